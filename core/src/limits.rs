@@ -1,0 +1,60 @@
+//! The stated limits. Input beyond them is refused, and motion is held inside them.
+
+use crate::{Fx, Wide, fx, wide};
+
+/// The greatest coordinate on any axis, in metres. What moves stops at it.
+pub const MAX_COORDINATE: Fx = fx!(2_000_000);
+/// The greatest speed of a body, and of a particle along any axis, in m/s.
+pub const MAX_SPEED: Fx = fx!(1_000);
+/// The greatest angular speed, in rad/s.
+pub const MAX_ANGULAR_SPEED: Fx = fx!(500);
+/// The greatest gravity, in m/s².
+pub const MAX_GRAVITY: Fx = fx!(1_000);
+/// The greatest magnitude of a body's gravity scale.
+pub const MAX_GRAVITY_SCALE: Fx = fx!(100);
+/// The greatest damping rate, in 1/s.
+pub const MAX_DAMPING: Fx = fx!(1_000);
+/// The greatest coefficient of friction.
+pub const MAX_FRICTION: Fx = fx!(100);
+
+/// The least mass of a body or a whole rope, in kg.
+pub const MIN_MASS: Fx = fx!(0.001);
+/// The greatest mass of a body or a whole rope, in kg.
+pub const MAX_MASS: Fx = fx!(10_000_000);
+/// The least radius of gyration, √(inertia / mass), in metres.
+pub const MIN_GYRATION: Fx = fx!(0.0001);
+/// The least radius or half extent of a shape or a rope, in metres.
+pub const MIN_SIZE: Fx = fx!(0.0005);
+/// The greatest radius or half extent of a shape, and the greatest offset from a body, in metres.
+pub const MAX_SIZE: Fx = fx!(10_000);
+/// The greatest compliance, in m/N.
+pub const MAX_COMPLIANCE: Wide = wide!(1_000);
+
+/// The least tick rate, in Hz.
+pub const MIN_TICK_RATE: u32 = 10;
+/// The greatest tick rate, in Hz.
+pub const MAX_TICK_RATE: u32 = 1_000;
+/// The most substeps in a tick.
+pub const MAX_SUBSTEPS: u32 = 64;
+
+/// The least rest length of a rope's segment, in metres.
+pub const MIN_SEGMENT_LENGTH: Fx = fx!(0.001);
+/// The greatest drawn or rest length of a rope, in metres.
+pub const MAX_ROPE_LENGTH: Fx = fx!(10_000);
+/// The most segments in a rope.
+pub const MAX_SEGMENTS: u32 = 2_000;
+/// The most points that a rope is drawn through.
+pub const MAX_DRAWN_POINTS: u32 = 4_096;
+
+/// The most bodies in a world.
+pub const MAX_BODIES: u32 = 100_000;
+/// The most ropes in a world.
+pub const MAX_ROPES: u32 = 10_000;
+/// The most rope particles in a world.
+pub const MAX_PARTICLES: u32 = 1_000_000;
+/// The most attachments in a world.
+pub const MAX_ATTACHMENTS: u32 = 50_000;
+/// The most bytes in a name.
+pub const MAX_NAME_BYTES: u32 = 255;
+/// The most bytes in a portable snapshot.
+pub const MAX_SNAPSHOT_BYTES: u32 = 1 << 28;
