@@ -1,4 +1,41 @@
 //! Deterministic fixed-point 3D physics for ropes and rigging.
+//!
+//! A [`World`] holds bodies, ropes and attachments. Given the same commands it reaches the same
+//! [`hash`](World::hash) on every machine, and a [`Snapshot`] puts it back exactly.
+//!
+//! ```
+//! use tautline::{AttachmentDef, BodyDef, Place, RopeDef, World, fx, vec3};
+//!
+//! // Ten tonnes swing on a rope of one kilogram.
+//! let mut world = World::default();
+//! let load = world.create_body(BodyDef::dynamic().position(vec3!(6, -8, 0)).mass(fx!(10_000)))?;
+//! let rope = world.create_rope(RopeDef::through([vec3!(0, 0, 0), vec3!(6, -8, 0)]))?;
+//! world.create_attachment(AttachmentDef::new(rope, Place::Start))?;
+//! world.create_attachment(AttachmentDef::new(rope, Place::End).target(load))?;
+//!
+//! let start = world.snapshot();
+//! (0..100).for_each(|_| world.step());
+//! assert!((world[load].position().length() - fx!(10)).abs() < fx!(0.001));
+//!
+//! // Roll back, and the same future comes again.
+//! let first_time = world.hash();
+//! world.load(&start);
+//! (0..100).for_each(|_| world.step());
+//! assert_eq!(world.hash(), first_time);
+//! # Ok::<(), tautline::Error>(())
+//! ```
+//!
+//! Units are SI, angles are radians, and space is right-handed with y up.
+//!
+//! # Features
+//! Features add API and never change a result. Without `std` the crate needs only `alloc`.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `std` (default) | Recording and playing replays |
+//! | `scene` | Loading TOML scenes |
+//! | `ggrs` | Running a world and a game's own state under ggrs |
+//! | `glam`, `mint` | Checked conversions to and from their vectors, quaternions and matrices |
 
 #![no_std]
 #![warn(missing_docs)]
@@ -7,11 +44,37 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+mod attachment;
+mod body;
+mod codec;
+mod command;
 mod error;
+mod event;
 mod geometry;
+mod id;
 pub mod limits;
+mod macros;
 mod math;
+mod name;
+mod rope;
+mod settings;
+mod snapshot;
+mod solver;
+mod state;
+mod store;
+mod tolerances;
+mod world;
 
+pub use attachment::{Attachment, AttachmentDef, AttachmentKind, AttachmentProps, Target};
+pub use body::{Body, BodyDef, BodyKind, BodyProps};
 pub use error::Error;
+pub use event::{Event, EventKind};
 pub use geometry::Shape;
+pub use id::{AttachmentId, BodyId, RopeId};
 pub use math::{Fx, Mat3, NumberError, Pose, Quat, Vec3, Wide};
+pub use name::Name;
+pub use rope::{Place, Rope, RopeDef, RopeProps};
+pub use settings::Settings;
+pub use snapshot::{FORMAT_VERSION, SIMULATION_REVISION, Snapshot};
+pub use state::StateHash;
+pub use world::World;

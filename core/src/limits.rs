@@ -27,6 +27,8 @@ pub const MIN_GYRATION: Fx = fx!(0.0001);
 pub const MIN_SIZE: Fx = fx!(0.0005);
 /// The greatest radius or half extent of a shape, and the greatest offset from a body, in metres.
 pub const MAX_SIZE: Fx = fx!(10_000);
+/// The greatest break force, in newtons. Force readouts saturate just above it.
+pub const MAX_FORCE: Fx = fx!(2_000_000_000);
 /// The greatest compliance, in m/N.
 pub const MAX_COMPLIANCE: Wide = wide!(1_000);
 

@@ -133,6 +133,12 @@ impl Vec3 {
         self.x.abs().max(self.y.abs()).max(self.z.abs())
     }
 
+    /// The vector with each component held within ±`most`.
+    #[inline(always)]
+    pub(crate) fn each_at_most(self, most: Fx) -> Self {
+        self.map(|part| part.max(-most).min(most))
+    }
+
     /// The vector shortened, if need be, to a length of `most`.
     #[inline]
     pub(crate) fn at_most(self, most: Fx) -> Self {

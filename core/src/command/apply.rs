@@ -1,0 +1,104 @@
+//! Carries commands out. Each one checks all that it needs before it changes anything.
+
+use super::Command;
+use crate::error::Checked;
+use crate::id::{Id, Key};
+use crate::state::State;
+use crate::{
+    Attachment, AttachmentDef, AttachmentId, Body, BodyId, Error, EventKind, Rope, RopeDef, RopeId, Target,
+};
+
+impl State {
+    /// Applies a command, and gives the key of the object that it made, if any.
+    pub fn apply(&mut self, command: &Command) -> Result<Option<Key>, Error> {
+        match *command {
+            Command::CreateBody(ref def) => {
+                let body = Body::new(def).map_err(|fault| fault.of("body", &def.props.name))?;
+                return Ok(Some(self.bodies.insert(body)?.key()));
+            }
+            Command::CreateRope(ref def) => return Ok(Some(self.create_rope(def)?.key())),
+            Command::CreateAttachment(ref def) => return Ok(Some(self.create_attachment(def)?.key())),
+            Command::RemoveBody(id) => {
+                self.bodies.remove(id)?;
+                self.lose_attachments(|attachment| attachment.target == Target::Body(id));
+            }
+            Command::RemoveRope(id) => {
+                self.ropes.remove(id)?;
+                self.lose_attachments(|attachment| {
+                    attachment.rope == id || attachment.target == Target::Rope(id)
+                });
+            }
+            Command::RemoveAttachment(id) => drop(self.attachments.remove(id)?),
+            Command::RetuneWorld(ref settings) => {
+                settings.check().map_err(|fault| fault.of("world", ""))?;
+                self.header.settings = settings.clone();
+            }
+            Command::RetuneBody(id, ref props) => self.change_body(id, |body| body.retune(props))?,
+            Command::RetuneRope(id, ref props) => {
+                self.change_rope(id, |rope| props.check().map(|()| rope.props = props.clone()))?;
+            }
+            Command::RetuneAttachment(id, ref props) => {
+                let attachment = self.attachments.find_mut(id)?;
+                props.check().map_err(|fault| fault.of("attachment", &attachment.props.name))?;
+                attachment.props = props.clone();
+            }
+            Command::SetPose(id, pose) => self.change_body(id, |body| body.set_pose(pose))?,
+            Command::MoveTo(id, pose) => {
+                let tick_rate = self.header.settings.tick_rate;
+                self.change_body(id, |body| body.move_to(pose, tick_rate))?;
+            }
+            Command::SetVelocity { body, linear, angular } => {
+                self.change_body(body, |body| body.set_velocities(linear, angular))?;
+            }
+            Command::Impulse { body, impulse, point, angular } => {
+                self.change_body(body, |body| body.add_impulse(impulse, point, angular))?;
+            }
+            Command::Force { body, force, point, torque } => {
+                self.change_body(body, |body| body.add_force(force, point, torque))?;
+            }
+            Command::SetParticle { rope, place, position, velocity } => {
+                self.change_rope(rope, |rope| rope.set_particle(place, position, velocity))?;
+            }
+            Command::ParticleImpulse { rope, place, impulse } => {
+                self.change_rope(rope, |rope| rope.add_impulse(place, impulse))?;
+            }
+        }
+        Ok(None)
+    }
+
+    fn change_body(&mut self, id: BodyId, change: impl FnOnce(&mut Body) -> Checked) -> Result<(), Error> {
+        let body = self.bodies.find_mut(id)?;
+        change(body).map_err(|fault| fault.of("body", &body.props.name))
+    }
+
+    fn change_rope(&mut self, id: RopeId, change: impl FnOnce(&mut Rope) -> Checked) -> Result<(), Error> {
+        let rope = self.ropes.find_mut(id)?;
+        change(rope).map_err(|fault| fault.of("rope", &rope.props.name))
+    }
+
+    fn create_rope(&mut self, def: &RopeDef) -> Result<RopeId, Error> {
+        let rope = Rope::new(def).map_err(|fault| fault.of("rope", &def.props.name))?;
+        self.check_particle_room(rope.positions.len())?;
+        self.ropes.insert(rope)
+    }
+
+    fn create_attachment(&mut self, def: &AttachmentDef) -> Result<AttachmentId, Error> {
+        self.ropes.find(def.rope)?;
+        match def.target {
+            Target::World => {}
+            Target::Body(body) => _ = self.bodies.find(body)?,
+            Target::Rope(rope) | Target::RopeAt(rope, _) => _ = self.ropes.find(rope)?,
+        }
+        let attachment = Attachment::new(def, self.header.serials, &self.bodies, &self.ropes);
+        let id =
+            self.attachments.insert(attachment.map_err(|fault| fault.of("attachment", &def.props.name))?)?;
+        self.header.serials += 1;
+        Ok(id)
+    }
+
+    fn lose_attachments(&mut self, depends: impl Fn(&Attachment) -> bool) {
+        self.attachments.remove_where(depends, |id, lost| {
+            self.header.raise(EventKind::AttachmentLost(id), &lost.props.name, lost.props.tag);
+        });
+    }
+}

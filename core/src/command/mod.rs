@@ -1,0 +1,43 @@
+//! Every change to a world, as a value that can be recorded and applied again.
+
+mod apply;
+
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    AttachmentDef, AttachmentId, AttachmentProps, BodyDef, BodyId, BodyProps, Place, Pose, RopeDef, RopeId,
+    RopeProps, Settings, Vec3,
+};
+
+/// One change. Replays store the variant's index, so new variants go at the end.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Command {
+    RetuneWorld(Settings),
+    CreateBody(BodyDef),
+    RemoveBody(BodyId),
+    RetuneBody(BodyId, BodyProps),
+    SetPose(BodyId, Pose),
+    MoveTo(BodyId, Pose),
+    SetVelocity { body: BodyId, linear: Option<Vec3>, angular: Option<Vec3> },
+    Impulse { body: BodyId, impulse: Vec3, point: Option<Vec3>, angular: Vec3 },
+    Force { body: BodyId, force: Vec3, point: Option<Vec3>, torque: Vec3 },
+    CreateRope(RopeDef),
+    RemoveRope(RopeId),
+    RetuneRope(RopeId, RopeProps),
+    SetParticle { rope: RopeId, place: Place, position: Option<Vec3>, velocity: Option<Vec3> },
+    ParticleImpulse { rope: RopeId, place: Place, impulse: Vec3 },
+    CreateAttachment(AttachmentDef),
+    RemoveAttachment(AttachmentId),
+    RetuneAttachment(AttachmentId, AttachmentProps),
+}
+
+/// What has changed a world since a recorder last looked. It is no part of the state.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Journal {
+    /// The commands that were accepted, in order.
+    pub commands: Vec<Command>,
+    /// Whether the state was replaced, so that `commands` do not tell the whole story.
+    pub restored: bool,
+}

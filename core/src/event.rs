@@ -1,0 +1,50 @@
+//! What happened during a tick.
+
+use serde::{Deserialize, Serialize};
+
+use crate::codec::Digest;
+use crate::{AttachmentId, Name};
+
+/// What happened, and to which object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum EventKind {
+    /// An attachment's force passed its break force.
+    AttachmentBroke(AttachmentId),
+    /// An attachment went with its rope or its target, when that was removed.
+    AttachmentLost(AttachmentId),
+}
+
+impl EventKind {
+    /// Its name in a trace, such as `attachment_broke`.
+    pub fn label(&self) -> &'static str {
+        match self {
+            Self::AttachmentBroke(_) => "attachment_broke",
+            Self::AttachmentLost(_) => "attachment_lost",
+        }
+    }
+}
+
+/// One entry of [`World::events`](crate::World::events).
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Event {
+    /// The tick that the step led to.
+    pub tick: u64,
+    /// What happened, and to which object.
+    pub kind: EventKind,
+    /// That object's name. The object itself may be gone.
+    pub name: Name,
+    /// That object's tag.
+    pub tag: u64,
+}
+
+impl Event {
+    /// Equal for an event and its repeat after a rollback, and different for any other event.
+    /// Remember the keys of recent ticks to play each sound once.
+    pub fn key(&self) -> u128 {
+        let mut digest = Digest::new();
+        digest.add(self);
+        digest.finish()
+    }
+}

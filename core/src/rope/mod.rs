@@ -1,0 +1,286 @@
+//! Ropes: chains of particles that pull but never push.
+
+mod def;
+mod path;
+
+use alloc::vec::Vec;
+use alloc::{format, vec};
+
+pub use def::{RopeDef, RopeProps};
+use path::{Path, share_of};
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Checked, Fault, each_within, require, within};
+use crate::limits::{
+    MAX_COORDINATE, MAX_DRAWN_POINTS, MAX_ROPE_LENGTH, MAX_ROPES, MAX_SEGMENTS, MAX_SPEED, MIN_SEGMENT_LENGTH,
+};
+use crate::macros::reusing_clone;
+use crate::store::Stored;
+use crate::{Fx, RopeId, Vec3, Wide, fx};
+
+/// A place on a rope. Where a particle is needed, the nearest one is taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Place {
+    /// Where the rope begins.
+    Start,
+    /// Where the rope ends.
+    End,
+    /// So many metres of unstretched rope from the start.
+    At(Fx),
+    /// A point that the rope was drawn through, counted from 0.
+    Point(u32),
+    /// A particle, counted from 0 at the start.
+    Particle(u32),
+}
+
+/// The last substep's tensions, from which the next one starts.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct RopeCache {
+    /// For each segment, the impulse over a particle's mass.
+    pub pulls: Vec<Fx>,
+    /// For each span between held particles, the impulse along its load path.
+    pub paths: Vec<Wide>,
+}
+
+reusing_clone!(RopeCache { pulls, paths });
+
+/// A rope in a world. Read it here, and change it through [`World`](crate::World).
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Rope {
+    pub(crate) props: RopeProps,
+    pub(crate) rest_length: Fx,
+    /// How far along the rope each drawn point is.
+    drawn_points: Vec<Fx>,
+    pub(crate) positions: Vec<Vec3>,
+    pub(crate) velocities: Vec<Vec3>,
+    pub(crate) tensions: Vec<Fx>,
+    pub(crate) end_tensions: [Fx; 2],
+    #[serde(skip)]
+    pub(crate) cache: RopeCache,
+}
+
+reusing_clone!(Rope {
+    props,
+    rest_length,
+    drawn_points,
+    positions,
+    velocities,
+    tensions,
+    end_tensions,
+    cache
+});
+
+impl Rope {
+    /// Its name, tag, mass and the rest that can be retuned.
+    pub fn props(&self) -> &RopeProps {
+        &self.props
+    }
+
+    /// Its length when it is taut, in metres.
+    pub fn rest_length(&self) -> Fx {
+        self.rest_length
+    }
+
+    /// How many segments it has.
+    pub fn segments(&self) -> u32 {
+        self.tensions.len() as u32
+    }
+
+    /// Its centre line, from start to end.
+    pub fn points(&self) -> &[Vec3] {
+        &self.positions
+    }
+
+    /// The velocity of each of its [`points`](Self::points), in m/s.
+    pub fn velocities(&self) -> &[Vec3] {
+        &self.velocities
+    }
+
+    /// The tension at the start and at the end, in newtons, averaged over the last tick.
+    pub fn tension(&self) -> [Fx; 2] {
+        self.end_tensions
+    }
+
+    /// The tension at a place, in newtons, averaged over the last tick. `None` if it is off the rope.
+    pub fn tension_at(&self, place: Place) -> Option<Fx> {
+        let (segment, share) = self.locate(self.distance_to(place)?);
+        Some(match (segment, share) {
+            (0, share) if share == Fx::ZERO => self.end_tensions[0],
+            (_, share) if share == Fx::ONE => self.end_tensions[1],
+            _ => self.tensions[segment],
+        })
+    }
+
+    /// Where a place is in the world, between particles too. `None` if it is off the rope.
+    pub fn position_at(&self, place: Place) -> Option<Vec3> {
+        self.sample(&self.positions, place)
+    }
+
+    /// The velocity of a place, in m/s. `None` if it is off the rope.
+    pub fn velocity_at(&self, place: Place) -> Option<Vec3> {
+        self.sample(&self.velocities, place)
+    }
+
+    /// How many metres of rope lie before a place. `None` if it is off the rope.
+    pub fn distance_to(&self, place: Place) -> Option<Fx> {
+        self.along("place", place).ok()
+    }
+
+    pub(crate) fn new(def: &RopeDef) -> Checked<Self> {
+        def.props.check()?;
+        within("segments", def.segments, 1..=MAX_SEGMENTS)?;
+        within("tension", def.tension, fx!(-100)..=fx!(0.9))?;
+        each_within("velocity", def.velocity, MAX_SPEED)?;
+        let path = Path::new(&def.points)?;
+        let rest_length = path.length * (Fx::ONE - def.tension);
+        check_length(rest_length, def.segments)?;
+        let at_rest = |drawn: &Fx| share_of(rest_length, drawn.to_bits(), path.length.to_bits());
+        Ok(Self {
+            props: def.props.clone(),
+            rest_length,
+            drawn_points: path.distances.iter().map(at_rest).collect(),
+            positions: path.spread(def.segments),
+            velocities: vec![def.velocity; def.segments as usize + 1],
+            tensions: vec![Fx::ZERO; def.segments as usize],
+            end_tensions: [Fx::ZERO; 2],
+            cache: RopeCache::default(),
+        })
+    }
+
+    /// Checks a decoded rope.
+    pub(crate) fn check(&self) -> Checked {
+        self.props.check()?;
+        within("segments", self.tensions.len(), 1..=MAX_SEGMENTS as usize)?;
+        check_length(self.rest_length, self.segments())?;
+        for (field, values, most) in
+            [("points", &self.positions, MAX_COORDINATE), ("velocity", &self.velocities, MAX_SPEED)]
+        {
+            require(
+                values.len() == self.tensions.len() + 1,
+                field,
+                "does not have one entry for each particle",
+            )?;
+            values.iter().try_for_each(|&value| each_within(field, value, most))?;
+        }
+        within("points", self.drawn_points.len(), 0..=MAX_DRAWN_POINTS as usize)?;
+        self.drawn_points.iter().try_for_each(|&along| within("points", along, Fx::ZERO..=self.rest_length))
+    }
+
+    /// The length of rope before a place, or why there is no such place.
+    pub(crate) fn along(&self, field: &'static str, place: Place) -> Checked<Fx> {
+        let (last_point, length) = (self.drawn_points.len().saturating_sub(1), self.rest_length);
+        let problem = match place {
+            Place::Start => return Ok(Fx::ZERO),
+            Place::End => return Ok(length),
+            // A length worked out from the drawn points can differ from the rope's by rounding.
+            Place::At(metres) if (Fx::ZERO..=length + fx!(1e-6)).contains(&metres) => {
+                return Ok(metres.min(length));
+            }
+            Place::At(metres) => format!("asks for {metres} m along a rope of {length} m"),
+            Place::Particle(index) if index <= self.segments() => return Ok(self.along_particle(index)),
+            Place::Particle(index) => {
+                format!("asks for particle {index}, but the last is {}", self.segments())
+            }
+            Place::Point(index) => match self.drawn_points.get(index as usize) {
+                Some(&along) => return Ok(along),
+                None => format!("asks for drawn point {index}, but the last is {last_point}"),
+            },
+        };
+        Err(Fault::new(field, problem))
+    }
+
+    /// The particle nearest to a place, or why there is no such place.
+    pub(crate) fn particle(&self, field: &'static str, place: Place) -> Checked<u32> {
+        self.along(field, place).map(|along| self.particle_at(along))
+    }
+
+    /// The particle nearest to a length along the rope.
+    pub(crate) fn particle_at(&self, along: Fx) -> u32 {
+        (along.times(self.segments()) / self.rest_length).round().to_int() as u32
+    }
+
+    pub(crate) fn along_particle(&self, index: u32) -> Fx {
+        share_of(self.rest_length, index.into(), self.segments().into())
+    }
+
+    /// The mass of one segment, which is that of an inner particle.
+    pub(crate) fn segment_mass(&self) -> Wide {
+        Wide::from_bits(Wide::from(self.props.mass).to_bits() / i128::from(self.segments()))
+    }
+
+    /// An end particle stands for half a segment.
+    pub(crate) fn particle_mass(&self, index: u32) -> Wide {
+        self.segment_mass().scaled(if index == 0 || index == self.segments() { -1 } else { 0 })
+    }
+
+    pub(crate) fn set_particle(
+        &mut self,
+        place: Place,
+        position: Option<Vec3>,
+        velocity: Option<Vec3>,
+    ) -> Checked {
+        let index = self.particle("particle", place)? as usize;
+        let (position, velocity) =
+            (position.unwrap_or(self.positions[index]), velocity.unwrap_or(self.velocities[index]));
+        each_within("position", position, MAX_COORDINATE)?;
+        each_within("velocity", velocity, MAX_SPEED)?;
+        (self.positions[index], self.velocities[index]) = (position, velocity);
+        Ok(())
+    }
+
+    pub(crate) fn add_impulse(&mut self, place: Place, impulse: Vec3) -> Checked {
+        let index = self.particle("particle", place)?;
+        let mass = self.particle_mass(index);
+        let velocity = &mut self.velocities[index as usize];
+        *velocity =
+            (*velocity + impulse.map(|part| (Wide::from(part) / mass).to_fx())).each_at_most(MAX_SPEED);
+        Ok(())
+    }
+
+    /// The segment that holds a length along the rope, and the share of it that lies before.
+    fn locate(&self, along: Fx) -> (usize, Fx) {
+        let in_segments = along.times(self.segments()) / self.rest_length;
+        let segment = in_segments.to_int().min(self.segments() as i32 - 1);
+        (segment as usize, in_segments - Fx::from_int(segment))
+    }
+
+    fn sample(&self, values: &[Vec3], place: Place) -> Option<Vec3> {
+        if let Place::Particle(index) = place {
+            return values.get(index as usize).copied();
+        }
+        let (segment, share) = self.locate(self.distance_to(place)?);
+        Some(values[segment].lerp(values[segment + 1], share))
+    }
+}
+
+fn check_length(rest_length: Fx, segments: u32) -> Checked {
+    if rest_length > MAX_ROPE_LENGTH {
+        let problem =
+            format!("makes the rope {rest_length} m long, but it may be {MAX_ROPE_LENGTH} m at most");
+        return Err(Fault::new("tension", problem));
+    }
+    if rest_length + Fx::EPSILON.times(segments) < MIN_SEGMENT_LENGTH.times(segments) {
+        let problem = format!(
+            "is {segments} for {rest_length} m, but each must be at least {MIN_SEGMENT_LENGTH} m long"
+        );
+        return Err(Fault::new("segments", problem));
+    }
+    Ok(())
+}
+
+impl Stored for Rope {
+    type Id = RopeId;
+    type Cache = RopeCache;
+    const PLURAL: &'static str = "ropes";
+    const MOST: u32 = MAX_ROPES;
+    const PAGE: usize = 1;
+
+    fn cache(&self) -> &RopeCache {
+        &self.cache
+    }
+
+    fn cache_mut(&mut self) -> &mut RopeCache {
+        &mut self.cache
+    }
+}

@@ -1,0 +1,53 @@
+//! What holds for a whole world.
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Checked, no_longer_than, within};
+use crate::limits::{MAX_GRAVITY, MAX_SUBSTEPS, MAX_TICK_RATE, MIN_TICK_RATE};
+use crate::macros::setters;
+use crate::tolerances::SUBSTEP_RATE;
+use crate::{Vec3, vec3};
+
+/// A world's settings. They are part of its state.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Settings {
+    /// In m/s². The default is 9.81 downwards, along -y.
+    pub gravity: Vec3,
+    /// Ticks in a second. The default is 60.
+    pub tick_rate: u32,
+    /// Substeps in a tick. The default, `None`, takes as many as make 240 or more in a second, so
+    /// that the physics hardly depends on the tick rate.
+    pub substeps: Option<u32>,
+    /// Whether what has come to rest may sleep. The default is true.
+    pub sleep: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { gravity: vec3!(0, -9.81, 0), tick_rate: 60, substeps: None, sleep: true }
+    }
+}
+
+impl Settings {
+    setters! {
+        /// Sets [`gravity`](#structfield.gravity).
+        gravity(Vec3) => gravity;
+        /// Sets [`tick_rate`](#structfield.tick_rate).
+        tick_rate(u32) => tick_rate;
+        /// Sets [`substeps`](#structfield.substeps).
+        substeps(u32) => substeps;
+        /// Sets [`sleep`](#structfield.sleep).
+        sleep(bool) => sleep;
+    }
+
+    pub(crate) fn substep_count(&self) -> u32 {
+        self.substeps.unwrap_or(SUBSTEP_RATE.div_ceil(self.tick_rate))
+    }
+
+    pub(crate) fn check(&self) -> Checked {
+        no_longer_than("gravity", self.gravity, MAX_GRAVITY)?;
+        within("tick_rate", self.tick_rate, MIN_TICK_RATE..=MAX_TICK_RATE)?;
+        within("substeps", self.substep_count(), 1..=MAX_SUBSTEPS)
+    }
+}

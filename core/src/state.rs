@@ -1,0 +1,124 @@
+//! All that decides a world's future.
+
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::codec::Digest;
+use crate::limits::MAX_PARTICLES;
+use crate::macros::reusing_clone;
+use crate::store::{Part, Store};
+use crate::{Attachment, Body, Error, Event, EventKind, Name, Rope, Settings};
+
+/// A 128-bit hash of all of a world's state. It prints as 32 hexadecimal digits.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct StateHash(pub u128);
+
+impl fmt::Display for StateHash {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:032x}", self.0)
+    }
+}
+
+impl fmt::Debug for StateHash {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+/// The state that belongs to no object.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Header {
+    pub tick: u64,
+    pub settings: Settings,
+    /// How many objects have been made whose order of creation matters.
+    pub serials: u64,
+    /// The last step's events, then those that commands have raised for the next.
+    pub events: Vec<Event>,
+}
+
+reusing_clone!(Header { tick, settings, serials, events });
+
+impl Header {
+    /// Adds an event to those of the step that is next or under way.
+    pub fn raise(&mut self, kind: EventKind, name: &Name, tag: u64) {
+        self.events.push(Event { tick: self.tick + 1, kind, name: name.clone(), tag });
+    }
+
+    fn check(&self) -> Result<(), String> {
+        self.settings.check().map_err(|fault| fault.of("world", "").to_string())?;
+        if self.tick.max(self.serials) > u64::MAX / 2 {
+            return Err("a counter is out of range".into());
+        }
+        let current =
+            |event: &Event| (self.tick..=self.tick + 1).contains(&event.tick) && event.name.check().is_ok();
+        let sound = self.events.iter().all(current) && self.events.is_sorted_by_key(|event| event.tick);
+        if sound { Ok(()) } else { Err("an event does not belong to this tick".into()) }
+    }
+}
+
+/// Declares the state's stores once, so that copying, bytes and the hash cannot miss one.
+macro_rules! state {
+    ($($store:ident: $object:ty),+) => {
+        #[derive(Default, Serialize, Deserialize)]
+        pub(crate) struct State {
+            pub header: Header,
+            $(pub $store: Store<$object>,)+
+        }
+
+        reusing_clone!(State { header, $($store),+ });
+
+        impl State {
+            pub fn parts(&self) -> impl Iterator<Item = &dyn Part> {
+                [$(&self.$store as &dyn Part),+].into_iter()
+            }
+
+            pub fn parts_mut(&mut self) -> impl Iterator<Item = &mut dyn Part> {
+                [$(&mut self.$store as &mut dyn Part),+].into_iter()
+            }
+        }
+    };
+}
+
+state!(bodies: Body, ropes: Rope, attachments: Attachment);
+
+impl State {
+    pub fn hash(&self) -> StateHash {
+        let (mut whole, mut page) = (Digest::new(), Digest::new());
+        whole.add(&self.header);
+        self.parts().for_each(|part| part.hash_into(&mut whole, &mut page));
+        StateHash(whole.finish())
+    }
+
+    /// Refuses `more` particles if the world has no room for them.
+    pub fn check_particle_room(&self, more: usize) -> Result<(), Error> {
+        let count = self.ropes.iter().map(|(_, rope)| rope.positions.len()).sum::<usize>() + more;
+        if count > MAX_PARTICLES as usize {
+            return Err(Error::Full { objects: "particles", limit: MAX_PARTICLES });
+        }
+        Ok(())
+    }
+
+    /// Checks a decoded state, so that it is safe to step, and works out what its bytes leave out.
+    pub fn adopt(&mut self) -> Result<(), String> {
+        self.header.check()?;
+        self.parts_mut().try_for_each(Part::adopt)?;
+        self.adopt_objects().map_err(|error| error.to_string())
+    }
+
+    fn adopt_objects(&mut self) -> Result<(), Error> {
+        for body in self.bodies.values_mut() {
+            body.adopt().map_err(|fault| fault.of("body", &body.props.name))?;
+        }
+        for (_, rope) in self.ropes.iter() {
+            rope.check().map_err(|fault| fault.of("rope", &rope.props.name))?;
+        }
+        for (_, attachment) in self.attachments.iter() {
+            let checked = attachment.check(&self.bodies, &self.ropes);
+            checked.map_err(|fault| fault.of("attachment", &attachment.props.name))?;
+        }
+        self.check_particle_room(0)
+    }
+}

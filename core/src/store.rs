@@ -1,0 +1,248 @@
+//! A generational arena whose unchanged pages are neither copied nor hashed again.
+//!
+//! Slots are grouped into pages. A page that goes a whole tick without a write is sealed with its
+//! hash. Two pages with equal seals have equal contents, whichever worlds they belong to, so a
+//! save or a load skips them. Seals only ever save work: they decide nothing.
+
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+use crate::codec::{self, Digest};
+use crate::id::{Id, Key};
+use crate::macros::reusing_clone;
+
+/// An object that lives in a [`Store`]. Its serde form is its model, which later releases keep
+/// reading. Its cache is state too, but means something only to the solver that wrote it.
+pub(crate) trait Stored: Clone + Serialize {
+    type Id: Id;
+    type Cache: Serialize + DeserializeOwned;
+    const PLURAL: &'static str;
+    const MOST: u32;
+    /// Slots in a page. It is part of the hash's definition.
+    const PAGE: usize;
+
+    fn cache(&self) -> &Self::Cache;
+    fn cache_mut(&mut self) -> &mut Self::Cache;
+}
+
+#[derive(Serialize, Deserialize)]
+struct Slot<T> {
+    generation: u32,
+    /// For an empty slot, the one that was emptied before it.
+    next_free: Option<u32>,
+    object: Option<T>,
+}
+
+reusing_clone!(Slot<T> { generation, next_free, object });
+
+#[derive(Clone, Copy, PartialEq)]
+enum Page {
+    Written,
+    Quiet,
+    Sealed(u128),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Store<T> {
+    slots: Vec<Slot<T>>,
+    first_free: Option<u32>,
+    #[serde(skip)]
+    pages: Vec<Page>,
+}
+
+impl<T> Default for Store<T> {
+    fn default() -> Self {
+        Self { slots: Vec::new(), first_free: None, pages: Vec::new() }
+    }
+}
+
+impl<T: Stored> Store<T> {
+    pub fn insert(&mut self, object: T) -> Result<T::Id, Error> {
+        let slot = self.first_free.unwrap_or(self.slot_count());
+        if slot >= T::MOST {
+            return Err(Error::Full { objects: T::PLURAL, limit: T::MOST });
+        }
+        if slot == self.slot_count() {
+            self.slots.push(Slot { generation: 0, next_free: None, object: None });
+            self.pages.resize(self.slots.len().div_ceil(T::PAGE), Page::Written);
+        }
+        let entry = self.write(slot);
+        entry.object = Some(object);
+        let generation = entry.generation;
+        self.first_free = entry.next_free.take();
+        Ok(T::Id::from_key(Key { slot, generation }))
+    }
+
+    pub fn remove(&mut self, id: T::Id) -> Result<T, Error> {
+        self.find(id)?;
+        let next_free = self.first_free.replace(id.key().slot);
+        let entry = self.write(id.key().slot);
+        entry.generation = entry.generation.wrapping_add(1);
+        entry.next_free = next_free;
+        entry.object.take().ok_or_else(|| missing(id))
+    }
+
+    #[inline]
+    pub fn get(&self, id: T::Id) -> Option<&T> {
+        let entry = self.slots.get(id.key().slot as usize)?;
+        entry.object.as_ref().filter(|_| entry.generation == id.key().generation)
+    }
+
+    pub fn find(&self, id: T::Id) -> Result<&T, Error> {
+        self.get(id).ok_or_else(|| missing(id))
+    }
+
+    pub fn find_mut(&mut self, id: T::Id) -> Result<&mut T, Error> {
+        self.find(id)?;
+        Ok(&mut self[id])
+    }
+
+    /// The objects in the order of their slots.
+    pub fn iter(&self) -> impl Iterator<Item = (T::Id, &T)> + Clone {
+        self.slots.iter().zip(0..).filter_map(|(entry, slot)| {
+            Some((T::Id::from_key(Key { slot, generation: entry.generation }), entry.object.as_ref()?))
+        })
+    }
+
+    /// Every object, for writing. This unseals the whole store.
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.pages.fill(Page::Written);
+        self.slots.iter_mut().filter_map(|entry| entry.object.as_mut())
+    }
+
+    /// Removes the objects that `doomed` picks, in the order of their slots.
+    pub fn remove_where(&mut self, doomed: impl Fn(&T) -> bool, mut removed: impl FnMut(T::Id, T)) {
+        for slot in 0..self.slot_count() {
+            let entry = &self.slots[slot as usize];
+            let id = T::Id::from_key(Key { slot, generation: entry.generation });
+            if entry.object.as_ref().is_some_and(&doomed)
+                && let Ok(object) = self.remove(id)
+            {
+                removed(id, object);
+            }
+        }
+    }
+
+    /// One more than the highest slot that an id can have.
+    pub fn slot_count(&self) -> u32 {
+        self.slots.len() as u32
+    }
+
+    #[inline]
+    fn write(&mut self, slot: u32) -> &mut Slot<T> {
+        self.pages[slot as usize / T::PAGE] = Page::Written;
+        &mut self.slots[slot as usize]
+    }
+
+    fn hash_page(slots: &[Slot<T>], digest: &mut Digest) -> u128 {
+        for entry in slots {
+            digest.add(&(entry, entry.object.as_ref().map(T::cache)));
+        }
+        digest.finish()
+    }
+}
+
+/// What the state does with each of its stores, whatever they hold.
+pub(crate) trait Part {
+    /// Seals the pages that nothing wrote to since the last call.
+    fn seal_quiet_pages(&mut self);
+    /// Adds the store's hash to `whole`, using `page` as a buffer.
+    fn hash_into(&self, whole: &mut Digest, page: &mut Digest);
+    fn encode_caches(&self, bytes: &mut Vec<u8>);
+    fn decode_caches(&mut self, bytes: &mut &[u8]) -> Result<(), String>;
+    /// Checks a decoded store's size and free list, and readies it for use.
+    fn adopt(&mut self) -> Result<(), String>;
+}
+
+impl<T: Stored> Part for Store<T> {
+    fn seal_quiet_pages(&mut self) {
+        let mut digest = None;
+        for (page, slots) in self.pages.iter_mut().zip(self.slots.chunks(T::PAGE)) {
+            match page {
+                Page::Written => *page = Page::Quiet,
+                Page::Quiet => {
+                    *page = Page::Sealed(Self::hash_page(slots, digest.get_or_insert_with(Digest::new)))
+                }
+                Page::Sealed(_) => {}
+            }
+        }
+    }
+
+    fn hash_into(&self, whole: &mut Digest, page: &mut Digest) {
+        whole.add(&(self.slot_count(), self.first_free));
+        for (seal, slots) in self.pages.iter().zip(self.slots.chunks(T::PAGE)) {
+            whole.add(&if let Page::Sealed(hash) = *seal { hash } else { Self::hash_page(slots, page) });
+        }
+    }
+
+    fn encode_caches(&self, bytes: &mut Vec<u8>) {
+        self.iter().for_each(|(_, object)| codec::encode(object.cache(), bytes));
+    }
+
+    fn decode_caches(&mut self, bytes: &mut &[u8]) -> Result<(), String> {
+        self.values_mut().try_for_each(|object| codec::take(bytes).map(|cache| *object.cache_mut() = cache))
+    }
+
+    fn adopt(&mut self) -> Result<(), String> {
+        if self.slots.len() > T::MOST as usize {
+            return Err(Error::Full { objects: T::PLURAL, limit: T::MOST }.to_string());
+        }
+        // A walk of as many empty slots as there are, which then ends, has seen each of them once.
+        let broken = || format!("the free list of the {} is broken", T::PLURAL);
+        let mut next = self.first_free;
+        for _ in self.slots.iter().filter(|entry| entry.object.is_none()) {
+            let entry = next.and_then(|slot| self.slots.get(slot as usize)).ok_or_else(broken)?;
+            next = if entry.object.is_none() { entry.next_free } else { return Err(broken()) };
+        }
+        if next.is_some() {
+            return Err(broken());
+        }
+        self.pages = alloc::vec![Page::Written; self.slots.len().div_ceil(T::PAGE)];
+        Ok(())
+    }
+}
+
+fn missing(id: impl Id) -> Error {
+    Error::Missing { object: id.to_string() }
+}
+
+/// For ids that the state itself holds, which are checked when they enter it.
+impl<T: Stored> core::ops::Index<T::Id> for Store<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, id: T::Id) -> &T {
+        self.get(id).expect("the state refers only to objects that exist")
+    }
+}
+
+impl<T: Stored> core::ops::IndexMut<T::Id> for Store<T> {
+    #[inline]
+    fn index_mut(&mut self, id: T::Id) -> &mut T {
+        self.write(id.key().slot).object.as_mut().expect("the state refers only to objects that exist")
+    }
+}
+
+impl<T: Stored> Clone for Store<T> {
+    fn clone(&self) -> Self {
+        Self { slots: self.slots.clone(), first_free: self.first_free, pages: self.pages.clone() }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.slots.truncate(source.slots.len());
+        let pairs = self.slots.chunks_mut(T::PAGE).zip(source.slots.chunks(T::PAGE));
+        for ((ours, theirs), (our_page, their_page)) in pairs.zip(self.pages.iter().zip(&source.pages)) {
+            if our_page != their_page || !matches!(our_page, Page::Sealed(_)) {
+                ours.iter_mut().zip(theirs).for_each(|(ours, theirs)| ours.clone_from(theirs));
+            }
+        }
+        self.slots.extend_from_slice(&source.slots[self.slots.len()..]);
+        self.pages.clone_from(&source.pages);
+        self.first_free = source.first_free;
+    }
+}

@@ -1,0 +1,176 @@
+//! The world: stepping, saving, loading and reading. Its commands are in the modules below.
+
+mod bodies;
+mod ropes;
+
+use core::fmt;
+
+use crate::command::{Command, Journal};
+use crate::id::{Id, Key};
+use crate::solver::Solver;
+use crate::state::State;
+use crate::{
+    Attachment, AttachmentId, Body, BodyId, Error, Event, Rope, RopeId, Settings, Snapshot, StateHash,
+};
+
+/// Bodies, ropes and what ties them together, advanced one tick at a time.
+///
+/// Every method that changes something is a command. It applies at once, rolls back with
+/// [`load`](Self::load), and is recorded in a replay. A command that returns an [`Error`] has
+/// changed nothing, and is refused alike on every peer.
+///
+/// `world[id]` reads an object and panics if it is gone; [`body`](Self::body) and its kin do not.
+#[derive(Default)]
+pub struct World {
+    pub(crate) state: State,
+    solver: Solver,
+    /// Present while something records this world.
+    pub(crate) journal: Option<Journal>,
+}
+
+impl World {
+    /// An empty world at tick 0. [`World::default`] is one with the default settings.
+    ///
+    /// # Errors
+    /// A setting is beyond the [`limits`](crate::limits).
+    pub fn new(settings: Settings) -> Result<Self, Error> {
+        let mut world = Self::default();
+        world.run(Command::RetuneWorld(settings))?;
+        Ok(world)
+    }
+
+    /// Advances by one tick.
+    pub fn step(&mut self) {
+        self.solver.step(&mut self.state);
+    }
+
+    /// How many steps have been taken.
+    pub fn tick(&self) -> u64 {
+        self.state.header.tick
+    }
+
+    /// What happened in the last step and the commands before it, in an order that is the same
+    /// on every peer.
+    pub fn events(&self) -> &[Event] {
+        let events = &self.state.header.events;
+        &events[..events.partition_point(|event| event.tick <= self.tick())]
+    }
+
+    /// The settings.
+    pub fn settings(&self) -> &Settings {
+        &self.state.header.settings
+    }
+
+    /// Changes the settings.
+    ///
+    /// # Errors
+    /// A setting is beyond the [`limits`](crate::limits).
+    pub fn retune(&mut self, change: impl FnOnce(&mut Settings)) -> Result<(), Error> {
+        self.run(Command::RetuneWorld(changed(self.settings(), change)))
+    }
+
+    /// A hash of all state. Worlds with equal hashes have the same future.
+    pub fn hash(&self) -> StateHash {
+        self.state.hash()
+    }
+
+    /// A new copy of all state. To save often, reuse one with [`save`](Self::save).
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot { state: self.state.clone() }
+    }
+
+    /// Copies all state into a snapshot, reusing its buffers.
+    pub fn save(&self, snapshot: &mut Snapshot) {
+        snapshot.state.clone_from(&self.state);
+    }
+
+    /// Replaces all state with a snapshot's, from this world or any other.
+    pub fn load(&mut self, snapshot: &Snapshot) {
+        self.state.clone_from(&snapshot.state);
+        if let Some(journal) = &mut self.journal {
+            journal.commands.clear();
+            journal.restored = true;
+        }
+    }
+
+    /// Applies a command and notes it in the journal. Gives the key of what it made, if anything.
+    pub(crate) fn apply(&mut self, command: Command) -> Result<Option<Key>, Error> {
+        let made = self.state.apply(&command)?;
+        if let Some(journal) = &mut self.journal {
+            journal.commands.push(command);
+        }
+        Ok(made)
+    }
+
+    fn run(&mut self, command: Command) -> Result<(), Error> {
+        self.apply(command).map(drop)
+    }
+
+    fn create<I: Id>(&mut self, command: Command) -> Result<I, Error> {
+        Ok(I::from_key(self.apply(command)?.expect("a command that creates gives a key")))
+    }
+}
+
+fn changed<T: Clone>(value: &T, change: impl FnOnce(&mut T)) -> T {
+    let mut copy = value.clone();
+    change(&mut copy);
+    copy
+}
+
+macro_rules! readers {
+    ($($object:ident, $id:ident: $one:ident, $all:ident, $find:ident;)+) => {$(
+        impl World {
+            #[doc = concat!("The ", stringify!($one), " with this id, unless it is gone.")]
+            pub fn $one(&self, id: $id) -> Option<&$object> {
+                self.state.$all.get(id)
+            }
+
+            #[doc = concat!("All ", stringify!($all), ", in an order that is the same on every peer.")]
+            pub fn $all(&self) -> impl Iterator<Item = ($id, &$object)> + Clone {
+                self.state.$all.iter()
+            }
+
+            #[doc = concat!("The first ", stringify!($one), " with this name. It searches them all, so keep the id.")]
+            pub fn $find(&self, name: &str) -> Option<$id> {
+                self.$all().find(|(_, object)| object.props().name.as_str() == name).map(|(id, _)| id)
+            }
+        }
+
+        impl core::ops::Index<$id> for World {
+            type Output = $object;
+
+            #[track_caller]
+            fn index(&self, id: $id) -> &$object {
+                match self.$one(id) {
+                    Some(object) => object,
+                    None => panic!("{id} does not exist"),
+                }
+            }
+        }
+    )+};
+}
+
+readers! {
+    Body, BodyId: body, bodies, find_body;
+    Rope, RopeId: rope, ropes, find_rope;
+    Attachment, AttachmentId: attachment, attachments, find_attachment;
+}
+
+impl Clone for World {
+    /// A world with the same state, which nothing records.
+    fn clone(&self) -> Self {
+        Self { state: self.state.clone(), ..Self::default() }
+    }
+}
+
+impl From<Snapshot> for World {
+    fn from(snapshot: Snapshot) -> Self {
+        Self { state: snapshot.state, ..Self::default() }
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("World").field("tick", &self.tick()).field("hash", &self.hash()).finish()
+    }
+}
