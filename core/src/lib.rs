@@ -56,6 +56,10 @@ pub mod limits;
 mod macros;
 mod math;
 mod name;
+#[cfg(feature = "std")]
+pub mod replay;
+#[cfg(feature = "ggrs")]
+pub mod rollback;
 mod rope;
 mod settings;
 mod snapshot;

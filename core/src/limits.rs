@@ -60,3 +60,9 @@ pub const MAX_ATTACHMENTS: u32 = 50_000;
 pub const MAX_NAME_BYTES: u32 = 255;
 /// The most bytes in a portable snapshot.
 pub const MAX_SNAPSHOT_BYTES: u32 = 1 << 28;
+/// The most bytes in one record of a replay: a keyframe, a tick or a piece of geometry.
+pub const MAX_RECORD_BYTES: u32 = MAX_SNAPSHOT_BYTES;
+/// The most ticks that a sync test rolls back. ggrs keeps only 128 inputs for each player.
+pub const MAX_CHECK_DISTANCE: u32 = 120;
+/// The most players in a sync test.
+pub const MAX_SYNC_TEST_PLAYERS: u32 = 256;

@@ -2,6 +2,7 @@
 
 mod apply;
 
+use alloc::sync::Weak;
 use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
@@ -34,10 +35,19 @@ pub(crate) enum Command {
 }
 
 /// What has changed a world since a recorder last looked. It is no part of the state.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Journal {
     /// The commands that were accepted, in order.
     pub commands: Vec<Command>,
     /// Whether the state was replaced, so that `commands` do not tell the whole story.
     pub restored: bool,
+    /// Tells one recorder from another, and dies with it.
+    pub reader: Weak<()>,
+}
+
+impl Journal {
+    /// Whether its recorder is gone, so that nothing would ever empty it.
+    pub fn is_abandoned(&self) -> bool {
+        self.reader.strong_count() == 0
+    }
 }

@@ -96,6 +96,7 @@ impl World {
     /// Applies a command and notes it in the journal. Gives the key of what it made, if anything.
     pub(crate) fn apply(&mut self, command: Command) -> Result<Option<Key>, Error> {
         let made = self.state.apply(&command)?;
+        self.journal.take_if(|journal| journal.is_abandoned());
         if let Some(journal) = &mut self.journal {
             journal.commands.push(command);
         }

@@ -1,0 +1,83 @@
+//! Puts records in order, and is the one place where a replay's states and commands are encoded.
+
+use alloc::collections::BTreeSet;
+use std::io::Write;
+
+use super::Error;
+use super::frame::FrameWriter;
+use super::record::{self, GameTick, Header, Keyframe, Tick};
+use crate::command::Command;
+use crate::state::State;
+use crate::{FORMAT_VERSION, SIMULATION_REVISION, StateHash, codec};
+
+pub(crate) struct Writer<W> {
+    frames: FrameWriter<W>,
+    /// The last tick that was written.
+    tick: u64,
+    geometry: BTreeSet<u128>,
+}
+
+impl<W: Write> Writer<W> {
+    /// Writes the header and the start. With `game`, every later record must have game data too.
+    pub fn new(out: W, start: &State, game: Option<&[u8]>) -> Result<Self, Error> {
+        let header = Header {
+            format_version: FORMAT_VERSION,
+            revision: SIMULATION_REVISION,
+            has_game_data: game.is_some(),
+        };
+        let mut frames = FrameWriter::new(out)?;
+        frames.write(record::HEADER, |bytes| codec::encode(&header, bytes))?;
+        let mut writer = Self { frames, tick: start.header.tick, geometry: BTreeSet::new() };
+        writer.keyframe(start, game)?;
+        Ok(writer)
+    }
+
+    pub fn last_tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// Fails if an earlier write did.
+    pub fn check(&self) -> Result<(), Error> {
+        self.frames.check().map(drop)
+    }
+
+    /// Writes a piece of geometry, unless the file has it already.
+    #[allow(dead_code, reason = "no shape refers to geometry")]
+    fn geometry(&mut self, id: u128, content: &[u8]) -> Result<(), Error> {
+        if !self.geometry.insert(id) {
+            return Ok(());
+        }
+        self.frames.write(record::GEOMETRY, |bytes| {
+            codec::encode(&id, bytes);
+            bytes.extend_from_slice(content);
+        })
+    }
+
+    /// Writes the state at the last tick.
+    pub fn keyframe(&mut self, state: &State, game: Option<&[u8]>) -> Result<(), Error> {
+        self.frames.write(record::KEYFRAME, |bytes| {
+            codec::encode(&Keyframe { tick: self.tick, hash: state.hash(), game }, bytes);
+            state.encode(bytes);
+        })
+    }
+
+    /// Writes one step: the commands before it, and the hash after it.
+    pub fn tick(
+        &mut self,
+        commands: &[Command],
+        hash: StateHash,
+        game: Option<GameTick<'_>>,
+    ) -> Result<(), Error> {
+        self.frames.write(record::TICK, |bytes| {
+            codec::encode(&Tick { hash, game }, bytes);
+            commands.iter().for_each(|command| codec::encode(command, bytes));
+        })?;
+        self.tick += 1;
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<W, Error> {
+        self.frames.write(record::END, |bytes| codec::encode(&self.tick, bytes))?;
+        Ok(self.frames.into_inner())
+    }
+}

@@ -1,0 +1,46 @@
+//! Why a match cannot go on as asked.
+
+use alloc::string::String;
+
+use ggrs::GgrsError;
+
+use crate::StateHash;
+use crate::replay::{self, Part};
+
+/// Why a [`Driver`](super::Driver) or a [`SyncTest`](super::SyncTest) failed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// In a sync test, a tick came out differently after a rollback.
+    #[error("desync at tick {tick}, in {part}: {first} on the first run, {again} after a rollback")]
+    #[non_exhaustive]
+    Desync {
+        /// The first tick that differed.
+        tick: u64,
+        /// [`Part::World`], or [`Part::Game`] if the world agreed.
+        part: Part,
+        /// The hash on the tick's first run.
+        first: StateHash,
+        /// The hash when it ran again.
+        again: StateHash,
+    },
+    /// ggrs refused a call.
+    #[error("ggrs: {0}")]
+    Ggrs(#[from] GgrsError),
+    /// The recording has stopped. Every request was handled, and the match can go on without it.
+    #[error(transparent)]
+    Recording(#[from] replay::Error),
+    /// A setting, an input, the game's state or the session cannot be used.
+    #[error("{cause}")]
+    #[non_exhaustive]
+    Invalid {
+        /// What is wrong, and with which of them.
+        cause: String,
+    },
+}
+
+impl Error {
+    pub(super) fn invalid(cause: impl Into<String>) -> Self {
+        Self::Invalid { cause: cause.into() }
+    }
+}
