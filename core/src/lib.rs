@@ -61,6 +61,8 @@ pub mod replay;
 #[cfg(feature = "ggrs")]
 pub mod rollback;
 mod rope;
+#[cfg(feature = "scene")]
+pub mod scene;
 mod settings;
 mod snapshot;
 mod solver;

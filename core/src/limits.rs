@@ -66,3 +66,5 @@ pub const MAX_RECORD_BYTES: u32 = MAX_SNAPSHOT_BYTES;
 pub const MAX_CHECK_DISTANCE: u32 = 120;
 /// The most players in a sync test.
 pub const MAX_SYNC_TEST_PLAYERS: u32 = 256;
+/// The most bytes in a scene file.
+pub const MAX_SCENE_BYTES: u32 = 1 << 25;

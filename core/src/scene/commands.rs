@@ -1,0 +1,197 @@
+//! The `[[command]]` tables. Each `do` has one function, which reads its keys into an action.
+
+use super::error::{Mistake, Read};
+use super::names::{Names, Reference};
+use super::objects::Properties;
+use super::stage::{Action, Kind, Refusal, Stage, action};
+use super::table::{Edits, Table};
+use crate::command::Command;
+use crate::{AttachmentProps, BodyId, BodyKind, BodyProps, Fx, Pose, Quat, RopeProps, Settings, Vec3};
+
+type Reader = fn(&mut Table<'_>, &Names) -> Read<Action>;
+
+/// How a command is read, and whether it takes `ticks`.
+#[derive(Clone, Copy)]
+enum Form {
+    Instant(Reader),
+    Lasting(Reader),
+}
+
+const COMMANDS: &[(&str, Form)] = &[
+    ("set_velocity", Form::Instant(set_velocity)),
+    ("impulse", Form::Instant(impulse)),
+    ("force", Form::Lasting(force)),
+    ("set_pose", Form::Instant(set_pose)),
+    ("move_to", Form::Lasting(move_to)),
+    ("set_particle", Form::Instant(set_particle)),
+    ("set", Form::Instant(set)),
+    ("remove", Form::Instant(remove)),
+];
+
+/// Reads a command's table, apart from `tick`, into its action and how many ticks that lasts.
+pub(super) fn read(table: &mut Table<'_>, names: &Names) -> Read<(Action, u32)> {
+    match table.required_value("do")?.choice(COMMANDS)? {
+        Form::Instant(reader) => Ok((reader(table, names)?, 1)),
+        Form::Lasting(reader) => {
+            let ticks = duration(table)?;
+            Ok((reader(table, names)?, ticks))
+        }
+    }
+}
+
+fn duration(table: &mut Table<'_>) -> Read<u32> {
+    let Some(value) = table.value("ticks") else { return Ok(1) };
+    Some(value.read()?).filter(|&ticks| ticks > 0).ok_or_else(|| value.expected("1 or more"))
+}
+
+fn subject(table: &mut Table<'_>, names: &Names, kind: Kind) -> Read<Reference> {
+    names.refer(table.required_value(kind.word())?, &[kind])
+}
+
+fn set_velocity(table: &mut Table<'_>, names: &Names) -> Read<Action> {
+    let (linear, angular) = (table.optional("velocity")?, table.optional("angular_velocity")?);
+    let body = subject(table, names, Kind::Body)?;
+    table.require_any(&["velocity", "angular_velocity"])?;
+    Ok(action(move |stage| {
+        let body = stage.body(&body)?;
+        stage.run(Command::SetVelocity { body, linear, angular })
+    }))
+}
+
+fn impulse(table: &mut Table<'_>, names: &Names) -> Read<Action> {
+    if table.value("rope").is_some() {
+        return particle_impulse(table, names);
+    }
+    let (impulse, point) = (table.optional("impulse")?.unwrap_or_default(), table.optional("point")?);
+    let angular = table.optional("angular_impulse")?.unwrap_or_default();
+    let body = subject(table, names, Kind::Body)?;
+    table.require_any(&["impulse", "angular_impulse"])?;
+    table.require_with("point", "impulse")?;
+    Ok(action(move |stage| {
+        let body = stage.body(&body)?;
+        let point = point.filter(|_| !stage.has_lost_track_of(body));
+        stage.run(Command::Impulse { body, impulse, point, angular })
+    }))
+}
+
+fn particle_impulse(table: &mut Table<'_>, names: &Names) -> Read<Action> {
+    let rope = subject(table, names, Kind::Rope)?;
+    let (place, impulse) = (table.required("particle")?, table.required("impulse")?);
+    Ok(action(move |stage| {
+        let rope = stage.rope(&rope)?;
+        stage.run(Command::ParticleImpulse { rope, place, impulse })
+    }))
+}
+
+fn force(table: &mut Table<'_>, names: &Names) -> Read<Action> {
+    let (force, point) = (table.optional("force")?.unwrap_or_default(), table.optional("point")?);
+    let torque = table.optional("torque")?.unwrap_or_default();
+    let body = subject(table, names, Kind::Body)?;
+    table.require_any(&["force", "torque"])?;
+    table.require_with("point", "force")?;
+    Ok(action(move |stage| {
+        let Some(body) = lasting_subject(stage, &body, BodyKind::Dynamic)? else { return Ok(()) };
+        let point = point.filter(|_| !stage.has_lost_track_of(body));
+        stage.run(Command::Force { body, force, point, torque })
+    }))
+}
+
+/// The body of a command that lasts, or `None` if it has since gone or changed its kind.
+fn lasting_subject(
+    stage: &mut Stage<'_>,
+    body: &Reference,
+    kind: BodyKind,
+) -> Result<Option<BodyId>, Refusal> {
+    if stage.age == 0 {
+        return stage.body(body).map(Some);
+    }
+    Ok(stage.body(body).ok().filter(|&id| stage.world[id].props().kind == kind))
+}
+
+/// Reads a pose whose missing half stays as it is.
+fn pose(table: &mut Table<'_>) -> Read<impl Fn(Pose) -> Pose + use<>> {
+    let (position, rotation) = (table.optional::<Vec3>("position")?, table.optional::<Quat>("rotation")?);
+    table.require_any(&["position", "rotation"])?;
+    Ok(move |now: Pose| Pose::new(position.unwrap_or(now.position), rotation.unwrap_or(now.rotation)))
+}
+
+fn set_pose(table: &mut Table<'_>, names: &Names) -> Read<Action> {
+    let (body, goal) = (subject(table, names, Kind::Body)?, pose(table)?);
+    Ok(action(move |stage| {
+        let body = stage.body(&body)?;
+        stage.run(Command::SetPose(body, goal(stage.world[body].pose())))
+    }))
+}
+
+fn move_to(table: &mut Table<'_>, names: &Names) -> Read<Action> {
+    let (body, goal, ticks) = (subject(table, names, Kind::Body)?, pose(table)?, duration(table)?);
+    Ok(action(move |stage| {
+        let Some(body) = lasting_subject(stage, &body, BodyKind::Kinematic)? else { return Ok(()) };
+        let goal = goal(stage.world[body].pose());
+        if stage.has_lost_track_of(body) {
+            stage.run(Command::SetPose(body, goal))?;
+        }
+        let next = first_stride(stage.world[body].pose(), goal, u64::from(ticks) - stage.age);
+        stage.run(Command::MoveTo(body, next))?;
+        if stage.is_rehearsal() {
+            stage.run(Command::SetPose(body, goal))?;
+        }
+        Ok(())
+    }))
+}
+
+/// The pose after the first of so many equal strides.
+fn first_stride(from: Pose, goal: Pose, strides: u64) -> Pose {
+    // A rotation that is none goes on as it is, for the world to refuse.
+    let Some(rotation) = goal.rotation.normalized().filter(|_| strides > 1) else { return goal };
+    let share = |whole: Vec3| whole.map(|part| Fx::from_bits(part.to_bits() / strides as i64));
+    let turn = share((rotation * from.rotation.inverse()).to_scaled_axis());
+    Pose::new(
+        from.position + share(goal.position - from.position),
+        Quat::from_axis_angle(turn, turn.length()) * from.rotation,
+    )
+}
+
+fn set_particle(table: &mut Table<'_>, names: &Names) -> Read<Action> {
+    let (position, velocity) = (table.optional("position")?, table.optional("velocity")?);
+    let (rope, place) = (subject(table, names, Kind::Rope)?, table.required("particle")?);
+    table.require_any(&["position", "velocity"])?;
+    Ok(action(move |stage| {
+        let rope = stage.rope(&rope)?;
+        stage.run(Command::SetParticle { rope, place, position, velocity })
+    }))
+}
+
+fn set(table: &mut Table<'_>, names: &Names) -> Read<Action> {
+    let Some(name) = table.value("name") else {
+        let edits =
+            changes::<Settings>(table).map_err(|mistake| mistake.of("with no `name` it sets the world"))?;
+        return Ok(action(move |stage| Ok(stage.world.retune(|settings| edits.apply(settings))?)));
+    };
+    let object = names.refer(name, Kind::ALL)?;
+    macro_rules! retune {
+        ($props:ty, $find:ident, $retune:ident) => {{
+            let edits = changes::<$props>(table)?;
+            action(move |stage| {
+                let id = stage.$find(&object)?;
+                Ok(stage.world.$retune(id, |props| edits.apply(props))?)
+            })
+        }};
+    }
+    Ok(match object.kind {
+        Kind::Body => retune!(BodyProps, body, retune_body),
+        Kind::Rope => retune!(RopeProps, rope, retune_rope),
+        Kind::Attachment => retune!(AttachmentProps, attachment, retune_attachment),
+    })
+}
+
+fn changes<P: Properties + 'static>(table: &mut Table<'_>) -> Read<Edits<P>> {
+    let edits = P::edits(table)?;
+    table.finish()?;
+    if edits.is_empty() { Err(Mistake::new(table.at, "gives no property to set")) } else { Ok(edits) }
+}
+
+fn remove(table: &mut Table<'_>, names: &Names) -> Read<Action> {
+    let object = names.refer(table.required_value("name")?, Kind::ALL)?;
+    Ok(action(move |stage| Ok(stage.find(&object)?.remove(stage.world)?)))
+}

@@ -1,0 +1,192 @@
+//! The tables that describe the world and its objects.
+//!
+//! A property is listed once, in `properties!`, for both its object's table and the `set` command.
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+use toml::de::DeValue;
+
+use super::error::Read;
+use super::names::{Names, Reference};
+use super::stage::{Action, Kind, Object, Refusal, Stage, action};
+use super::table::{Edits, Table};
+use super::value::{FromValue, Value, from_value};
+use crate::{
+    AttachmentDef, AttachmentKind, AttachmentProps, BodyDef, BodyKind, BodyProps, Name, Place, RopeDef,
+    RopeId, RopeProps, Settings, Shape, Target, Vec3,
+};
+
+/// What `set` can change. Each key is spelt as its field.
+pub(super) trait Properties: Sized {
+    fn edits(table: &mut Table<'_>) -> Read<Edits<Self>>;
+}
+
+macro_rules! properties {
+    ($($type:ty: $($field:ident),+;)+) => {$(
+        impl Properties for $type {
+            fn edits(table: &mut Table<'_>) -> Read<Edits<Self>> {
+                let mut edits = Edits::<Self>::new();
+                $(edits.read(table, stringify!($field), |props| &mut props.$field)?;)+
+                Ok(edits)
+            }
+        }
+    )+};
+}
+
+properties! {
+    Settings: gravity, tick_rate, substeps, sleep;
+    BodyProps: tag, kind, shape, mass, inertia, linear_damping, angular_damping, gravity_scale,
+        lock_translation, lock_rotation;
+    RopeProps: tag, mass, radius, damping;
+    AttachmentProps: tag, kind, compliance, break_force, order;
+}
+
+from_value! {
+    BodyKind = |value| {
+        value.choice(&[("dynamic", Self::Dynamic), ("kinematic", Self::Kinematic), ("fixed", Self::Fixed)])
+    };
+    AttachmentKind = |value| value.choice(&[("dynamic", Self::Dynamic), ("static", Self::Static)]);
+}
+
+/// Reads an object's table, apart from `name` and `spawn_tick`, into the action that creates it.
+pub(super) fn spawn(kind: Kind, name: Name, table: &mut Table<'_>, names: &Names) -> Read<Action> {
+    match kind {
+        Kind::Body => body(name, table),
+        Kind::Rope => rope(name, table),
+        Kind::Attachment => attachment(name, table, names),
+    }
+}
+
+fn body(name: Name, table: &mut Table<'_>) -> Read<Action> {
+    let mut def = BodyDef::dynamic().props(BodyProps::edits(table)?.over_defaults()).name(name);
+    table.update("position", &mut def.pose.position)?;
+    table.update("rotation", &mut def.pose.rotation)?;
+    table.update("velocity", &mut def.velocity)?;
+    table.update("angular_velocity", &mut def.angular_velocity)?;
+    Ok(action(move |stage| {
+        let id = stage.world.create_body(def.clone())?;
+        stage.add(Object::Body(id));
+        Ok(())
+    }))
+}
+
+fn rope(name: Name, table: &mut Table<'_>) -> Read<Action> {
+    let mut def = RopeDef::through([]).props(RopeProps::edits(table)?.over_defaults()).name(name);
+    table.update("segments", &mut def.segments)?;
+    table.update("tension", &mut def.tension)?;
+    table.update("velocity", &mut def.velocity)?;
+    def.points = table.required("points")?;
+    Ok(action(move |stage| {
+        let id = stage.world.create_rope(def.clone())?;
+        stage.add(Object::Rope(id));
+        Ok(())
+    }))
+}
+
+fn attachment(name: Name, table: &mut Table<'_>, names: &Names) -> Read<Action> {
+    let props = AttachmentProps { name, ..AttachmentProps::edits(table)?.over_defaults() };
+    let target =
+        table.value("target").map(|value| names.refer(value, &[Kind::Body, Kind::Rope])).transpose()?;
+    let target_particle = table.optional::<Place>("target_particle")?;
+    let position = table.optional::<Vec3>("position")?;
+    let actor = names.refer(table.required_value("actor")?, &[Kind::Rope])?;
+    let particles: Vec<Place> = table.required("particles")?;
+    table.finish()?;
+    let to_rope = target.as_ref().is_some_and(|target| target.kind == Kind::Rope);
+    if let Some(value) = table.value("target_particle").filter(|_| !to_rope) {
+        return Err(value.mistake("needs a rope as the `target`"));
+    }
+    if let Some(value) = table.value("position").filter(|_| particles.len() != 1) {
+        return Err(value.mistake("can place only one particle, so `particles` must name just one"));
+    }
+    Ok(action(move |stage| {
+        let rope = stage.rope(&actor)?;
+        let target = find_target(stage, target.as_ref(), target_particle)?;
+        // A place that is off the rope is left for the attachment to refuse, under its own key.
+        if let Some(position) = position.filter(|_| stage.world[rope].distance_to(particles[0]).is_some()) {
+            stage.world.set_particle_position(rope, particles[0], position)?;
+        }
+        if stage.is_rehearsal() {
+            bring_within_reach(stage, rope, &particles, target);
+        }
+        let def = AttachmentDef::group(rope, particles.iter().copied()).target(target).props(props.clone());
+        let id = stage.world.create_attachment(def)?;
+        stage.add(Object::Attachment(id));
+        Ok(())
+    }))
+}
+
+fn find_target(
+    stage: &mut Stage<'_>,
+    target: Option<&Reference>,
+    place: Option<Place>,
+) -> Result<Target, Refusal> {
+    Ok(match (target, place) {
+        (None, _) => Target::World,
+        (Some(target), Some(place)) => Target::RopeAt(stage.rope(target)?, place),
+        (Some(target), None) if target.kind == Kind::Rope => Target::Rope(stage.rope(target)?),
+        (Some(target), None) => Target::Body(stage.body(target)?),
+    })
+}
+
+/// A rehearsal cannot know how far apart a rope and its target will be, so it assumes the best.
+fn bring_within_reach(stage: &mut Stage<'_>, rope: RopeId, particles: &[Place], target: Target) {
+    let goal = match target {
+        Target::Body(body) => Some(stage.world[body].position()),
+        Target::Rope(other) if other != rope => stage.world[other].position_at(Place::Start),
+        Target::RopeAt(other, place) => stage.world[other].position_at(place),
+        _ => None,
+    };
+    for (&place, goal) in particles.iter().zip(goal.into_iter().cycle()) {
+        _ = stage.world.set_particle_position(rope, place, goal);
+    }
+}
+
+type ShapeReader = fn(&mut Table<'_>) -> Read<Shape>;
+
+const SHAPES: &[(&str, ShapeReader)] = &[
+    ("sphere", |table| Ok(Shape::Sphere { radius: table.required("radius")? })),
+    ("box", |table| Ok(Shape::Box { half_extents: table.required("half_extents")? })),
+    ("capsule", |table| {
+        Ok(Shape::Capsule { radius: table.required("radius")?, half_height: table.required("half_height")? })
+    }),
+    ("cylinder", |table| {
+        Ok(Shape::Cylinder { radius: table.required("radius")?, half_height: table.required("half_height")? })
+    }),
+];
+
+impl FromValue for Shape {
+    fn from_value(value: Value<'_>) -> Read<Self> {
+        let mut table = value.table(r#"a table such as { type = "sphere", radius = 0.5 }"#)?;
+        let shape = table.required_value("type")?.choice(SHAPES)?(&mut table)?;
+        table.finish().map(|()| shape)
+    }
+}
+
+impl FromValue for Place {
+    fn from_value(value: Value<'_>) -> Read<Self> {
+        match value.raw.get_ref() {
+            DeValue::String(_) => value.choice(&[("start", Self::Start), ("end", Self::End)]),
+            DeValue::Integer(_) | DeValue::Float(_) => value.read().map(Self::Particle),
+            _ => {
+                let mut table =
+                    value.table(r#""start", "end", an index, { point = i } or { at = metres }"#)?;
+                let (point, at) = (table.optional("point")?, table.optional("at")?);
+                table.finish()?;
+                let place = point.map(Self::Point).xor(at.map(Self::At));
+                place.ok_or_else(|| value.mistake("needs exactly one of `point` and `at`"))
+            }
+        }
+    }
+}
+
+/// One place, or a list of them.
+impl FromValue for Vec<Place> {
+    fn from_value(value: Value<'_>) -> Read<Self> {
+        match value.items("a list") {
+            Ok(items) => items.map(Value::read).collect(),
+            Err(_) => Ok(vec![value.read()?]),
+        }
+    }
+}

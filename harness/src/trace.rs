@@ -1,0 +1,114 @@
+//! The trace: one line of JSON for each tick.
+//!
+//! It is written by hand because a JSON library would pass each number through a float.
+
+use std::fmt::Display;
+use std::io::{Result, Write};
+
+use tautline::{Attachment, Body, Event, Fx, Name, Quat, Rope, Vec3, World};
+
+/// Writes an object with the given keys and values.
+macro_rules! object {
+    ($out:ident, $first:literal: $first_value:expr $(, $key:literal: $value:expr)* $(,)?) => {{
+        $out.write_all(concat!("{\"", $first, "\":").as_bytes())?;
+        $first_value.write($out)?;
+        $(
+            $out.write_all(concat!(",\"", $key, "\":").as_bytes())?;
+            $value.write($out)?;
+        )*
+        $out.write_all(b"}")
+    }};
+}
+
+pub fn write_line(out: &mut impl Write, world: &World) -> Result<()> {
+    object!(out,
+        "tick": world.tick(),
+        "hash": world.hash().to_string(),
+        "bodies": ByName(world.bodies().map(|(id, body)| (id, &body.props().name, body))),
+        "ropes": ByName(world.ropes().map(|(id, rope)| (id, &rope.props().name, rope))),
+        "attachments": ByName(world.attachments().map(|(id, tie)| (id, &tie.props().name, tie))),
+        "events": world.events(),
+    )?;
+    out.write_all(b"\n")
+}
+
+trait Json {
+    fn write(&self, out: &mut impl Write) -> Result<()>;
+}
+
+macro_rules! json {
+    ($($type:ty = |$value:ident, $out:ident| $write:expr;)+) => {$(
+        impl Json for $type {
+            fn write(&self, $out: &mut impl Write) -> Result<()> {
+                let $value = self;
+                $write
+            }
+        }
+    )+};
+}
+
+json! {
+    bool = |truth, out| write!(out, "{truth}");
+    u64 = |number, out| write!(out, "{number}");
+    str = |text, out| Ok(serde_json::to_writer(out, text)?);
+    // Ten decimals tell every two values apart, so a scene can take them back exactly.
+    Fx = |number, out| write!(out, "{number:.10}");
+    Vec3 = |vector, out| vector.to_array().write(out);
+    Quat = |turn, out| [turn.x, turn.y, turn.z, turn.w].write(out);
+    Body = |body, out| object!(out,
+        "position": body.position(),
+        "rotation": body.rotation(),
+        "velocity": body.velocity(),
+        "angular_velocity": body.angular_velocity(),
+        "asleep": false,
+        "tag": body.props().tag,
+    );
+    Rope = |rope, out| object!(out,
+        "points": rope.points(),
+        "rest_length": rope.rest_length(),
+        "tension": rope.tension(),
+        "asleep": false,
+        "tag": rope.props().tag,
+    );
+    Attachment = |attachment, out| object!(out,
+        "force": attachment.force(),
+        "broken": attachment.is_broken(),
+        "tag": attachment.props().tag,
+    );
+    Event = |event, out| object!(out, "type": event.kind.label(), "name": event.name, "tag": event.tag);
+}
+
+impl<T: Json> Json for [T] {
+    fn write(&self, out: &mut impl Write) -> Result<()> {
+        separated(out, *b"[]", self.iter(), |out, item| item.write(out))
+    }
+}
+
+/// Objects keyed by name, or by id if they have none.
+struct ByName<I>(I);
+
+impl<'a, Id: Display, T: Json + 'a, I: Iterator<Item = (Id, &'a Name, &'a T)> + Clone> Json for ByName<I> {
+    fn write(&self, out: &mut impl Write) -> Result<()> {
+        separated(out, *b"{}", self.0.clone(), |out, (id, name, object)| {
+            if name.is_empty() { id.to_string().write(out) } else { name.write(out) }?;
+            out.write_all(b":")?;
+            object.write(out)
+        })
+    }
+}
+
+fn separated<W: Write, T>(
+    out: &mut W,
+    [open, close]: [u8; 2],
+    items: impl Iterator<Item = T>,
+    write: impl Fn(&mut W, T) -> Result<()>,
+) -> Result<()> {
+    out.write_all(&[open])?;
+    for (index, item) in items.enumerate() {
+        if index > 0 {
+            out.write_all(b",")?;
+        }
+        write(out, item)?;
+    }
+    out.write_all(&[close])
+}
