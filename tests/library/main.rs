@@ -1,1 +1,5 @@
 //! Tests through the public API.
+
+mod check;
+mod physics;
+mod rig;

@@ -1,0 +1,11 @@
+//! The simulation against closed-form answers, at default settings.
+
+mod attachments;
+mod bodies;
+mod hanging;
+mod loads;
+mod order;
+mod slack;
+mod swings;
+mod theory;
+mod tumbling;
