@@ -1,5 +1,49 @@
 //! The solver's tuned values. Changing any of them changes results, and so the simulation revision.
 
+use crate::{Fx, fx};
+
 /// Substeps in a second, at least, unless a world sets its own count. The values below are tuned
 /// for it.
 pub const SUBSTEP_RATE: u32 = 240;
+
+/// The share of a position error that one substep removes. More rebounds, and less sags.
+pub const RECOVERY: Fx = fx!(0.125);
+/// The greatest speed at which an error is removed, in m/s. More flings a load on a rope that was
+/// made too short.
+pub const RECOVERY_SPEED: Fx = fx!(1.5);
+/// How hard that speed is built up and run down, in m/s². It is below gravity, so that a load that
+/// is drawn up stops without the rope going slack.
+pub const RECOVERY_ACCELERATION: Fx = fx!(4);
+/// Removing an error pulls no harder than a rig's mass times this, in m/s². It is the tension of a
+/// rope that is too short and whose ends cannot give.
+pub const RECOVERY_PULL: Fx = fx!(1000);
+/// The least rate at which a chain sheds a large stretch, in 1/s.
+pub const CHAIN_RECOVERY_RATE: Fx = fx!(2);
+
+/// A load path's compliance, as a power of two of its rig's inverse mass. It gives 0.02 mm under
+/// the rig's weight. Any stiffer, and rounding decides how parallel slings share a load.
+pub const PATH_SOFTNESS: i32 = -6;
+/// The same for a rigid attachment. It only keeps redundant rows solvable.
+pub const RIGID_SOFTNESS: i32 = -14;
+/// The same for a rigid attachment that a later one overrules, and to which it must give way.
+pub const OVERRULED_SOFTNESS: i32 = -6;
+/// A chain's whole compliance, as a share of its inverse mass. It is soft next to the load path,
+/// which leaves a heavy load to the path, and gives 0.2 mm under the chain's own weight.
+pub const CHAIN_SOFTNESS: Fx = fx!(0.25);
+/// A spring pulls no harder than its rig's mass times this, in m/s², so that a body that is put
+/// far from its attachment comes back without an explosion.
+pub const SPRING_PULL: Fx = fx!(20_000);
+
+/// The most times that a substep solves a rig, each time from the last one's tensions.
+pub const MAX_PASSES: u32 = 4;
+/// A segment that was wrongly taken for taut or slack earns another pass if it is off by more
+/// than this, in m/s, beyond a sixteenth of its chain's greatest pull.
+pub const CHAIN_MISFIT: Fx = fx!(0.02);
+/// A segment this close to taut is solved as taut, in m/s. It keeps rounding from deciding.
+pub const TAUT_MARGIN: Fx = fx!(0.0001);
+/// The most sideways stiffness that a segment is given, in particle masses for each substep
+/// squared. A rope is straight long before, and more would cost digits.
+pub const MAX_STRING_STIFFNESS: Fx = fx!(1_000_000);
+/// Rounds in which the direct solver may both free and fix rows. After them it only fixes, which
+/// must end.
+pub const PIVOT_ROUNDS: u32 = 6;

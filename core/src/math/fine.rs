@@ -18,6 +18,13 @@ impl Fine {
         Self(raw::divide(Self::ONE.0 as i128, count as i128) as i64)
     }
 
+    /// `1 / value`, for a value of at least 2⁻¹⁴.
+    #[inline(always)]
+    pub const fn inverse_of(value: Fx) -> Self {
+        let bits = if value.to_bits() < 1 << 18 { 1 << 18 } else { value.to_bits() };
+        Self(((1 << (32 + Self::FRACTION_BITS)) / bits as u128) as i64)
+    }
+
     #[inline(always)]
     pub const fn from_wide(value: Wide) -> Self {
         Self(raw::narrow(raw::round_shift(value.to_bits(), 64 - Self::FRACTION_BITS)))

@@ -121,6 +121,12 @@ impl Vec3 {
         Self::new(each(self.x, other.x), each(self.y, other.y), each(self.z, other.z))
     }
 
+    /// `a·p + b·q`, rounded once.
+    #[inline(always)]
+    pub(crate) fn blend(a: Self, p: Fx, b: Self, q: Fx) -> Self {
+        a.zip(b, |a, b| (Wide::product(a, p) + Wide::product(b, q)).to_fx())
+    }
+
     /// The product component by component.
     #[inline(always)]
     pub(crate) fn scaled_by(self, other: Self) -> Self {

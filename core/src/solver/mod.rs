@@ -1,16 +1,115 @@
-//! Advances the state by one tick.
+//! Advances the state by one tick. docs/architecture.md explains the method.
 
+mod chain;
+mod clock;
+mod direct;
+mod layout;
+mod motion;
+mod node;
+mod path;
+mod rig;
+mod ropes;
+mod span;
+mod tie;
+
+use alloc::vec::Vec;
+
+use chain::Segment;
+use clock::Clock;
+use direct::{Link, System};
+use layout::Layout;
+use motion::Mover;
+use node::{Node, WORLD};
+use rig::Owner;
+use ropes::{Knot, Strand};
+use span::Span;
+use tie::Tie;
+
+use crate::body::Travel;
+use crate::id::Id;
 use crate::state::State;
+use crate::{AttachmentId, BodyKind, Vec3, Wide};
 
-/// Working memory. It is rebuilt from the state and decides nothing.
+/// Working memory. It is rebuilt from the state every tick and decides nothing.
 #[derive(Default)]
-pub(crate) struct Solver {}
+pub(crate) struct Solver {
+    clock: Clock,
+    /// The world, then one for each mover, then one for each knot.
+    nodes: Vec<Node>,
+    movers: Vec<Mover>,
+    /// For each slot of the bodies, its node.
+    body_nodes: Vec<u32>,
+    layout: Layout,
+    knots: Vec<Knot>,
+    first_knot: u32,
+    strands: Vec<Strand>,
+    spans: Vec<Span>,
+    segments: Vec<Segment>,
+    ties: Vec<Tie>,
+    links: Vec<Link>,
+    owners: Vec<Owner>,
+    system: System,
+    /// For each rig.
+    inverse_masses: Vec<Wide>,
+    broken: Vec<(i32, u64, AttachmentId)>,
+}
 
 impl Solver {
     pub fn step(&mut self, state: &mut State) {
         let tick = state.header.tick + 1;
         state.header.events.retain(|event| event.tick == tick);
+        self.clock = Clock::new(&state.header.settings);
+        self.list_movers(state);
+        self.lay_out_ropes(state);
+        self.place_held_particles(&mut state.ropes);
+        self.arrange_rigs(&state.ropes);
+        for _ in 0..self.clock.substeps {
+            self.accelerate_bodies();
+            self.accelerate_ropes(&mut state.ropes);
+            self.solve_rigs(&state.ropes);
+            self.tally_ties();
+            self.advance_bodies();
+            self.advance_ropes(&mut state.ropes);
+            self.place_held_particles(&mut state.ropes);
+        }
+        self.store_bodies(state);
+        self.store_ropes(&mut state.ropes);
+        self.store_attachments(state);
         state.header.tick = tick;
         state.parts_mut().for_each(|part| part.seal_quiet_pages());
+    }
+
+    fn list_movers(&mut self, state: &mut State) {
+        self.movers.clear();
+        self.nodes.clear();
+        self.nodes.push(Node::new(Vec3::ZERO, Wide::ZERO));
+        self.body_nodes.clear();
+        self.body_nodes.resize(state.bodies.slot_count() as usize, WORLD);
+        for (id, body) in state.bodies.iter().filter(|(_, body)| body.props.kind != BodyKind::Fixed) {
+            let (mover, mut node) = Mover::new(id, body, state.header.settings.gravity, &self.clock);
+            if body.travel == Travel::Arrived {
+                node.velocity = Default::default();
+            }
+            self.body_nodes[id.key().slot as usize] = self.nodes.len() as u32;
+            self.movers.push(mover);
+            self.nodes.push(node);
+        }
+    }
+
+    fn accelerate_bodies(&mut self) {
+        self.movers.iter().zip(&mut self.nodes[1..]).for_each(|(mover, node)| mover.accelerate(node));
+    }
+
+    fn advance_bodies(&mut self) {
+        self.movers
+            .iter()
+            .zip(&mut self.nodes[1..])
+            .for_each(|(mover, node)| mover.advance(node, &self.clock));
+    }
+
+    fn store_bodies(&self, state: &mut State) {
+        for (mover, node) in self.movers.iter().zip(&self.nodes[1..]) {
+            mover.store(node, &mut state.bodies[mover.id]);
+        }
     }
 }

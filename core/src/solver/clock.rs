@@ -1,0 +1,44 @@
+//! The lengths of a tick and a substep.
+
+use crate::math::Fine;
+use crate::{Fx, Settings, Vec3, Wide};
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Clock {
+    pub tick_rate: u32,
+    pub substeps: u32,
+    /// Substeps in a second. It is whole, so a distance becomes a speed with no rounding.
+    pub rate: u32,
+    /// A substep in seconds.
+    pub h: Fine,
+}
+
+impl Clock {
+    pub fn new(settings: &Settings) -> Self {
+        let substeps = settings.substep_count();
+        let rate = settings.tick_rate * substeps;
+        Self { tick_rate: settings.tick_rate, substeps, rate, h: Fine::recip(rate) }
+    }
+
+    /// The velocity that covers an offset in one substep.
+    #[inline(always)]
+    pub fn covering(&self, offset: Vec3) -> Vec3 {
+        offset.map(|part| part.times(self.rate))
+    }
+
+    /// What an impulse adds to a force that is averaged over the tick.
+    #[inline]
+    pub fn force(&self, impulse: Wide) -> Fx {
+        impulse.times(self.tick_rate).to_fx()
+    }
+
+    /// The share of a velocity that a damping rate takes in one substep: 1 − exp(−rate·h).
+    pub fn loss(&self, damping: Fx) -> Fine {
+        if damping == Fx::ZERO {
+            return Fine::ZERO;
+        }
+        let x = Wide::from(damping) * self.h;
+        let growth = x + (x * x).scaled(-1) + x * x * x / crate::wide!(6);
+        Fine::from_wide(growth / (Wide::ONE + growth))
+    }
+}

@@ -1,0 +1,333 @@
+//! Solves all the rows of a rig together and exactly, so that no mass ratio makes it sag.
+//!
+//! A row asks for an impulse Λ within its bounds such that
+//!
+//! ```text
+//! J·v + compliance·Λ = target,    v = v_free + W·Jᵀ·Λ
+//! ```
+//!
+//! or, with Λ on a bound, such that the row errs only towards that bound. W is the inverse mass.
+//! Each row of J·√W is scaled by its own power of two to a length just under 1, which gives a
+//! matrix with 60 good bits whatever the masses. Rows on a bound are found by block pivoting.
+
+mod factor;
+mod plan;
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use factor::{BITS, GUARD_BITS, Matrix};
+use plan::Plan;
+pub(super) use plan::{Link, NONE, Rig};
+
+use super::node::{Node, Twist};
+use crate::body::unlocked;
+use crate::math::Fine;
+use crate::math::raw::{mul_shift, narrow, product, round_shift, scale};
+use crate::tolerances::PIVOT_ROUNDS;
+use crate::{Fx, Vec3, Wide};
+
+/// A row on its bound is freed only if it errs by more than this, in m/s or rad/s.
+const SLOP: Wide = Wide::from_bits(1 << 38);
+
+/// One scalar constraint between two nodes.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Row {
+    pub nodes: [u32; 2],
+    pub jacobian: [Twist; 2],
+    pub target: Fx,
+    /// The speed that the row gives for each unit of impulse.
+    pub compliance: Wide,
+    /// The same between this row and the one before it in its link.
+    pub coupling: Wide,
+    /// The least and the greatest impulse.
+    pub bounds: [Wide; 2],
+    /// A guess going in, which says only whether to start on a bound, and the answer coming out.
+    pub impulse: Wide,
+}
+
+impl Row {
+    pub const UNBOUNDED: [Wide; 2] = [Wide::from_bits(-i128::MAX), Wide::MAX];
+    pub const ONE_WAY: [Wide; 2] = [Wide::ZERO, Wide::MAX];
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Status {
+    #[default]
+    Free,
+    AtLeast,
+    AtMost,
+}
+
+/// A row of J·√W times 2^`exponent`.
+#[derive(Clone, Copy, Default)]
+struct Scaled {
+    sides: [[i64; 6]; 2],
+    /// How many of each side's entries are in use: 0, 3 or 6.
+    widths: [usize; 2],
+    ports: [u32; 2],
+    exponent: i32,
+    status: Status,
+    is_weld: bool,
+}
+
+#[derive(Default)]
+pub(super) struct System {
+    pub plan: Plan,
+    rows: Vec<Row>,
+    scaled: Vec<Scaled>,
+    matrix: Matrix,
+    wanted: Vec<i128>,
+    values: Vec<i128>,
+    spare: Vec<i128>,
+    /// For each node, the sum of its scaled impulses.
+    sums: Vec<[i128; 6]>,
+}
+
+impl System {
+    /// Makes room for the links' rows.
+    pub fn arrange(&mut self, links: &[Link], nodes: usize) {
+        self.sums.resize(nodes, [0; 6]);
+        if !self.plan.update(links) {
+            return;
+        }
+        let count = self.plan.starts.len() - 1;
+        self.matrix.resize(count, self.plan.columns.len());
+        [&mut self.wanted, &mut self.values, &mut self.spare]
+            .into_iter()
+            .for_each(|list| list.resize(count, 0));
+        self.rows.clear();
+        self.rows.resize(count, Row { bounds: Row::UNBOUNDED, ..Row::default() });
+        self.scaled.resize(count, Scaled::default());
+        for (index, block) in self.plan.blocks.iter().enumerate() {
+            for axis in 0..block.rows as usize {
+                let row = &mut self.scaled[block.first_row as usize + axis];
+                *row = Scaled {
+                    ports: block.ports,
+                    is_weld: index >= self.plan.link_count(),
+                    ..Scaled::default()
+                };
+                if row.is_weld {
+                    row.widths = [6; 2];
+                    (row.sides[0][axis], row.sides[1][axis]) = (1 << (BITS - 1), -1 << (BITS - 1));
+                }
+            }
+        }
+    }
+
+    #[inline]
+    pub fn rows(&mut self, link: u32) -> &mut [Row] {
+        let block = &self.plan.blocks[link as usize];
+        &mut self.rows[block.first_row as usize..][..block.rows as usize]
+    }
+
+    /// Solves a rig's rows, and applies their impulses to its nodes.
+    pub fn solve(&mut self, rig: &Rig, nodes: &mut [Node]) {
+        for row in rig.rows.clone() {
+            self.scale_row(row, nodes);
+            self.assemble_row(row);
+        }
+        self.find_wanted(rig.rows.clone(), nodes);
+        for row in rig.rows.clone() {
+            let (Row { bounds, impulse, .. }, wanted) = (self.rows[row], self.wanted[row]);
+            // A row that was slack is tried as taut if it errs now, and a row that was at a
+            // limit of force is left there.
+            self.scaled[row].status = match impulse {
+                _ if impulse <= bounds[0] && (wanted <= 0 || impulse != Wide::ZERO) => Status::AtLeast,
+                _ if impulse >= bounds[1] && (wanted >= 0 || impulse != Wide::ZERO) => Status::AtMost,
+                _ => Status::Free,
+            };
+        }
+        self.factor(rig.rows.clone());
+        self.pivot(rig.rows.clone());
+        self.apply(rig, nodes);
+    }
+
+    fn scale_row(&mut self, index: usize, nodes: &[Node]) {
+        let (row, scaled) = (&self.rows[index], &mut self.scaled[index]);
+        if scaled.is_weld {
+            return;
+        }
+        // Magnitudes are counted in bits above the point.
+        let mut magnitude = (65 - row.compliance.to_bits().leading_zeros() as i32) >> 1;
+        let mut roots = [0; 2];
+        for side in 0..2 {
+            let (node, jacobian) = (&nodes[row.nodes[side] as usize], &row.jacobian[side]);
+            scaled.widths[side] = 0;
+            if !node.is_movable() {
+                continue;
+            }
+            let turns = node.rotor.is_some() && jacobian.angular != Vec3::ZERO;
+            let angular = if turns { node.turn.transpose_mul(jacobian.angular) } else { Vec3::ZERO };
+            let linear = unlocked(jacobian.linear, node.locks);
+            scaled.sides[side] =
+                [linear.x, linear.y, linear.z, angular.x, angular.y, angular.z].map(Fx::to_bits);
+            let any_bits = scaled.sides[side].iter().fold(0, |bits, part| bits | part.unsigned_abs());
+            if any_bits != 0 {
+                scaled.widths[side] = if turns { 6 } else { 3 };
+                let zeros = (any_bits.leading_zeros() + node.root.to_bits().leading_zeros()) as i32;
+                roots[side] = node.root.to_bits();
+                magnitude = magnitude.max(48 - zeros + self.plan.split(row.nodes[side]) as i32);
+            }
+        }
+        scaled.exponent = -magnitude - 2;
+        for side in (0..2).filter(|&side| scaled.widths[side] > 0) {
+            let lift = scaled.exponent + self.plan.split(row.nodes[side]) as i32;
+            let exponent = lift + BITS as i32 - 32 - Fine::FRACTION_BITS as i32;
+            for part in scaled.sides[side].iter_mut().filter(|part| **part != 0) {
+                *part = scale(product(*part, roots[side]), exponent) as i64;
+            }
+        }
+    }
+
+    fn assemble_row(&mut self, index: usize) {
+        let (row, scaled) = (&self.rows[index], &self.scaled[index]);
+        let in_matrix = |value: Wide, other: &Scaled| {
+            narrow(scale(value.to_bits(), scaled.exponent + other.exponent + BITS as i32 - 64))
+        };
+        let diagonal = scaled.dot(scaled) + in_matrix(row.compliance, scaled);
+        self.matrix.diagonal[index] = diagonal + (diagonal >> GUARD_BITS) + 256;
+        let entries = self.plan.entries(index);
+        for at in entries.clone() {
+            self.matrix.entries[at] = scaled.dot(&self.scaled[self.plan.columns[at] as usize]);
+        }
+        if row.coupling != Wide::ZERO {
+            let entry = &mut self.matrix.entries[entries.end - 1];
+            *entry = entry.saturating_add(in_matrix(row.coupling, &self.scaled[index - 1]));
+        }
+    }
+
+    /// By how much each row misses its target with no impulse at all.
+    fn find_wanted(&mut self, rows: Range<usize>, nodes: &[Node]) {
+        for index in rows {
+            let row = &self.rows[index];
+            let mut miss = Wide::from(row.target);
+            for (jacobian, node) in row.jacobian.iter().zip(row.nodes) {
+                let velocity = &nodes[node as usize].velocity;
+                miss -= jacobian.linear.wide_dot(velocity.linear);
+                if jacobian.angular != Vec3::ZERO {
+                    miss -= jacobian.angular.wide_dot(velocity.angular);
+                }
+            }
+            self.wanted[index] = scale(miss.to_bits(), self.scaled[index].exponent);
+        }
+    }
+
+    fn factor(&mut self, rows: Range<usize>) {
+        self.matrix.factor(&self.plan, rows, |row| self.scaled[row].status == Status::Free);
+    }
+
+    /// Solves, and moves rows on and off their bounds until all agree.
+    fn pivot(&mut self, rows: Range<usize>) {
+        for round in 0.. {
+            self.solve_free_rows(rows.clone());
+            let may_free = round < PIVOT_ROUNDS;
+            let is_held = |row: usize| self.scaled[row].status != Status::Free;
+            if may_free && rows.clone().any(is_held) {
+                self.spare[rows.clone()].copy_from_slice(&self.wanted[rows.clone()]);
+                self.matrix.subtract_product(
+                    &self.plan,
+                    rows.clone(),
+                    &self.values,
+                    &mut self.spare,
+                    is_held,
+                );
+            }
+            let mut changed = false;
+            for index in rows.clone() {
+                let (row, scaled, value) =
+                    (&mut self.rows[index], &mut self.scaled[index], self.values[index]);
+                let miss = || {
+                    let own = mul_shift(value, self.matrix.diagonal[index], BITS);
+                    Wide::from_bits(scale(self.spare[index].saturating_sub(own), -scaled.exponent))
+                };
+                let [least, most] = row.bounds;
+                row.impulse = match scaled.status {
+                    Status::Free => Wide::from_bits(scale(value, scaled.exponent)),
+                    Status::AtLeast => least,
+                    Status::AtMost => most,
+                };
+                let status = match scaled.status {
+                    Status::Free if row.impulse < least => Status::AtLeast,
+                    Status::Free if row.impulse > most => Status::AtMost,
+                    Status::AtLeast if may_free && least < most && miss() > SLOP => Status::Free,
+                    Status::AtMost if may_free && least < most && miss() < -SLOP => Status::Free,
+                    unchanged => unchanged,
+                };
+                changed |= core::mem::replace(&mut scaled.status, status) != status;
+            }
+            if !changed {
+                return;
+            }
+            self.factor(rows.clone());
+        }
+    }
+
+    fn solve_free_rows(&mut self, rows: Range<usize>) {
+        let mut any_pushes = false;
+        for index in rows.clone() {
+            let bound = match self.scaled[index].status {
+                Status::Free => Wide::ZERO,
+                Status::AtLeast => self.rows[index].bounds[0],
+                Status::AtMost => self.rows[index].bounds[1],
+            };
+            self.spare[index] = scale(bound.to_bits(), -self.scaled[index].exponent);
+            self.values[index] = self.wanted[index];
+            any_pushes |= bound != Wide::ZERO;
+        }
+        if any_pushes {
+            self.matrix.subtract_product(&self.plan, rows.clone(), &self.spare, &mut self.values, |_| true);
+        }
+        self.matrix.solve(&self.plan, rows.clone(), &mut self.values);
+        if any_pushes {
+            rows.for_each(|index| self.values[index] = self.values[index].saturating_add(self.spare[index]));
+        }
+    }
+
+    /// The impulses on a light node nearly cancel, so they are summed before they are rounded.
+    fn apply(&mut self, rig: &Rig, nodes: &mut [Node]) {
+        for index in rig.rows.clone().filter(|&index| !self.scaled[index].is_weld && self.values[index] != 0)
+        {
+            let scaled = &self.scaled[index];
+            for (side, node) in self.rows[index].nodes.into_iter().enumerate() {
+                let parts = &scaled.sides[side][..scaled.widths[side]];
+                for (sum, &part) in
+                    self.sums[node as usize].iter_mut().zip(parts).filter(|(_, part)| **part != 0)
+                {
+                    *sum = sum.saturating_add(mul_shift(self.values[index], part, BITS));
+                }
+            }
+        }
+        for &index in &self.plan.rig_nodes[rig.nodes.clone()] {
+            let (node, split) = (&mut nodes[index as usize], self.plan.split(index));
+            let [x, y, z, a, b, c] = core::mem::take(&mut self.sums[index as usize]);
+            let change = |sums: [i128; 3]| {
+                Vec3::from(sums.map(|sum| (Wide::from_bits(sum >> split) * node.root).to_fx()))
+            };
+            let (linear, turning) = (change([x, y, z]), [a, b, c] != [0; 3]);
+            if turning {
+                node.velocity.angular += node.turn * change([a, b, c]);
+            }
+            node.velocity.linear += linear;
+        }
+    }
+}
+
+impl Scaled {
+    /// Each of a row's twelve entries is below 1/4, so nothing here can overflow.
+    #[inline]
+    fn dot(&self, other: &Self) -> i64 {
+        let mut sum = 0;
+        for (ours, theirs) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+            let width = self.widths[ours].min(other.widths[theirs]);
+            if width > 0 && self.ports[ours] == other.ports[theirs] {
+                let term = |at: usize| product(self.sides[ours][at], other.sides[theirs][at]);
+                sum += term(0) + term(1) + term(2);
+                if width > 3 {
+                    sum += term(3) + term(4) + term(5);
+                }
+            }
+        }
+        round_shift(sum, BITS) as i64
+    }
+}

@@ -1,0 +1,189 @@
+//! Turns the state's ropes and attachments into knots, ties and spans for one tick.
+
+use alloc::vec::Vec;
+
+use super::Solver;
+use super::chain::Segment;
+use super::node::{Node, WORLD};
+use super::ropes::{Knot, Strand};
+use super::span::{End, Span};
+use super::tie::{Anchor, Role, Tie};
+use crate::attachment::Pin;
+use crate::id::Id;
+use crate::state::State;
+use crate::{Attachment, AttachmentId, AttachmentKind, Fx, Rope, RopeId, Target, Vec3, Wide};
+
+/// One particle of one attachment. Sorting these gives each particle's update order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Hold {
+    particle: (RopeId, u32),
+    order: (i32, u64),
+    attachment: AttachmentId,
+    pin: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Layout {
+    holds: Vec<Hold>,
+    /// The particles that are nodes, in the order of those nodes.
+    knotted: Vec<(RopeId, u32)>,
+    /// For each tie that leads or drives, its update order and its index.
+    pub leads: Vec<((i32, u64), usize)>,
+}
+
+impl Layout {
+    fn find_knots(&mut self, state: &State) {
+        self.holds.clear();
+        self.knotted.clear();
+        for (id, attachment) in state.attachments.iter().filter(|(_, attachment)| !attachment.broken) {
+            let order = (attachment.props.order, attachment.serial);
+            for (index, pin) in attachment.pins.iter().enumerate() {
+                let particle = self.knot(attachment.rope, pin.along, state);
+                self.holds.push(Hold { particle, order, attachment: id, pin: index });
+                if let (Target::Rope(other), AttachmentKind::Dynamic) =
+                    (attachment.target, attachment.props.kind)
+                {
+                    self.knot(other, pin.target_along, state);
+                }
+            }
+        }
+        for (id, _) in state.ropes.iter().filter(|(_, rope)| rope.segments() == 1) {
+            self.knotted.extend([(id, 0), (id, 1)]);
+        }
+        self.holds.sort_unstable();
+        self.knotted.sort_unstable();
+        self.knotted.dedup();
+    }
+
+    /// Makes a particle a node. A span of one segment has only a path, so it needs both its ends.
+    fn knot(&mut self, id: RopeId, along: Fx, state: &State) -> (RopeId, u32) {
+        let (index, last) = (state.ropes[id].particle_at(along), state.ropes[id].segments());
+        self.knotted.push((id, index));
+        self.knotted
+            .extend([0, last].into_iter().filter(|end| end.abs_diff(index) == 1).map(|end| (id, end)));
+        (id, index)
+    }
+
+    fn knot_index(&self, particle: (RopeId, u32)) -> usize {
+        self.knotted.partition_point(|&other| other < particle)
+    }
+}
+
+impl Solver {
+    /// Adds the knots to the nodes, after the bodies, and lists the ties and spans.
+    pub(super) fn lay_out_ropes(&mut self, state: &State) {
+        self.layout.find_knots(state);
+        self.first_knot = self.nodes.len() as u32;
+        self.knots.clear();
+        for (&(id, index), node) in self.layout.knotted.iter().zip(self.first_knot..) {
+            let (rope, end) = (&state.ropes[id], End { node, carrier: node, lever: Fx::ZERO });
+            self.knots.push(Knot::new(id, index as usize, rope.particle_mass(index), end));
+            self.nodes.push(Node::new(rope.positions[index as usize], rope.particle_mass(index)));
+        }
+        self.list_ties(state);
+        self.strands.clear();
+        self.spans.clear();
+        let mut segments = 0;
+        for (id, rope) in state.ropes.iter() {
+            self.list_spans(id, rope, state.header.settings.gravity * self.clock.h, segments);
+            segments += rope.segments() as usize;
+        }
+    }
+
+    fn list_ties(&mut self, state: &State) {
+        self.ties.clear();
+        self.layout.leads.clear();
+        let holds = core::mem::take(&mut self.layout.holds);
+        for group in holds.chunk_by(|a, b| a.particle == b.particle) {
+            let knot = self.layout.knot_index(group[0].particle);
+            let node = self.first_knot + knot as u32;
+            let mut is_led = false;
+            for (rank, hold) in group.iter().rev().enumerate() {
+                let attachment = &state.attachments[hold.attachment];
+                let anchor = self.anchor(attachment, &attachment.pins[hold.pin], state);
+                let is_immovable = !matches!(anchor, Anchor::Knot { .. })
+                    && !self.nodes[anchor.node() as usize].is_movable();
+                let role = match (attachment.props.kind, attachment.props.compliance) {
+                    (AttachmentKind::Static, _) if rank > 0 => continue,
+                    (AttachmentKind::Static, _) => Role::Drives,
+                    (_, compliance) if compliance > Wide::ZERO => Role::Spring(compliance),
+                    _ if is_led => Role::Overruled,
+                    _ if is_immovable => Role::Drives,
+                    _ => Role::Leads,
+                };
+                if matches!(role, Role::Drives | Role::Leads) {
+                    is_led = true;
+                    self.layout.leads.push((hold.order, self.ties.len()));
+                }
+                match (role, anchor) {
+                    (Role::Drives, _) => {
+                        self.nodes[node as usize] = Node::new(self.nodes[node as usize].position, Wide::ZERO);
+                        self.knots[knot].driver = Some(self.ties.len());
+                    }
+                    (Role::Leads, Anchor::Body { node: carrier, lever }) => {
+                        self.knots[knot].end = End { node, carrier, lever: lever.length() };
+                    }
+                    _ => {}
+                }
+                self.ties.push(Tie { attachment: hold.attachment, node, anchor, role, force: Vec3::ZERO });
+            }
+        }
+        self.layout.holds = holds;
+        self.layout.leads.sort_unstable();
+    }
+
+    fn anchor(&self, attachment: &Attachment, pin: &Pin, state: &State) -> Anchor {
+        match attachment.target {
+            Target::World => Anchor::Point(pin.anchor),
+            Target::Body(id) => match self.body_nodes[id.key().slot as usize] {
+                WORLD => Anchor::Point(state.bodies[id].pose.to_world(pin.anchor)),
+                node => Anchor::Body { node, lever: pin.anchor - state.bodies[id].spread.center },
+            },
+            Target::Rope(rope) | Target::RopeAt(rope, _) => {
+                let (index, offset) = (state.ropes[rope].particle_at(pin.target_along), pin.anchor);
+                match attachment.props.kind {
+                    AttachmentKind::Static => Anchor::Particle { rope, index: index as usize, offset },
+                    AttachmentKind::Dynamic => Anchor::Knot {
+                        node: self.first_knot + self.layout.knot_index((rope, index)) as u32,
+                        offset,
+                    },
+                }
+            }
+        }
+    }
+
+    fn list_spans(&mut self, id: RopeId, rope: &Rope, fall: Vec3, first_segment: usize) {
+        let (count, first_span) = (rope.segments() as usize, self.spans.len());
+        let knots = self.layout.knot_index((id, 0))..self.layout.knot_index((id, u32::MAX));
+        let stops =
+            self.knots[knots].iter().map(|knot| (knot.particle, Some(knot.end))).chain([(count, None)]);
+        let mut from = (0, None);
+        for to in stops {
+            if to.0 > from.0 {
+                let impulse =
+                    rope.cache.paths.get(self.spans.len() - first_span).copied().unwrap_or_default();
+                let (impulse, ends) = (impulse.max(Wide::ZERO), [from.1, to.1]);
+                self.spans.push(Span::new(
+                    (id, rope),
+                    from.0..to.0,
+                    first_segment + from.0,
+                    ends,
+                    impulse,
+                    &self.clock,
+                ));
+            }
+            from = to;
+        }
+        self.segments.resize(self.segments.len().max(first_segment + count), Segment::default());
+        for (index, segment) in self.segments[first_segment..][..count].iter_mut().enumerate() {
+            segment.pull = rope.cache.pulls.get(index).map_or(Fx::ZERO, |&pull| pull.max(Fx::ZERO));
+            segment.pull_sum = Fx::ZERO;
+        }
+        // A lone segment has no chain to overwrite a pull from before it was cut off.
+        for span in self.spans[first_span..].iter().filter(|span| span.segments.len() == 1) {
+            self.segments[span.segments.start].pull = Fx::ZERO;
+        }
+        let loss = self.clock.loss(rope.props.damping);
+        self.strands.push(Strand { id, spans: first_span..self.spans.len(), fall, loss });
+    }
+}

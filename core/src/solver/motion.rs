@@ -1,0 +1,162 @@
+//! Moves bodies through a substep.
+//!
+//! A body turns by the implicit midpoint rule on Euler's equations, with the Cayley rotation of the
+//! midpoint spin. That pair keeps both the energy and the angular momentum of a free body exactly,
+//! whatever the step.
+
+use super::clock::Clock;
+use super::node::{Node, Rotor, Twist};
+use crate::body::{Travel, turn_root, unlocked};
+use crate::limits::{MAX_ANGULAR_SPEED, MAX_COORDINATE, MAX_SPEED};
+use crate::math::Fine;
+use crate::{Body, BodyId, Fx, Mat3, Quat, Vec3, Wide, fx};
+
+/// The most pieces that a fast turn is split into.
+const MAX_PIECES: u32 = 64;
+/// A piece is short enough for each iteration to gain two bits.
+const MAX_ITERATIONS: u32 = 24;
+
+/// A body that moves during this tick. Its pose and velocity are in its node.
+pub(super) struct Mover {
+    pub id: BodyId,
+    principal: Quat,
+    /// The change of velocity in a substep from gravity and forces.
+    fall: Vec3,
+    /// The angular impulse in a substep, for each unit of mass.
+    twist: Vec3,
+    linear_loss: Fine,
+    angular_loss: Fine,
+    /// The factors of Euler's equations, if the body can tumble.
+    tumble: Option<Vec3>,
+}
+
+impl Mover {
+    pub fn new(id: BodyId, body: &Body, gravity: Vec3, clock: &Clock) -> (Self, Node) {
+        let (props, dynamic) = (&body.props, body.is_dynamic());
+        let mut node = Node::new(body.center_of_mass(), if dynamic { props.mass.into() } else { Wide::ZERO });
+        node.rotation = body.pose.rotation;
+        node.velocity = Twist { linear: body.velocity, angular: body.angular_velocity };
+        let mut mover = Self {
+            id,
+            principal: body.spread.axes,
+            fall: Vec3::ZERO,
+            twist: Vec3::ZERO,
+            linear_loss: Fine::ZERO,
+            angular_loss: Fine::ZERO,
+            tumble: None,
+        };
+        if dynamic {
+            let gyration = body.spread.gyration;
+            let least = gyration.x.min(gyration.y).min(gyration.z);
+            node.locks = props.lock_translation;
+            node.rotor = Some(Rotor {
+                axes: (node.rotation * mover.principal).into(),
+                gyration,
+                inverse_gyration: gyration.map(Fx::positive_recip),
+                least_moment: Wide::product(least, least) * props.mass,
+                locks: props.lock_rotation,
+            });
+            let per_mass = |load: Vec3| if load == Vec3::ZERO { load } else { load / props.mass };
+            mover.fall =
+                unlocked((gravity * props.gravity_scale + per_mass(body.force)) * clock.h, node.locks);
+            mover.twist = per_mass(body.torque) * clock.h;
+            mover.linear_loss = clock.loss(props.linear_damping);
+            mover.angular_loss = clock.loss(props.angular_damping);
+            let can_tumble = props.lock_rotation == [false; 3] && gyration != Vec3::splat(least);
+            mover.tumble = can_tumble.then(|| euler_factors(gyration));
+        }
+        (mover, node)
+    }
+
+    /// Applies gravity, forces and damping.
+    pub fn accelerate(&self, node: &mut Node) {
+        node.start = node.velocity;
+        let velocity = &mut node.velocity;
+        velocity.linear += self.fall - velocity.linear * self.linear_loss;
+        velocity.angular -= velocity.angular * self.angular_loss;
+        if let Some(rotor) = node.rotor.as_ref().filter(|_| self.twist != Vec3::ZERO) {
+            let root = turn_root(&rotor.axes, rotor.inverse_gyration, rotor.locks);
+            velocity.angular += root * root.transpose_mul(self.twist);
+        }
+        node.free = node.velocity;
+    }
+
+    /// Moves and turns at the node's velocity.
+    pub fn advance(&self, node: &mut Node, clock: &Clock) {
+        node.velocity.linear = node.velocity.linear.at_most(MAX_SPEED);
+        node.velocity.angular = node.velocity.angular.at_most(MAX_ANGULAR_SPEED);
+        node.position += node.velocity.linear * clock.h;
+        if node.velocity.angular == Vec3::ZERO {
+            return;
+        }
+        // A bound on the turn, and on the pace at which Euler's equations change the spin.
+        let pace = self.tumble.map_or(Fx::ONE, |factors| factors.max_norm().max(Fx::ONE));
+        let reach = node.velocity.angular.max_norm() * clock.h * pace;
+        let pieces = (reach.times(8).to_int() as u32 + 1).min(MAX_PIECES);
+        let h = if pieces == 1 { clock.h } else { Fine::recip(clock.rate * pieces) };
+        (0..pieces).for_each(|_| self.turn(node, h));
+    }
+
+    fn turn(&self, node: &mut Node, h: Fine) {
+        let spin = node.velocity.angular;
+        // A Cayley rotation turns by 2·atan(θ/2), so the step is lengthened to make that θ.
+        let square = (spin * h).length_squared().to_fx().min(Fx::ONE);
+        let excess = square * (fx!(0.0833333333) + square * (fx!(0.0083333333) + square * fx!(0.0008432540)));
+        let half_step = Fine::from_wide((h.to_wide() * (Fx::ONE + excess)).scaled(-1));
+        let (mut midpoint, mut half_change) = (spin, None);
+        if let (Some(factors), Some(rotor)) = (self.tumble, &node.rotor) {
+            let change = midpoint_change(rotor.axes.transpose_mul(spin), factors, half_step);
+            midpoint += rotor.axes * change;
+            half_change = Some(change);
+        }
+        node.rotation = (Quat::from_parts(midpoint * half_step, Fx::ONE) * node.rotation).renormalized();
+        if let Some(rotor) = &mut node.rotor {
+            rotor.axes = Mat3::from(node.rotation * self.principal);
+            // Adding only the change keeps rounding out of a steady spin.
+            node.velocity.angular = half_change.map_or(spin, |change| midpoint + rotor.axes * change);
+        }
+    }
+
+    /// Writes the tick's result back.
+    pub fn store(&self, node: &Node, body: &mut Body) {
+        body.pose.rotation = node.rotation;
+        body.pose.position = node.position - node.rotation * body.spread.center;
+        body.velocity = node.velocity.linear;
+        body.angular_velocity = node.velocity.angular.at_most(MAX_ANGULAR_SPEED);
+        (body.force, body.torque) = (Vec3::ZERO, Vec3::ZERO);
+        (body.pose, body.travel) = match body.travel {
+            Travel::To(goal) => (goal, Travel::Arrived),
+            Travel::None | Travel::Arrived => (body.pose, Travel::None),
+        };
+        stop_at_edge(&mut body.pose.position, &mut body.velocity);
+    }
+}
+
+/// Holds a point inside the world, and stops it along any axis on which it has left.
+#[inline]
+pub(super) fn stop_at_edge(position: &mut Vec3, velocity: &mut Vec3) {
+    if position.max_norm() > MAX_COORDINATE {
+        *velocity = unlocked(*velocity, position.to_array().map(|part| part.abs() > MAX_COORDINATE));
+        *position = position.each_at_most(MAX_COORDINATE);
+    }
+}
+
+/// The c of ω̇₁ = c₁·ω₂·ω₃ and its two kin.
+fn euler_factors(gyration: Vec3) -> Vec3 {
+    let [a, b, c] = gyration.to_array().map(|radius| Wide::product(radius, radius));
+    [(b - c) / a, (c - a) / b, (a - b) / c].map(Wide::to_fx).into()
+}
+
+/// How a spin about the principal axes changes up to the middle of a step. It is zero if the spin
+/// is too fast to follow, which keeps the energy at least.
+fn midpoint_change(spin: Vec3, factors: Vec3, half_step: Fine) -> Vec3 {
+    let mut change = Vec3::ZERO;
+    for _ in 0..MAX_ITERATIONS {
+        let Vec3 { x, y, z } = spin + change;
+        let next = Vec3::new(y * z, z * x, x * y).scaled_by(factors) * half_step;
+        if (next - core::mem::replace(&mut change, next)).max_norm() <= Fx::from_bits(2) {
+            return change;
+        }
+    }
+    Vec3::ZERO
+}

@@ -1,0 +1,131 @@
+//! What constraints act on: the world, a moving body, or a held particle.
+//!
+//! A tension T in a line of length L resists sideways motion with a stiffness of T/L. That
+//! stiffness is stepped explicitly, so something light in a heavy load path would shake itself
+//! apart. Each node therefore has a floor on its mass and inertia, of about h² times the stiffness
+//! that acts on it. The floor changes no weight and no force at rest. It is thousands of times
+//! less than the load that causes it, and most nodes never reach it.
+
+use crate::body::{turn_root, unlocked};
+use crate::math::Fine;
+use crate::{Fx, Mat3, Quat, Vec3, Wide};
+
+/// The node that stands for the world and for every body that does not move.
+pub(super) const WORLD: u32 = 0;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Twist {
+    pub linear: Vec3,
+    pub angular: Vec3,
+}
+
+impl Twist {
+    /// The velocity of the point at a lever from the centre.
+    #[inline(always)]
+    pub fn at(&self, lever: Vec3) -> Vec3 {
+        self.linear + self.angular.cross(lever)
+    }
+}
+
+/// How a dynamic body resists turning.
+#[derive(Clone, Copy)]
+pub(super) struct Rotor {
+    /// The principal axes in the world.
+    pub axes: Mat3,
+    pub gyration: Vec3,
+    pub inverse_gyration: Vec3,
+    pub least_moment: Wide,
+    pub locks: [bool; 3],
+}
+
+/// The least mass and moment of inertia that keep a node stable.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Floor {
+    pub mass: Wide,
+    pub moment: Wide,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Node {
+    /// Of the centre of mass.
+    pub position: Vec3,
+    pub rotation: Quat,
+    pub velocity: Twist,
+    /// The velocity before this substep's forces.
+    pub start: Twist,
+    /// The velocity with this substep's forces but not its rig's.
+    pub free: Twist,
+    /// Zero if no constraint can move it.
+    pub mass: Wide,
+    pub locks: [bool; 3],
+    pub rotor: Option<Rotor>,
+    pub floor: Floor,
+    /// 1/√mass.
+    true_root: Fine,
+    /// The mass and least moment in use, with the floor applied.
+    used: Floor,
+    /// 1/√mass, for the mass in use.
+    pub root: Fine,
+    /// With `root`, the root of the inverse inertia in use. See [`turn_root`].
+    pub turn: Mat3,
+}
+
+impl Node {
+    pub fn new(position: Vec3, mass: Wide) -> Self {
+        let root = if mass == Wide::ZERO { Fine::ZERO } else { inverse_root(mass) };
+        Self { position, mass, true_root: root, root, turn: Mat3::ZERO, ..Self::default() }
+    }
+
+    #[inline(always)]
+    pub fn is_movable(&self) -> bool {
+        self.mass != Wide::ZERO
+    }
+
+    /// Starts a pass: applies the floor, and undoes whatever the rig has done in this substep.
+    pub fn restart(&mut self) {
+        self.velocity = self.free;
+        self.root = self.true_root;
+        self.used.mass = self.mass.max(self.floor.mass);
+        if self.floor.mass > self.mass {
+            self.root = inverse_root(self.floor.mass);
+            let share = Fine::from_wide(self.mass / self.floor.mass);
+            self.velocity.linear = self.start.linear + (self.free.linear - self.start.linear) * share;
+        }
+        let Some(rotor) = &self.rotor else { return };
+        self.used.moment = rotor.least_moment.max(self.floor.moment);
+        let mut inverse_gyration = rotor.inverse_gyration;
+        if self.floor.mass > self.mass || self.floor.moment > rotor.least_moment {
+            let moments = rotor.gyration.to_array().map(|radius| Wide::product(radius, radius) * self.mass);
+            let floored = moments.map(|moment| moment.max(self.floor.moment));
+            inverse_gyration = floored.map(|moment| (self.used.mass / moment).sqrt().to_fx()).into();
+            let shares = Vec3::from([0, 1, 2].map(|axis| (moments[axis] / floored[axis]).to_fx()));
+            let change = rotor.axes.transpose_mul(self.free.angular - self.start.angular).scaled_by(shares);
+            self.velocity.angular = self.start.angular + unlocked(rotor.axes * change, rotor.locks);
+        }
+        self.turn = turn_root(&rotor.axes, inverse_gyration, rotor.locks);
+    }
+
+    /// Whether the floor has outgrown what the last pass used.
+    pub fn is_too_light(&self) -> bool {
+        self.floor.mass > self.used.mass.times(2)
+            || self.rotor.is_some() && self.floor.moment > self.used.moment.times(2)
+    }
+
+    /// The share of a velocity that this node takes up from a mass that hands it over.
+    #[inline]
+    pub fn share_from(&self, mass: Wide) -> Fx {
+        (mass * self.root * self.root).to_fx()
+    }
+
+    /// The mean velocity over a substep of `h` of the point at a lever, less [`Twist::at`]. The
+    /// point moves on an arc, not along its tangent.
+    #[inline]
+    pub fn bend(&self, lever: Vec3, h: Fine) -> Vec3 {
+        let spin = self.start.angular;
+        (spin * h).cross(spin.cross(lever)).map(Fx::half)
+    }
+}
+
+fn inverse_root(mass: Wide) -> Fine {
+    Fine::from_wide(Wide::ONE / mass.sqrt())
+}

@@ -1,0 +1,173 @@
+//! Moves ropes' particles through a substep, and writes the tick's forces back.
+
+use core::ops::Range;
+
+use super::Solver;
+use super::motion::stop_at_edge;
+use super::span::End;
+use super::tie::Role;
+use crate::limits::MAX_SPEED;
+use crate::math::Fine;
+use crate::state::State;
+use crate::store::Store;
+use crate::{EventKind, Fx, Rope, RopeId, Vec3, Wide};
+
+/// A rope that moves during this tick.
+pub(super) struct Strand {
+    pub id: RopeId,
+    pub spans: Range<usize>,
+    /// The change of velocity in a substep from gravity.
+    pub fall: Vec3,
+    pub loss: Fine,
+}
+
+/// A particle that is a node, because something holds it.
+pub(super) struct Knot {
+    pub rope: RopeId,
+    pub particle: usize,
+    pub end: End,
+    /// The tie that drives it, if one does.
+    pub driver: Option<usize>,
+    mass: Wide,
+    /// Its velocity in this substep with only gravity and damping.
+    falling: Vec3,
+    /// The force of all its ties together, averaged over the tick.
+    holding: Vec3,
+}
+
+impl Knot {
+    pub fn new(rope: RopeId, particle: usize, mass: Wide, end: End) -> Self {
+        Self { rope, particle, end, driver: None, mass, falling: Vec3::ZERO, holding: Vec3::ZERO }
+    }
+}
+
+impl Solver {
+    /// Puts each rigidly held particle on its anchor, in update order.
+    pub(super) fn place_held_particles(&mut self, ropes: &mut Store<Rope>) {
+        for &(_, tie) in &self.layout.leads {
+            let tie = &self.ties[tie];
+            let position = tie.anchor.position(&self.nodes, ropes);
+            let knot = &self.knots[(tie.node - self.first_knot) as usize];
+            self.nodes[tie.node as usize].position = position;
+            ropes[knot.rope].positions[knot.particle] = position;
+        }
+    }
+
+    /// Applies gravity and damping. A knot's entry in its rope keeps the velocity that it is
+    /// expected to have, which is what its chains are stepped against.
+    pub(super) fn accelerate_ropes(&mut self, ropes: &mut Store<Rope>) {
+        for knot in &mut self.knots {
+            knot.falling = ropes[knot.rope].velocities[knot.particle];
+            self.nodes[knot.end.node as usize].start.linear = knot.falling;
+        }
+        for &(_, tie) in &self.layout.leads {
+            let tie = &self.ties[tie];
+            if tie.role == Role::Drives {
+                let velocity = tie.anchor.velocity(&self.nodes, ropes, &self.clock);
+                self.nodes[tie.node as usize].start.linear = velocity;
+            }
+        }
+        for strand in &self.strands {
+            let velocities = &mut ropes[strand.id].velocities;
+            if strand.loss != Fine::ZERO {
+                velocities.iter_mut().for_each(|velocity| *velocity -= *velocity * strand.loss);
+            }
+            velocities.iter_mut().for_each(|velocity| *velocity += strand.fall);
+        }
+        for knot in &mut self.knots {
+            let node = &mut self.nodes[knot.end.node as usize];
+            knot.falling =
+                core::mem::replace(&mut ropes[knot.rope].velocities[knot.particle], node.start.linear);
+            node.free.linear = if node.is_movable() { knot.falling } else { node.start.linear };
+            node.velocity = node.free;
+        }
+    }
+
+    /// Applies the spans' pulls, and moves every particle.
+    pub(super) fn advance_ropes(&mut self, ropes: &mut Store<Rope>) {
+        for knot in &mut self.knots {
+            let node = &mut self.nodes[knot.end.node as usize];
+            let velocity = node.velocity.linear.each_at_most(MAX_SPEED);
+            ropes[knot.rope].velocities[knot.particle] = velocity;
+            node.position += velocity * self.clock.h;
+            knot.holding += (velocity - knot.falling) * self.clock.force(knot.mass);
+        }
+        for strand in &self.strands {
+            let rope = &mut ropes[strand.id];
+            for span in &mut self.spans[strand.spans.clone()] {
+                let forces = span.apply(rope, &mut self.segments, &self.clock);
+                for (end, force) in span.ends.iter().zip(forces) {
+                    if let Some(end) = end {
+                        self.knots[(end.node - self.first_knot) as usize].holding -= force;
+                    }
+                }
+            }
+            for (position, velocity) in rope.positions.iter_mut().zip(&rope.velocities) {
+                *position += *velocity * self.clock.h;
+            }
+        }
+    }
+
+    /// Writes tensions and the solver's caches.
+    pub(super) fn store_ropes(&self, ropes: &mut Store<Rope>) {
+        for strand in &self.strands {
+            let rope = &mut ropes[strand.id];
+            rope.end_tensions = [Fx::ZERO; 2];
+            rope.cache.pulls.clear();
+            rope.cache.paths.clear();
+            for span in &self.spans[strand.spans.clone()] {
+                let (last, sum) =
+                    span.path.map_or_else(Default::default, |path| (path.impulse, path.impulse_sum));
+                let (carried, per_pull) = (self.clock.force(sum), self.clock.force(span.unit_mass));
+                let segments = &self.segments[span.segments.clone()];
+                for (tension, segment) in rope.tensions[span.within_rope.clone()].iter_mut().zip(segments) {
+                    *tension = carried + segment.pull_sum * per_pull;
+                }
+                rope.cache.pulls.extend(segments.iter().map(|segment| segment.pull));
+                rope.cache.paths.push(last);
+            }
+            for (position, velocity) in rope.positions.iter_mut().zip(&mut rope.velocities) {
+                stop_at_edge(position, velocity);
+            }
+        }
+        for knot in &self.knots {
+            let rope = &mut ropes[knot.rope];
+            if knot.particle == 0 || knot.particle == rope.tensions.len() {
+                rope.end_tensions[usize::from(knot.particle > 0)] = knot.holding.length();
+            }
+        }
+    }
+
+    /// Writes the attachments' forces, and breaks those that bore too much.
+    pub(super) fn store_attachments(&mut self, state: &mut State) {
+        // A driving tie has no rows: it bears whatever the others on its particle do not.
+        for tie in self.ties.iter().filter(|tie| tie.role != Role::Drives) {
+            self.knots[(tie.node - self.first_knot) as usize].holding -= tie.force;
+            if let Some(knot) = tie.anchor.node().checked_sub(self.first_knot) {
+                self.knots[knot as usize].holding += tie.force;
+            }
+        }
+        for knot in &self.knots {
+            if let Some(driver) = knot.driver {
+                self.ties[driver].force = knot.holding;
+            }
+        }
+        state.attachments.values_mut().for_each(|attachment| attachment.force = Vec3::ZERO);
+        for tie in &self.ties {
+            state.attachments[tie.attachment].force += tie.force;
+        }
+        self.broken.clear();
+        for (id, attachment) in state.attachments.iter() {
+            let most = attachment.props.break_force.map_or(Wide::MAX, |force| Wide::product(force, force));
+            if attachment.force.length_squared() > most {
+                self.broken.push((attachment.props.order, attachment.serial, id));
+            }
+        }
+        self.broken.sort_unstable();
+        for &(.., id) in &self.broken {
+            let attachment = &mut state.attachments[id];
+            attachment.broken = true;
+            state.header.raise(EventKind::AttachmentBroke(id), &attachment.props.name, attachment.props.tag);
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! A stretch of rope between held particles, or from one to a free end.
+//!
+//! Its [`Path`] carries heavy loads, and its [`Chain`] gives it shape and mass. Both are rows of
+//! one link, so the rig's solution shares the tension between them.
+
+use core::ops::Range;
+
+use super::chain::{Chain, Segment};
+use super::clock::Clock;
+use super::direct::Row;
+use super::node::{Node, Twist, WORLD};
+use super::path::Path;
+use crate::{Fx, Rope, RopeId, Vec3, Wide};
+
+/// A held end of a span.
+#[derive(Clone, Copy)]
+pub(super) struct End {
+    pub node: u32,
+    /// The node that takes the sideways stiffness: the body that the particle is rigidly held to,
+    /// or else the particle itself.
+    pub carrier: u32,
+    /// How far the particle is from the carrier's centre.
+    pub lever: Fx,
+}
+
+pub(super) struct Span {
+    pub rope: RopeId,
+    /// Its segments in the rope.
+    pub within_rope: Range<usize>,
+    /// Its segments in the solver's list.
+    pub segments: Range<usize>,
+    pub ends: [Option<End>; 2],
+    pub path: Option<Path>,
+    chain: Option<Chain>,
+    length: Fx,
+    /// An inner particle's.
+    pub unit_mass: Wide,
+    inverse_unit_mass: Wide,
+    /// The impulses on the ends from straightening under the path's tension.
+    reactions: [Vec3; 2],
+}
+
+impl Span {
+    /// A span whose segments start at `first_segment` in the solver's list.
+    pub fn new(
+        (id, rope): (RopeId, &Rope),
+        within_rope: Range<usize>,
+        first_segment: usize,
+        ends: [Option<End>; 2],
+        path_impulse: Wide,
+        clock: &Clock,
+    ) -> Self {
+        let count = within_rope.len() as u32;
+        let segment_length =
+            Wide::from_bits(Wide::from(rope.rest_length).to_bits() / i128::from(rope.segments()));
+        let (length, unit_mass) = (segment_length.times(count).to_fx(), rope.segment_mass());
+        // Two places on one rigid body cannot part.
+        let has_path = matches!(ends, [Some(a), Some(b)] if a.carrier != b.carrier);
+        Self {
+            rope: id,
+            segments: first_segment..first_segment + within_rope.len(),
+            within_rope,
+            ends,
+            path: has_path.then(|| Path::new(length, path_impulse, clock)),
+            chain: (count > 1)
+                .then(|| Chain::new(count, segment_length, ends.map(|end| end.is_none()), clock)),
+            length,
+            unit_mass,
+            inverse_unit_mass: Wide::ONE / unit_mass,
+            reactions: [Vec3::ZERO; 2],
+        }
+    }
+
+    pub fn row_count(&self) -> u32 {
+        u32::from(self.path.is_some()) + 2 * u32::from(self.chain.is_some())
+    }
+
+    pub fn nodes(&self) -> [u32; 2] {
+        self.ends.map(|end| end.map_or(WORLD, |end| end.node))
+    }
+
+    fn particles(&self) -> Range<usize> {
+        self.within_rope.start..self.within_rope.end + 1
+    }
+
+    /// Starts a substep, in a rig of the given inverse mass.
+    pub fn load(
+        &mut self,
+        rope: &Rope,
+        segments: &mut [Segment],
+        nodes: &[Node],
+        inverse_mass: Wide,
+        clock: &Clock,
+    ) {
+        let [a, b] = self.nodes().map(|node| &nodes[node as usize]);
+        let mut distance = match (&mut self.path, self.ends) {
+            (Some(path), _) => path.load([a, b], inverse_mass, clock),
+            (None, [Some(_), Some(_)]) => a.position.distance(b.position),
+            (None, _) => Fx::ZERO,
+        };
+        let Some(chain) = &self.chain else { return };
+        if self.path.is_some() && !a.is_movable() && !b.is_movable() {
+            // Nothing will stop such ends from parting.
+            distance = (b.position - a.position + (b.start.linear - a.start.linear) * clock.h).length();
+        }
+        let least = if distance > self.length { distance / self.length } else { Fx::ONE };
+        let (positions, velocities) = (&rope.positions[self.particles()], &rope.velocities[self.particles()]);
+        chain.load(&mut segments[self.segments.clone()], positions, velocities, least, clock);
+    }
+
+    /// Raises the ends' floors to bear the sideways stiffness of the last known tension.
+    pub fn raise_floors(&self, segments: &[Segment], nodes: &mut [Node], clock: &Clock) {
+        let path_impulse = self.path.map_or(Wide::ZERO, |path| path.impulse);
+        let count = self.segments.len() as u32;
+        for (end, segment) in self.ends.iter().zip([self.segments.start, self.segments.end - 1]) {
+            let Some(end) = end.filter(|end| nodes[end.carrier as usize].is_movable()) else { continue };
+            let impulse = path_impulse + self.unit_mass * segments[segment].pull;
+            let mass = match (&self.chain, &self.path) {
+                (Some(chain), _) => {
+                    // The line as a whole, and as much of the rope as a wave crosses in a substep.
+                    let stiffness = impulse * chain.inverse_length;
+                    let through = stiffness * Fx::ONE.over(count);
+                    through + stiffness.min(self.unit_mass.times(count).scaled(-1))
+                }
+                (None, Some(path)) => (impulse * path.slowness).times(2),
+                (None, None) => continue,
+            };
+            let floor = &mut nodes[end.carrier as usize].floor;
+            floor.mass += mass;
+            if end.lever != Fx::ZERO {
+                floor.moment += (mass * end.lever + impulse * clock.h) * end.lever;
+            }
+        }
+    }
+
+    /// Steps the string, and writes the rows.
+    pub fn prepare(
+        &mut self,
+        rows: &mut [Row],
+        segments: &mut [Segment],
+        nodes: &mut [Node],
+        inverse_mass: Wide,
+    ) {
+        let pair = self.nodes();
+        if let (Some(path), Some(row)) = (&self.path, rows.last_mut()) {
+            *row = path.row(pair, inverse_mass);
+        }
+        let Some(chain) = &mut self.chain else { return };
+        let segments = &mut segments[self.segments.clone()];
+        let path_pull = self.path.map_or(Wide::ZERO, |path| path.impulse * self.inverse_unit_mass);
+        self.reactions = chain.straighten(segments, (path_pull * chain.inverse_length).to_fx());
+        let ends = chain.condense(segments);
+        for (side, pull) in [segments[0].pull, segments[segments.len() - 1].pull].into_iter().enumerate() {
+            let node = &mut nodes[pair[side] as usize];
+            if node.is_movable() && path_pull != Wide::ZERO {
+                node.velocity.linear += self.reactions[side] * node.share_from(self.unit_mass);
+            }
+            let mut jacobian = [Twist::default(); 2];
+            jacobian[side].linear = if side == 0 { ends.directions[0] } else { -ends.directions[1] };
+            rows[side] = Row {
+                nodes: pair,
+                jacobian,
+                target: ends.overrun[side] + jacobian[side].linear.dot(node.start.linear),
+                compliance: self.inverse_unit_mass * ends.compliance[side],
+                coupling: if side == 0 { Wide::ZERO } else { self.inverse_unit_mass * ends.coupling },
+                bounds: Row::ONE_WAY,
+                impulse: Wide::from(pull),
+            };
+        }
+    }
+
+    /// Takes the rows' answers, and tells whether the guesses behind them were good enough.
+    pub fn settle(&mut self, rows: &[Row], segments: &mut [Segment]) -> bool {
+        if let (Some(path), Some(row)) = (&mut self.path, rows.last()) {
+            path.impulse = row.impulse;
+        }
+        self.chain.as_ref().is_none_or(|chain| {
+            let pulls = [0, 1].map(|side| (rows[side].impulse * self.inverse_unit_mass).to_fx());
+            chain.expand(&mut segments[self.segments.clone()], pulls)
+        })
+    }
+
+    /// Ends a substep. Gives what the span adds to the tick's mean force on each end.
+    pub fn apply(&mut self, rope: &mut Rope, segments: &mut [Segment], clock: &Clock) -> [Vec3; 2] {
+        let mut forces = [Vec3::ZERO; 2];
+        if let Some(path) = &mut self.path {
+            path.impulse_sum += path.impulse;
+            let force = path.direction * clock.force(path.impulse);
+            forces = [force, -force];
+        }
+        if let Some(chain) = &self.chain {
+            let segments = &mut segments[self.segments.clone()];
+            chain.apply(segments, &mut rope.velocities[self.particles()]);
+            let (pulls, per_pull) = (Chain::end_pulls(segments), clock.force(self.unit_mass));
+            forces = [0, 1].map(|side| forces[side] + (pulls[side] + self.reactions[side]) * per_pull);
+        }
+        forces
+    }
+}
