@@ -13,8 +13,6 @@ pub(crate) struct Key {
 
 /// An id of one kind of object.
 pub(crate) trait Id: Copy + fmt::Display {
-    const KIND: &'static str;
-
     fn from_key(key: Key) -> Self;
     fn key(self) -> Key;
 }
@@ -28,8 +26,6 @@ macro_rules! ids {
         pub struct $name(Key);
 
         impl Id for $name {
-            const KIND: &'static str = $kind;
-
             fn from_key(key: Key) -> Self {
                 Self(key)
             }
