@@ -2,4 +2,6 @@
 
 mod check;
 mod physics;
+mod replay;
 mod rig;
+mod rollback;

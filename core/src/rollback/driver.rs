@@ -252,7 +252,7 @@ impl<G: Game> Driver<G> {
         Ok(*self.hashes.insert(hashes))
     }
 
-    /// ggrs splits packets by the size of the default input, and a peer panics on any other.
+    /// ggrs cuts a packet into equal parts, one for each player, and misreads any other.
     fn check_size(&mut self, input: &G::Input) -> Result<(), Error> {
         let mut size_of = |input: &G::Input| {
             self.input_bytes.clear();
