@@ -2,8 +2,10 @@
 
 mod failure;
 mod output;
+mod replays;
 mod report;
 mod run;
+mod synctest;
 mod trace;
 
 use std::process::ExitCode;
@@ -19,7 +21,7 @@ Exit status:
 
 /// Deterministic physics for ropes and rigging: runs, records and verifies scenes
 #[derive(Parser)]
-#[command(name = "tautline", version, propagate_version = true, after_help = EXIT_STATUSES)]
+#[command(name = "tautline", version, after_help = EXIT_STATUSES)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -32,12 +34,21 @@ struct Arguments {
 enum Command {
     /// Simulate a scene and print its final hash
     Run(run::Arguments),
+    /// Simulate a replay again and compare every tick's hash
+    Verify(replays::Arguments),
+    /// Run a scene under ggrs, rolling back at every tick, and compare the runs
+    Synctest(synctest::Arguments),
+    /// Tell what a replay holds, without simulating it
+    Info(replays::Arguments),
 }
 
 fn main() -> ExitCode {
     let Arguments { command, json } = Arguments::parse();
     let outcome = match command {
         Command::Run(arguments) => run::run(&arguments),
+        Command::Verify(arguments) => replays::verify(&arguments),
+        Command::Synctest(arguments) => synctest::synctest(&arguments),
+        Command::Info(arguments) => replays::info(&arguments),
     };
     report::conclude(outcome, json)
 }

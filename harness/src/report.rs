@@ -31,14 +31,14 @@ impl Summary {
     }
 
     /// Adds how many objects of each kind a world holds.
-    pub fn census(self, world: &World, preface: &str) -> Self {
+    pub fn census(self, world: &World) -> Self {
         let counts = [
             ("bodies", world.bodies().count()),
             ("ropes", world.ropes().count()),
             ("attachments", world.attachments().count()),
         ];
         let line = counts.map(|(kind, count)| format!("{kind} {count}")).join(", ");
-        let summary = self.line(format!("{preface}{line}"));
+        let summary = self.line(line);
         counts.into_iter().fold(summary, |summary, (kind, count)| summary.field(kind, count))
     }
 
