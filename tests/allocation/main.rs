@@ -1,0 +1,127 @@
+//! Stepping, saving, loading and hashing allocate nothing once their buffers are warm.
+//!
+//! This is a binary of its own because the counter replaces the global allocator.
+
+use std::hint::black_box;
+
+use tautline::{
+    AttachmentDef, AttachmentId, AttachmentKind, BodyDef, Error, Fx, Place, RopeDef, Shape, Snapshot, Vec3,
+    World, fx, vec3, wide,
+};
+
+const ROLLBACK: usize = 8;
+
+fn allocations(work: impl FnOnce()) -> u64 {
+    allocation_counter::measure(work).count_total
+}
+
+/// A level of fixed bodies with cranes in it, and an attachment that breaks as its load swings down.
+fn yard() -> Result<(World, AttachmentId), Error> {
+    let mut world = World::default();
+    for index in 0..100 {
+        world.create_body(
+            BodyDef::fixed().position(vec3!(0, -50, 0) + Vec3::X * Fx::from_int(index)).name("post"),
+        )?;
+    }
+    for index in 1..5 {
+        crane(&mut world, Vec3::Z * Fx::from_int(10 * index), 6 * index as u32)?;
+    }
+    let lamp = world.create_body(BodyDef::dynamic().position(vec3!(2, 0, 0)).mass(fx!(100)))?;
+    let flex = world.create_rope(RopeDef::through([Vec3::ZERO, vec3!(2, 0, 0)]).name("flex"))?;
+    world.create_attachment(AttachmentDef::new(flex, Place::End).target(lamp))?;
+    let rose = world
+        .create_attachment(AttachmentDef::new(flex, Place::Start).name("rose").break_force(fx!(2_000)))?;
+    Ok((world, rose))
+}
+
+/// A trolley, a hook block, two slings on a swinging load, and a tail tied to the hoist rope.
+fn crane(world: &mut World, top: Vec3, segments: u32) -> Result<(), Error> {
+    let (ring, center) = (top + vec3!(0, -4, 0), top + vec3!(0, -7.5, 0));
+    let trolley = world.create_body(BodyDef::kinematic().position(top).velocity(vec3!(0.5, 0, 0)))?;
+    let block = world.create_body(BodyDef::dynamic().position(ring).mass(fx!(10)))?;
+    let load = BodyDef::dynamic().position(center).mass(fx!(10_000)).velocity(Vec3::Z);
+    let load = world.create_body(load.shape(Shape::Box { half_extents: vec3!(1, 0.5, 0.5) }))?;
+    for (end, target) in
+        [(center + vec3!(-1, 0.5, 0), load), (center + vec3!(1, 0.5, 0), load), (top, trolley)]
+    {
+        let rope = world.create_rope(RopeDef::through([ring, end]).segments(segments))?;
+        world.create_attachment(AttachmentDef::new(rope, Place::Start).target(block))?;
+        world
+            .create_attachment(AttachmentDef::new(rope, Place::End).target(target).compliance(wide!(1e-7)))?;
+        if target == trolley {
+            let tail = world.create_rope(RopeDef::through([ring, ring + Vec3::X]))?;
+            world.create_attachment(
+                AttachmentDef::new(tail, Place::Start).target(rope).kind(AttachmentKind::Static),
+            )?;
+        }
+    }
+    Ok(())
+}
+
+/// Plays ticks as a sync test does: after each one it rolls back, and simulates, saves and hashes again.
+fn play(world: &mut World, ring: &mut [Snapshot; ROLLBACK + 1], ticks: usize) {
+    let slot = |tick: u64| tick as usize % (ROLLBACK + 1);
+    world.save(&mut ring[slot(world.tick())]);
+    let start = world.tick();
+    for now in start..start + ticks as u64 {
+        world.load(&ring[slot(now.saturating_sub(ROLLBACK as u64).max(start))]);
+        while world.tick() <= now {
+            world.step();
+            world.save(&mut ring[slot(world.tick())]);
+            black_box((world.hash(), world.events().first().map(|event| event.key())));
+        }
+    }
+}
+
+#[test]
+fn the_counter_counts() {
+    let (world, _) = yard().unwrap();
+    assert!(allocations(|| drop(black_box(world.snapshot()))) > 0);
+}
+
+#[test]
+fn each_call_allocates_nothing_once_warm() {
+    let ((mut world, rose), mut snapshot) = (yard().unwrap(), Snapshot::default());
+    world.remove_attachment(rose).unwrap();
+    (0..2).for_each(|_| world.step());
+    world.save(&mut snapshot);
+    assert_eq!(allocations(|| (0..200).for_each(|_| world.step())), 0, "step");
+    assert_eq!(allocations(|| _ = black_box(world.hash())), 0, "hash");
+    assert_eq!(allocations(|| world.load(&snapshot)), 0, "load");
+    world.step();
+    assert_eq!(allocations(|| world.save(&mut snapshot)), 0, "save");
+}
+
+#[test]
+fn pushing_and_retuning_allocate_nothing() {
+    let (mut world, rose) = yard().unwrap();
+    let tautline::Target::Body(block) = world.attachments().next().unwrap().1.target() else {
+        panic!("no block")
+    };
+    (0..2).for_each(|_| world.step());
+    let count = allocations(|| {
+        for tick in 0..30 {
+            world.apply_force(block, vec3!(50, 0, 0)).unwrap();
+            world.apply_impulse(block, vec3!(0, 0, 1)).unwrap();
+            world.retune_attachment(rose, |props| (props.break_force, props.tag) = (None, tick)).unwrap();
+            world.step();
+        }
+    });
+    assert_eq!(count, 0);
+}
+
+#[test]
+fn rolling_back_across_a_break_allocates_nothing_once_warm() {
+    let ((mut world, rose), mut ring) = (yard().unwrap(), Default::default());
+    world.step();
+    let start = world.snapshot();
+    play(&mut world, &mut ring, 50);
+    assert!(world[rose].is_broken(), "the attachment should have broken");
+    let wanted = world.hash();
+    let count = allocations(|| {
+        world.load(&start);
+        assert!(!world[rose].is_broken());
+        play(&mut world, &mut ring, 50);
+    });
+    assert_eq!((count, world.hash()), (0, wanted));
+}

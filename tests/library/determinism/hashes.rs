@@ -1,0 +1,162 @@
+//! The hash sees the smallest change to anything.
+
+use std::collections::HashMap;
+
+use tautline::{
+    AttachmentDef, AttachmentKind, BodyDef, BodyKind, Error, Fx, Place, Pose, Quat, RopeDef, Shape, Target,
+    Vec3, Wide, World, fx, vec3, wide,
+};
+
+const TINY: Fx = Fx::EPSILON;
+const NUDGE: Vec3 = Vec3::new(Fx::ZERO, Fx::ZERO, TINY);
+
+type Change<'a> = &'a dyn Fn(&mut World) -> Result<(), Error>;
+
+/// Each change, made alone to a copy of the world, must give a hash of its own.
+#[track_caller]
+fn all_differ(world: &World, changes: &[Change]) {
+    let mut seen = HashMap::from([(world.hash(), None)]);
+    for (index, change) in changes.iter().enumerate() {
+        let [first, second] = [(); 2].map(|()| {
+            let mut copy = world.clone();
+            change(&mut copy).unwrap();
+            copy.hash()
+        });
+        assert_eq!(first, second, "change {index} gives two hashes");
+        assert_eq!(seen.insert(first, Some(index)), None, "change {index} gives a hash that was seen");
+    }
+}
+
+fn rope() -> RopeDef {
+    RopeDef::through([Vec3::ZERO, vec3!(2, 0, 0)]).segments(4)
+}
+
+#[test]
+fn it_sees_the_settings_and_the_tick() {
+    all_differ(
+        &World::default(),
+        &[
+            &|world| world.retune(|settings| settings.gravity += NUDGE),
+            &|world| world.retune(|settings| settings.tick_rate += 1),
+            &|world| world.retune(|settings| settings.substeps = Some(4)),
+            &|world| world.retune(|settings| settings.sleep = false),
+            &|world| {
+                world.step();
+                Ok(())
+            },
+        ],
+    );
+}
+
+#[test]
+fn it_sees_all_of_a_body() {
+    let mut world = World::default();
+    let [body, hand] = [BodyDef::dynamic(), BodyDef::kinematic()].map(|def| world.create_body(def).unwrap());
+    let shaped = |world: &mut World, shape| world.retune_body(body, |props| props.shape = Some(shape));
+    all_differ(
+        &world,
+        &[
+            &|world| world.retune_body(body, |props| props.name = "a".into()),
+            &|world| world.retune_body(body, |props| props.tag = 1 << 63),
+            &|world| world.retune_body(body, |props| props.kind = BodyKind::Kinematic),
+            &|world| world.retune_body(body, |props| props.kind = BodyKind::Fixed),
+            &|world| world.retune_body(body, |props| props.mass += TINY),
+            &|world| world.retune_body(body, |props| props.inertia = Some([Wide::ONE; 3])),
+            &|world| {
+                world.retune_body(body, |props| props.inertia = Some([Wide::ONE + Wide::from_bits(1); 3]))
+            },
+            &|world| world.retune_body(body, |props| props.linear_damping += TINY),
+            &|world| world.retune_body(body, |props| props.angular_damping += TINY),
+            &|world| world.retune_body(body, |props| props.gravity_scale += TINY),
+            &|world| world.retune_body(body, |props| props.lock_translation[2] = true),
+            &|world| world.retune_body(body, |props| props.lock_rotation[2] = true),
+            &|world| shaped(world, Shape::Sphere { radius: fx!(0.5) }),
+            &|world| shaped(world, Shape::Sphere { radius: fx!(0.5) + TINY }),
+            &|world| shaped(world, Shape::Box { half_extents: vec3!(1, 1, 1) }),
+            &|world| shaped(world, Shape::Capsule { radius: fx!(1), half_height: fx!(1) }),
+            &|world| shaped(world, Shape::Cylinder { radius: fx!(1), half_height: fx!(1) }),
+            &|world| world.set_pose(body, NUDGE),
+            &|world| world.set_pose(body, Pose::new(Vec3::ZERO, Quat { x: TINY, ..Quat::IDENTITY })),
+            &|world| world.set_velocity(body, NUDGE),
+            &|world| world.set_angular_velocity(body, NUDGE),
+            &|world| world.apply_force(body, NUDGE),
+            &|world| world.apply_torque(body, NUDGE),
+            &|world| world.move_to(hand, Vec3::ZERO),
+            &|world| world.move_to(hand, NUDGE),
+            &|world| world.set_velocity(hand, NUDGE * fx!(60)),
+        ],
+    );
+}
+
+#[test]
+fn it_sees_all_of_a_rope() {
+    let mut world = World::default();
+    let id = world.create_rope(rope()).unwrap();
+    let add = |world: &mut World, def| world.create_rope(def).map(drop);
+    all_differ(
+        &world,
+        &[
+            &|world| world.retune_rope(id, |props| props.name = "a".into()),
+            &|world| world.retune_rope(id, |props| props.tag = 1),
+            &|world| world.retune_rope(id, |props| props.mass += TINY),
+            &|world| world.retune_rope(id, |props| props.radius += TINY),
+            &|world| world.retune_rope(id, |props| props.damping += TINY),
+            &|world| world.set_particle_position(id, Place::Start, NUDGE),
+            &|world| world.set_particle_velocity(id, Place::Start, NUDGE),
+            &|world| world.set_particle_velocity(id, Place::End, NUDGE),
+            &|world| add(world, rope()),
+            &|world| add(world, rope().segments(5)),
+            &|world| add(world, rope().tension(TINY)),
+            &|world| add(world, RopeDef::through([Vec3::ZERO, Vec3::X, vec3!(2, 0, 0)]).segments(4)),
+        ],
+    );
+}
+
+#[test]
+fn it_sees_all_of_an_attachment() {
+    let mut world = World::default();
+    let [line, other] = [(); 2].map(|()| world.create_rope(rope()).unwrap());
+    let body = world.create_body(BodyDef::dynamic()).unwrap();
+    let id = world.create_attachment(AttachmentDef::new(line, Place::Start)).unwrap();
+    let add = |world: &mut World, rope, place, target: Target| {
+        world.create_attachment(AttachmentDef::new(rope, place).target(target)).map(drop)
+    };
+    all_differ(
+        &world,
+        &[
+            &|world| world.retune_attachment(id, |props| props.name = "a".into()),
+            &|world| world.retune_attachment(id, |props| props.tag = 1),
+            &|world| world.retune_attachment(id, |props| props.kind = AttachmentKind::Static),
+            &|world| world.retune_attachment(id, |props| props.compliance = wide!(6e-20)),
+            &|world| world.retune_attachment(id, |props| props.break_force = Some(fx!(5e4))),
+            &|world| world.retune_attachment(id, |props| props.break_force = Some(fx!(5e4) + TINY)),
+            &|world| world.retune_attachment(id, |props| props.order = 1),
+            &|world| add(world, line, Place::End, Target::World),
+            &|world| add(world, other, Place::End, Target::World),
+            &|world| add(world, line, Place::Particle(3), Target::World),
+            &|world| add(world, line, Place::End, body.into()),
+            &|world| add(world, line, Place::End, other.into()),
+            &|world| add(world, line, Place::End, (other, Place::Start).into()),
+        ],
+    );
+}
+
+#[test]
+fn it_sees_which_ids_come_next() {
+    let mut world = World::default();
+    let [a, b] = [(); 2].map(|()| world.create_body(BodyDef::fixed()).unwrap());
+    all_differ(
+        &world,
+        &[
+            &|world| world.remove_body(a).and(world.remove_body(b)),
+            &|world| world.remove_body(b).and(world.remove_body(a)),
+            &|world| world.remove_body(a).and(world.create_body(BodyDef::fixed()).map(drop)),
+            &|world| world.create_body(BodyDef::fixed()).and_then(|extra| world.remove_body(extra)),
+        ],
+    );
+}
+
+#[test]
+fn it_prints_as_32_hexadecimal_digits() {
+    assert_eq!(tautline::StateHash(0xab).to_string(), "000000000000000000000000000000ab");
+}

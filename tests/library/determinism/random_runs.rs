@@ -1,0 +1,102 @@
+//! Random commands, with random rollbacks, reach the hashes of the straight run.
+
+use std::collections::BTreeSet;
+
+use proptest::prelude::*;
+use tautline::{Event, Snapshot, StateHash, World};
+
+use super::dice::Dice;
+use super::generator::{Outcome, play};
+
+const TICKS: u64 = 100;
+
+/// All that a game sees of one tick.
+type Tick = (Vec<Outcome>, Vec<Event>, StateHash);
+
+fn advance(world: &mut World, seed: u64) -> Tick {
+    let outcomes = play(world, seed);
+    world.step();
+    (outcomes, world.events().to_vec(), world.hash())
+}
+
+fn straight_run(seed: u64) -> Vec<Tick> {
+    let mut world = World::default();
+    (0..TICKS).map(|_| advance(&mut world, seed)).collect()
+}
+
+fn through_bytes(snapshot: &Snapshot) -> Snapshot {
+    let bytes = snapshot.to_bytes();
+    let read =
+        Snapshot::from_bytes(&bytes).unwrap_or_else(|error| panic!("tick {}: {error}", snapshot.tick()));
+    assert_eq!(read.hash(), snapshot.hash());
+    assert!(read.to_bytes() == bytes, "the bytes of tick {} change when read and written", snapshot.tick());
+    read
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..crate::property::cases(32) })]
+
+    #[test]
+    fn rollbacks_past_mispredictions_change_nothing(seed: u64) {
+        let (wanted, mut dice) = (straight_run(seed), Dice::new(!seed, 0));
+        let (mut world, mut ring) = (World::default(), vec![Snapshot::default(); 9]);
+        let mut reached = 0;
+        while world.tick() < TICKS {
+            let tick = world.tick();
+            world.save(&mut ring[tick as usize % 9]);
+            if tick > reached && dice.percent(25) {
+                reached = tick;
+                (0..dice.below(4)).for_each(|_| drop(advance(&mut world, dice.bits())));
+                world.load(&ring[tick.saturating_sub(dice.below(9).into()) as usize % 9]);
+                continue;
+            }
+            prop_assert_eq!(&advance(&mut world, seed), &wanted[tick as usize], "tick {}", tick);
+        }
+    }
+
+    #[test]
+    fn a_fresh_world_from_bytes_goes_on_alike_at_every_tick(seed: u64) {
+        let mut world = World::default();
+        for (tick, wanted) in straight_run(seed).into_iter().enumerate() {
+            let outcomes = play(&mut world, seed);
+            world = through_bytes(&world.snapshot()).into();
+            world.step();
+            world = through_bytes(&world.snapshot()).into();
+            prop_assert_eq!((outcomes, world.events().to_vec(), world.hash()), wanted, "tick {}", tick);
+        }
+    }
+
+    #[test]
+    fn a_world_with_another_past_goes_on_alike(seed: u64, other_seed: u64) {
+        // The two runs swap worlds now and then, so each inherits the other's buffers.
+        let (mut world, mut other, mut dice) = (World::default(), World::default(), Dice::new(other_seed, 0));
+        for (tick, wanted) in straight_run(seed).into_iter().enumerate() {
+            if dice.percent(20) {
+                let (ours, theirs) = (world.snapshot(), other.snapshot());
+                other.load(&if dice.percent(50) { through_bytes(&ours) } else { ours });
+                world.load(&theirs);
+                std::mem::swap(&mut world, &mut other);
+            } else if dice.percent(10) {
+                world = world.clone();
+            }
+            advance(&mut other, other_seed);
+            prop_assert_eq!(advance(&mut world, seed), wanted, "tick {}", tick);
+        }
+    }
+}
+
+#[test]
+fn the_generator_has_every_command_accepted_and_refused_and_raises_every_event() {
+    let ticks: Vec<Tick> = (0..24).flat_map(straight_run).collect();
+    let commands = |accepted| {
+        let outcomes = ticks.iter().flat_map(|tick| &tick.0);
+        outcomes
+            .filter(|outcome| outcome.1.is_ok() == accepted)
+            .map(|outcome| outcome.0)
+            .collect::<BTreeSet<_>>()
+    };
+    assert_eq!(commands(true), commands(false));
+    assert_eq!(commands(true).len(), 23);
+    let events: BTreeSet<_> = ticks.iter().flat_map(|tick| &tick.1).map(|event| event.kind.label()).collect();
+    assert_eq!(events, ["attachment_broke", "attachment_lost"].into());
+}
