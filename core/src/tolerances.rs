@@ -35,10 +35,16 @@ pub const CHAIN_SOFTNESS: Fx = fx!(0.25);
 pub const SPRING_PULL: Fx = fx!(20_000);
 
 /// The most times that a substep solves a rig, each time from the last one's tensions.
-pub const MAX_PASSES: u32 = 4;
+pub const MAX_PASSES: u32 = 8;
 /// A segment that was wrongly taken for taut or slack earns another pass if it is off by more
-/// than this, in m/s, beyond a sixteenth of its chain's greatest pull.
+/// than this, in m/s, beyond 1/64 of its chain's greatest pull.
 pub const CHAIN_MISFIT: Fx = fx!(0.02);
+/// So does a pull that doubles or halves by more than this sideways stiffness, in particle masses
+/// for each substep squared. From 1 on, stepping it explicitly is unstable.
+pub const STRING_SURPRISE: Fx = fx!(0.125);
+/// So does an allowance for motion on an arc that proves too great by this much, in m/s. The excess
+/// would be a push from nowhere.
+pub const ARC_MISFIT: Fx = fx!(0.02);
 /// A segment this close to taut is solved as taut, in m/s. It keeps rounding from deciding.
 pub const TAUT_MARGIN: Fx = fx!(0.0001);
 /// The most sideways stiffness that a segment is given, in particle masses for each substep

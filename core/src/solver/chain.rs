@@ -23,7 +23,7 @@ use crate::limits::MAX_SPEED;
 use crate::math::Fine;
 use crate::tolerances::{
     CHAIN_MISFIT, CHAIN_RECOVERY_RATE, CHAIN_SOFTNESS, MAX_STRING_STIFFNESS, RECOVERY, RECOVERY_SPEED,
-    TAUT_MARGIN,
+    STRING_SURPRISE, TAUT_MARGIN,
 };
 use crate::{Fx, Vec3, Wide, fx};
 
@@ -61,6 +61,16 @@ pub(super) struct Ends {
     pub overrun: [Fx; 2],
     pub compliance: [Fx; 2],
     pub coupling: Fx,
+}
+
+/// What a chain's last solution says about the guesses behind it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Fit {
+    /// The string was stepped with pulls far from those that came out, or not at all yet.
+    Stale,
+    /// The directions will do, but some segments were wrongly taken for taut or slack.
+    Misjudged,
+    Good,
 }
 
 /// A chain of two or more segments.
@@ -191,10 +201,10 @@ impl Chain {
         }
     }
 
-    /// Eliminates the inner segments, taking each for taut or slack as the guesses suggest.
+    /// Eliminates the inner segments, taking each for taut or slack as the last pulls suggest.
     pub fn condense(&self, segments: &mut [Segment]) -> Ends {
         let last = segments.len() - 1;
-        let first_guess = segments[0].guess;
+        let first_pull = segments[0].pull;
         let mut ends = Ends {
             directions: [segments[0].direction, segments[last].direction],
             overrun: [Fx::ZERO; 2],
@@ -206,13 +216,13 @@ impl Chain {
         for index in 0..=last {
             let direction = segments[index].direction;
             let next = segments.get(index + 1);
-            let (ahead, guess_ahead) =
-                next.map_or_else(Default::default, |next| (direction.dot(next.direction), next.guess));
+            let (ahead, guess_ahead, pull_ahead) = next
+                .map_or_else(Default::default, |next| (direction.dot(next.direction), next.guess, next.pull));
             let segment = &mut segments[index];
             let yielding = direction.dot(direction).times(self.mobility(index, last));
-            let pushed_ahead = Wide::product(ahead, guess_ahead);
+
             // The string step has applied the guesses, and the unknowns are whole pulls.
-            let undone = Wide::product(yielding, segment.guess) - pushed_ahead
+            let undone = Wide::product(yielding, segment.guess) - Wide::product(ahead, guess_ahead)
                 + Wide::product(behind, own - guess_behind);
             let overrun = segment.overrun + undone.to_fx();
             let pivot = (yielding - behind * from_next).max(Fx::ZERO) + self.softness;
@@ -225,8 +235,8 @@ impl Chain {
                 let inverse = pivot.positive_recip();
                 (own, from_first, from_next) = (overrun * inverse, through * inverse, ahead * inverse);
                 (segment.own, segment.from_first, segment.from_next) = (own, from_first, from_next);
-                segment.is_taut = segment.guess > Fx::ZERO
-                    || overrun + (Wide::product(through, first_guess) + pushed_ahead).to_fx() > -TAUT_MARGIN;
+                segment.is_taut = segment.pull > Fx::ZERO
+                    || overrun + through * first_pull + ahead * pull_ahead > -TAUT_MARGIN;
                 if !segment.is_taut {
                     (own, from_first, from_next) = Default::default();
                 }
@@ -240,24 +250,31 @@ impl Chain {
         ends
     }
 
-    /// Finds the inner pulls from those at the ends, and tells whether the guesses were good enough.
-    pub fn expand(&self, segments: &mut [Segment], [first, mut next]: [Fx; 2]) -> bool {
+    /// Finds the inner pulls from those at the ends.
+    pub fn expand(&self, segments: &mut [Segment], [first, mut next]: [Fx; 2]) -> Fit {
         let last = segments.len() - 1;
         (segments[0].pull, segments[last].pull) = (first, next);
-        let (mut misfit, mut greatest, mut growth) = (Fx::ZERO, first.max(next), Fx::ZERO);
+        let surprise = |segment: &Segment| {
+            (segment.pull.half() - segment.guess).max(segment.guess.half() - segment.pull)
+        };
+        let (mut misfit, mut greatest) = (Fx::ZERO, first.max(next));
+        let mut change = surprise(&segments[0]).max(surprise(&segments[last]));
         for segment in segments[1..last].iter_mut().rev() {
-            let pull = segment.own
-                + (Wide::product(segment.from_first, first) + Wide::product(segment.from_next, next)).to_fx();
+            let from_ends = Wide::product(segment.from_first, first) + Wide::product(segment.from_next, next);
+            let pull = segment.own + from_ends.to_fx();
             misfit = misfit.max(if segment.is_taut { -pull } else { pull });
             next = pull.max(Fx::ZERO);
             segment.pull = next;
             greatest = greatest.max(next);
-            growth = growth.max(next.half() - segment.guess);
+            change = change.max(surprise(segment));
         }
-        for end in [0, last] {
-            growth = growth.max(segments[end].pull.half() - segments[end].guess);
+        if misfit > CHAIN_MISFIT + greatest.over(64) {
+            Fit::Misjudged
+        } else if change * self.inverse_length > STRING_SURPRISE {
+            Fit::Stale
+        } else {
+            Fit::Good
         }
-        misfit <= CHAIN_MISFIT + greatest.over(16) && growth * self.inverse_length <= fx!(0.125)
     }
 
     /// The impulse that the end segments put on the end particles.

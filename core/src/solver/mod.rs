@@ -20,7 +20,7 @@ use direct::{Link, System};
 use layout::Layout;
 use motion::Mover;
 use node::{Node, WORLD};
-use rig::Owner;
+use rig::{Owner, Weight};
 use ropes::{Knot, Strand};
 use span::Span;
 use tie::Tie;
@@ -50,7 +50,7 @@ pub(crate) struct Solver {
     owners: Vec<Owner>,
     system: System,
     /// For each rig.
-    inverse_masses: Vec<Wide>,
+    weights: Vec<Weight>,
     broken: Vec<(i32, u64, AttachmentId)>,
 }
 
@@ -70,6 +70,7 @@ impl Solver {
             self.tally_ties();
             self.advance_bodies();
             self.advance_ropes(&mut state.ropes);
+            self.absorb_floors(&mut state.ropes);
             self.place_held_particles(&mut state.ropes);
         }
         self.store_bodies(state);

@@ -70,7 +70,7 @@ impl Mover {
 
     /// Applies gravity, forces and damping.
     pub fn accelerate(&self, node: &mut Node) {
-        node.start = node.velocity;
+        node.begin(node.velocity);
         let velocity = &mut node.velocity;
         velocity.linear += self.fall - velocity.linear * self.linear_loss;
         velocity.angular -= velocity.angular * self.angular_loss;

@@ -8,6 +8,7 @@
 
 use crate::body::{turn_root, unlocked};
 use crate::math::Fine;
+use crate::tolerances::ARC_MISFIT;
 use crate::{Fx, Mat3, Quat, Vec3, Wide};
 
 /// The node that stands for the world and for every body that does not move.
@@ -38,6 +39,18 @@ pub(super) struct Rotor {
     pub locks: [bool; 3],
 }
 
+impl Rotor {
+    fn moments(&self, mass: Wide) -> [Wide; 3] {
+        self.gyration.to_array().map(|radius| Wide::product(radius, radius) * mass)
+    }
+
+    /// A spin once its momentum is spread over a floor that has risen from `was` to `is`.
+    fn spread(&self, spin: Vec3, mass: Wide, was: Wide, is: Wide) -> Vec3 {
+        let lost = self.moments(mass).map(|moment| Fx::ONE - share(moment, was, is));
+        spin - unlocked(self.axes * self.axes.transpose_mul(spin).scaled_by(lost.into()), self.locks)
+    }
+}
+
 /// The least mass and moment of inertia that keep a node stable.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Floor {
@@ -60,6 +73,10 @@ pub(super) struct Node {
     pub locks: [bool; 3],
     pub rotor: Option<Rotor>,
     pub floor: Floor,
+    /// The floor that `start` is the velocity of.
+    pub start_floor: Floor,
+    /// The angular velocity that the arcs of its points are reckoned from.
+    pub arc_spin: Vec3,
     /// 1/√mass.
     true_root: Fine,
     /// The mass and least moment in use, with the floor applied.
@@ -81,28 +98,68 @@ impl Node {
         self.mass != Wide::ZERO
     }
 
+    /// Starts a substep with the given velocity.
+    #[inline]
+    pub fn begin(&mut self, velocity: Twist) {
+        (self.start, self.start_floor, self.arc_spin) = (velocity, self.floor, velocity.angular);
+    }
+
     /// Starts a pass: applies the floor, and undoes whatever the rig has done in this substep.
-    pub fn restart(&mut self) {
+    /// Mass that the floor adds arrives at the `drift` of the rig, and inertia with no spin, or a
+    /// rising tension would multiply the energy of a light part.
+    pub fn restart(&mut self, drift: Vec3) {
         self.velocity = self.free;
         self.root = self.true_root;
         self.used.mass = self.mass.max(self.floor.mass);
         if self.floor.mass > self.mass {
             self.root = inverse_root(self.floor.mass);
-            let share = Fine::from_wide(self.mass / self.floor.mass);
-            self.velocity.linear = self.start.linear + (self.free.linear - self.start.linear) * share;
+            let [kept, felt] =
+                [self.start_floor.mass, Wide::ZERO].map(|was| share(self.mass, was, self.floor.mass));
+            self.velocity.linear = drift
+                + Vec3::blend(self.start.linear - drift, kept, self.free.linear - self.start.linear, felt);
+            self.velocity.linear = unlocked(self.velocity.linear, self.locks);
         }
         let Some(rotor) = &self.rotor else { return };
         self.used.moment = rotor.least_moment.max(self.floor.moment);
         let mut inverse_gyration = rotor.inverse_gyration;
         if self.floor.mass > self.mass || self.floor.moment > rotor.least_moment {
-            let moments = rotor.gyration.to_array().map(|radius| Wide::product(radius, radius) * self.mass);
-            let floored = moments.map(|moment| moment.max(self.floor.moment));
+            let floored = rotor.moments(self.mass).map(|moment| moment.max(self.floor.moment));
             inverse_gyration = floored.map(|moment| (self.used.mass / moment).sqrt().to_fx()).into();
-            let shares = Vec3::from([0, 1, 2].map(|axis| (moments[axis] / floored[axis]).to_fx()));
-            let change = rotor.axes.transpose_mul(self.free.angular - self.start.angular).scaled_by(shares);
-            self.velocity.angular = self.start.angular + unlocked(rotor.axes * change, rotor.locks);
+            self.velocity.angular =
+                rotor.spread(self.start.angular, self.mass, self.start_floor.moment, self.floor.moment)
+                    + rotor.spread(
+                        self.free.angular - self.start.angular,
+                        self.mass,
+                        Wide::ZERO,
+                        self.floor.moment,
+                    );
         }
         self.turn = turn_root(&rotor.axes, inverse_gyration, rotor.locks);
+    }
+
+    /// Takes on what the floor has gained since the last pass, as [`restart`](Self::restart) does.
+    pub fn absorb(&mut self, drift: Vec3) {
+        if self.floor.mass > self.used.mass {
+            let kept = share(self.mass, self.used.mass, self.floor.mass);
+            self.velocity.linear = unlocked(drift + (self.velocity.linear - drift) * kept, self.locks);
+        }
+        if let Some(rotor) = self.rotor.as_ref().filter(|_| self.floor.moment > self.used.moment) {
+            self.velocity.angular =
+                rotor.spread(self.velocity.angular, self.mass, self.used.moment, self.floor.moment);
+        }
+    }
+
+    /// Reckons arcs from the solved spin if the rig has slowed the node much, and tells whether
+    /// they stand.
+    pub fn settle_arcs(&mut self, h: Fine) -> bool {
+        let Some(rotor) = &self.rotor else { return true };
+        let [reckoned, solved] = [self.arc_spin, self.velocity.angular].map(Vec3::length_squared);
+        let stands =
+            (reckoned - solved - solved.scaled(-3)) * h * rotor.gyration.max_norm() <= ARC_MISFIT.into();
+        if !stands {
+            self.arc_spin = self.velocity.angular;
+        }
+        stands
     }
 
     /// Whether the floor has outgrown what the last pass used.
@@ -121,9 +178,14 @@ impl Node {
     /// point moves on an arc, not along its tangent.
     #[inline]
     pub fn bend(&self, lever: Vec3, h: Fine) -> Vec3 {
-        let spin = self.start.angular;
+        let spin = self.arc_spin;
         (spin * h).cross(spin.cross(lever)).map(Fx::half)
     }
+}
+
+/// The share of a velocity that is kept when the floor under a mass rises from `was` to `is`.
+fn share(mass: Wide, was: Wide, is: Wide) -> Fx {
+    (mass.max(was) / mass.max(is)).to_fx().min(Fx::ONE)
 }
 
 fn inverse_root(mass: Wide) -> Fine {

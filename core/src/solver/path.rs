@@ -12,8 +12,10 @@
 use super::clock::Clock;
 use super::direct::Row;
 use super::node::{Node, Twist};
-use crate::tolerances::{PATH_SOFTNESS, RECOVERY, RECOVERY_ACCELERATION, RECOVERY_PULL, RECOVERY_SPEED};
-use crate::{Fx, Vec3, Wide};
+use crate::tolerances::{
+    ARC_MISFIT, PATH_SOFTNESS, RECOVERY, RECOVERY_ACCELERATION, RECOVERY_PULL, RECOVERY_SPEED,
+};
+use crate::{Fx, Vec3, Wide, fx};
 
 #[derive(Clone, Copy)]
 pub(super) struct Path {
@@ -21,7 +23,9 @@ pub(super) struct Path {
     /// h / length, in s/m.
     pub slowness: Wide,
     pub direction: Vec3,
-    target: Fx,
+    closing: Fx,
+    /// The allowance for moving on an arc.
+    arc: Fx,
     pub impulse: Wide,
     /// The sum of its impulses during this tick.
     pub impulse_sum: Wide,
@@ -30,7 +34,15 @@ pub(super) struct Path {
 impl Path {
     pub fn new(length: Fx, impulse: Wide, clock: &Clock) -> Self {
         let slowness = clock.h.to_wide() / length.into();
-        Self { length, slowness, direction: Vec3::ZERO, target: Fx::ZERO, impulse, impulse_sum: Wide::ZERO }
+        Self {
+            length,
+            slowness,
+            direction: Vec3::ZERO,
+            closing: Fx::ZERO,
+            arc: Fx::ZERO,
+            impulse,
+            impulse_sum: Wide::ZERO,
+        }
     }
 
     /// Starts a substep, and gives the distance between the ends.
@@ -38,24 +50,47 @@ impl Path {
         let (chord, parting) = (b.position - a.position, b.start.linear - a.start.linear);
         self.direction = chord.normalized().unwrap_or(Vec3::Y);
         let (distance, outward) = (chord.dot(self.direction), parting.dot(self.direction));
-        let arc =
-            ((parting.length_squared() - Wide::product(outward, outward)) * self.slowness).to_fx().half();
+        self.arc = self.arc_for(parting);
         let excess = distance - self.length;
         let slip = (self.impulse * inverse_mass).scaled(PATH_SOFTNESS).to_fx();
-        let closing = match excess.times(clock.rate) {
+        self.closing = match excess.times(clock.rate) {
             gap if gap <= Fx::ZERO => gap,
             stretch if stretch * RECOVERY <= slip => stretch * RECOVERY,
-            stretch => (stretch * RECOVERY).min(slip + drawing_speed(excess, -outward - arc, slip, clock)),
+            stretch => {
+                (stretch * RECOVERY).min(slip + drawing_speed(excess, self.arc - outward, slip, clock))
+            }
         };
-        self.target = closing + arc;
         distance
+    }
+
+    /// How fast the ends must close to stay at one distance while they pass each other.
+    fn arc_for(&self, parting: Vec3) -> Fx {
+        let outward = parting.dot(self.direction);
+        let twice = (parting.length_squared() - Wide::product(outward, outward)) * self.slowness;
+        // The next two terms of (1 − √(1 − θ²)) matter to a span that whirls.
+        let turn_squared = (twice * self.slowness).to_fx().min(Fx::ONE);
+        twice.to_fx() * (fx!(0.5) + turn_squared * (fx!(0.125) + turn_squared * fx!(0.0625)))
+    }
+
+    /// Takes the row's answer, and tells whether the allowance for the arc still stands.
+    pub fn settle(&mut self, row: &Row, [a, b]: [&Node; 2]) -> bool {
+        self.impulse = row.impulse;
+        if self.arc <= ARC_MISFIT || self.impulse == Wide::ZERO {
+            return true;
+        }
+        let arc = self.arc_for(b.velocity.linear - a.velocity.linear);
+        let stands = self.arc - arc <= ARC_MISFIT + arc.over(16);
+        if !stands {
+            self.arc = arc;
+        }
+        stands
     }
 
     pub fn row(&self, nodes: [u32; 2], inverse_mass: Wide) -> Row {
         Row {
             nodes,
             jacobian: [self.direction, -self.direction].map(|linear| Twist { linear, angular: Vec3::ZERO }),
-            target: self.target,
+            target: self.closing + self.arc,
             compliance: inverse_mass.scaled(PATH_SOFTNESS),
             coupling: Wide::ZERO,
             bounds: Row::ONE_WAY,

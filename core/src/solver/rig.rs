@@ -2,8 +2,9 @@
 
 use super::Solver;
 use super::direct::{Link, NONE, Rig};
-use super::node::Floor;
+use super::node::{Floor, WORLD};
 use super::tie::Role;
+use crate::limits::MAX_SPEED;
 use crate::store::Store;
 use crate::tolerances::MAX_PASSES;
 use crate::{Rope, Vec3, Wide};
@@ -13,6 +14,13 @@ use crate::{Rope, Vec3, Wide};
 pub(super) enum Owner {
     Span(usize),
     Tie(usize),
+}
+
+/// How heavy a rig is, which sets its compliances.
+#[derive(Clone, Copy)]
+pub(super) struct Weight {
+    inverse_mass: Wide,
+    heaviest: u32,
 }
 
 impl Solver {
@@ -30,7 +38,7 @@ impl Solver {
             self.owners.push(owner);
         }
         self.system.arrange(&self.links, self.nodes.len());
-        self.inverse_masses.clear();
+        self.weights.clear();
         for index in 0..self.system.plan.rigs.len() {
             let rig = self.system.plan.rigs[index].clone();
             let of_nodes = self.system.plan.rig_nodes[rig.nodes.clone()].iter();
@@ -41,7 +49,10 @@ impl Solver {
                     ropes[self.knots[(self.ties[tie].node - self.first_knot) as usize].rope].props.mass
                 }
             });
-            self.inverse_masses.push(Wide::ONE / (of_nodes + of_ropes.max().unwrap_or_default().into()));
+            let inverse_mass = Wide::ONE / (of_nodes + of_ropes.max().unwrap_or_default().into());
+            let nodes = self.system.plan.rig_nodes[rig.nodes.clone()].iter().copied();
+            let heaviest = nodes.max_by_key(|&node| self.nodes[node as usize].mass).unwrap_or(WORLD);
+            self.weights.push(Weight { inverse_mass, heaviest });
             self.find_floors(&rig);
         }
     }
@@ -49,11 +60,37 @@ impl Solver {
     /// Finds and applies this substep's impulses in every rig.
     pub(super) fn solve_rigs(&mut self, ropes: &Store<Rope>) {
         for index in 0..self.system.plan.rigs.len() {
-            let (rig, inverse_mass) = (self.system.plan.rigs[index].clone(), self.inverse_masses[index]);
-            self.load_rig(&rig, ropes, inverse_mass);
+            let (rig, weight) = (self.system.plan.rigs[index].clone(), self.weights[index]);
+            for at in rig.links.clone() {
+                if let (_, Owner::Span(span)) = self.owner(at) {
+                    let span = &mut self.spans[span];
+                    span.load(
+                        &ropes[span.rope],
+                        &mut self.segments,
+                        &self.nodes,
+                        weight.inverse_mass,
+                        &self.clock,
+                    );
+                }
+            }
             for _ in 0..MAX_PASSES {
-                if self.pass(&rig, inverse_mass) {
+                if self.pass(&rig, ropes, weight) {
                     break;
+                }
+            }
+        }
+    }
+
+    /// Lets the nodes take on the floors that this substep's tensions call for.
+    pub(super) fn absorb_floors(&mut self, ropes: &mut Store<Rope>) {
+        for (rig, weight) in self.system.plan.rigs.iter().zip(&self.weights) {
+            let drift = self.nodes[weight.heaviest as usize].velocity.linear;
+            for &index in &self.system.plan.rig_nodes[rig.nodes.clone()] {
+                let node = &mut self.nodes[index as usize];
+                node.absorb(drift);
+                if let Some(knot) = index.checked_sub(self.first_knot) {
+                    let knot = &self.knots[knot as usize];
+                    ropes[knot.rope].velocities[knot.particle] = node.velocity.linear.each_at_most(MAX_SPEED);
                 }
             }
         }
@@ -75,51 +112,38 @@ impl Solver {
         (link, self.owners[link as usize])
     }
 
-    fn load_rig(&mut self, rig: &Rig, ropes: &Store<Rope>, inverse_mass: Wide) {
-        for at in rig.links.clone() {
-            match self.owner(at) {
-                (_, Owner::Span(span)) => {
-                    let span = &mut self.spans[span];
-                    span.load(&ropes[span.rope], &mut self.segments, &self.nodes, inverse_mass, &self.clock);
-                }
-                (link, Owner::Tie(tie)) => {
-                    self.ties[tie].prepare(
-                        self.system.rows(link),
-                        &self.nodes,
-                        ropes,
-                        inverse_mass,
-                        &self.clock,
-                    );
-                }
-            }
-        }
-    }
-
     /// Solves a rig from its last known tensions, and tells whether those were near enough.
-    fn pass(&mut self, rig: &Rig, inverse_mass: Wide) -> bool {
+    fn pass(&mut self, rig: &Rig, ropes: &Store<Rope>, Weight { inverse_mass, heaviest }: Weight) -> bool {
+        let drift = self.nodes[heaviest as usize].start.linear;
         for &node in &self.system.plan.rig_nodes[rig.nodes.clone()] {
-            self.nodes[node as usize].restart();
+            self.nodes[node as usize].restart(drift);
         }
         for at in rig.links.clone() {
-            if let (link, Owner::Span(span)) = self.owner(at) {
-                self.spans[span].prepare(
-                    self.system.rows(link),
-                    &mut self.segments,
-                    &mut self.nodes,
-                    inverse_mass,
-                );
+            let (link, owner) = self.owner(at);
+            let rows = self.system.rows(link);
+            match owner {
+                Owner::Span(span) => {
+                    self.spans[span].prepare(rows, &mut self.segments, &mut self.nodes, inverse_mass)
+                }
+                Owner::Tie(tie) => {
+                    self.ties[tie].prepare(rows, &self.nodes, ropes, inverse_mass, &self.clock)
+                }
             }
         }
         self.system.solve(rig, &mut self.nodes);
         let mut is_settled = true;
         for at in rig.links.clone() {
             if let (link, Owner::Span(span)) = self.owner(at) {
-                is_settled &= self.spans[span].settle(self.system.rows(link), &mut self.segments);
+                is_settled &=
+                    self.spans[span].settle(self.system.rows(link), &mut self.segments, &self.nodes);
             }
         }
         self.find_floors(rig);
-        let nodes = &self.system.plan.rig_nodes[rig.nodes.clone()];
-        is_settled && !nodes.iter().any(|&node| self.nodes[node as usize].is_too_light())
+        for &node in &self.system.plan.rig_nodes[rig.nodes.clone()] {
+            let node = &mut self.nodes[node as usize];
+            is_settled &= node.settle_arcs(self.clock.h) && !node.is_too_light();
+        }
+        is_settled
     }
 
     fn find_floors(&mut self, rig: &Rig) {

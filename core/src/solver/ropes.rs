@@ -4,6 +4,7 @@ use core::ops::Range;
 
 use super::Solver;
 use super::motion::stop_at_edge;
+use super::node::Twist;
 use super::span::End;
 use super::tie::Role;
 use crate::limits::MAX_SPEED;
@@ -57,8 +58,8 @@ impl Solver {
     /// expected to have, which is what its chains are stepped against.
     pub(super) fn accelerate_ropes(&mut self, ropes: &mut Store<Rope>) {
         for knot in &mut self.knots {
-            knot.falling = ropes[knot.rope].velocities[knot.particle];
-            self.nodes[knot.end.node as usize].start.linear = knot.falling;
+            let linear = ropes[knot.rope].velocities[knot.particle];
+            self.nodes[knot.end.node as usize].begin(Twist { linear, angular: Vec3::ZERO });
         }
         for &(_, tie) in &self.layout.leads {
             let tie = &self.ties[tie];

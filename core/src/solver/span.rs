@@ -5,7 +5,7 @@
 
 use core::ops::Range;
 
-use super::chain::{Chain, Segment};
+use super::chain::{Chain, Fit, Segment};
 use super::clock::Clock;
 use super::direct::Row;
 use super::node::{Node, Twist, WORLD};
@@ -32,6 +32,7 @@ pub(super) struct Span {
     pub ends: [Option<End>; 2],
     pub path: Option<Path>,
     chain: Option<Chain>,
+    fit: Fit,
     length: Fx,
     /// An inner particle's.
     pub unit_mass: Wide,
@@ -64,6 +65,7 @@ impl Span {
             path: has_path.then(|| Path::new(length, path_impulse, clock)),
             chain: (count > 1)
                 .then(|| Chain::new(count, segment_length, ends.map(|end| end.is_none()), clock)),
+            fit: Fit::Stale,
             length,
             unit_mass,
             inverse_unit_mass: Wide::ONE / unit_mass,
@@ -99,6 +101,7 @@ impl Span {
             (None, _) => Fx::ZERO,
         };
         let Some(chain) = &self.chain else { return };
+        self.fit = Fit::Stale;
         if self.path.is_some() && !a.is_movable() && !b.is_movable() {
             // Nothing will stop such ends from parting.
             distance = (b.position - a.position + (b.start.linear - a.start.linear) * clock.h).length();
@@ -147,20 +150,28 @@ impl Span {
         }
         let Some(chain) = &mut self.chain else { return };
         let segments = &mut segments[self.segments.clone()];
-        let path_pull = self.path.map_or(Wide::ZERO, |path| path.impulse * self.inverse_unit_mass);
-        self.reactions = chain.straighten(segments, (path_pull * chain.inverse_length).to_fx());
+        if self.fit == Fit::Stale {
+            let path_pull = self.path.map_or(Wide::ZERO, |path| path.impulse * self.inverse_unit_mass);
+            self.reactions = chain.straighten(segments, (path_pull * chain.inverse_length).to_fx());
+        }
+        for (node, reaction) in pair.into_iter().zip(self.reactions) {
+            let node = &mut nodes[node as usize];
+            if node.is_movable() && reaction != Vec3::ZERO {
+                node.velocity.linear += reaction * node.share_from(self.unit_mass);
+            }
+        }
+        if self.fit == Fit::Good {
+            return;
+        }
         let ends = chain.condense(segments);
         for (side, pull) in [segments[0].pull, segments[segments.len() - 1].pull].into_iter().enumerate() {
-            let node = &mut nodes[pair[side] as usize];
-            if node.is_movable() && path_pull != Wide::ZERO {
-                node.velocity.linear += self.reactions[side] * node.share_from(self.unit_mass);
-            }
             let mut jacobian = [Twist::default(); 2];
             jacobian[side].linear = if side == 0 { ends.directions[0] } else { -ends.directions[1] };
             rows[side] = Row {
                 nodes: pair,
                 jacobian,
-                target: ends.overrun[side] + jacobian[side].linear.dot(node.start.linear),
+                target: ends.overrun[side]
+                    + jacobian[side].linear.dot(nodes[pair[side] as usize].start.linear),
                 compliance: self.inverse_unit_mass * ends.compliance[side],
                 coupling: if side == 0 { Wide::ZERO } else { self.inverse_unit_mass * ends.coupling },
                 bounds: Row::ONE_WAY,
@@ -170,14 +181,13 @@ impl Span {
     }
 
     /// Takes the rows' answers, and tells whether the guesses behind them were good enough.
-    pub fn settle(&mut self, rows: &[Row], segments: &mut [Segment]) -> bool {
-        if let (Some(path), Some(row)) = (&mut self.path, rows.last()) {
-            path.impulse = row.impulse;
-        }
-        self.chain.as_ref().is_none_or(|chain| {
-            let pulls = [0, 1].map(|side| (rows[side].impulse * self.inverse_unit_mass).to_fx());
-            chain.expand(&mut segments[self.segments.clone()], pulls)
-        })
+    pub fn settle(&mut self, rows: &[Row], segments: &mut [Segment], nodes: &[Node]) -> bool {
+        let ends = self.nodes().map(|node| &nodes[node as usize]);
+        let path_fits = self.path.as_mut().zip(rows.last()).is_none_or(|(path, row)| path.settle(row, ends));
+        let Some(chain) = &self.chain else { return path_fits };
+        let pulls = [0, 1].map(|side| (rows[side].impulse * self.inverse_unit_mass).to_fx());
+        self.fit = chain.expand(&mut segments[self.segments.clone()], pulls);
+        path_fits && self.fit == Fit::Good
     }
 
     /// Ends a substep. Gives what the span adds to the tick's mean force on each end.
