@@ -102,6 +102,7 @@ impl Node {
     #[inline]
     pub fn begin(&mut self, velocity: Twist) {
         (self.start, self.start_floor, self.arc_spin) = (velocity, self.floor, velocity.angular);
+        self.used = Floor::default();
     }
 
     /// Starts a pass: applies the floor, and undoes whatever the rig has done in this substep.
@@ -110,29 +111,25 @@ impl Node {
     pub fn restart(&mut self, drift: Vec3) {
         self.velocity = self.free;
         self.root = self.true_root;
-        self.used.mass = self.mass.max(self.floor.mass);
-        if self.floor.mass > self.mass {
-            self.root = inverse_root(self.floor.mass);
+        // A floor never drops between passes: the rows may still reflect the tension behind it.
+        self.used.mass = self.used.mass.max(self.floor.mass).max(self.mass);
+        if self.used.mass > self.mass {
+            self.root = inverse_root(self.used.mass);
             let [kept, felt] =
-                [self.start_floor.mass, Wide::ZERO].map(|was| share(self.mass, was, self.floor.mass));
-            self.velocity.linear = drift
-                + Vec3::blend(self.start.linear - drift, kept, self.free.linear - self.start.linear, felt);
-            self.velocity.linear = unlocked(self.velocity.linear, self.locks);
+                [self.start_floor.mass, Wide::ZERO].map(|was| share(self.mass, was, self.used.mass));
+            let own =
+                Vec3::blend(self.start.linear - drift, kept, self.free.linear - self.start.linear, felt);
+            self.velocity.linear = unlocked(drift + own, self.locks);
         }
         let Some(rotor) = &self.rotor else { return };
-        self.used.moment = rotor.least_moment.max(self.floor.moment);
+        self.used.moment = self.used.moment.max(self.floor.moment).max(rotor.least_moment);
         let mut inverse_gyration = rotor.inverse_gyration;
-        if self.floor.mass > self.mass || self.floor.moment > rotor.least_moment {
-            let floored = rotor.moments(self.mass).map(|moment| moment.max(self.floor.moment));
+        if self.used.mass > self.mass || self.used.moment > rotor.least_moment {
+            let floored = rotor.moments(self.mass).map(|moment| moment.max(self.used.moment));
             inverse_gyration = floored.map(|moment| (self.used.mass / moment).sqrt().to_fx()).into();
-            self.velocity.angular =
-                rotor.spread(self.start.angular, self.mass, self.start_floor.moment, self.floor.moment)
-                    + rotor.spread(
-                        self.free.angular - self.start.angular,
-                        self.mass,
-                        Wide::ZERO,
-                        self.floor.moment,
-                    );
+            let spread = |spin, was| rotor.spread(spin, self.mass, was, self.used.moment);
+            self.velocity.angular = spread(self.start.angular, self.start_floor.moment)
+                + spread(self.free.angular - self.start.angular, Wide::ZERO);
         }
         self.turn = turn_root(&rotor.axes, inverse_gyration, rotor.locks);
     }

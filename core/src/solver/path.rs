@@ -103,8 +103,8 @@ impl Path {
 /// gently, runs down in time to stop at the right length, and stops growing at a set pull.
 fn drawing_speed(excess: Fx, inward: Fx, slip: Fx, clock: &Clock) -> Fx {
     let headroom = (Wide::from(RECOVERY_PULL) * clock.h).scaled(PATH_SOFTNESS).to_fx() - slip;
-    let speed = (inward.max(Fx::ZERO) + headroom.clamp(Fx::ZERO, RECOVERY_ACCELERATION * clock.h))
-        .min(RECOVERY_SPEED);
+    let speed = (inward.max(Fx::ZERO) + headroom.min(RECOVERY_ACCELERATION * clock.h))
+        .clamp(Fx::ZERO, RECOVERY_SPEED);
     let stoppable = excess * RECOVERY_ACCELERATION;
     if speed * speed <= stoppable { speed } else { stoppable.sqrt() }
 }
