@@ -10,4 +10,5 @@ mod property;
 mod replay;
 mod rig;
 mod rollback;
+mod scene;
 mod snapshots;

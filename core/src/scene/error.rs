@@ -3,6 +3,7 @@
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::cmp::Reverse;
 use core::fmt;
 use std::path::PathBuf;
 
@@ -89,9 +90,10 @@ pub(super) fn nearest<'a>(given: &str, valid: impl Iterator<Item = &'a str>) -> 
         let lower = word.to_lowercase();
         let edits = strsim::osa_distance(&given, &lower);
         let is_part = length.min(other) >= 4 && (lower.contains(&given) || given.contains(&lower));
-        (2 * edits <= length.max(other).min(8) || is_part).then_some((edits, word))
+        let same_start = given.chars().zip(lower.chars()).take_while(|(a, b)| a == b).count();
+        (2 * edits <= length.max(other).min(8) || is_part).then_some((edits, Reverse(same_start), word))
     };
-    valid.filter_map(close).min().map(|(_, word)| word)
+    valid.filter_map(close).min().map(|(_, _, word)| word)
 }
 
 /// Text from the scene, made short and printable for a message.

@@ -81,6 +81,10 @@ pub(super) fn scene(source: Source) -> Result<Scene, SceneError> {
 }
 
 fn read(root: &DeTable<'_>, source: &Source) -> Read<(Names, Vec<Entry>)> {
+    if root.is_empty() {
+        // More likely a failed export than a wish to simulate nothing.
+        return Err(Mistake::new(None, "the scene is empty; for a world with nothing in it, write [world]"));
+    }
     let mut root = Table::new(root, 0);
     let world = root.value("world").map(|value| value.table("one table, written [world]")).transpose()?;
     let mut objects = Vec::new();

@@ -1,0 +1,7 @@
+//! Tests of the `tautline` command, run as a user runs it.
+
+mod outputs;
+mod replays;
+mod samples;
+mod sandbox;
+mod scenes;

@@ -1,0 +1,108 @@
+//! Usage, scene files and the trace.
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{SCENE, Sandbox};
+
+fn trace(sandbox: &Sandbox, ticks: u32) -> Vec<Value> {
+    sandbox.succeeds(&format!("run scene.toml --ticks {ticks} --trace trace.jsonl"));
+    let text = String::from_utf8(sandbox.read("trace.jsonl")).unwrap();
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn help_and_version_succeed_and_bad_usage_does_not() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.succeeds("--version"), concat!("tautline ", env!("CARGO_PKG_VERSION")));
+    for command in ["", "run", "verify", "synctest", "info"] {
+        let help = sandbox.call(&format!("{command} --help"));
+        assert!(help.status == Some(0) && help.stdout.contains("--json"), "{command}: {}", help.stderr);
+    }
+    sandbox.fails("", 2, "Usage");
+    sandbox.fails("verfy scene.toml", 2, "'verify'");
+    sandbox.fails("run scene.toml --ticks -1", 2, "--ticks");
+    sandbox.fails("synctest scene.toml --rollback 0", 2, "--rollback");
+    sandbox.fails("synctest scene.toml --ticks 9999999999", 2, "ticks");
+    sandbox.fails("run absent.toml", 2, "absent.toml: cannot be read");
+    sandbox.fails("run .", 2, "cannot be read");
+}
+
+#[test]
+fn run_and_synctest_agree_at_any_rollback_depth() {
+    let sandbox = Sandbox::new();
+    for (ticks, rollback) in [(0, 8), (3, 8), (50, 1), (50, 30)] {
+        let ending = sandbox.succeeds(&format!("run scene.toml --ticks {ticks}"));
+        assert_eq!(
+            sandbox.succeeds(&format!("synctest scene.toml --ticks {ticks} --rollback {rollback}")),
+            ending
+        );
+        let summary = sandbox.call(&format!("run scene.toml --ticks {ticks} --json")).json();
+        assert_eq!(format!("tick {} hash {}", summary["tick"], summary["hash"].as_str().unwrap()), ending);
+    }
+}
+
+#[test]
+fn encodings_and_line_ends_give_one_hash() {
+    let sandbox = Sandbox::new();
+    let want = sandbox.succeeds("run scene.toml --ticks 45");
+    let windows = format!("\u{feff}# Kräne 🏗\n{SCENE}").replace("\r\n", "\n").replace('\n', "\r\n");
+    let little = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let big = windows.encode_utf16().flat_map(u16::to_be_bytes).collect();
+    for bytes in [little, big, windows.into_bytes()] {
+        sandbox.write("scene.toml", bytes);
+        assert_eq!(sandbox.succeeds("run scene.toml --ticks 45"), want);
+    }
+}
+
+#[test]
+fn other_encodings_and_empty_or_huge_files_are_refused() {
+    let sandbox = Sandbox::new();
+    for (bytes, place) in [(&b"\n# Kr\xe4ne"[..], "2:5"), (b"[\0w\0", "1:1"), (b"\xff\xfe#\0a", "1:2")] {
+        sandbox.write("scene.toml", bytes);
+        sandbox.fails("run scene.toml", 2, &format!("scene.toml:{place}: this is not UTF-8"));
+    }
+    sandbox.write("scene.toml", "");
+    sandbox.fails("run scene.toml", 2, "scene.toml: the scene is empty");
+    std::fs::File::create(sandbox.path("huge.toml")).unwrap().set_len((32 << 20) + 1).unwrap();
+    sandbox.fails("run huge.toml", 2, "32 MiB");
+}
+
+#[test]
+fn a_mistake_is_told_with_its_place_and_a_suggestion() {
+    let sandbox = Sandbox::new();
+    sandbox.write("scene.toml", "[[body]]\nname = \"load\"\n  mas = 3");
+    let message = "scene.toml:3:3: body \"load\": unknown key `mas`; did you mean `mass`?";
+    assert_eq!(sandbox.fails("synctest scene.toml", 2, message).stdout, "");
+    let want = json!({
+        "error": message, "status": 2, "file": "scene.toml", "line": 3, "column": 3, "key": "mas", "suggestion": "mass",
+    });
+    assert_eq!(sandbox.fails("run scene.toml --json", 2, message).json(), want);
+}
+
+#[test]
+fn the_trace_has_a_line_for_each_tick_before_its_commands() {
+    let sandbox = Sandbox::new();
+    let lines = trace(&sandbox, 190);
+    assert!(lines.iter().map(|line| line["tick"].as_u64().unwrap()).eq(0..=190));
+    assert!(sandbox.succeeds("run scene.toml --ticks 190").ends_with(lines[190]["hash"].as_str().unwrap()));
+    let has_line = |tick: usize| lines[tick]["ropes"].get("tag line").is_some();
+    assert_eq!([40, 41, 180, 181].map(has_line), [false, true, true, false]);
+    assert_eq!(lines[181]["events"][0], json!({ "type": "attachment_lost", "name": "cleat", "tag": 0 }));
+    assert_eq!(lines[0]["attachments"]["shackle"], json!({ "force": 0.0, "broken": false, "tag": 2 }));
+    assert_eq!(lines[0]["ropes"]["hoist"]["points"][16], json!([0.0, -3.6000000001, 0.0]));
+}
+
+#[test]
+fn the_trace_escapes_names_and_keeps_every_digit() {
+    let sandbox = Sandbox::new();
+    let scene = r#"body = [
+        { name = "a \"b\" \\ \n 起", tag = 0xffffffffffffffff, position = [1999999.0000000002, -0.25, 0] },
+        {},
+    ]"#;
+    sandbox.write("scene.toml", scene);
+    let bodies = &trace(&sandbox, 0)[0]["bodies"];
+    assert_eq!(bodies["a \"b\" \\ \n 起"]["tag"], u64::MAX);
+    assert_eq!(bodies["body#1.0"]["rotation"], json!([0.0, 0.0, 0.0, 1.0]));
+    let text = String::from_utf8(sandbox.read("trace.jsonl")).unwrap();
+    assert!(text.contains("[1999999.0000000002,-0.2500000000,0.0000000000]"), "{text}");
+}
