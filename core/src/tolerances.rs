@@ -34,6 +34,9 @@ pub const CHAIN_SOFTNESS: Fx = fx!(0.25);
 /// far from its attachment comes back without an explosion.
 pub const SPRING_PULL: Fx = fx!(20_000);
 
+/// The turn in a substep, in radians, beyond which a light body in a heavy load path is braked.
+pub const FOLLOWED_TURN: Fx = fx!(0.25);
+
 /// The most times that a substep solves a rig, each time from the last one's tensions.
 pub const MAX_PASSES: u32 = 8;
 /// A segment that was wrongly taken for taut or slack earns another pass if it is off by more

@@ -98,7 +98,10 @@ impl Solver {
     }
 
     fn accelerate_bodies(&mut self) {
-        self.movers.iter().zip(&mut self.nodes[1..]).for_each(|(mover, node)| mover.accelerate(node));
+        self.movers
+            .iter()
+            .zip(&mut self.nodes[1..])
+            .for_each(|(mover, node)| mover.accelerate(node, self.clock.h));
     }
 
     fn advance_bodies(&mut self) {

@@ -69,8 +69,8 @@ impl Mover {
     }
 
     /// Applies gravity, forces and damping.
-    pub fn accelerate(&self, node: &mut Node) {
-        node.begin(node.velocity);
+    pub fn accelerate(&self, node: &mut Node, h: Fine) {
+        node.begin(node.velocity, h);
         let velocity = &mut node.velocity;
         velocity.linear += self.fall - velocity.linear * self.linear_loss;
         velocity.angular -= velocity.angular * self.angular_loss;

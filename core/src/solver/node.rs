@@ -8,7 +8,7 @@
 
 use crate::body::{turn_root, unlocked};
 use crate::math::Fine;
-use crate::tolerances::ARC_MISFIT;
+use crate::tolerances::{ARC_MISFIT, FOLLOWED_TURN};
 use crate::{Fx, Mat3, Quat, Vec3, Wide};
 
 /// The node that stands for the world and for every body that does not move.
@@ -100,9 +100,14 @@ impl Node {
 
     /// Starts a substep with the given velocity.
     #[inline]
-    pub fn begin(&mut self, velocity: Twist) {
+    pub fn begin(&mut self, velocity: Twist, h: Fine) {
         (self.start, self.start_floor, self.arc_spin) = (velocity, self.floor, velocity.angular);
         self.used = Floor::default();
+        if self.rotor.is_some_and(|rotor| self.floor.moment > rotor.least_moment) {
+            // The floor forgets a spin that is too fast for a substep to follow, which brakes it.
+            let turn = (velocity.angular * h / FOLLOWED_TURN).length_squared();
+            self.start_floor.moment = self.floor.moment / (Wide::ONE + turn);
+        }
     }
 
     /// Starts a pass: applies the floor, and undoes whatever the rig has done in this substep.

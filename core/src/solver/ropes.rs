@@ -59,7 +59,7 @@ impl Solver {
     pub(super) fn accelerate_ropes(&mut self, ropes: &mut Store<Rope>) {
         for knot in &mut self.knots {
             let linear = ropes[knot.rope].velocities[knot.particle];
-            self.nodes[knot.end.node as usize].begin(Twist { linear, angular: Vec3::ZERO });
+            self.nodes[knot.end.node as usize].begin(Twist { linear, angular: Vec3::ZERO }, self.clock.h);
         }
         for &(_, tie) in &self.layout.leads {
             let tie = &self.ties[tie];
