@@ -1,0 +1,25 @@
+//! The time that work takes.
+
+use std::time::Duration;
+
+/// Runs `work` and gives its time in microseconds.
+pub fn micros(work: impl FnOnce()) -> f64 {
+    let start = now();
+    work();
+    (now() - start).as_secs_f64() * 1e6
+}
+
+/// This thread's processor time. A busy machine interrupts a long sample more often than a short
+/// one, so the wall clock would favour the faster engine.
+#[cfg(unix)]
+fn now() -> Duration {
+    use rustix::time::{ClockId, clock_gettime};
+    clock_gettime(ClockId::ThreadCPUTime).try_into().expect("processor time is not negative")
+}
+
+/// The wall clock, since other systems count a thread's time too coarsely.
+#[cfg(not(unix))]
+fn now() -> Duration {
+    static START: std::sync::LazyLock<std::time::Instant> = std::sync::LazyLock::new(std::time::Instant::now);
+    START.elapsed()
+}

@@ -1,0 +1,96 @@
+//! Runs the same scenes in tautline and in Rapier. docs/performance.md gives the method.
+
+mod audit;
+mod clock;
+mod engine;
+mod measure;
+mod ours;
+mod rival;
+mod rows;
+mod scene;
+mod search;
+
+use clap::Parser;
+use clap::builder::PossibleValuesParser;
+use serde_json::{Map, Value};
+
+use measure::{Entrant, Outcome, measure};
+use rows::{ROWS, Row};
+
+/// Runs the same scenes in tautline and in Rapier. A ratio is Rapier's cost over tautline's.
+#[derive(Parser)]
+#[command(version)]
+struct Options {
+    /// The rows to measure [default: all]
+    #[arg(value_parser = PossibleValuesParser::new(ROWS.iter().map(|row| row.name)))]
+    rows: Vec<String>,
+    /// End with one JSON object of the ratios; null for a row that does not count
+    #[arg(long)]
+    json: bool,
+    /// Run tautline alone, for profiling
+    #[arg(long, conflicts_with = "json")]
+    only_tautline: bool,
+    /// How many times to time each scene
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
+    passes: u32,
+    /// Try Rapier's options and list its cheapest set-ups for each row (takes minutes)
+    #[arg(long, conflicts_with_all = ["json", "only_tautline", "passes"])]
+    search: bool,
+}
+
+fn main() {
+    let options = Options::parse();
+    if cfg!(debug_assertions) {
+        eprintln!("warning: this is a debug build, so its times mean nothing; pass --release to cargo");
+    }
+    let wanted = |row: &&Row| options.rows.is_empty() || options.rows.iter().any(|name| name == row.name);
+    let rows: Vec<_> = ROWS.iter().filter(wanted).collect();
+    println!("{:<17} {:<9} {:>12} {:>9} {:>7}  final hash", "row", "engine", "cost", "stretch", "height");
+    if options.search {
+        return search_rows(&rows);
+    }
+    let ratios: Map<_, _> =
+        rows.iter().map(|row| (row.name.into(), Value::from(compare(row, &options)))).collect();
+    if options.json {
+        println!("{}", Value::from(ratios));
+    }
+}
+
+/// Prints a row, and gives its ratio if it counts.
+fn compare(row: &Row, options: &Options) -> Option<f64> {
+    let both = [Entrant::Tautline, Entrant::Rapier(row.rapier)];
+    let entrants = if options.only_tautline { &both[..1] } else { &both };
+    let outcomes = measure(&(row.scene)(), row.work, entrants, options.passes);
+    outcomes.iter().for_each(|outcome| print_outcome(row, outcome));
+    let [ours @ Outcome { fault: None, .. }, rival @ Outcome { fault: None, .. }] = &outcomes[..] else {
+        return None;
+    };
+    let ratio = rival.cost / ours.cost;
+    println!("{:<17} {:<9} {ratio:>12.2}", row.name, "ratio");
+    Some(ratio)
+}
+
+fn search_rows(rows: &[&Row]) {
+    let scene_name = |row: &Row| row.name.split('_').next();
+    for rows in rows.chunk_by(|a, b| scene_name(a) == scene_name(b)) {
+        let scene = (rows[0].scene)();
+        let finalists = search::finalists(&scene, rows[0].rapier);
+        for row in rows {
+            for outcome in search::rank(&scene, row.work, &finalists) {
+                print_outcome(row, &outcome);
+                if let Entrant::Rapier(setup) = outcome.entrant {
+                    println!("    {setup:?}{}", if setup == row.rapier { " (in use)" } else { "" });
+                }
+            }
+        }
+    }
+}
+
+fn print_outcome(row: &Row, outcome: &Outcome) {
+    let (name, engine, cost) = (row.name, outcome.entrant.name(), row.work.format(outcome.cost));
+    let (stretch, height) = (outcome.quality.stretch * 100.0, outcome.quality.height_kept() * 100.0);
+    println!("{name:<17} {engine:<9} {cost:>12} {stretch:>8.3}% {height:>6.1}%  {:032x}", outcome.final_hash);
+    if let Some(fault) = &outcome.fault {
+        println!("{name:<17} does not count: {engine} {fault}");
+    }
+}

@@ -1,0 +1,84 @@
+//! A scene in Rapier.
+
+mod ropes;
+mod setup;
+
+use std::mem::swap;
+
+use bincode::config::{Config, legacy, standard};
+use rapier3d::prelude::*;
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::engine::{Engine, SLOTS};
+use crate::scene::{Observation, Scene};
+use ropes::Hung;
+pub use setup::{Braces, RopeModel, Setup, SoftRope};
+
+pub struct Rapier {
+    world: PhysicsWorld,
+    swings: Vec<Hung>,
+    varint: bool,
+    slots: [Vec<u8>; SLOTS],
+}
+
+impl Rapier {
+    pub fn new(scene: &Scene, setup: Setup) -> Self {
+        let mut world = PhysicsWorld::new();
+        let parameters = &mut world.integration_parameters;
+        parameters.num_solver_iterations = setup.substeps;
+        parameters.num_internal_pgs_iterations = setup.sweeps;
+        parameters.num_internal_stabilization_iterations = setup.relaxations;
+        parameters.warmstart_joints = setup.warm_joints;
+        // No scene needs these safeguards, so Rapier does not pay for them.
+        parameters.max_ccd_substeps = 0;
+        parameters.soft_bodies.max_extra_substeps = 0;
+        parameters.soft_bodies.resweep_strain = Real::MAX;
+        let swings = ropes::hang(&mut world, &scene.swings, setup);
+        Self { world, swings, varint: setup.varint, slots: Default::default() }
+    }
+}
+
+fn encode(world: &PhysicsWorld, bytes: &mut Vec<u8>, config: impl Config) {
+    bytes.clear();
+    bincode::serde::encode_into_std_write(world, bytes, config).expect("Rapier's state serialises");
+}
+
+fn decode(bytes: &[u8], config: impl Config) -> PhysicsWorld {
+    bincode::serde::decode_from_slice(bytes, config).expect("Rapier reads what it wrote").0
+}
+
+impl Engine for Rapier {
+    fn step(&mut self) {
+        self.world.step();
+    }
+
+    fn save(&mut self, slot: usize) -> u128 {
+        let bytes = &mut self.slots[slot];
+        if self.varint {
+            encode(&self.world, bytes, standard());
+        } else {
+            encode(&self.world, bytes, legacy());
+        }
+        xxh3_128(bytes)
+    }
+
+    fn load(&mut self, slot: usize) {
+        let bytes = &self.slots[slot];
+        let mut loaded = if self.varint { decode(bytes, standard()) } else { decode(bytes, legacy()) };
+        // The pipeline is scratch, and keeping it keeps its buffers.
+        swap(&mut loaded.physics_pipeline, &mut self.world.physics_pipeline);
+        self.world = loaded;
+    }
+
+    /// In the smaller of the two encodings, whichever one saving uses.
+    fn snapshot_bytes(&self) -> usize {
+        let (mut fixed, mut varint) = (Vec::new(), Vec::new());
+        encode(&self.world, &mut fixed, legacy());
+        encode(&self.world, &mut varint, standard());
+        fixed.len().min(varint.len())
+    }
+
+    fn observe(&self) -> Observation {
+        Observation { ropes: self.swings.iter().map(|swing| swing.path(&self.world)).collect() }
+    }
+}

@@ -1,0 +1,101 @@
+//! Rapier's options. `--search` tries them, and the rows keep the cheapest that holds.
+
+/// One way to build and run a scene in Rapier.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Setup {
+    pub substeps: usize,
+    /// Solver sweeps in each substep.
+    pub sweeps: usize,
+    /// Sweeps without bias after those.
+    pub relaxations: usize,
+    pub rope: RopeModel,
+    /// A `RopeJoint` from the anchor straight to the load, which takes the weight off the rope.
+    pub tether: bool,
+    pub warm_joints: bool,
+    /// Variable-width integers in a saved state, which make it smaller.
+    pub varint: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RopeModel {
+    Soft(SoftRope),
+    /// Rigid links between ball joints.
+    Links,
+    /// The same in reduced coordinates.
+    Multibody,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SoftRope {
+    pub braces: Braces,
+    /// The segments do not resist compression.
+    pub slack: bool,
+    /// All ropes are one soft body, which saves the overhead of each.
+    pub merged: bool,
+    /// The edges' natural frequency.
+    pub hertz: f32,
+    /// The implicit solver in place of constraints.
+    pub fem: bool,
+}
+
+/// Tension-only edges beside the segments. They leave the rope free to bend.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Braces {
+    None,
+    SecondNeighbours,
+    /// From the anchor to every so many particles.
+    Anchor(u32),
+}
+
+impl Setup {
+    /// Rapier's own solver settings.
+    pub const DEFAULT: Self = Self {
+        substeps: 4,
+        sweeps: 1,
+        relaxations: 1,
+        rope: RopeModel::Links,
+        tether: false,
+        warm_joints: false,
+        varint: false,
+    };
+
+    /// Every combination to try, but for the substeps and the encoding.
+    pub fn families() -> Vec<Self> {
+        let mut all = vec![Self::DEFAULT];
+        vary(&mut all, &RopeModel::all(), |setup, value| setup.rope = value);
+        vary(&mut all, &[true, false], |setup, value| setup.tether = value);
+        vary(&mut all, &[false, true], |setup, value| setup.warm_joints = value);
+        vary(&mut all, &[0, 1], |setup, value| setup.relaxations = value);
+        vary(&mut all, &[1, 2, 3, 4, 8], |setup, value| setup.sweeps = value);
+        all
+    }
+}
+
+impl RopeModel {
+    fn all() -> Vec<Self> {
+        let mut soft = vec![SoftRope::STIFFEST];
+        let braces = [Braces::None, Braces::SecondNeighbours, Braces::Anchor(1), Braces::Anchor(4)];
+        vary(&mut soft, &braces, |rope, value| rope.braces = value);
+        vary(&mut soft, &[false, true], |rope, value| rope.slack = value);
+        vary(&mut soft, &[true, false], |rope, value| rope.merged = value);
+        vary(&mut soft, &[1e6, 300.0, 60.0], |rope, value| rope.hertz = value);
+        soft.extend([1e4, 300.0].map(|hertz| SoftRope { fem: true, hertz, ..SoftRope::STIFFEST }));
+        soft.into_iter().map(Self::Soft).chain([Self::Links, Self::Multibody]).collect()
+    }
+}
+
+impl SoftRope {
+    pub const STIFFEST: Self =
+        Self { braces: Braces::None, slack: false, merged: false, hertz: 1e6, fem: false };
+}
+
+/// Replaces `all` with one copy of it for each of `values`.
+fn vary<T: Copy, V: Copy>(all: &mut Vec<T>, values: &[V], set: impl Fn(&mut T, V)) {
+    let base = std::mem::take(all);
+    for &value in values {
+        for mut item in base.iter().copied() {
+            set(&mut item, value);
+            all.push(item);
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! What is compared, and Rapier's set-up for each row.
+
+use crate::measure::Work;
+use crate::rival::{Braces, RopeModel, Setup, SoftRope};
+use crate::scene::Scene;
+
+pub struct Row {
+    pub name: &'static str,
+    pub scene: fn() -> Scene,
+    pub work: Work,
+    /// The cheapest that `--search` found for this row.
+    pub rapier: Setup,
+}
+
+const ROPES: Setup = Setup {
+    rope: RopeModel::Soft(SoftRope { braces: Braces::SecondNeighbours, ..SoftRope::STIFFEST }),
+    tether: true,
+    sweeps: 3,
+    relaxations: 0,
+    ..Setup::DEFAULT
+};
+
+const SWING: Setup = ROPES;
+
+pub const ROWS: &[Row] = &[
+    Row { name: "ropes_step", scene: Scene::ropes, work: Work::Step, rapier: ROPES },
+    Row { name: "ropes_rollback", scene: Scene::ropes, work: Work::Rollback, rapier: ROPES },
+    Row { name: "ropes_snapshot", scene: Scene::ropes, work: Work::Snapshot, rapier: ROPES },
+    Row { name: "swing_step", scene: Scene::swing, work: Work::Step, rapier: SWING },
+];
