@@ -3,6 +3,8 @@
 //! This is the only place where a float appears. Equal floats convert to equal bits on every
 //! machine, but a float that a game computed may differ between machines before it gets here.
 
+use alloc::borrow::Cow;
+use alloc::format;
 use core::str::FromStr;
 
 use fixed::types::{I32F32, I64F64};
@@ -24,6 +26,20 @@ pub enum NumberError {
     Malformed,
 }
 
+/// Readies a text for `fixed`, which takes `@` for an `e`, and calls a long exponent malformed.
+fn plain_decimal(text: &str) -> Result<Cow<'_, str>, NumberError> {
+    if text.contains('@') {
+        return Err(NumberError::Malformed);
+    }
+    let Some((digits, exponent)) = text.split_once(['e', 'E']) else {
+        return Ok(text.into());
+    };
+    let size = exponent.strip_prefix(['+', '-']).unwrap_or(exponent);
+    let sign = &exponent[..exponent.len() - size.len()];
+    let huge = size.trim_start_matches('0').len() > 9 && size.bytes().all(|byte| byte.is_ascii_digit());
+    Ok(if huge { format!("{digits}e{sign}1000000000").into() } else { text.into() })
+}
+
 macro_rules! scalar_conversions {
     ($type:ident, $fixed:ident) => {
         impl FromStr for $type {
@@ -31,7 +47,7 @@ macro_rules! scalar_conversions {
 
             /// Parses a decimal such as `-9.81` or `1e-3` to the nearest value.
             fn from_str(text: &str) -> Result<Self, NumberError> {
-                match $fixed::overflowing_from_str(text) {
+                match $fixed::overflowing_from_str(&plain_decimal(text)?) {
                     Ok((value, false)) => Ok(Self(value)),
                     Ok((_, true)) => Err(NumberError::OutOfRange),
                     Err(_) => Err(NumberError::Malformed),

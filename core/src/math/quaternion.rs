@@ -54,11 +54,12 @@ impl Quat {
             return Self::IDENTITY;
         };
         let between = from + to;
-        if between.max_norm() < crate::fx!(1e-5) {
+        let Some(halfway) = between.normalized().filter(|_| between.max_norm() > crate::fx!(1e-8)) else {
             return Self::from_parts(from.perpendicular(), Fx::ZERO);
-        }
-        let cosine_plus_one = between.length_squared().scaled(-1).to_fx();
-        Self::from_parts(from.cross(between), cosine_plus_one).renormalized()
+        };
+        // The half angle's sine and cosine come from lengths, which keep their digits near a half turn.
+        let axis = from.cross(halfway).normalized().unwrap_or_default();
+        Self::from_parts(axis * from.distance(to).half(), between.length().half()).renormalized()
     }
 
     /// The axis times the angle in radians, the shorter way round.

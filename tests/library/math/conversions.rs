@@ -107,7 +107,23 @@ fn huge_exponents_and_long_texts_are_quick() {
 
 #[test]
 fn what_is_no_number_is_refused_with_its_cause() {
-    for text in ["", "-", ".", "1e", "e1", "1.2.3", "--1", " 1", "1,5", "nan", "inf", "0x10", "١"] {
+    for text in [
+        "",
+        "-",
+        ".",
+        "1e",
+        "e1",
+        "1.2.3",
+        "--1",
+        " 1",
+        "1,5",
+        "nan",
+        "inf",
+        "0x10",
+        "1@2",
+        "1e99999999999x",
+        "١",
+    ] {
         assert_eq!(text.parse::<Fx>(), Err(Malformed), "{text:?}");
     }
     assert_eq!("2147483648".parse::<Fx>(), Err(OutOfRange));
