@@ -113,7 +113,9 @@ impl Quat {
     }
 }
 
-binary!(Mul::mul(a: Quat, b: Quat) -> Quat {
+/// Each component rounds once, from an exact sum.
+#[inline(always)]
+fn product(a: Quat, b: Quat) -> Quat {
     let part = |plus: [(Fx, Fx); 3], (p, q): (Fx, Fx)| {
         plus.into_iter().fold(-Wide::product(p, q), |sum, (p, q)| sum + Wide::product(p, q)).to_fx()
     };
@@ -123,7 +125,9 @@ binary!(Mul::mul(a: Quat, b: Quat) -> Quat {
         part([(a.w, b.z), (a.z, b.w), (a.x, b.y)], (a.y, b.x)),
         (Wide::product(a.w, b.w) - a.vector().wide_dot(b.vector())).to_fx(),
     )
-});
+}
+
+binary!(Mul::mul(a: Quat, b: Quat) -> Quat { product(a, b) });
 
 binary!(Mul::mul(rotation: Quat, vector: Vec3) -> Vec3 {
     let half = rotation.vector().cross(vector);

@@ -100,3 +100,13 @@ fn the_generator_has_every_command_accepted_and_refused_and_raises_every_event()
     let events: BTreeSet<_> = ticks.iter().flat_map(|tick| &tick.1).map(|event| event.kind.label()).collect();
     assert_eq!(events, ["attachment_broke", "attachment_lost"].into());
 }
+
+/// In this run a rope pulls on a body that is already at the greatest speed.
+#[test]
+fn a_run_at_the_speed_limit_still_saves() {
+    let mut world = World::default();
+    while world.tick() < TICKS {
+        advance(&mut world, 17_888_673_552_761_151_079);
+        through_bytes(&world.snapshot());
+    }
+}
