@@ -12,15 +12,17 @@ pub struct Row {
     pub rapier: Setup,
 }
 
-const ROPES: Setup = Setup {
-    rope: RopeModel::Soft(SoftRope { braces: Braces::SecondNeighbours, ..SoftRope::STIFFEST }),
+const BRACED: SoftRope = SoftRope { braces: Braces::SecondNeighbours, merged: true, ..SoftRope::STIFFEST };
+
+const SWING: Setup = Setup {
+    rope: RopeModel::Soft(BRACED),
     tether: true,
     sweeps: 3,
     relaxations: 0,
     ..Setup::DEFAULT
 };
 
-const SWING: Setup = ROPES;
+const ROPES: Setup = Setup { relaxations: 1, ..SWING };
 
 pub const ROWS: &[Row] = &[
     Row { name: "ropes_step", scene: Scene::ropes, work: Work::Step, rapier: ROPES },
