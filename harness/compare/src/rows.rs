@@ -14,13 +14,8 @@ pub struct Row {
 
 const BRACED: SoftRope = SoftRope { braces: Braces::SecondNeighbours, merged: true, ..SoftRope::STIFFEST };
 
-const SWING: Setup = Setup {
-    rope: RopeModel::Soft(BRACED),
-    tether: true,
-    sweeps: 3,
-    relaxations: 0,
-    ..Setup::DEFAULT
-};
+const SWING: Setup =
+    Setup { rope: RopeModel::Soft(BRACED), tether: true, sweeps: 3, relaxations: 0, ..Setup::DEFAULT };
 
 const ROPES: Setup = Setup { relaxations: 1, ..SWING };
 
