@@ -12,7 +12,7 @@ use crate::error::{Checked, Fault, each_within, require, within};
 use crate::limits::{MAX_ATTACHMENTS, MAX_COORDINATE, MAX_SEGMENTS, MAX_SIZE};
 use crate::macros::reusing_clone;
 use crate::store::{Store, Stored};
-use crate::{AttachmentId, Body, Fx, Place, Rope, RopeId, Vec3};
+use crate::{AttachmentId, Body, Fx, Place, Rope, RopeId, Vec3, Wide};
 
 /// One held particle. Places are lengths along the rope, so they outlast a renumbering.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -37,8 +37,9 @@ pub struct Attachment {
     pub(crate) serial: u64,
     pub(crate) force: Vec3,
     pub(crate) broken: bool,
+    /// For each pin, the size of its impulse in the last substep.
     #[serde(skip)]
-    cache: (),
+    pub(crate) cache: Vec<Wide>,
 }
 
 reusing_clone!(Attachment { props, rope, target, pins, serial, force, broken, cache });
@@ -106,7 +107,7 @@ impl Attachment {
             serial,
             force: Vec3::ZERO,
             broken: false,
-            cache: (),
+            cache: Vec::new(),
         };
         attachment.check(bodies, ropes)?;
         Ok(attachment)
@@ -166,16 +167,16 @@ fn anchor(position: Vec3, target: Target, bodies: &Store<Body>, ropes: &Store<Ro
 
 impl Stored for Attachment {
     type Id = AttachmentId;
-    type Cache = ();
+    type Cache = Vec<Wide>;
     const PLURAL: &'static str = "attachments";
     const MOST: u32 = MAX_ATTACHMENTS;
     const PAGE: usize = 16;
 
-    fn cache(&self) -> &() {
+    fn cache(&self) -> &Vec<Wide> {
         &self.cache
     }
 
-    fn cache_mut(&mut self) -> &mut () {
+    fn cache_mut(&mut self) -> &mut Vec<Wide> {
         &mut self.cache
     }
 }

@@ -139,6 +139,12 @@ impl Vec3 {
         self.x.abs().max(self.y.abs()).max(self.z.abs())
     }
 
+    /// The length or up to 23% more, without a square root.
+    #[inline(always)]
+    pub(crate) fn rough_length(self) -> Fx {
+        (self.x.abs() + self.y.abs() + self.z.abs() + self.max_norm()).half()
+    }
+
     /// The vector with each component held within ±`most`.
     #[inline(always)]
     pub(crate) fn each_at_most(self, most: Fx) -> Self {

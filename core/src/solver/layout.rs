@@ -125,7 +125,16 @@ impl Solver {
                     }
                     _ => {}
                 }
-                self.ties.push(Tie { attachment: hold.attachment, node, anchor, role, force: Vec3::ZERO });
+                let impulse = attachment.cache.get(hold.pin).map_or(Wide::ZERO, |impulse| impulse.abs());
+                self.ties.push(Tie {
+                    attachment: hold.attachment,
+                    pin: hold.pin,
+                    node,
+                    anchor,
+                    role,
+                    force: Vec3::ZERO,
+                    impulse,
+                });
             }
         }
         self.layout.holds = holds;

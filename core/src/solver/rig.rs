@@ -1,7 +1,7 @@
 //! Solves each rig: the spans and ties that are joined through movable nodes.
 
 use super::Solver;
-use super::direct::{Link, NONE, Rig};
+use super::direct::{Link, NONE, Rig, Row};
 use super::node::{Floor, WORLD};
 use super::tie::Role;
 use crate::limits::MAX_SPEED;
@@ -133,9 +133,13 @@ impl Solver {
         self.system.solve(rig, &mut self.nodes);
         let mut is_settled = true;
         for at in rig.links.clone() {
-            if let (link, Owner::Span(span)) = self.owner(at) {
-                is_settled &=
-                    self.spans[span].settle(self.system.rows(link), &mut self.segments, &self.nodes);
+            let (link, owner) = self.owner(at);
+            let rows = self.system.rows(link);
+            match owner {
+                Owner::Span(span) => {
+                    is_settled &= self.spans[span].settle(rows, &mut self.segments, &self.nodes)
+                }
+                Owner::Tie(tie) => self.ties[tie].impulse = Row::rough_impulse(rows),
             }
         }
         self.find_floors(rig);
@@ -151,8 +155,9 @@ impl Solver {
             self.nodes[node as usize].floor = Floor::default();
         }
         for at in rig.links.clone() {
-            if let (_, Owner::Span(span)) = self.owner(at) {
-                self.spans[span].raise_floors(&self.segments, &mut self.nodes, &self.clock);
+            match self.owner(at).1 {
+                Owner::Span(span) => self.spans[span].raise_floors(&self.segments, &mut self.nodes),
+                Owner::Tie(tie) => self.ties[tie].raise_floor(&mut self.nodes, &self.clock),
             }
         }
     }

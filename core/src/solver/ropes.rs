@@ -153,9 +153,15 @@ impl Solver {
                 self.ties[driver].force = knot.holding;
             }
         }
-        state.attachments.values_mut().for_each(|attachment| attachment.force = Vec3::ZERO);
+        for attachment in state.attachments.values_mut() {
+            attachment.force = Vec3::ZERO;
+            attachment.cache.clear();
+            attachment.cache.resize(attachment.pins.len(), Wide::ZERO);
+        }
         for tie in &self.ties {
-            state.attachments[tie.attachment].force += tie.force;
+            let attachment = &mut state.attachments[tie.attachment];
+            attachment.force += tie.force;
+            attachment.cache[tie.pin] = tie.impulse;
         }
         self.broken.clear();
         for (id, attachment) in state.attachments.iter() {

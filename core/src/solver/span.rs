@@ -112,7 +112,7 @@ impl Span {
     }
 
     /// Raises the ends' floors to bear the sideways stiffness of the last known tension.
-    pub fn raise_floors(&self, segments: &[Segment], nodes: &mut [Node], clock: &Clock) {
+    pub fn raise_floors(&self, segments: &[Segment], nodes: &mut [Node]) {
         let path_impulse = self.path.map_or(Wide::ZERO, |path| path.impulse);
         let count = self.segments.len() as u32;
         for (end, segment) in self.ends.iter().zip([self.segments.start, self.segments.end - 1]) {
@@ -131,7 +131,7 @@ impl Span {
             let floor = &mut nodes[end.carrier as usize].floor;
             floor.mass += mass;
             if end.lever != Fx::ZERO {
-                floor.moment += (mass * end.lever + impulse * clock.h) * end.lever;
+                floor.moment += mass * end.lever * end.lever;
             }
         }
     }

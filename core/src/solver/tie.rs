@@ -78,15 +78,25 @@ pub(super) enum Role {
 
 pub(super) struct Tie {
     pub attachment: AttachmentId,
+    pub pin: usize,
     /// The particle's.
     pub node: u32,
     pub anchor: Anchor,
     pub role: Role,
     /// Its force on the particle, averaged over the tick.
     pub force: Vec3,
+    /// The size of its last known impulse, or a little more.
+    pub impulse: Wide,
 }
 
 impl Tie {
+    /// Raises a body's floor to bear the last known pull, which turns it back like a spring.
+    pub fn raise_floor(&self, nodes: &mut [Node], clock: &Clock) {
+        if let Anchor::Body { node, lever } = self.anchor {
+            nodes[node as usize].floor.moment += self.impulse * clock.h * lever.rough_length();
+        }
+    }
+
     /// Writes the rows, in a rig of the given inverse mass.
     pub fn prepare(
         &self,

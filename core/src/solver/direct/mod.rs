@@ -49,6 +49,12 @@ pub(super) struct Row {
 impl Row {
     pub const UNBOUNDED: [Wide; 2] = [Wide::from_bits(-i128::MAX), Wide::MAX];
     pub const ONE_WAY: [Wide; 2] = [Wide::ZERO, Wide::MAX];
+
+    /// The size of the joint impulse of rows at right angles, as [`Vec3::rough_length`] gives it.
+    pub fn rough_impulse(rows: &[Self]) -> Wide {
+        let sizes = rows.iter().map(|row| row.impulse.abs());
+        (sizes.clone().sum::<Wide>() + sizes.max().unwrap_or_default()).scaled(-1)
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
