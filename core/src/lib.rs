@@ -75,8 +75,8 @@ pub use attachment::{Attachment, AttachmentDef, AttachmentKind, AttachmentProps,
 pub use body::{Body, BodyDef, BodyKind, BodyProps};
 pub use error::Error;
 pub use event::{Event, EventKind};
-pub use geometry::Shape;
 pub use id::{AttachmentId, BodyId, RopeId};
+pub use geometry::{Geometry, GeometryId, GeometryView, Shape};
 pub use math::{Fx, Mat3, NumberError, Pose, Quat, Vec3, Wide};
 pub use name::Name;
 pub use rope::{Place, Rope, RopeDef, RopeProps};

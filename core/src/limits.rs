@@ -68,3 +68,16 @@ pub const MAX_CHECK_DISTANCE: u32 = 120;
 pub const MAX_SYNC_TEST_PLAYERS: u32 = 256;
 /// The most bytes in a scene file.
 pub const MAX_SCENE_BYTES: u32 = 1 << 25;
+
+/// The most points that a hull is made from.
+pub const MAX_HULL_POINTS: u32 = 65_536;
+/// The most corners of a hull. Points inside it, or on a face or an edge, do not count.
+pub const MAX_HULL_VERTICES: u32 = 256;
+/// The most parts in a compound.
+pub const MAX_COMPOUND_PARTS: u32 = 1_024;
+/// The most triangles in a mesh or a height field, which has two for each cell.
+pub const MAX_TRIANGLES: u32 = 1 << 21;
+/// The most vertices in a mesh.
+pub const MAX_MESH_VERTICES: u32 = 3 * MAX_TRIANGLES;
+/// How far below its lowest point a height field stays solid, in metres.
+pub const HEIGHT_FIELD_DEPTH: Fx = fx!(10);

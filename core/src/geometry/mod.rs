@@ -1,7 +1,37 @@
-//! Shapes and what follows from them alone.
+//! Shapes and what follows from them alone: mass, bounds, distances, contacts and casts.
+//!
+//! Everything here is a pure function of its arguments. Only differences of positions are
+//! multiplied, so a result has the same bits wherever in the world its shapes are.
 
+mod aabb;
+mod bounds;
+mod bvh;
+mod contact;
+mod convex;
+mod distance;
+mod exact;
 mod mass;
+mod polytope;
+mod query;
 mod shape;
+mod shared;
+#[cfg(test)]
+mod tests;
 
+pub(crate) use aabb::{Aabb, Sweep};
+pub(crate) use bvh::Bvh;
+pub(crate) use contact::{Manifold, ManifoldPoint, collide};
 pub(crate) use mass::MassShape;
+pub(crate) use query::{Closest, Projection, RayHit, ShapeHit, cast_ray, cast_shape, closest, project_point};
 pub use shape::Shape;
+pub(crate) use shared::GeometryStore;
+pub use shared::{Geometry, GeometryId, GeometryView};
+
+/// Buffers that collision and queries reuse. What they hold between calls decides nothing.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Workspace {
+    expansion: distance::Expansion,
+    clipper: contact::Clipper,
+    patches: contact::Patches,
+    nearby: alloc::vec::Vec<u32>,
+}
