@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::codec::Digest;
-use crate::{AttachmentId, Name};
+use crate::{AttachmentId, BodyId, Name};
 
 /// What happened, and to which object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -13,6 +13,10 @@ pub enum EventKind {
     AttachmentBroke(AttachmentId),
     /// An attachment went with its rope or its target, when that was removed.
     AttachmentLost(AttachmentId),
+    /// Two bodies began to touch, or one entered the other, which is a sensor.
+    Touched(BodyId, BodyId),
+    /// Two bodies stopped touching or overlapping, or one of them was removed.
+    Parted(BodyId, BodyId),
 }
 
 impl EventKind {
@@ -21,6 +25,8 @@ impl EventKind {
         match self {
             Self::AttachmentBroke(_) => "attachment_broke",
             Self::AttachmentLost(_) => "attachment_lost",
+            Self::Touched(..) => "touched",
+            Self::Parted(..) => "parted",
         }
     }
 }
@@ -37,6 +43,8 @@ pub struct Event {
     pub name: Name,
     /// That object's tag.
     pub tag: u64,
+    /// The name and tag of the second object, if there are two.
+    pub other: Option<(Name, u64)>,
 }
 
 impl Event {

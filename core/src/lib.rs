@@ -48,6 +48,7 @@ mod attachment;
 mod body;
 mod codec;
 mod command;
+mod contact;
 mod error;
 mod event;
 mod geometry;
@@ -64,6 +65,7 @@ mod rope;
 #[cfg(feature = "scene")]
 pub mod scene;
 mod settings;
+mod sleep;
 mod snapshot;
 mod solver;
 mod state;
@@ -73,10 +75,11 @@ mod world;
 
 pub use attachment::{Attachment, AttachmentDef, AttachmentKind, AttachmentProps, Target};
 pub use body::{Body, BodyDef, BodyKind, BodyProps};
+pub use contact::Contact;
 pub use error::Error;
 pub use event::{Event, EventKind};
-pub use id::{AttachmentId, BodyId, RopeId};
 pub use geometry::{Geometry, GeometryId, GeometryView, Shape};
+pub use id::{AttachmentId, BodyId, RopeId};
 pub use math::{Fx, Mat3, NumberError, Pose, Quat, Vec3, Wide};
 pub use name::Name;
 pub use rope::{Place, Rope, RopeDef, RopeProps};

@@ -7,6 +7,7 @@ use core::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::codec::Digest;
+use crate::contact::Ledger;
 use crate::limits::MAX_PARTICLES;
 use crate::macros::reusing_clone;
 use crate::store::{Part, Store};
@@ -44,7 +45,19 @@ reusing_clone!(Header { tick, settings, serials, events });
 impl Header {
     /// Adds an event to those of the step that is next or under way.
     pub fn raise(&mut self, kind: EventKind, name: &Name, tag: u64) {
-        self.events.push(Event { tick: self.tick + 1, kind, name: name.clone(), tag });
+        self.events.push(Event { tick: self.tick + 1, kind, name: name.clone(), tag, other: None });
+    }
+
+    /// The same for an event between two bodies.
+    pub fn raise_for_pair(&mut self, kind: EventKind, [a, b]: [&Body; 2]) {
+        let other = Some((b.props.name.clone(), b.props.tag));
+        self.events.push(Event {
+            tick: self.tick + 1,
+            kind,
+            name: a.props.name.clone(),
+            tag: a.props.tag,
+            other,
+        });
     }
 
     fn check(&self) -> Result<(), String> {
@@ -61,11 +74,11 @@ impl Header {
 
 /// Declares the state's stores once, so that copying, bytes and the hash cannot miss one.
 macro_rules! state {
-    ($($store:ident: $object:ty),+) => {
+    ($($store:ident: $part:ty),+ $(,)?) => {
         #[derive(Default, Serialize, Deserialize)]
         pub(crate) struct State {
             pub header: Header,
-            $(pub $store: Store<$object>,)+
+            $(pub $store: $part,)+
         }
 
         reusing_clone!(State { header, $($store),+ });
@@ -82,7 +95,13 @@ macro_rules! state {
     };
 }
 
-state!(bodies: Body, ropes: Rope, attachments: Attachment);
+state! {
+    bodies: Store<Body>,
+    contacts: Ledger,
+    resting_contacts: Ledger,
+    ropes: Store<Rope>,
+    attachments: Store<Attachment>,
+}
 
 impl State {
     pub fn hash(&self) -> StateHash {
@@ -105,6 +124,7 @@ impl State {
     pub fn adopt(&mut self) -> Result<(), String> {
         self.header.check()?;
         self.parts_mut().try_for_each(Part::adopt)?;
+        self.check_contacts()?;
         self.adopt_objects().map_err(|error| error.to_string())
     }
 

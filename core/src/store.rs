@@ -40,11 +40,30 @@ struct Slot<T> {
 
 reusing_clone!(Slot<T> { generation, next_free, object });
 
-#[derive(Clone, Copy, PartialEq)]
-enum Page {
+/// How long a page has gone unwritten.
+#[derive(Clone, Copy, Default)]
+pub(crate) enum Page {
+    #[default]
     Written,
     Quiet,
     Sealed(u128),
+}
+
+impl Page {
+    pub fn after_tick(self, hash: impl FnOnce() -> u128) -> Self {
+        match self {
+            Self::Written => Self::Quiet,
+            Self::Quiet | Self::Sealed(_) => Self::Sealed(self.hash_or(hash)),
+        }
+    }
+
+    pub fn hash_or(self, hash: impl FnOnce() -> u128) -> u128 {
+        if let Self::Sealed(sealed) = self { sealed } else { hash() }
+    }
+
+    pub fn proves_equal(self, other: Self) -> bool {
+        matches!((self, other), (Self::Sealed(ours), Self::Sealed(theirs)) if ours == theirs)
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -115,6 +134,18 @@ impl<T: Stored> Store<T> {
         self.slots.iter_mut().filter_map(|entry| entry.object.as_mut())
     }
 
+    /// Changes the objects that `picked` picks, and leaves the other pages sealed.
+    pub fn change_where(&mut self, picked: impl Fn(&T) -> bool, mut change: impl FnMut(&mut T)) {
+        for (page, slots) in self.pages.iter_mut().zip(self.slots.chunks_mut(T::PAGE)) {
+            for object in
+                slots.iter_mut().filter_map(|entry| entry.object.as_mut()).filter(|object| picked(object))
+            {
+                *page = Page::Written;
+                change(object);
+            }
+        }
+    }
+
     /// Removes the objects that `doomed` picks, in the order of their slots.
     pub fn remove_where(&mut self, doomed: impl Fn(&T) -> bool, mut removed: impl FnMut(T::Id, T)) {
         for slot in 0..self.slot_count() {
@@ -163,20 +194,14 @@ impl<T: Stored> Part for Store<T> {
     fn seal_quiet_pages(&mut self) {
         let mut digest = None;
         for (page, slots) in self.pages.iter_mut().zip(self.slots.chunks(T::PAGE)) {
-            match page {
-                Page::Written => *page = Page::Quiet,
-                Page::Quiet => {
-                    *page = Page::Sealed(Self::hash_page(slots, digest.get_or_insert_with(Digest::new)))
-                }
-                Page::Sealed(_) => {}
-            }
+            *page = page.after_tick(|| Self::hash_page(slots, digest.get_or_insert_with(Digest::new)));
         }
     }
 
     fn hash_into(&self, whole: &mut Digest, page: &mut Digest) {
         whole.add(&(self.slot_count(), self.first_free));
         for (seal, slots) in self.pages.iter().zip(self.slots.chunks(T::PAGE)) {
-            whole.add(&if let Page::Sealed(hash) = *seal { hash } else { Self::hash_page(slots, page) });
+            whole.add(&seal.hash_or(|| Self::hash_page(slots, page)));
         }
     }
 
@@ -237,7 +262,7 @@ impl<T: Stored> Clone for Store<T> {
         self.slots.truncate(source.slots.len());
         let pairs = self.slots.chunks_mut(T::PAGE).zip(source.slots.chunks(T::PAGE));
         for ((ours, theirs), (our_page, their_page)) in pairs.zip(self.pages.iter().zip(&source.pages)) {
-            if our_page != their_page || !matches!(our_page, Page::Sealed(_)) {
+            if !our_page.proves_equal(*their_page) {
                 ours.iter_mut().zip(theirs).for_each(|(ours, theirs)| ours.clone_from(theirs));
             }
         }

@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Checked, Fault, require, within};
 use crate::geometry::MassShape;
-use crate::limits::{MAX_DAMPING, MAX_GRAVITY_SCALE, MAX_MASS, MAX_SIZE, MIN_GYRATION, MIN_MASS};
+use crate::limits::{
+    MAX_DAMPING, MAX_FRICTION, MAX_GRAVITY_SCALE, MAX_MASS, MAX_SIZE, MIN_GYRATION, MIN_MASS,
+};
 use crate::macros::setters;
 use crate::{Fx, Name, Pose, Quat, Shape, Vec3, Wide};
 
@@ -52,6 +54,19 @@ pub struct BodyProps {
     pub lock_translation: [bool; 3],
     /// The world axes, as `[x, y, z]`, about which it cannot turn.
     pub lock_rotation: [bool; 3],
+    /// Two bodies' frictions combine as their geometric mean. The default is 0.5.
+    pub friction: Fx,
+    /// From 0, the default, to 1. Two bodies' restitutions combine as the larger.
+    pub restitution: Fx,
+    /// Whether its shape touches other bodies and is found by queries. The default is true.
+    pub collide: bool,
+    /// Whether it only reports the bodies that overlap it, with no force. The default is false.
+    pub sensor: bool,
+    /// The categories that it is in, one for each bit. The default is the first.
+    pub categories: u32,
+    /// The categories that it touches. Two bodies touch if each is in the other's mask. The
+    /// default is all.
+    pub mask: u32,
 }
 
 impl Default for BodyProps {
@@ -68,6 +83,12 @@ impl Default for BodyProps {
             gravity_scale: Fx::ONE,
             lock_translation: [false; 3],
             lock_rotation: [false; 3],
+            friction: crate::fx!(0.5),
+            restitution: Fx::ZERO,
+            collide: true,
+            sensor: false,
+            categories: 1,
+            mask: u32::MAX,
         }
     }
 }
@@ -81,6 +102,11 @@ impl BodyProps {
         within("linear_damping", self.linear_damping, Fx::ZERO..=MAX_DAMPING)?;
         within("angular_damping", self.angular_damping, Fx::ZERO..=MAX_DAMPING)?;
         within("gravity_scale", self.gravity_scale, -MAX_GRAVITY_SCALE..=MAX_GRAVITY_SCALE)?;
+        within("friction", self.friction, Fx::ZERO..=MAX_FRICTION)?;
+        within("restitution", self.restitution, Fx::ZERO..=Fx::ONE)?;
+        let is_solid = self.shape.as_ref().is_none_or(Shape::is_solid);
+        let problem = "is a mesh or a height field, which only a fixed or kinematic body can have";
+        require(is_solid || self.kind != BodyKind::Dynamic, "shape", problem)?;
         let mut spread = MassShape::of(self.shape.as_ref());
         if let Some(moments) = self.inertia {
             (spread.axes, spread.gyration) = (Quat::IDENTITY, gyration(moments, self.mass)?);
@@ -179,5 +205,17 @@ impl BodyDef {
         lock_translation([bool; 3]) => props.lock_translation;
         /// Sets [`BodyProps::lock_rotation`].
         lock_rotation([bool; 3]) => props.lock_rotation;
+        /// Sets [`BodyProps::friction`].
+        friction(Fx) => props.friction;
+        /// Sets [`BodyProps::restitution`].
+        restitution(Fx) => props.restitution;
+        /// Sets [`BodyProps::collide`].
+        collide(bool) => props.collide;
+        /// Sets [`BodyProps::sensor`].
+        sensor(bool) => props.sensor;
+        /// Sets [`BodyProps::categories`].
+        categories(u32) => props.categories;
+        /// Sets [`BodyProps::mask`].
+        mask(u32) => props.mask;
     }
 }

@@ -8,10 +8,11 @@ pub(crate) use inertia::{turn_root, unlocked};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Checked, each_within, is_unit, no_longer_than, require, unit_rotation};
-use crate::geometry::MassShape;
+use crate::geometry::{Aabb, MassShape};
 use crate::limits::{MAX_ANGULAR_SPEED, MAX_BODIES, MAX_COORDINATE, MAX_SIZE, MAX_SPEED};
+use crate::sleep::Rest;
 use crate::store::Stored;
-use crate::{BodyId, Fx, Mat3, Pose, Quat, Vec3, Wide};
+use crate::{BodyId, Fx, Mat3, Pose, Quat, Shape, Vec3, Wide};
 
 /// How far a kinematic body has got with a move to a pose.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,11 +35,22 @@ pub struct Body {
     pub(crate) force: Vec3,
     pub(crate) torque: Vec3,
     pub(crate) travel: Travel,
+    pub(crate) rest: Rest,
     /// Follows from `props`.
     #[serde(skip, default = "unknown_spread")]
     pub(crate) spread: MassShape,
+    /// How far its shape reaches from its centre of mass. Follows from `props`.
+    #[serde(skip)]
+    pub(crate) reach: Fx,
+    /// Follows from `props` and `pose`. It is empty if the body touches nothing.
+    #[serde(skip, default = "no_bounds")]
+    pub(crate) bounds: Aabb,
     #[serde(skip)]
     cache: (),
+}
+
+fn no_bounds() -> Aabb {
+    Aabb::EMPTY
 }
 
 fn unknown_spread() -> MassShape {
@@ -92,6 +104,12 @@ impl Body {
         (self.spread.gyration.to_array().map(moment), self.spread.axes)
     }
 
+    /// Whether it has come to rest, and costs nothing until something could move it.
+    pub fn is_asleep(&self) -> bool {
+        !self.rest.is_awake() && self.props.kind != BodyKind::Fixed
+    }
+
+    #[inline]
     pub(crate) fn is_dynamic(&self) -> bool {
         self.props.kind == BodyKind::Dynamic
     }
@@ -106,8 +124,12 @@ impl Body {
             force: Vec3::ZERO,
             torque: Vec3::ZERO,
             travel: Travel::None,
+            rest: Rest::STIRRED,
+            reach: Fx::ZERO,
+            bounds: Aabb::EMPTY,
             cache: (),
         };
+        body.measure();
         body.set_velocities(Some(def.velocity), Some(def.angular_velocity))?;
         Ok(body)
     }
@@ -122,7 +144,26 @@ impl Body {
         }
         let may_travel = self.travel == Travel::None || self.props.kind == BodyKind::Kinematic;
         require(may_travel, "kind", "must be kinematic to move to a pose")?;
+        self.measure();
         self.check_velocities(self.velocity, self.angular_velocity)
+    }
+
+    /// Its shape, if that touches other bodies.
+    #[inline]
+    pub(crate) fn collider(&self) -> Option<&Shape> {
+        self.props.shape.as_ref().filter(|_| self.props.collide)
+    }
+
+    /// Sets the pose, and the bounds that follow from it.
+    pub(crate) fn place(&mut self, pose: Pose) {
+        self.pose = pose;
+        self.bounds = self.collider().map_or(Aabb::EMPTY, |shape| shape.aabb(&pose));
+    }
+
+    fn measure(&mut self) {
+        self.reach =
+            self.props.shape.as_ref().map_or(Fx::ZERO, |shape| shape.outer_radius(self.spread.center));
+        self.place(self.pose);
     }
 
     pub(crate) fn retune(&mut self, props: &BodyProps) -> Checked {
@@ -132,12 +173,13 @@ impl Body {
         }
         self.velocity = self.velocity_at(self.pose.to_world(spread.center));
         (self.props, self.spread) = (props.clone(), spread);
+        self.measure();
         self.hold_velocities();
         Ok(())
     }
 
     pub(crate) fn set_pose(&mut self, pose: Pose) -> Checked {
-        self.pose = checked_pose(pose)?;
+        self.place(checked_pose(pose)?);
         self.end_travel();
         Ok(())
     }

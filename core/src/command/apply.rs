@@ -19,19 +19,29 @@ impl State {
             Command::CreateRope(ref def) => return Ok(Some(self.create_rope(def)?.key())),
             Command::CreateAttachment(ref def) => return Ok(Some(self.create_attachment(def)?.key())),
             Command::RemoveBody(id) => {
+                self.bodies.find(id)?;
+                self.wake_around(id);
+                self.forget_contacts(id);
                 self.bodies.remove(id)?;
                 self.lose_attachments(|attachment| attachment.target == Target::Body(id));
             }
             Command::RemoveRope(id) => {
+                self.ropes.find(id)?;
+                self.wake_around(id);
                 self.ropes.remove(id)?;
                 self.lose_attachments(|attachment| {
                     attachment.rope == id || attachment.target == Target::Rope(id)
                 });
             }
-            Command::RemoveAttachment(id) => drop(self.attachments.remove(id)?),
+            Command::RemoveAttachment(id) => {
+                self.attachments.find(id)?;
+                self.wake_attached(id);
+                self.attachments.remove(id)?;
+            }
             Command::RetuneWorld(ref settings) => {
                 settings.check().map_err(|fault| fault.of("world", ""))?;
                 self.header.settings = settings.clone();
+                self.wake_all();
             }
             Command::RetuneBody(id, ref props) => self.change_body(id, |body| body.retune(props))?,
             Command::RetuneRope(id, ref props) => {
@@ -41,6 +51,7 @@ impl State {
                 let attachment = self.attachments.find_mut(id)?;
                 props.check().map_err(|fault| fault.of("attachment", &attachment.props.name))?;
                 attachment.props = props.clone();
+                self.wake_attached(id);
             }
             Command::SetPose(id, pose) => self.change_body(id, |body| body.set_pose(pose))?,
             Command::MoveTo(id, pose) => {
@@ -68,12 +79,16 @@ impl State {
 
     fn change_body(&mut self, id: BodyId, change: impl FnOnce(&mut Body) -> Checked) -> Result<(), Error> {
         let body = self.bodies.find_mut(id)?;
-        change(body).map_err(|fault| fault.of("body", &body.props.name))
+        change(body).map_err(|fault| fault.of("body", &body.props.name))?;
+        self.wake(id);
+        Ok(())
     }
 
     fn change_rope(&mut self, id: RopeId, change: impl FnOnce(&mut Rope) -> Checked) -> Result<(), Error> {
         let rope = self.ropes.find_mut(id)?;
-        change(rope).map_err(|fault| fault.of("rope", &rope.props.name))
+        change(rope).map_err(|fault| fault.of("rope", &rope.props.name))?;
+        self.wake(id);
+        Ok(())
     }
 
     fn create_rope(&mut self, def: &RopeDef) -> Result<RopeId, Error> {
@@ -93,7 +108,14 @@ impl State {
         let id =
             self.attachments.insert(attachment.map_err(|fault| fault.of("attachment", &def.props.name))?)?;
         self.header.serials += 1;
+        self.wake_attached(id);
         Ok(id)
+    }
+
+    fn wake_attached(&mut self, id: AttachmentId) {
+        let attachment = &self.attachments[id];
+        let members = [Some(attachment.rope.into()), attachment.target.member()];
+        members.into_iter().flatten().for_each(|member| self.disturb(member));
     }
 
     fn lose_attachments(&mut self, depends: impl Fn(&Attachment) -> bool) {

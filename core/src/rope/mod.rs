@@ -15,6 +15,7 @@ use crate::limits::{
     MAX_COORDINATE, MAX_DRAWN_POINTS, MAX_ROPE_LENGTH, MAX_ROPES, MAX_SEGMENTS, MAX_SPEED, MIN_SEGMENT_LENGTH,
 };
 use crate::macros::reusing_clone;
+use crate::sleep::Rest;
 use crate::store::Stored;
 use crate::{Fx, RopeId, Vec3, Wide, fx};
 
@@ -56,6 +57,7 @@ pub struct Rope {
     pub(crate) velocities: Vec<Vec3>,
     pub(crate) tensions: Vec<Fx>,
     pub(crate) end_tensions: [Fx; 2],
+    pub(crate) rest: Rest,
     #[serde(skip)]
     pub(crate) cache: RopeCache,
 }
@@ -68,6 +70,7 @@ reusing_clone!(Rope {
     velocities,
     tensions,
     end_tensions,
+    rest,
     cache
 });
 
@@ -127,6 +130,11 @@ impl Rope {
         self.along("place", place).ok()
     }
 
+    /// Whether it has come to rest, and costs nothing until something could move it.
+    pub fn is_asleep(&self) -> bool {
+        !self.rest.is_awake()
+    }
+
     pub(crate) fn new(def: &RopeDef) -> Checked<Self> {
         def.props.check()?;
         within("segments", def.segments, 1..=MAX_SEGMENTS)?;
@@ -144,6 +152,7 @@ impl Rope {
             velocities: vec![def.velocity; def.segments as usize + 1],
             tensions: vec![Fx::ZERO; def.segments as usize],
             end_tensions: [Fx::ZERO; 2],
+            rest: Rest::STIRRED,
             cache: RopeCache::default(),
         })
     }

@@ -10,7 +10,8 @@ use crate::id::{Id, Key};
 use crate::solver::Solver;
 use crate::state::State;
 use crate::{
-    Attachment, AttachmentId, Body, BodyId, Error, Event, Rope, RopeId, Settings, Snapshot, StateHash,
+    Attachment, AttachmentId, Body, BodyId, Contact, Error, Event, Rope, RopeId, Settings, Snapshot,
+    StateHash,
 };
 
 /// Bodies, ropes and what ties them together, advanced one tick at a time.
@@ -54,6 +55,16 @@ impl World {
     pub fn events(&self) -> &[Event] {
         let events = &self.state.header.events;
         &events[..events.partition_point(|event| event.tick <= self.tick())]
+    }
+
+    /// The patches on which bodies touch or overlap sensors, as the last step left them, in an order
+    /// that is the same on every peer.
+    pub fn contacts(&self) -> impl Iterator<Item = &Contact> + Clone {
+        self.state
+            .contacts
+            .iter()
+            .chain(self.state.resting_contacts.iter())
+            .filter(|contact| contact.is_touching)
     }
 
     /// The settings.
