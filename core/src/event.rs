@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::codec::Digest;
-use crate::{AttachmentId, BodyId, Name};
+use crate::{AttachmentId, BodyId, JointId, Name};
 
 /// What happened, and to which object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -17,6 +17,10 @@ pub enum EventKind {
     Touched(BodyId, BodyId),
     /// Two bodies stopped touching or overlapping, or one of them was removed.
     Parted(BodyId, BodyId),
+    /// A joint's force or torque passed what breaks it.
+    JointBroke(JointId),
+    /// A joint went with one of its bodies, when that was removed.
+    JointLost(JointId),
 }
 
 impl EventKind {
@@ -27,6 +31,8 @@ impl EventKind {
             Self::AttachmentLost(_) => "attachment_lost",
             Self::Touched(..) => "touched",
             Self::Parted(..) => "parted",
+            Self::JointBroke(_) => "joint_broke",
+            Self::JointLost(_) => "joint_lost",
         }
     }
 }

@@ -49,4 +49,4 @@ macro_rules! ids {
     )+};
 }
 
-ids!(BodyId "body", RopeId "rope", AttachmentId "attachment");
+ids!(BodyId "body", RopeId "rope", AttachmentId "attachment", JointId "joint");

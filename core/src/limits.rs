@@ -32,6 +32,13 @@ pub const MAX_FORCE: Fx = fx!(2_000_000_000);
 /// The greatest compliance, in m/N.
 pub const MAX_COMPLIANCE: Wide = wide!(1_000);
 
+/// The greatest magnitude of a joint's limit or of a motor's target, in radians or metres.
+pub const MAX_TRAVEL: Fx = fx!(1_000_000);
+/// The narrowest cone of a ball joint, in radians from its axis.
+pub const MIN_CONE: Fx = fx!(0.01);
+/// The widest cone of a ball joint, in radians from its axis.
+pub const MAX_CONE: Fx = fx!(3);
+
 /// The least tick rate, in Hz.
 pub const MIN_TICK_RATE: u32 = 10;
 /// The greatest tick rate, in Hz.
@@ -56,6 +63,8 @@ pub const MAX_ROPES: u32 = 10_000;
 pub const MAX_PARTICLES: u32 = 1_000_000;
 /// The most attachments in a world.
 pub const MAX_ATTACHMENTS: u32 = 50_000;
+/// The most joints in a world.
+pub const MAX_JOINTS: u32 = 100_000;
 /// The most bytes in a name.
 pub const MAX_NAME_BYTES: u32 = 255;
 /// The most bytes in a portable snapshot.

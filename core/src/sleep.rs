@@ -80,6 +80,7 @@ impl State {
         let attachments = self.attachments.iter().filter(|(_, attachment)| !attachment.broken);
         attachments
             .filter_map(|(_, attachment)| Some(Bond::new(attachment.rope, attachment.target.member()?)))
+            .chain(self.coupling_bonds())
     }
 
     pub fn rest(&self, member: Member) -> Rest {

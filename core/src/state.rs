@@ -11,7 +11,7 @@ use crate::contact::Ledger;
 use crate::limits::MAX_PARTICLES;
 use crate::macros::reusing_clone;
 use crate::store::{Part, Store};
-use crate::{Attachment, Body, Error, Event, EventKind, Name, Rope, Settings};
+use crate::{Attachment, Body, Error, Event, EventKind, Joint, Name, Rope, Settings};
 
 /// A 128-bit hash of all of a world's state. It prints as 32 hexadecimal digits.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -101,6 +101,7 @@ state! {
     resting_contacts: Ledger,
     ropes: Store<Rope>,
     attachments: Store<Attachment>,
+    joints: Store<Joint>,
 }
 
 impl State {
@@ -138,6 +139,9 @@ impl State {
         for (_, attachment) in self.attachments.iter() {
             let checked = attachment.check(&self.bodies, &self.ropes);
             checked.map_err(|fault| fault.of("attachment", &attachment.props.name))?;
+        }
+        for (_, joint) in self.joints.iter() {
+            joint.check(&self.bodies).map_err(|fault| fault.of("joint", &joint.props.name))?;
         }
         self.check_particle_room(0)
     }

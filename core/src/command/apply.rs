@@ -18,12 +18,16 @@ impl State {
             }
             Command::CreateRope(ref def) => return Ok(Some(self.create_rope(def)?.key())),
             Command::CreateAttachment(ref def) => return Ok(Some(self.create_attachment(def)?.key())),
+            Command::CreateJoint(ref def) => return Ok(Some(self.create_joint(def)?.key())),
+            Command::RemoveJoint(id) => self.remove_joint(id)?,
+            Command::RetuneJoint(id, ref props) => self.retune_joint(id, props)?,
             Command::RemoveBody(id) => {
                 self.bodies.find(id)?;
                 self.wake_around(id);
                 self.forget_contacts(id);
                 self.bodies.remove(id)?;
                 self.lose_attachments(|attachment| attachment.target == Target::Body(id));
+                self.lose_joints(id);
             }
             Command::RemoveRope(id) => {
                 self.ropes.find(id)?;

@@ -8,8 +8,8 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    AttachmentDef, AttachmentId, AttachmentProps, BodyDef, BodyId, BodyProps, Place, Pose, RopeDef, RopeId,
-    RopeProps, Settings, Vec3,
+    AttachmentDef, AttachmentId, AttachmentProps, BodyDef, BodyId, BodyProps, JointDef, JointId, JointProps,
+    Place, Pose, RopeDef, RopeId, RopeProps, Settings, Vec3,
 };
 
 /// One change. Replays store the variant's index, so new variants go at the end.
@@ -32,6 +32,9 @@ pub(crate) enum Command {
     CreateAttachment(AttachmentDef),
     RemoveAttachment(AttachmentId),
     RetuneAttachment(AttachmentId, AttachmentProps),
+    CreateJoint(JointDef),
+    RemoveJoint(JointId),
+    RetuneJoint(JointId, JointProps),
 }
 
 /// What has changed a world since a recorder last looked. It is no part of the state.

@@ -195,6 +195,7 @@ fn objects(state: &State) -> BTreeMap<&'static str, u64> {
         ("bodies", state.bodies.iter().count() as u64),
         ("ropes", state.ropes.iter().count() as u64),
         ("attachments", state.attachments.iter().count() as u64),
+        ("joints", state.joints.iter().count() as u64),
     ])
 }
 
@@ -217,5 +218,8 @@ fn label(command: &Command) -> &'static str {
         Command::CreateAttachment(_) => "create_attachment",
         Command::RemoveAttachment(_) => "remove_attachment",
         Command::RetuneAttachment(..) => "retune_attachment",
+        Command::CreateJoint(_) => "create_joint",
+        Command::RemoveJoint(_) => "remove_joint",
+        Command::RetuneJoint(..) => "retune_joint",
     }
 }

@@ -1,6 +1,7 @@
 //! The world: stepping, saving, loading and reading. Its commands are in the modules below.
 
 mod bodies;
+mod joints;
 mod ropes;
 
 use core::fmt;
@@ -10,8 +11,8 @@ use crate::id::{Id, Key};
 use crate::solver::Solver;
 use crate::state::State;
 use crate::{
-    Attachment, AttachmentId, Body, BodyId, Contact, Error, Event, Rope, RopeId, Settings, Snapshot,
-    StateHash,
+    Attachment, AttachmentId, Body, BodyId, Contact, Error, Event, Joint, JointId, Rope, RopeId, Settings,
+    Snapshot, StateHash,
 };
 
 /// Bodies, ropes and what ties them together, advanced one tick at a time.
@@ -166,6 +167,7 @@ readers! {
     Body, BodyId: body, bodies, find_body;
     Rope, RopeId: rope, ropes, find_rope;
     Attachment, AttachmentId: attachment, attachments, find_attachment;
+    Joint, JointId: joint, joints, find_joint;
 }
 
 impl Clone for World {
