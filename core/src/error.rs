@@ -45,6 +45,15 @@ pub enum Error {
         /// What is wrong with them.
         cause: String,
     },
+    /// A snapshot's bytes leave out a piece of geometry, and the reader was not given it.
+    #[error("{object} needs geometry {id}, which was not given")]
+    #[non_exhaustive]
+    MissingGeometry {
+        /// The piece.
+        id: crate::GeometryId,
+        /// The first body that uses it, such as `body "level"`.
+        object: String,
+    },
     /// Bytes were written by a later release.
     #[error("format version {found} is newer than version {supported}, the last that this build reads")]
     #[non_exhaustive]
@@ -73,9 +82,13 @@ impl Fault {
 
     /// The error for an object of a kind, with its name if it has one.
     pub fn of(self, kind: &str, name: &str) -> Error {
-        let object = if name.is_empty() { kind.into() } else { format!("{kind} \"{name}\"") };
-        Error::Invalid { object, field: self.field, problem: self.problem }
+        Error::Invalid { object: describe(kind, name), field: self.field, problem: self.problem }
     }
+}
+
+/// An object's kind, with its name if it has one.
+pub(crate) fn describe(kind: &str, name: &str) -> String {
+    if name.is_empty() { kind.into() } else { format!("{kind} \"{name}\"") }
 }
 
 /// Refuses a field unless something holds.

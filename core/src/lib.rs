@@ -58,6 +58,7 @@ pub mod limits;
 mod macros;
 mod math;
 mod name;
+mod query;
 #[cfg(feature = "std")]
 pub mod replay;
 #[cfg(feature = "ggrs")]
@@ -84,6 +85,7 @@ pub use id::{AttachmentId, BodyId, JointId, RopeId};
 pub use joint::{Joint, JointDef, JointFrame, JointKind, JointProps, Motor};
 pub use math::{Fx, Mat3, NumberError, Pose, Quat, Vec3, Wide};
 pub use name::Name;
+pub use query::{Filter, Hit};
 pub use rope::{Place, Rope, RopeDef, RopeProps};
 pub use settings::Settings;
 pub use snapshot::{FORMAT_VERSION, SIMULATION_REVISION, Snapshot};

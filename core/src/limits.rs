@@ -77,6 +77,10 @@ pub const MAX_CHECK_DISTANCE: u32 = 120;
 pub const MAX_SYNC_TEST_PLAYERS: u32 = 256;
 /// The most bytes in a scene file.
 pub const MAX_SCENE_BYTES: u32 = 1 << 25;
+/// The most bytes in an OBJ, glTF or GLB file that a scene names, and in a glTF's buffers together.
+pub const MAX_MODEL_BYTES: u32 = 1 << 28;
+/// The most corners of one face in an OBJ file.
+pub const MAX_FACE_CORNERS: u32 = 256;
 
 /// The most points that a hull is made from.
 pub const MAX_HULL_POINTS: u32 = 65_536;

@@ -6,10 +6,11 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use crate::codec::{self, checksum};
+use crate::geometry::GeometryStore;
 use crate::limits::MAX_SNAPSHOT_BYTES;
 use crate::macros::reusing_clone;
 use crate::state::State;
-use crate::{Error, StateHash};
+use crate::{Error, Geometry, Shape, StateHash};
 
 /// The version of the snapshot and replay formats that this build writes.
 pub const FORMAT_VERSION: u32 = 1;
@@ -53,10 +54,46 @@ impl Snapshot {
         self.state.hash()
     }
 
-    /// Versioned, checksummed bytes that are the same on every machine.
+    /// The hulls, compounds, meshes and height fields that its bodies use, each once, in order of id.
+    pub fn geometry(&self) -> Vec<Geometry> {
+        self.state.geometry().iter().cloned().collect()
+    }
+
+    /// Versioned, checksummed bytes that are the same on every machine. They hold each piece of
+    /// [`geometry`](Self::geometry) once, and need nothing else to be read.
     pub fn to_bytes(&self) -> Vec<u8> {
+        self.bytes_with(&self.state.geometry())
+    }
+
+    /// The same without the geometry, for a reader that has it already. A level of any size then
+    /// takes 16 bytes.
+    ///
+    /// ```
+    /// use tautline::{BodyDef, Error, Fx, Shape, Snapshot, World};
+    ///
+    /// let mut world = World::default();
+    /// world.create_body(BodyDef::fixed().shape(Shape::height_field(50, &[Fx::ZERO; 2500], [Fx::ONE; 2])?))?;
+    /// let level = world.snapshot().geometry();
+    ///
+    /// let bytes = world.snapshot().to_lean_bytes();
+    /// assert_eq!(Snapshot::from_lean_bytes(&bytes, &level)?.hash(), world.hash());
+    /// assert!(matches!(Snapshot::from_bytes(&bytes), Err(Error::MissingGeometry { .. })));
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn to_lean_bytes(&self) -> Vec<u8> {
+        self.bytes_with(&GeometryStore::default())
+    }
+
+    fn bytes_with(&self, geometry: &GeometryStore) -> Vec<u8> {
         let mut bytes = Vec::new();
-        codec::encode(&(MAGIC, FORMAT_VERSION, SIMULATION_REVISION), &mut bytes);
+        codec::encode(
+            &(MAGIC, FORMAT_VERSION, SIMULATION_REVISION, geometry.iter().len() as u32),
+            &mut bytes,
+        );
+        for piece in geometry.iter().map(Geometry::to_bytes) {
+            codec::encode(&(piece.len() as u64), &mut bytes);
+            bytes.extend(piece);
+        }
         self.state.encode(&mut bytes);
         codec::encode(&checksum(&bytes), &mut bytes);
         bytes
@@ -66,9 +103,21 @@ impl Snapshot {
     /// too, without the solver's caches.
     ///
     /// # Errors
-    /// The bytes are damaged, hold a value beyond the limits, or are of a later format.
+    /// The bytes are damaged, hold a value beyond the limits, are of a later format, or leave out
+    /// geometry.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        let damaged = |cause| Error::Damaged { cause };
+        Self::from_lean_bytes(bytes, [])
+    }
+
+    /// Reads either form of bytes, and takes from `geometry` the pieces that they leave out.
+    ///
+    /// # Errors
+    /// [`Error::MissingGeometry`] if a piece is in neither. Otherwise as for
+    /// [`from_bytes`](Self::from_bytes).
+    pub fn from_lean_bytes<'a>(
+        bytes: &[u8],
+        geometry: impl IntoIterator<Item = &'a Geometry>,
+    ) -> Result<Self, Error> {
         if !bytes.starts_with(&MAGIC) {
             return Err(damaged("it does not start as a snapshot does".into()));
         }
@@ -81,10 +130,20 @@ impl Snapshot {
         let (_, version, revision): ([u8; 8], u32, u32) = codec::take(&mut content).map_err(damaged)?;
         match version {
             0 => Err(damaged("there is no format version 0".into())),
-            FORMAT_VERSION => Ok(Self { state: State::decode(content, revision).map_err(damaged)? }),
+            FORMAT_VERSION => {
+                let mut store: GeometryStore = geometry.into_iter().collect();
+                for _ in 0..codec::take::<u32>(&mut content).map_err(damaged)? {
+                    store.insert(&Geometry::from_bytes(codec::take(&mut content).map_err(damaged)?)?);
+                }
+                Ok(Self { state: State::decode(content, revision, &store)? })
+            }
             found => Err(Error::NewerFormat { found, supported: FORMAT_VERSION }),
         }
     }
+}
+
+fn damaged(cause: String) -> Error {
+    Error::Damaged { cause }
 }
 
 impl fmt::Debug for Snapshot {
@@ -94,6 +153,14 @@ impl fmt::Debug for Snapshot {
 }
 
 impl State {
+    /// The geometry that it refers to.
+    pub fn geometry(&self) -> GeometryStore {
+        self.bodies
+            .iter()
+            .filter_map(|(_, body)| body.props.shape.as_ref().and_then(Shape::geometry))
+            .collect()
+    }
+
     /// Appends the model, then the solver's caches.
     pub fn encode(&self, bytes: &mut Vec<u8>) {
         codec::encode(self, bytes);
@@ -101,12 +168,13 @@ impl State {
     }
 
     /// Reads and checks what [`encode`](Self::encode) wrote under a simulation revision.
-    pub fn decode(mut bytes: &[u8], revision: u32) -> Result<Self, String> {
-        let mut state: Self = codec::take(&mut bytes)?;
-        state.adopt()?;
+    pub fn decode(mut bytes: &[u8], revision: u32, geometry: &GeometryStore) -> Result<Self, Error> {
+        let mut state: Self = codec::take(&mut bytes).map_err(damaged)?;
+        state.bodies.values_mut().try_for_each(|body| geometry.link(&mut body.props))?;
+        state.adopt().map_err(damaged)?;
         if revision == SIMULATION_REVISION {
-            state.parts_mut().try_for_each(|part| part.decode_caches(&mut bytes))?;
-            codec::decode::<()>(bytes)?;
+            state.parts_mut().try_for_each(|part| part.decode_caches(&mut bytes)).map_err(damaged)?;
+            codec::decode::<()>(bytes).map_err(damaged)?;
         }
         Ok(state)
     }

@@ -37,6 +37,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Summary, Failure> {
     let scene = Scene::from_file(&arguments.simulation.scene)?;
     let mut taken = vec![("scene", arguments.simulation.scene.as_path())];
+    taken.extend(scene.model_files().iter().map(|path| ("model", path.as_path())));
     let trace = arguments.trace.as_ref().map(|path| Output::create(path, &taken)).transpose()?;
     taken.extend(arguments.trace.as_deref().map(|path| ("trace", path)));
     let record = arguments.record.as_ref().map(|path| Output::create(path, &taken)).transpose()?;

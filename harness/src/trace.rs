@@ -27,6 +27,7 @@ pub fn write_line(out: &mut impl Write, world: &World) -> Result<()> {
         "bodies": ByName(world.bodies().map(|(id, body)| (id, &body.props().name, body))),
         "ropes": ByName(world.ropes().map(|(id, rope)| (id, &rope.props().name, rope))),
         "attachments": ByName(world.attachments().map(|(id, tie)| (id, &tie.props().name, tie))),
+        "contacts": Contacts(world),
         "events": world.events(),
     )?;
     out.write_all(b"\n")
@@ -60,14 +61,14 @@ json! {
         "rotation": body.rotation(),
         "velocity": body.velocity(),
         "angular_velocity": body.angular_velocity(),
-        "asleep": false,
+        "asleep": body.is_asleep(),
         "tag": body.props().tag,
     );
     Rope = |rope, out| object!(out,
         "points": rope.points(),
         "rest_length": rope.rest_length(),
         "tension": rope.tension(),
-        "asleep": false,
+        "asleep": rope.is_asleep(),
         "tag": rope.props().tag,
     );
     Attachment = |attachment, out| object!(out,
@@ -75,7 +76,17 @@ json! {
         "broken": attachment.is_broken(),
         "tag": attachment.props().tag,
     );
-    Event = |event, out| object!(out, "type": event.kind.label(), "name": event.name, "tag": event.tag);
+    Event = |event, out| match &event.other {
+        None => object!(out, "type": event.kind.label(), "name": event.name, "tag": event.tag),
+        Some((other, other_tag)) => object!(out,
+            "type": event.kind.label(),
+            "name": event.name,
+            "tag": event.tag,
+            "other": other,
+            "other_tag": other_tag,
+        ),
+    };
+    String = |text, out| text.as_str().write(out);
 }
 
 impl<T: Json> Json for [T] {
@@ -84,13 +95,33 @@ impl<T: Json> Json for [T] {
     }
 }
 
+struct Contacts<'a>(&'a World);
+
+impl Json for Contacts<'_> {
+    fn write(&self, out: &mut impl Write) -> Result<()> {
+        separated(out, *b"[]", self.0.contacts(), |out, contact| {
+            object!(out,
+                "bodies": contact.bodies().map(|id| key(id, &self.0[id].props().name)),
+                "point": contact.point(),
+                "normal": contact.normal(),
+                "force": contact.force(),
+                "sensor": contact.is_sensor(),
+            )
+        })
+    }
+}
+
+fn key(id: impl Display, name: &Name) -> String {
+    if name.is_empty() { id.to_string() } else { name.to_string() }
+}
+
 /// Objects keyed by name, or by id if they have none.
 struct ByName<I>(I);
 
 impl<'a, Id: Display, T: Json + 'a, I: Iterator<Item = (Id, &'a Name, &'a T)> + Clone> Json for ByName<I> {
     fn write(&self, out: &mut impl Write) -> Result<()> {
         separated(out, *b"{}", self.0.clone(), |out, (id, name, object)| {
-            if name.is_empty() { id.to_string().write(out) } else { name.write(out) }?;
+            key(id, name).write(out)?;
             out.write_all(b":")?;
             object.write(out)
         })

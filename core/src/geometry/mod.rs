@@ -22,7 +22,7 @@ pub(crate) use aabb::{Aabb, Sweep};
 pub(crate) use bvh::Bvh;
 pub(crate) use contact::{Manifold, ManifoldPoint, collide};
 pub(crate) use mass::MassShape;
-pub(crate) use query::{Closest, Projection, RayHit, ShapeHit, cast_ray, cast_shape, closest, project_point};
+pub(crate) use query::{Closest, cast_ray, cast_shape, closest, project_point};
 pub use shape::Shape;
 pub(crate) use shared::GeometryStore;
 pub use shared::{Geometry, GeometryId, GeometryView};

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Geometry;
 use super::convex::{Convex, Core};
 use super::shared::{Compound, Content, Hull, Mesh};
-use super::{Geometry, GeometryId, GeometryStore};
 use crate::error::{Checked, require, within};
 use crate::limits::{MAX_SIZE, MIN_SIZE};
 use crate::{Error, Fx, Pose, Vec3};
@@ -103,18 +103,8 @@ impl Shape {
     }
 
     /// The shared data, if the shape has any.
-    pub(crate) fn geometry(&self) -> Option<&Geometry> {
+    pub fn geometry(&self) -> Option<&Geometry> {
         if let Self::Shared(geometry) = self { Some(geometry) } else { None }
-    }
-
-    /// Gives a deserialised shape its data, or returns the id that the store lacks.
-    pub(crate) fn link(&mut self, store: &GeometryStore) -> Result<(), GeometryId> {
-        if let Self::Shared(geometry) = self
-            && geometry.content().is_none()
-        {
-            *geometry = store.get(geometry.id()).ok_or(geometry.id())?.clone();
-        }
-        Ok(())
     }
 
     /// Whether the shape has a volume and so can be on a dynamic body.

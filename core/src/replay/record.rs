@@ -1,15 +1,14 @@
 //! What each kind of record holds, and the one place where states and commands are decoded.
 
-use alloc::collections::BTreeMap;
 use alloc::format;
-use alloc::string::String;
-use alloc::vec::Vec;
+use alloc::string::{String, ToString};
 
 use serde::{Deserialize, Serialize};
 
 use crate::command::Command;
+use crate::geometry::GeometryStore;
 use crate::state::State;
-use crate::{StateHash, codec};
+use crate::{BodyDef, Error, Geometry, GeometryId, StateHash, codec};
 
 pub(super) const HEADER: u8 = b'H';
 pub(super) const GEOMETRY: u8 = b'G';
@@ -49,7 +48,7 @@ pub(crate) struct GameTick<'a> {
 }
 
 pub(super) enum Record<'a> {
-    Geometry { id: u128, bytes: &'a [u8] },
+    Geometry { id: GeometryId, bytes: &'a [u8] },
     Keyframe { head: Keyframe<'a>, state: &'a [u8] },
     Tick { head: Tick<'a>, commands: &'a [u8] },
     End { tick: u64 },
@@ -71,23 +70,28 @@ impl<'a> Record<'a> {
 /// Turns a file's bytes into states and commands, with the geometry that the file has given.
 pub(super) struct Decoder {
     revision: u32,
-    geometry: BTreeMap<u128, Vec<u8>>,
+    geometry: GeometryStore,
 }
 
 impl Decoder {
     pub fn new(revision: u32) -> Self {
-        Self { revision, geometry: BTreeMap::new() }
+        Self { revision, geometry: GeometryStore::default() }
     }
 
-    pub fn add_geometry(&mut self, id: u128, bytes: &[u8]) -> Result<(), String> {
-        match self.geometry.insert(id, bytes.into()) {
-            None => Ok(()),
-            Some(_) => Err(format!("geometry {id:032x} is given twice")),
+    pub fn add_geometry(&mut self, id: GeometryId, bytes: &[u8]) -> Result<(), String> {
+        if self.geometry.get(id).is_some() {
+            return Err(format!("geometry {id} is given twice"));
         }
+        let piece = Geometry::from_bytes(bytes).map_err(cause)?;
+        if piece.id() != id {
+            return Err(format!("geometry {id} has the content of {}", piece.id()));
+        }
+        self.geometry.insert(&piece);
+        Ok(())
     }
 
     pub fn state(&self, head: &Keyframe<'_>, bytes: &[u8]) -> Result<State, String> {
-        let state = State::decode(bytes, self.revision)?;
+        let state = State::decode(bytes, self.revision, &self.geometry).map_err(cause)?;
         if state.header.tick != head.tick {
             return Err(format!("the keyframe of tick {} holds tick {}", head.tick, state.header.tick));
         }
@@ -96,6 +100,15 @@ impl Decoder {
 
     /// Takes one command off the front of `bytes`.
     pub fn command(&self, bytes: &mut &[u8]) -> Result<Command, String> {
-        codec::take(bytes)
+        let mut command = codec::take(bytes)?;
+        if let Command::CreateBody(BodyDef { props, .. }) | Command::RetuneBody(_, props) = &mut command {
+            self.geometry.link(props).map_err(cause)?;
+        }
+        Ok(command)
     }
+}
+
+/// An error's text, without calling a replay a snapshot.
+fn cause(error: Error) -> String {
+    if let Error::Damaged { cause } = error { cause } else { error.to_string() }
 }

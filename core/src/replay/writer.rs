@@ -8,13 +8,13 @@ use super::frame::FrameWriter;
 use super::record::{self, GameTick, Header, Keyframe, Tick};
 use crate::command::Command;
 use crate::state::State;
-use crate::{FORMAT_VERSION, SIMULATION_REVISION, StateHash, codec};
+use crate::{BodyDef, FORMAT_VERSION, Geometry, GeometryId, SIMULATION_REVISION, StateHash, codec};
 
 pub(crate) struct Writer<W> {
     frames: FrameWriter<W>,
     /// The last tick that was written.
     tick: u64,
-    geometry: BTreeSet<u128>,
+    geometry: BTreeSet<GeometryId>,
 }
 
 impl<W: Write> Writer<W> {
@@ -42,19 +42,19 @@ impl<W: Write> Writer<W> {
     }
 
     /// Writes a piece of geometry, unless the file has it already.
-    #[allow(dead_code, reason = "no shape refers to geometry")]
-    fn geometry(&mut self, id: u128, content: &[u8]) -> Result<(), Error> {
-        if !self.geometry.insert(id) {
+    fn geometry(&mut self, piece: &Geometry) -> Result<(), Error> {
+        if !self.geometry.insert(piece.id()) {
             return Ok(());
         }
         self.frames.write(record::GEOMETRY, |bytes| {
-            codec::encode(&id, bytes);
-            bytes.extend_from_slice(content);
+            codec::encode(&piece.id(), bytes);
+            bytes.extend(piece.to_bytes());
         })
     }
 
     /// Writes the state at the last tick.
     pub fn keyframe(&mut self, state: &State, game: Option<&[u8]>) -> Result<(), Error> {
+        state.geometry().iter().try_for_each(|piece| self.geometry(piece))?;
         self.frames.write(record::KEYFRAME, |bytes| {
             codec::encode(&Keyframe { tick: self.tick, hash: state.hash(), game }, bytes);
             state.encode(bytes);
@@ -68,6 +68,7 @@ impl<W: Write> Writer<W> {
         hash: StateHash,
         game: Option<GameTick<'_>>,
     ) -> Result<(), Error> {
+        commands.iter().filter_map(geometry_of).try_for_each(|piece| self.geometry(piece))?;
         self.frames.write(record::TICK, |bytes| {
             codec::encode(&Tick { hash, game }, bytes);
             commands.iter().for_each(|command| codec::encode(command, bytes));
@@ -79,5 +80,15 @@ impl<W: Write> Writer<W> {
     pub fn finish(mut self) -> Result<W, Error> {
         self.frames.write(record::END, |bytes| codec::encode(&self.tick, bytes))?;
         Ok(self.frames.into_inner())
+    }
+}
+
+/// The geometry that a command refers to. `Decoder::command` links the same ones.
+fn geometry_of(command: &Command) -> Option<&Geometry> {
+    match command {
+        Command::CreateBody(BodyDef { props, .. }) | Command::RetuneBody(_, props) => {
+            props.shape.as_ref()?.geometry()
+        }
+        _ => None,
     }
 }

@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 use toml::de::DeTable;
 
 use super::error::{Mistake, Read, SceneError, excerpt};
+use super::models::Models;
 use super::names::{Declared, Names, Reference};
 use super::objects::{self, Properties};
 use super::source::Source;
@@ -60,8 +61,9 @@ impl Entry {
 }
 
 pub(super) fn scene(source: Source) -> Result<Scene, SceneError> {
+    let models = Models::beside(source.file.as_deref());
     let (names, mut schedule) =
-        read(source.parse()?.get_ref(), &source).map_err(|mistake| source.error(mistake))?;
+        read(source.parse()?.get_ref(), &source, &models).map_err(|mistake| source.error(mistake))?;
     // Stable, so that within a tick spawns stay before commands, and each stays in file order.
     schedule.sort_by_key(|entry| entry.tick);
 
@@ -77,15 +79,15 @@ pub(super) fn scene(source: Source) -> Result<Scene, SceneError> {
         schedule.iter().try_for_each(|entry| entry.run(&mut stage, &source, &names))?;
     }
     let lasting = (0..schedule.len()).filter(|&index| schedule[index].ticks > 1).collect();
-    Ok(Scene { source, names, start, schedule, lasting })
+    Ok(Scene { source, models: models.into_paths(), names, start, schedule, lasting })
 }
 
-fn read(root: &DeTable<'_>, source: &Source) -> Read<(Names, Vec<Entry>)> {
+fn read(root: &DeTable<'_>, source: &Source, models: &Models) -> Read<(Names, Vec<Entry>)> {
     if root.is_empty() {
         // More likely a failed export than a wish to simulate nothing.
         return Err(Mistake::new(None, "the scene is empty; for a world with nothing in it, write [world]"));
     }
-    let mut root = Table::new(root, 0);
+    let mut root = Table::new(root, 0, models);
     let world = root.value("world").map(|value| value.table("one table, written [world]")).transpose()?;
     let mut objects = Vec::new();
     for &kind in Kind::ALL {

@@ -31,8 +31,10 @@
 mod commands;
 mod error;
 mod load;
+mod models;
 mod names;
 mod objects;
+mod shapes;
 mod source;
 mod stage;
 mod table;
@@ -42,7 +44,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 use core::str::FromStr;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use error::SceneError;
 use load::Entry;
@@ -58,6 +60,7 @@ use crate::World;
 /// or after its removal is an error at once, whatever its tick.
 pub struct Scene {
     source: Source,
+    models: Vec<PathBuf>,
     names: Names,
     start: World,
     /// By tick, and within a tick in the order in which they apply.
@@ -71,12 +74,12 @@ impl Scene {
     ///
     /// # Errors
     /// The file cannot be read, is larger than [`MAX_SCENE_BYTES`](crate::limits::MAX_SCENE_BYTES),
-    /// or is not a valid scene.
+    /// or is not a valid scene, or the same goes for a model that it names.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self, SceneError> {
         load::scene(Source::read(path.as_ref())?)
     }
 
-    /// Reads a scene's text.
+    /// Reads a scene's text. This opens no file, so the scene cannot name one.
     ///
     /// # Errors
     /// The text is too long, or is not a valid scene.
@@ -88,6 +91,11 @@ impl Scene {
     /// ```
     pub fn parse(text: &str) -> Result<Self, SceneError> {
         load::scene(Source::new(None, String::from(text))?)
+    }
+
+    /// The files that its shapes were read from, each once.
+    pub fn model_files(&self) -> &[PathBuf] {
+        &self.models
     }
 
     /// A new world at tick 0, with every object that has no `spawn_tick`.

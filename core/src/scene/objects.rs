@@ -14,7 +14,7 @@ use super::table::{Edits, Table};
 use super::value::{FromValue, Value, from_value};
 use crate::{
     AttachmentDef, AttachmentKind, AttachmentProps, BodyDef, BodyKind, BodyProps, Name, Place, RopeDef,
-    RopeId, RopeProps, Settings, Shape, Target, Vec3,
+    RopeId, RopeProps, Settings, Target, Vec3,
 };
 
 /// What `set` can change. Each key is spelt as its field.
@@ -37,7 +37,7 @@ macro_rules! properties {
 properties! {
     Settings: gravity, tick_rate, substeps, sleep;
     BodyProps: tag, kind, shape, mass, inertia, linear_damping, angular_damping, gravity_scale,
-        lock_translation, lock_rotation;
+        lock_translation, lock_rotation, friction, restitution, collide, sensor, categories, mask;
     RopeProps: tag, mass, radius, damping;
     AttachmentProps: tag, kind, compliance, break_force, order;
 }
@@ -140,27 +140,6 @@ fn bring_within_reach(stage: &mut Stage<'_>, rope: RopeId, particles: &[Place], 
     };
     for (&place, goal) in particles.iter().zip(goal.into_iter().cycle()) {
         _ = stage.world.set_particle_position(rope, place, goal);
-    }
-}
-
-type ShapeReader = fn(&mut Table<'_>) -> Read<Shape>;
-
-const SHAPES: &[(&str, ShapeReader)] = &[
-    ("sphere", |table| Ok(Shape::Sphere { radius: table.required("radius")? })),
-    ("box", |table| Ok(Shape::Box { half_extents: table.required("half_extents")? })),
-    ("capsule", |table| {
-        Ok(Shape::Capsule { radius: table.required("radius")?, half_height: table.required("half_height")? })
-    }),
-    ("cylinder", |table| {
-        Ok(Shape::Cylinder { radius: table.required("radius")?, half_height: table.required("half_height")? })
-    }),
-];
-
-impl FromValue for Shape {
-    fn from_value(value: Value<'_>) -> Read<Self> {
-        let mut table = value.table(r#"a table such as { type = "sphere", radius = 0.5 }"#)?;
-        let shape = table.required_value("type")?.choice(SHAPES)?(&mut table)?;
-        table.finish().map(|()| shape)
     }
 }
 

@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 use toml::de::DeTable;
 
 use super::error::{Mistake, Read, excerpt, nearest};
+use super::models::Models;
 use super::value::{FromValue, Value};
 
 pub(super) struct Table<'a> {
@@ -15,18 +16,19 @@ pub(super) struct Table<'a> {
     pub at: usize,
     /// Every key asked for so far, which in the end is every valid key.
     asked: Vec<&'static str>,
+    pub models: &'a Models,
 }
 
 impl<'a> Table<'a> {
-    pub fn new(entries: &'a DeTable<'a>, at: usize) -> Self {
-        Self { entries, at, asked: Vec::with_capacity(24) }
+    pub fn new(entries: &'a DeTable<'a>, at: usize, models: &'a Models) -> Self {
+        Self { entries, at, asked: Vec::with_capacity(24), models }
     }
 
     pub fn value(&mut self, key: &'static str) -> Option<Value<'a>> {
         if !self.asked.contains(&key) {
             self.asked.push(key);
         }
-        self.entries.get(key).map(|raw| Value { key, raw })
+        self.entries.get(key).map(|raw| Value { key, raw, models: self.models })
     }
 
     pub fn optional<T: FromValue>(&mut self, key: &'static str) -> Read<Option<T>> {

@@ -10,6 +10,7 @@ use toml::Spanned;
 use toml::de::DeValue;
 
 use super::error::{Mistake, Read, excerpt};
+use super::models::Models;
 use super::table::Table;
 use crate::{Fx, NumberError, Quat, Vec3, Wide};
 
@@ -18,6 +19,7 @@ use crate::{Fx, NumberError, Quat, Vec3, Wide};
 pub(super) struct Value<'a> {
     pub key: &'static str,
     pub raw: &'a Spanned<DeValue<'a>>,
+    pub models: &'a Models,
 }
 
 /// A type that a key can hold.
@@ -57,7 +59,7 @@ impl<'a> Value<'a> {
 
     pub fn table(self, what: &str) -> Read<Table<'a>> {
         let entries = self.raw.get_ref().as_table().ok_or_else(|| self.expected(what))?;
-        Ok(Table::new(entries, self.at()))
+        Ok(Table::new(entries, self.at(), self.models))
     }
 
     pub fn items(self, what: &str) -> Read<impl Iterator<Item = Value<'a>> + use<'a>> {

@@ -1,13 +1,13 @@
 //! Questions about one shape, or one pair. They are asked and answered in world space, and worked
 //! out in the space of the shape that may be a mesh. Of equal answers the lowest part's wins.
 
-mod cast;
-mod nearest;
-mod ray;
+pub(super) mod cast;
+pub(super) mod nearest;
+pub(super) mod ray;
 
-pub(crate) use cast::{ShapeHit, cast_shape};
-pub(crate) use nearest::{Closest, Projection, closest, project_point};
-pub(crate) use ray::{RayHit, cast_ray};
+pub(crate) use cast::cast_shape;
+pub(crate) use nearest::{Closest, closest, project_point};
+pub(crate) use ray::cast_ray;
 
 use super::contact::PADDING;
 use super::convex::Convex;

@@ -19,9 +19,9 @@ pub(super) use compound::Compound;
 pub(super) use hull::Hull;
 pub(super) use mesh::Mesh;
 
-use crate::error::{Checked, Fault, each_within};
+use crate::error::{Checked, Fault, describe, each_within};
 use crate::limits::MAX_SIZE;
-use crate::{Error, Fx, Pose, Shape, Vec3};
+use crate::{BodyProps, Error, Fx, Pose, Shape, Vec3};
 
 /// The 128-bit XXH3 hash of a [`Geometry`]'s content. It prints as 32 hexadecimal digits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -144,7 +144,10 @@ impl Geometry {
 
     /// Reads what [`to_bytes`](Self::to_bytes) wrote, and refuses all else.
     pub(crate) fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        let geometry = encoding::decode(bytes)?;
+        let geometry = encoding::decode(bytes).map_err(|error| match error {
+            Error::Damaged { .. } => error,
+            _ => encoding::damaged(&format!("is not sound: {error}")),
+        })?;
         if geometry.id.0 != xxhash_rust::xxh3::xxh3_128(bytes) {
             return Err(encoding::damaged("is not in its canonical form"));
         }
@@ -194,9 +197,27 @@ impl GeometryStore {
         self.0.get(&id)
     }
 
+    /// Gives a deserialised body's shape its data.
+    pub fn link(&self, props: &mut BodyProps) -> Result<(), Error> {
+        if let Some(Shape::Shared(geometry)) = &mut props.shape {
+            let missing =
+                || Error::MissingGeometry { id: geometry.id, object: describe("body", &props.name) };
+            *geometry = self.get(geometry.id).ok_or_else(missing)?.clone();
+        }
+        Ok(())
+    }
+
     /// The geometries in order of id.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &Geometry> {
         self.0.values()
+    }
+}
+
+impl<'a> FromIterator<&'a Geometry> for GeometryStore {
+    fn from_iter<I: IntoIterator<Item = &'a Geometry>>(pieces: I) -> Self {
+        let mut store = Self::default();
+        pieces.into_iter().for_each(|piece| store.insert(piece));
+        store
     }
 }
 

@@ -117,16 +117,19 @@ fn serde_writes_the_id_alone_and_a_store_links_it() {
         let (geometry, bytes) =
             (shape.geometry().unwrap(), bincode::serde::encode_to_vec(&shape, config).unwrap());
         assert!(bytes.len() <= 18);
-        let (mut stub, _): (Shape, _) = bincode::serde::decode_from_slice(&bytes, config).unwrap();
+        let (stub, _): (Shape, _) = bincode::serde::decode_from_slice(&bytes, config).unwrap();
         assert!(stub == shape && stub.check().is_err() && !stub.is_solid());
         assert_eq!(manifolds(&stub, &Pose::IDENTITY, &ball(1.0), &Pose::IDENTITY, MARGIN), []);
 
         let mut store = GeometryStore::default();
         store.insert(stub.geometry().unwrap());
-        assert_eq!(stub.link(&store), Err(geometry.id()));
+        let mut props = crate::BodyProps { shape: Some(stub), ..Default::default() };
+        assert!(
+            matches!(store.link(&mut props), Err(crate::Error::MissingGeometry { id, .. }) if id == geometry.id())
+        );
         store.insert(geometry);
-        assert_eq!((stub.link(&store), stub.check(), store.iter().len()), (Ok(()), Ok(()), 1));
-        assert_eq!(stub.geometry().unwrap().view(), geometry.view());
+        assert_eq!((store.link(&mut props), store.iter().len()), (Ok(()), 1));
+        assert_eq!(props.shape.unwrap().geometry().unwrap().view(), geometry.view());
     }
 }
 

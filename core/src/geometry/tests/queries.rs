@@ -3,7 +3,8 @@
 use super::distances::nearest;
 use super::reference::{float, signed_distance, step};
 use super::*;
-use crate::geometry::{Projection, RayHit, ShapeHit, cast_ray, cast_shape, project_point};
+use crate::geometry::query::{cast::ShapeHit, nearest::Projection, ray::RayHit};
+use crate::geometry::{cast_ray, cast_shape, project_point};
 
 const RANGE: Fx = fx!(10);
 
