@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::codec::Digest;
-use crate::{AttachmentId, BodyId, JointId, Name};
+use crate::{AnchorId, AttachmentId, BodyId, ControlId, JointId, Name};
 
 /// What happened, and to which object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -21,6 +21,10 @@ pub enum EventKind {
     JointBroke(JointId),
     /// A joint went with one of its bodies, when that was removed.
     JointLost(JointId),
+    /// An anchor went with its leader or its follower, when that was removed.
+    AnchorLost(AnchorId),
+    /// A control went with its body, its rope or its target, when that was removed.
+    ControlLost(ControlId),
 }
 
 impl EventKind {
@@ -33,6 +37,8 @@ impl EventKind {
             Self::Parted(..) => "parted",
             Self::JointBroke(_) => "joint_broke",
             Self::JointLost(_) => "joint_lost",
+            Self::AnchorLost(_) => "anchor_lost",
+            Self::ControlLost(_) => "control_lost",
         }
     }
 }

@@ -44,15 +44,18 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+mod anchor;
 mod attachment;
 mod body;
 mod codec;
 mod command;
 mod contact;
+mod control;
 mod error;
 mod event;
 mod geometry;
 mod id;
+mod indexed;
 mod joint;
 pub mod limits;
 mod macros;
@@ -75,13 +78,15 @@ mod store;
 mod tolerances;
 mod world;
 
+pub use anchor::{Anchor, AnchorDef, AnchorProps, LeaderPoints};
 pub use attachment::{Attachment, AttachmentDef, AttachmentKind, AttachmentProps, Target};
 pub use body::{Body, BodyDef, BodyKind, BodyProps};
 pub use contact::Contact;
+pub use control::{Control, ControlDef, ControlProps, Effect};
 pub use error::Error;
 pub use event::{Event, EventKind};
 pub use geometry::{Geometry, GeometryId, GeometryView, Shape};
-pub use id::{AttachmentId, BodyId, JointId, RopeId};
+pub use id::{AnchorId, AttachmentId, BodyId, ControlId, JointId, RopeId};
 pub use joint::{Joint, JointDef, JointFrame, JointKind, JointProps, Motor};
 pub use math::{Fx, Mat3, NumberError, Pose, Quat, Vec3, Wide};
 pub use name::Name;

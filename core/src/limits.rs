@@ -27,6 +27,9 @@ pub const MIN_GYRATION: Fx = fx!(0.0001);
 pub const MIN_SIZE: Fx = fx!(0.0005);
 /// The greatest radius or half extent of a shape, and the greatest offset from a body, in metres.
 pub const MAX_SIZE: Fx = fx!(10_000);
+/// The least distance between an anchor's leader points, and from the third to the line of the
+/// first two, in metres.
+pub const MIN_ANCHOR_SPREAD: Fx = fx!(0.0001);
 /// The greatest break force, in newtons. Force readouts saturate just above it.
 pub const MAX_FORCE: Fx = fx!(2_000_000_000);
 /// The greatest compliance, in m/N.
@@ -65,6 +68,10 @@ pub const MAX_PARTICLES: u32 = 1_000_000;
 pub const MAX_ATTACHMENTS: u32 = 50_000;
 /// The most joints in a world.
 pub const MAX_JOINTS: u32 = 100_000;
+/// The most anchors in a world.
+pub const MAX_ANCHORS: u32 = 50_000;
+/// The most controls in a world.
+pub const MAX_CONTROLS: u32 = 10_000;
 /// The most bytes in a name.
 pub const MAX_NAME_BYTES: u32 = 255;
 /// The most bytes in a portable snapshot.

@@ -81,6 +81,8 @@ impl State {
         attachments
             .filter_map(|(_, attachment)| Some(Bond::new(attachment.rope, attachment.target.member()?)))
             .chain(self.coupling_bonds())
+            .chain(self.carrying_bonds())
+            .chain(self.controls.iter().filter_map(|(_, control)| control.bond()))
     }
 
     pub fn rest(&self, member: Member) -> Rest {

@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::codec::Digest;
 use crate::contact::Ledger;
+use crate::indexed::Indexed;
 use crate::limits::MAX_PARTICLES;
 use crate::macros::reusing_clone;
 use crate::store::{Part, Store};
-use crate::{Attachment, Body, Error, Event, EventKind, Joint, Name, Rope, Settings};
+use crate::{Anchor, Attachment, Body, Control, Error, Event, EventKind, Joint, Name, Rope, Settings};
 
 /// A 128-bit hash of all of a world's state. It prints as 32 hexadecimal digits.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -102,6 +103,8 @@ state! {
     ropes: Store<Rope>,
     attachments: Store<Attachment>,
     joints: Store<Joint>,
+    anchors: Indexed<Anchor>,
+    controls: Indexed<Control>,
 }
 
 impl State {
@@ -143,6 +146,8 @@ impl State {
         for (_, joint) in self.joints.iter() {
             joint.check(&self.bodies).map_err(|fault| fault.of("joint", &joint.props.name))?;
         }
+        self.check_anchors()?;
+        self.check_controls()?;
         self.check_particle_room(0)
     }
 }

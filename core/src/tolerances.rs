@@ -56,3 +56,13 @@ pub const MAX_STRING_STIFFNESS: Fx = fx!(1_000_000);
 /// Rounds in which the direct solver may both free and fix rows. After them it only fixes, which
 /// must end.
 pub const PIVOT_ROUNDS: u32 = 6;
+
+/// A pose or a spin that a command gives a carried body may miss what its link allows by this much,
+/// in metres, radians or as a share. It forgives a pose that has been through 32-bit floats.
+pub const LINK_MISFIT: Fx = fx!(0.001);
+/// A steered body ignores a shift up to this, in metres, so that rounding does not keep it awake.
+pub const STEERED_SHIFT: Fx = fx!(1e-7);
+/// The same for a turn, as the sine of half its angle.
+pub const STEERED_TURN: Fx = fx!(2e-8);
+/// The most faces of a hollow that an adhering point steps away from in a substep.
+pub const ADHERE_ROUNDS: u32 = 4;

@@ -36,6 +36,8 @@ impl Summary {
             ("bodies", world.bodies().count()),
             ("ropes", world.ropes().count()),
             ("attachments", world.attachments().count()),
+            ("anchors", world.anchors().count()),
+            ("controls", world.controls().count()),
         ];
         let line = counts.map(|(kind, count)| format!("{kind} {count}")).join(", ");
         let summary = self.line(line);

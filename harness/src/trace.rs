@@ -5,7 +5,9 @@
 use std::fmt::Display;
 use std::io::{Result, Write};
 
-use tautline::{Attachment, Body, Event, Fx, Name, Quat, Rope, Vec3, World};
+use tautline::{
+    Anchor, AnchorId, Attachment, Body, BodyId, Control, Event, Fx, Name, Quat, Rope, Vec3, World,
+};
 
 /// Writes an object with the given keys and values.
 macro_rules! object {
@@ -21,6 +23,7 @@ macro_rules! object {
 }
 
 pub fn write_line(out: &mut impl Write, world: &World) -> Result<()> {
+    let anchors: Vec<_> = world.anchors().map(|(id, anchor)| Link { world, id, anchor }).collect();
     object!(out,
         "tick": world.tick(),
         "hash": world.hash().to_string(),
@@ -28,9 +31,25 @@ pub fn write_line(out: &mut impl Write, world: &World) -> Result<()> {
         "ropes": ByName(world.ropes().map(|(id, rope)| (id, &rope.props().name, rope))),
         "attachments": ByName(world.attachments().map(|(id, tie)| (id, &tie.props().name, tie))),
         "contacts": Contacts(world),
+        "anchors": ByName(anchors.iter().map(|link| (link.id, &link.anchor.props().name, link))),
+        "controls": ByName(world.controls().map(|(id, control)| (id, &control.props().name, control))),
         "events": world.events(),
     )?;
     out.write_all(b"\n")
+}
+
+/// An anchor, with the world that knows its bodies' names.
+struct Link<'a> {
+    world: &'a World,
+    id: AnchorId,
+    anchor: &'a Anchor,
+}
+
+impl Link<'_> {
+    fn key_of(&self, body: BodyId) -> String {
+        let name = &self.world[body].props().name;
+        if name.is_empty() { body.to_string() } else { name.to_string() }
+    }
 }
 
 trait Json {
@@ -75,6 +94,18 @@ json! {
         "force": attachment.force(),
         "broken": attachment.is_broken(),
         "tag": attachment.props().tag,
+    );
+    Link<'_> = |link, out| object!(out,
+        "leader": link.key_of(link.anchor.leader()),
+        "follower": link.key_of(link.anchor.follower()),
+        "enabled": link.anchor.props().enabled,
+        "force": link.anchor.force(),
+        "tag": link.anchor.props().tag,
+    );
+    Control = |control, out| object!(out,
+        "enabled": control.props().enabled,
+        "count": u64::from(control.count()),
+        "tag": control.props().tag,
     );
     Event = |event, out| match &event.other {
         None => object!(out, "type": event.kind.label(), "name": event.name, "tag": event.tag),

@@ -268,7 +268,7 @@ impl Body {
     }
 }
 
-fn checked_pose(pose: Pose) -> Checked<Pose> {
+pub(crate) fn checked_pose(pose: Pose) -> Checked<Pose> {
     each_within("position", pose.position, MAX_COORDINATE)?;
     Ok(Pose::new(pose.position, unit_rotation("rotation", pose.rotation)?))
 }

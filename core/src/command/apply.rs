@@ -21,10 +21,22 @@ impl State {
             Command::CreateJoint(ref def) => return Ok(Some(self.create_joint(def)?.key())),
             Command::RemoveJoint(id) => self.remove_joint(id)?,
             Command::RetuneJoint(id, ref props) => self.retune_joint(id, props)?,
+            Command::CreateAnchor(ref def) => return Ok(Some(self.create_anchor(def)?.key())),
+            Command::RemoveAnchor(id) => self.remove_anchor(id)?,
+            Command::RetuneAnchor(id, ref props) => self.retune_anchor(id, props)?,
+            Command::ReleadAnchor(id, leader) => self.relead_anchor(id, leader)?,
+            Command::Reroot(body) => self.reroot(body)?,
+            Command::ClearAnchors(body) => self.clear_anchors(body)?,
+            Command::EnableAnchors(enabled) => self.enable_anchors(enabled),
+            Command::CreateControl(ref def) => return Ok(Some(self.create_control(def)?.key())),
+            Command::RemoveControl(id) => self.remove_control(id)?,
+            Command::RetuneControl(id, ref props) => self.retune_control(id, props)?,
             Command::RemoveBody(id) => {
                 self.bodies.find(id)?;
                 self.wake_around(id);
                 self.forget_contacts(id);
+                self.lose_controls(id);
+                self.lose_anchors(id);
                 self.bodies.remove(id)?;
                 self.lose_attachments(|attachment| attachment.target == Target::Body(id));
                 self.lose_joints(id);
@@ -32,6 +44,7 @@ impl State {
             Command::RemoveRope(id) => {
                 self.ropes.find(id)?;
                 self.wake_around(id);
+                self.lose_controls(id);
                 self.ropes.remove(id)?;
                 self.lose_attachments(|attachment| {
                     attachment.rope == id || attachment.target == Target::Rope(id)
@@ -47,7 +60,7 @@ impl State {
                 self.header.settings = settings.clone();
                 self.wake_all();
             }
-            Command::RetuneBody(id, ref props) => self.change_body(id, |body| body.retune(props))?,
+            Command::RetuneBody(id, ref props) => self.retune_body(id, props)?,
             Command::RetuneRope(id, ref props) => {
                 self.change_rope(id, |rope| props.check().map(|()| rope.props = props.clone()))?;
             }
@@ -57,14 +70,9 @@ impl State {
                 attachment.props = props.clone();
                 self.wake_attached(id);
             }
-            Command::SetPose(id, pose) => self.change_body(id, |body| body.set_pose(pose))?,
-            Command::MoveTo(id, pose) => {
-                let tick_rate = self.header.settings.tick_rate;
-                self.change_body(id, |body| body.move_to(pose, tick_rate))?;
-            }
-            Command::SetVelocity { body, linear, angular } => {
-                self.change_body(body, |body| body.set_velocities(linear, angular))?;
-            }
+            Command::SetPose(id, pose) => self.set_pose(id, pose)?,
+            Command::MoveTo(id, pose) => self.move_to(id, pose)?,
+            Command::SetVelocity { body, linear, angular } => self.set_velocity(body, linear, angular)?,
             Command::Impulse { body, impulse, point, angular } => {
                 self.change_body(body, |body| body.add_impulse(impulse, point, angular))?;
             }
@@ -81,10 +89,16 @@ impl State {
         Ok(None)
     }
 
-    fn change_body(&mut self, id: BodyId, change: impl FnOnce(&mut Body) -> Checked) -> Result<(), Error> {
+    /// Changes a body, wakes it, and brings along what it carries.
+    pub fn change_body(
+        &mut self,
+        id: BodyId,
+        change: impl FnOnce(&mut Body) -> Checked,
+    ) -> Result<(), Error> {
         let body = self.bodies.find_mut(id)?;
         change(body).map_err(|fault| fault.of("body", &body.props.name))?;
         self.wake(id);
+        self.carry_followers(id);
         Ok(())
     }
 

@@ -8,8 +8,9 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    AttachmentDef, AttachmentId, AttachmentProps, BodyDef, BodyId, BodyProps, JointDef, JointId, JointProps,
-    Place, Pose, RopeDef, RopeId, RopeProps, Settings, Vec3,
+    AnchorDef, AnchorId, AnchorProps, AttachmentDef, AttachmentId, AttachmentProps, BodyDef, BodyId,
+    BodyProps, ControlDef, ControlId, ControlProps, JointDef, JointId, JointProps, Place, Pose, RopeDef,
+    RopeId, RopeProps, Settings, Vec3,
 };
 
 /// One change. Replays store the variant's index, so new variants go at the end.
@@ -35,6 +36,16 @@ pub(crate) enum Command {
     CreateJoint(JointDef),
     RemoveJoint(JointId),
     RetuneJoint(JointId, JointProps),
+    CreateAnchor(AnchorDef),
+    RemoveAnchor(AnchorId),
+    RetuneAnchor(AnchorId, AnchorProps),
+    ReleadAnchor(AnchorId, BodyId),
+    Reroot(BodyId),
+    ClearAnchors(Option<BodyId>),
+    EnableAnchors(bool),
+    CreateControl(ControlDef),
+    RemoveControl(ControlId),
+    RetuneControl(ControlId, ControlProps),
 }
 
 /// What has changed a world since a recorder last looked. It is no part of the state.

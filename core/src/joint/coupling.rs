@@ -10,7 +10,7 @@ use crate::limits::{MAX_COORDINATE, MAX_SIZE};
 use crate::sleep::Bond;
 use crate::state::State;
 use crate::store::Store;
-use crate::{Body, BodyId, Fx, JointId, Pose, Vec3, Wide};
+use crate::{AnchorId, Body, BodyId, Fx, JointId, Pose, Vec3, Wide};
 
 /// The most rows that a coupling has: a ball with a cone, limits and friction.
 pub(crate) const MOST_ROWS: usize = 9;
@@ -115,19 +115,25 @@ pub(super) fn check_pivot(field: &'static str, pivot: Vec3, body: Option<BodyId>
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum CouplingId {
     Joint(JointId),
+    Anchor(AnchorId),
 }
 
 impl State {
     /// Every coupling that holds, with its limits, friction, motor and priority if it has any.
     pub fn couplings(&self) -> impl Iterator<Item = (CouplingId, &Coupling, Option<&JointProps>)> {
+        let anchors = self
+            .anchors
+            .iter()
+            .filter_map(|(id, anchor)| Some((CouplingId::Anchor(id), anchor.coupling.as_ref()?, None)));
         let joints = self.joints.iter().filter(|(_, joint)| !joint.broken);
-        joints.map(|(id, joint)| (CouplingId::Joint(id), &joint.coupling, Some(&joint.props)))
+        joints.map(|(id, joint)| (CouplingId::Joint(id), &joint.coupling, Some(&joint.props))).chain(anchors)
     }
 
     /// One of [`couplings`](Self::couplings), for writing.
     pub fn coupling_mut(&mut self, id: CouplingId) -> &mut Coupling {
         match id {
             CouplingId::Joint(id) => &mut self.joints[id].coupling,
+            CouplingId::Anchor(id) => self.anchors[id].coupling.as_mut().expect("it was listed"),
         }
     }
 

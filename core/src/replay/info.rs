@@ -196,6 +196,8 @@ fn objects(state: &State) -> BTreeMap<&'static str, u64> {
         ("ropes", state.ropes.iter().count() as u64),
         ("attachments", state.attachments.iter().count() as u64),
         ("joints", state.joints.iter().count() as u64),
+        ("anchors", state.anchors.iter().count() as u64),
+        ("controls", state.controls.iter().count() as u64),
     ])
 }
 
@@ -221,5 +223,15 @@ fn label(command: &Command) -> &'static str {
         Command::CreateJoint(_) => "create_joint",
         Command::RemoveJoint(_) => "remove_joint",
         Command::RetuneJoint(..) => "retune_joint",
+        Command::CreateAnchor(..) => "create_anchor",
+        Command::RemoveAnchor(..) => "remove_anchor",
+        Command::RetuneAnchor(..) => "retune_anchor",
+        Command::ReleadAnchor(..) => "relead_anchor",
+        Command::Reroot(..) => "reroot",
+        Command::ClearAnchors(..) => "clear_anchors",
+        Command::EnableAnchors(..) => "enable_anchors",
+        Command::CreateControl(..) => "create_control",
+        Command::RemoveControl(..) => "remove_control",
+        Command::RetuneControl(..) => "retune_control",
     }
 }

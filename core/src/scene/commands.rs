@@ -1,12 +1,16 @@
 //! The `[[command]]` tables. Each `do` has one function, which reads its keys into an action.
 
+use super::anchors;
 use super::error::{Mistake, Read};
 use super::names::{Names, Reference};
 use super::objects::Properties;
 use super::stage::{Action, Kind, Refusal, Stage, action};
 use super::table::{Edits, Table};
 use crate::command::Command;
-use crate::{AttachmentProps, BodyId, BodyKind, BodyProps, Fx, Pose, Quat, RopeProps, Settings, Vec3};
+use crate::{
+    AnchorProps, AttachmentProps, BodyId, BodyKind, BodyProps, ControlProps, Effect, Fx, Pose, Quat,
+    RopeProps, Settings, Vec3,
+};
 
 type Reader = fn(&mut Table<'_>, &Names) -> Read<Action>;
 
@@ -26,6 +30,10 @@ const COMMANDS: &[(&str, Form)] = &[
     ("set_particle", Form::Instant(set_particle)),
     ("set", Form::Instant(set)),
     ("remove", Form::Instant(remove)),
+    ("relead", Form::Instant(anchors::relead)),
+    ("reroot", Form::Instant(anchors::reroot)),
+    ("clear_anchors", Form::Instant(anchors::clear)),
+    ("enable_anchors", Form::Instant(anchors::enable)),
 ];
 
 /// Reads a command's table, apart from `tick`, into its action and how many ticks that lasts.
@@ -96,7 +104,7 @@ fn force(table: &mut Table<'_>, names: &Names) -> Read<Action> {
     }))
 }
 
-/// The body of a command that lasts, or `None` if it has since gone or changed its kind.
+/// The body of a command that lasts, or `None` if it has since gone, changed its kind, or come to be carried or steered.
 fn lasting_subject(
     stage: &mut Stage<'_>,
     body: &Reference,
@@ -105,7 +113,9 @@ fn lasting_subject(
     if stage.age == 0 {
         return stage.body(body).map(Some);
     }
-    Ok(stage.body(body).ok().filter(|&id| stage.world[id].props().kind == kind))
+    let (body, state) = (stage.body(body).ok(), &stage.world.state);
+    let is_free = |id| state.carrying(id).is_none() && state.steering(id, Effect::steers).is_none();
+    Ok(body.filter(|&id| state.bodies[id].props().kind == kind && is_free(id)))
 }
 
 /// Reads a pose whose missing half stays as it is.
@@ -119,6 +129,10 @@ fn set_pose(table: &mut Table<'_>, names: &Names) -> Read<Action> {
     let (body, goal) = (subject(table, names, Kind::Body)?, pose(table)?);
     Ok(action(move |stage| {
         let body = stage.body(&body)?;
+        // Whether its link allows the pose depends on where its leader has got to.
+        if stage.is_rehearsal() && stage.world.state.carrying(body).is_some() {
+            return Ok(());
+        }
         stage.run(Command::SetPose(body, goal(stage.world[body].pose())))
     }))
 }
@@ -182,6 +196,8 @@ fn set(table: &mut Table<'_>, names: &Names) -> Read<Action> {
         Kind::Body => retune!(BodyProps, body, retune_body),
         Kind::Rope => retune!(RopeProps, rope, retune_rope),
         Kind::Attachment => retune!(AttachmentProps, attachment, retune_attachment),
+        Kind::Anchor => retune!(AnchorProps, anchor, retune_anchor),
+        Kind::Control => retune!(ControlProps, control, retune_control),
     })
 }
 

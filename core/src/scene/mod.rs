@@ -28,6 +28,7 @@
 
 // `objects` and `commands` turn each table into an action, through `table` and `value`. `load`
 // puts the actions in order, and `stage` runs them on a world.
+mod anchors;
 mod commands;
 mod error;
 mod load;

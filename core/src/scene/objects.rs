@@ -7,14 +7,15 @@ use alloc::vec::Vec;
 
 use toml::de::DeValue;
 
+use super::anchors;
 use super::error::Read;
 use super::names::{Names, Reference};
 use super::stage::{Action, Kind, Object, Refusal, Stage, action};
 use super::table::{Edits, Table};
 use super::value::{FromValue, Value, from_value};
 use crate::{
-    AttachmentDef, AttachmentKind, AttachmentProps, BodyDef, BodyKind, BodyProps, Name, Place, RopeDef,
-    RopeId, RopeProps, Settings, Target, Vec3,
+    AnchorProps, AttachmentDef, AttachmentKind, AttachmentProps, BodyDef, BodyKind, BodyProps, ControlProps,
+    Name, Place, RopeDef, RopeId, RopeProps, Settings, Target, Vec3,
 };
 
 /// What `set` can change. Each key is spelt as its field.
@@ -40,6 +41,8 @@ properties! {
         lock_translation, lock_rotation, friction, restitution, collide, sensor, categories, mask;
     RopeProps: tag, mass, radius, damping;
     AttachmentProps: tag, kind, compliance, break_force, order;
+    AnchorProps: tag, enabled, leader_points, follower_point;
+    ControlProps: tag, enabled, effect;
 }
 
 from_value! {
@@ -55,6 +58,8 @@ pub(super) fn spawn(kind: Kind, name: Name, table: &mut Table<'_>, names: &Names
         Kind::Body => body(name, table),
         Kind::Rope => rope(name, table),
         Kind::Attachment => attachment(name, table, names),
+        Kind::Anchor => anchors::anchor(name, table, names),
+        Kind::Control => anchors::control(name, table, names),
     }
 }
 

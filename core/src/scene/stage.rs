@@ -1,12 +1,13 @@
 //! Where a scene's actions run: a world, and a way from names to its objects.
 
 use alloc::boxed::Box;
+use alloc::vec::Vec;
 
 use hashbrown::{HashMap, HashSet};
 
 use super::names::Reference;
 use crate::command::Command;
-use crate::{AttachmentId, BodyId, BodyKind, Error, Name, RopeId, Vec3, World};
+use crate::{AnchorId, AttachmentId, BodyId, BodyKind, ControlId, Error, Name, RopeId, Vec3, World};
 
 /// A spawn or a command, ready to run.
 pub(super) type Action = Box<dyn Fn(&mut Stage<'_>) -> Result<(), Refusal> + Send + Sync>;
@@ -105,6 +106,8 @@ kinds! {
     Body(BodyId): body, bodies, find_body, remove_body, body;
     Rope(RopeId): rope, ropes, find_rope, remove_rope, rope;
     Attachment(AttachmentId): attachment, attachments, find_attachment, remove_attachment, attachment;
+    Anchor(AnchorId): anchor, anchors, find_anchor, remove_anchor, anchor;
+    Control(ControlId): control, controls, find_control, remove_control, control;
 }
 
 impl<'w> Stage<'w> {
@@ -119,6 +122,7 @@ impl<'w> Stage<'w> {
 
     /// Makes a new object known by its name.
     pub fn add(&mut self, object: Object) {
+        self.lose_track_under(object);
         if let Some(index) = &mut self.index {
             index_object(index, self.world, object);
         }
@@ -145,6 +149,27 @@ impl<'w> Stage<'w> {
 
     pub fn begin_rehearsal(&mut self) {
         self.rehearsing = true;
+        Object::all(self.world)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|object| self.lose_track_under(object));
+    }
+
+    /// Notes that a real run might have moved a body by now.
+    pub fn lose_track_of(&mut self, body: BodyId) {
+        if self.rehearsing {
+            self.strayed.insert(body);
+        }
+    }
+
+    /// The same for the body that an object may carry or steer.
+    fn lose_track_under(&mut self, object: Object) {
+        let body = match object {
+            Object::Anchor(id) => Some(self.world[id].follower()),
+            Object::Control(id) => self.world[id].body(),
+            _ => None,
+        };
+        body.into_iter().for_each(|body| self.lose_track_of(body));
     }
 
     /// Whether positions are stale, so that an action must not be refused on their account.

@@ -2,7 +2,9 @@
 
 mod chain;
 mod clock;
+mod controls;
 mod direct;
+mod followers;
 mod layout;
 mod motion;
 mod node;
@@ -16,7 +18,9 @@ use alloc::vec::Vec;
 
 use chain::Segment;
 use clock::Clock;
+use controls::Controls;
 use direct::{Link, System};
+use followers::Followers;
 use layout::Layout;
 use motion::Mover;
 use node::{Node, WORLD};
@@ -39,6 +43,8 @@ pub(crate) struct Solver {
     movers: Vec<Mover>,
     /// For each slot of the bodies, its node.
     body_nodes: Vec<u32>,
+    followers: Followers,
+    controls: Controls,
     layout: Layout,
     knots: Vec<Knot>,
     first_knot: u32,
@@ -60,20 +66,28 @@ impl Solver {
         state.header.events.retain(|event| event.tick == tick);
         self.clock = Clock::new(&state.header.settings);
         self.list_movers(state);
+        self.list_followers(state);
+        self.list_controls(state);
         self.lay_out_ropes(state);
         self.place_held_particles(&mut state.ropes);
         self.arrange_rigs(&state.ropes);
         for _ in 0..self.clock.substeps {
+            self.launch_followers();
             self.accelerate_bodies();
+            self.push_bodies(&state.bodies);
             self.accelerate_ropes(&mut state.ropes);
             self.solve_rigs(&state.ropes);
             self.tally_ties();
             self.advance_bodies();
             self.advance_ropes(&mut state.ropes);
             self.absorb_floors(&mut state.ropes);
+            self.advance_followers(&state.bodies);
+            self.adhere_particles(state);
             self.place_held_particles(&mut state.ropes);
         }
         self.store_bodies(state);
+        self.store_followers(state);
+        self.store_controls(state);
         self.store_ropes(&mut state.ropes);
         self.store_attachments(state);
         state.header.tick = tick;

@@ -1,5 +1,6 @@
 //! The world: stepping, saving, loading and reading. Its commands are in the modules below.
 
+mod anchors;
 mod bodies;
 mod joints;
 mod ropes;
@@ -11,8 +12,8 @@ use crate::id::{Id, Key};
 use crate::solver::Solver;
 use crate::state::State;
 use crate::{
-    Attachment, AttachmentId, Body, BodyId, Contact, Error, Event, Joint, JointId, Rope, RopeId, Settings,
-    Snapshot, StateHash,
+    Anchor, AnchorId, Attachment, AttachmentId, Body, BodyId, Contact, Control, ControlId, Error, Event,
+    Joint, JointId, Rope, RopeId, Settings, Snapshot, StateHash,
 };
 
 /// Bodies, ropes and what ties them together, advanced one tick at a time.
@@ -168,6 +169,8 @@ readers! {
     Rope, RopeId: rope, ropes, find_rope;
     Attachment, AttachmentId: attachment, attachments, find_attachment;
     Joint, JointId: joint, joints, find_joint;
+    Anchor, AnchorId: anchor, anchors, find_anchor;
+    Control, ControlId: control, controls, find_control;
 }
 
 impl Clone for World {
