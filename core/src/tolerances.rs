@@ -66,3 +66,28 @@ pub const STEERED_SHIFT: Fx = fx!(1e-7);
 pub const STEERED_TURN: Fx = fx!(2e-8);
 /// The most faces of a hollow that an adhering point steps away from in a substep.
 pub const ADHERE_ROUNDS: u32 = 4;
+
+/// A joint's compliance, as a power of two of its rig's inverse mass. It gives 1 µm under the rig's
+/// weight. Any stiffer, and a closed loop that is slightly out of true binds.
+pub const JOINT_SOFTNESS: i32 = -10;
+/// How much stiffer limits, motors and friction are, as a power of two. What they give under a load
+/// is not taken back at once, since that would be a bounce.
+pub const STOP_HARDNESS: i32 = 6;
+/// How much stiffer a joint is than one of the next lower priority in its rig, as a power of two.
+pub const PRIORITY_STEP: i32 = 8;
+/// The same between a rig's highest and lowest priorities, at most. More would cost digits.
+pub const PRIORITY_SPREAD: i32 = 24;
+/// The greatest error that a joint takes back through its bodies' velocities, in metres or radians.
+pub const JOINT_PLAY: Fx = fx!(0.0002);
+/// A greater error is eased out at [`RECOVERY_SPEED`], plus this much of it in a second.
+pub const EASING_RATE: Fx = fx!(2);
+/// The most that easing turns a body in a substep, in radians. Its rows hold only for a small turn.
+pub const EASING_TURN: Fx = fx!(0.05);
+/// Easing that is slower than this, in m/s or rad/s, has done what it can, and lets a rig sleep.
+pub const EASED_SPEED: Fx = fx!(0.002);
+/// The speed that a motor asks for at a limit, in rad/s or m/s. It is enough to stall the motor.
+pub const MOTOR_PRESS: Fx = fx!(0.001);
+/// A motor that makes less way than this, and than half its speed, has stalled.
+pub const DRIVING_SPEED: Fx = fx!(0.00001);
+/// A motor this close to its target has arrived, in radians or metres.
+pub const ON_TARGET: Fx = fx!(0.0001);

@@ -6,7 +6,7 @@ use std::fmt::Display;
 use std::io::{Result, Write};
 
 use tautline::{
-    Anchor, AnchorId, Attachment, Body, BodyId, Control, Event, Fx, Name, Quat, Rope, Vec3, World,
+    Anchor, AnchorId, Attachment, Body, BodyId, Control, Event, Fx, Joint, Name, Quat, Rope, Vec3, World,
 };
 
 /// Writes an object with the given keys and values.
@@ -30,6 +30,7 @@ pub fn write_line(out: &mut impl Write, world: &World) -> Result<()> {
         "bodies": ByName(world.bodies().map(|(id, body)| (id, &body.props().name, body))),
         "ropes": ByName(world.ropes().map(|(id, rope)| (id, &rope.props().name, rope))),
         "attachments": ByName(world.attachments().map(|(id, tie)| (id, &tie.props().name, tie))),
+        "joints": ByName(world.joints().map(|(id, joint)| (id, &joint.props().name, joint))),
         "contacts": Contacts(world),
         "anchors": ByName(anchors.iter().map(|link| (link.id, &link.anchor.props().name, link))),
         "controls": ByName(world.controls().map(|(id, control)| (id, &control.props().name, control))),
@@ -94,6 +95,17 @@ json! {
         "force": attachment.force(),
         "broken": attachment.is_broken(),
         "tag": attachment.props().tag,
+    );
+    Joint = |joint, out| object!(out,
+        "angle": joint.angle(),
+        "angle_rate": joint.angle_rate(),
+        "offset": joint.offset(),
+        "offset_rate": joint.offset_rate(),
+        "force": joint.force(),
+        "torque": joint.torque(),
+        "effort": joint.effort(),
+        "broken": joint.is_broken(),
+        "tag": joint.props().tag,
     );
     Link<'_> = |link, out| object!(out,
         "leader": link.key_of(link.anchor.leader()),

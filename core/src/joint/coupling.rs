@@ -13,7 +13,7 @@ use crate::store::Store;
 use crate::{AnchorId, Body, BodyId, Fx, JointId, Pose, Vec3, Wide};
 
 /// The most rows that a coupling has: a ball with a cone, limits and friction.
-pub(crate) const MOST_ROWS: usize = 9;
+const MOST_ROWS: usize = 9;
 
 /// Two frames that are held together, apart from the freedom of their kind.
 #[derive(Clone, Debug, Serialize, Deserialize)]

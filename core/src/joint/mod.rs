@@ -6,7 +6,7 @@ mod def;
 mod frame;
 mod props;
 
-pub(crate) use coupling::{Coupling, CouplingCache, CouplingId, MOST_ROWS, Reading};
+pub(crate) use coupling::{Coupling, CouplingCache, CouplingId, Reading};
 pub use def::JointDef;
 #[cfg(feature = "scene")]
 pub(crate) use def::Site;

@@ -8,8 +8,8 @@ use super::stage::{Action, Kind, Refusal, Stage, action};
 use super::table::{Edits, Table};
 use crate::command::Command;
 use crate::{
-    AnchorProps, AttachmentProps, BodyId, BodyKind, BodyProps, ControlProps, Effect, Fx, Pose, Quat,
-    RopeProps, Settings, Vec3,
+    AnchorProps, AttachmentProps, BodyId, BodyKind, BodyProps, ControlProps, Effect, Fx, JointProps, Pose,
+    Quat, RopeProps, Settings, Vec3,
 };
 
 type Reader = fn(&mut Table<'_>, &Names) -> Read<Action>;
@@ -198,6 +198,7 @@ fn set(table: &mut Table<'_>, names: &Names) -> Read<Action> {
         Kind::Attachment => retune!(AttachmentProps, attachment, retune_attachment),
         Kind::Anchor => retune!(AnchorProps, anchor, retune_anchor),
         Kind::Control => retune!(ControlProps, control, retune_control),
+        Kind::Joint => retune!(JointProps, joint, retune_joint),
     })
 }
 

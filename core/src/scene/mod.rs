@@ -31,6 +31,7 @@
 mod anchors;
 mod commands;
 mod error;
+mod joints;
 mod load;
 mod models;
 mod names;

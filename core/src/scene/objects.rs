@@ -15,7 +15,7 @@ use super::table::{Edits, Table};
 use super::value::{FromValue, Value, from_value};
 use crate::{
     AnchorProps, AttachmentDef, AttachmentKind, AttachmentProps, BodyDef, BodyKind, BodyProps, ControlProps,
-    Name, Place, RopeDef, RopeId, RopeProps, Settings, Target, Vec3,
+    JointProps, Name, Place, RopeDef, RopeId, RopeProps, Settings, Target, Vec3,
 };
 
 /// What `set` can change. Each key is spelt as its field.
@@ -43,6 +43,7 @@ properties! {
     AttachmentProps: tag, kind, compliance, break_force, order;
     AnchorProps: tag, enabled, leader_points, follower_point;
     ControlProps: tag, enabled, effect;
+    JointProps: tag, limits, cone, max_friction, motor, break_force, break_torque, priority, collide;
 }
 
 from_value! {
@@ -60,6 +61,7 @@ pub(super) fn spawn(kind: Kind, name: Name, table: &mut Table<'_>, names: &Names
         Kind::Attachment => attachment(name, table, names),
         Kind::Anchor => anchors::anchor(name, table, names),
         Kind::Control => anchors::control(name, table, names),
+        Kind::Joint => super::joints::joint(name, table, names),
     }
 }
 

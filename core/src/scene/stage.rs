@@ -7,7 +7,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::names::Reference;
 use crate::command::Command;
-use crate::{AnchorId, AttachmentId, BodyId, BodyKind, ControlId, Error, Name, RopeId, Vec3, World};
+use crate::{AnchorId, AttachmentId, BodyId, BodyKind, ControlId, Error, JointId, Name, RopeId, Vec3, World};
 
 /// A spawn or a command, ready to run.
 pub(super) type Action = Box<dyn Fn(&mut Stage<'_>) -> Result<(), Refusal> + Send + Sync>;
@@ -106,6 +106,7 @@ kinds! {
     Body(BodyId): body, bodies, find_body, remove_body, body;
     Rope(RopeId): rope, ropes, find_rope, remove_rope, rope;
     Attachment(AttachmentId): attachment, attachments, find_attachment, remove_attachment, attachment;
+    Joint(JointId): joint, joints, find_joint, remove_joint, joint;
     Anchor(AnchorId): anchor, anchors, find_anchor, remove_anchor, anchor;
     Control(ControlId): control, controls, find_control, remove_control, control;
 }

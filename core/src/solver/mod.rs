@@ -5,6 +5,7 @@ mod clock;
 mod controls;
 mod direct;
 mod followers;
+mod joint;
 mod layout;
 mod motion;
 mod node;
@@ -21,6 +22,7 @@ use clock::Clock;
 use controls::Controls;
 use direct::{Link, System};
 use followers::Followers;
+use joint::Joints;
 use layout::Layout;
 use motion::Mover;
 use node::{Node, WORLD};
@@ -52,6 +54,7 @@ pub(crate) struct Solver {
     spans: Vec<Span>,
     segments: Vec<Segment>,
     ties: Vec<Tie>,
+    joints: Joints,
     links: Vec<Link>,
     owners: Vec<Owner>,
     system: System,
@@ -70,7 +73,9 @@ impl Solver {
         self.list_controls(state);
         self.lay_out_ropes(state);
         self.place_held_particles(&mut state.ropes);
+        self.list_joints(state);
         self.arrange_rigs(&state.ropes);
+        self.rank_joints();
         for _ in 0..self.clock.substeps {
             self.launch_followers();
             self.accelerate_bodies();
@@ -78,10 +83,12 @@ impl Solver {
             self.accelerate_ropes(&mut state.ropes);
             self.solve_rigs(&state.ropes);
             self.tally_ties();
+            self.settle_joints();
             self.advance_bodies();
             self.advance_ropes(&mut state.ropes);
             self.absorb_floors(&mut state.ropes);
             self.advance_followers(&state.bodies);
+            self.follow_joints();
             self.adhere_particles(state);
             self.place_held_particles(&mut state.ropes);
         }
@@ -90,6 +97,7 @@ impl Solver {
         self.store_controls(state);
         self.store_ropes(&mut state.ropes);
         self.store_attachments(state);
+        self.store_joints(state);
         state.header.tick = tick;
         state.parts_mut().for_each(|part| part.seal_quiet_pages());
     }

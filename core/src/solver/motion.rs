@@ -27,7 +27,7 @@ pub(super) struct Mover {
     linear_loss: Fine,
     angular_loss: Fine,
     /// The factors of Euler's equations, if the body can tumble.
-    tumble: Option<Vec3>,
+    pub tumble: Option<Vec3>,
 }
 
 impl Mover {

@@ -7,19 +7,20 @@ use super::tie::Role;
 use crate::limits::MAX_SPEED;
 use crate::store::Store;
 use crate::tolerances::MAX_PASSES;
-use crate::{Rope, Vec3, Wide};
+use crate::{Fx, Rope, Vec3, Wide};
 
 /// What a link's rows belong to.
 #[derive(Clone, Copy)]
 pub(super) enum Owner {
     Span(usize),
     Tie(usize),
+    Joint(usize),
 }
 
 /// How heavy a rig is, which sets its compliances.
 #[derive(Clone, Copy)]
 pub(super) struct Weight {
-    inverse_mass: Wide,
+    pub inverse_mass: Wide,
     heaviest: u32,
 }
 
@@ -32,7 +33,10 @@ impl Solver {
             self.spans.iter().enumerate().map(|(at, span)| (Owner::Span(at), span.nodes(), span.row_count()));
         let ties = self.ties.iter().enumerate().filter(|(_, tie)| tie.role != Role::Drives);
         let ties = ties.map(|(at, tie)| (Owner::Tie(at), [tie.node, tie.anchor.node()], 3));
-        for (owner, nodes, rows) in ties.chain(spans).filter(|&(.., rows)| rows > 0) {
+        let joints = self.joints.bearings.iter().enumerate();
+        let joints =
+            joints.map(|(at, joint)| (Owner::Joint(at), joint.nodes(), joint.row_count(&self.nodes)));
+        for (owner, nodes, rows) in ties.chain(spans).chain(joints).filter(|&(.., rows)| rows > 0) {
             let nodes = nodes.map(|node| if self.nodes[node as usize].is_movable() { node } else { NONE });
             self.links.push(Link { nodes, rows });
             self.owners.push(owner);
@@ -45,6 +49,7 @@ impl Solver {
             let of_nodes: Wide = of_nodes.map(|&node| self.nodes[node as usize].mass).sum();
             let of_ropes = rig.links.clone().map(|at| match self.owner(at).1 {
                 Owner::Span(span) => ropes[self.spans[span].rope].props.mass,
+                Owner::Joint(_) => Fx::ZERO,
                 Owner::Tie(tie) => {
                     ropes[self.knots[(self.ties[tie].node - self.first_knot) as usize].rope].props.mass
                 }
@@ -107,7 +112,7 @@ impl Solver {
         }
     }
 
-    fn owner(&self, at: usize) -> (u32, Owner) {
+    pub(super) fn owner(&self, at: usize) -> (u32, Owner) {
         let link = self.system.plan.rig_links[at];
         (link, self.owners[link as usize])
     }
@@ -125,6 +130,9 @@ impl Solver {
                 Owner::Span(span) => {
                     self.spans[span].prepare(rows, &mut self.segments, &mut self.nodes, inverse_mass)
                 }
+                Owner::Joint(joint) => {
+                    self.joints.bearings[joint].prepare(rows, &self.nodes, inverse_mass, &self.clock)
+                }
                 Owner::Tie(tie) => {
                     self.ties[tie].prepare(rows, &self.nodes, ropes, inverse_mass, &self.clock)
                 }
@@ -140,6 +148,7 @@ impl Solver {
                     is_settled &= self.spans[span].settle(rows, &mut self.segments, &self.nodes)
                 }
                 Owner::Tie(tie) => self.ties[tie].impulse = Row::rough_impulse(rows),
+                Owner::Joint(joint) => self.joints.bearings[joint].settle(rows),
             }
         }
         self.find_floors(rig);
@@ -158,6 +167,7 @@ impl Solver {
             match self.owner(at).1 {
                 Owner::Span(span) => self.spans[span].raise_floors(&self.segments, &mut self.nodes),
                 Owner::Tie(tie) => self.ties[tie].raise_floor(&mut self.nodes, &self.clock),
+                Owner::Joint(joint) => self.joints.bearings[joint].raise_floors(&mut self.nodes, &self.clock),
             }
         }
     }
