@@ -125,3 +125,34 @@ fn rolling_back_across_a_break_allocates_nothing_once_warm() {
     });
     assert_eq!((count, world.hash()), (0, wanted));
 }
+
+#[test]
+fn a_pile_that_settles_sleeps_and_wakes_allocates_nothing_once_warm() -> Result<(), Error> {
+    let (mut world, mut ring) = (World::default(), Default::default());
+    world.create_body(BodyDef::fixed().shape(Shape::height_field(9, &[Fx::ZERO; 81], [Fx::ONE; 2])?))?;
+    world.create_body(BodyDef::fixed().shape(Shape::Sphere { radius: fx!(1.2) }).sensor(true))?;
+    let slab = Shape::Box { half_extents: vec3!(0.6, 0.2, 0.6) };
+    let drum = Shape::Cylinder { radius: fx!(0.5), half_height: fx!(0.2) };
+    let cap =
+        Shape::hull(&[vec3!(-0.3, -0.2, -0.3), vec3!(0.3, -0.2, -0.3), vec3!(0, -0.2, 0.3), Vec3::ZERO])?;
+    let mut pile = Vec::new();
+    for (shape, level) in
+        [Shape::compound(&[(Vec3::ZERO.into(), slab.clone())])?, slab, drum, cap].into_iter().zip(0..)
+    {
+        let position = vec3!(0, 0.3, 0) + vec3!(0.02, 0.45, 0) * Fx::from_int(level);
+        pile.push(world.create_body(BodyDef::dynamic().name("piece").shape(shape).position(position))?);
+    }
+    let start = world.snapshot();
+    let mut settle_twice = |world: &mut World| {
+        world.load(&start);
+        for _ in 0..2 {
+            world.apply_impulse(pile[0], Vec3::Y).unwrap();
+            play(world, &mut ring, 100);
+            assert!(pile.iter().all(|&piece| world[piece].is_asleep()), "the pile should be asleep");
+        }
+    };
+    settle_twice(&mut world);
+    let wanted = world.hash();
+    assert_eq!((allocations(|| settle_twice(&mut world)), world.hash()), (0, wanted));
+    Ok(())
+}

@@ -101,6 +101,8 @@ fn new_bodies() {
     field("linear_damping", &range(Fx::ZERO, MAX_DAMPING), BodyDef::linear_damping);
     field("angular_damping", &range(Fx::ZERO, MAX_DAMPING), BodyDef::angular_damping);
     field("gravity_scale", &range(-MAX_GRAVITY_SCALE, MAX_GRAVITY_SCALE), BodyDef::gravity_scale);
+    field("friction", &range(Fx::ZERO, MAX_FRICTION), BodyDef::friction);
+    field("restitution", &range(Fx::ZERO, Fx::ONE), BodyDef::restitution);
     let (sizes, one) = (&range(MIN_SIZE, MAX_SIZE), Fx::ONE);
     field("radius", sizes, |def, radius| def.shape(Shape::Sphere { radius }));
     field("radius", sizes, |def, radius| def.shape(Shape::Capsule { radius, half_height: one }));
@@ -114,6 +116,43 @@ fn new_bodies() {
     });
     field("inertia", &[(wide!(101), wide!(102)), (wide!(1), wide!(-1))], |def, z| {
         def.inertia([Wide::ONE, Wide::ONE, z])
+    });
+}
+
+#[test]
+fn shared_shapes() {
+    fn field<V: Copy + Debug>(name: &str, pairs: &[(V, V)], shape: impl Fn(V) -> Result<Shape, Error>) {
+        let mut world = World::default();
+        world.create_body(BodyDef::dynamic().shape(Shape::Sphere { radius: Fx::ONE })).unwrap();
+        edges(&world, name, pairs, |world, value| world.create_body(BodyDef::fixed().shape(shape(value)?)));
+    }
+    let (far, corners) = (&each_axis(MAX_SIZE), [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z]);
+    let counts =
+        |least: u32, most: u32| [(least, least - 1), (most, most + 1)].map(|(a, b)| (a as usize, b as usize));
+    field("points", far, |point| Shape::hull(&[&corners[..], &[point]].concat()));
+    field("points", &counts(4, MAX_HULL_POINTS), |count| Shape::hull(&corners.repeat(count)[..count]));
+    field("points", &counts(4, MAX_HULL_VERTICES), |count| {
+        let rim = (1..count as i32)
+            .map(|step| Fx::from_int(step) / fx!(100))
+            .map(|x| Vec3::new(x, x * x, Fx::ZERO));
+        Shape::hull(&rim.chain([Vec3::Z]).collect::<Vec<_>>())
+    });
+    let ball = |position: Vec3| (Pose::from(position), Shape::Sphere { radius: Fx::ONE });
+    field("parts", far, |position| Shape::compound(&[ball(position)]));
+    field("parts", &counts(1, MAX_COMPOUND_PARTS), |count| Shape::compound(&vec![ball(Vec3::X); count]));
+    field("vertices", far, |vertex| Shape::mesh(&[vec3!(1, 1, 1), Vec3::ZERO, vertex], &[[0, 1, 2]]));
+    field("triangles", &[(3, 4), (2, 1)], |corner| Shape::mesh(&corners, &[[0, 1, corner]]));
+    field("heights", &range(-MAX_SIZE, MAX_SIZE), |height| {
+        Shape::height_field(2, &[height; 4], [Fx::ONE; 2])
+    });
+    let cells = &range(MIN_SIZE * fx!(2), MAX_SIZE * fx!(2));
+    field("cell", cells, |cell| Shape::height_field(2, &[Fx::ZERO; 4], [cell; 2]));
+
+    let world = &World::default();
+    refuses(world, "triangles", |_| Shape::mesh(&corners, &vec![[0, 1, 2]; MAX_TRIANGLES as usize + 1]));
+    refuses(world, "heights", |_| Shape::height_field(1_025, &vec![Fx::ZERO; 1_025 * 1_026], [Fx::ONE; 2]));
+    refuses(world, "shape", |world| {
+        world.create_body(BodyDef::dynamic().shape(Shape::mesh(&corners, &[[0, 1, 2]])?))
     });
 }
 

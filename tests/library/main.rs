@@ -2,13 +2,16 @@
 
 mod check;
 mod determinism;
+mod geometry;
 mod limits;
 mod math;
 mod objects;
 mod physics;
 mod property;
+mod queries;
 mod replay;
 mod rig;
 mod rollback;
 mod scene;
+mod shapes;
 mod snapshots;

@@ -43,6 +43,12 @@ fn every_key_of_the_world_and_a_body_is_its_plain_call() {
         gravity_scale = -0.5
         lock_translation = ["z", "x"]
         lock_rotation = ["y"]
+        friction = 0.9
+        restitution = 0.25
+        collide = false
+        sensor = true
+        categories = 0b110
+        mask = 0xffff_fffe
         [[body]]
         kind = "fixed"
         shape = { type = "box", half_extents = [1, 2, 3] }
@@ -62,6 +68,12 @@ fn every_key_of_the_world_and_a_body_is_its_plain_call() {
         .linear_damping(fx!(0.3))
         .angular_damping(fx!(0.4))
         .gravity_scale(fx!(-0.5))
+        .friction(fx!(0.9))
+        .restitution(fx!(0.25))
+        .collide(false)
+        .sensor(true)
+        .categories(6)
+        .mask(!1)
         .lock_translation([true, false, true])
         .lock_rotation([false, true, false]);
     let mut want = World::new(settings).unwrap();

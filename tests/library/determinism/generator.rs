@@ -12,6 +12,7 @@ use tautline::{
 };
 
 use super::dice::Dice;
+use super::shapes::{FLOOR_HEIGHT, floor, shape, size};
 
 /// A command's name, and whether it was accepted.
 pub type Outcome = (&'static str, Result<(), Error>);
@@ -20,6 +21,7 @@ pub type Outcome = (&'static str, Result<(), Error>);
 pub fn play(world: &mut World, seed: u64) -> Vec<Outcome> {
     let mut player = Player { dice: Dice::new(seed, world.tick()), world, outcomes: Vec::new() };
     if player.world.tick() == 0 {
+        player.furnish();
         (0..3).for_each(|_| player.hang_a_load());
     }
     for _ in 0..player.dice.below(4) {
@@ -123,6 +125,23 @@ impl Player<'_> {
         };
     }
 
+    /// Lays a floor with a stack and a sensor on it, and drops a crowd beside them.
+    fn furnish(&mut self) {
+        let ground = Vec3::Y * FLOOR_HEIGHT;
+        attempt!(self.create_body(BodyDef::fixed().position(ground).shape(floor(dice))) with dice);
+        let block = BodyDef::dynamic().shape(Shape::Box { half_extents: Vec3::splat(fx!(0.5)) });
+        for height in [fx!(0.5), fx!(1.5)] {
+            attempt!(self.create_body(block.clone().position(ground + Vec3::new(fx!(5), height, fx!(0)))));
+        }
+        let zone = BodyDef::fixed().sensor(true).shape(Shape::Sphere { radius: Fx::ONE });
+        attempt!(self.create_body(zone.position(ground + Vec3::X)));
+        for _ in 0..5 {
+            let place = ground + Vec3::Y * fx!(1.5) + self.dice.vector(Fx::ONE, Fx::ONE);
+            let def = shape(&mut self.dice).into_iter().fold(body_def(&mut self.dice), BodyDef::shape);
+            attempt!(self.create_body(def.position(place)));
+        }
+    }
+
     /// Hangs a new body from the world or another body, so that ropes come under load.
     fn hang_a_load(&mut self) {
         let (holder, top) = (self.some_body(), position(&mut self.dice));
@@ -186,10 +205,6 @@ fn position(dice: &mut Dice) -> Vec3 {
     dice.vector(fx!(4), MAX_COORDINATE)
 }
 
-fn size(dice: &mut Dice) -> Fx {
-    dice.number(Fx::ONE, MIN_SIZE, MAX_SIZE)
-}
-
 fn damping(dice: &mut Dice) -> Fx {
     dice.number(fx!(3), Fx::ZERO, MAX_DAMPING)
 }
@@ -203,18 +218,6 @@ fn place(dice: &mut Dice) -> Place {
     let inner = [Place::At(dice.number(fx!(2), Fx::ZERO, fx!(20))), Place::Particle(dice.below(6))];
     let ends = [Place::Start, Place::End, Place::Point(dice.below(3))];
     if dice.percent(40) { dice.pick(&inner) } else { dice.pick(&ends) }
-}
-
-fn shape(dice: &mut Dice) -> Option<Shape> {
-    let (radius, half_height) = (size(dice), size(dice));
-    let half_extents = Vec3::new(radius, half_height, size(dice));
-    dice.pick(&[
-        None,
-        Some(Shape::Sphere { radius }),
-        Some(Shape::Box { half_extents }),
-        Some(Shape::Capsule { radius, half_height }),
-        Some(Shape::Cylinder { radius, half_height }),
-    ])
 }
 
 fn body_def(dice: &mut Dice) -> BodyDef {
@@ -232,7 +235,7 @@ fn body_def(dice: &mut Dice) -> BodyDef {
 }
 
 fn change_body(props: &mut BodyProps, dice: &mut Dice) {
-    match dice.below(11) {
+    match dice.below(15) {
         0 => (props.name, props.tag) = (name(dice), dice.bits()),
         1 => {
             props.kind =
@@ -248,7 +251,11 @@ fn change_body(props: &mut BodyProps, dice: &mut Dice) {
         7 => (props.linear_damping, props.angular_damping) = (damping(dice), damping(dice)),
         8 => props.gravity_scale = dice.vector(fx!(2), MAX_GRAVITY_SCALE).y,
         9 => props.lock_translation = [(); 3].map(|()| dice.percent(40)),
-        _ => props.lock_rotation = [(); 3].map(|()| dice.percent(40)),
+        10 => props.lock_rotation = [(); 3].map(|()| dice.percent(40)),
+        11 => props.friction = dice.number(Fx::ONE, Fx::ZERO, MAX_FRICTION),
+        12 => props.restitution = dice.number(Fx::ONE, Fx::ZERO, Fx::ONE),
+        13 => (props.collide, props.sensor) = (dice.percent(70), dice.percent(40)),
+        _ => (props.categories, props.mask) = (dice.below(4), dice.pick(&[0, 1, 2, u32::MAX])),
     }
 }
 

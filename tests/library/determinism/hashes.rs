@@ -53,6 +53,8 @@ fn it_sees_all_of_a_body() {
     let mut world = World::default();
     let [body, hand] = [BodyDef::dynamic(), BodyDef::kinematic()].map(|def| world.create_body(def).unwrap());
     let shaped = |world: &mut World, shape| world.retune_body(body, |props| props.shape = Some(shape));
+    let ground = |world: &mut World, shape| world.retune_body(hand, |props| props.shape = Some(shape));
+    let hull = |tip| Shape::hull(&[Vec3::ZERO, Vec3::X, Vec3::Y, tip]);
     all_differ(
         &world,
         &[
@@ -75,6 +77,20 @@ fn it_sees_all_of_a_body() {
             &|world| shaped(world, Shape::Box { half_extents: vec3!(1, 1, 1) }),
             &|world| shaped(world, Shape::Capsule { radius: fx!(1), half_height: fx!(1) }),
             &|world| shaped(world, Shape::Cylinder { radius: fx!(1), half_height: fx!(1) }),
+            &|world| shaped(world, hull(Vec3::Z)?),
+            &|world| shaped(world, hull(Vec3::Z + NUDGE)?),
+            &|world| shaped(world, Shape::compound(&[(Pose::IDENTITY, hull(Vec3::Z)?)])?),
+            &|world| shaped(world, Shape::compound(&[(NUDGE.into(), hull(Vec3::Z)?)])?),
+            &|world| ground(world, Shape::mesh(&[Vec3::ZERO, Vec3::X, Vec3::Z], &[[0, 1, 2]])?),
+            &|world| ground(world, Shape::mesh(&[NUDGE, Vec3::X, Vec3::Z], &[[0, 1, 2]])?),
+            &|world| ground(world, Shape::height_field(2, &[Fx::ZERO; 4], [Fx::ONE; 2])?),
+            &|world| ground(world, Shape::height_field(2, &[TINY; 4], [Fx::ONE; 2])?),
+            &|world| world.retune_body(body, |props| props.friction += TINY),
+            &|world| world.retune_body(body, |props| props.restitution += TINY),
+            &|world| world.retune_body(body, |props| props.collide = false),
+            &|world| world.retune_body(body, |props| props.sensor = true),
+            &|world| world.retune_body(body, |props| props.categories |= 1 << 31),
+            &|world| world.retune_body(body, |props| props.mask >>= 1),
             &|world| world.set_pose(body, NUDGE),
             &|world| world.set_pose(body, Pose::new(Vec3::ZERO, Quat { x: TINY, ..Quat::IDENTITY })),
             &|world| world.set_velocity(body, NUDGE),

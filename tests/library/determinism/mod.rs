@@ -5,3 +5,4 @@ pub mod generator;
 mod hashes;
 mod pages;
 mod random_runs;
+mod shapes;

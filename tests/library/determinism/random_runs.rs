@@ -1,9 +1,12 @@
 //! Random commands, with random rollbacks, reach the hashes of the straight run.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::*;
-use tautline::{Event, Snapshot, StateHash, World};
+use tautline::limits::MAX_SPEED;
+use tautline::{
+    AttachmentDef, BodyDef, BodyKind, Event, Fx, Place, RopeDef, Snapshot, StateHash, Vec3, World, fx, vec3,
+};
 
 use super::dice::Dice;
 use super::generator::{Outcome, play};
@@ -98,15 +101,52 @@ fn the_generator_has_every_command_accepted_and_refused_and_raises_every_event()
     assert_eq!(commands(true), commands(false));
     assert_eq!(commands(true).len(), 23);
     let events: BTreeSet<_> = ticks.iter().flat_map(|tick| &tick.1).map(|event| event.kind.label()).collect();
-    assert_eq!(events, ["attachment_broke", "attachment_lost"].into());
+    assert_eq!(events, ["attachment_broke", "attachment_lost", "parted", "touched"].into());
 }
 
-/// In this run a rope pulls on a body that is already at the greatest speed.
 #[test]
-fn a_run_at_the_speed_limit_still_saves() {
-    let mut world = World::default();
-    while world.tick() < TICKS {
-        advance(&mut world, 17_888_673_552_761_151_079);
-        through_bytes(&world.snapshot());
+fn the_generators_runs_touch_sense_sleep_and_wake() {
+    let mut counts = BTreeMap::<&str, u32>::new();
+    for seed in 0..24 {
+        let (mut world, mut seen) = (World::default(), BTreeSet::new());
+        for _ in 0..TICKS {
+            let sleepers: Vec<_> =
+                world.bodies().filter(|(_, body)| body.is_asleep()).map(|(id, _)| id).collect();
+            advance(&mut world, seed);
+            for contact in world.contacts() {
+                seen.insert(if contact.is_sensor() { "a sensor" } else { "a touch" });
+                for id in contact.bodies().into_iter().filter(|_| contact.force() > Fx::ZERO) {
+                    let (body, props) = (&world[id], world[id].props());
+                    seen.extend(props.shape.as_ref().map(super::shapes::label));
+                    if props.kind == BodyKind::Dynamic && body.is_asleep() != sleepers.contains(&id) {
+                        seen.insert(if body.is_asleep() { "falling asleep" } else { "waking" });
+                    }
+                }
+            }
+        }
+        seen.into_iter().for_each(|what| *counts.entry(what).or_default() += 1);
+    }
+    // Those four happenings, and a force on each of the eight shapes.
+    assert!(counts.len() == 12 && counts.values().all(|&runs| runs >= 3), "runs of 24 with each: {counts:?}");
+}
+
+#[test]
+fn a_body_that_a_rope_pulls_at_the_speed_limit_still_saves() {
+    for heading in [Vec3::X, vec3!(0.6, 0.8, 0), vec3!(0.8, -0.6, 0)] {
+        let (mut world, top) = (World::default(), vec3!(0, 50, 0));
+        let tug =
+            world.create_body(BodyDef::kinematic().position(top).velocity(Vec3::Y * MAX_SPEED)).unwrap();
+        let load =
+            world.create_body(BodyDef::dynamic().mass(fx!(100)).velocity(heading * MAX_SPEED)).unwrap();
+        let rope = world.create_rope(RopeDef::through([top, Vec3::ZERO]).segments(2)).unwrap();
+        world.create_attachment(AttachmentDef::new(rope, Place::Start).target(tug)).unwrap();
+        world.create_attachment(AttachmentDef::new(rope, Place::End).target(load)).unwrap();
+        world.step();
+        assert!(world[rope].tension()[1] > fx!(1e5), "the rope does not pull");
+        assert!(world[load].velocity().length() > MAX_SPEED * fx!(0.999), "the load is not at the limit");
+        for _ in 0..10 {
+            world = through_bytes(&world.snapshot()).into();
+            world.step();
+        }
     }
 }

@@ -1,0 +1,6 @@
+//! Shared geometry in snapshots, replays and scenes.
+
+mod gltf;
+mod obj;
+mod scenes;
+mod sharing;
