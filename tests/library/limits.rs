@@ -132,9 +132,8 @@ fn shared_shapes() {
     field("points", far, |point| Shape::hull(&[&corners[..], &[point]].concat()));
     field("points", &counts(4, MAX_HULL_POINTS), |count| Shape::hull(&corners.repeat(count)[..count]));
     field("points", &counts(4, MAX_HULL_VERTICES), |count| {
-        let rim = (1..count as i32)
-            .map(|step| Fx::from_int(step) / fx!(100))
-            .map(|x| Vec3::new(x, x * x, Fx::ZERO));
+        let rim =
+            (1..count as i32).map(|step| Fx::from_int(step) / fx!(8)).map(|x| Vec3::new(x, x * x, Fx::ZERO));
         Shape::hull(&rim.chain([Vec3::Z]).collect::<Vec<_>>())
     });
     let ball = |position: Vec3| (Pose::from(position), Shape::Sphere { radius: Fx::ONE });

@@ -91,6 +91,13 @@ fn a_false_length_allocates_nothing_for_bytes_that_are_not_there() {
     }
 }
 
+/// The record of a level height field of one cell.
+fn geometry(height: i64) -> Record {
+    let (cell, heights) = ([(1_i64 << 32).to_le_bytes(); 2].concat(), [height.to_le_bytes(); 4].concat());
+    let bytes = [&[7][..], &2_u32.to_le_bytes(), &cell, &4_u32.to_le_bytes(), &heights].concat();
+    (b'G', [&xxhash_rust::xxh3::xxh3_128(&bytes).to_le_bytes()[..], &bytes].concat())
+}
+
 #[test]
 fn sound_checksums_do_not_excuse_a_wrong_structure() {
     type Forgery = fn(&mut Vec<Record>);
@@ -103,7 +110,7 @@ fn sound_checksums_do_not_excuse_a_wrong_structure() {
         (|records| records.insert(2, (b'?', Vec::new())), "kind 63"),
         (|records| records[0].1[8] = 1, "game data"),
         (|records| records[2].1.push(0), "ends too early"),
-        (|records| drop(records.splice(1..1, vec![(b'G', vec![7; 20]); 2])), "given twice"),
+        (|records| drop(records.splice(1..1, vec![geometry(7); 2])), "given twice"),
     ];
     let file = recording(3, 2).0;
     for (forge, cause) in forgeries {
@@ -126,8 +133,7 @@ fn no_forged_byte_panics_or_verifies_as_another_run() {
 #[test]
 fn geometry_records_may_come_before_any_state_or_tick() {
     let (file, hashes) = recording(4, 2);
-    let file =
-        edit(&file, |records| (1..7).rev().for_each(|at| records.insert(at, (b'G', vec![at as u8; 20]))));
+    let file = edit(&file, |records| (1..7).rev().for_each(|at| records.insert(at, geometry(at as i64))));
     let mut replay = open(&file).unwrap();
     assert_eq!((replay.info().geometries, replay.verify(|_| {}).unwrap()), (6, hashes[4]));
     replay.seek(3).unwrap();

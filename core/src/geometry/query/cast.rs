@@ -2,8 +2,9 @@
 
 use super::Best;
 use super::nearest::buried;
-use crate::geometry::convex::Convex;
+use crate::geometry::convex::{Convex, Core};
 use crate::geometry::distance::{Expansion, Gap, gap};
+use crate::geometry::exact::towards;
 use crate::geometry::{Shape, Sweep, Workspace};
 use crate::{Fx, Pose, Vec3, fx};
 
@@ -27,8 +28,8 @@ pub(crate) struct ShapeHit {
     pub part: u32,
 }
 
-/// Moves a shape along a unit direction, without turning it. Shapes that overlap at the start hit
-/// at zero, and those that only touch there hit if they are closing. One of them must be a solid.
+/// Moves a solid along a unit direction, without turning it. Shapes that overlap at the start hit
+/// at zero, and those that only touch there hit if they are closing.
 pub(crate) fn cast_shape(
     moving: &Shape,
     pose: &Pose,
@@ -38,39 +39,43 @@ pub(crate) fn cast_shape(
     target_pose: &Pose,
     work: &mut Workspace,
 ) -> Option<ShapeHit> {
-    // A moving mesh is a still one that the target moves against.
-    let swapped = !moving.is_solid();
-    let (solid, solid_pose, other, space) =
-        if swapped { (target, target_pose, moving, pose) } else { (moving, pose, target, target_pose) };
-    let heading = space.rotation.inverse() * if swapped { -direction } else { direction };
+    let heading = target_pose.rotation.inverse() * direction;
     let mut best = Best::within(max_distance);
-    solid.for_each_part(&space.relative(solid_pose), |part, piece| {
-        let parts = |other_part: u32| if swapped { [part, other_part] } else { [other_part, part] };
-        if let Some((triangle, gap)) = buried(piece, other) {
-            return best.offer(Fx::ZERO, parts(triangle), gap);
+    moving.for_each_part(&target_pose.relative(pose), |part, piece| {
+        if let Some((triangle, gap)) = buried(piece, target) {
+            return best.offer(Fx::ZERO, [triangle, part], gap);
         }
         let sweep = Sweep::new(piece.aabb(), heading);
         best.search(
-            other,
+            target,
             |bounds| sweep.entry(bounds),
-            |best, other_part, obstacle| {
+            |best, target_part, obstacle| {
                 if let Some((distance, gap)) =
                     advance(*piece, heading, best.limit, obstacle, &mut work.expansion)
                 {
-                    best.offer(distance, parts(other_part), gap);
+                    let normal = face_met(piece, heading, distance, obstacle).unwrap_or(gap.normal);
+                    best.offer(distance, [target_part, part], Gap { normal, ..gap });
                 }
             },
         );
     });
     let distance = best.limit;
-    best.found.map(|([part, _], gap)| {
-        let (point, normal) = if swapped {
-            (gap.point - heading * distance, gap.normal)
-        } else {
-            (gap.far_point(), -gap.normal)
-        };
-        ShapeHit { distance, point: space.to_world(point), normal: space.rotation * normal, part }
+    best.found.map(|([part, _], gap)| ShapeHit {
+        distance,
+        point: target_pose.to_world(gap.far_point()),
+        normal: target_pose.rotation * -gap.normal,
+        part,
     })
+}
+
+/// The way into a triangle's face, if a piece ends its travel on that plane. Rounding decides which
+/// triangle of a flat floor is met first, and that one may be met at its edge.
+fn face_met(piece: &Convex, heading: Vec3, travelled: Fx, obstacle: &Convex) -> Option<Vec3> {
+    let Core::Triangle { normal, .. } = obstacle.core else { return None };
+    let (inwards, mut piece) = (towards(normal, heading), *piece);
+    piece.frame.origin += heading * travelled;
+    (inwards.dot(heading) > ALONGSIDE && piece.separation_along(obstacle, inwards) >= -TOUCHING)
+        .then_some(inwards)
 }
 
 /// Moves a piece up to the plane that separates it from an obstacle, again and again. It never
