@@ -106,3 +106,38 @@ fn the_trace_escapes_names_and_keeps_every_digit() {
     let text = String::from_utf8(sandbox.read("trace.jsonl")).unwrap();
     assert!(text.contains("[1999999.0000000002,-0.2500000000,0.0000000000]"), "{text}");
 }
+
+#[test]
+fn the_trace_shows_contacts_sleep_and_both_bodies_of_an_event() {
+    let sandbox = Sandbox::new();
+    let model = "v -9 0 -9\nv 9 0 -9\nv 9 0 9\nv -9 0 9\nf 1 2 3 4";
+    sandbox.write("floor.obj", model);
+    sandbox.write(
+        "scene.toml",
+        "body = [
+            { name = 'floor', tag = 1, kind = 'fixed', shape = { type = 'mesh', file = 'floor.obj' } },
+            { tag = 2, mass = 10, position = [3, 0.6, 1], shape = { type = 'sphere', radius = 0.5 } },
+        ]
+        rope = [{ name = 'cord', points = [[0, 5, 0], [0, 4, 0]] }]
+        attachment = [{ actor = 'cord', particles = 'start' }]",
+    );
+    sandbox.fails("run scene.toml --trace floor.obj", 2, "is also the model");
+    assert_eq!(sandbox.read("floor.obj"), model.as_bytes());
+    let lines = trace(&sandbox, 90);
+    let events: Vec<_> = lines.iter().flat_map(|line| line["events"].as_array().unwrap()).collect();
+    assert_eq!(
+        events,
+        [&json!({ "type": "touched", "name": "floor", "tag": 1, "other": "", "other_tag": 2 })]
+    );
+    for (line, asleep) in [(&lines[0], false), (&lines[90], true)] {
+        assert_eq!([&line["bodies"]["body#1.0"]["asleep"], &line["ropes"]["cord"]["asleep"]], [asleep; 2]);
+        assert_eq!(line["contacts"].as_array().unwrap().len(), usize::from(asleep));
+    }
+    let contact = &lines[90]["contacts"][0];
+    assert_eq!((&contact["bodies"], &contact["sensor"]), (&json!(["floor", "body#1.0"]), &json!(false)));
+    for (found, wanted) in
+        [(&contact["force"], 98.1), (&contact["normal"][1], 1.0), (&contact["point"][0], 3.0)]
+    {
+        assert!((found.as_f64().unwrap() / wanted - 1.0).abs() < 0.01, "{contact}");
+    }
+}

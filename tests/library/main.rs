@@ -1,6 +1,7 @@
 //! Tests through the public API.
 
 mod check;
+mod contacts;
 mod determinism;
 mod geometry;
 mod limits;
@@ -14,4 +15,5 @@ mod rig;
 mod rollback;
 mod scene;
 mod shapes;
+mod sleep;
 mod snapshots;

@@ -1,9 +1,9 @@
 //! Shapes and floors for tests of contacts and queries.
 
 use glam::DVec3;
-use tautline::{BodyDef, Fx, Pose, Shape};
+use tautline::{BodyDef, BodyId, Fx, Pose, Shape};
 
-use crate::rig::{cuboid, fixed, vector, weight};
+use crate::rig::{Rig, cuboid, fixed, vector, weight};
 
 pub fn ball(radius: f64) -> Shape {
     Shape::Sphere { radius: fixed(radius) }
@@ -74,4 +74,11 @@ pub fn solid(kind: &str) -> Shape {
         }
         _ => panic!("there is no solid {kind}"),
     }
+}
+
+/// Boxes of 1 m with gaps of 5 cm, row by row, with the first at the origin.
+pub fn pyramid(rig: &mut Rig, base: u32, mass: f64) -> Vec<BodyId> {
+    let places =
+        (0..base).flat_map(|row| (0..base - row).map(move |index| (f64::from(row), f64::from(index))));
+    places.map(|(row, index)| rig.add(cube(mass, [1.05 * (index + row / 2.0), row + 0.5, 0.0]))).collect()
 }
