@@ -50,9 +50,6 @@ pub const STRING_SURPRISE: Fx = fx!(0.125);
 pub const ARC_MISFIT: Fx = fx!(0.02);
 /// A segment this close to taut is solved as taut, in m/s. It keeps rounding from deciding.
 pub const TAUT_MARGIN: Fx = fx!(0.0001);
-/// The most sideways stiffness that a segment is given, in particle masses for each substep
-/// squared. A rope is straight long before, and more would cost digits.
-pub const MAX_STRING_STIFFNESS: Fx = fx!(1_000_000);
 /// Rounds in which the direct solver may both free and fix rows. After them it only fixes, which
 /// must end.
 pub const PIVOT_ROUNDS: u32 = 6;

@@ -18,16 +18,9 @@ impl Fine {
         Self(raw::divide(Self::ONE.0 as i128, count as i128) as i64)
     }
 
-    /// `1 / value`, for a value of at least 2⁻¹⁴.
-    #[inline(always)]
-    pub const fn inverse_of(value: Fx) -> Self {
-        let bits = if value.to_bits() < 1 << 18 { 1 << 18 } else { value.to_bits() };
-        Self(((1 << (32 + Self::FRACTION_BITS)) / bits as u128) as i64)
-    }
-
     #[inline(always)]
     pub const fn from_wide(value: Wide) -> Self {
-        Self(raw::narrow(raw::round_shift(value.to_bits(), 64 - Self::FRACTION_BITS)))
+        Self(raw::round_narrow(value.to_bits(), 64 - Self::FRACTION_BITS))
     }
 
     #[inline(always)]
@@ -42,7 +35,7 @@ impl Fine {
 }
 
 binary!(Mul::mul(a: Fx, b: Fine) -> Fx {
-    Fx::from_bits(raw::narrow(raw::round_shift(raw::product(a.to_bits(), b.0), Fine::FRACTION_BITS)))
+    Fx::from_bits(raw::round_narrow(raw::product(a.to_bits(), b.0), Fine::FRACTION_BITS))
 });
 binary!(Mul::mul(a: Vec3, b: Fine) -> Vec3 { Vec3::new(a.x * b, a.y * b, a.z * b) });
 binary!(Mul::mul(a: Wide, b: Fine) -> Wide {

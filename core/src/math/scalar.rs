@@ -70,7 +70,7 @@ impl Fx {
     /// Rounds an exact sum of products, which has 64 fractional bits.
     #[inline(always)]
     pub(crate) const fn from_products(sum: i128) -> Self {
-        Self::from_bits(raw::narrow(raw::round_shift(sum, 32)))
+        Self::from_bits(raw::round_narrow(sum, 32))
     }
 
     /// The exact product, with 64 fractional bits.
@@ -116,7 +116,7 @@ impl Fx {
     /// The value times a count, exactly.
     #[inline(always)]
     pub(crate) const fn times(self, count: u32) -> Self {
-        Self::from_bits(raw::narrow(raw::product(self.to_bits(), count as i64)))
+        Self::from_bits(raw::times(self.to_bits(), count as i64))
     }
 
     /// The value over a count, rounded towards zero. A count of zero is taken as one.

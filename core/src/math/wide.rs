@@ -78,7 +78,7 @@ impl Wide {
     /// The value times a count, exactly.
     #[inline(always)]
     pub(crate) const fn times(self, count: u32) -> Self {
-        Self::from_bits(self.to_bits().saturating_mul(count as i128))
+        Self::from_bits(raw::mul_shift(self.to_bits(), (count as i64) << 30, 30))
     }
 
     #[inline]
@@ -107,8 +107,8 @@ impl Wide {
     }
 }
 
-binary!(Add::add(a: Wide, b: Wide) -> Wide { Wide::from_bits(a.to_bits().saturating_add(b.to_bits())) });
-binary!(Sub::sub(a: Wide, b: Wide) -> Wide { Wide::from_bits(a.to_bits().saturating_sub(b.to_bits())) });
+binary!(Add::add(a: Wide, b: Wide) -> Wide { Wide::from_bits(raw::wide_add(a.to_bits(), b.to_bits())) });
+binary!(Sub::sub(a: Wide, b: Wide) -> Wide { Wide::from_bits(raw::wide_sub(a.to_bits(), b.to_bits())) });
 binary!(Mul::mul(a: Wide, b: Wide) -> Wide { a.multiply(b) });
 binary!(Div::div(a: Wide, b: Wide) -> Wide { a.divide(b) });
 binary!(Mul::mul(a: Wide, b: Fx) -> Wide { Wide::from_bits(raw::mul_shift(a.to_bits(), b.to_bits(), 32)) });

@@ -1,7 +1,7 @@
 //! The particles of one span, as a chain of segments that pull but never push.
 //!
-//! Masses are in inner particles, and lengths and impulses are speeds: a length is divided by the
-//! substep h, and an impulse by a particle's mass. Segment i joins particles i and i + 1.
+//! The units are a segment's rest length, an inner particle's mass and the substep. Segment i joins
+//! particles i and i + 1.
 //!
 //! 1. [`straighten`](Chain::straighten) steps the chain implicitly as a string under the last
 //!    known tensions. That is stable under any tension, and gives the directions u in which the
@@ -15,49 +15,82 @@
 //!    which leaves two rows, for the end segments, to be solved with the rest of the rig.
 //! 3. [`expand`](Chain::expand) recovers the inner pulls from those two.
 //!
-//! Lengths are compared as squares, so there is no square root. Directions are near unit length,
-//! and every factor of the two eliminations is within ±1 for a chain near its rest length.
+//! Lengths are compared as squares, so there is no square root.
+//!
+//! Nothing here can overflow. A segment's reach is held within 2⁸ and there are at most 2¹¹, so
+//! the string's averages stay within 2²¹. A direction's components are held within 2, and a segment
+//! under a quarter of its length is slack, so the elimination's factors are within 14. Pulls are
+//! held within 2¹⁸.
 
 use super::clock::Clock;
+use super::lean::{Factor, Lean, ONE, floor, mul};
 use crate::limits::MAX_SPEED;
-use crate::math::Fine;
+use crate::math::raw::{product, rarely};
 use crate::tolerances::{
-    CHAIN_MISFIT, CHAIN_RECOVERY_RATE, CHAIN_SOFTNESS, MAX_STRING_STIFFNESS, RECOVERY, RECOVERY_SPEED,
-    STRING_SURPRISE, TAUT_MARGIN,
+    CHAIN_MISFIT, CHAIN_RECOVERY_RATE, CHAIN_SOFTNESS, RECOVERY, RECOVERY_SPEED, STRING_SURPRISE, TAUT_MARGIN,
 };
-use crate::{Fx, Vec3, Wide, fx};
+use crate::{Fx, Vec3, Wide};
+
+const MOST_REACH: i64 = ONE << 8;
+const MOST_DIRECTION: i64 = ONE << 1;
+const LEAST_TAUT_SQUARE: i64 = ONE >> 4;
+const MOST_PULL: i64 = ONE << 18;
+/// A string is straight long before this stiffness.
+const MOST_PATH_PULL: i64 = ONE << 19;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Segment {
-    /// From its first particle to its second, as the substep began.
-    offset: Vec3,
-    /// How fast that offset would change with no tension.
-    drift: Vec3,
-    /// The square of the length that it may end at, in rest lengths.
-    allowed: Fx,
+    /// From its first particle to its second, if the substep had no tension.
+    reach: Lean,
+    /// The square of its length now, less the least that it may be asked to have.
+    excess: i64,
     /// The pull that the string was stepped with.
-    guess: Fx,
-    stiffness: Fx,
+    guess: i64,
     /// Its first particle's change of velocity from the string step.
-    change: Vec3,
-    /// How much of the next particle's change that follows.
-    follow: Fx,
-    direction: Vec3,
+    change: Lean,
+    /// How much of the next particle's change that follows, with 62 fractional bits.
+    follow: i64,
+    direction: Lean,
+    /// uᵢ² and uᵢ·uᵢ₊₁.
+    square: i64,
+    ahead: i64,
     /// By how much it would end too long after the string step.
-    overrun: Fx,
+    overrun: i64,
     /// Its pull is `own` + `from_first`·λ₀ + `from_next`·λᵢ₊₁.
-    own: Fx,
-    from_first: Fx,
-    from_next: Fx,
+    own: i64,
+    from_first: i64,
+    from_next: i64,
     is_taut: bool,
-    pub pull: Fx,
+    pull: i64,
     /// The sum of its pulls during this tick.
-    pub pull_sum: Fx,
+    pull_sum: i64,
+}
+
+impl Segment {
+    /// Starts a tick from the last one's pull.
+    #[inline]
+    pub fn resume(&mut self, pull: Fx) {
+        (self.pull, self.pull_sum) = (held_pull(pull.to_bits()), 0);
+    }
+
+    pub fn pull(&self) -> Fx {
+        Fx::from_bits(self.pull)
+    }
+
+    pub fn pull_sum(&self) -> Fx {
+        Fx::from_bits(self.pull_sum)
+    }
+}
+
+#[inline(always)]
+fn held_pull(pull: i64) -> i64 {
+    pull.clamp(0, MOST_PULL)
 }
 
 /// The two end segments' constraints: `compliance`·λ, with `coupling` between them, ≥ `overrun`.
 pub(super) struct Ends {
     pub directions: [Vec3; 2],
+    /// In m/s.
     pub overrun: [Fx; 2],
     pub compliance: [Fx; 2],
     pub coupling: Fx,
@@ -78,227 +111,279 @@ pub(super) enum Fit {
 pub(super) struct Chain {
     /// Whether each end particle is free. A held one moves with its node.
     free: [bool; 2],
-    /// A segment's rest length.
-    length: Fx,
-    pub inverse_length: Fine,
-    softness: Fx,
-    greatest_guess: Fx,
+    /// The unit of speed in m/s: a segment's length in a substep.
+    pub speed: Fx,
+    to_units: Factor,
+    from_units: Factor,
+    /// An offset in metres is held within this power of two, and a speed in units within the next.
+    most_offset: i64,
+    most_change: i64,
+    /// An offset shifted left by this has a square whose top word, times the factor, is in units.
+    square_shift: u32,
+    square_factor: i64,
+    softness: i64,
+    /// The tolerances that are given in m/s.
+    misfit: i64,
+    margin: i64,
+    recovery: Fx,
+    /// A segment may end with a square of `least` + `kept`·excess.
+    least: i64,
+    kept: i64,
+    /// The velocity between neighbours that all segments share, and the sum of their reaches.
+    shared: Lean,
+    whole_reach: Lean,
     /// The last particle's change of velocity from the string step.
-    last_change: Vec3,
+    last_change: Lean,
 }
 
 impl Chain {
-    pub fn new(segments: u32, segment_length: Wide, free: [bool; 2], clock: &Clock) -> Self {
-        let length = segment_length.times(clock.rate);
+    pub fn new(segments: u32, length: Wide, free: [bool; 2], clock: &Clock) -> Self {
+        let speed = length.times(clock.rate);
+        let slowness = Wide::ONE / speed;
+        let length_bits = length.to_fx().to_bits().ilog2();
+        let square_shift = 48 - length_bits;
+        let mantissa = length.scaled(square_shift as i32 - 16);
+        let in_units = |tolerance: Fx| (slowness * tolerance).to_fx();
         Self {
             free,
-            length: length.to_fx(),
-            inverse_length: Fine::from_wide(Wide::ONE / length),
-            softness: CHAIN_SOFTNESS.over(segments * segments),
-            greatest_guess: (length * MAX_STRING_STIFFNESS).to_fx().min(fx!(1e6)),
-            last_change: Vec3::ZERO,
+            speed: speed.to_fx(),
+            to_units: Factor::new(slowness),
+            from_units: Factor::new(speed),
+            most_offset: 1 << (length_bits + 8).min(61 - clock.rate.ilog2()),
+            most_change: 1 << (76 - speed.to_fx().to_bits().ilog2()).min(54),
+            square_shift,
+            square_factor: (Wide::ONE / (mantissa * mantissa)).to_fx().to_bits(),
+            softness: CHAIN_SOFTNESS.over(segments * segments).to_bits(),
+            misfit: in_units(CHAIN_MISFIT).to_bits(),
+            margin: in_units(TAUT_MARGIN).to_bits(),
+            recovery: in_units(RECOVERY_SPEED),
+            least: ONE,
+            kept: 0,
+            shared: Lean::default(),
+            whole_reach: Lean::default(),
+            last_change: Lean::default(),
         }
     }
 
     /// Starts a substep. No segment is asked to be shorter than `least` rest lengths, so that a
     /// chain whose ends are too far apart still fits between them.
     pub fn load(
-        &self,
+        &mut self,
         segments: &mut [Segment],
-        positions: &[Vec3],
-        velocities: &[Vec3],
+        [positions, velocities]: [&[Vec3]; 2],
         least: Fx,
+        path_pull: Fx,
         clock: &Clock,
     ) {
-        let least = least * least;
-        let (mut stretch, mut pulls) = (Fx::ZERO, Fx::ZERO);
-        for ((segment, ends), speeds) in
-            segments.iter_mut().zip(positions.windows(2)).zip(velocities.windows(2))
-        {
-            segment.offset = clock.covering(ends[1] - ends[0]);
-            segment.drift = speeds[1] - speeds[0];
-            let in_lengths = segment.offset * self.inverse_length;
-            segment.allowed = (in_lengths.dot(in_lengths) - least).max(Fx::ZERO);
-            stretch += segment.allowed;
+        self.least = (least * least).to_bits().min(ONE << 16);
+        let (positions, velocities) = (&positions[..=segments.len()], &velocities[..=segments.len()]);
+        let (mut stretch, mut pulls, mut drifts) = (0, 0, [0i128; 3]);
+        let mut whole_reach = Lean::default();
+        for (index, segment) in segments.iter_mut().enumerate() {
+            let offset =
+                (Lean::from(positions[index + 1]) - positions[index].into()).shrunk(self.most_offset);
+            let [x, y, z] = offset
+                .each(|part| (product(part << self.square_shift, part << self.square_shift) >> 64) as i64)
+                .0;
+            segment.excess = (mul(x + y + z, self.square_factor) - self.least).max(0);
+            stretch += segment.excess;
+            let drift = Lean::from(velocities[index + 1]) - velocities[index].into();
+            segment.reach = ((offset.each(|part| part * i64::from(clock.rate)) + drift) * self.to_units)
+                .shrunk(MOST_REACH);
+            whole_reach = whole_reach + segment.reach;
             pulls += segment.pull;
+            for axis in 0..3 {
+                drifts[axis] += product(drift.0[axis], segment.pull);
+            }
         }
-        let (stretch, speed) = (stretch * self.length.half(), RECOVERY_SPEED + pulls * self.softness);
+        self.whole_reach = whole_reach;
+        // The mean drift, weighed by tension. The path pulls on every segment alike.
+        let path_pull = path_pull.to_bits().min(MOST_PATH_PULL);
+        let whole_drift = Lean::from(velocities[segments.len()]) - velocities[0].into();
+        let weight = pulls + path_pull * segments.len() as i64;
+        let mean = |axis: usize| {
+            let spare_bits = 31u32.saturating_sub(weight.leading_zeros());
+            let sum = (drifts[axis] + product(whole_drift.0[axis], path_pull)) / (1 << spare_bits);
+            sum.checked_div((weight >> spare_bits).into()).unwrap_or(0) as i64
+        };
+        self.shared = (Lean([mean(0), mean(1), mean(2)]) * self.to_units).shrunk(MOST_REACH);
+        let (stretch, speed) =
+            (Fx::from_bits(stretch / 2), self.recovery + Fx::from_bits(mul(pulls, self.softness)));
         let is_small = stretch * RECOVERY <= speed;
         let shed =
             if is_small { RECOVERY } else { (speed / stretch + CHAIN_RECOVERY_RATE * clock.h).min(RECOVERY) };
-        let kept = Fx::ONE - shed;
-        segments.iter_mut().for_each(|segment| segment.allowed = least + segment.allowed * kept);
+        self.kept = ONE - shed.to_bits();
     }
 
-    /// Steps the string under its own pulls and the load path's. Gives the impulse on each end
-    /// from the path's part, less what the path's own row accounts for.
-    pub fn straighten(&mut self, segments: &mut [Segment], path_stiffness: Fx) -> [Vec3; 2] {
-        let path_stiffness = path_stiffness.min(MAX_STRING_STIFFNESS);
-        let shared = self.weigh(segments, path_stiffness);
-        // Each row is divided through by its diagonal, so that no product outgrows an offset.
-        let (mut carried, mut behind, mut held_behind) = (Vec3::ZERO, Fx::ZERO, Fx::ZERO);
-        for (index, segment) in segments.iter_mut().enumerate() {
-            let reach = segment.offset + segment.drift - shared;
-            (segment.follow, segment.change) = (Fx::ZERO, Vec3::ZERO);
-            if index > 0 || self.free[0] {
-                let mass = if index == 0 { fx!(0.5) } else { Fx::ONE };
-                let inverse = Fine::inverse_of(mass + held_behind + segment.stiffness);
-                segment.follow = segment.stiffness * inverse;
-                segment.change = Vec3::blend(reach, segment.follow, carried, behind * inverse);
+    /// Steps the string under its own pulls and the load path's. Gives the velocity that the path's
+    /// part hands to each end, in m/s and beyond what the path's own row accounts for.
+    pub fn straighten(&mut self, segments: &mut [Segment], path_pull: Fx) -> [Vec3; 2] {
+        let path_pull = path_pull.to_bits().min(MOST_PATH_PULL);
+        self.eliminate_string(segments, path_pull);
+        let (mut next, mut next_direction, shared) = (self.last_change, Lean::default(), self.shared);
+        for segment in segments.iter_mut().rev() {
+            let change = segment.change + next * Factor::ratio(segment.follow);
+            let mut ending = segment.reach + next - change;
+            (segment.change, next) = (change, change);
+            let mut direction = ending - shared;
+            if !direction.is_within(MOST_DIRECTION) {
+                rarely();
+                ending = ending.shrunk(MOST_REACH);
+                direction = direction.shrunk(MOST_DIRECTION);
+                // A shortened direction moves the end less for each unit of pull.
+                let overrun = Fx::from_bits(self.overrun(segment, ending));
+                let share = Vec3::from(direction).length() / Vec3::from(ending).length().max(Fx::ONE);
+                segment.overrun = (overrun * share.min(Fx::ONE)).to_bits();
+            } else {
+                segment.overrun = self.overrun(segment, ending);
             }
-            (carried, behind) = (segment.change - reach, segment.stiffness);
-            held_behind = behind - behind * segment.follow;
-            segment.direction = reach;
+            (segment.square, segment.ahead) = (direction.dot(direction), direction.dot(next_direction));
+            (segment.direction, next_direction) = (direction, direction);
         }
-        self.last_change = Vec3::ZERO;
-        if self.free[1] {
-            self.last_change = carried * (behind * Fine::inverse_of(fx!(0.5) + held_behind));
+        if path_pull == 0 {
+            return [Vec3::ZERO; 2];
         }
-        let (mut next, mut total, turn) = (self.last_change, Vec3::ZERO, shared * self.inverse_length);
-        let mut end_reach = [Vec3::ZERO; 2];
-        let last = segments.len() - 1;
-        for (index, segment) in segments.iter_mut().enumerate().rev() {
-            segment.change += next * segment.follow;
-            let reach = segment.direction + next - segment.change;
-            next = segment.change;
-            segment.direction = reach * self.inverse_length;
-            let ending = segment.direction + turn;
-            segment.overrun = (ending.dot(ending) - segment.allowed) * self.length.half();
-            total += reach;
-            if index == 0 || index == last {
-                end_reach[usize::from(index == last)] = reach;
-            }
-        }
-        let mean = total.map(|part| part.over(last as u32 + 1));
-        [(end_reach[0] - mean) * path_stiffness, (mean - end_reach[1]) * path_stiffness]
+        let (first, last) = (&segments[0], &segments[segments.len() - 1]);
+        let mean = self.whole_reach.each(|part| part / segments.len() as i64);
+        let handed = |offset: Lean| Vec3::from(offset) * Fx::from_bits(path_pull) * self.speed;
+        [handed(first.reach + segments[1].change - mean), handed(mean - last.reach + last.change)]
     }
 
-    /// Sets each segment's stiffness, and gives the mean drift by that weight.
-    fn weigh(&self, segments: &mut [Segment], path_stiffness: Fx) -> Vec3 {
-        let (mut weight, mut sums) = (Fx::ZERO, [Wide::ZERO; 3]);
-        for segment in segments {
-            segment.guess = segment.pull.min(self.greatest_guess);
-            segment.stiffness = segment.guess * self.inverse_length + path_stiffness;
-            weight += segment.stiffness;
-            for (sum, part) in sums.iter_mut().zip(segment.drift.to_array()) {
-                *sum += Wide::product(part, segment.stiffness);
-            }
-        }
-        if weight == Fx::ZERO {
-            return Vec3::ZERO;
-        }
-        let inverse = Wide::ONE / Wide::from(weight);
-        sums.map(|sum| (sum * inverse).to_fx()).into()
-    }
-
-    /// The inverse mass that a segment's pull meets: that of both its particles, but for held ends.
     #[inline(always)]
-    fn mobility(&self, index: usize, last: usize) -> u32 {
-        match index {
-            0 => 1 + 2 * u32::from(self.free[0]),
-            _ if index == last => 1 + 2 * u32::from(self.free[1]),
-            _ => 2,
+    fn overrun(&self, segment: &Segment, ending: Lean) -> i64 {
+        (ending.dot(ending) - self.least - mul(segment.excess, self.kept)) >> 1
+    }
+
+    /// The string's forward sweep. Each row is divided by its diagonal, which makes it an average.
+    fn eliminate_string(&mut self, segments: &mut [Segment], path_pull: i64) {
+        let shares = |diagonal: i64, ahead: i64, behind: i64| {
+            let spare_bits = diagonal.ilog2() - 30;
+            let inverse = ((1 << 62) / (diagonal >> spare_bits) as u64) as i64;
+            ((ahead >> spare_bits) * inverse, (behind >> spare_bits) * inverse)
+        };
+        let (mut carried, mut behind, mut held_behind, shared) = (Lean::default(), 0, 0, self.shared);
+        // A held end is infinitely heavy, and a free one is half a particle.
+        let mut mass = self.free[0].then_some(ONE / 2);
+        for segment in segments {
+            segment.guess = segment.pull;
+            let (stiffness, reach) = (segment.pull + path_pull, segment.reach - shared);
+            let (follow, trail) =
+                mass.map_or((0, 0), |mass| shares(mass + held_behind + stiffness, stiffness, behind));
+            let change = reach * Factor::ratio(follow) + carried * Factor::ratio(trail);
+            (segment.follow, segment.change) = (follow, change);
+            (carried, behind, mass) = (change - reach, stiffness, Some(ONE));
+            held_behind = (stiffness - (product(stiffness, follow) >> 62) as i64).max(0);
         }
+        let trail = if self.free[1] { shares(ONE / 2 + held_behind, 0, behind).1 } else { 0 };
+        self.last_change = carried * Factor::ratio(trail);
     }
 
     /// Eliminates the inner segments, taking each for taut or slack as the last pulls suggest.
     pub fn condense(&self, segments: &mut [Segment]) -> Ends {
         let last = segments.len() - 1;
-        let first_pull = segments[0].pull;
-        let mut ends = Ends {
-            directions: [segments[0].direction, segments[last].direction],
-            overrun: [Fx::ZERO; 2],
-            compliance: [Fx::ZERO; 2],
-            coupling: Fx::ZERO,
-        };
-        let (mut own, mut from_first, mut from_next) = (Fx::ZERO, Fx::ONE, Fx::ZERO);
-        let (mut behind, mut guess_behind) = (Fx::ZERO, Fx::ZERO);
-        for index in 0..=last {
-            let direction = segments[index].direction;
-            let next = segments.get(index + 1);
-            let (ahead, guess_ahead, pull_ahead) = next
-                .map_or_else(Default::default, |next| (direction.dot(next.direction), next.guess, next.pull));
+        let mobility = self.free.map(|free| 1 + 2 * i64::from(free));
+        // The string step has applied the guesses, and the unknowns are whole pulls.
+        let (first, second) = (segments[0], &segments[1]);
+        let mut first_overrun = product(first.overrun, ONE)
+            + product(first.square * mobility[0], first.guess)
+            - product(first.ahead, second.guess);
+        let mut first_yielding = product(first.square * mobility[0], ONE);
+        let (mut own, mut from_first, mut from_next) = (0, ONE, 0);
+        let (mut behind, mut guess_behind) = (first.ahead, first.guess);
+        for index in 1..last {
+            let (guess_ahead, pull_ahead) = (segments[index + 1].guess, segments[index + 1].pull);
             let segment = &mut segments[index];
-            let yielding = direction.dot(direction).times(self.mobility(index, last));
-
-            // The string step has applied the guesses, and the unknowns are whole pulls.
-            let undone = Wide::product(yielding, segment.guess) - Wide::product(ahead, guess_ahead)
-                + Wide::product(behind, own - guess_behind);
-            let overrun = segment.overrun + undone.to_fx();
-            let pivot = (yielding - behind * from_next).max(Fx::ZERO) + self.softness;
-            let through = behind * from_first;
-            if index == 0 {
-                (ends.overrun[0], ends.compliance[0]) = (overrun, pivot);
-            } else if index == last {
-                (ends.overrun[1], ends.compliance[1], ends.coupling) = (overrun, pivot, -through);
+            let undone = product(2 * segment.square, segment.guess) - product(segment.ahead, guess_ahead);
+            let overrun = segment.overrun + floor(undone + product(behind, own - guess_behind));
+            let pivot = (2 * segment.square - mul(behind, from_next)).max(segment.square) + self.softness;
+            let through = mul(behind, from_first);
+            let inverse =
+                if segment.square < LEAST_TAUT_SQUARE { 0 } else { (u64::MAX / pivot as u64) as i64 };
+            own = mul(overrun, inverse).clamp(-MOST_PULL, MOST_PULL);
+            (from_first, from_next) = (mul(through, inverse), mul(segment.ahead, inverse));
+            (segment.own, segment.from_first, segment.from_next) = (own, from_first, from_next);
+            segment.is_taut = segment.pull > 0
+                || own + floor(product(from_first, first.pull) + product(from_next, pull_ahead))
+                    > -self.margin;
+            if segment.is_taut {
+                first_overrun += product(through, own);
+                first_yielding -= product(through, from_first);
             } else {
-                let inverse = pivot.positive_recip();
-                (own, from_first, from_next) = (overrun * inverse, through * inverse, ahead * inverse);
-                (segment.own, segment.from_first, segment.from_next) = (own, from_first, from_next);
-                segment.is_taut = segment.pull > Fx::ZERO
-                    || overrun + through * first_pull + ahead * pull_ahead > -TAUT_MARGIN;
-                if !segment.is_taut {
-                    (own, from_first, from_next) = Default::default();
-                }
-                ends.overrun[0] += through * own;
-                ends.compliance[0] -= through * from_first;
+                (own, from_first, from_next) = (0, 0, 0);
             }
-            (behind, guess_behind) = (ahead, segment.guess);
+            (behind, guess_behind) = (segment.ahead, segment.guess);
         }
-        // Rounding must not make the pair indefinite.
-        ends.compliance[0] = ends.compliance[0].max(self.softness);
-        ends
+        let end = &segments[last];
+        let last_overrun = end.overrun
+            + floor(product(end.square * mobility[1], end.guess) + product(behind, own - guess_behind));
+        let yielding = [floor(first_yielding), end.square * mobility[1] - mul(behind, from_next)];
+        Ends {
+            directions: [first.direction.into(), end.direction.into()],
+            overrun: [
+                Fx::from_products(first_overrun) * self.speed,
+                Fx::from_bits(last_overrun) * self.speed,
+            ],
+            compliance: [0, 1].map(|side| Fx::from_bits(yielding[side].max(0) + self.softness)),
+            coupling: Fx::from_bits(-mul(behind, from_first)),
+        }
     }
 
     /// Finds the inner pulls from those at the ends.
-    pub fn expand(&self, segments: &mut [Segment], [first, mut next]: [Fx; 2]) -> Fit {
-        let last = segments.len() - 1;
-        (segments[0].pull, segments[last].pull) = (first, next);
-        let surprise = |segment: &Segment| {
-            (segment.pull.half() - segment.guess).max(segment.guess.half() - segment.pull)
-        };
-        let (mut misfit, mut greatest) = (Fx::ZERO, first.max(next));
-        let mut change = surprise(&segments[0]).max(surprise(&segments[last]));
-        for segment in segments[1..last].iter_mut().rev() {
-            let from_ends = Wide::product(segment.from_first, first) + Wide::product(segment.from_next, next);
-            let pull = segment.own + from_ends.to_fx();
-            misfit = misfit.max(if segment.is_taut { -pull } else { pull });
-            next = pull.max(Fx::ZERO);
+    pub fn expand(&self, segments: &mut [Segment], [first, last]: [Fx; 2]) -> Fit {
+        let (first, mut next, end) =
+            (held_pull(first.to_bits()), held_pull(last.to_bits()), segments.len() - 1);
+        (segments[0].pull, segments[end].pull) = (first, next);
+        // Twice the amount by which a pull has more than doubled or halved.
+        let surprise = |pull: i64, guess: i64| (pull - guess).abs() - pull.min(guess);
+        let (mut misfit, mut greatest) = (0, first.max(next));
+        let mut change = surprise(first, segments[0].guess).max(surprise(next, segments[end].guess));
+        for segment in segments[1..end].iter_mut().rev() {
+            next = segment.own + floor(product(segment.from_first, first) + product(segment.from_next, next));
+            if !segment.is_taut || !(0..MOST_PULL).contains(&next) {
+                misfit = misfit.max(if segment.is_taut { -next } else { next });
+                next = held_pull(next);
+            }
             segment.pull = next;
             greatest = greatest.max(next);
-            change = change.max(surprise(segment));
+            change = change.max(surprise(next, segment.guess));
         }
-        if misfit > CHAIN_MISFIT + greatest.over(64) {
+        if misfit > self.misfit + greatest / 64 {
             Fit::Misjudged
-        } else if change * self.inverse_length > STRING_SURPRISE {
+        } else if change > 2 * STRING_SURPRISE.to_bits() {
             Fit::Stale
         } else {
             Fit::Good
         }
     }
 
-    /// The impulse that the end segments put on the end particles.
-    pub fn end_pulls(segments: &[Segment]) -> [Vec3; 2] {
+    /// The directions of the end segments' pulls on the end particles, and those pulls.
+    pub fn end_pulls(segments: &[Segment]) -> [(Vec3, Fx); 2] {
         let (first, last) = (&segments[0], &segments[segments.len() - 1]);
-        [first.direction * first.pull, -last.direction * last.pull]
+        [(first.direction.into(), first.pull()), (-Vec3::from(last.direction), last.pull())]
     }
 
     /// Applies the pulls to every particle but held ends.
     pub fn apply(&self, segments: &mut [Segment], velocities: &mut [Vec3]) {
-        let mut behind = Vec3::ZERO;
-        for (index, (segment, velocity)) in segments.iter_mut().zip(velocities.iter_mut()).enumerate() {
-            let ahead = segment.direction * (segment.pull - segment.guess);
-            if index > 0 {
-                *velocity = (*velocity + segment.change + ahead - behind).each_at_most(MAX_SPEED);
-            } else if self.free[0] {
-                *velocity = (*velocity + segment.change + ahead + ahead).each_at_most(MAX_SPEED);
-            }
-            behind = ahead;
+        let push = |velocity: &mut Vec3, change: Lean| {
+            *velocity = (Lean::from(*velocity) + change.shrunk(self.most_change) * self.from_units)
+                .held(MAX_SPEED)
+                .into();
+        };
+        let tug = |segment: &mut Segment| {
             segment.pull_sum += segment.pull;
+            segment.direction * Factor::large(segment.pull - segment.guess)
+        };
+        let mut behind = tug(&mut segments[0]);
+        if self.free[0] {
+            push(&mut velocities[0], segments[0].change + behind + behind);
+        }
+        for (segment, velocity) in segments[1..].iter_mut().zip(&mut velocities[1..]) {
+            let ahead = tug(segment);
+            push(velocity, segment.change + ahead - behind);
+            behind = ahead;
         }
         if self.free[1] {
-            let velocity = &mut velocities[segments.len()];
-            *velocity = (*velocity + self.last_change - behind - behind).each_at_most(MAX_SPEED);
+            push(&mut velocities[segments.len()], self.last_change - behind - behind);
         }
     }
 }

@@ -185,12 +185,11 @@ impl Solver {
         }
         self.segments.resize(self.segments.len().max(first_segment + count), Segment::default());
         for (index, segment) in self.segments[first_segment..][..count].iter_mut().enumerate() {
-            segment.pull = rope.cache.pulls.get(index).map_or(Fx::ZERO, |&pull| pull.max(Fx::ZERO));
-            segment.pull_sum = Fx::ZERO;
+            segment.resume(rope.cache.pulls.get(index).copied().unwrap_or_default());
         }
         // A lone segment has no chain to overwrite a pull from before it was cut off.
         for span in self.spans[first_span..].iter().filter(|span| span.segments.len() == 1) {
-            self.segments[span.segments.start].pull = Fx::ZERO;
+            self.segments[span.segments.start].resume(Fx::ZERO);
         }
         let loss = self.clock.loss(rope.props.damping);
         self.strands.push(Strand { id, spans: first_span..self.spans.len(), fall, loss });

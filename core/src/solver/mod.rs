@@ -7,6 +7,7 @@ mod direct;
 mod followers;
 mod joint;
 mod layout;
+mod lean;
 mod motion;
 mod node;
 mod path;

@@ -3,11 +3,13 @@
 use core::ops::Range;
 
 use super::Solver;
+use super::chain::Segment;
+use super::lean::{Factor, Lean};
 use super::motion::stop_at_edge;
 use super::node::Twist;
 use super::span::End;
 use super::tie::Role;
-use crate::limits::MAX_SPEED;
+use crate::limits::{MAX_COORDINATE, MAX_SPEED};
 use crate::math::Fine;
 use crate::state::State;
 use crate::store::Store;
@@ -47,7 +49,7 @@ impl Solver {
     pub(super) fn place_held_particles(&mut self, ropes: &mut Store<Rope>) {
         for &(_, tie) in &self.layout.leads {
             let tie = &self.ties[tie];
-            let position = tie.anchor.position(&self.nodes, ropes);
+            let position = tie.anchor.position(&self.nodes, ropes).each_at_most(MAX_COORDINATE);
             let knot = &self.knots[(tie.node - self.first_knot) as usize];
             self.nodes[tie.node as usize].position = position;
             ropes[knot.rope].positions[knot.particle] = position;
@@ -65,7 +67,7 @@ impl Solver {
             let tie = &self.ties[tie];
             if tie.role == Role::Drives {
                 let velocity = tie.anchor.velocity(&self.nodes, ropes, &self.clock);
-                self.nodes[tie.node as usize].start.linear = velocity;
+                self.nodes[tie.node as usize].start.linear = velocity.each_at_most(MAX_SPEED);
             }
         }
         for strand in &self.strands {
@@ -73,7 +75,8 @@ impl Solver {
             if strand.loss != Fine::ZERO {
                 velocities.iter_mut().for_each(|velocity| *velocity -= *velocity * strand.loss);
             }
-            velocities.iter_mut().for_each(|velocity| *velocity += strand.fall);
+            let fall = Lean::from(strand.fall);
+            velocities.iter_mut().for_each(|velocity| *velocity = (Lean::from(*velocity) + fall).into());
         }
         for knot in &mut self.knots {
             let node = &mut self.nodes[knot.end.node as usize];
@@ -86,11 +89,12 @@ impl Solver {
 
     /// Applies the spans' pulls, and moves every particle.
     pub(super) fn advance_ropes(&mut self, ropes: &mut Store<Rope>) {
+        let h = Factor::ratio(self.clock.h.to_bits() << (62 - Fine::FRACTION_BITS));
         for knot in &mut self.knots {
             let node = &mut self.nodes[knot.end.node as usize];
             let velocity = node.velocity.linear.each_at_most(MAX_SPEED);
             ropes[knot.rope].velocities[knot.particle] = velocity;
-            node.position += velocity * self.clock.h;
+            node.position += (Lean::from(velocity) * h).into();
             knot.holding += (velocity - knot.falling) * self.clock.force(knot.mass);
         }
         for strand in &self.strands {
@@ -104,7 +108,7 @@ impl Solver {
                 }
             }
             for (position, velocity) in rope.positions.iter_mut().zip(&rope.velocities) {
-                *position += *velocity * self.clock.h;
+                *position = (Lean::from(*position) + Lean::from(*velocity) * h).into();
             }
         }
     }
@@ -119,12 +123,12 @@ impl Solver {
             for span in &self.spans[strand.spans.clone()] {
                 let (last, sum) =
                     span.path.map_or_else(Default::default, |path| (path.impulse, path.impulse_sum));
-                let (carried, per_pull) = (self.clock.force(sum), self.clock.force(span.unit_mass));
+                let carried = self.clock.force(sum);
                 let segments = &self.segments[span.segments.clone()];
                 for (tension, segment) in rope.tensions[span.within_rope.clone()].iter_mut().zip(segments) {
-                    *tension = carried + segment.pull_sum * per_pull;
+                    *tension = carried + (span.unit_force * segment.pull_sum()).to_fx();
                 }
-                rope.cache.pulls.extend(segments.iter().map(|segment| segment.pull));
+                rope.cache.pulls.extend(segments.iter().map(Segment::pull));
                 rope.cache.paths.push(last);
             }
             for (position, velocity) in rope.positions.iter_mut().zip(&mut rope.velocities) {

@@ -35,9 +35,14 @@ pub(super) struct Span {
     fit: Fit,
     length: Fx,
     /// An inner particle's.
-    pub unit_mass: Wide,
+    unit_mass: Wide,
     inverse_unit_mass: Wide,
-    /// The impulses on the ends from straightening under the path's tension.
+    /// One over a chain's unit of impulse, and what that unit adds to a tick's mean force.
+    per_impulse: Wide,
+    pub unit_force: Wide,
+    /// The share of the chain's pull that resists the whole line's turning: one over its segments.
+    line_share: Fx,
+    /// The velocities that straightening under the path's tension hands to the ends.
     reactions: [Vec3; 2],
 }
 
@@ -55,6 +60,7 @@ impl Span {
         let segment_length =
             Wide::from_bits(Wide::from(rope.rest_length).to_bits() / i128::from(rope.segments()));
         let (length, unit_mass) = (segment_length.times(count).to_fx(), rope.segment_mass());
+        let unit_impulse = unit_mass * segment_length.times(clock.rate);
         // Two places on one rigid body cannot part.
         let has_path = matches!(ends, [Some(a), Some(b)] if a.carrier != b.carrier);
         Self {
@@ -69,6 +75,9 @@ impl Span {
             length,
             unit_mass,
             inverse_unit_mass: Wide::ONE / unit_mass,
+            per_impulse: Wide::ONE / unit_impulse,
+            unit_force: unit_impulse.times(clock.tick_rate),
+            line_share: Fx::ONE.over(count),
             reactions: [Vec3::ZERO; 2],
         }
     }
@@ -100,33 +109,35 @@ impl Span {
             (None, [Some(_), Some(_)]) => a.position.distance(b.position),
             (None, _) => Fx::ZERO,
         };
-        let Some(chain) = &self.chain else { return };
+        let (particles, path_pull) = (self.particles(), self.path_pull());
+        let Some(chain) = &mut self.chain else { return };
         self.fit = Fit::Stale;
         if self.path.is_some() && !a.is_movable() && !b.is_movable() {
             // Nothing will stop such ends from parting.
             distance = (b.position - a.position + (b.start.linear - a.start.linear) * clock.h).length();
         }
         let least = if distance > self.length { distance / self.length } else { Fx::ONE };
-        let (positions, velocities) = (&rope.positions[self.particles()], &rope.velocities[self.particles()]);
-        chain.load(&mut segments[self.segments.clone()], positions, velocities, least, clock);
+        let motion = [&rope.positions[particles.clone()], &rope.velocities[particles]];
+        chain.load(&mut segments[self.segments.clone()], motion, least, path_pull, clock);
+    }
+
+    /// The path's last known impulse, in the chain's units.
+    fn path_pull(&self) -> Fx {
+        self.path.as_ref().map_or(Fx::ZERO, |path| (path.impulse * self.per_impulse).to_fx())
     }
 
     /// Raises the ends' floors to bear the sideways stiffness of the last known tension.
     pub fn raise_floors(&self, segments: &[Segment], nodes: &mut [Node]) {
-        let path_impulse = self.path.map_or(Wide::ZERO, |path| path.impulse);
-        let count = self.segments.len() as u32;
         for (end, segment) in self.ends.iter().zip([self.segments.start, self.segments.end - 1]) {
             let Some(end) = end.filter(|end| nodes[end.carrier as usize].is_movable()) else { continue };
-            let impulse = path_impulse + self.unit_mass * segments[segment].pull;
-            let mass = match (&self.chain, &self.path) {
-                (Some(chain), _) => {
-                    // The line as a whole, and as much of the rope as a wave crosses in a substep.
-                    let stiffness = impulse * chain.inverse_length;
-                    let through = stiffness * Fx::ONE.over(count);
-                    through + stiffness.min(self.unit_mass.times(count).scaled(-1))
-                }
-                (None, Some(path)) => (impulse * path.slowness).times(2),
-                (None, None) => continue,
+            let of_path = self.path.as_ref().map_or(Wide::ZERO, |path| path.impulse * path.slowness);
+            let mass = if self.chain.is_some() {
+                // The line as a whole, and as much of the rope as a wave crosses in a substep.
+                let (own, half) =
+                    (segments[segment].pull(), Fx::ONE.times(self.segments.len() as u32).half());
+                of_path + self.unit_mass * (own * self.line_share + (own + self.path_pull()).min(half))
+            } else {
+                of_path + of_path
             };
             let floor = &mut nodes[end.carrier as usize].floor;
             floor.mass += mass;
@@ -148,11 +159,11 @@ impl Span {
         if let (Some(path), Some(row)) = (&self.path, rows.last_mut()) {
             *row = path.row(pair, inverse_mass);
         }
+        let path_pull = self.path_pull();
         let Some(chain) = &mut self.chain else { return };
         let segments = &mut segments[self.segments.clone()];
         if self.fit == Fit::Stale {
-            let path_pull = self.path.map_or(Wide::ZERO, |path| path.impulse * self.inverse_unit_mass);
-            self.reactions = chain.straighten(segments, (path_pull * chain.inverse_length).to_fx());
+            self.reactions = chain.straighten(segments, path_pull);
         }
         for (node, reaction) in pair.into_iter().zip(self.reactions) {
             let node = &mut nodes[node as usize];
@@ -164,7 +175,8 @@ impl Span {
             return;
         }
         let ends = chain.condense(segments);
-        for (side, pull) in [segments[0].pull, segments[segments.len() - 1].pull].into_iter().enumerate() {
+        for (side, pull) in [segments[0].pull(), segments[segments.len() - 1].pull()].into_iter().enumerate()
+        {
             let mut jacobian = [Twist::default(); 2];
             jacobian[side].linear = if side == 0 { ends.directions[0] } else { -ends.directions[1] };
             rows[side] = Row {
@@ -185,7 +197,7 @@ impl Span {
         let ends = self.nodes().map(|node| &nodes[node as usize]);
         let path_fits = self.path.as_mut().zip(rows.last()).is_none_or(|(path, row)| path.settle(row, ends));
         let Some(chain) = &self.chain else { return path_fits };
-        let pulls = [0, 1].map(|side| (rows[side].impulse * self.inverse_unit_mass).to_fx());
+        let pulls = [0, 1].map(|side| (rows[side].impulse * self.per_impulse).to_fx());
         self.fit = chain.expand(&mut segments[self.segments.clone()], pulls);
         path_fits && self.fit == Fit::Good
     }
@@ -201,8 +213,12 @@ impl Span {
         if let Some(chain) = &self.chain {
             let segments = &mut segments[self.segments.clone()];
             chain.apply(segments, &mut rope.velocities[self.particles()]);
-            let (pulls, per_pull) = (Chain::end_pulls(segments), clock.force(self.unit_mass));
-            forces = [0, 1].map(|side| forces[side] + (pulls[side] + self.reactions[side]) * per_pull);
+            for (side, (direction, pull)) in Chain::end_pulls(segments).into_iter().enumerate() {
+                forces[side] += direction * (self.unit_force * pull).to_fx();
+                if self.reactions[side] != Vec3::ZERO {
+                    forces[side] += self.reactions[side] * clock.force(self.unit_mass);
+                }
+            }
         }
         forces
     }

@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::plan::Plan;
-use crate::math::raw::{mul_shift, narrow, product, round_shift, scale};
+use crate::math::raw::{mul_shift, narrow, product, round_narrow, scale, wide_add, wide_sub};
 
 /// Fractional bits of the matrix.
 pub(super) const BITS: u32 = 60;
@@ -68,17 +68,16 @@ impl Matrix {
                 let earlier = plan.entries(column);
                 let mut sum = i128::from(self.entries[at]) << BITS;
                 for (&factor, &third) in self.factors[earlier.clone()].iter().zip(&plan.columns[earlier]) {
-                    sum = sum.saturating_sub(product(factor, self.spread[third as usize]));
+                    sum = wide_sub(sum, product(factor, self.spread[third as usize]));
                 }
-                let scaled = narrow(round_shift(sum, BITS - pivot.shift));
+                let scaled = narrow(sum >> (BITS - pivot.shift));
                 self.spread[column] = scaled;
-                self.factors[at] = narrow(round_shift(product(scaled, pivot.inverse), BITS));
-                taken = taken.saturating_add(product(scaled, self.factors[at]));
+                self.factors[at] = round_narrow(product(scaled, pivot.inverse), BITS);
+                taken = wide_add(taken, product(scaled, self.factors[at]));
             }
             plan.columns[plan.entries(row)].iter().for_each(|&column| self.spread[column as usize] = 0);
             let diagonal = self.diagonal[row];
-            let pivot =
-                diagonal.saturating_sub(narrow(round_shift(taken, BITS))).max((diagonal >> GUARD_BITS) + 1);
+            let pivot = diagonal.saturating_sub(round_narrow(taken, BITS)).max((diagonal >> GUARD_BITS) + 1);
             let shift = pivot.leading_zeros().saturating_sub(64 - BITS) / 2;
             let inverse = ((1u128 << (2 * BITS)) / u128::from((pivot as u64) << (2 * shift))) as i64;
             self.pivots[row] = Pivot { inverse, shift };
@@ -93,11 +92,7 @@ impl Matrix {
             if pivot.inverse != 0 {
                 sum = values[row];
                 for at in plan.entries(row).filter(|&at| self.factors[at] != 0) {
-                    sum = sum.saturating_sub(mul_shift(
-                        values[plan.columns[at] as usize],
-                        self.factors[at],
-                        BITS,
-                    ));
+                    sum = wide_sub(sum, mul_shift(values[plan.columns[at] as usize], self.factors[at], BITS));
                 }
             }
             values[row] = scale(sum, pivot.shift as i32);
@@ -108,7 +103,7 @@ impl Matrix {
             values[row] = solved;
             for at in plan.entries(row).filter(|&at| self.factors[at] != 0) {
                 let value = &mut values[plan.columns[at] as usize];
-                *value = value.saturating_sub(mul_shift(solved, self.factors[at], BITS));
+                *value = wide_sub(*value, mul_shift(solved, self.factors[at], BITS));
             }
         }
     }
@@ -128,7 +123,7 @@ impl Matrix {
                 let column = plan.columns[at] as usize;
                 for (to, from) in [(row, column), (column, row)] {
                     if is_wanted(to) && values[from] != 0 {
-                        sums[to] = sums[to].saturating_sub(mul_shift(values[from], self.entries[at], BITS));
+                        sums[to] = wide_sub(sums[to], mul_shift(values[from], self.entries[at], BITS));
                     }
                 }
             }

@@ -23,7 +23,7 @@ pub(super) use plan::{Link, NONE, Rig};
 use super::node::{Node, Twist};
 use crate::body::unlocked;
 use crate::math::Fine;
-use crate::math::raw::{mul_shift, narrow, product, round_shift, scale};
+use crate::math::raw::{mul_shift, narrow, product, scale, wide_add};
 use crate::tolerances::PIVOT_ROUNDS;
 use crate::{Fx, Vec3, Wide};
 
@@ -286,7 +286,7 @@ impl System {
         }
         self.matrix.solve(&self.plan, rows.clone(), &mut self.values);
         if any_pushes {
-            rows.for_each(|index| self.values[index] = self.values[index].saturating_add(self.spare[index]));
+            rows.for_each(|index| self.values[index] = wide_add(self.values[index], self.spare[index]));
         }
     }
 
@@ -300,7 +300,7 @@ impl System {
                 for (sum, &part) in
                     self.sums[node as usize].iter_mut().zip(parts).filter(|(_, part)| **part != 0)
                 {
-                    *sum = sum.saturating_add(mul_shift(self.values[index], part, BITS));
+                    *sum = wide_add(*sum, mul_shift(self.values[index], part, BITS));
                 }
             }
         }
@@ -334,6 +334,6 @@ impl Scaled {
                 }
             }
         }
-        round_shift(sum, BITS) as i64
+        (sum >> BITS) as i64
     }
 }
