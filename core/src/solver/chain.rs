@@ -364,26 +364,27 @@ impl Chain {
 
     /// Applies the pulls to every particle but held ends.
     pub fn apply(&self, segments: &mut [Segment], velocities: &mut [Vec3]) {
-        let push = |velocity: &mut Vec3, change: Lean| {
-            *velocity = (Lean::from(*velocity) + change.shrunk(self.most_change) * self.from_units)
-                .held(MAX_SPEED)
-                .into();
-        };
         let tug = |segment: &mut Segment| {
             segment.pull_sum += segment.pull;
             segment.direction * Factor::large(segment.pull - segment.guess)
         };
         let mut behind = tug(&mut segments[0]);
         if self.free[0] {
-            push(&mut velocities[0], segments[0].change + behind + behind);
+            self.push(&mut velocities[0], segments[0].change + behind + behind);
         }
         for (segment, velocity) in segments[1..].iter_mut().zip(&mut velocities[1..]) {
             let ahead = tug(segment);
-            push(velocity, segment.change + ahead - behind);
+            self.push(velocity, segment.change + ahead - behind);
             behind = ahead;
         }
         if self.free[1] {
-            push(&mut velocities[segments.len()], self.last_change - behind - behind);
+            self.push(&mut velocities[segments.len()], self.last_change - behind - behind);
         }
+    }
+
+    #[inline(always)]
+    fn push(&self, velocity: &mut Vec3, change: Lean) {
+        let change = change.shrunk(self.most_change) * self.from_units;
+        *velocity = (Lean::from(*velocity) + change).held(MAX_SPEED).into();
     }
 }

@@ -20,9 +20,10 @@ use factor::{BITS, GUARD_BITS, Matrix};
 use plan::Plan;
 pub(super) use plan::{Link, NONE, Rig};
 
-use super::node::{Node, Twist};
+use super::lean::Lean;
+use super::node::{Node, Twist, WORLD};
 use crate::body::unlocked;
-use crate::math::Fine;
+
 use crate::math::raw::{mul_shift, narrow, product, scale, wide_add};
 use crate::tolerances::PIVOT_ROUNDS;
 use crate::{Fx, Vec3, Wide};
@@ -68,9 +69,11 @@ enum Status {
 /// A row of J·√W times 2^`exponent`.
 #[derive(Clone, Copy, Default)]
 struct Scaled {
-    sides: [[i64; 6]; 2],
-    /// How many of each side's entries are in use: 0, 3 or 6.
-    widths: [usize; 2],
+    /// For each node, the linear and the angular part.
+    sides: [[Lean; 2]; 2],
+    turns: [bool; 2],
+    /// The link's ports, and the same with `NONE` where this row has no effect.
+    own_ports: [u32; 2],
     ports: [u32; 2],
     exponent: i32,
     status: Status,
@@ -87,13 +90,13 @@ pub(super) struct System {
     values: Vec<i128>,
     spare: Vec<i128>,
     /// For each node, the sum of its scaled impulses.
-    sums: Vec<[i128; 6]>,
+    sums: Vec<[[i128; 3]; 2]>,
 }
 
 impl System {
     /// Makes room for the links' rows.
     pub fn arrange(&mut self, links: &[Link], nodes: usize) {
-        self.sums.resize(nodes, [0; 6]);
+        self.sums.resize(nodes, Default::default());
         if !self.plan.update(links) {
             return;
         }
@@ -110,12 +113,14 @@ impl System {
                 let row = &mut self.scaled[block.first_row as usize + axis];
                 *row = Scaled {
                     ports: block.ports,
+                    own_ports: block.ports,
                     is_weld: index >= self.plan.link_count(),
                     ..Scaled::default()
                 };
                 if row.is_weld {
-                    row.widths = [6; 2];
-                    (row.sides[0][axis], row.sides[1][axis]) = (1 << (BITS - 1), -1 << (BITS - 1));
+                    row.turns = [true; 2];
+                    row.sides[0][axis / 3].0[axis % 3] = 1 << (BITS - 1);
+                    row.sides[1][axis / 3].0[axis % 3] = -1 << (BITS - 1);
                 }
             }
         }
@@ -155,50 +160,57 @@ impl System {
             return;
         }
         // Magnitudes are counted in bits above the point.
-        let mut magnitude = (65 - row.compliance.to_bits().leading_zeros() as i32) >> 1;
-        let mut roots = [0; 2];
-        for side in 0..2 {
+        let of_compliance = (65 - row.compliance.to_bits().leading_zeros() as i32) >> 1;
+        let mut magnitudes = [i32::MIN; 2];
+        for (side, magnitude) in magnitudes.iter_mut().enumerate() {
             let (node, jacobian) = (&nodes[row.nodes[side] as usize], &row.jacobian[side]);
-            scaled.widths[side] = 0;
+            scaled.ports[side] = NONE;
             if !node.is_movable() {
                 continue;
             }
-            let turns = node.rotor.is_some() && jacobian.angular != Vec3::ZERO;
+            let turns = jacobian.angular != Vec3::ZERO && node.rotor.is_some();
             let angular = if turns { node.turn.transpose_mul(jacobian.angular) } else { Vec3::ZERO };
-            let linear = unlocked(jacobian.linear, node.locks);
-            scaled.sides[side] =
-                [linear.x, linear.y, linear.z, angular.x, angular.y, angular.z].map(Fx::to_bits);
-            let any_bits = scaled.sides[side].iter().fold(0, |bits, part| bits | part.unsigned_abs());
-            if any_bits != 0 {
-                scaled.widths[side] = if turns { 6 } else { 3 };
-                let zeros = (any_bits.leading_zeros() + node.root.to_bits().leading_zeros()) as i32;
-                roots[side] = node.root.to_bits();
-                magnitude = magnitude.max(48 - zeros + self.plan.split(row.nodes[side]) as i32);
+            let parts = [Lean::from(unlocked(jacobian.linear, node.locks)), angular.into()];
+            let any_bits = parts[0].any_bits() | parts[1].any_bits();
+            if any_bits == 0 {
+                continue;
             }
+            // Both factors are shifted to the top of their words, and the product is lowered below.
+            let (zeros, root) = (any_bits.leading_zeros(), node.root.to_bits());
+            let root_zeros = root.leading_zeros();
+            let lifted =
+                |part: i64| (product(part << zeros.saturating_sub(1), root << (root_zeros - 1)) >> 64) as i64;
+            scaled.sides[side] =
+                [parts[0].each(lifted), if turns { parts[1].each(lifted) } else { Lean::default() }];
+            (scaled.ports[side], scaled.turns[side]) = (scaled.own_ports[side], turns);
+            *magnitude = 48 - (zeros.max(1) + root_zeros) as i32 + self.plan.split(row.nodes[side]) as i32;
         }
+        let magnitude = of_compliance.max(magnitudes[0]).max(magnitudes[1]);
         scaled.exponent = -magnitude - 2;
-        for side in (0..2).filter(|&side| scaled.widths[side] > 0) {
-            let lift = scaled.exponent + self.plan.split(row.nodes[side]) as i32;
-            let exponent = lift + BITS as i32 - 32 - Fine::FRACTION_BITS as i32;
-            for part in scaled.sides[side].iter_mut().filter(|part| **part != 0) {
-                *part = scale(product(*part, roots[side]), exponent) as i64;
+        for side in (0..2).filter(|&side| scaled.ports[side] != NONE) {
+            let lower = (magnitude - magnitudes[side] + 4).min(62);
+            let lowered = |part: i64| (part + (1 << (lower - 1))) >> lower;
+            scaled.sides[side][0] = scaled.sides[side][0].each(lowered);
+            if scaled.turns[side] {
+                scaled.sides[side][1] = scaled.sides[side][1].each(lowered);
             }
         }
     }
 
     fn assemble_row(&mut self, index: usize) {
         let (row, scaled) = (&self.rows[index], &self.scaled[index]);
+        // The exponents keep a compliance, and so a coupling, below 1/16.
         let in_matrix = |value: Wide, other: &Scaled| {
             narrow(scale(value.to_bits(), scaled.exponent + other.exponent + BITS as i32 - 64))
         };
         let diagonal = scaled.dot(scaled) + in_matrix(row.compliance, scaled);
         self.matrix.diagonal[index] = diagonal + (diagonal >> GUARD_BITS) + 256;
-        let entries = self.plan.entries(index);
-        for at in entries.clone() {
-            self.matrix.entries[at] = scaled.dot(&self.scaled[self.plan.columns[at] as usize]);
+        let range = self.plan.entries(index);
+        let entries = &mut self.matrix.entries[range.clone()];
+        for (entry, &column) in entries.iter_mut().zip(&self.plan.columns[range]) {
+            *entry = scaled.dot(&self.scaled[column as usize]);
         }
-        if row.coupling != Wide::ZERO {
-            let entry = &mut self.matrix.entries[entries.end - 1];
+        if let Some(entry) = entries.last_mut().filter(|_| row.coupling != Wide::ZERO) {
             *entry = entry.saturating_add(in_matrix(row.coupling, &self.scaled[index - 1]));
         }
     }
@@ -208,8 +220,8 @@ impl System {
         for index in rows {
             let row = &self.rows[index];
             let mut miss = Wide::from(row.target);
-            for (jacobian, node) in row.jacobian.iter().zip(row.nodes) {
-                let velocity = &nodes[node as usize].velocity;
+            for side in (0..2).filter(|&side| row.nodes[side] != WORLD) {
+                let (jacobian, velocity) = (&row.jacobian[side], &nodes[row.nodes[side] as usize].velocity);
                 miss -= jacobian.linear.wide_dot(velocity.linear);
                 if jacobian.angular != Vec3::ZERO {
                     miss -= jacobian.angular.wide_dot(velocity.angular);
@@ -292,46 +304,50 @@ impl System {
 
     /// The impulses on a light node nearly cancel, so they are summed before they are rounded.
     fn apply(&mut self, rig: &Rig, nodes: &mut [Node]) {
-        for index in rig.rows.clone().filter(|&index| !self.scaled[index].is_weld && self.values[index] != 0)
-        {
-            let scaled = &self.scaled[index];
-            for (side, node) in self.rows[index].nodes.into_iter().enumerate() {
-                let parts = &scaled.sides[side][..scaled.widths[side]];
-                for (sum, &part) in
-                    self.sums[node as usize].iter_mut().zip(parts).filter(|(_, part)| **part != 0)
+        for index in rig.rows.clone() {
+            let (scaled, value) = (&self.scaled[index], self.values[index]);
+            if scaled.is_weld || value == 0 {
+                continue;
+            }
+            for side in (0..2).filter(|&side| scaled.ports[side] != NONE) {
+                let sums = &mut self.sums[self.rows[index].nodes[side] as usize];
+                for (sums, parts) in
+                    sums.iter_mut().zip(&scaled.sides[side]).take(1 + usize::from(scaled.turns[side]))
                 {
-                    *sum = wide_add(*sum, mul_shift(self.values[index], part, BITS));
+                    for (sum, part) in sums.iter_mut().zip(parts.0).filter(|&(_, part)| part != 0) {
+                        *sum = wide_add(*sum, mul_shift(value, part, BITS));
+                    }
                 }
             }
         }
         for &index in &self.plan.rig_nodes[rig.nodes.clone()] {
-            let (node, split) = (&mut nodes[index as usize], self.plan.split(index));
-            let [x, y, z, a, b, c] = core::mem::take(&mut self.sums[index as usize]);
-            let change = |sums: [i128; 3]| {
-                Vec3::from(sums.map(|sum| (Wide::from_bits(sum >> split) * node.root).to_fx()))
-            };
-            let (linear, turning) = (change([x, y, z]), [a, b, c] != [0; 3]);
-            if turning {
-                node.velocity.angular += node.turn * change([a, b, c]);
+            let node = &mut nodes[index as usize];
+            let (root, split) = (node.root, self.plan.split(index));
+            let part =
+                |sum: i128| (Wide::from_bits(if split == 0 { sum } else { sum >> split }) * root).to_fx();
+            let [[x, y, z], [a, b, c]] = core::mem::take(&mut self.sums[index as usize]);
+            node.velocity.linear += Vec3::new(part(x), part(y), part(z));
+            if a | b | c != 0 {
+                node.velocity.angular += node.turn * Vec3::new(part(a), part(b), part(c));
             }
-            node.velocity.linear += linear;
         }
     }
 }
 
 impl Scaled {
-    /// Each of a row's twelve entries is below 1/4, so nothing here can overflow.
-    #[inline]
+    /// Each of a row's twelve entries is at most 1/4, so nothing here can overflow.
+    #[inline(always)]
     fn dot(&self, other: &Self) -> i64 {
         let mut sum = 0;
-        for (ours, theirs) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
-            let width = self.widths[ours].min(other.widths[theirs]);
-            if width > 0 && self.ports[ours] == other.ports[theirs] {
-                let term = |at: usize| product(self.sides[ours][at], other.sides[theirs][at]);
-                sum += term(0) + term(1) + term(2);
-                if width > 3 {
-                    sum += term(3) + term(4) + term(5);
-                }
+        for ours in 0..2 {
+            let port = self.ports[ours];
+            if port == NONE || !other.ports.contains(&port) {
+                continue;
+            }
+            let theirs = usize::from(other.ports[0] != port);
+            sum += self.sides[ours][0].products(other.sides[theirs][0]);
+            if self.turns[ours] && other.turns[theirs] {
+                sum += self.sides[ours][1].products(other.sides[theirs][1]);
             }
         }
         (sum >> BITS) as i64
