@@ -60,9 +60,8 @@ impl Contact {
         self.is_sensor
     }
 
-    /// The event for the beginning or the end of this pair's touch.
-    pub(crate) fn event(&self, begins: bool) -> EventKind {
-        let [a, b] = self.bodies;
+    /// The event for the beginning or the end of a pair's touch.
+    pub(crate) fn event([a, b]: [BodyId; 2], begins: bool) -> EventKind {
         if begins { EventKind::Touched(a, b) } else { EventKind::Parted(a, b) }
     }
 }
@@ -80,6 +79,23 @@ impl Ledger {
     pub fn edit(&mut self) -> &mut Vec<Contact> {
         self.page = Page::Written;
         &mut self.contacts
+    }
+
+    /// Merges the picked contacts into another ledger, in order and without a buffer.
+    fn hand_over(&mut self, to: &mut Self, picked: impl Fn(&Contact) -> bool) {
+        if !self.iter().any(&picked) {
+            return;
+        }
+        let (mut kept, merged) = (to.len(), to.edit());
+        merged.extend(self.iter().filter(|contact| picked(contact)));
+        let mut free = merged.len();
+        for contact in self.iter().rev().filter(|contact| picked(contact)) {
+            let later = merged[..kept].iter().rev().take_while(|other| other.bodies > contact.bodies).count();
+            merged.copy_within(kept - later..kept, free - later);
+            (kept, free) = (kept - later, free - later - 1);
+            merged[free] = *contact;
+        }
+        self.edit().retain(|contact| !picked(contact));
     }
 
     fn hash(&self, digest: &mut Digest) -> u128 {
@@ -143,12 +159,22 @@ impl State {
             }
             for pair in ledger.chunk_by(|a, b| a.bodies == b.bodies).filter(|pair| involves(&pair[0])) {
                 if pair.iter().any(|contact| contact.is_touching) {
-                    self.header
-                        .raise_for_pair(pair[0].event(false), pair[0].bodies.map(|id| &self.bodies[id]));
+                    self.header.raise_for_pair(
+                        Contact::event(pair[0].bodies, false),
+                        pair[0].bodies.map(|id| &self.bodies[id]),
+                    );
                 }
             }
             ledger.edit().retain(|contact| !involves(contact));
         }
+    }
+
+    /// Moves contacts between the two ledgers, so that the resting one holds just those whose
+    /// bodies both sleep, and stays sealed.
+    pub fn sort_contacts_by_rest(&mut self) {
+        let is_awake = |contact: &Contact| contact.bodies.iter().any(|&id| self.bodies[id].rest.is_awake());
+        self.resting_contacts.hand_over(&mut self.contacts, is_awake);
+        self.contacts.hand_over(&mut self.resting_contacts, |contact| !is_awake(contact));
     }
 
     /// Checks that decoded contacts are between bodies that exist.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Checked, no_longer_than, within};
 use crate::limits::{MAX_GRAVITY, MAX_SUBSTEPS, MAX_TICK_RATE, MIN_TICK_RATE};
 use crate::macros::setters;
-use crate::tolerances::SUBSTEP_RATE;
+use crate::tolerances::{CALM_SUBSTEP_RATE, SUBSTEP_RATE};
 use crate::{Vec3, vec3};
 
 /// A world's settings. They are part of its state.
@@ -16,8 +16,8 @@ pub struct Settings {
     pub gravity: Vec3,
     /// Ticks in a second. The default is 60.
     pub tick_rate: u32,
-    /// Substeps in a tick. The default, `None`, takes as many as make 240 or more in a second, so
-    /// that the physics hardly depends on the tick rate.
+    /// Substeps in a tick. The default, `None`, makes 240 or more in a second, so that the physics
+    /// hardly depends on the tick rate, and half of that for loads that only hang or swing gently.
     pub substeps: Option<u32>,
     /// Whether what has come to rest may sleep. The default is true.
     pub sleep: bool,
@@ -43,6 +43,12 @@ impl Settings {
 
     pub(crate) fn substep_count(&self) -> u32 {
         self.substeps.unwrap_or(SUBSTEP_RATE.div_ceil(self.tick_rate))
+    }
+
+    /// Substeps in a tick for a calm island, if that is fewer than for any other.
+    pub(crate) fn calm_substep_count(&self) -> Option<u32> {
+        let count = CALM_SUBSTEP_RATE.div_ceil(self.tick_rate);
+        (self.substeps.is_none() && count < self.substep_count()).then_some(count)
     }
 
     pub(crate) fn check(&self) -> Checked {

@@ -14,16 +14,24 @@ use crate::{BodyId, RopeId, Target};
 /// The island of something that fell asleep alone.
 pub(crate) const ALONE: u64 = u64::MAX;
 
+/// For how many ticks an island has been quiet, in two senses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Lull {
+    /// It has hardly moved, which leads to sleep.
+    pub still: u16,
+    /// It has hung or swung smoothly, which leads to longer substeps.
+    pub calm: u16,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Rest {
-    /// It has been nearly still for so many ticks.
-    Awake(u32),
+    Awake(Lull),
     /// It fell asleep with all that has the same number.
     Asleep(u64),
 }
 
 impl Rest {
-    pub const STIRRED: Self = Self::Awake(0);
+    pub const STIRRED: Self = Self::Awake(Lull { still: 0, calm: 0 });
 
     #[inline]
     pub fn is_awake(self) -> bool {

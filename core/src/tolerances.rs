@@ -5,6 +5,24 @@ use crate::{Fx, fx};
 /// Substeps in a second, at least, unless a world sets its own count. The values below are tuned
 /// for it.
 pub const SUBSTEP_RATE: u32 = 240;
+/// The same for a calm island: ropes and loads that touch nothing, and in which nothing can snatch.
+pub const CALM_SUBSTEP_RATE: u32 = 120;
+/// For how long an island must have been calm to take that rate, in seconds.
+pub const CALM_TIME: Fx = fx!(0.25);
+/// Nothing in a calm island turns faster than this, in rad/s.
+pub const CALM_TURN_RATE: Fx = fx!(5);
+/// No span that holds a load in a calm island is slacker than this share of its length, and its
+/// ends part no faster than the speed, in m/s.
+pub const CALM_SLACK: Fx = fx!(0.005);
+pub const CALM_PARTING_SPEED: Fx = fx!(0.1);
+
+/// For how long an island must have been still to fall asleep, in seconds.
+pub const SLEEP_TIME: Fx = fx!(0.5);
+/// A body that touches another is still below this speed, in m/s.
+pub const SLEEP_SPEED: Fx = fx!(0.01);
+/// The same for all else, which has no friction to stop it. A swing is this slow for so long only
+/// within 0.07° of hanging straight, so it never freezes at its top.
+pub const FREE_SLEEP_SPEED: Fx = fx!(0.003);
 
 /// The share of a position error that one substep removes. More rebounds, and less sags.
 pub const RECOVERY: Fx = fx!(0.125);
@@ -88,3 +106,22 @@ pub const MOTOR_PRESS: Fx = fx!(0.001);
 pub const DRIVING_SPEED: Fx = fx!(0.00001);
 /// A motor this close to its target has arrived, in radians or metres.
 pub const ON_TARGET: Fx = fx!(0.0001);
+/// Shapes this near get a contact even if nothing moves them together, in metres. Less lets a body
+/// that is struck during a tick sink further into its neighbour.
+pub const CONTACT_MARGIN: Fx = fx!(0.02);
+/// Shapes this near touch, in metres, and they part again at five times the distance.
+pub const TOUCH_DISTANCE: Fx = fx!(0.001);
+/// The share of an overlap that one substep removes.
+pub const CONTACT_RECOVERY: Fx = fx!(0.1);
+/// A contact's compliance, as a share of its own inverse mass. Less makes tall stacks sway.
+pub const CONTACT_SOFTNESS: Fx = fx!(0.04);
+/// The greatest speed at which an overlap is removed, in m/s.
+pub const CONTACT_RECOVERY_SPEED: Fx = fx!(1);
+/// A contact that closes faster than this is an impact and may bounce, in m/s.
+pub const IMPACT_SPEED: Fx = fx!(0.5);
+/// How often an impact's points are solved in turn, so that a flat landing does not spin a body.
+pub const IMPACT_SWEEPS: u32 = 6;
+/// A body's contacts get one more round for each so many times its own weight that it bears.
+pub const BURDEN_PER_ROUND: u32 = 12;
+/// The most rounds that a contact gets in a substep.
+pub const MAX_ROUNDS: u32 = 64;

@@ -38,13 +38,15 @@ pub enum Place {
 /// The last substep's tensions, from which the next one starts.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct RopeCache {
-    /// For each segment, the impulse over a particle's mass.
+    /// That substep was one of so many in a second.
+    pub rate: u32,
+    /// For each segment, the pull in its chain's units.
     pub pulls: Vec<Fx>,
     /// For each span between held particles, the impulse along its load path.
     pub paths: Vec<Wide>,
 }
 
-reusing_clone!(RopeCache { pulls, paths });
+reusing_clone!(RopeCache { rate, pulls, paths });
 
 /// A rope in a world. Read it here, and change it through [`World`](crate::World).
 #[derive(Debug, Serialize, Deserialize)]

@@ -46,10 +46,11 @@ pub(super) struct Segment {
     excess: i64,
     /// The pull that the string was stepped with.
     guess: i64,
-    /// Its first particle's change of velocity from the string step.
+    /// Its first particle's change of velocity from the string step. Between that step's two sweeps
+    /// it is the change of the second particle at which the segment would not pull.
     change: Lean,
-    /// How much of the next particle's change that follows, with 62 fractional bits.
-    follow: i64,
+    /// The share of a gap to the next particle that its stiffness leaves open.
+    stays: i64,
     direction: Lean,
     /// uᵢ² and uᵢ·uᵢ₊₁.
     square: i64,
@@ -201,10 +202,10 @@ impl Chain {
         let path_pull = path_pull.to_bits().min(MOST_PATH_PULL);
         let whole_drift = Lean::from(velocities[segments.len()]) - velocities[0].into();
         let weight = pulls + path_pull * segments.len() as i64;
+        let spare_bits = 33u32.saturating_sub(weight.leading_zeros());
         let mean = |axis: usize| {
-            let spare_bits = 31u32.saturating_sub(weight.leading_zeros());
-            let sum = (drifts[axis] + product(whole_drift.0[axis], path_pull)) / (1 << spare_bits);
-            sum.checked_div((weight >> spare_bits).into()).unwrap_or(0) as i64
+            let sum = (drifts[axis] + product(whole_drift.0[axis], path_pull)) >> (spare_bits + 16);
+            (sum as i64).checked_div(weight >> spare_bits).unwrap_or(0) << 16
         };
         self.shared = (Lean([mean(0), mean(1), mean(2)]) * self.to_units).shrunk(MOST_REACH);
         let (stretch, speed) =
@@ -222,10 +223,10 @@ impl Chain {
         self.eliminate_string(segments, path_pull);
         let (mut next, mut next_direction, shared) = (self.last_change, Lean::default(), self.shared);
         for segment in segments.iter_mut().rev() {
-            let change = segment.change + next * Factor::ratio(segment.follow);
-            let mut ending = segment.reach + next - change;
-            (segment.change, next) = (change, change);
-            let mut direction = ending - shared;
+            let mut direction = (next - segment.change) * Factor::ratio(segment.stays << 30);
+            let mut ending = direction + shared;
+            next = segment.reach + next - ending;
+            segment.change = next;
             if !direction.is_within(MOST_DIRECTION) {
                 rarely();
                 ending = ending.shrunk(MOST_REACH);
@@ -254,28 +255,30 @@ impl Chain {
         (ending.dot(ending) - self.least - mul(segment.excess, self.kept)) >> 1
     }
 
-    /// The string's forward sweep. Each row is divided by its diagonal, which makes it an average.
+    /// The string's forward sweep. It sums up all that lies behind each particle as one mass that
+    /// wants to be in one place. Every step is an average, so nothing grows.
     fn eliminate_string(&mut self, segments: &mut [Segment], path_pull: i64) {
-        let shares = |diagonal: i64, ahead: i64, behind: i64| {
-            let spare_bits = diagonal.ilog2() - 30;
-            let inverse = ((1 << 62) / (diagonal >> spare_bits) as u64) as i64;
-            ((ahead >> spare_bits) * inverse, (behind >> spare_bits) * inverse)
+        // The share of `mass` + `behind` that is `behind`, for a mass of one or of a half.
+        let trailing = |halves: u32, behind: i64| {
+            let share = ONE - (u64::MAX / (ONE + (behind << halves)) as u64) as i64;
+            Factor::ratio(share << 30)
         };
-        let (mut carried, mut behind, mut held_behind, shared) = (Lean::default(), 0, 0, self.shared);
+        let (mut wanted, mut behind, shared) = (Lean::default(), 0, self.shared);
         // A held end is infinitely heavy, and a free one is half a particle.
         let mut mass = self.free[0].then_some(ONE / 2);
         for segment in segments {
             segment.guess = segment.pull;
-            let (stiffness, reach) = (segment.pull + path_pull, segment.reach - shared);
-            let (follow, trail) =
-                mass.map_or((0, 0), |mass| shares(mass + held_behind + stiffness, stiffness, behind));
-            let change = reach * Factor::ratio(follow) + carried * Factor::ratio(trail);
-            (segment.follow, segment.change) = (follow, change);
-            (carried, behind, mass) = (change - reach, stiffness, Some(ONE));
-            held_behind = (stiffness - (product(stiffness, follow) >> 62) as i64).max(0);
+            let stiffness = segment.pull + path_pull;
+            wanted = wanted * trailing(0, behind) - (segment.reach - shared);
+            let stays = mass.map_or(ONE, |mass| {
+                let spare_bits = (mass + behind + stiffness).ilog2() - 31;
+                ((((mass + behind) as u64 >> spare_bits) << 32)
+                    / ((mass + behind + stiffness) as u64 >> spare_bits)) as i64
+            });
+            (segment.change, segment.stays) = (wanted, stays);
+            (behind, mass) = (mul(stiffness, stays), Some(ONE));
         }
-        let trail = if self.free[1] { shares(ONE / 2 + held_behind, 0, behind).1 } else { 0 };
-        self.last_change = carried * Factor::ratio(trail);
+        self.last_change = if self.free[1] { wanted * trailing(1, behind) } else { Lean::default() };
     }
 
     /// Eliminates the inner segments, taking each for taut or slack as the last pulls suggest.

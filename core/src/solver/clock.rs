@@ -14,10 +14,14 @@ pub(super) struct Clock {
 }
 
 impl Clock {
-    pub fn new(settings: &Settings) -> Self {
-        let substeps = settings.substep_count();
+    pub fn new(settings: &Settings, substeps: u32) -> Self {
         let rate = settings.tick_rate * substeps;
         Self { tick_rate: settings.tick_rate, substeps, rate, h: Fine::recip(rate) }
+    }
+
+    /// How many times longer a substep is than one at an earlier rate.
+    pub fn since(&self, rate: u32) -> Fx {
+        if rate == self.rate { Fx::ONE } else { Fx::ONE.times(rate).over(self.rate) }
     }
 
     /// The velocity that covers an offset in one substep.

@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 use core::ops::RangeInclusive;
 
 use super::Solver;
+use super::islands::Islands;
 use super::node::WORLD;
 use crate::body::{turn_root, unlocked};
 use crate::control::Subject;
@@ -42,7 +43,7 @@ pub(super) struct Controls {
 
 impl Solver {
     /// Lists the controls that act on something awake, and keeps what is pushed awake.
-    pub(super) fn list_controls(&mut self, state: &mut State) {
+    pub(super) fn list_controls(&mut self, state: &State, islands: &mut Islands) {
         self.controls.pushes.clear();
         self.controls.films.clear();
         self.controls.marks.clear();
@@ -58,8 +59,9 @@ impl Solver {
                     }
                 }
                 (Subject::Rope(rope_id, between), effect, Some(target))
-                    if !state.ropes[rope_id].is_asleep() =>
+                    if self.strands.binary_search_by_key(&rope_id, |strand| strand.id).is_ok() =>
                 {
+                    islands.unsettle(rope_id.into());
                     let rope = &state.ropes[rope_id];
                     let [a, b] = between
                         .map(|place| rope.particle("between", place).unwrap_or(rope.segments()) as usize);
@@ -78,7 +80,7 @@ impl Solver {
                 _ => {}
             }
         }
-        self.controls.pushes.iter().for_each(|push| state.wake(self.followers.carrier(push.body)));
+        self.controls.pushes.iter().for_each(|push| islands.stir(self.followers.carrier(push.body).into()));
     }
 
     /// Adds the pushes to the substep's forces.

@@ -32,10 +32,12 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    fn find_knots(&mut self, state: &State) {
+    fn find_knots(&mut self, state: &State, takes_part: impl Fn(RopeId) -> bool) {
         self.holds.clear();
         self.knotted.clear();
-        for (id, attachment) in state.attachments.iter().filter(|(_, attachment)| !attachment.broken) {
+        for (id, attachment) in
+            state.attachments.iter().filter(|(_, held)| !held.broken && takes_part(held.rope))
+        {
             let order = (attachment.props.order, attachment.serial);
             for (index, pin) in attachment.pins.iter().enumerate() {
                 let particle = self.knot(attachment.rope, pin.along, state);
@@ -47,7 +49,7 @@ impl Layout {
                 }
             }
         }
-        for (id, _) in state.ropes.iter().filter(|(_, rope)| rope.segments() == 1) {
+        for (id, _) in state.ropes.iter().filter(|&(id, rope)| rope.segments() == 1 && takes_part(id)) {
             self.knotted.extend([(id, 0), (id, 1)]);
         }
         self.holds.sort_unstable();
@@ -71,8 +73,14 @@ impl Layout {
 
 impl Solver {
     /// Adds the knots to the nodes, after the bodies, and lists the ties and spans.
-    pub(super) fn lay_out_ropes(&mut self, state: &State) {
-        self.layout.find_knots(state);
+    pub(super) fn lay_out_ropes(&mut self, state: &State, takes_part: impl Fn(RopeId) -> bool) {
+        self.attachments.clear();
+        // One that has broken is written once more, to clear its force.
+        let written = |held: &Attachment| takes_part(held.rope) && (!held.broken || held.force != Vec3::ZERO);
+        let attachments = state.attachments.iter().filter(|(_, held)| written(held));
+        self.attachments.extend(attachments.map(|(id, held)| (held.props.order, held.serial, id)));
+        self.attachments.sort_unstable();
+        self.layout.find_knots(state, &takes_part);
         self.first_knot = self.nodes.len() as u32;
         self.knots.clear();
         for (&(id, index), node) in self.layout.knotted.iter().zip(self.first_knot..) {
@@ -84,7 +92,7 @@ impl Solver {
         self.strands.clear();
         self.spans.clear();
         let mut segments = 0;
-        for (id, rope) in state.ropes.iter() {
+        for (id, rope) in state.ropes.iter().filter(|&(id, _)| takes_part(id)) {
             self.list_spans(id, rope, state.header.settings.gravity * self.clock.h, segments);
             segments += rope.segments() as usize;
         }
@@ -126,6 +134,7 @@ impl Solver {
                     _ => {}
                 }
                 let impulse = attachment.cache.get(hold.pin).map_or(Wide::ZERO, |impulse| impulse.abs());
+                let impulse = impulse * self.clock.since(state.ropes[attachment.rope].cache.rate);
                 self.ties.push(Tie {
                     attachment: hold.attachment,
                     pin: hold.pin,
@@ -166,12 +175,12 @@ impl Solver {
         let knots = self.layout.knot_index((id, 0))..self.layout.knot_index((id, u32::MAX));
         let stops =
             self.knots[knots].iter().map(|knot| (knot.particle, Some(knot.end))).chain([(count, None)]);
-        let mut from = (0, None);
+        let (mut from, lengthening) = ((0, None), self.clock.since(rope.cache.rate));
         for to in stops {
             if to.0 > from.0 {
                 let impulse =
                     rope.cache.paths.get(self.spans.len() - first_span).copied().unwrap_or_default();
-                let (impulse, ends) = (impulse.max(Wide::ZERO), [from.1, to.1]);
+                let (impulse, ends) = (impulse.max(Wide::ZERO) * lengthening, [from.1, to.1]);
                 self.spans.push(Span::new(
                     (id, rope),
                     from.0..to.0,
@@ -183,9 +192,10 @@ impl Solver {
             }
             from = to;
         }
+        let squared = lengthening * lengthening;
         self.segments.resize(self.segments.len().max(first_segment + count), Segment::default());
         for (index, segment) in self.segments[first_segment..][..count].iter_mut().enumerate() {
-            segment.resume(rope.cache.pulls.get(index).copied().unwrap_or_default());
+            segment.resume(rope.cache.pulls.get(index).map_or(Fx::ZERO, |&pull| pull * squared));
         }
         // A lone segment has no chain to overwrite a pull from before it was cut off.
         for span in self.spans[first_span..].iter().filter(|span| span.segments.len() == 1) {

@@ -2,31 +2,42 @@
 
 mod chain;
 mod clock;
+mod collisions;
+mod contact;
+mod contacts;
 mod controls;
 mod direct;
 mod followers;
+mod islands;
 mod joint;
 mod layout;
 mod lean;
 mod motion;
 mod node;
+mod pace;
+mod pairs;
 mod path;
 mod rig;
 mod ropes;
 mod span;
 mod tie;
+mod tunnelling;
 
 use alloc::vec::Vec;
 
 use chain::Segment;
 use clock::Clock;
+use collisions::Collisions;
+use contact::Patch;
 use controls::Controls;
 use direct::{Link, System};
 use followers::Followers;
+use islands::Islands;
 use joint::Joints;
 use layout::Layout;
 use motion::Mover;
 use node::{Node, WORLD};
+use pace::Pace;
 use rig::{Owner, Weight};
 use ropes::{Knot, Strand};
 use span::Span;
@@ -35,11 +46,43 @@ use tie::Tie;
 use crate::body::Travel;
 use crate::id::Id;
 use crate::state::State;
-use crate::{AttachmentId, BodyKind, Vec3, Wide};
+use crate::{AttachmentId, Body, BodyId, BodyKind, Vec3, Wide};
 
-/// Working memory. It is rebuilt from the state every tick and decides nothing.
+/// A world's working memory. It is rebuilt from the state every tick and decides nothing.
 #[derive(Default)]
-pub(crate) struct Solver {
+pub(crate) struct Stepper {
+    collisions: Collisions,
+    islands: Islands,
+    /// One for each pace, so that each keeps its plan.
+    usual: Solver,
+    calm: Solver,
+}
+
+impl Stepper {
+    pub fn step(&mut self, state: &mut State) {
+        let Self { collisions, islands, usual, calm } = self;
+        let tick = state.header.tick + 1;
+        state.header.events.retain(|event| event.tick == tick);
+        state.bodies.change_where(|body| body.travel == Travel::Arrived, Body::end_travel);
+        collisions.wake_and_find(state);
+        islands.build(state, collisions);
+        let settings = &state.header.settings;
+        let (substeps, calm_substeps) = (settings.substep_count(), settings.calm_substep_count());
+        // Calm islands go first: they read the poses of bodies that they do not move.
+        calm.step(state, islands, collisions, Pace { is_calm: true, substeps: calm_substeps.unwrap_or(1) });
+        usual.step(state, islands, collisions, Pace { is_calm: false, substeps });
+        islands.settle(state);
+        calm.change_pace(state, islands, substeps);
+        usual.change_pace(state, islands, calm_substeps.unwrap_or(substeps));
+        collisions.store(state);
+        state.header.tick = tick;
+        state.parts_mut().for_each(|part| part.seal_quiet_pages());
+    }
+}
+
+/// Moves islands through the substeps of a tick.
+#[derive(Default)]
+struct Solver {
     clock: Clock,
     /// The world, then one for each mover, then one for each knot.
     nodes: Vec<Node>,
@@ -61,59 +104,68 @@ pub(crate) struct Solver {
     system: System,
     /// For each rig.
     weights: Vec<Weight>,
-    broken: Vec<(i32, u64, AttachmentId)>,
+    /// The attachments of this tick's ropes, in update order.
+    attachments: Vec<(i32, u64, AttachmentId)>,
+    patches: Vec<Patch>,
+    /// For each node, how many rounds its contacts get.
+    rounds: Vec<u32>,
+    /// The rigs that contacts act on, with the most rounds of any of their nodes.
+    touched_rigs: Vec<(usize, u32)>,
 }
 
 impl Solver {
-    pub fn step(&mut self, state: &mut State) {
-        let tick = state.header.tick + 1;
-        state.header.events.retain(|event| event.tick == tick);
-        self.clock = Clock::new(&state.header.settings);
-        self.list_movers(state);
+    /// Moves the islands that take one pace through a tick.
+    fn step(&mut self, state: &mut State, islands: &mut Islands, collisions: &mut Collisions, pace: Pace) {
+        self.clock = Clock::new(&state.header.settings, pace.substeps);
+        self.list_movers(state, |body| islands.takes(body.into(), pace));
         self.list_followers(state);
-        self.list_controls(state);
-        self.lay_out_ropes(state);
+        self.lay_out_ropes(state, |rope| islands.takes(rope.into(), pace));
+        self.list_controls(state, islands);
         self.place_held_particles(&mut state.ropes);
         self.list_joints(state);
         self.arrange_rigs(&state.ropes);
         self.rank_joints();
+        self.list_patches(state, if pace.is_calm { &[] } else { &collisions.found });
         for _ in 0..self.clock.substeps {
             self.launch_followers();
             self.accelerate_bodies();
             self.push_bodies(&state.bodies);
             self.accelerate_ropes(&mut state.ropes);
+            self.warm_start_contacts();
             self.solve_rigs(&state.ropes);
+            self.solve_contacts(&state.ropes);
             self.tally_ties();
             self.settle_joints();
             self.advance_bodies();
             self.advance_ropes(&mut state.ropes);
+            self.relax_contacts();
             self.absorb_floors(&mut state.ropes);
             self.advance_followers(&state.bodies);
             self.follow_joints();
             self.adhere_particles(state);
             self.place_held_particles(&mut state.ropes);
         }
+        self.stop_tunnelling(state, collisions);
         self.store_bodies(state);
         self.store_followers(state);
         self.store_controls(state);
+        self.store_contacts(state, &mut collisions.found);
         self.store_ropes(&mut state.ropes);
         self.store_attachments(state);
-        self.store_joints(state);
-        state.header.tick = tick;
-        state.parts_mut().for_each(|part| part.seal_quiet_pages());
+        self.store_joints(state, islands);
+        self.report_unrest(state, islands);
     }
 
-    fn list_movers(&mut self, state: &mut State) {
+    fn list_movers(&mut self, state: &State, takes_part: impl Fn(BodyId) -> bool) {
         self.movers.clear();
         self.nodes.clear();
         self.nodes.push(Node::new(Vec3::ZERO, Wide::ZERO));
         self.body_nodes.clear();
         self.body_nodes.resize(state.bodies.slot_count() as usize, WORLD);
-        for (id, body) in state.bodies.iter().filter(|(_, body)| body.props.kind != BodyKind::Fixed) {
-            let (mover, mut node) = Mover::new(id, body, state.header.settings.gravity, &self.clock);
-            if body.travel == Travel::Arrived {
-                node.velocity = Default::default();
-            }
+        for (id, body) in
+            state.bodies.iter().filter(|&(id, body)| takes_part(id) && body.props.kind != BodyKind::Fixed)
+        {
+            let (mover, node) = Mover::new(id, body, state.header.settings.gravity, &self.clock);
             self.body_nodes[id.key().slot as usize] = self.nodes.len() as u32;
             self.movers.push(mover);
             self.nodes.push(node);

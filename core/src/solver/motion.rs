@@ -9,7 +9,7 @@ use super::node::{Node, Rotor, Twist};
 use crate::body::{Travel, turn_root, unlocked};
 use crate::limits::{MAX_ANGULAR_SPEED, MAX_COORDINATE, MAX_SPEED};
 use crate::math::Fine;
-use crate::{Body, BodyId, Fx, Mat3, Pose, Quat, Vec3, Wide, fx};
+use crate::{Body, BodyId, Fx, Mat3, Quat, Vec3, Wide, fx};
 
 /// The most pieces that a fast turn is split into.
 const MAX_PIECES: u32 = 64;
@@ -119,10 +119,9 @@ impl Mover {
 
     /// Writes the tick's result back.
     pub fn store(&self, node: &Node, body: &mut Body) {
-        let pose = Pose::new(node.position - node.rotation * body.spread.center, node.rotation);
         let (mut pose, travel) = match body.travel {
             Travel::To(goal) => (goal, Travel::Arrived),
-            Travel::None | Travel::Arrived => (pose, Travel::None),
+            Travel::None | Travel::Arrived => (node.pose(body), Travel::None),
         };
         body.velocity = node.velocity.linear.at_most(MAX_SPEED);
         body.angular_velocity = node.velocity.angular.at_most(MAX_ANGULAR_SPEED);

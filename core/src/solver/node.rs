@@ -9,7 +9,7 @@
 use crate::body::{turn_root, unlocked};
 use crate::math::Fine;
 use crate::tolerances::{ARC_MISFIT, FOLLOWED_TURN};
-use crate::{Fx, Mat3, Quat, Vec3, Wide};
+use crate::{Body, Fx, Mat3, Pose, Quat, Vec3, Wide};
 
 /// The node that stands for the world and for every body that does not move.
 pub(super) const WORLD: u32 = 0;
@@ -68,6 +68,8 @@ pub(super) struct Node {
     pub start: Twist,
     /// The velocity with this substep's forces but not its rig's.
     pub free: Twist,
+    /// The velocity that its rig last gave it.
+    pub solved: Twist,
     /// Zero if no constraint can move it.
     pub mass: Wide,
     pub locks: [bool; 3],
@@ -91,6 +93,11 @@ impl Node {
     pub fn new(position: Vec3, mass: Wide) -> Self {
         let root = if mass == Wide::ZERO { Fine::ZERO } else { inverse_root(mass) };
         Self { position, mass, true_root: root, root, turn: Mat3::ZERO, ..Self::default() }
+    }
+
+    /// The pose of the body that it stands for.
+    pub fn pose(&self, body: &Body) -> Pose {
+        Pose::new(self.position - self.rotation * body.spread.center, self.rotation)
     }
 
     #[inline(always)]
@@ -162,6 +169,21 @@ impl Node {
             self.arc_spin = self.velocity.angular;
         }
         stands
+    }
+
+    /// Counts what has changed the velocity since its rig was solved as one of this substep's
+    /// forces, and tells whether anything has.
+    pub fn take_outside_change(&mut self) -> bool {
+        let (linear, angular) =
+            (self.velocity.linear - self.solved.linear, self.velocity.angular - self.solved.angular);
+        self.free.linear += linear;
+        self.free.angular += angular;
+        linear != Vec3::ZERO || angular != Vec3::ZERO
+    }
+
+    /// Whether the floor is above its own mass or inertia.
+    pub fn is_floored(&self) -> bool {
+        self.floor.mass > self.mass || self.rotor.is_some_and(|rotor| self.floor.moment > rotor.least_moment)
     }
 
     /// Whether the floor has outgrown what the last pass used.

@@ -13,7 +13,8 @@ use super::clock::Clock;
 use super::direct::Row;
 use super::node::{Node, Twist};
 use crate::tolerances::{
-    ARC_MISFIT, PATH_SOFTNESS, RECOVERY, RECOVERY_ACCELERATION, RECOVERY_PULL, RECOVERY_SPEED,
+    ARC_MISFIT, CALM_PARTING_SPEED, CALM_SLACK, PATH_SOFTNESS, RECOVERY, RECOVERY_ACCELERATION,
+    RECOVERY_PULL, RECOVERY_SPEED,
 };
 use crate::{Fx, Vec3, Wide, fx};
 
@@ -23,6 +24,9 @@ pub(super) struct Path {
     /// h / length, in s/m.
     pub slowness: Wide,
     pub direction: Vec3,
+    /// How far the ends are within the length, and how fast that distance has been growing.
+    slack: Fx,
+    parting: Fx,
     closing: Fx,
     /// The allowance for moving on an arc.
     arc: Fx,
@@ -38,6 +42,8 @@ impl Path {
             length,
             slowness,
             direction: Vec3::ZERO,
+            slack: Fx::ZERO,
+            parting: Fx::ZERO,
             closing: Fx::ZERO,
             arc: Fx::ZERO,
             impulse,
@@ -52,13 +58,12 @@ impl Path {
         let (distance, outward) = (chord.dot(self.direction), parting.dot(self.direction));
         self.arc = self.arc_for(parting);
         let excess = distance - self.length;
+        (self.slack, self.parting) = (-excess, outward - self.arc);
         let slip = (self.impulse * inverse_mass).scaled(PATH_SOFTNESS).to_fx();
         self.closing = match excess.times(clock.rate) {
             gap if gap <= Fx::ZERO => gap,
             stretch if stretch * RECOVERY <= slip => stretch * RECOVERY,
-            stretch => {
-                (stretch * RECOVERY).min(slip + drawing_speed(excess, self.arc - outward, slip, clock))
-            }
+            stretch => (stretch * RECOVERY).min(slip + drawing_speed(excess, -self.parting, slip, clock)),
         };
         distance
     }
@@ -84,6 +89,11 @@ impl Path {
             self.arc = arc;
         }
         stands
+    }
+
+    /// Whether the span is taut or nearly so, and its ends keep their distance.
+    pub fn is_calm(&self) -> bool {
+        self.slack <= self.length * CALM_SLACK && self.parting.abs() <= CALM_PARTING_SPEED
     }
 
     pub fn row(&self, nodes: [u32; 2], inverse_mass: Wide) -> Row {

@@ -22,6 +22,8 @@ pub(super) enum Owner {
 pub(super) struct Weight {
     pub inverse_mass: Wide,
     heaviest: u32,
+    /// Whether any substep of this tick took more than one pass.
+    pub is_restless: bool,
 }
 
 impl Solver {
@@ -57,7 +59,7 @@ impl Solver {
             let inverse_mass = Wide::ONE / (of_nodes + of_ropes.max().unwrap_or_default().into());
             let nodes = self.system.plan.rig_nodes[rig.nodes.clone()].iter().copied();
             let heaviest = nodes.max_by_key(|&node| self.nodes[node as usize].mass).unwrap_or(WORLD);
-            self.weights.push(Weight { inverse_mass, heaviest });
+            self.weights.push(Weight { inverse_mass, heaviest, is_restless: false });
             self.find_floors(&rig);
         }
     }
@@ -78,11 +80,28 @@ impl Solver {
                     );
                 }
             }
-            for _ in 0..MAX_PASSES {
-                if self.pass(&rig, ropes, weight) {
-                    break;
-                }
+            self.converge(index, ropes);
+        }
+    }
+
+    /// Solves a rig again, if contacts have changed its nodes' velocities since.
+    pub(super) fn solve_rig_again(&mut self, index: usize, ropes: &Store<Rope>) {
+        let mut is_changed = false;
+        for &node in &self.system.plan.rig_nodes[self.system.plan.rigs[index].nodes.clone()] {
+            is_changed |= self.nodes[node as usize].take_outside_change();
+        }
+        if is_changed {
+            self.converge(index, ropes);
+        }
+    }
+
+    fn converge(&mut self, index: usize, ropes: &Store<Rope>) {
+        let rig = self.system.plan.rigs[index].clone();
+        for _ in 0..MAX_PASSES {
+            if self.pass(&rig, ropes, self.weights[index]) {
+                break;
             }
+            self.weights[index].is_restless = true;
         }
     }
 
@@ -118,7 +137,12 @@ impl Solver {
     }
 
     /// Solves a rig from its last known tensions, and tells whether those were near enough.
-    fn pass(&mut self, rig: &Rig, ropes: &Store<Rope>, Weight { inverse_mass, heaviest }: Weight) -> bool {
+    fn pass(
+        &mut self,
+        rig: &Rig,
+        ropes: &Store<Rope>,
+        Weight { inverse_mass, heaviest, .. }: Weight,
+    ) -> bool {
         let drift = self.nodes[heaviest as usize].start.linear;
         for &node in &self.system.plan.rig_nodes[rig.nodes.clone()] {
             self.nodes[node as usize].restart(drift);
@@ -154,6 +178,7 @@ impl Solver {
         self.find_floors(rig);
         for &node in &self.system.plan.rig_nodes[rig.nodes.clone()] {
             let node = &mut self.nodes[node as usize];
+            node.solved = node.velocity;
             is_settled &= node.settle_arcs(self.clock.h) && !node.is_too_light();
         }
         is_settled

@@ -118,6 +118,7 @@ impl Solver {
         for strand in &self.strands {
             let rope = &mut ropes[strand.id];
             rope.end_tensions = [Fx::ZERO; 2];
+            rope.cache.rate = self.clock.rate;
             rope.cache.pulls.clear();
             rope.cache.paths.clear();
             for span in &self.spans[strand.spans.clone()] {
@@ -157,7 +158,8 @@ impl Solver {
                 self.ties[driver].force = knot.holding;
             }
         }
-        for attachment in state.attachments.values_mut() {
+        for &(.., id) in &self.attachments {
+            let attachment = &mut state.attachments[id];
             attachment.force = Vec3::ZERO;
             attachment.cache.clear();
             attachment.cache.resize(attachment.pins.len(), Wide::ZERO);
@@ -167,18 +169,17 @@ impl Solver {
             attachment.force += tie.force;
             attachment.cache[tie.pin] = tie.impulse;
         }
-        self.broken.clear();
-        for (id, attachment) in state.attachments.iter() {
+        for &(.., id) in &self.attachments {
+            let attachment = &mut state.attachments[id];
             let most = attachment.props.break_force.map_or(Wide::MAX, |force| Wide::product(force, force));
             if attachment.force.length_squared() > most {
-                self.broken.push((attachment.props.order, attachment.serial, id));
+                attachment.broken = true;
+                state.header.raise(
+                    EventKind::AttachmentBroke(id),
+                    &attachment.props.name,
+                    attachment.props.tag,
+                );
             }
-        }
-        self.broken.sort_unstable();
-        for &(.., id) in &self.broken {
-            let attachment = &mut state.attachments[id];
-            attachment.broken = true;
-            state.header.raise(EventKind::AttachmentBroke(id), &attachment.props.name, attachment.props.tag);
         }
     }
 }

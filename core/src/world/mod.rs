@@ -9,7 +9,7 @@ use core::fmt;
 
 use crate::command::{Command, Journal};
 use crate::id::{Id, Key};
-use crate::solver::Solver;
+use crate::solver::Stepper;
 use crate::state::State;
 use crate::{
     Anchor, AnchorId, Attachment, AttachmentId, Body, BodyId, Contact, Control, ControlId, Error, Event,
@@ -26,7 +26,7 @@ use crate::{
 #[derive(Default)]
 pub struct World {
     pub(crate) state: State,
-    solver: Solver,
+    stepper: Stepper,
     /// Present while something records this world.
     pub(crate) journal: Option<Journal>,
 }
@@ -44,7 +44,7 @@ impl World {
 
     /// Advances by one tick.
     pub fn step(&mut self) {
-        self.solver.step(&mut self.state);
+        self.stepper.step(&mut self.state);
     }
 
     /// How many steps have been taken.

@@ -139,13 +139,10 @@ impl System {
             self.assemble_row(row);
         }
         self.find_wanted(rig.rows.clone(), nodes);
-        for row in rig.rows.clone() {
-            let (Row { bounds, impulse, .. }, wanted) = (self.rows[row], self.wanted[row]);
-            // A row that was slack is tried as taut if it errs now, and a row that was at a
-            // limit of force is left there.
-            self.scaled[row].status = match impulse {
-                _ if impulse <= bounds[0] && (wanted <= 0 || impulse != Wide::ZERO) => Status::AtLeast,
-                _ if impulse >= bounds[1] && (wanted >= 0 || impulse != Wide::ZERO) => Status::AtMost,
+        for (row, scaled) in self.rows[rig.rows.clone()].iter().zip(&mut self.scaled[rig.rows.clone()]) {
+            scaled.status = match row.bounds {
+                [least, _] if row.impulse <= least => Status::AtLeast,
+                [_, most] if row.impulse >= most => Status::AtMost,
                 _ => Status::Free,
             };
         }

@@ -24,6 +24,7 @@ use bearing::Bearing;
 use side::Side;
 
 use super::Solver;
+use super::islands::Islands;
 use super::node::WORLD;
 use super::rig::Owner;
 use crate::id::Id;
@@ -109,15 +110,18 @@ impl Solver {
     }
 
     /// Writes the readings back, keeps awake what is being driven, and breaks what bore too much.
-    pub(super) fn store_joints(&self, state: &mut State) {
+    pub(super) fn store_joints(&self, state: &mut State, islands: &mut Islands) {
         for bearing in &self.joints.bearings {
             let coupling = state.coupling_mut(bearing.id);
             (coupling.reading, coupling.cache) = (bearing.reading, bearing.cache);
-            if bearing.is_busy(&self.clock) {
-                coupling.bodies().for_each(|body| state.disturb(body));
-            }
+            let bodies = [Some(coupling.body_a), coupling.body_b];
+            let mut stirs = bearing.is_busy(&self.clock);
             if let CouplingId::Joint(id) = bearing.id {
                 state.break_joint_if_overloaded(id);
+                stirs |= state.joints[id].is_broken();
+            }
+            for body in bodies.into_iter().flatten().filter(|&body| state.bodies[body].is_dynamic()) {
+                if stirs { islands.stir(body.into()) } else { islands.unsettle(body.into()) }
             }
         }
     }

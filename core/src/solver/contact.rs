@@ -1,0 +1,358 @@
+//! One contact patch: up to four points that push, and friction at their middle.
+//!
+//! Impulses λ are over the lighter body's mass, so they are speeds whatever the bodies weigh. With
+//! s the speed at which a point's gap opens, and m the mass that it meets,
+//!
+//! ```text
+//! s + softness·λ/m ≥ −gap/h                       while there is a gap
+//! s + softness·λ/m ≥ recovery·overlap/h           in an overlap, up to a set speed
+//! |λ_slide| ≤ μ·Σλᵢ,   |λ_twist| ≤ μ·Σλᵢ·rᵢ
+//! ```
+//!
+//! After the bodies have moved, the points are solved again without recovery, which takes the
+//! speed of the recovery out again and is where an impact bounces.
+
+use super::clock::Clock;
+use super::collisions::Found;
+use super::node::{Node, Twist, WORLD};
+use crate::body::{turn_root, unlocked};
+use crate::tolerances::{
+    CONTACT_RECOVERY, CONTACT_RECOVERY_SPEED, CONTACT_SOFTNESS, IMPACT_SPEED, IMPACT_SWEEPS, TOUCH_DISTANCE,
+};
+use crate::{Body, Fx, Mat3, Vec3, Wide};
+
+/// The angular part of one scalar constraint. The first body's vectors are negated.
+#[derive(Clone, Copy, Default)]
+struct Lever {
+    arms: [Vec3; 2],
+    /// Each body's change of spin for a unit of impulse.
+    turns: [Vec3; 2],
+    mass: Fx,
+    impulse: Fx,
+}
+
+impl Lever {
+    #[inline(always)]
+    fn speed(&self, velocities: &[Twist; 2]) -> Fx {
+        (self.arms[0].wide_dot(velocities[0].angular) + self.arms[1].wide_dot(velocities[1].angular)).to_fx()
+    }
+
+    #[inline(always)]
+    fn turn(&self, velocities: &mut [Twist; 2], impulse: Fx) {
+        velocities[0].angular += self.turns[0] * impulse;
+        velocities[1].angular += self.turns[1] * impulse;
+    }
+}
+
+/// The linear part of the constraints along one direction.
+#[derive(Clone, Copy, Default)]
+struct Axis {
+    direction: Vec3,
+    /// Each body's change of velocity for a unit of impulse.
+    shifts: [Vec3; 2],
+    mobility: Fx,
+}
+
+impl Axis {
+    #[inline(always)]
+    fn speed(&self, velocities: &[Twist; 2]) -> Fx {
+        self.direction.dot(velocities[1].linear - velocities[0].linear)
+    }
+
+    #[inline(always)]
+    fn shift(&self, velocities: &mut [Twist; 2], impulse: Fx) {
+        velocities[0].linear += self.shifts[0] * impulse;
+        velocities[1].linear += self.shifts[1] * impulse;
+    }
+}
+
+/// How the two bodies answer an impulse.
+struct Response {
+    shares: [Fx; 2],
+    locks: [[bool; 3]; 2],
+    turns: [Mat3; 2],
+}
+
+impl Response {
+    fn new(nodes: [&Node; 2], unit_mass: Wide) -> Self {
+        let share = |node: &Node| match node.mass {
+            mass if mass == unit_mass => Fx::ONE,
+            mass if node.is_movable() => (unit_mass / mass).to_fx(),
+            _ => Fx::ZERO,
+        };
+        let turn = |node: &Node| {
+            node.rotor.as_ref().map_or(Mat3::ZERO, |rotor| {
+                let root = turn_root(&rotor.axes, rotor.inverse_gyration, rotor.locks);
+                root * root.transpose()
+            })
+        };
+        Self {
+            shares: [share(nodes[0]), share(nodes[1])],
+            locks: [nodes[0].locks, nodes[1].locks],
+            turns: [turn(nodes[0]), turn(nodes[1])],
+        }
+    }
+
+    fn axis(&self, direction: Vec3) -> Axis {
+        let shifts = [
+            unlocked(-direction * self.shares[0], self.locks[0]),
+            unlocked(direction * self.shares[1], self.locks[1]),
+        ];
+        Axis { direction, shifts, mobility: direction.dot(shifts[1] - shifts[0]) }
+    }
+
+    fn lever(&self, [first, second]: [Vec3; 2], mobility: Fx, impulse: Fx) -> Lever {
+        let turn = |side: usize, arm: Vec3| match self.shares[side] {
+            share if share == Fx::ZERO => Vec3::ZERO,
+            share if share == Fx::ONE => self.turns[side].transpose_mul(arm),
+            share => self.turns[side].transpose_mul(arm) * share,
+        };
+        let (arms, turns) = ([-first, second], [turn(0, -first), turn(1, second)]);
+        let mobility = mobility + arms[0].dot(turns[0]) + arms[1].dot(turns[1]);
+        // Locks can leave a direction in which neither body gives.
+        let can_give = mobility > Fx::from_bits(1 << 8);
+        Lever {
+            arms,
+            turns,
+            mass: if can_give { mobility.positive_recip() } else { Fx::ZERO },
+            impulse: if can_give { impulse } else { Fx::ZERO },
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Point {
+    lever: Lever,
+    gap: Fx,
+    /// How far it is from the middle.
+    radius: Fx,
+    /// How fast it closed as the substep began.
+    approach: Fx,
+}
+
+pub(super) struct Patch {
+    /// Its place among the contacts that were found.
+    pub found: usize,
+    pub nodes: [u32; 2],
+    /// The lighter body's.
+    pub unit_mass: Wide,
+    pub rounds: u32,
+    count: usize,
+    points: [Point; 4],
+    normal: Axis,
+    tangents: [(Axis, Lever); 2],
+    twist: Lever,
+    friction: Fx,
+    restitution: Fx,
+    /// Whether any point closes fast enough for an impact.
+    is_fast: bool,
+    /// The middle, from the first body's centre of mass.
+    middle: Vec3,
+    /// The sum of its pushes during this tick.
+    push_sum: Fx,
+}
+
+impl Patch {
+    /// `None` if neither body can be moved.
+    pub fn new(
+        index: usize,
+        found: &Found,
+        bodies: [&Body; 2],
+        places: [u32; 2],
+        nodes: &[Node],
+    ) -> Option<Self> {
+        let nodes = [&nodes[places[0] as usize], &nodes[places[1] as usize]];
+        let unit_mass = nodes.iter().filter(|node| node.is_movable()).map(|node| node.mass).min()?;
+        let (response, manifold, cache) =
+            (Response::new(nodes, unit_mass), &found.manifold, &found.contact.cache);
+        // A body without a node does not turn, so any centre will do for it.
+        let center = |side: usize| {
+            if places[side] == WORLD { bodies[side].pose.position } else { nodes[side].position }
+        };
+        let origin = bodies[0].pose.position;
+        let (to_first, to_second) = (origin - center(0), origin + found.lead - center(1));
+        let (normal, led) = (response.axis(manifold.normal), found.lead.dot(manifold.normal));
+        let (middle, gap) = touching_middle(found);
+        let mut points = [Point::default(); 4];
+        for ((point, given), &push) in points.iter_mut().zip(manifold.points()).zip(&cache.pushes) {
+            let arms = [
+                (to_first + given.offset).cross(normal.direction),
+                (to_second + given.offset).cross(normal.direction),
+            ];
+            let radius = if manifold.count > 1 { given.offset.distance(middle) } else { Fx::ZERO };
+            *point = Point {
+                lever: response.lever(arms, normal.mobility, push.max(Fx::ZERO)),
+                gap: given.separation,
+                radius,
+                approach: Fx::ZERO,
+            };
+        }
+        // Friction acts at one place in the world, or it would create angular momentum.
+        let levers = [to_first + middle, to_second + middle + normal.direction * (gap - led).max(Fx::ZERO)];
+        let across = normal.direction.perpendicular();
+        let tangent = |direction: Vec3| {
+            let axis = response.axis(direction);
+            let arms = [levers[0].cross(direction), levers[1].cross(direction)];
+            (axis, response.lever(arms, axis.mobility, cache.friction.dot(direction)))
+        };
+        let [a, b] = bodies.map(|body| &body.props);
+        Some(Self {
+            found: index,
+            nodes: places,
+            unit_mass,
+            rounds: 1,
+            count: manifold.points().len(),
+            points,
+            normal,
+            tangents: [tangent(across), tangent(normal.direction.cross(across))],
+            twist: response.lever([normal.direction; 2], Fx::ZERO, cache.twist),
+            friction: if a.friction == b.friction { a.friction } else { (a.friction * b.friction).sqrt() },
+            restitution: a.restitution.max(b.restitution),
+            is_fast: false,
+            middle: levers[0],
+            push_sum: Fx::ZERO,
+        })
+    }
+
+    /// The sum of its points' last impulses.
+    pub fn push(&self) -> Fx {
+        self.points[..self.count].iter().map(|point| point.lever.impulse).sum()
+    }
+
+    /// Notes how fast the points close, and applies the last substep's impulses.
+    pub fn warm_start(&mut self, velocities: &mut [Twist; 2], start: &[Twist; 2]) {
+        let parting = self.normal.speed(start);
+        self.is_fast = false;
+        for point in &mut self.points[..self.count] {
+            point.approach = -(parting + point.lever.speed(start));
+            self.is_fast |= point.approach > IMPACT_SPEED;
+            point.lever.turn(velocities, point.lever.impulse);
+        }
+        self.normal.shift(velocities, self.push());
+        for (axis, lever) in &self.tangents {
+            axis.shift(velocities, lever.impulse);
+            lever.turn(velocities, lever.impulse);
+        }
+        self.twist.turn(velocities, self.twist.impulse);
+    }
+
+    /// Stops the points from overlapping by the end of the substep, and eases overlaps apart.
+    pub fn solve(&mut self, velocities: &mut [Twist; 2], clock: &Clock) {
+        let softness = CONTACT_SOFTNESS.over(self.rounds);
+        self.sweep(velocities, |point| match point.gap.times(clock.rate) {
+            closing if closing > Fx::ZERO => Some((-closing, Fx::ZERO)),
+            closing => Some(((-closing * CONTACT_RECOVERY).min(CONTACT_RECOVERY_SPEED), softness)),
+        });
+    }
+
+    /// Follows the gaps through the substep.
+    pub fn advance(&mut self, velocities: &[Twist; 2], clock: &Clock) {
+        let parting = self.normal.speed(velocities);
+        for point in &mut self.points[..self.count] {
+            point.gap += (parting + point.lever.speed(velocities)) * clock.h;
+        }
+    }
+
+    /// Brings the points that pushed to rest against each other, or bounces them.
+    pub fn relax(&mut self, velocities: &mut [Twist; 2], clock: &Clock) {
+        let restitution = self.restitution;
+        self.sweep(velocities, |point| {
+            let target = match point.gap {
+                gap if gap > TOUCH_DISTANCE && point.lever.impulse == Fx::ZERO => return None,
+                gap if gap > TOUCH_DISTANCE => -gap.times(clock.rate),
+                _ if point.approach > IMPACT_SPEED => point.approach * restitution,
+                gap => -gap.max(Fx::ZERO).times(clock.rate),
+            };
+            Some((target, Fx::ZERO))
+        });
+    }
+
+    /// Ends a substep. An impact's impulse is no guide to the next one's.
+    pub fn finish(&mut self) {
+        self.push_sum += self.push();
+        if self.is_fast {
+            let levers = self.points.iter_mut().map(|point| &mut point.lever);
+            let levers =
+                levers.chain(self.tangents.iter_mut().map(|(_, lever)| lever)).chain([&mut self.twist]);
+            levers.for_each(|lever| lever.impulse = Fx::ZERO);
+        }
+    }
+
+    /// Solves the points for the speed and the softness that `goal` gives each, then friction.
+    #[inline(always)]
+    fn sweep(&mut self, velocities: &mut [Twist; 2], goal: impl Fn(&Point) -> Option<(Fx, Fx)>) {
+        for _ in 0..if self.is_fast { IMPACT_SWEEPS } else { 1 } {
+            let (mut parting, mut added) = (self.normal.speed(velocities), Fx::ZERO);
+            let (mut push, mut grip) = (Fx::ZERO, Fx::ZERO);
+            for point in &mut self.points[..self.count] {
+                let Some((target, softness)) = goal(point) else { continue };
+                let lever = &mut point.lever;
+                let whole = lever.impulse + (target - parting - lever.speed(velocities)) * lever.mass;
+                let whole = (whole - whole * softness).max(Fx::ZERO);
+                let change = whole - core::mem::replace(&mut lever.impulse, whole);
+                if change != Fx::ZERO {
+                    lever.turn(velocities, change);
+                    parting += self.normal.mobility * change;
+                    added += change;
+                }
+                push += whole;
+                grip += whole * point.radius;
+            }
+            self.normal.shift(velocities, added);
+            self.rub(velocities, push * self.friction, grip * self.friction);
+            if push == Fx::ZERO {
+                return;
+            }
+        }
+    }
+
+    fn rub(&mut self, velocities: &mut [Twist; 2], most_slide: Fx, most_twist: Fx) {
+        let twist = &mut self.twist;
+        if most_twist != Fx::ZERO || twist.impulse != Fx::ZERO {
+            let whole =
+                (twist.impulse - twist.speed(velocities) * twist.mass).max(-most_twist).min(most_twist);
+            let change = whole - core::mem::replace(&mut twist.impulse, whole);
+            twist.turn(velocities, change);
+        }
+        // One mass for both directions keeps a sliding body's friction opposite to its motion.
+        let [first, second] = &self.tangents;
+        let (least, most) = (first.1.mass.min(second.1.mass), first.1.mass.max(second.1.mass));
+        let mass = if least == Fx::ZERO { most } else { least };
+        let stopping = |(axis, lever): &(Axis, Lever)| match lever.mass == Fx::ZERO {
+            true => Fx::ZERO,
+            false => lever.impulse - (axis.speed(velocities) + lever.speed(velocities)) * mass,
+        };
+        let whole = Vec3::new(stopping(first), stopping(second), Fx::ZERO).at_most(most_slide);
+        for ((axis, lever), whole) in self.tangents.iter_mut().zip([whole.x, whole.y]) {
+            let change = whole - core::mem::replace(&mut lever.impulse, whole);
+            if change != Fx::ZERO {
+                axis.shift(velocities, change);
+                lever.turn(velocities, change);
+            }
+        }
+    }
+
+    /// Writes the tick's result. `center` is where the first body's centre of mass has got to.
+    pub fn store(&self, found: &mut Found, center: Vec3, clock: &Clock) {
+        let contact = &mut found.contact;
+        let gap = self.points[..self.count].iter().map(|point| point.gap).min().unwrap_or(Fx::MAX);
+        let reach = if contact.is_touching { TOUCH_DISTANCE.times(5) } else { TOUCH_DISTANCE };
+        contact.is_touching = self.push_sum > Fx::ZERO || gap <= reach;
+        contact.point = center + self.middle;
+        contact.force = clock.force(self.unit_mass * self.push_sum);
+        contact.cache.pushes = self.points.map(|point| point.lever.impulse);
+        contact.cache.friction =
+            self.tangents.iter().map(|(axis, lever)| axis.direction * lever.impulse).sum();
+        contact.cache.twist = self.twist.impulse;
+    }
+}
+
+/// The middle of the points that touch first, and the least gap.
+fn touching_middle(found: &Found) -> (Vec3, Fx) {
+    let points = found.manifold.points();
+    let least = points.iter().map(|point| point.separation).min().unwrap_or_default();
+    let nearest =
+        points.iter().filter(|point| point.separation <= least.max(Fx::ZERO) + TOUCH_DISTANCE.times(2));
+    let count = nearest.clone().count() as u32;
+    (nearest.map(|point| point.offset).sum::<Vec3>().map(|part| part.over(count)), least)
+}

@@ -1,0 +1,128 @@
+//! Solves the contact patches in turn, in step with the rigs that they act on.
+//!
+//! One round is enough among bodies of like mass. A body that bears many times its own weight
+//! passes a load on slowly, so its patches get more rounds, and only they do.
+
+use super::Solver;
+use super::collisions::Found;
+use super::contact::Patch;
+use super::node::{Node, Twist, WORLD};
+use crate::id::Id;
+use crate::state::State;
+use crate::store::Store;
+use crate::tolerances::{BURDEN_PER_ROUND, MAX_ROUNDS};
+use crate::{Rope, Wide, wide};
+
+/// The acceleration, in m/s², that turns a contact's force into a mass that it bears.
+const NOMINAL_GRAVITY: Wide = wide!(10);
+
+/// Lends a patch its bodies' velocities, and keeps what it does to those that can be moved.
+#[inline(always)]
+fn work_on(patch: &mut Patch, nodes: &mut [Node], work: impl FnOnce(&mut Patch, &mut [Twist; 2])) {
+    let [a, b] = [patch.nodes[0] as usize, patch.nodes[1] as usize];
+    let mut velocities = [nodes[a].velocity, nodes[b].velocity];
+    work(patch, &mut velocities);
+    [nodes[a].velocity, nodes[b].velocity] = velocities;
+}
+
+impl Solver {
+    pub(super) fn list_patches(&mut self, state: &State, contacts: &[Found]) {
+        self.patches.clear();
+        self.touched_rigs.clear();
+        for (index, found) in contacts.iter().enumerate().filter(|(_, found)| !found.contact.is_sensor) {
+            let [a, b] = found.contact.bodies;
+            let nodes = [self.body_nodes[a.key().slot as usize], self.body_nodes[b.key().slot as usize]];
+            self.patches.extend(Patch::new(
+                index,
+                found,
+                [&state.bodies[a], &state.bodies[b]],
+                nodes,
+                &self.nodes,
+            ));
+        }
+        if !self.patches.is_empty() {
+            self.count_rounds();
+        }
+    }
+
+    fn count_rounds(&mut self) {
+        self.rounds.clear();
+        self.rounds.resize(self.nodes.len(), 0);
+        let per_impulse = Wide::ONE.times(self.clock.rate) / NOMINAL_GRAVITY;
+        for patch in &self.patches {
+            let masses = patch.nodes.map(|node| self.nodes[node as usize].mass);
+            let borne = (patch.unit_mass * patch.push() * per_impulse).max(masses[0]).max(masses[1]);
+            for (node, mass) in patch.nodes.into_iter().zip(masses).filter(|&(_, mass)| mass != Wide::ZERO) {
+                let per_round = mass.times(BURDEN_PER_ROUND);
+                let more = if borne < per_round { 0 } else { (borne / per_round).to_fx().to_int() as u32 };
+                self.rounds[node as usize] = self.rounds[node as usize].max((1 + more).min(MAX_ROUNDS));
+            }
+        }
+        for patch in &mut self.patches {
+            patch.rounds = self.rounds[patch.nodes[0] as usize].max(self.rounds[patch.nodes[1] as usize]);
+        }
+        // Those with most rounds come last, so each later round is a shorter tail of the list.
+        self.patches.sort_unstable_by_key(|patch| (patch.rounds, patch.found));
+        for (index, rig) in self.system.plan.rigs.iter().enumerate() {
+            let nodes = &self.system.plan.rig_nodes[rig.nodes.clone()];
+            let rounds = nodes.iter().map(|&node| self.rounds[node as usize]).max();
+            self.touched_rigs.extend(rounds.filter(|&rounds| rounds > 0).map(|rounds| (index, rounds)));
+        }
+    }
+
+    /// Applies the last substep's impulses, as forces that the rigs then work against.
+    pub(super) fn warm_start_contacts(&mut self) {
+        for patch in &mut self.patches {
+            let start =
+                [self.nodes[patch.nodes[0] as usize].start, self.nodes[patch.nodes[1] as usize].start];
+            work_on(patch, &mut self.nodes, |patch, velocities| patch.warm_start(velocities, &start));
+        }
+        if !self.patches.is_empty() {
+            self.nodes.iter_mut().for_each(|node| node.free = node.velocity);
+        }
+    }
+
+    /// Solves the patches. Rigs have the last word, so that joints and ropes stay exact.
+    pub(super) fn solve_contacts(&mut self, ropes: &Store<Rope>) {
+        let clock = self.clock;
+        for round in 0..self.most_rounds() {
+            self.sweep(round, |patch, velocities| patch.solve(velocities, &clock));
+            for at in 0..self.touched_rigs.len() {
+                let (rig, rounds) = self.touched_rigs[at];
+                if round < rounds {
+                    self.solve_rig_again(rig, ropes);
+                }
+            }
+        }
+        self.sweep(0, |patch, velocities| patch.advance(velocities, &clock));
+    }
+
+    pub(super) fn relax_contacts(&mut self) {
+        let clock = self.clock;
+        for round in 0..self.most_rounds() {
+            self.sweep(round, |patch, velocities| patch.relax(velocities, &clock));
+        }
+        self.patches.iter_mut().for_each(Patch::finish);
+    }
+
+    pub(super) fn store_contacts(&self, state: &State, contacts: &mut [Found]) {
+        for patch in &self.patches {
+            let found = &mut contacts[patch.found];
+            let center = match patch.nodes[0] {
+                WORLD => state.bodies[found.contact.bodies[0]].pose.position,
+                node => self.nodes[node as usize].position,
+            };
+            patch.store(found, center, &self.clock);
+        }
+    }
+
+    fn most_rounds(&self) -> u32 {
+        self.patches.last().map_or(0, |patch| patch.rounds)
+    }
+
+    #[inline(always)]
+    fn sweep(&mut self, round: u32, work: impl Fn(&mut Patch, &mut [Twist; 2])) {
+        let first = self.patches.partition_point(|patch| patch.rounds <= round);
+        self.patches[first..].iter_mut().for_each(|patch| work_on(patch, &mut self.nodes, &work));
+    }
+}

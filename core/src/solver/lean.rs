@@ -1,0 +1,160 @@
+//! Arithmetic without saturation, for the loops over a chain's segments.
+//!
+//! Values are raw Q32.32 bits, and each caller bounds what it passes in. A debug build checks those
+//! bounds. Vectors round alike for both signs, so a mirrored scene moves as the mirror image.
+//! Scalars are floored, which a mirror cannot see.
+
+use crate::math::raw::{product, rarely};
+use crate::{Fx, Vec3, Wide};
+
+pub(super) const ONE: i64 = 1 << 32;
+
+/// `a · b`, floored.
+#[inline(always)]
+pub(super) fn mul(a: i64, b: i64) -> i64 {
+    floor(product(a, b))
+}
+
+/// A sum of products, floored.
+#[inline(always)]
+pub(super) fn floor(sum: i128) -> i64 {
+    debug_assert!(i64::try_from(sum >> 32).is_ok());
+    (sum >> 32) as i64
+}
+
+/// A factor, as a fraction of 2⁶⁴ that a value is shifted left to meet. The fraction is odd, so no
+/// product falls on a tie, and the top word with a carry is the nearest result for either sign.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Factor {
+    fraction: i64,
+    shift: u32,
+}
+
+impl Factor {
+    /// From a positive number below 2³⁰. A value times it must stay below 2²⁹.
+    pub fn new(factor: Wide) -> Self {
+        let shift = 65u32.saturating_sub(factor.to_bits().leading_zeros());
+        Self { fraction: (factor.to_bits() >> shift) as i64 | 1, shift }
+    }
+
+    /// From a number within ±2, with 62 fractional bits. A value must be below 2²⁹.
+    #[inline(always)]
+    pub fn ratio(bits: i64) -> Self {
+        Self { fraction: bits | 1, shift: 2 }
+    }
+
+    /// From a Q32.32 number within ±2²⁰. A value must be below 2¹⁰.
+    #[inline(always)]
+    pub fn large(bits: i64) -> Self {
+        debug_assert!(bits.abs() < ONE << 20);
+        Self { fraction: bits << 11 | 1, shift: 21 }
+    }
+
+    #[inline(always)]
+    pub fn of(self, value: i64) -> i64 {
+        debug_assert_eq!(value << self.shift >> self.shift, value);
+        let whole = product(value << self.shift, self.fraction);
+        (whole >> 64) as i64 + (whole as u64 >> 63) as i64
+    }
+}
+
+/// A vector of raw bits.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Lean(pub [i64; 3]);
+
+impl Lean {
+    #[inline(always)]
+    pub fn each(self, change: impl Fn(i64) -> i64) -> Self {
+        let [x, y, z] = self.0;
+        Self([change(x), change(y), change(z)])
+    }
+
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> i64 {
+        floor(self.products(other))
+    }
+
+    /// The dot product, with twice the fractional bits.
+    #[inline(always)]
+    pub fn products(self, other: Self) -> i128 {
+        let ([a, b, c], [x, y, z]) = (self.0, other.0);
+        product(a, x) + product(b, y) + product(c, z)
+    }
+
+    /// A number with the highest bit that any component's magnitude has.
+    #[inline(always)]
+    pub fn any_bits(self) -> u64 {
+        let [x, y, z] = self.0;
+        x.unsigned_abs() | y.unsigned_abs() | z.unsigned_abs()
+    }
+
+    /// Whether each component is within ±`bound`, which is a power of two.
+    #[inline(always)]
+    pub fn is_within(self, bound: i64) -> bool {
+        let [x, y, z] = self.0;
+        (((x + bound) | (y + bound) | (z + bound)) as u64) < 2 * bound as u64
+    }
+
+    /// The vector halved until it is within ±`bound`, which is a power of two.
+    #[inline(always)]
+    pub fn shrunk(self, bound: i64) -> Self {
+        if self.is_within(bound) {
+            return self;
+        }
+        rarely();
+        let excess_bits = self.any_bits().ilog2() + 1 - bound.trailing_zeros();
+        self.each(|part| part.signum() * (part.abs() >> excess_bits))
+    }
+
+    /// The vector with each component held within ±`most`.
+    #[inline(always)]
+    pub fn held(self, most: Fx) -> Self {
+        let most = most.to_bits();
+        if self.is_within(1 << most.ilog2()) {
+            return self;
+        }
+        rarely();
+        self.each(|part| part.clamp(-most, most))
+    }
+}
+
+impl From<Vec3> for Lean {
+    #[inline(always)]
+    fn from(vector: Vec3) -> Self {
+        Self([vector.x.to_bits(), vector.y.to_bits(), vector.z.to_bits()])
+    }
+}
+
+impl From<Lean> for Vec3 {
+    #[inline(always)]
+    fn from(Lean([x, y, z]): Lean) -> Self {
+        Self::new(Fx::from_bits(x), Fx::from_bits(y), Fx::from_bits(z))
+    }
+}
+
+impl core::ops::Add for Lean {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, Self([x, y, z]): Self) -> Self {
+        Self([self.0[0] + x, self.0[1] + y, self.0[2] + z])
+    }
+}
+
+impl core::ops::Sub for Lean {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, Self([x, y, z]): Self) -> Self {
+        Self([self.0[0] - x, self.0[1] - y, self.0[2] - z])
+    }
+}
+
+impl core::ops::Mul<Factor> for Lean {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, factor: Factor) -> Self {
+        self.each(|part| factor.of(part))
+    }
+}

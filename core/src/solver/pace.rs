@@ -1,0 +1,76 @@
+//! Which islands may take longer substeps, and how they change over.
+//!
+//! Short substeps pay for snatches, impacts and light parts under load. An island that only hangs
+//! or swings has none of those, and is as exact at half the rate. It counts as calm after a while
+//! with no command, contact, joint, spring, slack load or second solver pass.
+
+use super::Solver;
+use super::islands::Islands;
+use super::rig::Owner;
+use super::tie::Role;
+use crate::state::State;
+use crate::tolerances::CALM_TURN_RATE;
+use crate::{Fx, Vec3};
+
+/// The substeps that a group of islands takes in this tick.
+#[derive(Clone, Copy)]
+pub(super) struct Pace {
+    pub is_calm: bool,
+    pub substeps: u32,
+}
+
+impl Solver {
+    /// Tells the islands in which of them this tick was not calm.
+    pub(super) fn report_unrest(&self, state: &State, islands: &mut Islands) {
+        for (mover, node) in self.movers.iter().zip(&self.nodes[1..]) {
+            if node.is_floored() || node.velocity.angular.max_norm() > CALM_TURN_RATE {
+                islands.unsettle(mover.id.into());
+            }
+        }
+        for (rig, _) in
+            self.system.plan.rigs.iter().zip(&self.weights).filter(|(_, weight)| weight.is_restless)
+        {
+            for at in rig.links.clone() {
+                if let (_, Owner::Span(span)) = self.owner(at) {
+                    islands.unsettle(self.spans[span].rope.into());
+                }
+            }
+        }
+        for tie in &self.ties {
+            let attachment = &state.attachments[tie.attachment];
+            if attachment.broken {
+                islands.stir(attachment.rope.into());
+            } else if !matches!(tie.role, Role::Drives | Role::Leads) {
+                islands.unsettle(attachment.rope.into());
+            }
+        }
+        for strand in &self.strands {
+            let rope = &state.ropes[strand.id];
+            let most = rope.rest_length.over(rope.segments()) * CALM_TURN_RATE;
+            let whips = rope.velocities.windows(2).any(|pair| (pair[1] - pair[0]).max_norm() > most);
+            let may_snatch = self.spans[strand.spans.clone()].iter().any(|span| {
+                let holds_load = span.nodes().iter().any(|&node| self.nodes[node as usize].is_movable());
+                holds_load && span.path.as_ref().is_some_and(|path| !path.is_calm())
+            });
+            if whips || may_snatch {
+                islands.unsettle(strand.id.into());
+            }
+        }
+    }
+
+    /// Readies the bodies whose islands take the other pace, of `substeps`, from the next tick on.
+    /// A velocity is that of the middle of the last substep. Without this shift to the middle of a
+    /// substep of the new length, each change would add or take energy.
+    pub(super) fn change_pace(&self, state: &mut State, islands: &Islands, substeps: u32) {
+        let shift = (Fx::ONE - Fx::ONE.times(self.clock.substeps).over(substeps)).half();
+        for (mover, node) in self.movers.iter().zip(&self.nodes[1..]) {
+            if islands.changes_pace(mover.id.into()) {
+                let shifted = |end: Vec3, start: Vec3| Some(end + (end - start) * shift);
+                let linear = shifted(node.velocity.linear, node.start.linear);
+                // A velocity beyond the limits is refused, and the one that the body has will do.
+                let _ = state.bodies[mover.id]
+                    .set_velocities(linear, shifted(node.velocity.angular, node.start.angular));
+            }
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! The broad phase: which bodies may touch during a tick.
+//!
+//! The trees only find pairs, which are then sorted, so no result depends on their history.
+
+use alloc::vec::Vec;
+
+use crate::geometry::{Aabb, Bvh};
+use crate::math::Fine;
+use crate::state::State;
+use crate::tolerances::CONTACT_MARGIN;
+use crate::{Body, BodyId, BodyKind, Fx, Shape, Vec3};
+
+/// Bodies by their bounds. The tree is built again only when they change.
+#[derive(Default)]
+struct Tree {
+    bodies: Vec<(BodyId, Aabb)>,
+    built_from: Vec<(BodyId, Aabb)>,
+    bvh: Bvh,
+}
+
+impl Tree {
+    fn update(&mut self) {
+        if self.bodies != self.built_from {
+            self.built_from.clone_from(&self.bodies);
+            self.bvh.rebuild((0..).zip(self.bodies.iter().map(|&(_, bounds)| bounds)));
+        }
+    }
+
+    fn near(&self, bounds: &Aabb, mut visit: impl FnMut(BodyId)) {
+        self.bvh.overlapping(bounds, |index| visit(self.bodies[index as usize].0));
+    }
+}
+
+/// How far a body may get in one tick if nothing stops it.
+#[derive(Clone, Copy)]
+pub(super) struct Stride {
+    pub shift: Vec3,
+    /// How far its turning may carry its surface.
+    pub swing: Fx,
+}
+
+impl Stride {
+    pub fn of(body: &Body, gravity: Vec3, tick: Fine) -> Self {
+        let mut velocity = body.velocity;
+        if body.is_dynamic() && body.rest.is_awake() {
+            let push = if body.force == Vec3::ZERO { Vec3::ZERO } else { body.force / body.props.mass };
+            velocity += (gravity * body.props.gravity_scale + push) * tick;
+        }
+        let turn = (body.angular_velocity.rough_length() * tick).min(Fx::ONE);
+        let is_round = matches!(body.props.shape, Some(Shape::Sphere { .. }));
+        Self { shift: velocity * tick, swing: if is_round { Fx::ZERO } else { turn * body.reach } }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Pairs {
+    /// By ascending ids, as is each pair.
+    pub list: Vec<[BodyId; 2]>,
+    awake: Tree,
+    asleep: Tree,
+    jointed: Vec<[BodyId; 2]>,
+}
+
+impl Pairs {
+    pub fn find(&mut self, state: &State, tick: Fine) {
+        self.awake.bodies.clear();
+        self.asleep.bodies.clear();
+        for (id, body) in state.bodies.iter().filter(|(_, body)| body.collider().is_some()) {
+            if body.rest.is_awake() {
+                let Stride { shift, swing } = Stride::of(body, state.header.settings.gravity, tick);
+                let swept = body.bounds.union(&body.bounds.moved(shift));
+                self.awake.bodies.push((id, swept.grown(CONTACT_MARGIN + swing)));
+            } else {
+                self.asleep.bodies.push((id, body.bounds));
+            }
+        }
+        self.awake.update();
+        self.asleep.update();
+        self.jointed.clear();
+        self.jointed.extend(state.uncolliding_pairs().map(|[a, b]| [a.min(b), a.max(b)]));
+        self.jointed.sort_unstable();
+        let mut list = core::mem::take(&mut self.list);
+        list.clear();
+        for &(id, bounds) in &self.awake.bodies {
+            self.awake.near(&bounds, |other| list.extend((id < other).then_some([id, other])));
+            self.asleep.near(&bounds, |other| list.push([id.min(other), id.max(other)]));
+        }
+        list.retain(|&pair| self.may_touch(pair, state));
+        list.sort_unstable();
+        self.list = list;
+    }
+
+    /// Visits the bodies that may be within some bounds during this tick, in no set order.
+    pub fn near(&self, bounds: &Aabb, mut visit: impl FnMut(BodyId)) {
+        self.awake.near(bounds, &mut visit);
+        self.asleep.near(bounds, visit);
+    }
+
+    /// Whether the kinds, categories and joints of two bodies, by ascending id, let them touch.
+    pub fn may_touch(&self, pair: [BodyId; 2], state: &State) -> bool {
+        let (a, b) = (&state.bodies[pair[0]], &state.bodies[pair[1]]);
+        let is_fixed = |body: &Body| body.props.kind == BodyKind::Fixed;
+        let matters = match (a.props.sensor, b.props.sensor) {
+            (false, false) => a.is_dynamic() || b.is_dynamic(),
+            (true, true) => false,
+            _ => !(is_fixed(a) && is_fixed(b)),
+        };
+        matters
+            && a.props.categories & b.props.mask != 0
+            && b.props.categories & a.props.mask != 0
+            && self.jointed.binary_search(&pair).is_err()
+    }
+}

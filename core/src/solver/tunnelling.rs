@@ -1,0 +1,85 @@
+//! The last guard against passing through a wall.
+//!
+//! Contacts foresee a body's own motion. One that is struck or bounces during a tick can go where
+//! no contact waits for it. If its middle has crossed a surface, it is put back before that surface
+//! with its velocity, and the next tick's contact stops it there.
+
+use super::Solver;
+use super::collisions::Collisions;
+use super::node::WORLD;
+use super::pairs::Stride;
+use crate::geometry::{Aabb, cast_ray};
+use crate::id::Id;
+use crate::math::Fine;
+use crate::state::State;
+use crate::tolerances::CONTACT_MARGIN;
+use crate::{Body, BodyId, Fx, Geometry, GeometryView, Pose, Vec3};
+
+impl Solver {
+    pub(super) fn stop_tunnelling(&mut self, state: &State, collisions: &Collisions) {
+        let tick = Fine::recip(self.clock.tick_rate);
+        for index in 0..self.movers.len() {
+            let (id, node) = (self.movers[index].id, index + 1);
+            let body = &state.bodies[id];
+            let Some(shape) = body.collider().filter(|_| body.is_dynamic() && !body.props.sensor) else {
+                continue;
+            };
+            let (end, depth) = (self.end_pose(id, body), shape.inner_radius());
+            let shift = end.position - body.pose.position;
+            let is_foreseen = || {
+                (shift - Stride::of(body, state.header.settings.gravity, tick).shift).rough_length()
+                    < depth.min(CONTACT_MARGIN)
+            };
+            if shift.rough_length() < depth.half() || is_foreseen() {
+                continue;
+            }
+            let mut retreat = Vec3::ZERO;
+            let mut guard = |core: Vec3| {
+                let path = [body.pose.to_world(core), end.to_world(core)];
+                collisions.pairs.near(&Aabb::of_points(path), |other| {
+                    let pair = [id.min(other), id.max(other)];
+                    if other != id && collisions.pairs.may_touch(pair, state) {
+                        let needed = self.retreat_from(other, &state.bodies[other], body, path, depth);
+                        // The whole vector breaks ties, so the order of the visits decides nothing.
+                        retreat = core::cmp::max_by_key(retreat, needed, |back| {
+                            (back.length_squared(), back.to_array())
+                        });
+                    }
+                });
+            };
+            match shape.geometry().map(Geometry::view) {
+                Some(GeometryView::Compound { parts }) => {
+                    parts.iter().for_each(|(pose, part)| guard(part.aabb(pose).center()))
+                }
+                _ => guard(body.spread.center),
+            }
+            self.nodes[node].position += retreat;
+        }
+    }
+
+    /// How to move a point that went along `path` so that it ends `depth` before a wall that it met.
+    fn retreat_from(&self, id: BodyId, wall: &Body, body: &Body, path: [Vec3; 2], depth: Fx) -> Vec3 {
+        let would_give_way = wall.is_dynamic() && wall.props.mass < body.props.mass;
+        let Some(shape) = wall.collider().filter(|_| !wall.props.sensor && !would_give_way) else {
+            return Vec3::ZERO;
+        };
+        // The path as the wall sees it.
+        let end = self.end_pose(id, wall);
+        let from = end.to_world(wall.pose.to_local(path[0]));
+        let Some(direction) = (path[1] - from).normalized() else { return Vec3::ZERO };
+        let length = direction.dot(path[1] - from);
+        match cast_ray(shape, &end, from, direction, length) {
+            Some(hit) if hit.distance > Fx::ZERO => {
+                direction * ((hit.distance - depth).max(Fx::ZERO) - length)
+            }
+            _ => Vec3::ZERO,
+        }
+    }
+
+    fn end_pose(&self, id: BodyId, body: &Body) -> Pose {
+        match self.body_nodes[id.key().slot as usize] {
+            WORLD => body.pose,
+            node => self.nodes[node as usize].pose(body),
+        }
+    }
+}
