@@ -95,7 +95,7 @@ impl Scene {
         load::scene(Source::new(None, String::from(text))?)
     }
 
-    /// The files that its shapes were read from, each once.
+    /// The files that its shapes were read from: each model once, and then its buffers.
     pub fn model_files(&self) -> &[PathBuf] {
         &self.models
     }

@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use glam::{DMat4, DQuat, DVec3};
 use tautline::{Fx, Shape, Vec3};
 
-use super::scenes::{mesh_of, says, triangles};
+use super::scenes::{load, mesh_of, says, triangles};
 
 const CORNERS: [[f32; 3]; 4] = [[0.0, 0.0, 0.0], [0.1, 0.0, 0.0], [0.0, 0.0, 7.3], [0.1, -2.0, 7.3]];
 
@@ -56,6 +56,14 @@ fn every_container_gives_the_stored_floats() {
         wanted
     );
     assert_eq!(triangles(&wanted.unwrap())[0][1].x.to_f64(), f64::from(0.1_f32));
+}
+
+#[test]
+fn a_scene_lists_a_buffers_file_beside_its_model() {
+    let json = DOCUMENT.replace(r#""byteLength": 76"#, r#""uri": "a.bin""#);
+    let text = "body = [{ shape = { type = 'hull', file = 'a.gltf' } }]";
+    let scene = load(text, &[("a.gltf", json.as_bytes()), ("a.bin", &buffer())]).unwrap();
+    assert!(scene.model_files().iter().map(|path| path.file_name().unwrap()).eq(["a.gltf", "a.bin"]));
 }
 
 #[test]

@@ -14,7 +14,7 @@ fn body(shape: &str) -> String {
 }
 
 /// Loads a scene from a folder that also holds some files.
-fn load(text: &str, files: &[(&str, &[u8])]) -> Result<Scene, SceneError> {
+pub fn load(text: &str, files: &[(&str, &[u8])]) -> Result<Scene, SceneError> {
     let folder = TempDir::new().unwrap();
     fs::create_dir(folder.path().join("sub")).unwrap();
     for (name, content) in files.iter().chain([&("scene.toml", text.as_bytes())]) {

@@ -145,6 +145,7 @@ pub(super) fn parse(bytes: &[u8], folder: &Path) -> Parsed<Model> {
         let transform = placed.map_err(|problem| format!("node {index}: {problem}"))?;
         pending.extend(node.children.iter().rev().map(|&child| (child, transform)));
     }
+    model.buffer_files = data.files;
     if model.vertices.is_empty() { Err("its scene has no triangles".into()) } else { Ok(model) }
 }
 

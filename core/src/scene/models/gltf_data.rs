@@ -4,7 +4,7 @@ use alloc::borrow::Cow;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde::Deserialize;
@@ -71,6 +71,8 @@ pub(super) struct Data<'a> {
     accessors: &'a [Accessor],
     views: &'a [View],
     buffers: Vec<Cow<'a, [u8]>>,
+    /// The files that buffers were read from.
+    pub files: Vec<PathBuf>,
 }
 
 impl<'a> Data<'a> {
@@ -81,10 +83,11 @@ impl<'a> Data<'a> {
         mut binary: Option<&'a [u8]>,
         folder: &Path,
     ) -> Parsed<Self> {
-        let (mut data, mut room) = (Self { accessors, views, buffers: Vec::new() }, MAX_MODEL_BYTES as usize);
+        let (mut data, mut room) =
+            (Self { accessors, views, buffers: Vec::new(), files: Vec::new() }, MAX_MODEL_BYTES as usize);
         for (index, buffer) in buffers.iter().enumerate() {
             let bytes = match &buffer.uri {
-                Some(uri) => fetch(uri, folder, room).map(Cow::Owned),
+                Some(uri) => data.fetch(uri, folder, room).map(Cow::Owned),
                 None => {
                     binary.take().map(Cow::Borrowed).ok_or("its binary chunk is missing or cut short".into())
                 }
@@ -140,14 +143,15 @@ impl<'a> Data<'a> {
             .ok_or_else(|| format!("accessor {index} reaches past the end of its data"))?;
         Ok(bytes.chunks(stride).map(move |element| &element[..size]))
     }
-}
 
-/// The bytes in a data URI, or in a file beside the model.
-fn fetch(uri: &str, folder: &Path, most: usize) -> Parsed<Vec<u8>> {
-    if let Some(data) = uri.strip_prefix("data:") {
-        let (_, text) = data.split_once(";base64,").ok_or("its data is not in base64")?;
-        return BASE64_STANDARD.decode(text).map_err(|error| format!("its base64 is damaged: {error}"));
+    /// The bytes in a data URI, or in a file beside the model.
+    fn fetch(&mut self, uri: &str, folder: &Path, most: usize) -> Parsed<Vec<u8>> {
+        if let Some(data) = uri.strip_prefix("data:") {
+            let (_, text) = data.split_once(";base64,").ok_or("its data is not in base64")?;
+            return BASE64_STANDARD.decode(text).map_err(|error| format!("its base64 is damaged: {error}"));
+        }
+        let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
+        let path = locate(folder, &name)?;
+        read(&path, most).inspect(|_| self.files.push(path))
     }
-    let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-    read(&locate(folder, &name)?, most)
 }

@@ -35,6 +35,8 @@ struct Model {
     triangles: Vec<[u32; 3]>,
     /// Why its faces make no mesh. Its vertices can still make a hull.
     flaw: Option<String>,
+    /// The other files that it was read from.
+    buffer_files: Vec<PathBuf>,
     shapes: BTreeMap<(Form, [Fx; 3]), Shape>,
 }
 
@@ -91,7 +93,8 @@ impl Models {
     }
 
     pub fn into_paths(self) -> Vec<PathBuf> {
-        self.read.into_inner().into_keys().collect()
+        let models = self.read.into_inner().into_iter();
+        models.flat_map(|(path, model)| [path].into_iter().chain(model.buffer_files)).collect()
     }
 }
 
