@@ -28,8 +28,8 @@ pub(crate) struct ShapeHit {
     pub part: u32,
 }
 
-/// Moves a solid along a unit direction, without turning it. Shapes that overlap at the start hit
-/// at zero, and those that only touch there hit if they are closing.
+/// Moves a shape along a unit direction, without turning it. Shapes that overlap at the start hit
+/// at zero, and those that only touch there hit if they are closing. One of them must be a solid.
 pub(crate) fn cast_shape(
     moving: &Shape,
     pose: &Pose,
@@ -39,32 +39,39 @@ pub(crate) fn cast_shape(
     target_pose: &Pose,
     work: &mut Workspace,
 ) -> Option<ShapeHit> {
-    let heading = target_pose.rotation.inverse() * direction;
+    // A moving mesh is a still one that the target moves against.
+    let swapped = !moving.is_solid();
+    let (solid, solid_pose, other, space) =
+        if swapped { (target, target_pose, moving, pose) } else { (moving, pose, target, target_pose) };
+    let heading = space.rotation.inverse() * if swapped { -direction } else { direction };
     let mut best = Best::within(max_distance);
-    moving.for_each_part(&target_pose.relative(pose), |part, piece| {
-        if let Some((triangle, gap)) = buried(piece, target) {
-            return best.offer(Fx::ZERO, [triangle, part], gap);
+    solid.for_each_part(&space.relative(solid_pose), |part, piece| {
+        let parts = |other_part: u32| if swapped { [part, other_part] } else { [other_part, part] };
+        if let Some((triangle, gap)) = buried(piece, other) {
+            return best.offer(Fx::ZERO, parts(triangle), gap);
         }
         let sweep = Sweep::new(piece.aabb(), heading);
         best.search(
-            target,
+            other,
             |bounds| sweep.entry(bounds),
-            |best, target_part, obstacle| {
+            |best, other_part, obstacle| {
                 if let Some((distance, gap)) =
                     advance(*piece, heading, best.limit, obstacle, &mut work.expansion)
                 {
                     let normal = face_met(piece, heading, distance, obstacle).unwrap_or(gap.normal);
-                    best.offer(distance, [target_part, part], Gap { normal, ..gap });
+                    best.offer(distance, parts(other_part), Gap { normal, ..gap });
                 }
             },
         );
     });
     let distance = best.limit;
-    best.found.map(|([part, _], gap)| ShapeHit {
-        distance,
-        point: target_pose.to_world(gap.far_point()),
-        normal: target_pose.rotation * -gap.normal,
-        part,
+    best.found.map(|([part, _], gap)| {
+        let (point, normal) = if swapped {
+            (gap.point - heading * distance, gap.normal)
+        } else {
+            (gap.far_point(), -gap.normal)
+        };
+        ShapeHit { distance, point: space.to_world(point), normal: space.rotation * normal, part }
     })
 }
 

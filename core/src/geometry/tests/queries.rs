@@ -109,6 +109,10 @@ fn casts_stop_at_the_first_touch() {
         assert!(distance_at(marched) > 1e-9 || hit.distance.to_f64() < marched + 1e-6);
         assert_near(signed_distance(&target, &target_pose, float(hit.point)), 0.0, 1e-5);
         assert!(hit.normal.dot(direction) < Fx::ZERO);
+
+        let back = cast_shape(&target, &target_pose, -direction, RANGE, &moving, &pose, &mut work()).unwrap();
+        assert_near(back.distance.to_f64(), hit.distance.to_f64(), 1e-4);
+        assert_near(signed_distance(&moving, &pose, float(back.point)), 0.0, 1e-5);
     });
 }
 
