@@ -111,16 +111,19 @@ pub const ON_TARGET: Fx = fx!(0.0001);
 pub const CONTACT_MARGIN: Fx = fx!(0.02);
 /// Shapes this near touch, in metres, and they part again at five times the distance.
 pub const TOUCH_DISTANCE: Fx = fx!(0.001);
-/// The share of an overlap that one substep removes.
-pub const CONTACT_RECOVERY: Fx = fx!(0.1);
-/// A contact's compliance, as a share of its own inverse mass. Less makes tall stacks sway.
-pub const CONTACT_SOFTNESS: Fx = fx!(0.04);
+/// The share of an overlap that one substep removes. More keeps stacks rocking.
+pub const CONTACT_RECOVERY: Fx = fx!(0.04);
+/// A contact's compliance, as a share of its own inverse mass. Less keeps stacks rocking, and more
+/// lets them sag.
+pub const CONTACT_SOFTNESS: Fx = fx!(0.03);
 /// The greatest speed at which an overlap is removed, in m/s.
 pub const CONTACT_RECOVERY_SPEED: Fx = fx!(1);
 /// A contact that closes faster than this is an impact and may bounce, in m/s.
 pub const IMPACT_SPEED: Fx = fx!(0.5);
-/// How often an impact's points are solved in turn, so that a flat landing does not spin a body.
-pub const IMPACT_SWEEPS: u32 = 6;
+/// A patch's points are solved in turn, again and again, until none changes by more than this, in
+/// m/s, or for so many sweeps. Less care spins a box that lands flat.
+pub const SWEEP_MISFIT: Fx = fx!(0.0003);
+pub const MAX_SWEEPS: u32 = 6;
 /// A body's contacts get one more round for each so many times its own weight that it bears.
 pub const BURDEN_PER_ROUND: u32 = 12;
 /// The most rounds that a contact gets in a substep.

@@ -17,7 +17,8 @@ use super::collisions::Found;
 use super::node::{Node, Twist, WORLD};
 use crate::body::{turn_root, unlocked};
 use crate::tolerances::{
-    CONTACT_RECOVERY, CONTACT_RECOVERY_SPEED, CONTACT_SOFTNESS, IMPACT_SPEED, IMPACT_SWEEPS, TOUCH_DISTANCE,
+    CONTACT_RECOVERY, CONTACT_RECOVERY_SPEED, CONTACT_SOFTNESS, IMPACT_SPEED, MAX_SWEEPS, SWEEP_MISFIT,
+    TOUCH_DISTANCE,
 };
 use crate::{Body, Fx, Mat3, Vec3, Wide};
 
@@ -239,10 +240,17 @@ impl Patch {
     /// Stops the points from overlapping by the end of the substep, and eases overlaps apart.
     pub fn solve(&mut self, velocities: &mut [Twist; 2], clock: &Clock) {
         let softness = CONTACT_SOFTNESS.over(self.rounds);
-        self.sweep(velocities, |point| match point.gap.times(clock.rate) {
+        let goal = |point: &Point| match point.gap.times(clock.rate) {
             closing if closing > Fx::ZERO => Some((-closing, Fx::ZERO)),
             closing => Some(((-closing * CONTACT_RECOVERY).min(CONTACT_RECOVERY_SPEED), softness)),
-        });
+        };
+        for _ in 0..MAX_SWEEPS {
+            let is_settled = self.press(velocities, 0..self.count, goal);
+            self.rub(velocities);
+            if is_settled {
+                return;
+            }
+        }
     }
 
     /// Follows the gaps through the substep.
@@ -256,7 +264,7 @@ impl Patch {
     /// Brings the points that pushed to rest against each other, or bounces them.
     pub fn relax(&mut self, velocities: &mut [Twist; 2], clock: &Clock) {
         let restitution = self.restitution;
-        self.sweep(velocities, |point| {
+        let goal = |point: &Point| {
             let target = match point.gap {
                 gap if gap > TOUCH_DISTANCE && point.lever.impulse == Fx::ZERO => return None,
                 gap if gap > TOUCH_DISTANCE => -gap.times(clock.rate),
@@ -264,7 +272,14 @@ impl Patch {
                 gap => -gap.max(Fx::ZERO).times(clock.rate),
             };
             Some((target, Fx::ZERO))
-        });
+        };
+        // The reverse of the order in `solve`. One order for both would set stacks circling.
+        for _ in 0..MAX_SWEEPS {
+            self.rub(velocities);
+            if self.press(velocities, (0..self.count).rev(), goal) {
+                return;
+            }
+        }
     }
 
     /// Ends a substep. An impact's impulse is no guide to the next one's.
@@ -278,35 +293,41 @@ impl Patch {
         }
     }
 
-    /// Solves the points for the speed and the softness that `goal` gives each, then friction.
+    /// Solves the points for the speed and the softness that `goal` gives each, and tells whether
+    /// that changed them little.
     #[inline(always)]
-    fn sweep(&mut self, velocities: &mut [Twist; 2], goal: impl Fn(&Point) -> Option<(Fx, Fx)>) {
-        for _ in 0..if self.is_fast { IMPACT_SWEEPS } else { 1 } {
-            let (mut parting, mut added) = (self.normal.speed(velocities), Fx::ZERO);
-            let (mut push, mut grip) = (Fx::ZERO, Fx::ZERO);
-            for point in &mut self.points[..self.count] {
-                let Some((target, softness)) = goal(point) else { continue };
-                let lever = &mut point.lever;
-                let whole = lever.impulse + (target - parting - lever.speed(velocities)) * lever.mass;
-                let whole = (whole - whole * softness).max(Fx::ZERO);
-                let change = whole - core::mem::replace(&mut lever.impulse, whole);
-                if change != Fx::ZERO {
-                    lever.turn(velocities, change);
-                    parting += self.normal.mobility * change;
-                    added += change;
-                }
-                push += whole;
-                grip += whole * point.radius;
-            }
-            self.normal.shift(velocities, added);
-            self.rub(velocities, push * self.friction, grip * self.friction);
-            if push == Fx::ZERO {
-                return;
+    fn press(
+        &mut self,
+        velocities: &mut [Twist; 2],
+        order: impl Iterator<Item = usize>,
+        goal: impl Fn(&Point) -> Option<(Fx, Fx)>,
+    ) -> bool {
+        let (mut parting, mut added, mut is_settled) = (self.normal.speed(velocities), Fx::ZERO, true);
+        for index in order {
+            let Some((target, softness)) = goal(&self.points[index]) else { continue };
+            let lever = &mut self.points[index].lever;
+            let whole = lever.impulse + (target - parting - lever.speed(velocities)) * lever.mass;
+            let whole = (whole - whole * softness).max(Fx::ZERO);
+            let change = whole - core::mem::replace(&mut lever.impulse, whole);
+            if change != Fx::ZERO {
+                lever.turn(velocities, change);
+                parting += self.normal.mobility * change;
+                added += change;
+                is_settled &= change.abs() <= SWEEP_MISFIT;
             }
         }
+        if added != Fx::ZERO {
+            self.normal.shift(velocities, added);
+        }
+        is_settled
     }
 
-    fn rub(&mut self, velocities: &mut [Twist; 2], most_slide: Fx, most_twist: Fx) {
+    fn rub(&mut self, velocities: &mut [Twist; 2]) {
+        let grip: Wide = self.points[..self.count]
+            .iter()
+            .map(|point| Wide::product(point.lever.impulse, point.radius))
+            .sum();
+        let (most_slide, most_twist) = (self.push() * self.friction, grip.to_fx() * self.friction);
         let twist = &mut self.twist;
         if most_twist != Fx::ZERO || twist.impulse != Fx::ZERO {
             let whole =
