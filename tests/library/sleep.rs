@@ -126,7 +126,7 @@ type Cause = fn(&mut Yard) -> Result<(), Error>;
 const CAUSES: &[(&str, Cause)] = &[
     ("an impulse", |yard| yard.rig.apply_impulse(yard.low, vec3!(0, 100, 0))),
     ("a force", |yard| yard.rig.apply_force(yard.lamp, vec3!(300, 0, 0))),
-    ("a torque", |yard| yard.rig.apply_torque(yard.high, vec3!(0, 0, 2_000))),
+    ("a torque", |yard| yard.rig.apply_torque(yard.high, vec3!(0, 3_000, 0))),
     ("a velocity", |yard| yard.rig.set_velocity(yard.lamp, Vec3::Z)),
     ("a pose", |yard| yard.rig.set_pose(yard.low, vec3!(-5, 0.5, 0))),
     ("a new mass", |yard| yard.rig.retune_body(yard.lamp, |props| props.mass = fx!(200))),

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::exact::first_greatest;
-use super::{Aabb, Sweep};
+use super::Aabb;
 use crate::Fx;
 
 const LEAF_ITEMS: usize = 4;
@@ -107,12 +107,6 @@ impl Bvh {
                 }
             }
         }
-    }
-
-    /// Visits the items that a sweep meets within a limit, roughly the nearest first. Each visit
-    /// returns the limit from then on.
-    pub fn swept(&self, sweep: &Sweep, limit: Fx, visit: impl FnMut(u32) -> Fx) {
-        self.search(limit, |bounds| sweep.entry(bounds), visit);
     }
 
     /// Visits the items whose cost is at most a limit, roughly the cheapest first. Each visit

@@ -39,6 +39,7 @@ impl MassShape {
     }
 }
 
+#[cfg(test)]
 impl Shape {
     /// The volume in m³, which is zero for a shape that is not solid. Where a compound's parts
     /// overlap, each counts.

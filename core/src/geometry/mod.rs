@@ -20,7 +20,7 @@ mod tests;
 
 pub(crate) use aabb::{Aabb, Sweep};
 pub(crate) use bvh::Bvh;
-pub(crate) use contact::{Manifold, ManifoldPoint, collide};
+pub(crate) use contact::{Manifold, collide};
 pub(crate) use mass::MassShape;
 pub(crate) use query::{Closest, cast_ray, cast_shape, closest, project_point};
 pub use shape::Shape;

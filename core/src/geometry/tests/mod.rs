@@ -15,7 +15,8 @@ use std::vec::Vec;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
-use super::{Manifold, ManifoldPoint, Workspace, collide};
+use super::contact::ManifoldPoint;
+use super::{Manifold, Workspace, collide};
 use crate::{Fx, Pose, Quat, Shape, Vec3, fx, vec3};
 
 const MARGIN: Fx = fx!(0.02);

@@ -30,7 +30,7 @@ fn walks_find_what_brute_force_does() {
             );
 
             let (sweep, mut first) = (Sweep::new(probe, direction), Fx::MAX);
-            tree.swept(&sweep, first, |key| {
+            tree.search(first, |bounds| sweep.entry(bounds), |key| {
                 first = sweep.entry(&boxes[key as usize]).unwrap();
                 first
             });
