@@ -24,6 +24,10 @@ pub fn play(world: &mut World, seed: u64) -> Vec<Outcome> {
         player.furnish();
         (0..3).for_each(|_| player.hang_a_load());
     }
+    // Half of all runs have a lull, or nothing would be left alone for long enough to fall asleep.
+    if seed & 4 == 0 && (10..50).contains(&player.world.tick()) {
+        return player.outcomes;
+    }
     for _ in 0..player.dice.below(4) {
         match player.dice.below(20) {
             0 => player.world(),
