@@ -37,6 +37,11 @@ pub fn play(world: &mut World, seed: u64) -> Vec<Outcome> {
             _ => player.attachment(),
         }
     }
+    match player.dice.below(4) {
+        0 => player.anchor(),
+        1 => player.control(),
+        _ => {}
+    }
     player.outcomes
 }
 
@@ -70,6 +75,9 @@ macro_rules! attempt {
         $player.attempt(stringify!($method), |world, $dice| world.$method($($argument),*))
     };
 }
+
+// After the macro, which it uses.
+mod anchors;
 
 impl Player<'_> {
     fn world(&mut self) {
