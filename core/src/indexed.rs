@@ -45,6 +45,20 @@ impl<T: Naming> Indexed<T> {
     /// The objects that have a body on one side, in the order of their slots.
     pub fn naming(&self, body: BodyId, side: Side) -> impl Iterator<Item = (T::Id, &T)> + Clone {
         let first = self.index.partition_point(|entry| (entry.0, entry.1) < (body, side));
+        self.naming_from(first, body, side)
+    }
+
+    /// Those of them that come after a given one.
+    pub fn naming_after(&self, id: T::Id, body: BodyId, side: Side) -> impl Iterator<Item = (T::Id, &T)> {
+        self.naming_from(self.index.partition_point(|entry| *entry <= (body, side, id.key())), body, side)
+    }
+
+    fn naming_from(
+        &self,
+        first: usize,
+        body: BodyId,
+        side: Side,
+    ) -> impl Iterator<Item = (T::Id, &T)> + Clone {
         let entries = self.index[first..].iter().take_while(move |entry| (entry.0, entry.1) == (body, side));
         entries.map(|entry| T::Id::from_key(entry.2)).map(|id| (id, &self.store[id]))
     }

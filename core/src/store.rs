@@ -112,6 +112,11 @@ impl<T: Stored> Store<T> {
         entry.object.as_ref().filter(|_| entry.generation == id.key().generation)
     }
 
+    /// The object in a slot, if there is one.
+    pub fn at(&self, slot: u32) -> Option<&T> {
+        self.slots.get(slot as usize)?.object.as_ref()
+    }
+
     pub fn find(&self, id: T::Id) -> Result<&T, Error> {
         self.get(id).ok_or_else(|| missing(id))
     }

@@ -49,14 +49,9 @@ impl Mount {
         Pose::new(position.each_at_most(MAX_COORDINATE), rotation)
     }
 
-    /// From the leader's origin and from the follower's to their shared point.
-    pub fn levers(&self, leader: &Pose, follower: &Pose) -> [Vec3; 2] {
-        [leader.rotation * self.leader_point, follower.rotation * self.follower_point]
-    }
-
     pub fn motion(&self, leader: &Motion) -> Motion {
         let pose = self.pose(&leader.pose);
-        let [a, b] = self.levers(&leader.pose, &pose);
+        let (a, b) = (leader.pose.rotation * self.leader_point, pose.rotation * self.follower_point);
         let spin = leader.spin + leader.pose.rotation * self.spin;
         Motion { pose, velocity: leader.velocity + leader.spin.cross(a) - spin.cross(b), spin }
             .within_limits()

@@ -115,6 +115,28 @@ impl State {
         }
     }
 
+    /// Brings the velocities of what is carried and awake up to date, for a step to foresee its contacts by.
+    pub fn carry_velocities(&mut self) {
+        for slot in 0..self.anchors.slot_count() {
+            let Some(top) = self.anchors.at(slot) else { continue };
+            let is_active = self.bodies[top.follower].rest.is_awake() && top.carries(&self.bodies);
+            if !is_active || self.carrying(top.leader).is_some() {
+                continue;
+            }
+            let (top, mut next) = (top.follower, Some(top.follower));
+            while let Some((_, anchor)) = next.and_then(|body| self.anchor_of(body)) {
+                let id = anchor.follower;
+                // A steered body keeps what the last step foresaw.
+                if self.steering(id, Effect::turns).is_none() {
+                    let motion = anchor.mount().motion(&Motion::of(&self.bodies[anchor.leader]));
+                    let body = &mut self.bodies[id];
+                    (body.velocity, body.angular_velocity) = (motion.velocity, motion.spin);
+                }
+                next = self.next_below(top, id, |anchor| anchor.carries(&self.bodies));
+            }
+        }
+    }
+
     /// Wakes a body by which another now goes, or no longer does, so that they sleep as they should.
     pub fn wake_source(&mut self, id: BodyId) {
         if self.bodies[id].props.kind != BodyKind::Fixed {

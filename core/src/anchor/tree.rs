@@ -42,16 +42,35 @@ impl State {
 
     /// A body and all below it, each just before its own followers.
     pub fn subtree(&self, body: BodyId) -> impl Iterator<Item = BodyId> {
-        let mut branches = vec![self.anchors.naming(body, Side::Source)];
-        iter::once(body).chain(iter::from_fn(move || {
-            loop {
-                if let Some((_, anchor)) = branches.last_mut()?.next() {
-                    branches.push(self.anchors.naming(anchor.follower, Side::Source));
-                    return Some(anchor.follower);
-                }
-                branches.pop();
-            }
-        }))
+        iter::successors(Some(body), move |&last| self.next_below(body, last, |_| true))
+    }
+
+    /// What follows `last` in a walk of the tree below `top`, depth first, along the anchors that are picked.
+    pub(super) fn next_below(
+        &self,
+        top: BodyId,
+        last: BodyId,
+        picked: impl Fn(&Anchor) -> bool,
+    ) -> Option<BodyId> {
+        let picked = |(_, anchor): &(AnchorId, &Anchor)| picked(anchor);
+        let sibling = |body| {
+            let (id, anchor) = self.anchor_of(body)?;
+            self.anchors.naming_after(id, anchor.leader, Side::Source).find(picked)
+        };
+        let next = self.anchors.naming(last, Side::Source).find(picked);
+        let next = next.or_else(|| self.lineage(last).take_while(|&body| body != top).find_map(sibling));
+        next.map(|(_, anchor)| anchor.follower)
+    }
+
+    /// Each body that a dynamic one carries, with that one. If they touched, it would push itself along.
+    pub fn carried_by_dynamic(&self) -> impl Iterator<Item = [BodyId; 2]> {
+        let carries = |anchor: &Anchor| anchor.carries(&self.bodies);
+        let tops =
+            self.anchors.iter().filter(move |(_, top)| self.bodies[top.leader].is_dynamic() && carries(top));
+        tops.flat_map(move |(_, top)| {
+            let below = move |&last: &BodyId| self.next_below(top.follower, last, carries);
+            iter::successors(Some(top.follower), below).map(|body| [body, top.leader])
+        })
     }
 
     pub fn carrying_bonds(&self) -> impl Iterator<Item = Bond> {

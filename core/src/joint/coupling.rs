@@ -141,9 +141,11 @@ impl State {
         self.couplings().filter_map(|(_, coupling, _)| Some(Bond::new(coupling.body_a, coupling.body_b?)))
     }
 
-    /// The coupled bodies that must not collide. A pair can come twice, and either way round.
+    /// The coupled or carried bodies that must not collide. A pair can come twice, and either way round.
     pub fn uncolliding_pairs(&self) -> impl Iterator<Item = [BodyId; 2]> {
         let couplings = self.couplings().filter(|(_, coupling, _)| !coupling.collide);
-        couplings.filter_map(|(_, coupling, _)| Some([coupling.body_a, coupling.body_b?]))
+        couplings
+            .filter_map(|(_, coupling, _)| Some([coupling.body_a, coupling.body_b?]))
+            .chain(self.carried_by_dynamic())
     }
 }

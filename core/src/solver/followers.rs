@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 
 use super::Solver;
 use super::clock::Clock;
+use super::islands::Islands;
 use super::node::{Twist, WORLD};
 use crate::anchor::{Freedom, Motion, Mount};
 use crate::id::Id;
@@ -22,7 +23,7 @@ struct Ride {
     leader: BodyId,
     mount: Mount,
     freedom: Freedom,
-    /// Its own turn in a substep.
+    /// Its own turn in a substep. A steered body has none.
     stride: Quat,
 }
 
@@ -178,7 +179,7 @@ fn stride(spin: Vec3, clock: &Clock) -> Quat {
 
 impl Solver {
     /// Lists the followers that are awake, and puts them in place.
-    pub(super) fn list_followers(&mut self, state: &State) {
+    pub(super) fn list_followers(&mut self, state: &State, islands: &mut Islands) {
         self.followers.list.clear();
         self.followers.places.clear();
         let slots = state.bodies.slot_count() as usize;
@@ -204,6 +205,20 @@ impl Solver {
                 follower.turned_by = follower.turned_by.or(effect.turns().then_some(steer));
             }
         }
+        // Sleep must not take even the slowest motion that a kinematic body has of its own.
+        let is_restless = |follower: &&Follower| match follower.ride {
+            Some(ride) => ride.mount.spin != Vec3::ZERO,
+            None => {
+                let body = &state.bodies[follower.body];
+                follower.moved_by.map_or(body.velocity, |steer| steer.own_velocity) != Vec3::ZERO
+                    || follower.turned_by.is_none() && body.angular_velocity != Vec3::ZERO
+            }
+        };
+        self.followers
+            .list
+            .iter()
+            .filter(is_restless)
+            .for_each(|follower| islands.stir(follower.body.into()));
         self.followers.sort();
         self.place_followers(&state.bodies);
     }
@@ -220,10 +235,8 @@ impl Solver {
     pub(super) fn advance_followers(&mut self, bodies: &Store<Body>) {
         for follower in &mut self.followers.list {
             if let Some(ride) = &mut follower.ride {
-                // A steered body's spin was only a forecast.
-                let stride = if follower.turned_by.is_some() { Quat::IDENTITY } else { ride.stride };
-                if stride != Quat::IDENTITY {
-                    ride.mount.turn = (stride * ride.mount.turn).renormalized();
+                if ride.stride != Quat::IDENTITY {
+                    ride.mount.turn = (ride.stride * ride.mount.turn).renormalized();
                 }
             }
         }
@@ -285,9 +298,9 @@ impl Solver {
         let leader = self.motion_of(ride.leader, bodies);
         let motion = ride.mount.motion(&leader);
         let bend = |spin: Vec3, lever: Vec3| (spin * self.clock.h).cross(spin.cross(lever)).map(Fx::half);
-        let [_, b] = ride.mount.levers(&leader.pose, &motion.pose);
-        let leader_center = self.node_of(ride.leader);
-        let a = motion.pose.position + b - self.nodes[leader_center as usize].position;
+        let b = motion.pose.rotation * ride.mount.follower_point;
+        // A leader's node moves straight at its centre of mass, which need not be its origin.
+        let a = motion.pose.position + b - self.nodes[self.node_of(ride.leader) as usize].position;
         let inherited = self.followers.get(ride.leader).map_or(Vec3::ZERO, |leader| leader.bend);
         follower.bend = inherited + bend(leader.spin, a) - bend(motion.spin, b);
         motion

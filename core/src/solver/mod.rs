@@ -64,6 +64,7 @@ impl Stepper {
         let tick = state.header.tick + 1;
         state.header.events.retain(|event| event.tick == tick);
         state.bodies.change_where(|body| body.travel == Travel::Arrived, Body::end_travel);
+        state.carry_velocities();
         collisions.wake_and_find(state);
         islands.build(state, collisions);
         let settings = &state.header.settings;
@@ -118,7 +119,7 @@ impl Solver {
     fn step(&mut self, state: &mut State, islands: &mut Islands, collisions: &mut Collisions, pace: Pace) {
         self.clock = Clock::new(&state.header.settings, pace.substeps);
         self.list_movers(state, |body| islands.takes(body.into(), pace));
-        self.list_followers(state);
+        self.list_followers(state, islands);
         self.lay_out_ropes(state, |rope| islands.takes(rope.into(), pace));
         self.list_controls(state, islands);
         self.place_held_particles(&mut state.ropes);

@@ -4,6 +4,7 @@ mod carrying;
 mod controls;
 mod joined;
 mod refusals;
+mod resting;
 mod saving;
 mod scenes;
 mod surfaces;
