@@ -51,7 +51,7 @@ fn a_thruster_on_a_carried_arm_turns_the_body_that_carries_it() {
 #[test]
 fn a_slight_push_never_sleeps_and_respects_locks() {
     sweep([()], |(), check| {
-        let mut rig = Rig::space(60);
+        let mut rig = Rig::space(60).with_sleep();
         let barge = rig.add(weight(1_000.0, DVec3::ZERO).lock_translation([false, true, false]));
         rig.order(ControlDef::body(barge, thrust(vec3!(0.1, 50, 0))));
         rig.run(5.0);

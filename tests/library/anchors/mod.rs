@@ -35,6 +35,11 @@ fn apart(a: DQuat, b: DQuat) -> f64 {
 }
 
 impl Rig {
+    fn with_sleep(mut self) -> Self {
+        self.retune(|settings| settings.sleep = true).unwrap();
+        self
+    }
+
     fn lead(&mut self, leader: BodyId, follower: BodyId, points: LeaderPoints) -> AnchorId {
         self.create_anchor(AnchorDef::new(leader, follower, points)).unwrap()
     }

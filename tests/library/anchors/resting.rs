@@ -1,14 +1,16 @@
 //! Anchors and controls among contacts and sleep.
 
 use glam::{DQuat, DVec3};
-use tautline::{BodyDef, BodyId, BodyKind, ControlDef, Effect, Error, Fx, Place, Quat, Vec3, fx, vec3};
+use tautline::{
+    BodyDef, BodyId, BodyKind, ControlDef, Effect, Error, Fx, Place, Quat, Snapshot, Vec3, World, fx, vec3,
+};
 
 use super::{apart, ball, hinge, weld};
 use crate::check::sweep;
 use crate::rig::{Rig, cuboid, line, weight};
 
 fn floored() -> Rig {
-    let mut rig = Rig::earth(60);
+    let mut rig = Rig::earth(60).with_sleep();
     rig.add(BodyDef::fixed().position(-Vec3::Y).shape(cuboid([50.0, 1.0, 50.0])));
     rig
 }
@@ -37,7 +39,7 @@ fn a_body_does_not_touch_what_it_carries_and_they_sleep_and_wake_together() {
 #[test]
 fn a_crate_sleeps_on_a_carried_deck_and_then_rides_round_on_it() {
     sweep([()], |(), check| {
-        let mut rig = Rig::earth(60);
+        let mut rig = Rig::earth(60).with_sleep();
         let ground = rig.add(BodyDef::fixed());
         let mast = rig.mount(ground, hinge(DVec3::ZERO, Vec3::Y));
         let deck = rig.add(BodyDef::kinematic().shape(cuboid([2.0, 0.5, 2.0])));
@@ -57,7 +59,7 @@ fn a_crate_sleeps_on_a_carried_deck_and_then_rides_round_on_it() {
 
 #[test]
 fn a_bat_at_the_end_of_a_chain_hits_in_the_tick_in_which_it_is_swung() {
-    let mut rig = Rig::space(60);
+    let mut rig = Rig::space(60).with_sleep();
     let ground = rig.add(BodyDef::fixed());
     let shoulder = rig.mount(ground, hinge(DVec3::ZERO, Vec3::Z));
     let bat = rig.add(BodyDef::kinematic().shape(cuboid([1.0, 0.02, 0.5])));
@@ -90,7 +92,7 @@ fn the_slowest_motion_of_a_followers_own_goes_on() {
 #[test]
 fn what_is_steered_sleeps_until_its_target_moves() {
     sweep([BodyKind::Fixed, BodyKind::Kinematic, BodyKind::Dynamic], |kind, check| {
-        let mut rig = Rig::space(60);
+        let mut rig = Rig::space(60).with_sleep();
         let def = BodyDef::default().kind(kind);
         let (target, post) =
             (rig.add(def.position(vec3!(3, 1, 2)).shape(cuboid([1.0; 3]))), rig.add(BodyDef::fixed()));
@@ -131,7 +133,7 @@ fn a_sleeping_load_wakes_when_anything_above_it_changes() {
         },
     ];
     sweep(0..changes.len(), |case, check| {
-        let mut rig = Rig::earth(60);
+        let mut rig = Rig::earth(60).with_sleep();
         let post = rig.add(BodyDef::fixed());
         let arm = rig.mount(post, ball(DVec3::ZERO));
         let load = rig.add(weight(5.0, DVec3::X));
@@ -143,4 +145,30 @@ fn a_sleeping_load_wakes_when_anything_above_it_changes() {
         rig.run(0.5);
         check.at_least("its move", rig.position(load).distance(DVec3::X), 0.2);
     });
+}
+
+#[test]
+fn a_fresh_world_from_bytes_goes_on_alike_while_a_tree_sleeps_and_wakes() {
+    let mut rig = floored();
+    let cart = rig.add(block([0.0, 0.6, 0.0]));
+    let arm = rig.mount(cart, hinge(DVec3::Y, Vec3::Y));
+    let (lamp, trailer) = (rig.mount(arm, ball(DVec3::X)), rig.add(block([2.0, 0.6, 0.0])));
+    rig.lead(cart, trailer, hinge([2.0, 0.0, 0.0], Vec3::Z));
+    rig.order(ControlDef::body(lamp, Effect::Aim { axis: Vec3::X, point: Vec3::ZERO }).target(trailer));
+    let push = Effect::Push { force: vec3!(300, 0, 0), point: -Vec3::Y, torque: Vec3::ZERO };
+    let thruster = rig.order(ControlDef::body(arm, push).enabled(false));
+    let (mut copy, mut sleep) = (rig.clone(), Vec::new());
+    for tick in 0..200 {
+        for world in [&mut *rig, &mut copy] {
+            if [80, 90].contains(&tick) {
+                world.retune_control(thruster, |props| props.enabled = tick == 80).unwrap();
+            }
+            world.step();
+        }
+        copy = World::from(Snapshot::from_bytes(&copy.snapshot().to_bytes()).unwrap());
+        assert_eq!(copy.hash(), rig.hash(), "tick {tick}");
+        sleep.push(rig[lamp].is_asleep());
+    }
+    sleep.dedup();
+    assert_eq!(sleep, [false, true, false, true]);
 }

@@ -37,10 +37,9 @@ pub fn play(world: &mut World, seed: u64) -> Vec<Outcome> {
             _ => player.attachment(),
         }
     }
-    match player.dice.below(4) {
-        0 => player.anchor(),
-        1 => player.control(),
-        _ => {}
+    // Only in half of the runs, since what they stir seldom sleeps.
+    if seed.leading_zeros() == 0 {
+        if player.dice.percent(60) { player.anchor() } else { player.control() }
     }
     player.outcomes
 }

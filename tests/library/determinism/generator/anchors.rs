@@ -30,7 +30,7 @@ impl Player<'_> {
             self.dice.pick(&live)
         };
         let (body, other) = (self.some_body(), self.some_body());
-        match self.dice.below(24) {
+        match self.dice.below(27) {
             0..8 => {
                 let kind = self.dice.pick(&[BodyKind::Kinematic, BodyKind::Kinematic, BodyKind::Dynamic]);
                 let new = attempt!(self.create_body(body_def(dice).kind(kind)) with dice).unwrap_or(other);
@@ -43,9 +43,15 @@ impl Player<'_> {
             15..17 => attempt!(self.relead_anchor(id, body)),
             17..20 => attempt!(self.reroot(body)),
             20 => attempt!(self.remove_anchor(id)),
-            21 => attempt!(self.clear_anchors_of(body)),
-            22 if self.dice.percent(30) => Some(()).inspect(|()| self.world.clear_anchors()),
-            _ => Some(()).inspect(|()| self.world.enable_anchors(self.dice.percent(70))),
+            21..25 => attempt!(self.clear_anchors_of(body)),
+            25 if self.dice.percent(30) => {
+                self.world.clear_anchors();
+                None
+            }
+            _ => {
+                self.world.enable_anchors(self.dice.percent(70));
+                None
+            }
         };
     }
 
