@@ -6,6 +6,7 @@ use super::names::{Names, Reference};
 use super::objects::Properties;
 use super::stage::{Action, Kind, Refusal, Stage, action};
 use super::table::{Edits, Table};
+use crate::body::checked_pose;
 use crate::command::Command;
 use crate::{
     AnchorProps, AttachmentProps, BodyId, BodyKind, BodyProps, ControlProps, Effect, Fx, JointProps, Pose,
@@ -129,11 +130,14 @@ fn set_pose(table: &mut Table<'_>, names: &Names) -> Read<Action> {
     let (body, goal) = (subject(table, names, Kind::Body)?, pose(table)?);
     Ok(action(move |stage| {
         let body = stage.body(&body)?;
+        let pose = goal(stage.world[body].pose());
         // Whether its link allows the pose depends on where its leader has got to.
         if stage.is_rehearsal() && stage.world.state.carrying(body).is_some() {
-            return Ok(());
+            return Ok(checked_pose(pose)
+                .map(drop)
+                .map_err(|fault| fault.of("body", &stage.world[body].props().name))?);
         }
-        stage.run(Command::SetPose(body, goal(stage.world[body].pose())))
+        stage.run(Command::SetPose(body, pose))
     }))
 }
 

@@ -153,6 +153,13 @@ fn a_mistake_names_its_key() {
             ),
             "set by the anchor \"pin\"",
         ),
+        (
+            format!(
+                r#"{ARM}{}command = [{{ tick = 9, do = "set_pose", body = "arm", rotation = [0, 0, 0, 0] }}]"#,
+                '\n'
+            ),
+            "`rotation` is zero",
+        ),
         (control(r#"body = "lamp""#), "`effect` is missing"),
         (control(r#"effect = { type = "expel" }"#), "needs `body` or `rope`"),
         (
