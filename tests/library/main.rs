@@ -5,6 +5,7 @@ mod check;
 mod contacts;
 mod determinism;
 mod geometry;
+mod joints;
 mod limits;
 mod math;
 mod objects;

@@ -7,5 +7,5 @@ mod loads;
 mod order;
 mod slack;
 mod swings;
-mod theory;
+pub mod theory;
 mod tumbling;
