@@ -94,12 +94,17 @@ pub const PRIORITY_STEP: i32 = 8;
 pub const PRIORITY_SPREAD: i32 = 24;
 /// The greatest error that a joint takes back through its bodies' velocities, in metres or radians.
 pub const JOINT_PLAY: Fx = fx!(0.0002);
+/// A joint whose allowance for arcs proves off by more than this, in m/s, earns one more pass. More
+/// lets a whipping chain gain energy.
+pub const JOINT_ARC_MISFIT: Fx = fx!(0.002);
 /// A greater error is eased out at [`RECOVERY_SPEED`], plus this much of it in a second.
 pub const EASING_RATE: Fx = fx!(2);
 /// The most that easing turns a body in a substep, in radians. Its rows hold only for a small turn.
 pub const EASING_TURN: Fx = fx!(0.05);
 /// Easing that is slower than this, in m/s or rad/s, has done what it can, and lets a rig sleep.
 pub const EASED_SPEED: Fx = fx!(0.002);
+/// The most velocity that easing takes from a strained rig, as a multiple of its own.
+pub const EASING_BRAKE: Fx = fx!(8);
 /// The speed that a motor asks for at a limit, in rad/s or m/s. It is enough to stall the motor.
 pub const MOTOR_PRESS: Fx = fx!(0.001);
 /// A motor that makes less way than this, and than half its speed, has stalled.

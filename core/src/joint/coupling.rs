@@ -49,8 +49,6 @@ pub(crate) struct Reading {
 pub(crate) struct CouplingCache {
     /// The sizes of the linear and the angular impulse.
     pub impulses: [Wide; 2],
-    /// The direction of a ball's friction.
-    pub drag: Vec3,
     /// For each row, whether it ended on its least impulse (−1), its greatest (1), or neither.
     pub leans: [i8; MOST_ROWS],
 }

@@ -154,9 +154,7 @@ impl Solver {
                 Owner::Span(span) => {
                     self.spans[span].prepare(rows, &mut self.segments, &mut self.nodes, inverse_mass)
                 }
-                Owner::Joint(joint) => {
-                    self.joints.bearings[joint].prepare(rows, &self.nodes, inverse_mass, &self.clock)
-                }
+                Owner::Joint(joint) => self.joints.bearings[joint].prepare(rows, inverse_mass, &self.clock),
                 Owner::Tie(tie) => {
                     self.ties[tie].prepare(rows, &self.nodes, ropes, inverse_mass, &self.clock)
                 }
@@ -172,7 +170,9 @@ impl Solver {
                     is_settled &= self.spans[span].settle(rows, &mut self.segments, &self.nodes)
                 }
                 Owner::Tie(tie) => self.ties[tie].impulse = Row::rough_impulse(rows),
-                Owner::Joint(joint) => self.joints.bearings[joint].settle(rows),
+                Owner::Joint(joint) => {
+                    is_settled &= self.joints.bearings[joint].settle(rows, &self.nodes, &self.clock)
+                }
             }
         }
         self.find_floors(rig);

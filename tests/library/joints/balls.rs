@@ -65,10 +65,13 @@ fn friction_is_the_same_about_every_axis() {
         let mut twist = |size: f64| {
             let torque = vector(DVec3::new(2.0, -1.0, 2.0) / 3.0 * size * mass);
             rig.run(1.0);
-            rig.watch(1.0, |rig| rig.apply_torque(body, torque).unwrap());
+            for _ in 0..rate {
+                rig.apply_torque(body, torque).unwrap();
+                rig.step();
+            }
             rig.spin(body).length()
         };
         check.at_most("spin under 95% of the friction", twist(1.9), 1e-5);
-        check.near("spin under 125% of the friction", twist(2.5), 0.5, 0.06);
+        check.near("spin under 125% of the friction", twist(2.5), 0.5, 0.01);
     });
 }

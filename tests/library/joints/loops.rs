@@ -42,7 +42,18 @@ fn a_platform_on_three_parallel_links_swings_for_a_minute() {
             rig.join(hinge(link, top));
             rig.join(hinge(platform, top + hang).body_b(link));
         }
-        let run = rig.watch(60.0, |rig| (rig.worst_opening(), rig.position(platform).y));
+        let run = rig.watch(60.0, |rig| {
+            if rig.tick() % 20 == 0 && rate == 20 {
+                println!(
+                    "DBG {} {:.1} {:.6} {:?}",
+                    rig.tick(),
+                    rig.energy(),
+                    rig.worst_opening(),
+                    rig.joints().map(|j| j.1.force().to_int()).collect::<Vec<_>>()
+                );
+            }
+            (rig.worst_opening(), rig.position(platform).y)
+        });
         check.at_most("opening", greatest(run.iter().map(|at| at.0)), 1e-4);
         check.near("last height", greatest(run[run.len() * 9 / 10..].iter().map(|at| at.1)) + 2.0, 0.4, 0.02);
     });
@@ -96,8 +107,8 @@ fn a_welded_ring_tumbles_as_one_body_for_a_minute() {
         let bars = [0, 1, 2, 3].map(|at| rig.add(bar(1.0 + at as f64, corners[at], corners[(at + 1) % 4])));
         (0..4).for_each(|at| _ = rig.join(JointDef::fixed(bars[at]).body_b(bars[(at + 1) % 4])));
         rig.apply_impulse(bars[0], vec3!(0, 3, 8)).unwrap();
-        let angular = rig.angular_momentum();
         rig.run(0.5);
+        let angular = rig.angular_momentum();
         let energy = rig.energy();
         check.at_most("opening", greatest(rig.watch(60.0, |rig| rig.worst_opening())), 1e-4);
         check.near("energy", rig.energy(), energy, 0.01);

@@ -66,7 +66,10 @@ fn a_position_motor_arrives_without_overshoot_and_holds_up_to_its_cap() {
             check.near("greatest rate", greatest(run.iter().map(|at| at.1)), 4.0, 1e-4);
             let mut push = |load: f64| {
                 let (body, load) = (rig[joint].body_a(), Vec3::Z * fixed(load * mass));
-                rig.watch(1.0, |rig| rig.apply_force(body, load).and(rig.apply_torque(body, load)).unwrap());
+                for _ in 0..rig.settings().tick_rate {
+                    rig.apply_force(body, load).and(rig.apply_torque(body, load)).unwrap();
+                    rig.step();
+                }
                 (rig.travel(joint), rig.travel_rate(joint))
             };
             check.near("travel under 90% of the cap", push(9.0).0, 8.0, 1e-6);

@@ -9,7 +9,10 @@ use crate::joint::{Coupling, CouplingCache, CouplingId, Reading};
 use crate::solver::clock::Clock;
 use crate::solver::direct::Row;
 use crate::solver::node::{Node, Twist, WORLD};
-use crate::tolerances::{EASING_RATE, JOINT_PLAY, JOINT_SOFTNESS, RECOVERY, RECOVERY_SPEED, STOP_HARDNESS};
+use crate::tolerances::{
+    ARC_MISFIT, EASING_RATE, JOINT_ARC_MISFIT, JOINT_PLAY, JOINT_SOFTNESS, RECOVERY, RECOVERY_SPEED,
+    STOP_HARDNESS,
+};
 use crate::{Fx, JointKind, JointProps, Mat3, Pose, Vec3, Wide, fx};
 
 /// An angle that has changed by more than this between two ticks has been set by a command.
@@ -29,6 +32,7 @@ pub(in crate::solver) struct Bearing {
     pub(super) inverse_area: Wide,
     /// Whether its rig's errors are being eased out, so that the rows leave them alone.
     pub(super) is_easing: bool,
+    is_first_pass: bool,
     point: Lock,
     alignment: Lock,
     /// Frame A in frame B.
@@ -62,6 +66,7 @@ impl Bearing {
             softness: JOINT_SOFTNESS,
             inverse_area: Wide::ONE,
             is_easing: false,
+            is_first_pass: true,
             point: Lock::default(),
             alignment: Lock::default(),
             relative: Pose::IDENTITY,
@@ -71,7 +76,7 @@ impl Bearing {
             cache: coupling.cache,
             is_unsettled: false,
         };
-        bearing.measure(nodes);
+        bearing.measure(nodes, clock);
         if bearing.needs_travel() {
             let travel = kind.travel(&bearing.relative, last_travel);
             let has_jumped = (travel - last_travel).abs() > JUMP;
@@ -115,15 +120,16 @@ impl Bearing {
     /// Measures it after its bodies have moved through a substep. An arctangent is slow, so an angle
     /// that no row needs is only estimated until the tick's last substep.
     pub(super) fn follow(&mut self, nodes: &[Node], clock: &Clock, is_last: bool) {
-        self.measure(nodes);
+        self.measure(nodes, clock);
         self.reading.travel += self.reading.rate * clock.h;
         if is_last || self.needs_travel() {
             self.reading.travel = self.kind.travel(&self.relative, self.reading.travel);
         }
     }
 
-    fn measure(&mut self, nodes: &[Node]) {
-        self.sides.iter_mut().for_each(|side| side.measure(nodes));
+    fn measure(&mut self, nodes: &[Node], clock: &Clock) {
+        self.is_first_pass = true;
+        self.sides.iter_mut().for_each(|side| side.measure(nodes, clock.h));
         let [a, b] = &mut self.sides;
         let (gap, axes) = (a.pose.position - b.pose.position, Mat3::from(b.pose.rotation));
         self.relative = Pose::new(axes.transpose_mul(gap), b.pose.rotation.inverse() * a.pose.rotation);
@@ -163,17 +169,10 @@ impl Bearing {
     }
 
     /// Gives each row's line and demand. `closing` turns an error into the velocity that undoes it.
-    fn parts(
-        &self,
-        nodes: &[Node],
-        clock: &Clock,
-        closing: impl Fn(Vec3) -> Vec3,
-        emit: &mut impl FnMut(Line, Demand),
-    ) {
+    fn parts(&self, clock: &Clock, closing: impl Fn(Vec3) -> Vec3, emit: &mut impl FnMut(Line, Demand)) {
         let (slides, rate) = (self.kind == JointKind::Slider, self.reading.rate);
-        let turnings = self.sides.each_ref().map(|side| side.turning(nodes, clock.h));
         let glide = if slides { self.axis * rate } else { Vec3::ZERO };
-        let lines = Lines::new(&self.sides, turnings, glide, clock.h);
+        let lines = Lines::new(&self.sides, glide, clock.h);
         self.point.parts(&lines, Lines::sliding, closing(self.point.error), emit);
         self.alignment.parts(&lines, Lines::turning, closing(self.alignment.error), emit);
         let travel = || if slides { lines.sliding(self.axis) } else { lines.turning(self.axis) };
@@ -184,7 +183,7 @@ impl Bearing {
             cone.part(&lines, emit);
         }
         match &self.drive {
-            Some(drive) if self.kind == JointKind::Ball => drive.ball_parts(&lines, self.cache.drag, emit),
+            Some(drive) if self.kind == JointKind::Ball => drive.ball_parts(&lines, emit),
             Some(drive) => emit(travel(), drive.demand(self.reading.travel, rate, self.gaps(), clock)),
             None => {}
         }
@@ -203,11 +202,11 @@ impl Bearing {
     }
 
     /// Writes the rows on velocities, in a rig of the given inverse mass.
-    pub fn prepare(&self, rows: &mut [Row], nodes: &[Node], inverse_mass: Wide, clock: &Clock) {
+    pub fn prepare(&self, rows: &mut [Row], inverse_mass: Wide, clock: &Clock) {
         let closing =
             |error: Vec3| if self.is_easing { Vec3::ZERO } else { clock.covering(-error) * RECOVERY };
         let mut at = 0;
-        self.parts(nodes, clock, closing, &mut |line, demand| {
+        self.parts(clock, closing, &mut |line, demand| {
             let row = self.row(&line, demand, inverse_mass);
             let speed = match demand {
                 Demand::Hold { closing } => closing,
@@ -231,7 +230,7 @@ impl Bearing {
         let closing = |error: Vec3| clock.covering(-error).at_most(fastest(error.max_norm()));
         let still = self.nodes().map(|node| if nodes[node as usize].is_movable() { node } else { WORLD });
         let mut at = 0;
-        self.parts(nodes, clock, closing, &mut |line, demand| {
+        self.parts(clock, closing, &mut |line, demand| {
             let row = Row { nodes: still, ..self.row(&line, demand, inverse_mass) };
             rows[at] = match demand {
                 Demand::Hold { closing } => Row { target: closing, ..row },
@@ -244,12 +243,15 @@ impl Bearing {
         });
     }
 
-    /// Takes the answer of a pass.
-    pub fn settle(&mut self, rows: &[Row]) {
+    /// Takes the answer of a pass, and tells whether the allowances for arcs were near enough.
+    pub fn settle(&mut self, rows: &[Row], nodes: &[Node], clock: &Clock) -> bool {
         self.cache.impulses = rough_impulses(rows);
         for (lean, row) in self.cache.leans.iter_mut().zip(rows) {
             *lean = i8::from(row.impulse >= row.bounds[1]) - i8::from(row.impulse <= row.bounds[0]);
         }
+        let is_first = core::mem::take(&mut self.is_first_pass);
+        let [a, b] = self.sides.each_mut().map(|side| side.reckon_again(nodes, is_first, clock.h));
+        a.max(b) <= if is_first { JOINT_ARC_MISFIT } else { ARC_MISFIT }
     }
 
     /// Raises its bodies' floors to bear the last known impulses, which turn them back like springs.
@@ -269,7 +271,7 @@ impl Bearing {
 
     /// Adds the impulses of this substep to the readings.
     pub(super) fn tally(&mut self, rows: &[Row], clock: &Clock) {
-        let (first_drive, mut drag) = (rows.len() - self.drive_rows(), Vec3::ZERO);
+        let first_drive = rows.len() - self.drive_rows();
         for (at, row) in rows.iter().enumerate().filter(|(_, row)| row.impulse != Wide::ZERO) {
             let (load, Twist { linear, angular }) = (clock.force(row.impulse), row.jacobian[0]);
             let (sum, direction) = match linear != Vec3::ZERO {
@@ -278,11 +280,9 @@ impl Bearing {
             };
             *sum += direction * load;
             if at >= first_drive {
-                drag += direction * load;
+                self.reading.effort += direction.dot(self.axis) * load;
             }
         }
-        self.reading.effort += drag.dot(self.axis);
-        self.cache.drag = if self.kind == JointKind::Ball { drag } else { Vec3::ZERO };
     }
 
     /// Whether it is moving its bodies on purpose, however slowly, so that they must not sleep.

@@ -70,13 +70,13 @@ impl Drive {
         Demand::Drive { speed, give: Wide::ONE.times(clock.rate) / resistance, cap: self.cap }
     }
 
-    /// A ball's friction. Its first line is along the last torque, which makes the cap on three
-    /// lines a cap on their resultant.
-    pub fn ball_parts(&self, lines: &Lines, drag: Vec3, emit: &mut impl FnMut(Line, Demand)) {
-        let first = drag.normalized().or_else(|| lines.spin.normalized()).unwrap_or(Vec3::X);
-        let second = first.perpendicular();
-        for about in [first, second, first.cross(second)] {
-            emit(lines.turning(about), Demand::Drive { speed: Fx::ZERO, give: Wide::ZERO, cap: self.cap });
+    /// A ball's friction, which is the same about every axis. The first line lies along the spin ω.
+    /// Across it the impulse is cap·u/|ω|, which keeps the whole against the motion as that turns.
+    pub fn ball_parts(&self, lines: &Lines, emit: &mut impl FnMut(Line, Demand)) {
+        let along = lines.spin.normalized().unwrap_or(Vec3::X);
+        let (across, give) = (along.perpendicular(), Wide::from(lines.spin.dot(along)) / self.cap);
+        for (about, give) in [(along, Wide::ZERO), (across, give), (along.cross(across), give)] {
+            emit(lines.turning(about), Demand::Drive { speed: Fx::ZERO, give, cap: self.cap });
         }
     }
 

@@ -16,7 +16,7 @@ use crate::solver::Solver;
 use crate::solver::direct::{Rig, Row};
 use crate::solver::node::{Floor, Node, Twist};
 use crate::solver::rig::Owner;
-use crate::tolerances::{EASED_SPEED, EASING_TURN, JOINT_PLAY, MAX_PASSES};
+use crate::tolerances::{EASED_SPEED, EASING_BRAKE, EASING_TURN, JOINT_PLAY, MAX_PASSES};
 use crate::{Fx, Quat, Vec3, Wide};
 
 /// A rig's nodes and rows, set aside while it is eased.
@@ -36,12 +36,11 @@ impl Solver {
         for at in rig.links.clone() {
             shelf.rows.extend_from_slice(self.system.rows(self.owner(at).0));
         }
-        for _ in 0..MAX_PASSES {
-            if self.easing_pass(rig, inverse_mass) {
-                break;
-            }
-        }
+        let passes = (0..MAX_PASSES).position(|_| self.easing_pass(rig, inverse_mass));
         let has_moved = self.take_easing_step(rig, &mut shelf.nodes);
+        if has_moved && passes != Some(0) {
+            self.brake_against_easing(rig, &shelf.nodes);
+        }
         let mut kept = shelf.rows.iter();
         for at in rig.links.clone() {
             let (link, owner) = self.owner(at);
@@ -81,7 +80,7 @@ impl Solver {
         !indices.iter().any(|&node| self.nodes[node as usize].is_too_light())
     }
 
-    /// Puts the shelved nodes back, moved by the solved motion, and tells whether that was any.
+    /// Swaps the shelved nodes back in, moves them by the solved motion, and tells whether that was any.
     fn take_easing_step(&mut self, rig: &Rig, shelved: &mut [Node]) -> bool {
         let (indices, h) = (&self.system.plan.rig_nodes[rig.nodes.clone()], self.clock.h);
         let turns = indices.iter().map(|&node| self.nodes[node as usize].velocity.angular.max_norm() * h);
@@ -101,4 +100,30 @@ impl Solver {
         }
         has_moved
     }
+
+    /// Takes away the velocity that easing undoes. A chain that is stretched straight would otherwise
+    /// go on gaining speed towards a sag that it never reaches.
+    fn brake_against_easing(&mut self, rig: &Rig, eased: &[Node]) {
+        let indices = &self.system.plan.rig_nodes[rig.nodes.clone()];
+        let (mut undone, mut whole) = (Wide::ZERO, Wide::ZERO);
+        for (&index, eased) in indices.iter().zip(eased) {
+            undone -= momentum_along(&self.nodes[index as usize], &eased.velocity);
+            whole += momentum_along(eased, &eased.velocity);
+        }
+        let share = (undone / whole).to_fx().clamp(Fx::ZERO, EASING_BRAKE);
+        for (&index, eased) in indices.iter().zip(eased) {
+            let velocity = &mut self.nodes[index as usize].velocity;
+            velocity.linear += eased.velocity.linear * share;
+            velocity.angular += eased.velocity.angular * share;
+        }
+    }
+}
+
+/// The product of a node's momentum and a motion.
+fn momentum_along(node: &Node, motion: &Twist) -> Wide {
+    let turning = node.rotor.as_ref().map_or(Wide::ZERO, |rotor| {
+        let rim = |spin| rotor.axes.transpose_mul(spin).scaled_by(rotor.gyration);
+        rim(node.velocity.angular).wide_dot(rim(motion.angular))
+    });
+    (node.velocity.linear.wide_dot(motion.linear) + turning) * node.mass
 }

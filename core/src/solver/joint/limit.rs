@@ -4,7 +4,7 @@
 //!
 //! ```text
 //! limits  g = x − min  and  g = max − x     for the angle or offset x
-//! cone    g = (a·b − cos φ) / sin φ         for the two axes, and the half angle φ
+//! cone    g = sin(cone − φ)                 for the angle φ between the two axes
 //!
 //! ġ ≥ −max(g, 0)/h,   Λ ≥ 0
 //! ```
@@ -28,33 +28,36 @@ pub(super) fn limit_parts(line: Line, [lower, upper]: [Fx; 2], emit: &mut impl F
 pub(super) struct Cone {
     sin: Fx,
     cos: Fx,
-    axes: [Vec3; 2],
-    /// One over the sine of the present angle, or of φ if that is greater.
-    scale: Fx,
+    /// A turn of frame A about this closes φ.
+    inward: Vec3,
+    /// Frame A's axis.
+    axis: Vec3,
     pub gap: Fx,
 }
 
 impl Cone {
     pub fn new(half_angle: Fx) -> Self {
         let (sin, cos) = half_angle.sin_cos();
-        Self { sin, cos, axes: [Vec3::Z; 2], scale: Fx::ONE, gap: Fx::ZERO }
+        Self { sin, cos, inward: Vec3::X, axis: Vec3::Z, gap: Fx::ZERO }
     }
 
     pub fn measure(&mut self, [a, b]: [Vec3; 2]) {
-        self.axes = [a, b];
-        self.scale = a.cross(b).length().max(self.sin).positive_recip();
-        self.gap = (a.dot(b) - self.cos) * self.scale;
+        let across = a.cross(b);
+        (self.axis, self.inward) = (a, across.normalized().unwrap_or_else(|| b.perpendicular()));
+        let (sin, cos) = (across.dot(self.inward), a.dot(b));
+        let is_near = self.cos * cos + self.sin * sin > Fx::ZERO;
+        self.gap = match is_near {
+            true => self.sin * cos - self.cos * sin,
+            false if cos > self.cos => Fx::FRAC_PI_2,
+            false => -Fx::FRAC_PI_2,
+        };
     }
 
     pub fn part(&self, lines: &Lines, emit: &mut impl FnMut(Line, Demand)) {
-        let [a, b] = self.axes;
-        let inward = a.cross(b);
-        let mut line = lines.turning(match self.gap < Fx::ZERO {
-            true => inward.normalized().unwrap_or_else(|| b.perpendicular()),
-            false => inward * self.scale,
-        });
-        // An axis that goes round the rim leaves it along a great circle.
-        line.allowance -= b.dot((lines.spin * lines.h).cross(lines.spin.cross(a))).half() * self.scale;
+        // An axis that goes round the rim leaves it along a great circle, which its twist bends.
+        let [round, twist] = [self.axis.cross(self.inward), self.axis].map(|about| lines.spin.dot(about));
+        let mut line = lines.turning(self.inward);
+        line.allowance += ((round * self.cos / self.sin + twist) * round * lines.h).half();
         emit(line, Demand::Stop { gap: self.gap });
     }
 }

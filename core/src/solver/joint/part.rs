@@ -11,7 +11,7 @@
 //! that both follow until its end, and u is a slider's velocity along its axis. Together they keep
 //! a swing's energy.
 
-use super::side::{Side, Turning};
+use super::side::Side;
 use crate::math::Fine;
 use crate::solver::node::Twist;
 use crate::{Fx, Vec3, Wide};
@@ -44,7 +44,8 @@ pub(super) struct Lines {
 }
 
 impl Lines {
-    pub fn new(sides: &[Side; 2], [a, b]: [Turning; 2], glide: Vec3, h: Fine) -> Self {
+    pub fn new(sides: &[Side; 2], glide: Vec3, h: Fine) -> Self {
+        let [a, b] = sides.each_ref().map(|side| side.turning);
         let (levers, turn_b) = ([sides[0].lever, sides[1].lever], b.spin * h);
         Self {
             levers,

@@ -25,6 +25,7 @@ pub(super) struct Side {
     pub pose: Pose,
     /// From the centre of mass to where the joint pushes. It is zero for [`WORLD`].
     pub lever: Vec3,
+    pub turning: Turning,
 }
 
 /// How a side is expected to turn during a substep.
@@ -46,28 +47,46 @@ impl Side {
                 solver.movers[node as usize - 1].tumble,
             ),
         };
-        Self { node, frame, tumble, pose: frame, lever: Vec3::ZERO }
+        Self { node, frame, tumble, pose: frame, lever: Vec3::ZERO, turning: Turning::default() }
     }
 
-    pub fn measure(&mut self, nodes: &[Node]) {
+    /// Takes the last substep's midpoint spin for the next one's, as it is in a steady turn.
+    pub fn measure(&mut self, nodes: &[Node], h: Fine) {
         if self.node != WORLD {
             let node = &nodes[self.node as usize];
             self.lever = node.rotation * self.frame.position;
             self.pose = Pose::new(node.position + self.lever, node.rotation * self.frame.rotation);
+            self.turning = self.turning_from(node, -Fx::ONE, h);
         }
     }
 
-    /// Takes the last substep's midpoint spin for the next one's, as it is in a steady turn.
-    pub fn turning(&self, nodes: &[Node], h: Fine) -> Turning {
+    /// Reckons arcs from the spin that a pass has found, and gives about how far off they were, in
+    /// m/s. After the first pass it only ever slows them, which must end.
+    pub fn reckon_again(&mut self, nodes: &[Node], is_first_pass: bool, h: Fine) -> Fx {
         let node = &nodes[self.node as usize];
+        let Some(rotor) = &node.rotor else { return Fx::ZERO };
+        let (was, is) = (self.turning, self.turning_from(node, Fx::ONE, h));
+        if !is_first_pass && is.spin.length_squared() >= was.spin.length_squared() {
+            return Fx::ZERO;
+        }
+        self.turning = is;
+        let [change, sum] = [is.spin - was.spin, is.spin + was.spin].map(Vec3::max_norm);
+        change * (sum * h).half() * self.lever.max_norm().max(rotor.gyration.max_norm())
+    }
+
+    /// The turning half a substep after the node's spin, or for a `sense` of −1 before it.
+    fn turning_from(&self, node: &Node, sense: Fx, h: Fine) -> Turning {
+        let spin = node.velocity.angular;
         let (Some(factors), Some(rotor)) = (self.tumble, &node.rotor) else {
-            return Turning { spin: node.arc_spin, tumble: Vec3::ZERO };
+            return Turning { spin, tumble: Vec3::ZERO };
         };
-        let change = |Vec3 { x, y, z }| (Vec3::new(y * z, z * x, x * y).scaled_by(factors) * h).map(Fx::half);
-        let last = rotor.axes.transpose_mul(node.arc_spin);
-        let most = last.max_norm().half();
-        let tumble = rotor.axes * change(last - change(last).each_at_most(most)).each_at_most(most);
-        Turning { spin: node.arc_spin - tumble, tumble }
+        let own = rotor.axes.transpose_mul(spin);
+        let most = own.max_norm().half();
+        let change = |Vec3 { x, y, z }| {
+            (Vec3::new(y * z, z * x, x * y).scaled_by(factors) * h).map(Fx::half).each_at_most(most)
+        };
+        let tumble = rotor.axes * change(own + change(own) * sense);
+        Turning { spin: spin + tumble * sense, tumble }
     }
 
     /// How far a movable body's mass lies from the joint, roughly.
