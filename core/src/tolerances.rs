@@ -96,7 +96,7 @@ pub const PRIORITY_SPREAD: i32 = 24;
 pub const JOINT_PLAY: Fx = fx!(0.0002);
 /// A joint whose allowance for arcs proves off by more than this, in m/s, earns one more pass. More
 /// lets a whipping chain gain energy.
-pub const JOINT_ARC_MISFIT: Fx = fx!(0.002);
+pub const JOINT_ARC_MISFIT: Fx = fx!(0.0005);
 /// A greater error is eased out at [`RECOVERY_SPEED`], plus this much of it in a second.
 pub const EASING_RATE: Fx = fx!(2);
 /// The most that easing turns a body in a substep, in radians. Its rows hold only for a small turn.

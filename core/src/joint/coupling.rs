@@ -49,6 +49,8 @@ pub(crate) struct Reading {
 pub(crate) struct CouplingCache {
     /// The sizes of the linear and the angular impulse.
     pub impulses: [Wide; 2],
+    /// For each body whose inertia was raised to a floor, the spin that it turned at.
+    pub spins: [Option<Vec3>; 2],
     /// For each row, whether it ended on its least impulse (−1), its greatest (1), or neither.
     pub leans: [i8; MOST_ROWS],
 }

@@ -42,18 +42,7 @@ fn a_platform_on_three_parallel_links_swings_for_a_minute() {
             rig.join(hinge(link, top));
             rig.join(hinge(platform, top + hang).body_b(link));
         }
-        let run = rig.watch(60.0, |rig| {
-            if rig.tick() % 20 == 0 && rate == 20 {
-                println!(
-                    "DBG {} {:.1} {:.6} {:?}",
-                    rig.tick(),
-                    rig.energy(),
-                    rig.worst_opening(),
-                    rig.joints().map(|j| j.1.force().to_int()).collect::<Vec<_>>()
-                );
-            }
-            (rig.worst_opening(), rig.position(platform).y)
-        });
+        let run = rig.watch(60.0, |rig| (rig.worst_opening(), rig.position(platform).y));
         check.at_most("opening", greatest(run.iter().map(|at| at.0)), 1e-4);
         check.near("last height", greatest(run[run.len() * 9 / 10..].iter().map(|at| at.1)) + 2.0, 0.4, 0.02);
     });

@@ -8,8 +8,10 @@ mod loads;
 mod loops;
 mod motors;
 mod scenes;
+mod sleep;
 mod sliders;
 mod swings;
+mod touching;
 
 use glam::{DQuat, DVec3};
 use tautline::{BodyDef, BodyId, JointDef, JointFrame, JointId, JointKind, Motor, Pose, Vec3};

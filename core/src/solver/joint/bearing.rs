@@ -6,6 +6,7 @@ use super::lock::Lock;
 use super::part::{Demand, Line, Lines};
 use super::side::Side;
 use crate::joint::{Coupling, CouplingCache, CouplingId, Reading};
+use crate::limits::MAX_ANGULAR_SPEED;
 use crate::solver::clock::Clock;
 use crate::solver::direct::Row;
 use crate::solver::node::{Node, Twist, WORLD};
@@ -77,6 +78,7 @@ impl Bearing {
             is_unsettled: false,
         };
         bearing.measure(nodes, clock);
+        bearing.recall_spins();
         if bearing.needs_travel() {
             let travel = kind.travel(&bearing.relative, last_travel);
             let has_jumped = (travel - last_travel).abs() > JUMP;
@@ -121,9 +123,18 @@ impl Bearing {
     /// that no row needs is only estimated until the tick's last substep.
     pub(super) fn follow(&mut self, nodes: &[Node], clock: &Clock, is_last: bool) {
         self.measure(nodes, clock);
+        self.cache.spins = self.sides.each_ref().map(|side| side.spin_under_floor(nodes));
+        self.recall_spins();
         self.reading.travel += self.reading.rate * clock.h;
         if is_last || self.needs_travel() {
             self.reading.travel = self.kind.travel(&self.relative, self.reading.travel);
+        }
+    }
+
+    fn recall_spins(&mut self) {
+        for (side, spin) in self.sides.iter_mut().zip(self.cache.spins).filter(|(side, _)| side.node != WORLD)
+        {
+            side.turning.spin = spin.map_or(side.turning.spin, |spin| spin.each_at_most(MAX_ANGULAR_SPEED));
         }
     }
 

@@ -60,6 +60,13 @@ impl Side {
         }
     }
 
+    /// The last midpoint spin, if a floor may have taken some of it since. The rig gives that back
+    /// at once, and arcs from what is left would disagree round a closed loop, and strain it.
+    pub fn spin_under_floor(&self, nodes: &[Node]) -> Option<Vec3> {
+        let node = &nodes[self.node as usize];
+        node.is_floored().then(|| node.solved.angular + self.turning.tumble)
+    }
+
     /// Reckons arcs from the spin that a pass has found, and gives about how far off they were, in
     /// m/s. After the first pass it only ever slows them, which must end.
     pub fn reckon_again(&mut self, nodes: &[Node], is_first_pass: bool, h: Fine) -> Fx {
