@@ -31,6 +31,9 @@ fn yard() -> Result<(World, AttachmentId), Error> {
     world.create_attachment(AttachmentDef::new(flex, Place::End).target(lamp))?;
     let rose = world
         .create_attachment(AttachmentDef::new(flex, Place::Start).name("rose").break_force(fx!(2_000)))?;
+    let flap = world.create_body(BodyDef::dynamic().position(vec3!(1, 0, -10)))?;
+    let hinge = tautline::JointDef::hinge(flap, vec3!(0, 0, -10), Vec3::Z);
+    world.create_joint(hinge.limits([fx!(-2), fx!(-0.2)]).max_friction(fx!(0.1)))?;
     Ok((world, rose))
 }
 

@@ -4,8 +4,8 @@ use std::fmt::Debug;
 
 use tautline::limits::*;
 use tautline::{
-    AttachmentDef, AttachmentKind, BodyDef, Error, Fx, Place, Pose, Quat, RopeDef, RopeId, Settings, Shape,
-    Snapshot, Vec3, Wide, World, fx, vec3, wide,
+    AttachmentDef, AttachmentKind, BodyDef, Error, Fx, JointDef, Place, Pose, Quat, RopeDef, RopeId,
+    Settings, Shape, Snapshot, Vec3, Wide, World, fx, vec3, wide,
 };
 
 const TINY: Fx = Fx::EPSILON;
@@ -287,6 +287,10 @@ fn a_full_world_says_what_it_is_full_of() {
     let (mut world, id) = world_with_rope();
     let tie = |world: &mut World| world.create_attachment(AttachmentDef::new(id, Place::Start));
     fills(&mut world, ("attachments", MAX_ATTACHMENTS, MAX_ATTACHMENTS), tie, World::remove_attachment);
+    let mut world = fresh();
+    let post = world.create_body(BodyDef::fixed()).unwrap();
+    let weld = |world: &mut World| world.create_joint(JointDef::fixed(post));
+    fills(&mut world, ("joints", MAX_JOINTS, MAX_JOINTS), weld, World::remove_joint);
 }
 
 #[test]

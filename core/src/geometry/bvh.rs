@@ -2,8 +2,8 @@
 
 use alloc::vec::Vec;
 
-use super::exact::first_greatest;
 use super::Aabb;
+use super::exact::first_greatest;
 use crate::Fx;
 
 const LEAF_ITEMS: usize = 4;

@@ -23,6 +23,7 @@ pub fn play(world: &mut World, seed: u64) -> Vec<Outcome> {
     if player.world.tick() == 0 {
         player.furnish();
         (0..3).for_each(|_| player.hang_a_load());
+        player.join_a_limb();
     }
     // Half of all runs have a lull, or nothing would be left alone for long enough to fall asleep.
     if seed & 4 == 0 && (10..50).contains(&player.world.tick()) {
@@ -40,6 +41,9 @@ pub fn play(world: &mut World, seed: u64) -> Vec<Outcome> {
     // Only in half of the runs, since what they stir seldom sleeps.
     if seed.leading_zeros() == 0 {
         if player.dice.percent(60) { player.anchor() } else { player.control() }
+    }
+    if player.dice.percent(25) {
+        player.joint();
     }
     player.outcomes
 }
@@ -77,6 +81,7 @@ macro_rules! attempt {
 
 // After the macro, which it uses.
 mod anchors;
+mod joints;
 
 impl Player<'_> {
     fn world(&mut self) {

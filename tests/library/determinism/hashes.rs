@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use tautline::{
-    AttachmentDef, AttachmentKind, BodyDef, BodyKind, Error, Fx, Place, Pose, Quat, RopeDef, Shape, Target,
-    Vec3, Wide, World, fx, vec3, wide,
+    AttachmentDef, AttachmentKind, BodyDef, BodyKind, Error, Fx, JointDef, JointFrame, JointKind, Motor,
+    Place, Pose, Quat, RopeDef, Shape, Target, Vec3, Wide, World, fx, vec3, wide,
 };
 
 const TINY: Fx = Fx::EPSILON;
@@ -153,6 +153,37 @@ fn it_sees_all_of_an_attachment() {
             &|world| add(world, line, Place::End, body.into()),
             &|world| add(world, line, Place::End, other.into()),
             &|world| add(world, line, Place::End, (other, Place::Start).into()),
+        ],
+    );
+}
+
+#[test]
+fn it_sees_all_of_a_joint() {
+    let mut world = World::default();
+    let [body, other] = [(); 2].map(|()| world.create_body(BodyDef::dynamic()).unwrap());
+    let def = |kind| JointDef::framed(kind, body, JointFrame::default());
+    let [id, ball] = [JointKind::Hinge, JointKind::Ball].map(|kind| world.create_joint(def(kind)).unwrap());
+    let add = |world: &mut World, def| world.create_joint(def).map(drop);
+    let brake = Motor::Velocity { speed: Fx::ZERO, max_effort: Fx::ZERO };
+    all_differ(
+        &world,
+        &[
+            &|world| world.retune_joint(id, |props| props.name = "a".into()),
+            &|world| world.retune_joint(id, |props| props.tag = 1),
+            &|world| world.retune_joint(id, |props| props.limits = Some([Fx::ZERO; 2])),
+            &|world| world.retune_joint(id, |props| props.limits = Some([Fx::ZERO, TINY])),
+            &|world| world.retune_joint(ball, |props| props.cone = Some(Fx::ONE)),
+            &|world| world.retune_joint(id, |props| props.max_friction = TINY),
+            &|world| world.retune_joint(id, |props| props.motor = Some(brake)),
+            &|world| world.retune_joint(id, |props| props.break_force = Some(TINY)),
+            &|world| world.retune_joint(id, |props| props.break_torque = Some(TINY)),
+            &|world| world.retune_joint(id, |props| props.priority = 1),
+            &|world| world.retune_joint(id, |props| props.collide = true),
+            &|world| add(world, def(JointKind::Fixed)),
+            &|world| add(world, def(JointKind::Slider)),
+            &|world| add(world, def(JointKind::Fixed).body_b(other)),
+            &|world| add(world, def(JointKind::Fixed).frame_b(JointFrame::new(NUDGE, Vec3::Z, Vec3::X))),
+            &|world| add(world, def(JointKind::Fixed).frame_b(JointFrame::new(NUDGE, Vec3::Z, Vec3::Y))),
         ],
     );
 }

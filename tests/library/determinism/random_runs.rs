@@ -99,11 +99,21 @@ fn the_generator_has_every_command_accepted_and_refused_and_raises_every_event()
             .collect::<BTreeSet<_>>()
     };
     assert_eq!(commands(true), commands(false));
-    assert_eq!(commands(true).len(), 32);
+    assert_eq!(commands(true).len(), 35);
     let events: BTreeSet<_> = ticks.iter().flat_map(|tick| &tick.1).map(|event| event.kind.label()).collect();
     assert_eq!(
         events,
-        ["anchor_lost", "attachment_broke", "attachment_lost", "control_lost", "parted", "touched"].into()
+        [
+            "anchor_lost",
+            "attachment_broke",
+            "attachment_lost",
+            "control_lost",
+            "joint_broke",
+            "joint_lost",
+            "parted",
+            "touched"
+        ]
+        .into()
     );
 }
 

@@ -44,8 +44,8 @@ fn a_double_pendulum_gains_no_energy() {
             // A velocity is that of the last substep, so single ticks scatter about the true energy.
             let seconds =
                 || run.chunks(2 * rate as usize).map(|span| crate::check::mean(span.iter().map(|at| at.0)));
-            check.at_most("gain, as a share of the whole fall", greatest(seconds()), 0.01);
-            check.at_least("loss", least(seconds()), -0.1);
+            check.at_most("gain, as a share of the whole fall", greatest(seconds()), 0.005);
+            check.at_least("loss", least(seconds()), -0.005);
             check.at_most("opening", greatest(run.iter().map(|at| at.1)), 1e-3);
         },
     );
@@ -53,7 +53,7 @@ fn a_double_pendulum_gains_no_energy() {
 
 #[test]
 fn an_unbalanced_rotor_gains_no_speed() {
-    sweep([(3.0, 0.99), (20.0, 0.9), (100.0, 0.0), (450.0, 0.0)], |(speed, kept), check| {
+    sweep([3.0, 20.0, 100.0, 450.0], |speed, check| {
         let mut rig = Rig::space(60);
         let plate = weight(4.0, [0.2, 0.0, 0.0]).shape(cuboid([0.5, 0.2, 0.05]));
         let plate = plate.rotation(turn(DQuat::from_scaled_axis(DVec3::new(0.4, 0.7, 0.1))));
@@ -62,7 +62,10 @@ fn an_unbalanced_rotor_gains_no_speed() {
         let joint = rig.join(JointDef::hinge(rotor, Vec3::ZERO, Vec3::Z));
         let run = rig.watch(10.0, |rig| (rig.travel_rate(joint) / speed, rig.tilt(joint)));
         check.at_most("greatest share of the speed", greatest(run.iter().map(|at| at.0)), 1.01);
-        check.at_least("last share of the speed", run[run.len() - 1].0, kept);
+        // A faster turn than this is braked.
+        if speed / 240.0 < 0.25 {
+            check.near("last share of the speed", run[run.len() - 1].0, 1.0, 0.01);
+        }
         check.at_most("last tilt", run[run.len() - 1].1, 5e-3);
     });
 }

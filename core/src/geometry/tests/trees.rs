@@ -30,10 +30,14 @@ fn walks_find_what_brute_force_does() {
             );
 
             let (sweep, mut first) = (Sweep::new(probe, direction), Fx::MAX);
-            tree.search(first, |bounds| sweep.entry(bounds), |key| {
-                first = sweep.entry(&boxes[key as usize]).unwrap();
-                first
-            });
+            tree.search(
+                first,
+                |bounds| sweep.entry(bounds),
+                |key| {
+                    first = sweep.entry(&boxes[key as usize]).unwrap();
+                    first
+                },
+            );
             assert_eq!(first, boxes.iter().filter_map(|item| sweep.entry(item)).min().unwrap_or(Fx::MAX));
         },
     );

@@ -157,15 +157,13 @@ impl Bearing {
             let agreement = (Fx::ONE + pair[0].dot(pair[1])).max(fx!(0.005));
             self.axis = (pair[0] + pair[1]) * agreement.positive_recip();
         }
-        self.reading.rate = self.rate(self.nodes().map(|node| &nodes[node as usize].velocity));
-    }
-
-    fn rate(&self, [a, b]: [&Twist; 2]) -> Fx {
-        match self.kind {
-            JointKind::Fixed => Fx::ZERO,
-            JointKind::Slider => (a.at(self.sides[0].lever) - b.at(self.sides[1].lever)).dot(self.axis),
-            JointKind::Ball | JointKind::Hinge => (a.angular - b.angular).dot(self.axis),
-        }
+        let [a, b] = &self.sides;
+        let motion = |side: &Side| match self.kind {
+            JointKind::Fixed => Vec3::ZERO,
+            JointKind::Slider => nodes[side.node as usize].velocity.at(side.lever),
+            JointKind::Ball | JointKind::Hinge => side.turning.spin,
+        };
+        self.reading.rate = (motion(a) - motion(b)).dot(self.axis);
     }
 
     /// Its worst error, in metres or radians.
