@@ -139,7 +139,7 @@ fn a_thin_wall_stops_a_bullet() {
                 .add(weight(0.01, [start, 0.3, 0.4]).shape(shot.clone()).velocity(vector(DVec3::X * speed)));
             let xs = rig.watch(0.3, |rig| rig.position(body).x);
             check.at_most(&format!("the farthest x of {shot:?}"), greatest(xs), -0.01);
-            check.at_least("its last x", rig.position(body).x, -0.08);
+            check.at_least(&format!("the last x of {shot:?}"), rig.position(body).x, -0.08);
         }
     });
 }
