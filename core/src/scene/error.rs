@@ -77,7 +77,7 @@ impl Mistake {
     }
 }
 
-/// The word that `given` is most likely a slip for, if any is close.
+/// The word that `given` is most likely a slip for, if any is close. The first of equals wins.
 pub(super) fn nearest<'a>(given: &str, valid: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let given = given.to_lowercase();
     let length = given.chars().count();
@@ -93,7 +93,7 @@ pub(super) fn nearest<'a>(given: &str, valid: impl Iterator<Item = &'a str>) -> 
         let same_start = given.chars().zip(lower.chars()).take_while(|(a, b)| a == b).count();
         (2 * edits <= length.max(other).min(8) || is_part).then_some((edits, Reverse(same_start), word))
     };
-    valid.filter_map(close).min().map(|(_, _, word)| word)
+    valid.filter_map(close).min_by_key(|&(edits, start, _)| (edits, start)).map(|(_, _, word)| word)
 }
 
 /// Text from the scene, made short and printable for a message.

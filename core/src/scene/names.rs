@@ -1,5 +1,6 @@
 //! The names that a scene gives, and the check that each use of one fits.
 
+use alloc::collections::BTreeSet;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -53,9 +54,10 @@ impl Names {
         if let Some(kind) = found {
             return Err(value.mistake(format!("must name a {wanted}, not the {} \"{shown}\"", kind.word())));
         }
-        // `nearest` breaks ties by spelling, so the map's order does not show.
         let fitting = self.declared.iter().filter(|(_, declared)| kinds.contains(&declared.kind));
-        let suggestion = nearest(name, fitting.map(|(name, _)| name.as_str())).map(String::from);
+        // Sorted, so that the map's order breaks no tie.
+        let fitting: BTreeSet<_> = fitting.map(|(name, _)| name.as_str()).collect();
+        let suggestion = nearest(name, fitting.into_iter()).map(String::from);
         Err(Mistake { suggestion, ..value.mistake(format!("is \"{shown}\", but no {wanted} has that name")) })
     }
 }
