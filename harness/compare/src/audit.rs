@@ -5,6 +5,9 @@ use crate::scene::{Observation, Scene, TICKS};
 
 const MAX_STRETCH: f64 = 0.01;
 
+/// In metres.
+const MAX_DRIFT: f64 = 0.05;
+
 /// The last ticks of a run, which hold a turning point of every swing.
 const LAST_SWING: usize = 240;
 
@@ -12,16 +15,21 @@ const LAST_SWING: usize = 240;
 pub struct Quality {
     /// The worst of any rope at any tick.
     pub stretch: f64,
+    /// The furthest that any block has been from its start, in metres.
+    pub drift: f64,
     /// For each load: whether it has passed below its anchor, and its peak in the last swing.
     loads: Vec<(bool, f64)>,
 }
 
 impl Quality {
     pub fn new(scene: &Scene) -> Self {
-        Self { stretch: 0.0, loads: vec![(false, 0.0); scene.swings.len()] }
+        Self { stretch: 0.0, drift: 0.0, loads: vec![(false, 0.0); scene.swings.len()] }
     }
 
     pub fn note(&mut self, scene: &Scene, tick: usize, seen: &Observation) {
+        for (block, centre) in scene.blocks.iter().zip(&seen.blocks) {
+            self.drift = worse(self.drift, block.centre.distance(*centre));
+        }
         for ((swing, path), (passed, peak)) in scene.swings.iter().zip(&seen.ropes).zip(&mut self.loads) {
             self.stretch = worse(self.stretch, swing.stretch(path));
             let load = path[path.len() - 1];
@@ -33,12 +41,15 @@ impl Quality {
     }
 
     /// The least fraction of its height at release that a load still reaches in the last swing.
-    pub fn height_kept(&self) -> f64 {
-        self.loads.iter().map(|&(_, peak)| peak).fold(f64::INFINITY, f64::min)
+    pub fn height_kept(&self) -> Option<f64> {
+        self.loads.iter().map(|&(_, peak)| peak).reduce(f64::min)
     }
 
     /// A limit that has been passed, which no later tick can mend.
     pub fn excess(&self) -> Option<String> {
+        if self.drift > MAX_DRIFT {
+            return Some(format!("lets a box drift {:.3} m, over {MAX_DRIFT} m", self.drift));
+        }
         (self.stretch > MAX_STRETCH)
             .then(|| format!("stretches {:.2}%, over {}%", self.stretch * 100.0, MAX_STRETCH * 100.0))
     }
@@ -85,9 +96,28 @@ mod tests {
         let scene = Scene::swing();
         let mut quality = Quality::new(&scene);
         for &scale in scales {
-            quality.note(&scene, 1, &Observation { ropes: vec![vec![scene.swings[0].load * scale]] });
+            quality.note(
+                &scene,
+                1,
+                &Observation { ropes: vec![vec![scene.swings[0].load * scale]], blocks: Vec::new() },
+            );
         }
         quality.fault()
+    }
+
+    #[test]
+    fn a_pyramid_counts_only_while_every_box_stays() {
+        let scene = Scene::pyramid();
+        let mut quality = Quality::new(&scene);
+        let mut seen = Observation {
+            ropes: Vec::new(),
+            blocks: scene.blocks.iter().map(|block| block.centre).collect(),
+        };
+        quality.note(&scene, 1, &seen);
+        assert_eq!(quality.fault(), None);
+        seen.blocks[210].z += 0.06;
+        quality.note(&scene, 2, &seen);
+        assert_eq!(quality.fault().unwrap(), "lets a box drift 0.060 m, over 0.05 m");
     }
 
     #[test]

@@ -45,7 +45,10 @@ fn main() {
     }
     let wanted = |row: &&Row| options.rows.is_empty() || options.rows.iter().any(|name| name == row.name);
     let rows: Vec<_> = ROWS.iter().filter(wanted).collect();
-    println!("{:<17} {:<9} {:>12} {:>9} {:>7}  final hash", "row", "engine", "cost", "stretch", "height");
+    println!(
+        "{:<17} {:<9} {:>12} {:>13} {:>7}  final hash",
+        "row", "engine", "cost", "stretch/drift", "height"
+    );
     if options.search {
         return search_rows(&rows);
     }
@@ -88,8 +91,12 @@ fn search_rows(rows: &[&Row]) {
 
 fn print_outcome(row: &Row, outcome: &Outcome) {
     let (name, engine, cost) = (row.name, outcome.entrant.name(), row.work.format(outcome.cost));
-    let (stretch, height) = (outcome.quality.stretch * 100.0, outcome.quality.height_kept() * 100.0);
-    println!("{name:<17} {engine:<9} {cost:>12} {stretch:>8.3}% {height:>6.1}%  {:032x}", outcome.final_hash);
+    let quality = &outcome.quality;
+    let (error, height) = match quality.height_kept() {
+        Some(height) => (format!("{:.3}%", quality.stretch * 100.0), format!("{:.1}%", height * 100.0)),
+        None => (format!("{:.1} mm", quality.drift * 1000.0), String::new()),
+    };
+    println!("{name:<17} {engine:<9} {cost:>12} {error:>13} {height:>7}  {:032x}", outcome.final_hash);
     if let Some(fault) = &outcome.fault {
         println!("{name:<17} does not count: {engine} {fault}");
     }

@@ -6,11 +6,12 @@ use tautline::{
 };
 
 use crate::engine::{Engine, SLOTS};
-use crate::scene::{Observation, Scene, Swing};
+use crate::scene::{Block, Observation, Scene, Swing};
 
 pub struct Tautline {
     world: World,
     swings: Vec<(RopeId, BodyId)>,
+    blocks: Vec<BodyId>,
     slots: [Snapshot; SLOTS],
 }
 
@@ -23,7 +24,9 @@ impl Tautline {
         let mut world = World::new(Settings::default().sleep(false))?;
         let swings =
             scene.swings.iter().map(|swing| add_swing(&mut world, swing)).collect::<Result<_, _>>()?;
-        Ok(Self { world, swings, slots: Default::default() })
+        let blocks =
+            scene.blocks.iter().map(|block| add_block(&mut world, block)).collect::<Result<_, _>>()?;
+        Ok(Self { world, swings, blocks, slots: Default::default() })
     }
 }
 
@@ -39,6 +42,12 @@ fn add_swing(world: &mut World, swing: &Swing) -> Result<(RopeId, BodyId), Error
     world.create_attachment(AttachmentDef::new(rope, Place::Start))?;
     world.create_attachment(AttachmentDef::new(rope, Place::End).target(load))?;
     Ok((rope, load))
+}
+
+fn add_block(world: &mut World, block: &Block) -> Result<BodyId, Error> {
+    let body = if block.fixed { BodyDef::fixed() } else { BodyDef::dynamic() };
+    let shape = Shape::Box { half_extents: vector(block.half_extents) };
+    world.create_body(body.position(vector(block.centre)).shape(shape))
 }
 
 fn scalar(value: f64) -> Fx {
@@ -76,6 +85,7 @@ impl Engine for Tautline {
             let points = self.world[rope].points().iter().copied();
             points.chain([self.world[load].position()]).map(observed).collect()
         };
-        Observation { ropes: self.swings.iter().map(path).collect() }
+        let blocks = self.blocks.iter().map(|&block| observed(self.world[block].position())).collect();
+        Observation { ropes: self.swings.iter().map(path).collect(), blocks }
     }
 }

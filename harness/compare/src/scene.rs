@@ -17,10 +17,18 @@ pub struct Swing {
     pub segments: u32,
 }
 
+/// A box of 1 kg, or a fixed one, with the default friction of 0.5.
+pub struct Block {
+    pub centre: DVec3,
+    pub half_extents: DVec3,
+    pub fixed: bool,
+}
+
 /// Everything starts at rest.
 #[derive(Default)]
 pub struct Scene {
     pub swings: Vec<Swing>,
+    pub blocks: Vec<Block>,
 }
 
 /// Where an engine has a scene's objects, in the scene's order.
@@ -28,11 +36,13 @@ pub struct Scene {
 pub struct Observation {
     /// Each rope's points from its start to its end, then the centre of its load.
     pub ropes: Vec<Vec<DVec3>>,
+    /// Each block's centre.
+    pub blocks: Vec<DVec3>,
 }
 
 impl Scene {
     pub fn of(swings: impl IntoIterator<Item = Swing>) -> Self {
-        Self { swings: swings.into_iter().collect() }
+        Self { swings: swings.into_iter().collect(), blocks: Vec::new() }
     }
 
     /// 32 ropes of 5 m with 10 kg on each, side by side, released from 60° down to 29°.
@@ -47,6 +57,19 @@ impl Scene {
     /// A tonne on a rope of 10 m, released from 60°.
     pub fn swing() -> Self {
         Self::of([Swing::new(DVec3::ZERO, 10.0, 60.0, 50, 1000.0)])
+    }
+
+    /// 210 unit boxes, 20 at the base and 1/16 m apart, on a fixed floor.
+    pub fn pyramid() -> Self {
+        let floor = Block { centre: DVec3::NEG_Y, half_extents: DVec3::new(50.0, 1.0, 50.0), fixed: true };
+        let boxes = (0..20_i32).flat_map(|row| {
+            (0..20 - row).map(move |column| {
+                let x = 1.0625 * f64::from(2 * column + row - 19) / 2.0;
+                let centre = DVec3::new(x, f64::from(row) + 0.5, 0.0);
+                Block { centre, half_extents: DVec3::splat(0.5), fixed: false }
+            })
+        });
+        Self { swings: Vec::new(), blocks: [floor].into_iter().chain(boxes).collect() }
     }
 }
 

@@ -28,7 +28,7 @@ enum Trial {
 /// The set-ups that hold with the cheapest steps, each at its fewest substeps. Nothing much dearer
 /// than the one `in_use` is tried for long.
 pub fn finalists(scene: &Scene, in_use: Setup) -> Vec<Setup> {
-    let mut open = Setup::families();
+    let mut open = Setup::families(scene);
     let mut holding = Vec::new();
     let mut cheapest = measure(scene, Work::Step, &[Entrant::Rapier(in_use)], 1)[0].cost;
     for substeps in SUBSTEPS {

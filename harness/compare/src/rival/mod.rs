@@ -10,13 +10,14 @@ use rapier3d::prelude::*;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::engine::{Engine, SLOTS};
-use crate::scene::{Observation, Scene};
+use crate::scene::{Block, Observation, Scene};
 use ropes::Hung;
 pub use setup::{Braces, RopeModel, Setup, SoftRope};
 
 pub struct Rapier {
     world: PhysicsWorld,
     swings: Vec<Hung>,
+    blocks: Vec<RigidBodyHandle>,
     varint: bool,
     slots: [Vec<u8>; SLOTS],
 }
@@ -29,13 +30,23 @@ impl Rapier {
         parameters.num_internal_pgs_iterations = setup.sweeps;
         parameters.num_internal_stabilization_iterations = setup.relaxations;
         parameters.warmstart_joints = setup.warm_joints;
+        parameters.contact_softness.natural_frequency *= setup.contact_stiffening;
+        parameters.static_contact_softness.natural_frequency *= setup.contact_stiffening;
         // No scene needs these safeguards, so Rapier does not pay for them.
         parameters.max_ccd_substeps = 0;
         parameters.soft_bodies.max_extra_substeps = 0;
         parameters.soft_bodies.resweep_strain = Real::MAX;
         let swings = ropes::hang(&mut world, &scene.swings, setup);
-        Self { world, swings, varint: setup.varint, slots: Default::default() }
+        let blocks = scene.blocks.iter().map(|block| add_block(&mut world, block)).collect();
+        Self { world, swings, blocks, varint: setup.varint, slots: Default::default() }
     }
+}
+
+fn add_block(world: &mut PhysicsWorld, block: &Block) -> RigidBodyHandle {
+    let body = if block.fixed { RigidBodyBuilder::fixed() } else { RigidBodyBuilder::dynamic() };
+    let half = block.half_extents.as_vec3();
+    let collider = ColliderBuilder::cuboid(half.x, half.y, half.z).mass(1.0);
+    world.insert(body.translation(block.centre.as_vec3()).can_sleep(false), collider).0
 }
 
 fn encode(world: &PhysicsWorld, bytes: &mut Vec<u8>, config: impl Config) {
@@ -79,6 +90,8 @@ impl Engine for Rapier {
     }
 
     fn observe(&self) -> Observation {
-        Observation { ropes: self.swings.iter().map(|swing| swing.path(&self.world)).collect() }
+        let blocks =
+            self.blocks.iter().map(|&block| self.world.bodies[block].translation().as_dvec3()).collect();
+        Observation { ropes: self.swings.iter().map(|swing| swing.path(&self.world)).collect(), blocks }
     }
 }

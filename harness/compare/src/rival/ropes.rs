@@ -41,6 +41,9 @@ impl Hung {
 }
 
 pub fn hang(world: &mut PhysicsWorld, swings: &[Swing], setup: Setup) -> Vec<Hung> {
+    if swings.is_empty() {
+        return Vec::new();
+    }
     let ground = world.insert_body(RigidBodyBuilder::fixed());
     let loads: Vec<_> = swings.iter().map(|swing| (*swing, add_load(world, swing))).collect();
     if setup.tether {

@@ -1,5 +1,7 @@
 //! Rapier's options. `--search` tries them, and the rows keep the cheapest that holds.
 
+use crate::scene::Scene;
+
 /// One way to build and run a scene in Rapier.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Setup {
@@ -12,6 +14,8 @@ pub struct Setup {
     /// A `RopeJoint` from the anchor straight to the load, which takes the weight off the rope.
     pub tether: bool,
     pub warm_joints: bool,
+    /// A factor on the contacts' natural frequencies.
+    pub contact_stiffening: f32,
     /// Variable-width integers in a saved state, which make it smaller.
     pub varint: bool,
 }
@@ -56,15 +60,21 @@ impl Setup {
         rope: RopeModel::Links,
         tether: false,
         warm_joints: false,
+        contact_stiffening: 1.0,
         varint: false,
     };
 
     /// Every combination to try, but for the substeps and the encoding.
-    pub fn families() -> Vec<Self> {
+    pub fn families(scene: &Scene) -> Vec<Self> {
         let mut all = vec![Self::DEFAULT];
-        vary(&mut all, &RopeModel::all(), |setup, value| setup.rope = value);
-        vary(&mut all, &[true, false], |setup, value| setup.tether = value);
-        vary(&mut all, &[false, true], |setup, value| setup.warm_joints = value);
+        if !scene.blocks.is_empty() {
+            vary(&mut all, &[1.0, 2.0, 4.0, 8.0, 16.0], |setup, value| setup.contact_stiffening = value);
+        }
+        if !scene.swings.is_empty() {
+            vary(&mut all, &RopeModel::all(), |setup, value| setup.rope = value);
+            vary(&mut all, &[true, false], |setup, value| setup.tether = value);
+            vary(&mut all, &[false, true], |setup, value| setup.warm_joints = value);
+        }
         vary(&mut all, &[0, 1], |setup, value| setup.relaxations = value);
         vary(&mut all, &[1, 2, 3, 4, 8], |setup, value| setup.sweeps = value);
         all
