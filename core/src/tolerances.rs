@@ -11,6 +11,9 @@ pub const CALM_SUBSTEP_RATE: u32 = 120;
 pub const CALM_TIME: Fx = fx!(0.25);
 /// Nothing in a calm island turns faster than this, in rad/s.
 pub const CALM_TURN_RATE: Fx = fx!(5);
+/// Nor does a load hang on a span so short that it swings faster than this, in rad/s. Such a swing
+/// would cross the turn rate twice in each period, and every change of pace errs a little.
+pub const CALM_SWING_RATE: Fx = fx!(2.5);
 /// No span that holds a load in a calm island is slacker than this share of its length, and its
 /// ends part no faster than the speed, in m/s.
 pub const CALM_SLACK: Fx = fx!(0.005);
@@ -32,6 +35,9 @@ pub const RECOVERY_SPEED: Fx = fx!(1.5);
 /// How hard that speed is built up and run down, in m/s². It is below gravity, so that a load that
 /// is drawn up stops without the rope going slack.
 pub const RECOVERY_ACCELERATION: Fx = fx!(4);
+/// A span that is being drawn in by more than this, in metres, also slows its ends again, so that
+/// they do not drift on for good.
+pub const DRAWN_EXCESS: Fx = fx!(0.0003);
 /// Removing an error pulls no harder than a rig's mass times this, in m/s². It is the tension of a
 /// rope that is too short and whose ends cannot give.
 pub const RECOVERY_PULL: Fx = fx!(1000);

@@ -187,6 +187,7 @@ impl Solver {
                     first_segment + from.0,
                     ends,
                     impulse,
+                    &self.nodes,
                     &self.clock,
                 ));
             }

@@ -44,13 +44,14 @@ impl Solver {
                 islands.unsettle(attachment.rope.into());
             }
         }
+        let gravity = state.header.settings.gravity.rough_length();
         for strand in &self.strands {
             let rope = &state.ropes[strand.id];
             let most = rope.rest_length.over(rope.segments()) * CALM_TURN_RATE;
             let whips = rope.velocities.windows(2).any(|pair| (pair[1] - pair[0]).max_norm() > most);
             let may_snatch = self.spans[strand.spans.clone()].iter().any(|span| {
                 let holds_load = span.nodes().iter().any(|&node| self.nodes[node as usize].is_movable());
-                holds_load && span.path.as_ref().is_some_and(|path| !path.is_calm())
+                holds_load && span.path.as_ref().is_some_and(|path| !path.is_calm(gravity))
             });
             if whips || may_snatch {
                 islands.unsettle(strand.id.into());

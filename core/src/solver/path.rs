@@ -13,8 +13,8 @@ use super::clock::Clock;
 use super::direct::Row;
 use super::node::{Node, Twist};
 use crate::tolerances::{
-    ARC_MISFIT, CALM_PARTING_SPEED, CALM_SLACK, PATH_SOFTNESS, RECOVERY, RECOVERY_ACCELERATION,
-    RECOVERY_PULL, RECOVERY_SPEED,
+    ARC_MISFIT, CALM_PARTING_SPEED, CALM_SLACK, CALM_SWING_RATE, DRAWN_EXCESS, PATH_SOFTNESS, RECOVERY,
+    RECOVERY_ACCELERATION, RECOVERY_PULL, RECOVERY_SPEED,
 };
 use crate::{Fx, Vec3, Wide, fx};
 
@@ -28,6 +28,10 @@ pub(super) struct Path {
     slack: Fx,
     parting: Fx,
     closing: Fx,
+    /// The impulse with which it may push, which is only ever to end its own drawing in.
+    brake: Wide,
+    /// The mass of the lighter end that can move.
+    end_mass: Wide,
     /// The allowance for moving on an arc.
     arc: Fx,
     pub impulse: Wide,
@@ -36,7 +40,7 @@ pub(super) struct Path {
 }
 
 impl Path {
-    pub fn new(length: Fx, impulse: Wide, clock: &Clock) -> Self {
+    pub fn new(length: Fx, impulse: Wide, end_mass: Wide, clock: &Clock) -> Self {
         let slowness = clock.h.to_wide() / length.into();
         Self {
             length,
@@ -45,6 +49,8 @@ impl Path {
             slack: Fx::ZERO,
             parting: Fx::ZERO,
             closing: Fx::ZERO,
+            brake: Wide::ZERO,
+            end_mass,
             arc: Fx::ZERO,
             impulse,
             impulse_sum: Wide::ZERO,
@@ -65,6 +71,13 @@ impl Path {
             stretch if stretch * RECOVERY <= slip => stretch * RECOVERY,
             stretch => (stretch * RECOVERY).min(slip + drawing_speed(excess, -self.parting, slip, clock)),
         };
+        let is_drawing_in =
+            excess > DRAWN_EXCESS && self.closing > slip + slip && -self.parting <= RECOVERY_SPEED.times(2);
+        self.brake = if is_drawing_in {
+            self.end_mass * (RECOVERY_ACCELERATION * clock.h).times(2)
+        } else {
+            Wide::ZERO
+        };
         distance
     }
 
@@ -79,7 +92,7 @@ impl Path {
 
     /// Takes the row's answer, and tells whether the allowance for the arc still stands.
     pub fn settle(&mut self, row: &Row, [a, b]: [&Node; 2]) -> bool {
-        self.impulse = row.impulse;
+        self.impulse = row.impulse.max(Wide::ZERO);
         if self.arc <= ARC_MISFIT || self.impulse == Wide::ZERO {
             return true;
         }
@@ -91,9 +104,11 @@ impl Path {
         stands
     }
 
-    /// Whether the span is taut or nearly so, and its ends keep their distance.
-    pub fn is_calm(&self) -> bool {
-        self.slack <= self.length * CALM_SLACK && self.parting.abs() <= CALM_PARTING_SPEED
+    /// Whether the span swings slowly under `gravity`, is taut or nearly so, and keeps its length.
+    pub fn is_calm(&self, gravity: Fx) -> bool {
+        gravity <= self.length * CALM_SWING_RATE * CALM_SWING_RATE
+            && self.slack <= self.length * CALM_SLACK
+            && self.parting.abs() <= CALM_PARTING_SPEED
     }
 
     pub fn row(&self, nodes: [u32; 2], inverse_mass: Wide) -> Row {
@@ -103,7 +118,7 @@ impl Path {
             target: self.closing + self.arc,
             compliance: inverse_mass.scaled(PATH_SOFTNESS),
             coupling: Wide::ZERO,
-            bounds: Row::ONE_WAY,
+            bounds: [-self.brake, Wide::MAX],
             impulse: self.impulse,
         }
     }

@@ -54,6 +54,7 @@ impl Span {
         first_segment: usize,
         ends: [Option<End>; 2],
         path_impulse: Wide,
+        nodes: &[Node],
         clock: &Clock,
     ) -> Self {
         let count = within_rope.len() as u32;
@@ -61,6 +62,8 @@ impl Span {
             Wide::from_bits(Wide::from(rope.rest_length).to_bits() / i128::from(rope.segments()));
         let (length, unit_mass) = (segment_length.times(count).to_fx(), rope.segment_mass());
         let unit_impulse = unit_mass * segment_length.times(clock.rate);
+        let masses = ends.iter().flatten().map(|end| nodes[end.carrier as usize].mass);
+        let end_mass = masses.filter(|&mass| mass != Wide::ZERO).min().unwrap_or_default();
         // Two places on one rigid body cannot part.
         let has_path = matches!(ends, [Some(a), Some(b)] if a.carrier != b.carrier);
         Self {
@@ -68,7 +71,7 @@ impl Span {
             segments: first_segment..first_segment + within_rope.len(),
             within_rope,
             ends,
-            path: has_path.then(|| Path::new(length, path_impulse, clock)),
+            path: has_path.then(|| Path::new(length, path_impulse, end_mass, clock)),
             chain: (count > 1)
                 .then(|| Chain::new(count, segment_length, ends.map(|end| end.is_none()), clock)),
             fit: Fit::Stale,
