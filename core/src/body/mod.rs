@@ -80,7 +80,11 @@ impl Body {
 
     /// Where its centre of mass is. For a body that is not dynamic, that is its origin.
     pub fn center_of_mass(&self) -> Vec3 {
-        self.pose.to_world(self.spread.center)
+        if self.spread.center == Vec3::ZERO {
+            self.pose.position
+        } else {
+            self.pose.to_world(self.spread.center)
+        }
     }
 
     /// The velocity of its centre of mass, in m/s.

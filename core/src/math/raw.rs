@@ -37,7 +37,11 @@ pub(crate) const fn round_narrow(value: i128, shift: u32) -> i64 {
 #[inline]
 pub(crate) const fn scale(value: i128, exponent: i32) -> i128 {
     let shift = exponent.unsigned_abs();
-    if shift > 126 {
+    if exponent >= 0 && shift < 32 {
+        mul_whole(value, 1 << shift)
+    } else if exponent < 0 && shift < 64 {
+        wide_add(value, ((1u64 << (shift - 1)) - (value < 0) as u64) as i128) >> (shift % 64)
+    } else if shift > 126 {
         rarely();
         if exponent < 0 || value == 0 { 0 } else { wide_limit(value < 0) }
     } else if exponent < 0 {
@@ -115,6 +119,13 @@ pub(crate) const fn mul_shift(a: i128, b: i64, shift: u32) -> i128 {
         return product(high as i64, b) + (fraction >> shift);
     }
     huge_product(high, b, fraction >> shift)
+}
+
+/// `a * b`, saturated.
+#[inline(always)]
+pub(crate) const fn mul_whole(a: i128, b: u32) -> i128 {
+    let high = (a >> 64) as i64;
+    if high as i32 as i64 == high { a.wrapping_mul(b as i128) } else { huge_product(a, b as i64, 0) }
 }
 
 #[cold]

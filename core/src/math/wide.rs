@@ -78,7 +78,7 @@ impl Wide {
     /// The value times a count, exactly.
     #[inline(always)]
     pub(crate) const fn times(self, count: u32) -> Self {
-        Self::from_bits(raw::mul_shift(self.to_bits(), (count as i64) << 30, 30))
+        Self::from_bits(raw::mul_whole(self.to_bits(), count))
     }
 
     #[inline]

@@ -31,6 +31,8 @@ use crate::tolerances::{
 };
 use crate::{Fx, Vec3, Wide};
 
+/// The sum of 2¹¹ drifts of 2¹² m/s, each times the greatest pull, fits 64 bits without these.
+const WEIGHED_BITS: u32 = 44;
 const MOST_REACH: i64 = ONE << 8;
 const MOST_DIRECTION: i64 = ONE << 1;
 const LEAST_TAUT_SQUARE: i64 = ONE >> 4;
@@ -88,6 +90,13 @@ fn held_pull(pull: i64) -> i64 {
     pull.clamp(0, MOST_PULL)
 }
 
+/// A drift times a pull, over 2^[`WEIGHED_BITS`] and rounded towards zero.
+#[inline(always)]
+fn weighed(drift: i64, pull: i64) -> i64 {
+    let whole = (product(drift << 18, pull << 2) >> 64) as i64;
+    whole - (whole >> 63)
+}
+
 /// The two end segments' constraints: `compliance`·λ, with `coupling` between them, ≥ `overrun`.
 pub(super) struct Ends {
     pub directions: [Vec3; 2],
@@ -119,8 +128,8 @@ pub(super) struct Chain {
     /// An offset in metres is held within this power of two, and a speed in units within the next.
     most_offset: i64,
     most_change: i64,
-    /// An offset shifted left by this has a square whose top word, times the factor, is in units.
-    square_shift: u32,
+    /// An offset times this power of two has a square whose top word, times the factor, is in units.
+    square_lift: i64,
     square_factor: i64,
     softness: i64,
     /// The tolerances that are given in m/s.
@@ -130,9 +139,9 @@ pub(super) struct Chain {
     /// A segment may end with a square of `least` + `kept`·excess.
     least: i64,
     kept: i64,
-    /// The velocity between neighbours that all segments share, and the sum of their reaches.
+    /// The velocity between neighbours that all segments share.
     shared: Lean,
-    whole_reach: Lean,
+
     /// The last particle's change of velocity from the string step.
     last_change: Lean,
 }
@@ -152,7 +161,7 @@ impl Chain {
             from_units: Factor::new(speed),
             most_offset: 1 << (length_bits + 8).min(61 - clock.rate.ilog2()),
             most_change: 1 << (76 - speed.to_fx().to_bits().ilog2()).min(54),
-            square_shift,
+            square_lift: 1 << square_shift,
             square_factor: (Wide::ONE / (mantissa * mantissa)).to_fx().to_bits(),
             softness: CHAIN_SOFTNESS.over(segments * segments).to_bits(),
             misfit: in_units(CHAIN_MISFIT).to_bits(),
@@ -161,7 +170,7 @@ impl Chain {
             least: ONE,
             kept: 0,
             shared: Lean::default(),
-            whole_reach: Lean::default(),
+
             last_change: Lean::default(),
         }
     }
@@ -178,36 +187,31 @@ impl Chain {
     ) {
         self.least = (least * least).to_bits().min(ONE << 16);
         let (positions, velocities) = (&positions[..=segments.len()], &velocities[..=segments.len()]);
-        let (mut stretch, mut pulls, mut drifts) = (0, 0, [0i128; 3]);
-        let mut whole_reach = Lean::default();
-        for (index, segment) in segments.iter_mut().enumerate() {
-            let offset =
-                (Lean::from(positions[index + 1]) - positions[index].into()).shrunk(self.most_offset);
-            let [x, y, z] = offset
-                .each(|part| (product(part << self.square_shift, part << self.square_shift) >> 64) as i64)
-                .0;
+        // Each loop is kept small enough for its values to stay in registers.
+        let mut stretch = 0;
+        for (segment, ends) in segments.iter_mut().zip(positions.windows(2)) {
+            segment.reach = (Lean::from(ends[1]) - ends[0].into()).shrunk(self.most_offset);
+            let lifted = segment.reach.each(|part| part * self.square_lift);
+            let [x, y, z] = lifted.each(|part| (product(part, part) >> 64) as i64).0;
             segment.excess = (mul(x + y + z, self.square_factor) - self.least).max(0);
             stretch += segment.excess;
-            let drift = Lean::from(velocities[index + 1]) - velocities[index].into();
-            segment.reach = ((offset.each(|part| part * i64::from(clock.rate)) + drift) * self.to_units)
-                .shrunk(MOST_REACH);
-            whole_reach = whole_reach + segment.reach;
-            pulls += segment.pull;
-            for axis in 0..3 {
-                drifts[axis] += product(drift.0[axis], segment.pull);
-            }
         }
-        self.whole_reach = whole_reach;
+        let (mut pulls, mut drifts, rate) = (0, Lean::default(), i64::from(clock.rate));
+        for (segment, ends) in segments.iter_mut().zip(velocities.windows(2)) {
+            let drift = Lean::from(ends[1]) - ends[0].into();
+            segment.reach =
+                ((segment.reach.each(|part| part * rate) + drift) * self.to_units).shrunk(MOST_REACH);
+            pulls += segment.pull;
+            drifts = drifts + drift.each(|part| weighed(part, segment.pull));
+        }
         // The mean drift, weighed by tension. The path pulls on every segment alike.
         let path_pull = path_pull.to_bits().min(MOST_PATH_PULL);
         let whole_drift = Lean::from(velocities[segments.len()]) - velocities[0].into();
         let weight = pulls + path_pull * segments.len() as i64;
-        let spare_bits = 33u32.saturating_sub(weight.leading_zeros());
-        let mean = |axis: usize| {
-            let sum = (drifts[axis] + product(whole_drift.0[axis], path_pull)) >> (spare_bits + 16);
-            (sum as i64).checked_div(weight >> spare_bits).unwrap_or(0) << 16
-        };
-        self.shared = (Lean([mean(0), mean(1), mean(2)]) * self.to_units).shrunk(MOST_REACH);
+        let sums = drifts + whole_drift.each(|part| weighed(part, path_pull));
+        let mean = sums
+            .each(|sum| ((i128::from(sum) << WEIGHED_BITS).checked_div(weight.into()).unwrap_or(0)) as i64);
+        self.shared = (mean.held(MAX_SPEED.times(4)) * self.to_units).shrunk(MOST_REACH);
         let (stretch, speed) =
             (Fx::from_bits(stretch / 2), self.recovery + Fx::from_bits(mul(pulls, self.softness)));
         let is_small = stretch * RECOVERY <= speed;
@@ -245,7 +249,8 @@ impl Chain {
             return [Vec3::ZERO; 2];
         }
         let (first, last) = (&segments[0], &segments[segments.len() - 1]);
-        let mean = self.whole_reach.each(|part| part / segments.len() as i64);
+        let whole_reach = segments.iter().fold(Lean::default(), |sum, segment| sum + segment.reach);
+        let mean = whole_reach.each(|part| part / segments.len() as i64);
         let handed = |offset: Lean| Vec3::from(offset) * Fx::from_bits(path_pull) * self.speed;
         [handed(first.reach + segments[1].change - mean), handed(mean - last.reach + last.change)]
     }

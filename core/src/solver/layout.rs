@@ -196,7 +196,12 @@ impl Solver {
         let squared = lengthening * lengthening;
         self.segments.resize(self.segments.len().max(first_segment + count), Segment::default());
         for (index, segment) in self.segments[first_segment..][..count].iter_mut().enumerate() {
-            segment.resume(rope.cache.pulls.get(index).map_or(Fx::ZERO, |&pull| pull * squared));
+            segment.resume(
+                rope.cache
+                    .pulls
+                    .get(index)
+                    .map_or(Fx::ZERO, |&pull| if squared == Fx::ONE { pull } else { pull * squared }),
+            );
         }
         // A lone segment has no chain to overwrite a pull from before it was cut off.
         for span in self.spans[first_span..].iter().filter(|span| span.segments.len() == 1) {

@@ -22,38 +22,37 @@ pub(super) fn floor(sum: i128) -> i64 {
     (sum >> 32) as i64
 }
 
-/// A factor, as a fraction of 2⁶⁴ that a value is shifted left to meet. The fraction is odd, so no
+/// A factor, as a fraction of 2⁶⁴ that a value is lifted by a power of two to meet. The fraction is odd, so no
 /// product falls on a tie, and the top word with a carry is the nearest result for either sign.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Factor {
     fraction: i64,
-    shift: u32,
+    lift: i64,
 }
 
 impl Factor {
     /// From a positive number below 2³⁰. A value times it must stay below 2²⁹.
     pub fn new(factor: Wide) -> Self {
         let shift = 65u32.saturating_sub(factor.to_bits().leading_zeros());
-        Self { fraction: (factor.to_bits() >> shift) as i64 | 1, shift }
+        Self { fraction: (factor.to_bits() >> shift) as i64 | 1, lift: 1 << shift }
     }
 
     /// From a number within ±2, with 62 fractional bits. A value must be below 2²⁹.
     #[inline(always)]
     pub fn ratio(bits: i64) -> Self {
-        Self { fraction: bits | 1, shift: 2 }
+        Self { fraction: bits | 1, lift: 1 << 2 }
     }
 
     /// From a Q32.32 number within ±2²⁰. A value must be below 2¹⁰.
     #[inline(always)]
     pub fn large(bits: i64) -> Self {
         debug_assert!(bits.abs() < ONE << 20);
-        Self { fraction: bits << 11 | 1, shift: 21 }
+        Self { fraction: bits << 11 | 1, lift: 1 << 21 }
     }
 
     #[inline(always)]
     pub fn of(self, value: i64) -> i64 {
-        debug_assert_eq!(value << self.shift >> self.shift, value);
-        let whole = product(value << self.shift, self.fraction);
+        let whole = product(value * self.lift, self.fraction);
         (whole >> 64) as i64 + (whole as u64 >> 63) as i64
     }
 }

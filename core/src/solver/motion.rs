@@ -5,6 +5,7 @@
 //! whatever the step.
 
 use super::clock::Clock;
+use super::lean::Lean;
 use super::node::{Node, Rotor, Twist};
 use crate::body::{Travel, turn_root, unlocked};
 use crate::limits::{MAX_ANGULAR_SPEED, MAX_COORDINATE, MAX_SPEED};
@@ -72,8 +73,11 @@ impl Mover {
     pub fn accelerate(&self, node: &mut Node, h: Fine) {
         node.begin(node.velocity, h);
         let velocity = &mut node.velocity;
-        velocity.linear += self.fall - velocity.linear * self.linear_loss;
-        velocity.angular -= velocity.angular * self.angular_loss;
+        if self.linear_loss != Fine::ZERO || self.angular_loss != Fine::ZERO {
+            velocity.linear -= velocity.linear * self.linear_loss;
+            velocity.angular -= velocity.angular * self.angular_loss;
+        }
+        velocity.linear += self.fall;
         if let Some(rotor) = node.rotor.as_ref().filter(|_| self.twist != Vec3::ZERO) {
             let root = turn_root(&rotor.axes, rotor.inverse_gyration, rotor.locks);
             velocity.angular += root * root.transpose_mul(self.twist);
@@ -134,7 +138,8 @@ impl Mover {
 /// Holds a point inside the world, and stops it along any axis on which it has left.
 #[inline]
 pub(super) fn stop_at_edge(position: &mut Vec3, velocity: &mut Vec3) {
-    if position.max_norm() > MAX_COORDINATE {
+    let is_well_inside = Lean::from(*position).is_within(1 << MAX_COORDINATE.to_bits().ilog2());
+    if !is_well_inside && position.max_norm() > MAX_COORDINATE {
         *velocity = unlocked(*velocity, position.to_array().map(|part| part.abs() > MAX_COORDINATE));
         *position = position.each_at_most(MAX_COORDINATE);
     }

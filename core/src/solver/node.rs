@@ -97,7 +97,11 @@ impl Node {
 
     /// The pose of the body that it stands for.
     pub fn pose(&self, body: &Body) -> Pose {
-        Pose::new(self.position - self.rotation * body.spread.center, self.rotation)
+        let center = body.spread.center;
+        Pose::new(
+            if center == Vec3::ZERO { self.position } else { self.position - self.rotation * center },
+            self.rotation,
+        )
     }
 
     #[inline(always)]
@@ -161,8 +165,8 @@ impl Node {
     /// Reckons arcs from the solved spin if the rig has slowed the node much, and tells whether
     /// they stand.
     pub fn settle_arcs(&mut self, h: Fine) -> bool {
-        let Some(rotor) = &self.rotor else { return true };
-        let [reckoned, solved] = [self.arc_spin, self.velocity.angular].map(Vec3::length_squared);
+        let Some(rotor) = self.rotor.as_ref().filter(|_| self.arc_spin != Vec3::ZERO) else { return true };
+        let (reckoned, solved) = (self.arc_spin.length_squared(), self.velocity.angular.length_squared());
         let stands =
             (reckoned - solved - solved.scaled(-3)) * h * rotor.gyration.max_norm() <= ARC_MISFIT.into();
         if !stands {

@@ -6,6 +6,7 @@
 
 use super::Solver;
 use super::islands::Islands;
+use super::lean::Lean;
 use super::rig::Owner;
 use super::tie::Role;
 use crate::state::State;
@@ -47,8 +48,12 @@ impl Solver {
         let gravity = state.header.settings.gravity.rough_length();
         for strand in &self.strands {
             let rope = &state.ropes[strand.id];
-            let most = rope.rest_length.over(rope.segments()) * CALM_TURN_RATE;
-            let whips = rope.velocities.windows(2).any(|pair| (pair[1] - pair[0]).max_norm() > most);
+            let most = (rope.rest_length.over(rope.segments()) * CALM_TURN_RATE).to_bits() as u64;
+            let parts_faster = |pair: &[Vec3]| {
+                let drift = Lean::from(pair[1]) - pair[0].into();
+                drift.any_bits() > most && drift.0.iter().any(|part| part.unsigned_abs() > most)
+            };
+            let whips = rope.velocities.windows(2).any(parts_faster);
             let may_snatch = self.spans[strand.spans.clone()].iter().any(|span| {
                 let holds_load = span.nodes().iter().any(|&node| self.nodes[node as usize].is_movable());
                 holds_load && span.path.as_ref().is_some_and(|path| !path.is_calm(gravity))

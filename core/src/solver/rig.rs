@@ -124,9 +124,8 @@ impl Solver {
     pub(super) fn tally_ties(&mut self) {
         for (link, owner) in (0..).zip(&self.owners) {
             if let Owner::Tie(tie) = *owner {
-                let rows = self.system.rows(link);
-                self.ties[tie].force +=
-                    Vec3::from([0, 1, 2].map(|axis| self.clock.force(rows[axis].impulse)));
+                let (rows, force) = (self.system.rows(link), |row: &Row| self.clock.force(row.impulse));
+                self.ties[tie].force += Vec3::new(force(&rows[0]), force(&rows[1]), force(&rows[2]));
             }
         }
     }

@@ -127,7 +127,7 @@ impl Solver {
                 let carried = self.clock.force(sum);
                 let segments = &self.segments[span.segments.clone()];
                 for (tension, segment) in rope.tensions[span.within_rope.clone()].iter_mut().zip(segments) {
-                    *tension = carried + (span.unit_force * segment.pull_sum()).to_fx();
+                    *tension = carried + span.force(segment.pull_sum());
                 }
                 rope.cache.pulls.extend(segments.iter().map(Segment::pull));
                 rope.cache.paths.push(last);

@@ -39,7 +39,7 @@ pub(super) struct Span {
     inverse_unit_mass: Wide,
     /// One over a chain's unit of impulse, and what that unit adds to a tick's mean force.
     per_impulse: Wide,
-    pub unit_force: Wide,
+    unit_force: Wide,
     /// The share of the chain's pull that resists the whole line's turning: one over its segments.
     line_share: Fx,
     /// The velocities that straightening under the path's tension hands to the ends.
@@ -82,6 +82,15 @@ impl Span {
             unit_force: unit_impulse.times(clock.tick_rate),
             line_share: Fx::ONE.over(count),
             reactions: [Vec3::ZERO; 2],
+        }
+    }
+
+    /// What a pull of its chain adds to a tick's mean force.
+    #[inline(always)]
+    pub fn force(&self, pull: Fx) -> Fx {
+        match self.unit_force.to_fx() {
+            unit if unit > Fx::ONE && unit < Fx::MAX => unit * pull,
+            _ => (self.unit_force * pull).to_fx(),
         }
     }
 
@@ -200,8 +209,8 @@ impl Span {
         let ends = self.nodes().map(|node| &nodes[node as usize]);
         let path_fits = self.path.as_mut().zip(rows.last()).is_none_or(|(path, row)| path.settle(row, ends));
         let Some(chain) = &self.chain else { return path_fits };
-        let pulls = [0, 1].map(|side| (rows[side].impulse * self.per_impulse).to_fx());
-        self.fit = chain.expand(&mut segments[self.segments.clone()], pulls);
+        let pull = |row: &Row| (row.impulse * self.per_impulse).to_fx();
+        self.fit = chain.expand(&mut segments[self.segments.clone()], [pull(&rows[0]), pull(&rows[1])]);
         path_fits && self.fit == Fit::Good
     }
 
@@ -217,7 +226,7 @@ impl Span {
             let segments = &mut segments[self.segments.clone()];
             chain.apply(segments, &mut rope.velocities[self.particles()]);
             for (side, (direction, pull)) in Chain::end_pulls(segments).into_iter().enumerate() {
-                forces[side] += direction * (self.unit_force * pull).to_fx();
+                forces[side] += direction * self.force(pull);
                 if self.reactions[side] != Vec3::ZERO {
                     forces[side] += self.reactions[side] * clock.force(self.unit_mass);
                 }

@@ -92,7 +92,9 @@ pub(super) struct Tie {
 impl Tie {
     /// Raises a body's floor to bear the last known pull, which turns it back like a spring.
     pub fn raise_floor(&self, nodes: &mut [Node], clock: &Clock) {
-        if let Anchor::Body { node, lever } = self.anchor {
+        if let Anchor::Body { node, lever } = self.anchor
+            && lever != Vec3::ZERO
+        {
             nodes[node as usize].floor.moment += self.impulse * clock.h * lever.rough_length();
         }
     }

@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::plan::Plan;
-use crate::math::raw::{mul_shift, narrow, product, round_narrow, scale, wide_add, wide_sub};
+use crate::math::raw::{mul_shift, mul_whole, narrow, product, round_narrow, wide_add, wide_sub};
 
 /// Fractional bits of the matrix.
 pub(super) const BITS: u32 = 60;
@@ -21,6 +21,13 @@ struct Pivot {
     /// 1 / (pivot · 4^`shift`), or zero for a row that is left out.
     inverse: i64,
     shift: u32,
+}
+
+impl Pivot {
+    #[inline(always)]
+    fn lifted(self, value: i128) -> i128 {
+        mul_whole(value, 1 << self.shift)
+    }
 }
 
 #[derive(Default)]
@@ -57,25 +64,31 @@ impl Matrix {
                 self.pivots[row] = Pivot::default();
                 continue;
             }
-            let mut taken = 0i128;
-            for at in plan.entries(row) {
-                let column = plan.columns[at] as usize;
-                let pivot = self.pivots[column];
-                if pivot.inverse == 0 {
-                    self.factors[at] = 0;
+            let (mut taken, entries) = (0i128, plan.entries(row));
+            let columns = &plan.columns[entries.clone()];
+            let (earlier_factors, factors) = self.factors[..entries.end].split_at_mut(entries.start);
+            let mut is_empty = true;
+            for ((factor, &entry), &column) in factors.iter_mut().zip(&self.entries[entries]).zip(columns) {
+                let pivot = self.pivots[column as usize];
+                *factor = 0;
+                if pivot.inverse == 0 || is_empty && entry == 0 {
                     continue;
                 }
-                let earlier = plan.entries(column);
-                let mut sum = i128::from(self.entries[at]) << BITS;
-                for (&factor, &third) in self.factors[earlier.clone()].iter().zip(&plan.columns[earlier]) {
-                    sum = wide_sub(sum, product(factor, self.spread[third as usize]));
+                let mut sum = i128::from(entry) << BITS;
+                if !core::mem::take(&mut is_empty) {
+                    let earlier = plan.entries(column as usize);
+                    for (&factor, &third) in
+                        earlier_factors[earlier.clone()].iter().zip(&plan.columns[earlier])
+                    {
+                        sum = wide_sub(sum, product(factor, self.spread[third as usize]));
+                    }
                 }
-                let scaled = narrow(sum >> (BITS - pivot.shift));
-                self.spread[column] = scaled;
-                self.factors[at] = round_narrow(product(scaled, pivot.inverse), BITS);
-                taken = wide_add(taken, product(scaled, self.factors[at]));
+                let scaled = narrow(sum >> ((BITS - pivot.shift) % 64));
+                self.spread[column as usize] = scaled;
+                *factor = narrow(product(scaled, pivot.inverse) >> BITS);
+                taken = wide_add(taken, product(scaled, *factor));
             }
-            plan.columns[plan.entries(row)].iter().for_each(|&column| self.spread[column as usize] = 0);
+            columns.iter().for_each(|&column| self.spread[column as usize] = 0);
             let diagonal = self.diagonal[row];
             let pivot = diagonal.saturating_sub(round_narrow(taken, BITS)).max((diagonal >> GUARD_BITS) + 1);
             let shift = pivot.leading_zeros().saturating_sub(64 - BITS) / 2;
@@ -86,24 +99,34 @@ impl Matrix {
 
     /// Replaces the right-hand side with the solution. Rows that were left out become zero.
     pub fn solve(&self, plan: &Plan, rows: Range<usize>, values: &mut [i128]) {
-        for row in rows.clone() {
-            let pivot = self.pivots[row];
-            let mut sum = 0;
-            if pivot.inverse != 0 {
-                sum = values[row];
-                for at in plan.entries(row).filter(|&at| self.factors[at] != 0) {
-                    sum = wide_sub(sum, mul_shift(values[plan.columns[at] as usize], self.factors[at], BITS));
-                }
-            }
-            values[row] = scale(sum, pivot.shift as i32);
+        let factors = |row: usize| {
+            let entries = plan.entries(row);
+            self.factors[entries.clone()]
+                .iter()
+                .zip(&plan.columns[entries])
+                .filter(|(factor, _)| **factor != 0)
+        };
+        for (row, pivot) in rows.clone().zip(&self.pivots[rows.clone()]) {
+            values[row] = if pivot.inverse == 0 {
+                0
+            } else {
+                pivot.lifted(factors(row).fold(values[row], |sum, (&factor, &column)| {
+                    wide_sub(sum, mul_shift(values[column as usize], factor, BITS))
+                }))
+            };
         }
-        rows.clone().for_each(|row| values[row] = mul_shift(values[row], self.pivots[row].inverse, BITS));
-        for row in rows.rev().filter(|&row| self.pivots[row].inverse != 0) {
-            let solved = scale(values[row], self.pivots[row].shift as i32);
+        for (value, pivot) in values[rows.clone()].iter_mut().zip(&self.pivots[rows.clone()]) {
+            *value = mul_shift(*value, pivot.inverse, BITS);
+        }
+        for row in rows.rev() {
+            if values[row] == 0 {
+                continue;
+            }
+            let solved = self.pivots[row].lifted(values[row]);
             values[row] = solved;
-            for at in plan.entries(row).filter(|&at| self.factors[at] != 0) {
-                let value = &mut values[plan.columns[at] as usize];
-                *value = wide_sub(*value, mul_shift(solved, self.factors[at], BITS));
+            for (&factor, &column) in factors(row) {
+                let value = &mut values[column as usize];
+                *value = wide_sub(*value, mul_shift(solved, factor, BITS));
             }
         }
     }
@@ -119,12 +142,14 @@ impl Matrix {
         is_wanted: impl Fn(usize) -> bool,
     ) {
         for row in rows {
-            for at in plan.entries(row).filter(|&at| self.entries[at] != 0) {
-                let column = plan.columns[at] as usize;
-                for (to, from) in [(row, column), (column, row)] {
-                    if is_wanted(to) && values[from] != 0 {
-                        sums[to] = wide_sub(sums[to], mul_shift(values[from], self.entries[at], BITS));
-                    }
+            let (entries, wants_row) = (plan.entries(row), is_wanted(row));
+            for (&entry, &column) in self.entries[entries.clone()].iter().zip(&plan.columns[entries]) {
+                let column = column as usize;
+                if entry != 0 && wants_row {
+                    sums[row] = wide_sub(sums[row], mul_shift(values[column], entry, BITS));
+                }
+                if entry != 0 && is_wanted(column) {
+                    sums[column] = wide_sub(sums[column], mul_shift(values[row], entry, BITS));
                 }
             }
         }

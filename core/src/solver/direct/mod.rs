@@ -21,7 +21,7 @@ use plan::Plan;
 pub(super) use plan::{Link, NONE, Rig};
 
 use super::lean::Lean;
-use super::node::{Node, Twist, WORLD};
+use super::node::{Node, Twist};
 use crate::body::unlocked;
 
 use crate::math::raw::{mul_shift, narrow, product, scale, wide_add};
@@ -217,9 +217,11 @@ impl System {
         for index in rows {
             let row = &self.rows[index];
             let mut miss = Wide::from(row.target);
-            for side in (0..2).filter(|&side| row.nodes[side] != WORLD) {
-                let (jacobian, velocity) = (&row.jacobian[side], &nodes[row.nodes[side] as usize].velocity);
-                miss -= jacobian.linear.wide_dot(velocity.linear);
+            for (jacobian, node) in row.jacobian.iter().zip(row.nodes) {
+                let velocity = &nodes[node as usize].velocity;
+                if jacobian.linear != Vec3::ZERO && velocity.linear != Vec3::ZERO {
+                    miss -= jacobian.linear.wide_dot(velocity.linear);
+                }
                 if jacobian.angular != Vec3::ZERO {
                     miss -= jacobian.angular.wide_dot(velocity.angular);
                 }

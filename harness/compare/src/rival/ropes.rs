@@ -1,7 +1,6 @@
 //! Ropes and their loads in Rapier.
 //!
-//! Nothing here has a collider: tautline's ropes and loads collide with nothing, so Rapier must
-//! not pay for that either.
+//! The loads have colliders and the ropes have none, as in tautline.
 
 use std::ops::Range;
 
@@ -64,7 +63,8 @@ pub fn hang(world: &mut PhysicsWorld, swings: &[Swing], setup: Setup) -> Vec<Hun
 fn add_load(world: &mut PhysicsWorld, swing: &Swing) -> RigidBodyHandle {
     let mut ball = MassProperties::from_ball(1.0, swing.load_radius as Real);
     ball.set_mass(swing.load_mass as Real, true);
-    world.insert_body(free_body(swing.load.as_vec3(), ball))
+    let collider = ColliderBuilder::ball(swing.load_radius as Real).density(0.0);
+world.insert(free_body(swing.load.as_vec3(), ball), collider).0
 }
 
 fn free_body(position: Vector, mass: MassProperties) -> RigidBodyBuilder {
