@@ -104,10 +104,11 @@ macro_rules! kinds {
 
 kinds! {
     Body(BodyId): body, bodies, find_body, remove_body, body;
+    // Anchors put bodies in place, which must come before anything takes hold of those.
+    Anchor(AnchorId): anchor, anchors, find_anchor, remove_anchor, anchor;
     Rope(RopeId): rope, ropes, find_rope, remove_rope, rope;
     Attachment(AttachmentId): attachment, attachments, find_attachment, remove_attachment, attachment;
     Joint(JointId): joint, joints, find_joint, remove_joint, joint;
-    Anchor(AnchorId): anchor, anchors, find_anchor, remove_anchor, anchor;
     Control(ControlId): control, controls, find_control, remove_control, control;
 }
 

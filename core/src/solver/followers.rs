@@ -234,10 +234,8 @@ impl Solver {
     /// Turns the followers through the substep that their leaders have just made, and puts them in place.
     pub(super) fn advance_followers(&mut self, bodies: &Store<Body>) {
         for follower in &mut self.followers.list {
-            if let Some(ride) = &mut follower.ride {
-                if ride.stride != Quat::IDENTITY {
-                    ride.mount.turn = (ride.stride * ride.mount.turn).renormalized();
-                }
+            if let Some(ride) = follower.ride.as_mut().filter(|ride| ride.stride != Quat::IDENTITY) {
+                ride.mount.turn = (ride.stride * ride.mount.turn).renormalized();
             }
         }
         self.place_followers(bodies);

@@ -195,3 +195,22 @@ fn the_examples_of_the_manual_run() {
         }
     }
 }
+
+#[test]
+fn the_sample_crane_is_in_place_before_its_rope_is_tied_and_its_lamp_follows_the_load() {
+    let scene = Scene::parse(include_str!("../../../replays/crane-arm.toml")).unwrap();
+    let mut world = scene.world();
+    let [boom, lamp, load] = ["boom", "lamp", "load"].map(|name| world.find_body(name).unwrap());
+    let hoist = world.find_rope("hoist").unwrap();
+    for _ in 0..240 {
+        scene.apply_due(&mut world).unwrap();
+        world.step();
+        let points = world[hoist].points();
+        assert!(points[0].distance(world[boom].pose().to_world(vec3!(5, -0.2, 0))) < fx!(1e-6));
+        let (stretch, may_be_slack) = (points[0].distance(points[12]) - fx!(3.8), world.tick() > 200);
+        assert!(stretch < fx!(0.02) && (may_be_slack || stretch > fx!(-0.02)), "tick {}", world.tick());
+        let wanted = (world[load].position() - world[lamp].position()).normalized().unwrap();
+        assert!((world[lamp].rotation() * -Vec3::Y).distance(wanted) < fx!(1e-6));
+    }
+    assert!(world[load].position().y > fx!(5) && world[load].position().z < fx!(-4));
+}
