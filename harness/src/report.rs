@@ -36,6 +36,7 @@ impl Summary {
             ("bodies", world.bodies().count()),
             ("ropes", world.ropes().count()),
             ("attachments", world.attachments().count()),
+            ("joints", world.joints().count()),
             ("anchors", world.anchors().count()),
             ("controls", world.controls().count()),
         ];
