@@ -8,8 +8,9 @@ pub const SUBSTEP_RATE: u32 = 240;
 /// The same for a calm island: ropes and loads that touch nothing, and in which nothing can snatch.
 pub const CALM_SUBSTEP_RATE: u32 = 120;
 /// For how long an island must have been calm to take that rate, in seconds.
-pub const CALM_TIME: Fx = fx!(0.25);
-/// Nothing in a calm island turns faster than this, in rad/s.
+pub const CALM_TIME: Fx = fx!(1);
+/// Nothing in a calm island turns faster than this, in rad/s. To become calm it must stay under
+/// half of it, so that it does not change pace back and forth.
 pub const CALM_TURN_RATE: Fx = fx!(5);
 /// Nor does a load hang on a span so short that it swings faster than this, in rad/s. Such a swing
 /// would cross the turn rate twice in each period, and every change of pace errs a little.
@@ -135,6 +136,7 @@ pub const IMPACT_SPEED: Fx = fx!(0.5);
 /// m/s, or for so many sweeps. Less care spins a box that lands flat.
 pub const SWEEP_MISFIT: Fx = fx!(0.0003);
 pub const MAX_SWEEPS: u32 = 6;
+pub const MAX_IMPACT_SWEEPS: u32 = 48;
 /// A body's contacts get one more round for each so many times its own weight that it bears.
 pub const BURDEN_PER_ROUND: u32 = 12;
 /// The most rounds that a contact gets in a substep.

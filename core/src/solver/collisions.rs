@@ -122,15 +122,13 @@ impl Collisions {
             (lead, far) =
                 hit.map_or((Vec3::ZERO, Fx::ZERO), |hit| (direction * hit.distance, length - hit.distance));
         }
-        let margin = match (is_sensor, lead == Vec3::ZERO) {
-            (true, true) => Fx::ZERO,
-            (true, false) => TOUCH_DISTANCE,
-            (false, _) => near + far,
-        };
+        let margin = if is_sensor { TOUCH_DISTANCE } else { near + far };
         let pose = Pose::new(a.pose.position + lead, a.pose.rotation);
         collide(shape_a, &pose, shape_b, &b.pose, margin, &mut self.workspace, &mut self.manifolds);
         if is_sensor {
             self.manifolds.truncate(1);
+        } else if self.manifolds.len() > 1 && shape_a.is_solid() && shape_b.is_solid() {
+            unwedge(&mut self.manifolds, b.center_of_mass() - a.center_of_mass());
         }
         for manifold in self.manifolds.iter_mut().filter(|_| passes_by || lead != Vec3::ZERO) {
             let (led, closing) = (lead.dot(manifold.normal), shift.dot(manifold.normal));
@@ -171,6 +169,17 @@ impl Collisions {
         contacts.extend(self.found.iter().map(|found| found.contact));
         state.sort_contacts_by_rest();
     }
+}
+
+/// Compounds that lie deep in each other can have parts that push opposite ways and hold them
+/// there. Then only the pushes towards `apart` are kept.
+fn unwedge(manifolds: &mut Vec<Manifold>, apart: Vec3) {
+    let is_deep =
+        |manifold: &&Manifold| manifold.points().iter().any(|point| point.separation < -CONTACT_MARGIN);
+    let deep = || manifolds.iter().filter(is_deep).map(|manifold| manifold.normal);
+    let Some(first) = deep().find(|&one| deep().any(|other| one.dot(other) < fx!(-0.5))) else { return };
+    let way = if first.dot(apart) < Fx::ZERO { -first } else { first };
+    manifolds.retain(|manifold| manifold.normal.dot(way) > fx!(-0.5));
 }
 
 /// Takes a pair's contacts, and all before them, off the front of a sorted list.

@@ -17,8 +17,8 @@ use super::collisions::Found;
 use super::node::{Node, Twist, WORLD};
 use crate::body::{turn_root, unlocked};
 use crate::tolerances::{
-    CONTACT_RECOVERY, CONTACT_RECOVERY_SPEED, CONTACT_SOFTNESS, IMPACT_SPEED, MAX_SWEEPS, SWEEP_MISFIT,
-    TOUCH_DISTANCE,
+    CONTACT_RECOVERY, CONTACT_RECOVERY_SPEED, CONTACT_SOFTNESS, IMPACT_SPEED, MAX_IMPACT_SWEEPS, MAX_SWEEPS,
+    SWEEP_MISFIT, TOUCH_DISTANCE,
 };
 use crate::{Body, Fx, Mat3, Vec3, Wide};
 
@@ -244,7 +244,7 @@ impl Patch {
             closing if closing > Fx::ZERO => Some((-closing, Fx::ZERO)),
             closing => Some(((-closing * CONTACT_RECOVERY).min(CONTACT_RECOVERY_SPEED), softness)),
         };
-        for _ in 0..MAX_SWEEPS {
+        for _ in 0..self.most_sweeps() {
             let is_settled = self.press(velocities, 0..self.count, goal);
             self.rub(velocities);
             if is_settled {
@@ -274,7 +274,7 @@ impl Patch {
             Some((target, Fx::ZERO))
         };
         // The reverse of the order in `solve`. One order for both would set stacks circling.
-        for _ in 0..MAX_SWEEPS {
+        for _ in 0..self.most_sweeps() {
             self.rub(velocities);
             if self.press(velocities, (0..self.count).rev(), goal) {
                 return;
@@ -291,6 +291,10 @@ impl Patch {
                 levers.chain(self.tangents.iter_mut().map(|(_, lever)| lever)).chain([&mut self.twist]);
             levers.for_each(|lever| lever.impulse = Fx::ZERO);
         }
+    }
+
+    fn most_sweeps(&self) -> u32 {
+        if self.is_fast { MAX_IMPACT_SWEEPS } else { MAX_SWEEPS }
     }
 
     /// Solves the points for the speed and the softness that `goal` gives each, and tells whether

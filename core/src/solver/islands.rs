@@ -103,6 +103,10 @@ impl Islands {
         self.root(member).is_some_and(|root| root.is_calm == pace.is_calm)
     }
 
+    pub fn has_rope(&self, member: Member) -> bool {
+        self.root(member).is_some_and(|root| root.has_rope)
+    }
+
     pub fn changes_pace(&self, member: Member) -> bool {
         self.root(member).is_some_and(|root| root.changes_pace)
     }

@@ -75,6 +75,7 @@ impl Stepper {
         islands.settle(state);
         calm.change_pace(state, islands, substeps);
         usual.change_pace(state, islands, calm_substeps.unwrap_or(substeps));
+        calm.make_room_for(usual, state, islands);
         collisions.store(state);
         state.header.tick = tick;
         state.parts_mut().for_each(|part| part.seal_quiet_pages());
@@ -107,6 +108,8 @@ struct Solver {
     weights: Vec<Weight>,
     /// The attachments of this tick's ropes, in update order.
     attachments: Vec<(i32, u64, AttachmentId)>,
+    /// The most nodes, segments and ties that it has made room for in advance.
+    room: [usize; 3],
     patches: Vec<Patch>,
     /// For each node, how many rounds its contacts get.
     rounds: Vec<u32>,
@@ -154,7 +157,7 @@ impl Solver {
         self.store_ropes(&mut state.ropes);
         self.store_attachments(state);
         self.store_joints(state, islands);
-        self.report_unrest(state, islands);
+        self.report_unrest(state, islands, pace);
     }
 
     fn list_movers(&mut self, state: &State, takes_part: impl Fn(BodyId) -> bool) {

@@ -21,10 +21,27 @@ pub(super) struct Pace {
 }
 
 impl Solver {
+    /// Sizes the buffers for all that `other` holds, so that an island's first change of pace does
+    /// not allocate in a world that has long been warm.
+    pub(super) fn make_room_for(&mut self, other: &Self, state: &State, islands: &Islands) {
+        let size = |solver: &Self| [solver.nodes.len(), solver.segments.len(), solver.ties.len()];
+        if other.spans.is_empty()
+            || size(other).into_iter().zip(self.room).all(|(needed, room)| needed <= room)
+        {
+            return;
+        }
+        self.clock = other.clock;
+        self.list_movers(state, |body| islands.has_rope(body.into()));
+        self.lay_out_ropes(state, |rope| islands.has_rope(rope.into()));
+        self.arrange_rigs(&state.ropes);
+        self.room = [0, 1, 2].map(|at| size(other)[at].max(self.room[at]));
+    }
+
     /// Tells the islands in which of them this tick was not calm.
-    pub(super) fn report_unrest(&self, state: &State, islands: &mut Islands) {
+    pub(super) fn report_unrest(&self, state: &State, islands: &mut Islands, pace: Pace) {
+        let turn_rate = if pace.is_calm { CALM_TURN_RATE } else { CALM_TURN_RATE.half() };
         for (mover, node) in self.movers.iter().zip(&self.nodes[1..]) {
-            if node.is_floored() || node.velocity.angular.max_norm() > CALM_TURN_RATE {
+            if node.is_floored() || node.velocity.angular.max_norm() > turn_rate {
                 islands.unsettle(mover.id.into());
             }
         }
@@ -48,7 +65,7 @@ impl Solver {
         let gravity = state.header.settings.gravity.rough_length();
         for strand in &self.strands {
             let rope = &state.ropes[strand.id];
-            let most = (rope.rest_length.over(rope.segments()) * CALM_TURN_RATE).to_bits() as u64;
+            let most = (rope.rest_length.over(rope.segments()) * turn_rate).to_bits() as u64;
             let parts_faster = |pair: &[Vec3]| {
                 let drift = Lean::from(pair[1]) - pair[0].into();
                 drift.any_bits() > most && drift.0.iter().any(|part| part.unsigned_abs() > most)

@@ -10,6 +10,7 @@ use super::clock::Clock;
 use super::direct::Row;
 use super::node::{Node, Twist, WORLD};
 use super::path::Path;
+use crate::limits::MAX_ROPE_LENGTH;
 use crate::{Fx, Rope, RopeId, Vec3, Wide};
 
 /// A held end of a span.
@@ -58,9 +59,17 @@ impl Span {
         clock: &Clock,
     ) -> Self {
         let count = within_rope.len() as u32;
-        let segment_length =
+        let mut segment_length =
             Wide::from_bits(Wide::from(rope.rest_length).to_bits() / i128::from(rope.segments()));
-        let (length, unit_mass) = (segment_length.times(count).to_fx(), rope.segment_mass());
+        let (rest_length, unit_mass) = (segment_length.times(count).to_fx(), rope.segment_mass());
+        // A chain's values are bounded for segments near their unit length. One whose ends are far
+        // too far apart is shaped as a longer chain, and its path draws them in.
+        let mut length = rest_length;
+        let chord = (rope.positions[within_rope.end] - rope.positions[within_rope.start]).length_squared();
+        if ends.iter().all(Option::is_some) && chord > Wide::product(length, length).times(2) {
+            length = chord.scaled(-1).sqrt().to_fx().min(MAX_ROPE_LENGTH);
+            segment_length = length.over(count).into();
+        }
         let unit_impulse = unit_mass * segment_length.times(clock.rate);
         let masses = ends.iter().flatten().map(|end| nodes[end.carrier as usize].mass);
         let end_mass = masses.filter(|&mass| mass != Wide::ZERO).min().unwrap_or_default();
@@ -71,7 +80,7 @@ impl Span {
             segments: first_segment..first_segment + within_rope.len(),
             within_rope,
             ends,
-            path: has_path.then(|| Path::new(length, path_impulse, end_mass, clock)),
+            path: has_path.then(|| Path::new(rest_length, path_impulse, end_mass, clock)),
             chain: (count > 1)
                 .then(|| Chain::new(count, segment_length, ends.map(|end| end.is_none()), clock)),
             fit: Fit::Stale,

@@ -225,6 +225,10 @@ fn a_swing_breaks_its_attachment_at_the_angle_where_the_force_is_reached() {
 fn a_static_tie_follows_a_rope_that_feels_nothing() {
     sweep(RATES, |rate, check| {
         let mut rigs = [Rig::earth(rate), Rig::earth(rate)];
+        // The tail must not decide the pace either, or the two would differ by the step's error.
+        for rig in &mut rigs {
+            rig.retune(|settings| settings.substeps = Some(240_u32.div_ceil(rate))).unwrap();
+        }
         let [(load, link), _] = rigs.each_mut().map(|rig| rig.hang(5.0, leaning(4.0, 40.0), 16));
         let [rig, alone] = &mut rigs;
         let (knot, gap) = (leaning(2.0, 40.0), DVec3::Z * 0.1);
