@@ -77,7 +77,7 @@ pub const ARC_MISFIT: Fx = fx!(0.02);
 pub const TAUT_MARGIN: Fx = fx!(0.0001);
 /// Rounds in which the direct solver may both free and fix rows. After them it only fixes, which
 /// must end.
-pub const PIVOT_ROUNDS: u32 = 6;
+pub const PIVOT_ROUNDS: u32 = 40;
 
 /// A pose or a spin that a command gives a carried body may miss what its link allows by this much,
 /// in metres, radians or as a share. It forgives a pose that has been through 32-bit floats.
@@ -118,6 +118,8 @@ pub const MOTOR_PRESS: Fx = fx!(0.001);
 pub const DRIVING_SPEED: Fx = fx!(0.00001);
 /// A motor this close to its target has arrived, in radians or metres.
 pub const ON_TARGET: Fx = fx!(0.0001);
+/// How often contacts are found in a second, at least.
+pub const CONTACT_RATE: u32 = 60;
 /// Shapes this near get a contact even if nothing moves them together, in metres. Less lets a body
 /// that is struck during a tick sink further into its neighbour.
 pub const CONTACT_MARGIN: Fx = fx!(0.02);

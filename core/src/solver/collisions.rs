@@ -1,27 +1,33 @@
 //! The narrow phase: this tick's contacts, whom they wake, and the events that follow from them.
 //!
-//! Contacts are found once a tick and are speculative: they include what the bodies could reach,
+//! Contacts are found at least 60 times a second and are speculative: they include what the bodies could reach,
 //! and push only once the gap has closed. That is why nothing has to be marked as fast.
 
 use alloc::vec::Vec;
 
-use super::pairs::{Pairs, Stride};
+use super::pairs::{Moving, Pairs};
 use crate::contact::ContactCache;
 use crate::geometry::{Manifold, Workspace, cast_shape, collide};
 use crate::math::Fine;
 use crate::sleep::{Bond, Member, Rest};
 use crate::state::State;
 use crate::tolerances::{CONTACT_MARGIN, TOUCH_DISTANCE};
-use crate::{Body, BodyId, Contact, Fx, Pose, Vec3, fx};
+use crate::{BodyId, Contact, Fx, Pose, Vec3, fx};
 
-/// A contact with its geometry.
+/// A manifold, and where it was found.
+pub(super) struct Placed {
+    /// Its separations are those before the first body was moved.
+    pub manifold: Manifold,
+    /// The first body's origin, and how far it was moved from there to find the manifold.
+    pub origin: Vec3,
+    pub lead: Vec3,
+}
+
 pub(super) struct Found {
     /// It starts as the last tick left it, and the solver brings it up to date.
     pub contact: Contact,
-    /// Its separations are those at the start of the tick.
-    pub manifold: Manifold,
-    /// How far the first body was moved to find the manifold.
-    pub lead: Vec3,
+    /// `None` once it has ended during this tick.
+    pub geometry: Option<Placed>,
 }
 
 #[derive(Default)]
@@ -32,6 +38,7 @@ pub(super) struct Collisions {
     manifolds: Vec<Manifold>,
     workspace: Workspace,
     sleepers: Vec<Member>,
+    earlier: Vec<Contact>,
     /// Which of a pair's old contacts a new one has taken over.
     taken: Vec<bool>,
 }
@@ -80,38 +87,64 @@ impl Collisions {
     fn find(&mut self, state: &State, tick: Fine) {
         self.pairs.find(state, tick);
         self.found.clear();
+        let moving = |id: BodyId| Moving::of(&state.bodies[id], state.header.settings.gravity, tick);
         let mut old = &state.contacts[..];
         for index in 0..self.pairs.list.len() {
             let pair = self.pairs.list[index];
-            let bodies = [&state.bodies[pair[0]], &state.bodies[pair[1]]];
-            let strides = bodies.map(|body| Stride::of(body, state.header.settings.gravity, tick));
-            let is_sensor = bodies[0].props.sensor || bodies[1].props.sensor;
-            let lead = self.find_manifolds(bodies, strides, is_sensor);
-            let before = take_pair(&mut old, pair);
-            self.taken.clear();
-            self.taken.resize(before.len(), false);
-            for manifold in &self.manifolds {
-                let mut contact = Contact {
-                    bodies: pair,
-                    is_sensor,
-                    is_touching: is_sensor || before.iter().any(|contact| contact.is_touching),
-                    point: bodies[0].pose.position + lead + manifold.points[0].offset,
-                    normal: manifold.normal,
-                    force: Fx::ZERO,
-                    cache: ContactCache::default(),
-                };
-                contact.cache = inherit(manifold, bodies[0].pose.position, before, &mut self.taken);
-                self.found.push(Found { contact, manifold: *manifold, lead });
-            }
+            self.find_for(pair, pair.map(moving), take_pair(&mut old, pair), false);
+        }
+    }
+
+    /// Finds the same pairs' contacts again part-way through a long tick. What the tick has brought
+    /// so far is kept, even for a pair that has parted.
+    pub fn refresh<'a>(&mut self, moving: impl Fn(BodyId) -> Moving<'a>) {
+        let mut earlier = core::mem::take(&mut self.earlier);
+        earlier.clear();
+        earlier.extend(self.found.drain(..).map(|found| found.contact));
+        let mut old = &earlier[..];
+        for index in 0..self.pairs.list.len() {
+            let pair = self.pairs.list[index];
+            let (before, first) = (take_pair(&mut old, pair), self.found.len());
+            self.find_for(pair, pair.map(&moving), before, true);
+            let is_gone = first == self.found.len();
+            let left = before
+                .iter()
+                .zip(&self.taken)
+                .filter(|&(old, &taken)| !taken && (old.force > Fx::ZERO || old.is_sensor && is_gone));
+            self.found.extend(left.map(|(&contact, _)| Found { contact, geometry: None }));
+        }
+        self.earlier = earlier;
+    }
+
+    fn find_for(&mut self, pair: [BodyId; 2], [a, b]: [Moving; 2], before: &[Contact], keeps_force: bool) {
+        let is_sensor = a.body.props.sensor || b.body.props.sensor;
+        let lead = self.find_manifolds([&a, &b], is_sensor);
+        self.taken.clear();
+        self.taken.resize(before.len(), false);
+        for manifold in &self.manifolds {
+            let (cache, force) = inherit(manifold, a.pose.position, before, &mut self.taken);
+            let contact = Contact {
+                bodies: pair,
+                is_sensor,
+                is_touching: is_sensor || before.iter().any(|contact| contact.is_touching),
+                point: a.pose.position + lead + manifold.points[0].offset,
+                normal: manifold.normal,
+                force: if keeps_force { force } else { Fx::ZERO },
+                cache,
+            };
+            let geometry = Some(Placed { manifold: *manifold, origin: a.pose.position, lead });
+            self.found.push(Found { contact, geometry });
         }
     }
 
     /// Fills `manifolds`, and gives how far the first body was moved to find them.
-    fn find_manifolds(&mut self, [a, b]: [&Body; 2], strides: [Stride; 2], is_sensor: bool) -> Vec3 {
+    fn find_manifolds(&mut self, [a, b]: [&Moving; 2], is_sensor: bool) -> Vec3 {
         self.manifolds.clear();
-        let (Some(shape_a), Some(shape_b)) = (a.collider(), b.collider()) else { return Vec3::ZERO };
-        let shift = strides[0].shift - strides[1].shift;
-        let (near, mut far) = (CONTACT_MARGIN + strides[0].swing + strides[1].swing, shift.rough_length());
+        let (Some(shape_a), Some(shape_b)) = (a.body.collider(), b.body.collider()) else {
+            return Vec3::ZERO;
+        };
+        let shift = a.shift - b.shift;
+        let (near, mut far) = (CONTACT_MARGIN + a.swing + b.swing, shift.rough_length());
         let (mut lead, mut passes_by) = (Vec3::ZERO, false);
         // The nearest features now are a poor guide to a long move, so that is swept instead.
         let can_sweep = far > CONTACT_MARGIN && (shape_a.is_solid() || shape_b.is_solid());
@@ -128,7 +161,10 @@ impl Collisions {
         if is_sensor {
             self.manifolds.truncate(1);
         } else if self.manifolds.len() > 1 && shape_a.is_solid() && shape_b.is_solid() {
-            unwedge(&mut self.manifolds, b.center_of_mass() - a.center_of_mass());
+            unwedge(
+                &mut self.manifolds,
+                b.pose.to_world(b.body.spread.center) - a.pose.to_world(a.body.spread.center),
+            );
         }
         for manifold in self.manifolds.iter_mut().filter(|_| passes_by || lead != Vec3::ZERO) {
             let (led, closing) = (lead.dot(manifold.normal), shift.dot(manifold.normal));
@@ -172,14 +208,17 @@ impl Collisions {
 }
 
 /// Compounds that lie deep in each other can have parts that push opposite ways and hold them
-/// there. Then only the pushes towards `apart` are kept.
+/// there. Then the deep ones all push along the line of their centres.
 fn unwedge(manifolds: &mut Vec<Manifold>, apart: Vec3) {
-    let is_deep =
-        |manifold: &&Manifold| manifold.points().iter().any(|point| point.separation < -CONTACT_MARGIN);
-    let deep = || manifolds.iter().filter(is_deep).map(|manifold| manifold.normal);
-    let Some(first) = deep().find(|&one| deep().any(|other| one.dot(other) < fx!(-0.5))) else { return };
-    let way = if first.dot(apart) < Fx::ZERO { -first } else { first };
-    manifolds.retain(|manifold| manifold.normal.dot(way) > fx!(-0.5));
+    let nearer = |manifold: &Manifold, gap: Fx| manifold.points().iter().any(|point| point.separation < gap);
+    let normals = |gap: Fx| {
+        manifolds.iter().filter(move |manifold| nearer(manifold, gap)).map(|manifold| manifold.normal)
+    };
+    let is_opposed = |one: &Vec3| normals(TOUCH_DISTANCE).any(|other| one.dot(other) < fx!(-0.5));
+    let Some(first) = normals(-CONTACT_MARGIN).find(is_opposed) else { return };
+    let way = apart.normalized().unwrap_or(first);
+    manifolds.retain(|manifold| nearer(manifold, -CONTACT_MARGIN));
+    manifolds.iter_mut().for_each(|manifold| manifold.normal = way);
 }
 
 /// Takes a pair's contacts, and all before them, off the front of a sorted list.
@@ -191,9 +230,9 @@ fn take_pair<'a>(contacts: &mut &'a [Contact], pair: [BodyId; 2]) -> &'a [Contac
     taken
 }
 
-/// The impulses of the old contact that is most like a manifold. Points are matched by feature, and
+/// The impulses and the force of the old contact that is most like a manifold. Points are matched by feature, and
 /// new ones share the load of those that are gone.
-fn inherit(manifold: &Manifold, origin: Vec3, before: &[Contact], taken: &mut [bool]) -> ContactCache {
+fn inherit(manifold: &Manifold, origin: Vec3, before: &[Contact], taken: &mut [bool]) -> (ContactCache, Fx) {
     let mut cache =
         ContactCache { features: manifold.points.map(|point| point.feature), ..ContactCache::default() };
     let alike = before
@@ -211,7 +250,7 @@ fn inherit(manifold: &Manifold, origin: Vec3, before: &[Contact], taken: &mut [b
     let remoteness = |old: &Contact| {
         if before.len() > 1 { (old.point - origin - middle()).rough_length() } else { Fx::ZERO }
     };
-    let Some((old, taken)) = alike.min_by_key(|(old, _)| remoteness(old)) else { return cache };
+    let Some((old, taken)) = alike.min_by_key(|(old, _)| remoteness(old)) else { return (cache, Fx::ZERO) };
     *taken = true;
     (cache.friction, cache.twist) = (old.cache.friction, old.cache.twist);
     let (mut left, mut is_heir) = (old.cache.pushes, [false; 4]);
@@ -223,5 +262,5 @@ fn inherit(manifold: &Manifold, origin: Vec3, before: &[Contact], taken: &mut [b
     }
     let share = left.into_iter().sum::<Fx>().over(is_heir.into_iter().map(u32::from).sum());
     cache.pushes.iter_mut().zip(is_heir).filter(|&(_, is_heir)| is_heir).for_each(|(push, _)| *push = share);
-    cache
+    (cache, old.force)
 }

@@ -14,112 +14,14 @@
 
 use super::clock::Clock;
 use super::collisions::Found;
+use super::contact_rows::{Axis, Lever, Response};
 use super::node::{Node, Twist, WORLD};
-use crate::body::{turn_root, unlocked};
+use crate::geometry::Manifold;
 use crate::tolerances::{
-    CONTACT_RECOVERY, CONTACT_RECOVERY_SPEED, CONTACT_SOFTNESS, IMPACT_SPEED, MAX_IMPACT_SWEEPS, MAX_SWEEPS,
-    SWEEP_MISFIT, TOUCH_DISTANCE,
+    CONTACT_MARGIN, CONTACT_RECOVERY, CONTACT_RECOVERY_SPEED, CONTACT_SOFTNESS, IMPACT_SPEED,
+    MAX_IMPACT_SWEEPS, MAX_SWEEPS, SWEEP_MISFIT, TOUCH_DISTANCE,
 };
-use crate::{Body, Fx, Mat3, Vec3, Wide};
-
-/// The angular part of one scalar constraint. The first body's vectors are negated.
-#[derive(Clone, Copy, Default)]
-struct Lever {
-    arms: [Vec3; 2],
-    /// Each body's change of spin for a unit of impulse.
-    turns: [Vec3; 2],
-    mass: Fx,
-    impulse: Fx,
-}
-
-impl Lever {
-    #[inline(always)]
-    fn speed(&self, velocities: &[Twist; 2]) -> Fx {
-        (self.arms[0].wide_dot(velocities[0].angular) + self.arms[1].wide_dot(velocities[1].angular)).to_fx()
-    }
-
-    #[inline(always)]
-    fn turn(&self, velocities: &mut [Twist; 2], impulse: Fx) {
-        velocities[0].angular += self.turns[0] * impulse;
-        velocities[1].angular += self.turns[1] * impulse;
-    }
-}
-
-/// The linear part of the constraints along one direction.
-#[derive(Clone, Copy, Default)]
-struct Axis {
-    direction: Vec3,
-    /// Each body's change of velocity for a unit of impulse.
-    shifts: [Vec3; 2],
-    mobility: Fx,
-}
-
-impl Axis {
-    #[inline(always)]
-    fn speed(&self, velocities: &[Twist; 2]) -> Fx {
-        self.direction.dot(velocities[1].linear - velocities[0].linear)
-    }
-
-    #[inline(always)]
-    fn shift(&self, velocities: &mut [Twist; 2], impulse: Fx) {
-        velocities[0].linear += self.shifts[0] * impulse;
-        velocities[1].linear += self.shifts[1] * impulse;
-    }
-}
-
-/// How the two bodies answer an impulse.
-struct Response {
-    shares: [Fx; 2],
-    locks: [[bool; 3]; 2],
-    turns: [Mat3; 2],
-}
-
-impl Response {
-    fn new(nodes: [&Node; 2], unit_mass: Wide) -> Self {
-        let share = |node: &Node| match node.mass {
-            mass if mass == unit_mass => Fx::ONE,
-            mass if node.is_movable() => (unit_mass / mass).to_fx(),
-            _ => Fx::ZERO,
-        };
-        let turn = |node: &Node| {
-            node.rotor.as_ref().map_or(Mat3::ZERO, |rotor| {
-                let root = turn_root(&rotor.axes, rotor.inverse_gyration, rotor.locks);
-                root * root.transpose()
-            })
-        };
-        Self {
-            shares: [share(nodes[0]), share(nodes[1])],
-            locks: [nodes[0].locks, nodes[1].locks],
-            turns: [turn(nodes[0]), turn(nodes[1])],
-        }
-    }
-
-    fn axis(&self, direction: Vec3) -> Axis {
-        let shifts = [
-            unlocked(-direction * self.shares[0], self.locks[0]),
-            unlocked(direction * self.shares[1], self.locks[1]),
-        ];
-        Axis { direction, shifts, mobility: direction.dot(shifts[1] - shifts[0]) }
-    }
-
-    fn lever(&self, [first, second]: [Vec3; 2], mobility: Fx, impulse: Fx) -> Lever {
-        let turn = |side: usize, arm: Vec3| match self.shares[side] {
-            share if share == Fx::ZERO => Vec3::ZERO,
-            share if share == Fx::ONE => self.turns[side].transpose_mul(arm),
-            share => self.turns[side].transpose_mul(arm) * share,
-        };
-        let (arms, turns) = ([-first, second], [turn(0, -first), turn(1, second)]);
-        let mobility = mobility + arms[0].dot(turns[0]) + arms[1].dot(turns[1]);
-        // Locks can leave a direction in which neither body gives.
-        let can_give = mobility > Fx::from_bits(1 << 8);
-        Lever {
-            arms,
-            turns,
-            mass: if can_give { mobility.positive_recip() } else { Fx::ZERO },
-            impulse: if can_give { impulse } else { Fx::ZERO },
-        }
-    }
-}
+use crate::{Body, Fx, Vec3, Wide};
 
 #[derive(Clone, Copy, Default)]
 struct Point {
@@ -131,6 +33,7 @@ struct Point {
     approach: Fx,
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Patch {
     /// Its place among the contacts that were found.
     pub found: usize,
@@ -154,7 +57,7 @@ pub(super) struct Patch {
 }
 
 impl Patch {
-    /// `None` if neither body can be moved.
+    /// `None` if the contact has ended, or neither body can be moved.
     pub fn new(
         index: usize,
         found: &Found,
@@ -162,18 +65,19 @@ impl Patch {
         places: [u32; 2],
         nodes: &[Node],
     ) -> Option<Self> {
+        let placed = found.geometry.as_ref()?;
         let nodes = [&nodes[places[0] as usize], &nodes[places[1] as usize]];
         let unit_mass = nodes.iter().filter(|node| node.is_movable()).map(|node| node.mass).min()?;
         let (response, manifold, cache) =
-            (Response::new(nodes, unit_mass), &found.manifold, &found.contact.cache);
+            (Response::new(nodes, unit_mass), &placed.manifold, &found.contact.cache);
         // A body without a node does not turn, so any centre will do for it.
         let center = |side: usize| {
             if places[side] == WORLD { bodies[side].pose.position } else { nodes[side].position }
         };
-        let origin = bodies[0].pose.position;
-        let (to_first, to_second) = (origin - center(0), origin + found.lead - center(1));
-        let (normal, led) = (response.axis(manifold.normal), found.lead.dot(manifold.normal));
-        let (middle, gap) = touching_middle(found);
+        let origin = placed.origin;
+        let (to_first, to_second) = (origin - center(0), origin + placed.lead - center(1));
+        let (normal, led) = (response.axis(manifold.normal), placed.lead.dot(manifold.normal));
+        let (middle, gap) = touching_middle(&placed.manifold);
         let mut points = [Point::default(); 4];
         for ((point, given), &push) in points.iter_mut().zip(manifold.points()).zip(&cache.pushes) {
             let arms = [
@@ -282,15 +186,50 @@ impl Patch {
         }
     }
 
+    /// Bounces two movable bodies that would meet within the substep, on their own and before
+    /// anything else is solved, and tells whether they did. A blow then runs along a row of bodies
+    /// one after the other, where a joint solution would move the row as one.
+    pub fn knock(&mut self, velocities: &mut [Twist; 2], clock: &Clock) -> bool {
+        let parting = self.normal.speed(velocities);
+        let meets = |point: &Point| {
+            point.approach > IMPACT_SPEED && point.gap <= (point.approach * clock.h).min(CONTACT_MARGIN)
+        };
+        self.points[..self.count]
+            .iter_mut()
+            .for_each(|point| point.approach = -(parting + point.lever.speed(velocities)));
+        if !self.points[..self.count].iter().any(meets) {
+            return false;
+        }
+        let (mut blow, restitution) = (*self, self.restitution);
+        blow.forget_impulses();
+        for _ in 0..MAX_IMPACT_SWEEPS {
+            let goal = |point: &Point| meets(point).then(|| (point.approach * restitution, Fx::ZERO));
+            let is_settled = blow.press(velocities, 0..self.count, goal);
+            blow.rub(velocities);
+            if is_settled {
+                break;
+            }
+        }
+        self.push_sum += blow.push();
+        true
+    }
+
+    pub fn is_bouncy(&self) -> bool {
+        self.restitution > Fx::ZERO
+    }
+
     /// Ends a substep. An impact's impulse is no guide to the next one's.
     pub fn finish(&mut self) {
         self.push_sum += self.push();
         if self.is_fast {
-            let levers = self.points.iter_mut().map(|point| &mut point.lever);
-            let levers =
-                levers.chain(self.tangents.iter_mut().map(|(_, lever)| lever)).chain([&mut self.twist]);
-            levers.for_each(|lever| lever.impulse = Fx::ZERO);
+            self.forget_impulses();
         }
+    }
+
+    fn forget_impulses(&mut self) {
+        let levers = self.points.iter_mut().map(|point| &mut point.lever);
+        let levers = levers.chain(self.tangents.iter_mut().map(|(_, lever)| lever)).chain([&mut self.twist]);
+        levers.for_each(|lever| lever.impulse = Fx::ZERO);
     }
 
     fn most_sweeps(&self) -> u32 {
@@ -362,9 +301,10 @@ impl Patch {
         let contact = &mut found.contact;
         let gap = self.points[..self.count].iter().map(|point| point.gap).min().unwrap_or(Fx::MAX);
         let reach = if contact.is_touching { TOUCH_DISTANCE.times(5) } else { TOUCH_DISTANCE };
-        contact.is_touching = self.push_sum > Fx::ZERO || gap <= reach;
+        contact.force += clock.force(self.unit_mass * self.push_sum);
+        contact.is_touching = self.push_sum > Fx::ZERO || contact.force > Fx::ZERO || gap <= reach;
         contact.point = center + self.middle;
-        contact.force = clock.force(self.unit_mass * self.push_sum);
+
         contact.cache.pushes = self.points.map(|point| point.lever.impulse);
         contact.cache.friction =
             self.tangents.iter().map(|(axis, lever)| axis.direction * lever.impulse).sum();
@@ -373,8 +313,8 @@ impl Patch {
 }
 
 /// The middle of the points that touch first, and the least gap.
-fn touching_middle(found: &Found) -> (Vec3, Fx) {
-    let points = found.manifold.points();
+fn touching_middle(manifold: &Manifold) -> (Vec3, Fx) {
+    let points = manifold.points();
     let least = points.iter().map(|point| point.separation).min().unwrap_or_default();
     let nearest =
         points.iter().filter(|point| point.separation <= least.max(Fx::ZERO) + TOUCH_DISTANCE.times(2));

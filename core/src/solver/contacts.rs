@@ -4,13 +4,15 @@
 //! passes a load on slowly, so its patches get more rounds, and only they do.
 
 use super::Solver;
-use super::collisions::Found;
+use super::collisions::{Collisions, Found};
 use super::contact::Patch;
 use super::node::{Node, Twist, WORLD};
-use crate::id::Id;
+use super::pairs::Moving;
+use crate::math::Fine;
+
 use crate::state::State;
 use crate::store::Store;
-use crate::tolerances::{BURDEN_PER_ROUND, MAX_ROUNDS};
+use crate::tolerances::{BURDEN_PER_ROUND, CONTACT_RATE, MAX_IMPACT_SWEEPS, MAX_ROUNDS};
 use crate::{Rope, Wide, wide};
 
 /// The acceleration, in m/s², that turns a contact's force into a mass that it bears.
@@ -31,7 +33,7 @@ impl Solver {
         self.touched_rigs.clear();
         for (index, found) in contacts.iter().enumerate().filter(|(_, found)| !found.contact.is_sensor) {
             let [a, b] = found.contact.bodies;
-            let nodes = [self.body_nodes[a.key().slot as usize], self.body_nodes[b.key().slot as usize]];
+            let nodes = [self.node_of(a), self.node_of(b)];
             self.patches.extend(Patch::new(
                 index,
                 found,
@@ -43,6 +45,22 @@ impl Solver {
         if !self.patches.is_empty() {
             self.count_rounds();
         }
+    }
+
+    /// Finds the contacts again if a substep starts a new leg of a long tick. Bodies that turn soon
+    /// leave the points that were found for them.
+    pub(super) fn refresh_contacts(&mut self, substep: u32, state: &State, collisions: &mut Collisions) {
+        let leg = self.clock.rate.div_ceil(CONTACT_RATE);
+        if substep == 0 || !substep.is_multiple_of(leg) || collisions.pairs.list.is_empty() {
+            return;
+        }
+        self.store_contacts(state, &mut collisions.found);
+        let time = Fine::from_wide(self.clock.h.to_wide().times(leg.min(self.clock.substeps - substep)));
+        collisions.refresh(|id| {
+            let (body, velocity) = (&state.bodies[id], self.nodes[self.node_of(id) as usize].velocity);
+            Moving::new(body, self.present_pose(id, body), velocity, state.header.settings.gravity, time)
+        });
+        self.list_patches(state, &collisions.found);
     }
 
     fn count_rounds(&mut self) {
@@ -67,6 +85,23 @@ impl Solver {
             let nodes = &self.system.plan.rig_nodes[rig.nodes.clone()];
             let rounds = nodes.iter().map(|&node| self.rounds[node as usize]).max();
             self.touched_rigs.extend(rounds.filter(|&rounds| rounds > 0).map(|rounds| (index, rounds)));
+        }
+    }
+
+    /// Passes blows between bouncy bodies along, until none is left or the sweeps run out.
+    pub(super) fn pass_on_blows(&mut self) {
+        for _ in 0..MAX_IMPACT_SWEEPS {
+            let mut has_knocked = false;
+            for patch in self.patches.iter_mut().filter(|patch| patch.is_bouncy()) {
+                if patch.nodes.iter().all(|&node| self.nodes[node as usize].is_movable()) {
+                    work_on(patch, &mut self.nodes, |patch, velocities| {
+                        has_knocked |= patch.knock(velocities, &self.clock)
+                    });
+                }
+            }
+            if !has_knocked {
+                return;
+            }
         }
     }
 

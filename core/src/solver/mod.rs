@@ -4,6 +4,7 @@ mod chain;
 mod clock;
 mod collisions;
 mod contact;
+mod contact_rows;
 mod contacts;
 mod controls;
 mod direct;
@@ -130,7 +131,11 @@ impl Solver {
         self.arrange_rigs(&state.ropes);
         self.rank_joints();
         self.list_patches(state, if pace.is_calm { &[] } else { &collisions.found });
-        for _ in 0..self.clock.substeps {
+        for substep in 0..self.clock.substeps {
+            if !pace.is_calm {
+                self.refresh_contacts(substep, state, collisions);
+            }
+            self.pass_on_blows();
             self.launch_followers();
             self.accelerate_bodies();
             self.push_bodies(&state.bodies);

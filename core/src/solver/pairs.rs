@@ -4,11 +4,12 @@
 
 use alloc::vec::Vec;
 
+use super::node::Twist;
 use crate::geometry::{Aabb, Bvh};
 use crate::math::Fine;
 use crate::state::State;
 use crate::tolerances::CONTACT_MARGIN;
-use crate::{Body, BodyId, BodyKind, Fx, Shape, Vec3};
+use crate::{Body, BodyId, BodyKind, Fx, Pose, Shape, Vec3};
 
 /// Bodies by their bounds. The tree is built again only when they change.
 #[derive(Default)]
@@ -31,24 +32,40 @@ impl Tree {
     }
 }
 
-/// How far a body may get in one tick if nothing stops it.
-#[derive(Clone, Copy)]
-pub(super) struct Stride {
+/// A body with its pose, and how far it may get in some time if nothing stops it.
+pub(super) struct Moving<'a> {
+    pub body: &'a Body,
+    pub pose: Pose,
     pub shift: Vec3,
     /// How far its turning may carry its surface.
     pub swing: Fx,
 }
 
-impl Stride {
-    pub fn of(body: &Body, gravity: Vec3, tick: Fine) -> Self {
-        let mut velocity = body.velocity;
+impl<'a> Moving<'a> {
+    /// As the state has it.
+    pub fn of(body: &'a Body, gravity: Vec3, time: Fine) -> Self {
+        Self::new(
+            body,
+            body.pose,
+            Twist { linear: body.velocity, angular: body.angular_velocity },
+            gravity,
+            time,
+        )
+    }
+
+    pub fn new(body: &'a Body, pose: Pose, mut velocity: Twist, gravity: Vec3, time: Fine) -> Self {
         if body.is_dynamic() && body.rest.is_awake() {
             let push = if body.force == Vec3::ZERO { Vec3::ZERO } else { body.force / body.props.mass };
-            velocity += (gravity * body.props.gravity_scale + push) * tick;
+            velocity.linear += (gravity * body.props.gravity_scale + push) * time;
         }
-        let turn = (body.angular_velocity.rough_length() * tick).min(Fx::ONE);
+        let turn = (velocity.angular.rough_length() * time).min(Fx::ONE);
         let is_round = matches!(body.props.shape, Some(Shape::Sphere { .. }));
-        Self { shift: velocity * tick, swing: if is_round { Fx::ZERO } else { turn * body.reach } }
+        Self {
+            body,
+            pose,
+            shift: velocity.linear * time,
+            swing: if is_round { Fx::ZERO } else { turn * body.reach },
+        }
     }
 }
 
@@ -67,7 +84,7 @@ impl Pairs {
         self.asleep.bodies.clear();
         for (id, body) in state.bodies.iter().filter(|(_, body)| body.collider().is_some()) {
             if body.rest.is_awake() {
-                let Stride { shift, swing } = Stride::of(body, state.header.settings.gravity, tick);
+                let Moving { shift, swing, .. } = Moving::of(body, state.header.settings.gravity, tick);
                 let swept = body.bounds.union(&body.bounds.moved(shift));
                 self.awake.bodies.push((id, swept.grown(CONTACT_MARGIN + swing)));
             } else {

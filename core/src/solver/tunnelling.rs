@@ -7,9 +7,9 @@
 use super::Solver;
 use super::collisions::Collisions;
 use super::node::WORLD;
-use super::pairs::Stride;
+use super::pairs::Moving;
 use crate::geometry::{Aabb, cast_ray};
-use crate::id::Id;
+
 use crate::math::Fine;
 use crate::state::State;
 use crate::tolerances::CONTACT_MARGIN;
@@ -24,10 +24,10 @@ impl Solver {
             let Some(shape) = body.collider().filter(|_| body.is_dynamic() && !body.props.sensor) else {
                 continue;
             };
-            let (end, depth) = (self.end_pose(id, body), shape.inner_radius());
+            let (end, depth) = (self.present_pose(id, body), shape.inner_radius());
             let shift = end.position - body.pose.position;
             let is_foreseen = || {
-                (shift - Stride::of(body, state.header.settings.gravity, tick).shift).rough_length()
+                (shift - Moving::of(body, state.header.settings.gravity, tick).shift).rough_length()
                     < depth.min(CONTACT_MARGIN)
             };
             if shift.rough_length() < depth.half() || is_foreseen() {
@@ -64,7 +64,7 @@ impl Solver {
             return Vec3::ZERO;
         };
         // The path as the wall sees it.
-        let end = self.end_pose(id, wall);
+        let end = self.present_pose(id, wall);
         let from = end.to_world(wall.pose.to_local(path[0]));
         let Some(direction) = (path[1] - from).normalized() else { return Vec3::ZERO };
         let length = direction.dot(path[1] - from);
@@ -76,8 +76,8 @@ impl Solver {
         }
     }
 
-    fn end_pose(&self, id: BodyId, body: &Body) -> Pose {
-        match self.body_nodes[id.key().slot as usize] {
+    pub(super) fn present_pose(&self, id: BodyId, body: &Body) -> Pose {
+        match self.node_of(id) {
             WORLD => body.pose,
             node => self.nodes[node as usize].pose(body),
         }

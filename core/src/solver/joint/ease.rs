@@ -26,6 +26,16 @@ pub(super) struct Shelf {
     rows: Vec<Row>,
 }
 
+impl Shelf {
+    /// Grows now, so that a rig's first easing does not allocate in a world that has long been warm.
+    pub fn make_room_for(&mut self, rig: &Rig) {
+        self.nodes.clear();
+        self.nodes.reserve(rig.nodes.len());
+        self.rows.clear();
+        self.rows.reserve(rig.rows.len());
+    }
+}
+
 impl Solver {
     pub(super) fn ease(&mut self, rig: &Rig, inverse_mass: Wide) {
         let mut shelf = core::mem::take(&mut self.joints.shelf);

@@ -63,7 +63,7 @@ impl Solver {
 
     /// Gives the joints of each rig their compliances, by the rig's size and their priorities.
     pub(super) fn rank_joints(&mut self) {
-        let Joints { bearings, rigs, members, .. } = &mut self.joints;
+        let Joints { bearings, rigs, members, shelf, .. } = &mut self.joints;
         rigs.clear();
         members.clear();
         if bearings.is_empty() {
@@ -78,6 +78,7 @@ impl Solver {
             }
             if members.len() > first {
                 rigs.push((index, members.len()));
+                shelf.make_room_for(rig);
                 let own = &mut members[first..];
                 own.sort_unstable_by_key(|&(_, joint)| (bearings[joint].priority, joint));
                 let reaches = own.iter().map(|&(_, joint)| bearings[joint].reach(&self.nodes));
