@@ -77,7 +77,9 @@ pub const ARC_MISFIT: Fx = fx!(0.02);
 pub const TAUT_MARGIN: Fx = fx!(0.0001);
 /// Rounds in which the direct solver may both free and fix rows. After them it only fixes, which
 /// must end.
-pub const PIVOT_ROUNDS: u32 = 40;
+pub const PIVOT_ROUNDS: u32 = 100;
+/// Rounds without progress after which it moves one row at a time, which cannot cycle.
+pub const PIVOT_PATIENCE: u32 = 3;
 
 /// A pose or a spin that a command gives a carried body may miss what its link allows by this much,
 /// in metres, radians or as a share. It forgives a pose that has been through 32-bit floats.

@@ -25,7 +25,7 @@ use super::node::{Node, Twist};
 use crate::body::unlocked;
 
 use crate::math::raw::{mul_shift, narrow, product, scale, wide_add};
-use crate::tolerances::PIVOT_ROUNDS;
+use crate::tolerances::{PIVOT_PATIENCE, PIVOT_ROUNDS};
 use crate::{Fx, Vec3, Wide};
 
 /// A row on its bound is freed only if it errs by more than this, in m/s or rad/s.
@@ -77,6 +77,8 @@ struct Scaled {
     ports: [u32; 2],
     exponent: i32,
     status: Status,
+    /// The status that the last solution calls for.
+    due: Status,
     is_weld: bool,
 }
 
@@ -234,50 +236,57 @@ impl System {
         self.matrix.factor(&self.plan, rows, |row| self.scaled[row].status == Status::Free);
     }
 
-    /// Solves, and moves rows on and off their bounds until all agree.
+    /// Solves, and moves rows on and off their bounds until all agree. Moving them all at once is
+    /// quick but can go round in a circle, so once that stops helping they move one at a time.
     fn pivot(&mut self, rows: Range<usize>) {
+        let (mut fewest, mut patience) = (usize::MAX, PIVOT_PATIENCE);
         for round in 0.. {
             self.solve_free_rows(rows.clone());
             let may_free = round < PIVOT_ROUNDS;
-            let is_held = |row: usize| self.scaled[row].status != Status::Free;
-            if may_free && rows.clone().any(is_held) {
-                self.spare[rows.clone()].copy_from_slice(&self.wanted[rows.clone()]);
-                self.matrix.subtract_product(
-                    &self.plan,
-                    rows.clone(),
-                    &self.values,
-                    &mut self.spare,
-                    is_held,
-                );
-            }
-            let mut changed = false;
-            for index in rows.clone() {
-                let (row, scaled, value) =
-                    (&mut self.rows[index], &mut self.scaled[index], self.values[index]);
-                let miss = || {
-                    let own = mul_shift(value, self.matrix.diagonal[index], BITS);
-                    Wide::from_bits(scale(self.spare[index].saturating_sub(own), -scaled.exponent))
-                };
-                let [least, most] = row.bounds;
-                row.impulse = match scaled.status {
-                    Status::Free => Wide::from_bits(scale(value, scaled.exponent)),
-                    Status::AtLeast => least,
-                    Status::AtMost => most,
-                };
-                let status = match scaled.status {
-                    Status::Free if row.impulse < least => Status::AtLeast,
-                    Status::Free if row.impulse > most => Status::AtMost,
-                    Status::AtLeast if may_free && least < most && miss() > SLOP => Status::Free,
-                    Status::AtMost if may_free && least < most && miss() < -SLOP => Status::Free,
-                    unchanged => unchanged,
-                };
-                changed |= core::mem::replace(&mut scaled.status, status) != status;
-            }
-            if !changed {
+            let wrong = self.judge_rows(rows.clone(), may_free);
+            if wrong == 0 {
                 return;
             }
+            patience = if wrong < fewest { PIVOT_PATIENCE } else { patience.saturating_sub(1) };
+            fewest = fewest.min(wrong);
+            let movers = self.scaled[rows.clone()].iter_mut().rev().filter(|row| row.due != row.status);
+            movers
+                .take(if patience == 0 && may_free { 1 } else { wrong })
+                .for_each(|row| row.status = row.due);
             self.factor(rows.clone());
         }
+    }
+
+    /// Reads each row's impulse, and finds the status that it is due. Counts those that differ.
+    fn judge_rows(&mut self, rows: Range<usize>, may_free: bool) -> usize {
+        let is_held = |row: usize| self.scaled[row].status != Status::Free;
+        if may_free && rows.clone().any(is_held) {
+            self.spare[rows.clone()].copy_from_slice(&self.wanted[rows.clone()]);
+            self.matrix.subtract_product(&self.plan, rows.clone(), &self.values, &mut self.spare, is_held);
+        }
+        let mut wrong = 0;
+        for index in rows {
+            let (row, scaled, value) = (&mut self.rows[index], &mut self.scaled[index], self.values[index]);
+            let miss = || {
+                let own = mul_shift(value, self.matrix.diagonal[index], BITS);
+                Wide::from_bits(scale(self.spare[index].saturating_sub(own), -scaled.exponent))
+            };
+            let [least, most] = row.bounds;
+            row.impulse = match scaled.status {
+                Status::Free => Wide::from_bits(scale(value, scaled.exponent)),
+                Status::AtLeast => least,
+                Status::AtMost => most,
+            };
+            scaled.due = match scaled.status {
+                Status::Free if row.impulse < least => Status::AtLeast,
+                Status::Free if row.impulse > most => Status::AtMost,
+                Status::AtLeast if may_free && least < most && miss() > SLOP => Status::Free,
+                Status::AtMost if may_free && least < most && miss() < -SLOP => Status::Free,
+                unchanged => unchanged,
+            };
+            wrong += usize::from(scaled.due != scaled.status);
+        }
+        wrong
     }
 
     fn solve_free_rows(&mut self, rows: Range<usize>) {

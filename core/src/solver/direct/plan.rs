@@ -136,7 +136,9 @@ impl Plan {
             self.pairs.extend(block.ports.iter().filter(|&&port| port != NONE).map(|&port| (port, index)));
         }
         self.pairs.sort_unstable();
-        self.neighbours.resize_with(self.neighbours.len().max(self.blocks.len()), Vec::new);
+        // With room to spare, a later plan with other links in these places allocates nothing.
+        let roomy = || Vec::with_capacity(MOST_LINKS as usize);
+        self.neighbours.resize_with(self.neighbours.len().max(self.blocks.len()), roomy);
         self.neighbours.iter_mut().for_each(Vec::clear);
         for sharing in self.pairs.chunk_by(|a, b| a.0 == b.0) {
             for &(_, block) in sharing {
