@@ -96,3 +96,8 @@ pub use settings::Settings;
 pub use snapshot::{FORMAT_VERSION, SIMULATION_REVISION, Snapshot};
 pub use state::StateHash;
 pub use world::World;
+
+/// Keeps the README's example working.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;

@@ -148,13 +148,20 @@ impl Vec3 {
     /// The vector with each component held within ±`most`.
     #[inline(always)]
     pub(crate) fn each_at_most(self, most: Fx) -> Self {
-        self.map(|part| part.max(-most).min(most))
+        let most = most.to_bits();
+        self.map(|part| Fx::from_bits(part.to_bits().min(most).max(most.wrapping_neg())))
     }
 
     /// The vector shortened, if need be, to a length of `most`.
     #[inline]
     pub(crate) fn at_most(self, most: Fx) -> Self {
-        if self.length_squared() <= Wide::product(most, most) {
+        let (x, y, z) = (
+            self.x.to_bits().unsigned_abs(),
+            self.y.to_bits().unsigned_abs(),
+            self.z.to_bits().unsigned_abs(),
+        );
+        let is_well_within = (x | y | z) < most.to_bits().max(0) as u64 / 2;
+        if is_well_within || self.length_squared() <= Wide::product(most, most) {
             return self;
         }
         self.normalized().map_or(self, |direction| direction * most)

@@ -81,6 +81,12 @@ impl Wide {
         Self::from_bits(raw::mul_whole(self.to_bits(), count))
     }
 
+    /// The value over a count that is not zero, rounded towards zero.
+    #[inline]
+    pub(crate) const fn over(self, count: u32) -> Self {
+        Self::from_bits(self.to_bits() / count as i128)
+    }
+
     #[inline]
     const fn multiply(self, other: Self) -> Self {
         const LOW: u128 = u64::MAX as u128;

@@ -217,7 +217,7 @@ impl Rope {
 
     /// The mass of one segment, which is that of an inner particle.
     pub(crate) fn segment_mass(&self) -> Wide {
-        Wide::from_bits(Wide::from(self.props.mass).to_bits() / i128::from(self.segments()))
+        Wide::from(self.props.mass).over(self.segments())
     }
 
     /// An end particle stands for half a segment.

@@ -86,9 +86,12 @@ impl Solver {
         for (&(id, index), node) in self.layout.knotted.iter().zip(self.first_knot..) {
             let (rope, end) = (&state.ropes[id], End { node, carrier: node, lever: Fx::ZERO });
             self.knots.push(Knot::new(id, index as usize, rope.particle_mass(index), end));
-            self.nodes.push(Node::new(rope.positions[index as usize], rope.particle_mass(index)));
+            self.nodes.push(Node::new(rope.positions[index as usize], Wide::ZERO));
         }
         self.list_ties(state);
+        for knot in self.knots.iter().filter(|knot| knot.driver.is_none()) {
+            self.nodes[knot.end.node as usize].set_mass(knot.mass);
+        }
         self.strands.clear();
         self.spans.clear();
         let mut segments = 0;
@@ -124,12 +127,9 @@ impl Solver {
                     self.layout.leads.push((hold.order, self.ties.len()));
                 }
                 match (role, anchor) {
-                    (Role::Drives, _) => {
-                        self.nodes[node as usize] = Node::new(self.nodes[node as usize].position, Wide::ZERO);
-                        self.knots[knot].driver = Some(self.ties.len());
-                    }
+                    (Role::Drives, _) => self.knots[knot].driver = Some(self.ties.len()),
                     (Role::Leads, Anchor::Body { node: carrier, lever }) => {
-                        self.knots[knot].end = End { node, carrier, lever: lever.length() };
+                        self.knots[knot].end = End { node, carrier, lever: lever.rough_length() };
                     }
                     _ => {}
                 }
@@ -195,13 +195,9 @@ impl Solver {
         }
         let squared = lengthening * lengthening;
         self.segments.resize(self.segments.len().max(first_segment + count), Segment::default());
-        for (index, segment) in self.segments[first_segment..][..count].iter_mut().enumerate() {
-            segment.resume(
-                rope.cache
-                    .pulls
-                    .get(index)
-                    .map_or(Fx::ZERO, |&pull| if squared == Fx::ONE { pull } else { pull * squared }),
-            );
+        let pulls = rope.cache.pulls.iter().copied().chain(core::iter::repeat(Fx::ZERO));
+        for (segment, pull) in self.segments[first_segment..][..count].iter_mut().zip(pulls) {
+            segment.resume(if squared == Fx::ONE { pull } else { pull * squared });
         }
         // A lone segment has no chain to overwrite a pull from before it was cut off.
         for span in self.spans[first_span..].iter().filter(|span| span.segments.len() == 1) {

@@ -51,7 +51,7 @@ impl Mover {
             let least = gyration.x.min(gyration.y).min(gyration.z);
             node.locks = props.lock_translation;
             node.rotor = Some(Rotor {
-                axes: (node.rotation * mover.principal).into(),
+                axes: mover.axes(node.rotation),
                 gyration,
                 inverse_gyration: gyration.map(Fx::positive_recip),
                 least_moment: Wide::product(least, least) * props.mass,
@@ -67,6 +67,10 @@ impl Mover {
             mover.tumble = can_tumble.then(|| euler_factors(gyration));
         }
         (mover, node)
+    }
+
+    fn axes(&self, rotation: Quat) -> Mat3 {
+        if self.principal == Quat::IDENTITY { rotation } else { rotation * self.principal }.into()
     }
 
     /// Applies gravity, forces and damping.
@@ -115,7 +119,7 @@ impl Mover {
         }
         node.rotation = (Quat::from_parts(midpoint * half_step, Fx::ONE) * node.rotation).renormalized();
         if let Some(rotor) = &mut node.rotor {
-            rotor.axes = Mat3::from(node.rotation * self.principal);
+            rotor.axes = self.axes(node.rotation);
             // Adding only the change keeps rounding out of a steady spin.
             node.velocity.angular = half_change.map_or(spin, |change| midpoint + rotor.axes * change);
         }

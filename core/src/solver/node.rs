@@ -91,8 +91,14 @@ pub(super) struct Node {
 
 impl Node {
     pub fn new(position: Vec3, mass: Wide) -> Self {
+        let mut node = Self { position, turn: Mat3::ZERO, ..Self::default() };
+        node.set_mass(mass);
+        node
+    }
+
+    pub fn set_mass(&mut self, mass: Wide) {
         let root = if mass == Wide::ZERO { Fine::ZERO } else { inverse_root(mass) };
-        Self { position, mass, true_root: root, root, turn: Mat3::ZERO, ..Self::default() }
+        (self.mass, self.true_root, self.root) = (mass, root, root);
     }
 
     /// The pose of the body that it stands for.
@@ -150,9 +156,11 @@ impl Node {
         self.turn = turn_root(&rotor.axes, inverse_gyration, rotor.locks);
     }
 
-    /// Takes on what the floor has gained since the last pass, as [`restart`](Self::restart) does.
-    pub fn absorb(&mut self, drift: Vec3) {
-        if self.floor.mass > self.used.mass {
+    /// Takes on what the floor has gained since the last pass, as [`restart`](Self::restart) does,
+    /// and tells whether that was any mass.
+    pub fn absorb(&mut self, drift: Vec3) -> bool {
+        let gains_mass = self.floor.mass > self.used.mass;
+        if gains_mass {
             let kept = share(self.mass, self.used.mass, self.floor.mass);
             self.velocity.linear = unlocked(drift + (self.velocity.linear - drift) * kept, self.locks);
         }
@@ -160,6 +168,7 @@ impl Node {
             self.velocity.angular =
                 rotor.spread(self.velocity.angular, self.mass, self.used.moment, self.floor.moment);
         }
+        gains_mass
     }
 
     /// Reckons arcs from the solved spin if the rig has slowed the node much, and tells whether

@@ -111,8 +111,9 @@ impl Solver {
             let drift = self.nodes[weight.heaviest as usize].velocity.linear;
             for &index in &self.system.plan.rig_nodes[rig.nodes.clone()] {
                 let node = &mut self.nodes[index as usize];
-                node.absorb(drift);
-                if let Some(knot) = index.checked_sub(self.first_knot) {
+                if node.absorb(drift)
+                    && let Some(knot) = index.checked_sub(self.first_knot)
+                {
                     let knot = &self.knots[knot as usize];
                     ropes[knot.rope].velocities[knot.particle] = node.velocity.linear.each_at_most(MAX_SPEED);
                 }

@@ -31,7 +31,7 @@ pub(super) struct Knot {
     pub end: End,
     /// The tie that drives it, if one does.
     pub driver: Option<usize>,
-    mass: Wide,
+    pub mass: Wide,
     /// Its velocity in this substep with only gravity and damping.
     falling: Vec3,
     /// The force of all its ties together, averaged over the tick.
@@ -124,10 +124,10 @@ impl Solver {
             for span in &self.spans[strand.spans.clone()] {
                 let (last, sum) =
                     span.path.map_or_else(Default::default, |path| (path.impulse, path.impulse_sum));
-                let carried = self.clock.force(sum);
+                let (carried, force) = (self.clock.force(sum), span.force());
                 let segments = &self.segments[span.segments.clone()];
                 for (tension, segment) in rope.tensions[span.within_rope.clone()].iter_mut().zip(segments) {
-                    *tension = carried + span.force(segment.pull_sum());
+                    *tension = carried + force(segment.pull_sum());
                 }
                 rope.cache.pulls.extend(segments.iter().map(Segment::pull));
                 rope.cache.paths.push(last);

@@ -20,7 +20,7 @@ pub(super) struct End {
     /// The node that takes the sideways stiffness: the body that the particle is rigidly held to,
     /// or else the particle itself.
     pub carrier: u32,
-    /// How far the particle is from the carrier's centre.
+    /// How far the particle is from the carrier's centre, or a little more.
     pub lever: Fx,
 }
 
@@ -59,8 +59,7 @@ impl Span {
         clock: &Clock,
     ) -> Self {
         let count = within_rope.len() as u32;
-        let mut segment_length =
-            Wide::from_bits(Wide::from(rope.rest_length).to_bits() / i128::from(rope.segments()));
+        let mut segment_length = Wide::from(rope.rest_length).over(rope.segments());
         let (rest_length, unit_mass) = (segment_length.times(count).to_fx(), rope.segment_mass());
         // A chain's values are bounded for segments near their unit length. One whose ends are far
         // too far apart is shaped as a longer chain, and its path draws them in.
@@ -96,11 +95,10 @@ impl Span {
 
     /// What a pull of its chain adds to a tick's mean force.
     #[inline(always)]
-    pub fn force(&self, pull: Fx) -> Fx {
-        match self.unit_force.to_fx() {
-            unit if unit > Fx::ONE && unit < Fx::MAX => unit * pull,
-            _ => (self.unit_force * pull).to_fx(),
-        }
+    pub fn force(&self) -> impl Fn(Fx) -> Fx + use<> {
+        let (exact, unit) = (self.unit_force, self.unit_force.to_fx());
+        let has_digits = unit > Fx::ONE && unit < Fx::MAX;
+        move |pull| if has_digits { unit * pull } else { (exact * pull).to_fx() }
     }
 
     pub fn row_count(&self) -> u32 {
@@ -235,7 +233,7 @@ impl Span {
             let segments = &mut segments[self.segments.clone()];
             chain.apply(segments, &mut rope.velocities[self.particles()]);
             for (side, (direction, pull)) in Chain::end_pulls(segments).into_iter().enumerate() {
-                forces[side] += direction * self.force(pull);
+                forces[side] += direction * self.force()(pull);
                 if self.reactions[side] != Vec3::ZERO {
                     forces[side] += self.reactions[side] * clock.force(self.unit_mass);
                 }

@@ -145,10 +145,10 @@ impl Matrix {
             let (entries, wants_row) = (plan.entries(row), is_wanted(row));
             for (&entry, &column) in self.entries[entries.clone()].iter().zip(&plan.columns[entries]) {
                 let column = column as usize;
-                if entry != 0 && wants_row {
+                if entry != 0 && wants_row && values[column] != 0 {
                     sums[row] = wide_sub(sums[row], mul_shift(values[column], entry, BITS));
                 }
-                if entry != 0 && is_wanted(column) {
+                if entry != 0 && is_wanted(column) && values[row] != 0 {
                     sums[column] = wide_sub(sums[column], mul_shift(values[row], entry, BITS));
                 }
             }

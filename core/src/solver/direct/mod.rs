@@ -268,7 +268,7 @@ impl System {
         for index in rows {
             let (row, scaled, value) = (&mut self.rows[index], &mut self.scaled[index], self.values[index]);
             let miss = || {
-                let own = mul_shift(value, self.matrix.diagonal[index], BITS);
+                let own = if value == 0 { 0 } else { mul_shift(value, self.matrix.diagonal[index], BITS) };
                 Wide::from_bits(scale(self.spare[index].saturating_sub(own), -scaled.exponent))
             };
             let [least, most] = row.bounds;
@@ -297,7 +297,8 @@ impl System {
                 Status::AtLeast => self.rows[index].bounds[0],
                 Status::AtMost => self.rows[index].bounds[1],
             };
-            self.spare[index] = scale(bound.to_bits(), -self.scaled[index].exponent);
+            self.spare[index] =
+                if bound == Wide::ZERO { 0 } else { scale(bound.to_bits(), -self.scaled[index].exponent) };
             self.values[index] = self.wanted[index];
             any_pushes |= bound != Wide::ZERO;
         }

@@ -22,12 +22,17 @@
 //! under a quarter of its length is slack, so the elimination's factors are within 14. Pulls are
 //! held within 2¹⁸.
 
+mod lengths;
+mod string;
+
+use string::Stiffening;
+
 use super::clock::Clock;
-use super::lean::{Factor, Lean, ONE, floor, mul};
+use super::lean::{Factor, Lean, ONE, mul};
 use crate::limits::MAX_SPEED;
-use crate::math::raw::{product, rarely};
+use crate::math::raw::product;
 use crate::tolerances::{
-    CHAIN_MISFIT, CHAIN_RECOVERY_RATE, CHAIN_SOFTNESS, RECOVERY, RECOVERY_SPEED, STRING_SURPRISE, TAUT_MARGIN,
+    CHAIN_MISFIT, CHAIN_RECOVERY_RATE, CHAIN_SOFTNESS, RECOVERY, RECOVERY_SPEED, TAUT_MARGIN,
 };
 use crate::{Fx, Vec3, Wide};
 
@@ -53,6 +58,8 @@ pub(super) struct Segment {
     change: Lean,
     /// The share of a gap to the next particle that its stiffness leaves open.
     stays: i64,
+    /// The mass that its first particle feels behind it.
+    behind: i64,
     direction: Lean,
     /// uᵢ² and uᵢ·uᵢ₊₁.
     square: i64,
@@ -144,6 +151,8 @@ pub(super) struct Chain {
 
     /// The last particle's change of velocity from the string step.
     last_change: Lean,
+    /// The string's stiffness, if loading has just found it.
+    stiffened: Option<Stiffening>,
 }
 
 impl Chain {
@@ -172,6 +181,7 @@ impl Chain {
             shared: Lean::default(),
 
             last_change: Lean::default(),
+            stiffened: None,
         }
     }
 
@@ -187,15 +197,17 @@ impl Chain {
     ) {
         self.least = (least * least).to_bits().min(ONE << 16);
         let (positions, velocities) = (&positions[..=segments.len()], &velocities[..=segments.len()]);
-        // Each loop is kept small enough for its values to stay in registers.
-        let mut stretch = 0;
+        // The string's divisions wait on each other, so they share a loop with work that does not.
+        let (mut stretch, mut string) = (0, Stiffening::new(self.free[0], path_pull));
         for (segment, ends) in segments.iter_mut().zip(positions.windows(2)) {
             segment.reach = (Lean::from(ends[1]) - ends[0].into()).shrunk(self.most_offset);
             let lifted = segment.reach.each(|part| part * self.square_lift);
             let [x, y, z] = lifted.each(|part| (product(part, part) >> 64) as i64).0;
             segment.excess = (mul(x + y + z, self.square_factor) - self.least).max(0);
             stretch += segment.excess;
+            string.take(segment);
         }
+        self.stiffened = Some(string);
         let (mut pulls, mut drifts, rate) = (0, Lean::default(), i64::from(clock.rate));
         for (segment, ends) in segments.iter_mut().zip(velocities.windows(2)) {
             let drift = Lean::from(ends[1]) - ends[0].into();
@@ -205,7 +217,7 @@ impl Chain {
             drifts = drifts + drift.each(|part| weighed(part, segment.pull));
         }
         // The mean drift, weighed by tension. The path pulls on every segment alike.
-        let path_pull = path_pull.to_bits().min(MOST_PATH_PULL);
+        let path_pull = string.path_pull;
         let whole_drift = Lean::from(velocities[segments.len()]) - velocities[0].into();
         let weight = pulls + path_pull * segments.len() as i64;
         let sums = drifts + whole_drift.each(|part| weighed(part, path_pull));
@@ -218,150 +230,6 @@ impl Chain {
         let shed =
             if is_small { RECOVERY } else { (speed / stretch + CHAIN_RECOVERY_RATE * clock.h).min(RECOVERY) };
         self.kept = ONE - shed.to_bits();
-    }
-
-    /// Steps the string under its own pulls and the load path's. Gives the velocity that the path's
-    /// part hands to each end, in m/s and beyond what the path's own row accounts for.
-    pub fn straighten(&mut self, segments: &mut [Segment], path_pull: Fx) -> [Vec3; 2] {
-        let path_pull = path_pull.to_bits().min(MOST_PATH_PULL);
-        self.eliminate_string(segments, path_pull);
-        let (mut next, mut next_direction, shared) = (self.last_change, Lean::default(), self.shared);
-        for segment in segments.iter_mut().rev() {
-            let mut direction = (next - segment.change) * Factor::ratio(segment.stays << 30);
-            let mut ending = direction + shared;
-            next = segment.reach + next - ending;
-            segment.change = next;
-            if !direction.is_within(MOST_DIRECTION) {
-                rarely();
-                ending = ending.shrunk(MOST_REACH);
-                direction = direction.shrunk(MOST_DIRECTION);
-                // A shortened direction moves the end less for each unit of pull.
-                let overrun = Fx::from_bits(self.overrun(segment, ending));
-                let share = Vec3::from(direction).length() / Vec3::from(ending).length().max(Fx::ONE);
-                segment.overrun = (overrun * share.min(Fx::ONE)).to_bits();
-            } else {
-                segment.overrun = self.overrun(segment, ending);
-            }
-            (segment.square, segment.ahead) = (direction.dot(direction), direction.dot(next_direction));
-            (segment.direction, next_direction) = (direction, direction);
-        }
-        if path_pull == 0 {
-            return [Vec3::ZERO; 2];
-        }
-        let (first, last) = (&segments[0], &segments[segments.len() - 1]);
-        let whole_reach = segments.iter().fold(Lean::default(), |sum, segment| sum + segment.reach);
-        let mean = whole_reach.each(|part| part / segments.len() as i64);
-        let handed = |offset: Lean| Vec3::from(offset) * Fx::from_bits(path_pull) * self.speed;
-        [handed(first.reach + segments[1].change - mean), handed(mean - last.reach + last.change)]
-    }
-
-    #[inline(always)]
-    fn overrun(&self, segment: &Segment, ending: Lean) -> i64 {
-        (ending.dot(ending) - self.least - mul(segment.excess, self.kept)) >> 1
-    }
-
-    /// The string's forward sweep. It sums up all that lies behind each particle as one mass that
-    /// wants to be in one place. Every step is an average, so nothing grows.
-    fn eliminate_string(&mut self, segments: &mut [Segment], path_pull: i64) {
-        // The share of `mass` + `behind` that is `behind`, for a mass of one or of a half.
-        let trailing = |halves: u32, behind: i64| {
-            let share = ONE - (u64::MAX / (ONE + (behind << halves)) as u64) as i64;
-            Factor::ratio(share << 30)
-        };
-        let (mut wanted, mut behind, shared) = (Lean::default(), 0, self.shared);
-        // A held end is infinitely heavy, and a free one is half a particle.
-        let mut mass = self.free[0].then_some(ONE / 2);
-        for segment in segments {
-            segment.guess = segment.pull;
-            let stiffness = segment.pull + path_pull;
-            wanted = wanted * trailing(0, behind) - (segment.reach - shared);
-            let stays = mass.map_or(ONE, |mass| {
-                let spare_bits = (mass + behind + stiffness).ilog2() - 31;
-                ((((mass + behind) as u64 >> spare_bits) << 32)
-                    / ((mass + behind + stiffness) as u64 >> spare_bits)) as i64
-            });
-            (segment.change, segment.stays) = (wanted, stays);
-            (behind, mass) = (mul(stiffness, stays), Some(ONE));
-        }
-        self.last_change = if self.free[1] { wanted * trailing(1, behind) } else { Lean::default() };
-    }
-
-    /// Eliminates the inner segments, taking each for taut or slack as the last pulls suggest.
-    pub fn condense(&self, segments: &mut [Segment]) -> Ends {
-        let last = segments.len() - 1;
-        let mobility = self.free.map(|free| 1 + 2 * i64::from(free));
-        // The string step has applied the guesses, and the unknowns are whole pulls.
-        let (first, second) = (segments[0], &segments[1]);
-        let mut first_overrun = product(first.overrun, ONE)
-            + product(first.square * mobility[0], first.guess)
-            - product(first.ahead, second.guess);
-        let mut first_yielding = product(first.square * mobility[0], ONE);
-        let (mut own, mut from_first, mut from_next) = (0, ONE, 0);
-        let (mut behind, mut guess_behind) = (first.ahead, first.guess);
-        for index in 1..last {
-            let (guess_ahead, pull_ahead) = (segments[index + 1].guess, segments[index + 1].pull);
-            let segment = &mut segments[index];
-            let undone = product(2 * segment.square, segment.guess) - product(segment.ahead, guess_ahead);
-            let overrun = segment.overrun + floor(undone + product(behind, own - guess_behind));
-            let pivot = (2 * segment.square - mul(behind, from_next)).max(segment.square) + self.softness;
-            let through = mul(behind, from_first);
-            let inverse =
-                if segment.square < LEAST_TAUT_SQUARE { 0 } else { (u64::MAX / pivot as u64) as i64 };
-            own = mul(overrun, inverse).clamp(-MOST_PULL, MOST_PULL);
-            (from_first, from_next) = (mul(through, inverse), mul(segment.ahead, inverse));
-            (segment.own, segment.from_first, segment.from_next) = (own, from_first, from_next);
-            segment.is_taut = segment.pull > 0
-                || own + floor(product(from_first, first.pull) + product(from_next, pull_ahead))
-                    > -self.margin;
-            if segment.is_taut {
-                first_overrun += product(through, own);
-                first_yielding -= product(through, from_first);
-            } else {
-                (own, from_first, from_next) = (0, 0, 0);
-            }
-            (behind, guess_behind) = (segment.ahead, segment.guess);
-        }
-        let end = &segments[last];
-        let last_overrun = end.overrun
-            + floor(product(end.square * mobility[1], end.guess) + product(behind, own - guess_behind));
-        let yielding = [floor(first_yielding), end.square * mobility[1] - mul(behind, from_next)];
-        Ends {
-            directions: [first.direction.into(), end.direction.into()],
-            overrun: [
-                Fx::from_products(first_overrun) * self.speed,
-                Fx::from_bits(last_overrun) * self.speed,
-            ],
-            compliance: [0, 1].map(|side| Fx::from_bits(yielding[side].max(0) + self.softness)),
-            coupling: Fx::from_bits(-mul(behind, from_first)),
-        }
-    }
-
-    /// Finds the inner pulls from those at the ends.
-    pub fn expand(&self, segments: &mut [Segment], [first, last]: [Fx; 2]) -> Fit {
-        let (first, mut next, end) =
-            (held_pull(first.to_bits()), held_pull(last.to_bits()), segments.len() - 1);
-        (segments[0].pull, segments[end].pull) = (first, next);
-        // Twice the amount by which a pull has more than doubled or halved.
-        let surprise = |pull: i64, guess: i64| (pull - guess).abs() - pull.min(guess);
-        let (mut misfit, mut greatest) = (0, first.max(next));
-        let mut change = surprise(first, segments[0].guess).max(surprise(next, segments[end].guess));
-        for segment in segments[1..end].iter_mut().rev() {
-            next = segment.own + floor(product(segment.from_first, first) + product(segment.from_next, next));
-            if !segment.is_taut || !(0..MOST_PULL).contains(&next) {
-                misfit = misfit.max(if segment.is_taut { -next } else { next });
-                next = held_pull(next);
-            }
-            segment.pull = next;
-            greatest = greatest.max(next);
-            change = change.max(surprise(next, segment.guess));
-        }
-        if misfit > self.misfit + greatest / 64 {
-            Fit::Misjudged
-        } else if change > 2 * STRING_SURPRISE.to_bits() {
-            Fit::Stale
-        } else {
-            Fit::Good
-        }
     }
 
     /// The directions of the end segments' pulls on the end particles, and those pulls.

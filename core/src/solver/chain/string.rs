@@ -1,0 +1,97 @@
+//! Steps a chain implicitly as a string, which gives the directions in which its segments pull.
+
+use super::{Chain, MOST_DIRECTION, MOST_PATH_PULL, MOST_REACH, Segment};
+use crate::math::raw::rarely;
+use crate::solver::lean::{Factor, Lean, ONE, mul};
+use crate::{Fx, Vec3};
+
+/// Sums up, segment by segment, the string behind each particle as one mass.
+#[derive(Clone, Copy)]
+pub(super) struct Stiffening {
+    pub path_pull: i64,
+    behind: i64,
+    /// The next particle's. A held end is infinitely heavy, and a free one is half a particle.
+    mass: Option<i64>,
+}
+
+impl Stiffening {
+    pub fn new(starts_free: bool, path_pull: Fx) -> Self {
+        let path_pull = path_pull.to_bits().min(MOST_PATH_PULL);
+        Self { path_pull, behind: 0, mass: starts_free.then_some(ONE / 2) }
+    }
+
+    #[inline(always)]
+    pub fn take(&mut self, segment: &mut Segment) {
+        let stiffness = segment.pull + self.path_pull;
+        let stays = self.mass.replace(ONE).map_or(ONE, |mass| {
+            let (own, whole) = ((mass + self.behind) as u64, (mass + self.behind + stiffness) as u64);
+            let spare_bits = (whole | 1 << 31).ilog2() - 31;
+            ((own >> spare_bits << 32) / (whole >> spare_bits)) as i64
+        });
+        (segment.guess, segment.behind, segment.stays) = (segment.pull, self.behind, stays);
+        self.behind = mul(stiffness, stays);
+    }
+}
+
+/// The share of a particle's mass plus `behind` that is `behind`.
+#[inline(always)]
+fn trailing(behind: i64) -> Factor {
+    Factor::ratio((ONE - (u64::MAX / (ONE + behind) as u64) as i64) << 30)
+}
+
+impl Chain {
+    /// Steps the string under its own pulls and the load path's. Gives the velocity that the path's
+    /// part hands to each end, in m/s and beyond what the path's own row accounts for.
+    pub fn straighten(&mut self, segments: &mut [Segment], path_pull: Fx) -> [Vec3; 2] {
+        let Stiffening { path_pull, behind, .. } = self.stiffened.take().unwrap_or_else(|| {
+            let mut string = Stiffening::new(self.free[0], path_pull);
+            segments.iter_mut().for_each(|segment| string.take(segment));
+            string
+        });
+        self.eliminate_string(segments, behind);
+        let (mut next, mut next_direction, shared) = (self.last_change, Lean::default(), self.shared);
+        for segment in segments.iter_mut().rev() {
+            let mut direction = (next - segment.change) * Factor::ratio(segment.stays << 30);
+            let mut ending = direction + shared;
+            next = segment.reach + next - ending;
+            segment.change = next;
+            if !direction.is_within(MOST_DIRECTION) {
+                rarely();
+                ending = ending.shrunk(MOST_REACH);
+                direction = direction.shrunk(MOST_DIRECTION);
+                // A shortened direction moves the end less for each unit of pull.
+                let overrun = Fx::from_bits(self.overrun(segment, ending));
+                let share = Vec3::from(direction).length() / Vec3::from(ending).length().max(Fx::ONE);
+                segment.overrun = (overrun * share.min(Fx::ONE)).to_bits();
+            } else {
+                segment.overrun = self.overrun(segment, ending);
+            }
+            (segment.square, segment.ahead) = (direction.dot(direction), direction.dot(next_direction));
+            (segment.direction, next_direction) = (direction, direction);
+        }
+        if path_pull == 0 {
+            return [Vec3::ZERO; 2];
+        }
+        let (first, last) = (&segments[0], &segments[segments.len() - 1]);
+        let whole_reach = segments.iter().fold(Lean::default(), |sum, segment| sum + segment.reach);
+        let mean = whole_reach.each(|part| part / segments.len() as i64);
+        let handed = |offset: Lean| Vec3::from(offset) * Fx::from_bits(path_pull) * self.speed;
+        [handed(first.reach + segments[1].change - mean), handed(mean - last.reach + last.change)]
+    }
+
+    #[inline(always)]
+    fn overrun(&self, segment: &Segment, ending: Lean) -> i64 {
+        (ending.dot(ending) - self.least - mul(segment.excess, self.kept)) >> 1
+    }
+
+    /// The string's forward sweep: where all that lies behind each particle wants it to be. Every
+    /// step is an average, so nothing grows. `behind` is the mass behind the last particle.
+    fn eliminate_string(&mut self, segments: &mut [Segment], behind: i64) {
+        let (mut wanted, shared) = (Lean::default(), self.shared);
+        for segment in segments {
+            wanted = wanted * trailing(segment.behind) - (segment.reach - shared);
+            segment.change = wanted;
+        }
+        self.last_change = if self.free[1] { wanted * trailing(2 * behind) } else { Lean::default() };
+    }
+}
