@@ -17,6 +17,8 @@ pub(crate) struct ContactCache {
     pub pushes: [Fx; 4],
     pub friction: Vec3,
     pub twist: Fx,
+    /// How many rounds it was solved in.
+    pub rounds: u8,
 }
 
 /// A patch on which two bodies touch. A pair can have several, each with its own normal.

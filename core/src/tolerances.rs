@@ -141,7 +141,16 @@ pub const IMPACT_SPEED: Fx = fx!(0.5);
 pub const SWEEP_MISFIT: Fx = fx!(0.0003);
 pub const MAX_SWEEPS: u32 = 6;
 pub const MAX_IMPACT_SWEEPS: u32 = 48;
-/// A body's contacts get one more round for each so many times its own weight that it bears.
-pub const BURDEN_PER_ROUND: u32 = 12;
+/// A body that bears fewer times its own weight than this gets one round for its contacts.
+pub const LIGHT_BURDEN: u32 = 8;
+/// Any other gets a round for each so many. Fewer rounds leave a top-heavy stack rocking.
+pub const BURDEN_PER_ROUND: u32 = 3;
+/// A burdened patch that opens faster than this, in m/s, starts from no impulse. Its rounds would
+/// take back the last one so slowly that a squeezed body acted as a spring.
+pub const RELEASE_SPEED: Fx = fx!(0.05);
+/// A lone point resists twisting as a patch of this share of the smaller body's reach would.
+pub const LEAST_PATCH: Fx = fx!(0.03);
+/// The most times that contacts have a rig solved again in a substep.
+pub const MAX_RIG_ROUNDS: u32 = 16;
 /// The most rounds that a contact gets in a substep.
-pub const MAX_ROUNDS: u32 = 64;
+pub const MAX_ROUNDS: u32 = 128;

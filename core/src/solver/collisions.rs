@@ -252,7 +252,7 @@ fn inherit(manifold: &Manifold, origin: Vec3, before: &[Contact], taken: &mut [b
     };
     let Some((old, taken)) = alike.min_by_key(|(old, _)| remoteness(old)) else { return (cache, Fx::ZERO) };
     *taken = true;
-    (cache.friction, cache.twist) = (old.cache.friction, old.cache.twist);
+    (cache.friction, cache.twist, cache.rounds) = (old.cache.friction, old.cache.twist, old.cache.rounds);
     let (mut left, mut is_heir) = (old.cache.pushes, [false; 4]);
     for (index, point) in manifold.points().iter().enumerate() {
         match old.cache.features.iter().position(|&feature| feature == point.feature) {

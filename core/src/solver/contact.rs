@@ -18,8 +18,8 @@ use super::contact_rows::{Axis, Lever, Response};
 use super::node::{Node, Twist, WORLD};
 use crate::geometry::Manifold;
 use crate::tolerances::{
-    CONTACT_MARGIN, CONTACT_RECOVERY, CONTACT_RECOVERY_SPEED, CONTACT_SOFTNESS, IMPACT_SPEED,
-    MAX_IMPACT_SWEEPS, MAX_SWEEPS, SWEEP_MISFIT, TOUCH_DISTANCE,
+    CONTACT_MARGIN, CONTACT_RECOVERY, CONTACT_RECOVERY_SPEED, CONTACT_SOFTNESS, IMPACT_SPEED, LEAST_PATCH,
+    MAX_IMPACT_SWEEPS, MAX_SWEEPS, RELEASE_SPEED, SWEEP_MISFIT, TOUCH_DISTANCE,
 };
 use crate::{Body, Fx, Vec3, Wide};
 
@@ -78,13 +78,14 @@ impl Patch {
         let (to_first, to_second) = (origin - center(0), origin + placed.lead - center(1));
         let (normal, led) = (response.axis(manifold.normal), placed.lead.dot(manifold.normal));
         let (middle, gap) = touching_middle(&placed.manifold);
+        let least_radius = bodies[0].reach.min(bodies[1].reach) * LEAST_PATCH;
         let mut points = [Point::default(); 4];
         for ((point, given), &push) in points.iter_mut().zip(manifold.points()).zip(&cache.pushes) {
             let arms = [
                 (to_first + given.offset).cross(normal.direction),
                 (to_second + given.offset).cross(normal.direction),
             ];
-            let radius = if manifold.count > 1 { given.offset.distance(middle) } else { Fx::ZERO };
+            let radius = if manifold.count > 1 { given.offset.distance(middle) } else { least_radius };
             *point = Point {
                 lever: response.lever(arms, normal.mobility, push.max(Fx::ZERO)),
                 gap: given.separation,
@@ -105,7 +106,7 @@ impl Patch {
             found: index,
             nodes: places,
             unit_mass,
-            rounds: 1,
+            rounds: cache.rounds.into(),
             count: manifold.points().len(),
             points,
             normal,
@@ -127,12 +128,16 @@ impl Patch {
     /// Notes how fast the points close, and applies the last substep's impulses.
     pub fn warm_start(&mut self, velocities: &mut [Twist; 2], start: &[Twist; 2]) {
         let parting = self.normal.speed(start);
-        self.is_fast = false;
+        let mut fastest = -Fx::MAX;
         for point in &mut self.points[..self.count] {
             point.approach = -(parting + point.lever.speed(start));
-            self.is_fast |= point.approach > IMPACT_SPEED;
-            point.lever.turn(velocities, point.lever.impulse);
+            fastest = fastest.max(point.approach);
         }
+        self.is_fast = fastest > IMPACT_SPEED;
+        if self.rounds > 1 && fastest < -RELEASE_SPEED {
+            return self.forget_impulses();
+        }
+        self.points[..self.count].iter().for_each(|point| point.lever.turn(velocities, point.lever.impulse));
         self.normal.shift(velocities, self.push());
         for (axis, lever) in &self.tangents {
             axis.shift(velocities, lever.impulse);
@@ -309,6 +314,7 @@ impl Patch {
         contact.cache.friction =
             self.tangents.iter().map(|(axis, lever)| axis.direction * lever.impulse).sum();
         contact.cache.twist = self.twist.impulse;
+        contact.cache.rounds = self.rounds as u8;
     }
 }
 

@@ -12,7 +12,9 @@ use crate::math::Fine;
 
 use crate::state::State;
 use crate::store::Store;
-use crate::tolerances::{BURDEN_PER_ROUND, CONTACT_RATE, MAX_IMPACT_SWEEPS, MAX_ROUNDS};
+use crate::tolerances::{
+    BURDEN_PER_ROUND, CONTACT_RATE, LIGHT_BURDEN, MAX_IMPACT_SWEEPS, MAX_RIG_ROUNDS, MAX_ROUNDS,
+};
 use crate::{Rope, Wide, wide};
 
 /// The acceleration, in m/s², that turns a contact's force into a mass that it bears.
@@ -71,13 +73,18 @@ impl Solver {
             let masses = patch.nodes.map(|node| self.nodes[node as usize].mass);
             let borne = (patch.unit_mass * patch.push() * per_impulse).max(masses[0]).max(masses[1]);
             for (node, mass) in patch.nodes.into_iter().zip(masses).filter(|&(_, mass)| mass != Wide::ZERO) {
-                let per_round = mass.times(BURDEN_PER_ROUND);
-                let more = if borne < per_round { 0 } else { (borne / per_round).to_fx().to_int() as u32 };
-                self.rounds[node as usize] = self.rounds[node as usize].max((1 + more).min(MAX_ROUNDS));
+                let is_light = borne < mass.times(LIGHT_BURDEN);
+                let rounds =
+                    if is_light { 1 } else { (borne / mass.times(BURDEN_PER_ROUND)).to_fx().to_int() as u32 };
+                self.rounds[node as usize] = self.rounds[node as usize].max(rounds.min(MAX_ROUNDS));
             }
         }
         for patch in &mut self.patches {
-            patch.rounds = self.rounds[patch.nodes[0] as usize].max(self.rounds[patch.nodes[1] as usize]);
+            let needed = self.rounds[patch.nodes[0] as usize].max(self.rounds[patch.nodes[1] as usize]);
+            // Its stiffness follows its rounds, so a count that went up and down would jog a stack.
+            if !(patch.rounds / 2..=patch.rounds).contains(&needed) {
+                patch.rounds = needed;
+            }
         }
         // Those with most rounds come last, so each later round is a shorter tail of the list.
         self.patches.sort_unstable_by_key(|patch| (patch.rounds, patch.found));
@@ -124,7 +131,8 @@ impl Solver {
             self.sweep(round, |patch, velocities| patch.solve(velocities, &clock));
             for at in 0..self.touched_rigs.len() {
                 let (rig, rounds) = self.touched_rigs[at];
-                if round < rounds {
+                // A rig costs far more than a patch, so it is solved at intervals, and always last.
+                if round < rounds && (rounds - 1 - round).is_multiple_of(rounds.div_ceil(MAX_RIG_ROUNDS)) {
                     self.solve_rig_again(rig, ropes);
                 }
             }
@@ -134,10 +142,19 @@ impl Solver {
 
     pub(super) fn relax_contacts(&mut self) {
         let clock = self.clock;
+        self.for_touched_nodes(|node| node.solved = node.velocity);
         for round in 0..self.most_rounds() {
             self.sweep(round, |patch, velocities| patch.relax(velocities, &clock));
         }
+        self.for_touched_nodes(Node::discount_outside_change);
         self.patches.iter_mut().for_each(Patch::finish);
+    }
+
+    fn for_touched_nodes(&mut self, work: impl Fn(&mut Node)) {
+        for &(rig, _) in &self.touched_rigs {
+            let nodes = &self.system.plan.rig_nodes[self.system.plan.rigs[rig].nodes.clone()];
+            nodes.iter().for_each(|&node| work(&mut self.nodes[node as usize]));
+        }
     }
 
     pub(super) fn store_contacts(&self, state: &State, contacts: &mut [Found]) {

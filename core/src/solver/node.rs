@@ -194,6 +194,20 @@ impl Node {
         linear != Vec3::ZERO || angular != Vec3::ZERO
     }
 
+    /// Scales what contacts have added to `solved` from its own mass down to the mass in use. They
+    /// would otherwise hand a floored node many times the momentum that they take from others.
+    pub fn discount_outside_change(&mut self) {
+        let change = self.velocity.linear - self.solved.linear;
+        if self.used.mass > self.mass {
+            self.velocity.linear = self.solved.linear + change * share(self.mass, Wide::ZERO, self.used.mass);
+        }
+        if let Some(rotor) = self.rotor.as_ref().filter(|rotor| self.used.moment > rotor.least_moment) {
+            let change = self.velocity.angular - self.solved.angular;
+            self.velocity.angular =
+                self.solved.angular + rotor.spread(change, self.mass, Wide::ZERO, self.used.moment);
+        }
+    }
+
     /// Whether the floor is above its own mass or inertia.
     pub fn is_floored(&self) -> bool {
         self.floor.mass > self.mass || self.rotor.is_some_and(|rotor| self.floor.moment > rotor.least_moment)

@@ -33,12 +33,15 @@ impl Solver {
             if shift.rough_length() < depth.half() || is_foreseen() {
                 continue;
             }
+            // To move a jointed body out of the way of another would tear its joints open.
+            let is_jointed = self.joints.bearings.iter().any(|joint| joint.nodes().contains(&(node as u32)));
             let mut retreat = Vec3::ZERO;
             let mut guard = |core: Vec3| {
                 let path = [body.pose.to_world(core), end.to_world(core)];
                 collisions.pairs.near(&Aabb::of_points(path), |other| {
                     let pair = [id.min(other), id.max(other)];
-                    if other != id && collisions.pairs.may_touch(pair, state) {
+                    let counts = other != id && !(is_jointed && state.bodies[other].is_dynamic());
+                    if counts && collisions.pairs.may_touch(pair, state) {
                         let needed = self.retreat_from(other, &state.bodies[other], body, path, depth);
                         // The whole vector breaks ties, so the order of the visits decides nothing.
                         retreat = core::cmp::max_by_key(retreat, needed, |back| {

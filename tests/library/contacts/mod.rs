@@ -1,5 +1,6 @@
 //! Bodies that touch, against closed-form answers.
 
+mod burdens;
 mod events;
 mod impacts;
 mod resting;
