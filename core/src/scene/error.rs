@@ -91,7 +91,7 @@ pub(super) fn nearest<'a>(given: &str, valid: impl Iterator<Item = &'a str>) -> 
         let edits = strsim::osa_distance(&given, &lower);
         let is_part = length.min(other) >= 4 && (lower.contains(&given) || given.contains(&lower));
         let same_start = given.chars().zip(lower.chars()).take_while(|(a, b)| a == b).count();
-        (2 * edits <= length.max(other).min(8) || is_part).then_some((edits, Reverse(same_start), word))
+        (2 * edits <= length.max(other).min(6) || is_part).then_some((edits, Reverse(same_start), word))
     };
     valid.filter_map(close).min_by_key(|&(edits, start, _)| (edits, start)).map(|(_, _, word)| word)
 }

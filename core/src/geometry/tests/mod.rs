@@ -7,7 +7,6 @@ mod masses;
 mod queries;
 mod reference;
 mod surfaces;
-mod timing;
 mod trees;
 
 use std::vec::Vec;

@@ -64,7 +64,7 @@ fn add_load(world: &mut PhysicsWorld, swing: &Swing) -> RigidBodyHandle {
     let mut ball = MassProperties::from_ball(1.0, swing.load_radius as Real);
     ball.set_mass(swing.load_mass as Real, true);
     let collider = ColliderBuilder::ball(swing.load_radius as Real).density(0.0);
-world.insert(free_body(swing.load.as_vec3(), ball), collider).0
+    world.insert(free_body(swing.load.as_vec3(), ball), collider).0
 }
 
 fn free_body(position: Vector, mass: MassProperties) -> RigidBodyBuilder {
