@@ -31,6 +31,7 @@ impl Solver {
             return;
         }
         self.clock = other.clock;
+        self.joints.bearings.clear();
         self.list_movers(state, |body| islands.has_rope(body.into()));
         self.lay_out_ropes(state, |rope| islands.has_rope(rope.into()));
         self.arrange_rigs(&state.ropes);

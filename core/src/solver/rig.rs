@@ -90,9 +90,16 @@ impl Solver {
         for &node in &self.system.plan.rig_nodes[self.system.plan.rigs[index].nodes.clone()] {
             is_changed |= self.nodes[node as usize].take_outside_change();
         }
-        if is_changed {
-            self.converge(index, ropes);
+        if !is_changed {
+            return;
         }
+        // A blow can set a link spinning, so the joints' arcs are as open as in a first pass.
+        for at in self.system.plan.rigs[index].links.clone() {
+            if let (_, Owner::Joint(joint)) = self.owner(at) {
+                self.joints.bearings[joint].is_first_pass = true;
+            }
+        }
+        self.converge(index, ropes);
     }
 
     fn converge(&mut self, index: usize, ropes: &Store<Rope>) {

@@ -143,6 +143,8 @@ impl System {
         self.find_wanted(rig.rows.clone(), nodes);
         for (row, scaled) in self.rows[rig.rows.clone()].iter().zip(&mut self.scaled[rig.rows.clone()]) {
             scaled.status = match row.bounds {
+                // A weld's row is never rewritten, so its impulse may be from another past.
+                _ if scaled.is_weld => Status::Free,
                 [least, _] if row.impulse <= least => Status::AtLeast,
                 [_, most] if row.impulse >= most => Status::AtMost,
                 _ => Status::Free,

@@ -33,7 +33,7 @@ pub(in crate::solver) struct Bearing {
     pub(super) inverse_area: Wide,
     /// Whether its rig's errors are being eased out, so that the rows leave them alone.
     pub(super) is_easing: bool,
-    is_first_pass: bool,
+    pub is_first_pass: bool,
     point: Lock,
     alignment: Lock,
     /// Frame A in frame B.
