@@ -118,6 +118,11 @@ impl Body {
         self.props.kind == BodyKind::Dynamic
     }
 
+    #[inline]
+    pub(crate) fn is_fixed(&self) -> bool {
+        self.props.kind == BodyKind::Fixed
+    }
+
     pub(crate) fn new(def: &BodyDef) -> Checked<Self> {
         let mut body = Self {
             spread: def.props.check()?,

@@ -8,14 +8,14 @@ use alloc::vec::Vec;
 use super::Solver;
 use super::clock::Clock;
 use super::islands::Islands;
-use super::node::{Twist, WORLD};
+use super::node::{Twist, WORLD, bend};
 use crate::anchor::{Freedom, Motion, Mount};
 use crate::id::Id;
 use crate::limits::MAX_COORDINATE;
 use crate::state::State;
 use crate::store::Store;
 use crate::tolerances::{STEERED_SHIFT, STEERED_TURN};
-use crate::{AnchorId, Body, BodyId, Effect, Fx, Pose, Quat, Vec3};
+use crate::{AnchorId, Body, BodyId, Effect, Pose, Quat, Vec3};
 
 #[derive(Clone, Copy)]
 struct Ride {
@@ -256,17 +256,13 @@ impl Solver {
         }
     }
 
-    pub(super) fn node_of(&self, body: BodyId) -> u32 {
-        self.body_nodes[body.key().slot as usize]
-    }
-
     pub(super) fn motion_of(&self, id: BodyId, bodies: &Store<Body>) -> Motion {
         let node = match self.node_of(id) {
             WORLD => return Motion { pose: bodies[id].pose, ..Motion::default() },
             node => &self.nodes[node as usize],
         };
         let lever = -(node.rotation * bodies[id].spread.center);
-        let pose = Pose::new(node.position + lever, node.rotation);
+        let pose = node.pose(&bodies[id]);
         Motion { pose, velocity: node.velocity.at(lever), spin: node.velocity.angular }
     }
 
@@ -295,12 +291,12 @@ impl Solver {
         }
         let leader = self.motion_of(ride.leader, bodies);
         let motion = ride.mount.motion(&leader);
-        let bend = |spin: Vec3, lever: Vec3| (spin * self.clock.h).cross(spin.cross(lever)).map(Fx::half);
+
         let b = motion.pose.rotation * ride.mount.follower_point;
         // A leader's node moves straight at its centre of mass, which need not be its origin.
         let a = motion.pose.position + b - self.nodes[self.node_of(ride.leader) as usize].position;
         let inherited = self.followers.get(ride.leader).map_or(Vec3::ZERO, |leader| leader.bend);
-        follower.bend = inherited + bend(leader.spin, a) - bend(motion.spin, b);
+        follower.bend = inherited + bend(leader.spin, a, self.clock.h) - bend(motion.spin, b, self.clock.h);
         motion
     }
 

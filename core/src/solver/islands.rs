@@ -8,7 +8,7 @@ use crate::id::Id;
 use crate::sleep::{ALONE, Bond, Lull, Member, Rest};
 use crate::state::State;
 use crate::tolerances::{CALM_TIME, FREE_SLEEP_SPEED, SLEEP_SPEED, SLEEP_TIME};
-use crate::{Body, BodyKind, Fx, Settings, Vec3};
+use crate::{Body, Fx, Settings, Vec3};
 
 const ASLEEP: u32 = u32::MAX;
 
@@ -47,6 +47,10 @@ fn ticks(seconds: Fx, settings: &Settings) -> u16 {
 
 fn may_be_calm(lull: Lull, settings: &Settings) -> bool {
     lull.calm >= ticks(CALM_TIME, settings) && settings.calm_substep_count().is_some()
+}
+
+fn is_fixed(member: Member, state: &State) -> bool {
+    matches!(member, Member::Body(id) if state.bodies[id].is_fixed())
 }
 
 /// The speed of a body's fastest point, or a little more.
@@ -180,8 +184,6 @@ impl Islands {
 
     fn join(&mut self, bond: Bond, state: &State) {
         let [a, b] = bond.members.map(|member| self.places[self.place(member)]);
-        let is_fixed =
-            |member| matches!(member, Member::Body(id) if state.bodies[id].props.kind == BodyKind::Fixed);
         let [a_yields, b_yields] = bond.members.map(|member| state.can_be_pushed(member));
         let is_attachment = matches!(bond.members[0], Member::Rope(_));
         for entry in [a, b].into_iter().filter(|&entry| entry != ASLEEP) {
@@ -190,7 +192,7 @@ impl Islands {
         if bond.carries && b != ASLEEP {
             self.entries[b as usize].still_speed = self.entries[b as usize].still_speed.max(FREE_SLEEP_SPEED);
         }
-        if a == ASLEEP || b == ASLEEP || bond.members.into_iter().any(is_fixed) {
+        if a == ASLEEP || b == ASLEEP || bond.members.into_iter().any(|member| is_fixed(member, state)) {
             return;
         }
         if bond.carries || a_yields && b_yields {
@@ -246,9 +248,8 @@ impl Entry {
             still: count(self.lull.still, self.has_moved),
             calm: count(self.lull.calm, self.is_restless || !self.has_rope),
         };
-        let is_fixed =
-            matches!(self.member, Member::Body(id) if state.bodies[id].props.kind == BodyKind::Fixed);
-        let sleeps = is_fixed || settings.sleep && lull.still >= ticks(SLEEP_TIME, settings);
+        let sleeps =
+            is_fixed(self.member, state) || settings.sleep && lull.still >= ticks(SLEEP_TIME, settings);
         self.changes_pace = !sleeps && self.is_calm != may_be_calm(lull, settings);
         self.rest = match self.size {
             _ if !sleeps => Rest::Awake(lull),

@@ -9,7 +9,7 @@ use super::ropes::{Knot, Strand};
 use super::span::{End, Span};
 use super::tie::{Anchor, Role, Tie};
 use crate::attachment::Pin;
-use crate::id::Id;
+
 use crate::state::State;
 use crate::{Attachment, AttachmentId, AttachmentKind, Fx, Rope, RopeId, Target, Vec3, Wide};
 
@@ -153,7 +153,7 @@ impl Solver {
     fn anchor(&self, attachment: &Attachment, pin: &Pin, state: &State) -> Anchor {
         match attachment.target {
             Target::World => Anchor::Point(pin.anchor),
-            Target::Body(id) => match self.body_nodes[id.key().slot as usize] {
+            Target::Body(id) => match self.node_of(id) {
                 WORLD => Anchor::Point(state.bodies[id].pose.to_world(pin.anchor)),
                 node => Anchor::Body { node, lever: pin.anchor - state.bodies[id].spread.center },
             },

@@ -47,7 +47,7 @@ use tie::Tie;
 use crate::body::Travel;
 use crate::id::Id;
 use crate::state::State;
-use crate::{AttachmentId, Body, BodyId, BodyKind, Vec3, Wide};
+use crate::{AttachmentId, Body, BodyId, Pose, Vec3, Wide};
 
 /// A world's working memory. It is rebuilt from the state every tick and decides nothing.
 #[derive(Default)]
@@ -171,13 +171,23 @@ impl Solver {
         self.nodes.push(Node::new(Vec3::ZERO, Wide::ZERO));
         self.body_nodes.clear();
         self.body_nodes.resize(state.bodies.slot_count() as usize, WORLD);
-        for (id, body) in
-            state.bodies.iter().filter(|&(id, body)| takes_part(id) && body.props.kind != BodyKind::Fixed)
-        {
+        for (id, body) in state.bodies.iter().filter(|&(id, body)| takes_part(id) && !body.is_fixed()) {
             let (mover, node) = Mover::new(id, body, state.header.settings.gravity, &self.clock);
             self.body_nodes[id.key().slot as usize] = self.nodes.len() as u32;
             self.movers.push(mover);
             self.nodes.push(node);
+        }
+    }
+
+    fn node_of(&self, body: BodyId) -> u32 {
+        self.body_nodes[body.key().slot as usize]
+    }
+
+    /// Where a body has got to in this tick.
+    fn present_pose(&self, id: BodyId, body: &Body) -> Pose {
+        match self.node_of(id) {
+            WORLD => body.pose,
+            node => self.nodes[node as usize].pose(body),
         }
     }
 

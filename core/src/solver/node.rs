@@ -229,9 +229,14 @@ impl Node {
     /// point moves on an arc, not along its tangent.
     #[inline]
     pub fn bend(&self, lever: Vec3, h: Fine) -> Vec3 {
-        let spin = self.arc_spin;
-        (spin * h).cross(spin.cross(lever)).map(Fx::half)
+        bend(self.arc_spin, lever, h)
     }
+}
+
+/// [`Node::bend`] for any spin.
+#[inline]
+pub(super) fn bend(spin: Vec3, lever: Vec3, h: Fine) -> Vec3 {
+    (spin * h).cross(spin.cross(lever)).map(Fx::half)
 }
 
 /// The share of a velocity that is kept when the floor under a mass rises from `was` to `is`.

@@ -9,7 +9,7 @@ use crate::geometry::{Aabb, Bvh};
 use crate::math::Fine;
 use crate::state::State;
 use crate::tolerances::CONTACT_MARGIN;
-use crate::{Body, BodyId, BodyKind, Fx, Pose, Shape, Vec3};
+use crate::{Body, BodyId, Fx, Pose, Shape, Vec3};
 
 /// Bodies by their bounds. The tree is built again only when they change.
 #[derive(Default)]
@@ -116,11 +116,11 @@ impl Pairs {
     /// Whether the kinds, categories and joints of two bodies, by ascending id, let them touch.
     pub fn may_touch(&self, pair: [BodyId; 2], state: &State) -> bool {
         let (a, b) = (&state.bodies[pair[0]], &state.bodies[pair[1]]);
-        let is_fixed = |body: &Body| body.props.kind == BodyKind::Fixed;
+
         let matters = match (a.props.sensor, b.props.sensor) {
             (false, false) => a.is_dynamic() || b.is_dynamic(),
             (true, true) => false,
-            _ => !(is_fixed(a) && is_fixed(b)),
+            _ => !(a.is_fixed() && b.is_fixed()),
         };
         matters
             && a.props.categories & b.props.mask != 0

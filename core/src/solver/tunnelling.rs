@@ -6,14 +6,14 @@
 
 use super::Solver;
 use super::collisions::Collisions;
-use super::node::WORLD;
+
 use super::pairs::Moving;
 use crate::geometry::{Aabb, cast_ray};
 
 use crate::math::Fine;
 use crate::state::State;
 use crate::tolerances::CONTACT_MARGIN;
-use crate::{Body, BodyId, Fx, Geometry, GeometryView, Pose, Vec3};
+use crate::{Body, BodyId, Fx, Geometry, GeometryView, Vec3};
 
 impl Solver {
     pub(super) fn stop_tunnelling(&mut self, state: &State, collisions: &Collisions) {
@@ -76,13 +76,6 @@ impl Solver {
                 direction * ((hit.distance - depth).max(Fx::ZERO) - length)
             }
             _ => Vec3::ZERO,
-        }
-    }
-
-    pub(super) fn present_pose(&self, id: BodyId, body: &Body) -> Pose {
-        match self.node_of(id) {
-            WORLD => body.pose,
-            node => self.nodes[node as usize].pose(body),
         }
     }
 }

@@ -27,7 +27,7 @@ use super::Solver;
 use super::islands::Islands;
 use super::node::WORLD;
 use super::rig::Owner;
-use crate::id::Id;
+
 use crate::joint::CouplingId;
 use crate::limits::MIN_GYRATION;
 use crate::state::State;
@@ -51,7 +51,7 @@ impl Solver {
         self.joints.bearings.clear();
         self.joints.substeps_done = 0;
         for listed @ (_, coupling, _) in state.couplings() {
-            if coupling.bodies().any(|body| self.body_nodes[body.key().slot as usize] != WORLD) {
+            if coupling.bodies().any(|body| self.node_of(body) != WORLD) {
                 let sides = [
                     Side::new(Some(coupling.body_a), coupling.frames[0], self, state),
                     Side::new(coupling.body_b, coupling.frames[1], self, state),

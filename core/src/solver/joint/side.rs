@@ -7,7 +7,6 @@
 //! δ×r + (1 − θ²/12)·θ×(ω×r)/2 + θ×(θ×(ω×r))/6
 //! ```
 
-use crate::id::Id;
 use crate::math::Fine;
 use crate::solver::Solver;
 use crate::solver::node::{Node, WORLD};
@@ -38,7 +37,7 @@ pub(super) struct Turning {
 
 impl Side {
     pub fn new(body: Option<BodyId>, frame: Pose, solver: &Solver, state: &State) -> Self {
-        let node = body.map_or(WORLD, |body| solver.body_nodes[body.key().slot as usize]);
+        let node = body.map_or(WORLD, |body| solver.node_of(body));
         let (frame, tumble) = match body.map(|body| &state.bodies[body]) {
             None => (frame, None),
             Some(body) if node == WORLD => (body.pose * frame, None),
