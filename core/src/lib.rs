@@ -91,7 +91,7 @@ pub use joint::{Joint, JointDef, JointFrame, JointKind, JointProps, Motor};
 pub use math::{Fx, Mat3, NumberError, Pose, Quat, Vec3, Wide};
 pub use name::Name;
 pub use query::{Filter, Hit};
-pub use rope::{Place, Rope, RopeDef, RopeProps};
+pub use rope::{Place, Rope, RopeDef, RopeProps, Vertex};
 pub use settings::Settings;
 pub use snapshot::{FORMAT_VERSION, SIMULATION_REVISION, Snapshot};
 pub use state::StateHash;

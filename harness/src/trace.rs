@@ -85,7 +85,7 @@ json! {
         "tag": body.props().tag,
     );
     Rope = |rope, out| object!(out,
-        "points": rope.points(),
+        "points": rope.points().collect::<Vec<_>>(),
         "rest_length": rope.rest_length(),
         "tension": rope.tension(),
         "asleep": rope.is_asleep(),

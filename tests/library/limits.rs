@@ -307,5 +307,5 @@ fn motion_is_held_inside_the_limits() {
         assert!(world[body].velocity().length() <= MAX_SPEED * fx!(1.000001));
         assert!(world[body].angular_velocity().length() <= MAX_ANGULAR_SPEED * fx!(1.000001));
     }
-    assert_eq!([world[body].position().x, world[line].points()[0].x], [MAX_COORDINATE; 2]);
+    assert_eq!([world[body].position().x, world[line].particles()[0].x], [MAX_COORDINATE; 2]);
 }

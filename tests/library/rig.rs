@@ -145,7 +145,7 @@ impl Rig {
     }
 
     pub fn points(&self, rope: RopeId) -> Vec<DVec3> {
-        self[rope].points().iter().map(|&point| point.into()).collect()
+        self[rope].particles().iter().map(|&point| point.into()).collect()
     }
 
     pub fn point(&self, rope: RopeId, place: Place) -> DVec3 {

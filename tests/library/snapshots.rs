@@ -145,7 +145,7 @@ fn another_revision_opens_without_its_caches() {
 
     let load = world.find_body("load").unwrap();
     assert_eq!((world.tick(), world[load].pose()), (rig.tick(), rig[load].pose()));
-    assert!(world.ropes().zip(rig.ropes()).all(|(ours, theirs)| ours.1.points() == theirs.1.points()));
+    assert!(world.ropes().zip(rig.ropes()).all(|(ours, theirs)| ours.1.particles() == theirs.1.particles()));
     rig.watch(0.5, |_| world.step());
     let gap = rig.position(load).distance(DVec3::from(world[load].position()));
     assert!(gap < 0.01, "without its caches the load ends {gap} m away");

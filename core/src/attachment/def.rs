@@ -109,7 +109,7 @@ impl AttachmentProps {
 /// // Two held particles make the rope leave the wall at a set angle.
 /// world.create_attachment(AttachmentDef::group(rope, [Place::Start, Place::Particle(1)]))?;
 /// (0..60).for_each(|_| world.step());
-/// assert_eq!(world[rope].points()[1], vec3!(0.1, 0, 0));
+/// assert_eq!(world[rope].particles()[1], vec3!(0.1, 0, 0));
 /// # Ok::<(), tautline::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

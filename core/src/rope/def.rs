@@ -49,7 +49,7 @@ impl RopeProps {
 /// let mut world = World::default();
 /// let id = world.create_rope(def)?;
 /// assert_eq!(world[id].rest_length(), fx!(10));
-/// assert_eq!(world[id].points().len(), 33);
+/// assert_eq!(world[id].particles().len(), 33);
 /// # Ok::<(), tautline::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

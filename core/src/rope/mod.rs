@@ -1,12 +1,16 @@
 //! Ropes: chains of particles that pull but never push.
 
 mod def;
+mod line;
 mod path;
+mod places;
 
 use alloc::vec::Vec;
 use alloc::{format, vec};
 
 pub use def::{RopeDef, RopeProps};
+pub(crate) use line::Bend;
+pub use line::Vertex;
 use path::{Path, share_of};
 use serde::{Deserialize, Serialize};
 
@@ -57,6 +61,8 @@ pub struct Rope {
     drawn_points: Vec<Fx>,
     pub(crate) positions: Vec<Vec3>,
     pub(crate) velocities: Vec<Vec3>,
+    /// By ascending place, and all between the ends.
+    pub(crate) bends: Vec<Bend>,
     pub(crate) tensions: Vec<Fx>,
     pub(crate) end_tensions: [Fx; 2],
     pub(crate) rest: Rest,
@@ -70,6 +76,7 @@ reusing_clone!(Rope {
     drawn_points,
     positions,
     velocities,
+    bends,
     tensions,
     end_tensions,
     rest,
@@ -92,12 +99,12 @@ impl Rope {
         self.tensions.len() as u32
     }
 
-    /// Its centre line, from start to end.
-    pub fn points(&self) -> &[Vec3] {
+    /// Where its particles are, from start to end. [`points`](Self::points) has its whole centre line.
+    pub fn particles(&self) -> &[Vec3] {
         &self.positions
     }
 
-    /// The velocity of each of its [`points`](Self::points), in m/s.
+    /// The velocity of each of its [`particles`](Self::particles), in m/s.
     pub fn velocities(&self) -> &[Vec3] {
         &self.velocities
     }
@@ -119,12 +126,12 @@ impl Rope {
 
     /// Where a place is in the world, between particles too. `None` if it is off the rope.
     pub fn position_at(&self, place: Place) -> Option<Vec3> {
-        self.sample(&self.positions, place)
+        Some(self.vertex_at(self.distance_to(place)?).position)
     }
 
     /// The velocity of a place, in m/s. `None` if it is off the rope.
     pub fn velocity_at(&self, place: Place) -> Option<Vec3> {
-        self.sample(&self.velocities, place)
+        Some(self.vertex_at(self.distance_to(place)?).velocity)
     }
 
     /// How many metres of rope lie before a place. `None` if it is off the rope.
@@ -152,6 +159,7 @@ impl Rope {
             drawn_points: path.distances.iter().map(at_rest).collect(),
             positions: path.spread(def.segments),
             velocities: vec![def.velocity; def.segments as usize + 1],
+            bends: Vec::new(),
             tensions: vec![Fx::ZERO; def.segments as usize],
             end_tensions: [Fx::ZERO; 2],
             rest: Rest::STIRRED,
@@ -173,6 +181,14 @@ impl Rope {
                 "does not have one entry for each particle",
             )?;
             values.iter().try_for_each(|&value| each_within(field, value, most))?;
+        }
+        let inside = |bend: &Bend| bend.along > Fx::ZERO && bend.along < self.rest_length;
+        let in_order = self.bends.iter().all(inside) && self.bends.is_sorted_by(|a, b| a.along < b.along);
+        require(in_order, "bends", "is out of order")?;
+        for bend in &self.bends {
+            each_within("bends", bend.position, MAX_COORDINATE)?;
+            each_within("bends", bend.velocity, MAX_SPEED)?;
+            within("bends", bend.slide, -MAX_SPEED..=MAX_SPEED)?;
         }
         within("points", self.drawn_points.len(), 0..=MAX_DRAWN_POINTS as usize)?;
         self.drawn_points.iter().try_for_each(|&along| within("points", along, Fx::ZERO..=self.rest_length))
@@ -254,14 +270,6 @@ impl Rope {
         let in_segments = along.times(self.segments()) / self.rest_length;
         let segment = in_segments.to_int().min(self.segments() as i32 - 1);
         (segment as usize, in_segments - Fx::from_int(segment))
-    }
-
-    fn sample(&self, values: &[Vec3], place: Place) -> Option<Vec3> {
-        if let Place::Particle(index) = place {
-            return values.get(index as usize).copied();
-        }
-        let (segment, share) = self.locate(self.distance_to(place)?);
-        Some(values[segment].lerp(values[segment + 1], share))
     }
 }
 

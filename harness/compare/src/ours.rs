@@ -82,7 +82,7 @@ impl Engine for Tautline {
 
     fn observe(&self) -> Observation {
         let path = |&(rope, load): &(RopeId, BodyId)| {
-            let points = self.world[rope].points().iter().copied();
+            let points = self.world[rope].points();
             points.chain([self.world[load].position()]).map(observed).collect()
         };
         let blocks = self.blocks.iter().map(|&block| observed(self.world[block].position())).collect();

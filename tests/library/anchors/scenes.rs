@@ -205,7 +205,7 @@ fn the_sample_crane_is_in_place_before_its_rope_is_tied_and_its_lamp_follows_the
     for _ in 0..240 {
         scene.apply_due(&mut world).unwrap();
         world.step();
-        let points = world[hoist].points();
+        let points = world[hoist].particles();
         assert!(points[0].distance(world[boom].pose().to_world(vec3!(5, -0.2, 0))) < fx!(1e-6));
         let (stretch, may_be_slack) = (points[0].distance(points[12]) - fx!(3.8), world.tick() > 200);
         assert!(stretch < fx!(0.02) && (may_be_slack || stretch > fx!(-0.02)), "tick {}", world.tick());
