@@ -19,6 +19,8 @@ pub(crate) struct ContactCache {
     pub twist: Fx,
     /// How many rounds it was solved in.
     pub rounds: u8,
+    /// That substep was one of so many in a second.
+    pub rate: u16,
 }
 
 /// A patch on which two bodies touch. A pair can have several, each with its own normal.

@@ -3,13 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use crate::codec::Digest;
-use crate::{AnchorId, AttachmentId, BodyId, ControlId, JointId, Name};
+use crate::{AnchorId, AttachmentId, BodyId, ControlId, JointId, Name, RopeId};
 
 /// What happened, and to which object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum EventKind {
-    /// An attachment's force passed its break force.
+    /// An attachment's force passed its break force, or its rope's tension passed the rope's greatest.
     AttachmentBroke(AttachmentId),
     /// An attachment went with its rope or its target, when that was removed.
     AttachmentLost(AttachmentId),
@@ -25,6 +25,10 @@ pub enum EventKind {
     AnchorLost(AnchorId),
     /// A control went with its body, its rope or its target, when that was removed.
     ControlLost(ControlId),
+    /// A rope with a sound started moving.
+    RopeStarted(RopeId),
+    /// A rope with a sound came to rest.
+    RopeStopped(RopeId),
 }
 
 impl EventKind {
@@ -39,6 +43,8 @@ impl EventKind {
             Self::JointLost(_) => "joint_lost",
             Self::AnchorLost(_) => "anchor_lost",
             Self::ControlLost(_) => "control_lost",
+            Self::RopeStarted(_) => "rope_started",
+            Self::RopeStopped(_) => "rope_stopped",
         }
     }
 }

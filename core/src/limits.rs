@@ -16,6 +16,12 @@ pub const MAX_GRAVITY_SCALE: Fx = fx!(100);
 pub const MAX_DAMPING: Fx = fx!(1_000);
 /// The greatest coefficient of friction.
 pub const MAX_FRICTION: Fx = fx!(100);
+/// The greatest variation of a rope's wind.
+pub const MAX_WIND_VARIATION: Fx = fx!(10);
+/// The greatest density of water, in kg/m³.
+pub const MAX_DENSITY: Fx = fx!(100_000);
+/// The greatest sleep speed of a rope, in m/s.
+pub const MAX_SLEEP_SPEED: Fx = fx!(10);
 
 /// The least mass of a body or a whole rope, in kg.
 pub const MIN_MASS: Fx = fx!(0.001);
@@ -48,6 +54,10 @@ pub const MIN_TICK_RATE: u32 = 10;
 pub const MAX_TICK_RATE: u32 = 1_000;
 /// The most substeps in a tick.
 pub const MAX_SUBSTEPS: u32 = 64;
+/// The least that a rope's greatest time step can be, in seconds. [`MAX_SUBSTEPS`] holds too.
+pub const MIN_TIME_STEP: Fx = fx!(0.0001);
+/// The most solver iterations that a rope can ask for.
+pub const MAX_SOLVER_ITERATIONS: u32 = 10_000;
 
 /// The least rest length of a rope's segment, in metres.
 pub const MIN_SEGMENT_LENGTH: Fx = fx!(0.001);
@@ -72,6 +82,8 @@ pub const MAX_JOINTS: u32 = 100_000;
 pub const MAX_ANCHORS: u32 = 50_000;
 /// The most controls in a world.
 pub const MAX_CONTROLS: u32 = 10_000;
+/// The most areas of wind or water in a world.
+pub const MAX_AREAS: u32 = 1_000;
 /// The most bytes in a name.
 pub const MAX_NAME_BYTES: u32 = 255;
 /// The most bytes in a portable snapshot.

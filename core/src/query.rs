@@ -1,19 +1,25 @@
-//! Questions about where the bodies are.
+//! Questions about where the bodies and ropes are.
+
+mod ropes;
 
 use alloc::vec::Vec;
+
+pub use ropes::RopeHit;
 
 use crate::error::{Checked, Fault, each_within, require, unit_rotation, within};
 use crate::geometry::{self, Aabb, Closest, Sweep, Workspace};
 use crate::limits::MAX_COORDINATE;
 use crate::macros::setters;
-use crate::{Body, BodyId, Error, Fx, Pose, Shape, Vec3, World, fx};
+use crate::state::State;
+use crate::{Body, BodyId, Error, Fx, Pose, RopeId, Shape, Vec3, World, fx};
 
 /// Bounds are grown by this, so that rounding culls no hit even from across the world.
 const PADDING: Fx = fx!(0.01);
 /// No two points of a world are this far apart.
 const ACROSS_THE_WORLD: Fx = MAX_COORDINATE.times(4);
 
-/// Which bodies a query can find. It never finds one that has no shape or does not collide.
+/// What a query can find. It never finds a body that has no shape or does not collide, or a
+/// disabled rope.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Filter {
@@ -21,13 +27,15 @@ pub struct Filter {
     pub mask: u32,
     /// A body to pass over, such as the one that asks.
     pub skip: Option<BodyId>,
+    /// A rope to pass over.
+    pub skip_rope: Option<RopeId>,
     /// Whether sensors are found. The default is false.
     pub sensors: bool,
 }
 
 impl Default for Filter {
     fn default() -> Self {
-        Self { mask: u32::MAX, skip: None, sensors: false }
+        Self { mask: u32::MAX, skip: None, skip_rope: None, sensors: false }
     }
 }
 
@@ -37,6 +45,8 @@ impl Filter {
         mask(u32) => mask;
         /// Sets [`skip`](#structfield.skip).
         skip(BodyId) => skip;
+        /// Sets [`skip_rope`](#structfield.skip_rope).
+        skip_rope(RopeId) => skip_rope;
         /// Sets [`sensors`](#structfield.sensors).
         sensors(bool) => sensors;
     }
@@ -132,8 +142,7 @@ impl World {
         filter: Filter,
     ) -> Result<Option<Hit>, Error> {
         let (direction, limit) = checked_ray(origin, direction, max_distance).map_err(refusal)?;
-        let sweep = Sweep::ray(origin, direction);
-        Ok(self.first_hit(filter, limit, |body, limit| body.hit_by_ray(origin, direction, &sweep, limit)))
+        Ok(self.state.body_on_ray(origin, direction, limit, filter))
     }
 
     /// Every body along a ray, each where the ray first meets it.
@@ -146,7 +155,7 @@ impl World {
     ) -> Result<Vec<Hit>, Error> {
         let (direction, limit) = checked_ray(origin, direction, max_distance).map_err(refusal)?;
         let sweep = Sweep::ray(origin, direction);
-        Ok(self.all_hits(filter, |body| body.hit_by_ray(origin, direction, &sweep, limit)))
+        Ok(self.state.all_hits(filter, |body| body.hit_by_ray(origin, direction, &sweep, limit)))
     }
 
     /// The first body that a shape touches as it moves along a line without turning. A body that it
@@ -162,7 +171,7 @@ impl World {
         let pose = checked_probe(shape, pose.into()).map_err(refusal)?;
         let (direction, limit) = checked_ray(pose.position, direction, max_distance).map_err(refusal)?;
         let (sweep, mut work) = (Sweep::new(shape.aabb(&pose), direction), Workspace::default());
-        Ok(self.first_hit(filter, limit, |target, limit| {
+        Ok(self.state.first_hit(filter, limit, |target, limit| {
             sweep.entry(&target.bounds()).filter(|&entry| entry <= limit)?;
             let hit = geometry::cast_shape(
                 shape,
@@ -180,7 +189,7 @@ impl World {
     /// The bodies that a point is in or on, each with its nearest way out. A mesh has no inside.
     pub fn bodies_at(&self, point: Vec3, filter: Filter) -> Result<Vec<Hit>, Error> {
         each_within("point", point, MAX_COORDINATE).map_err(refusal)?;
-        Ok(self.all_hits(filter, |body| body.near_point(point, Fx::ZERO)))
+        Ok(self.state.all_hits(filter, |body| body.near_point(point, Fx::ZERO)))
     }
 
     /// The bodies that a shape overlaps or touches, deepest first. Moving the shape by
@@ -193,7 +202,7 @@ impl World {
     ) -> Result<Vec<Hit>, Error> {
         let pose = checked_probe(shape, pose.into()).map_err(refusal)?;
         let (bounds, mut work) = (shape.aabb(&pose), Workspace::default());
-        Ok(self.all_hits(filter, |body| {
+        Ok(self.state.all_hits(filter, |body| {
             body.bounds().overlaps(&bounds).then(|| body.near_shape(shape, &pose, Fx::ZERO, &mut work))?
         }))
     }
@@ -202,7 +211,7 @@ impl World {
     pub fn nearest_body(&self, point: Vec3, max_distance: Fx, filter: Filter) -> Result<Option<Hit>, Error> {
         let limit =
             each_within("point", point, MAX_COORDINATE).and(checked_limit(max_distance)).map_err(refusal)?;
-        Ok(self.first_hit(filter, limit, |body, limit| body.near_point(point, limit)))
+        Ok(self.state.nearest_body(point, limit, filter))
     }
 
     /// The point of body `to` that is nearest to body `from`, or deepest in it. The matching point
@@ -225,10 +234,21 @@ impl World {
         to.near_shape(from.shape, &from.body.pose, ACROSS_THE_WORLD, &mut Workspace::default())
             .ok_or_else(|| refuse("shape", "is a mesh or a height field, and so is the other body's"))
     }
+}
+
+impl State {
+    pub fn nearest_body(&self, point: Vec3, limit: Fx, filter: Filter) -> Option<Hit> {
+        self.first_hit(filter, limit, |body, limit| body.near_point(point, limit))
+    }
+
+    fn body_on_ray(&self, origin: Vec3, direction: Vec3, limit: Fx, filter: Filter) -> Option<Hit> {
+        let sweep = Sweep::ray(origin, direction);
+        self.first_hit(filter, limit, |body, limit| body.hit_by_ray(origin, direction, &sweep, limit))
+    }
 
     /// In order of id.
     fn candidates(&self, filter: Filter) -> impl Iterator<Item = Candidate<'_>> {
-        let admitted = self.bodies().filter(move |&(id, body)| filter.admits(id, body));
+        let admitted = self.bodies.iter().filter(move |&(id, body)| filter.admits(id, body));
         admitted.filter_map(|(id, body)| Some(Candidate { id, body, shape: body.collider()? }))
     }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Checked, no_longer_than, within};
-use crate::limits::{MAX_GRAVITY, MAX_SUBSTEPS, MAX_TICK_RATE, MIN_TICK_RATE};
+use crate::limits::{MAX_GRAVITY, MAX_SPEED, MAX_SUBSTEPS, MAX_TICK_RATE, MIN_TICK_RATE};
 use crate::macros::setters;
 use crate::tolerances::{CALM_SUBSTEP_RATE, SUBSTEP_RATE};
 use crate::{Vec3, vec3};
@@ -21,11 +21,13 @@ pub struct Settings {
     pub substeps: Option<u32>,
     /// Whether what has come to rest may sleep. The default is true.
     pub sleep: bool,
+    /// In m/s. It moves ropes that have air resistance. The default is none.
+    pub wind: Vec3,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { gravity: vec3!(0, -9.81, 0), tick_rate: 60, substeps: None, sleep: true }
+        Self { gravity: vec3!(0, -9.81, 0), tick_rate: 60, substeps: None, sleep: true, wind: Vec3::ZERO }
     }
 }
 
@@ -39,6 +41,8 @@ impl Settings {
         substeps(u32) => substeps;
         /// Sets [`sleep`](#structfield.sleep).
         sleep(bool) => sleep;
+        /// Sets [`wind`](#structfield.wind).
+        wind(Vec3) => wind;
     }
 
     pub(crate) fn substep_count(&self) -> u32 {
@@ -53,6 +57,7 @@ impl Settings {
 
     pub(crate) fn check(&self) -> Checked {
         no_longer_than("gravity", self.gravity, MAX_GRAVITY)?;
+        no_longer_than("wind", self.wind, MAX_SPEED)?;
         within("tick_rate", self.tick_rate, MIN_TICK_RATE..=MAX_TICK_RATE)?;
         within("substeps", self.substep_count(), 1..=MAX_SUBSTEPS)
     }

@@ -32,6 +32,8 @@ pub(crate) enum Rest {
 
 impl Rest {
     pub const STIRRED: Self = Self::Awake(Lull { still: 0, calm: 0 });
+    /// A new rope that is to fall asleep in its first tick, without moving. No count gets this high.
+    pub const DOZING: Self = Self::Awake(Lull { still: u16::MAX, calm: 0 });
 
     #[inline]
     pub fn is_awake(self) -> bool {
@@ -85,7 +87,7 @@ impl Bond {
 impl State {
     /// Every bond but contacts.
     pub fn bonds(&self) -> impl Iterator<Item = Bond> {
-        let attachments = self.attachments.iter().filter(|(_, attachment)| !attachment.broken);
+        let attachments = self.attachments.iter().filter(|(_, attachment)| attachment.acts(&self.ropes));
         attachments
             .filter_map(|(_, attachment)| Some(Bond::new(attachment.rope, attachment.target.member()?)))
             .chain(self.coupling_bonds())
@@ -96,14 +98,16 @@ impl State {
     pub fn rest(&self, member: Member) -> Rest {
         match member {
             Member::Body(id) => self.bodies[id].rest,
-            Member::Rope(id) => self.ropes[id].rest,
+            Member::Rope(id) if self.ropes[id].props.enabled => self.ropes[id].rest,
+            Member::Rope(_) => Rest::Asleep(ALONE),
         }
     }
 
     pub fn set_rest(&mut self, member: Member, rest: Rest) {
         match member {
             Member::Body(id) => self.bodies[id].rest = rest,
-            Member::Rope(id) => self.ropes[id].rest = rest,
+            Member::Rope(id) if self.ropes[id].props.enabled => self.ropes[id].rest = rest,
+            Member::Rope(_) => {}
         }
     }
 
@@ -111,7 +115,7 @@ impl State {
     pub fn can_be_pushed(&self, member: Member) -> bool {
         match member {
             Member::Body(id) => self.bodies[id].is_dynamic(),
-            Member::Rope(_) => true,
+            Member::Rope(id) => self.ropes[id].props.enabled,
         }
     }
 
@@ -150,6 +154,7 @@ impl State {
 
     fn wake_where(&mut self, wakes: impl Fn(Rest) -> bool) {
         self.bodies.change_where(|body| wakes(body.rest), |body| body.rest = Rest::STIRRED);
-        self.ropes.change_where(|rope| wakes(rope.rest), |rope| rope.rest = Rest::STIRRED);
+        self.ropes
+            .change_where(|rope| rope.props.enabled && wakes(rope.rest), |rope| rope.rest = Rest::STIRRED);
     }
 }

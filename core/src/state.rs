@@ -12,7 +12,7 @@ use crate::indexed::Indexed;
 use crate::limits::MAX_PARTICLES;
 use crate::macros::reusing_clone;
 use crate::store::{Part, Store};
-use crate::{Anchor, Attachment, Body, Control, Error, Event, EventKind, Joint, Name, Rope, Settings};
+use crate::{Anchor, Area, Attachment, Body, Control, Error, Event, EventKind, Joint, Name, Rope, Settings};
 
 /// A 128-bit hash of all of a world's state. It prints as 32 hexadecimal digits.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -105,6 +105,7 @@ state! {
     joints: Store<Joint>,
     anchors: Indexed<Anchor>,
     controls: Indexed<Control>,
+    areas: Store<Area>,
 }
 
 impl State {
@@ -148,6 +149,7 @@ impl State {
         }
         self.check_anchors()?;
         self.check_controls()?;
+        self.check_areas()?;
         self.check_particle_room(0)
     }
 }

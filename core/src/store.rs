@@ -117,6 +117,12 @@ impl<T: Stored> Store<T> {
         self.slots.get(slot as usize)?.object.as_ref()
     }
 
+    /// The same with its id.
+    pub fn entry_at(&self, slot: u32) -> Option<(T::Id, &T)> {
+        let entry = self.slots.get(slot as usize)?;
+        Some((T::Id::from_key(Key { slot, generation: entry.generation }), entry.object.as_ref()?))
+    }
+
     pub fn find(&self, id: T::Id) -> Result<&T, Error> {
         self.get(id).ok_or_else(|| missing(id))
     }

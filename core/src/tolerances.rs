@@ -27,6 +27,13 @@ pub const SLEEP_SPEED: Fx = fx!(0.01);
 /// The same for all else, which has no friction to stop it. A swing is this slow for so long only
 /// within 0.07° of hanging straight, so it never freezes at its top.
 pub const FREE_SLEEP_SPEED: Fx = fx!(0.003);
+/// A rope with a sound starts moving above this speed, in m/s, unless its sleep speed is higher.
+pub const AUDIBLE_SPEED: Fx = fx!(0.02);
+
+/// How many gusts a rope draws in a second.
+pub const GUST_RATE: u32 = 4;
+/// Water lifts a rope with at most this many times its weight.
+pub const ROPE_BUOYANCY: Fx = fx!(100);
 
 /// The share of a position error that one substep removes. More rebounds, and less sags.
 pub const RECOVERY: Fx = fx!(0.125);
@@ -62,7 +69,8 @@ pub const SPRING_PULL: Fx = fx!(20_000);
 /// The turn in a substep, in radians, beyond which a light body in a heavy load path is braked.
 pub const FOLLOWED_TURN: Fx = fx!(0.25);
 
-/// The most times that a substep solves a rig, each time from the last one's tensions.
+/// The most times that a substep solves a rig, each time from the last one's tensions, unless one
+/// of its ropes asks for more.
 pub const MAX_PASSES: u32 = 8;
 /// A segment that was wrongly taken for taut or slack earns another pass if it is off by more
 /// than this, in m/s, beyond 1/64 of its chain's greatest pull.

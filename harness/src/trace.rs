@@ -6,7 +6,8 @@ use std::fmt::Display;
 use std::io::{Result, Write};
 
 use tautline::{
-    Anchor, AnchorId, Attachment, Body, BodyId, Control, Event, Fx, Joint, Name, Quat, Rope, Vec3, World,
+    Anchor, AnchorId, Area, Attachment, Body, BodyId, Control, Event, Fx, Joint, Name, Quat, Rope, RopeId,
+    Sound, Vec3, World,
 };
 
 /// Writes an object with the given keys and values.
@@ -24,16 +25,18 @@ macro_rules! object {
 
 pub fn write_line(out: &mut impl Write, world: &World) -> Result<()> {
     let anchors: Vec<_> = world.anchors().map(|(id, anchor)| Link { world, id, anchor }).collect();
+    let ropes: Vec<_> = world.ropes().map(|(id, rope)| Line::new(world, id, rope)).collect();
     object!(out,
         "tick": world.tick(),
         "hash": world.hash().to_string(),
         "bodies": ByName(world.bodies().map(|(id, body)| (id, &body.props().name, body))),
-        "ropes": ByName(world.ropes().map(|(id, rope)| (id, &rope.props().name, rope))),
+        "ropes": ByName(ropes.iter().map(|line| (line.id, &line.rope.props().name, line))),
         "attachments": ByName(world.attachments().map(|(id, tie)| (id, &tie.props().name, tie))),
         "joints": ByName(world.joints().map(|(id, joint)| (id, &joint.props().name, joint))),
         "contacts": Contacts(world),
         "anchors": ByName(anchors.iter().map(|link| (link.id, &link.anchor.props().name, link))),
         "controls": ByName(world.controls().map(|(id, control)| (id, &control.props().name, control))),
+        "areas": ByName(world.areas().map(|(id, area)| (id, &area.props().name, area))),
         "events": world.events(),
     )?;
     out.write_all(b"\n")
@@ -50,6 +53,19 @@ impl Link<'_> {
     fn key_of(&self, body: BodyId) -> String {
         let name = &self.world[body].props().name;
         if name.is_empty() { body.to_string() } else { name.to_string() }
+    }
+}
+
+/// A rope, with whether its start and its end are held.
+struct Line<'a> {
+    id: RopeId,
+    rope: &'a Rope,
+    bound: [bool; 2],
+}
+
+impl<'a> Line<'a> {
+    fn new(world: &World, id: RopeId, rope: &'a Rope) -> Self {
+        Self { id, rope, bound: world.end_attachments(id).unwrap_or_default().map(|held| held.is_some()) }
     }
 }
 
@@ -84,12 +100,31 @@ json! {
         "asleep": body.is_asleep(),
         "tag": body.props().tag,
     );
-    Rope = |rope, out| object!(out,
-        "points": rope.points().collect::<Vec<_>>(),
-        "rest_length": rope.rest_length(),
-        "tension": rope.tension(),
-        "asleep": rope.is_asleep(),
-        "tag": rope.props().tag,
+    Line<'_> = |line, out| object!(out,
+        "points": line.rope.points().collect::<Vec<_>>(),
+        "rest_length": line.rope.rest_length(),
+        "tension": line.rope.tension(),
+        "asleep": line.rope.is_asleep(),
+        "enabled": line.rope.props().enabled,
+        "bound": line.bound,
+        "sound": line.rope.sound(),
+        "tag": line.rope.props().tag,
+    );
+    Option<Sound> = |sound, out| match sound {
+        None => out.write_all(b"null"),
+        Some(sound) => object!(out,
+            "along": sound.along,
+            "position": sound.position,
+            "velocity": sound.velocity,
+            "angle": sound.angle,
+            "moving": sound.is_moving,
+        ),
+    };
+    Area = |area, out| object!(out,
+        "position": area.props().position,
+        "rotation": area.props().rotation,
+        "half_extents": area.props().half_extents,
+        "tag": area.props().tag,
     );
     Attachment = |attachment, out| object!(out,
         "force": attachment.force(),

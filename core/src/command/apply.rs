@@ -3,6 +3,7 @@
 use super::Command;
 use crate::error::Checked;
 use crate::id::{Id, Key};
+use crate::sleep::Rest;
 use crate::state::State;
 use crate::{
     Attachment, AttachmentDef, AttachmentId, Body, BodyId, Error, EventKind, Rope, RopeDef, RopeId, Target,
@@ -31,6 +32,11 @@ impl State {
             Command::CreateControl(ref def) => return Ok(Some(self.create_control(def)?.key())),
             Command::RemoveControl(id) => self.remove_control(id)?,
             Command::RetuneControl(id, ref props) => self.retune_control(id, props)?,
+            Command::CreateArea(ref def) => return Ok(Some(self.create_area(def)?.key())),
+            Command::RemoveArea(id) => self.remove_area(id)?,
+            Command::RetuneArea(id, ref props) => self.retune_area(id, props)?,
+            Command::BindEnds(id, radius) => self.bind_ends(id, radius)?,
+            Command::SetSound(id, place) => self.set_sound(id, place)?,
             Command::RemoveBody(id) => {
                 self.bodies.find(id)?;
                 self.wake_around(id);
@@ -61,9 +67,7 @@ impl State {
                 self.wake_all();
             }
             Command::RetuneBody(id, ref props) => self.retune_body(id, props)?,
-            Command::RetuneRope(id, ref props) => {
-                self.change_rope(id, |rope| props.check().map(|()| rope.props = props.clone()))?;
-            }
+            Command::RetuneRope(id, ref props) => self.retune_rope(id, props)?,
             Command::RetuneAttachment(id, ref props) => {
                 let attachment = self.attachments.find_mut(id)?;
                 props.check().map_err(|fault| fault.of("attachment", &attachment.props.name))?;
@@ -110,12 +114,15 @@ impl State {
     }
 
     fn create_rope(&mut self, def: &RopeDef) -> Result<RopeId, Error> {
-        let rope = Rope::new(def).map_err(|fault| fault.of("rope", &def.props.name))?;
+        let rope = Rope::new(def).and_then(|mut rope| rope.set_sound(def.sound).map(|()| rope));
+        let rope = rope.map_err(|fault| fault.of("rope", &def.props.name))?;
         self.check_particle_room(rope.positions.len())?;
-        self.ropes.insert(rope)
+        let binding = self.first_binding(&rope, def)?;
+        let id = self.ropes.insert(rope)?;
+        self.bind(id, binding).map(|()| id)
     }
 
-    fn create_attachment(&mut self, def: &AttachmentDef) -> Result<AttachmentId, Error> {
+    pub fn create_attachment(&mut self, def: &AttachmentDef) -> Result<AttachmentId, Error> {
         self.ropes.find(def.rope)?;
         match def.target {
             Target::World => {}
@@ -133,7 +140,12 @@ impl State {
     fn wake_attached(&mut self, id: AttachmentId) {
         let attachment = &self.attachments[id];
         let members = [Some(attachment.rope.into()), attachment.target.member()];
-        members.into_iter().flatten().for_each(|member| self.disturb(member));
+        for member in members.into_iter().flatten() {
+            // A rope that is to start asleep must be able to get its attachments first.
+            if self.rest(member) != Rest::DOZING {
+                self.disturb(member);
+            }
+        }
     }
 
     fn lose_attachments(&mut self, depends: impl Fn(&Attachment) -> bool) {

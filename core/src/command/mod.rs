@@ -8,9 +8,9 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    AnchorDef, AnchorId, AnchorProps, AttachmentDef, AttachmentId, AttachmentProps, BodyDef, BodyId,
-    BodyProps, ControlDef, ControlId, ControlProps, JointDef, JointId, JointProps, Place, Pose, RopeDef,
-    RopeId, RopeProps, Settings, Vec3,
+    AnchorDef, AnchorId, AnchorProps, AreaDef, AreaId, AreaProps, AttachmentDef, AttachmentId,
+    AttachmentProps, BodyDef, BodyId, BodyProps, ControlDef, ControlId, ControlProps, Fx, JointDef, JointId,
+    JointProps, Place, Pose, RopeDef, RopeId, RopeProps, Settings, Vec3,
 };
 
 /// One change. Replays store the variant's index, so new variants go at the end.
@@ -46,6 +46,11 @@ pub(crate) enum Command {
     CreateControl(ControlDef),
     RemoveControl(ControlId),
     RetuneControl(ControlId, ControlProps),
+    CreateArea(AreaDef),
+    RemoveArea(AreaId),
+    RetuneArea(AreaId, AreaProps),
+    BindEnds(RopeId, Fx),
+    SetSound(RopeId, Option<(u32, Fx)>),
 }
 
 /// What has changed a world since a recorder last looked. It is no part of the state.

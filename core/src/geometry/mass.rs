@@ -70,7 +70,7 @@ impl Moments {
         }
     }
 
-    fn of_convex(core: &Core, rounding: Fx) -> Self {
+    pub fn of_convex(core: &Core, rounding: Fx) -> Self {
         let square = |length: Fx| Wide::product(length, length);
         match *core {
             Core::Point => Self::of_capsule(rounding, Fx::ZERO),

@@ -15,6 +15,7 @@ mod polytope;
 mod query;
 mod shape;
 mod shared;
+mod submerged;
 #[cfg(test)]
 mod tests;
 

@@ -198,6 +198,7 @@ fn objects(state: &State) -> BTreeMap<&'static str, u64> {
         ("joints", state.joints.iter().count() as u64),
         ("anchors", state.anchors.iter().count() as u64),
         ("controls", state.controls.iter().count() as u64),
+        ("areas", state.areas.iter().count() as u64),
     ])
 }
 
@@ -233,5 +234,10 @@ fn label(command: &Command) -> &'static str {
         Command::CreateControl(..) => "create_control",
         Command::RemoveControl(..) => "remove_control",
         Command::RetuneControl(..) => "retune_control",
+        Command::CreateArea(..) => "create_area",
+        Command::RemoveArea(..) => "remove_area",
+        Command::RetuneArea(..) => "retune_area",
+        Command::BindEnds(..) => "bind_ends",
+        Command::SetSound(..) => "set_sound",
     }
 }

@@ -4,9 +4,13 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Checked, within};
-use crate::limits::{MAX_DAMPING, MAX_MASS, MAX_SIZE, MIN_MASS, MIN_SIZE};
+use crate::error::{Checked, no_longer_than, within};
+use crate::limits::{
+    MAX_DAMPING, MAX_FORCE, MAX_MASS, MAX_SIZE, MAX_SLEEP_SPEED, MAX_SOLVER_ITERATIONS, MAX_SPEED,
+    MAX_WIND_VARIATION, MIN_MASS, MIN_SIZE, MIN_TIME_STEP,
+};
 use crate::macros::setters;
+use crate::tolerances::MAX_PASSES;
 use crate::{Fx, Name, Vec3, fx};
 
 /// The properties of a rope, which [`World::retune_rope`](crate::World::retune_rope) changes.
@@ -23,11 +27,48 @@ pub struct RopeProps {
     pub radius: Fx,
     /// The rate at which its particles' velocity in the world decays, in 1/s. The default is 0.
     pub damping: Fx,
+    /// A wind of its own, in m/s, which adds to the world's and to that of areas. With one, its
+    /// air resistance counts as 1 at least. The default is none.
+    pub wind: Vec3,
+    /// Gusts: the whole wind is multiplied by 1 ± up to this, drawn again every 0.25 s. The default is 0.
+    pub wind_variation: Fx,
+    /// The rate at which its velocity nears the wind's, in 1/s. The default is 0.
+    pub air_resistance: Fx,
+    /// The rate at which its velocity nears the flow's under water, in 1/s. The default is 5.
+    pub water_resistance: Fx,
+    /// A tension above this, in newtons and averaged over the tick, breaks what holds its end, or
+    /// else what holds its start. The default is never.
+    pub max_force: Option<Fx>,
+    /// It may sleep once it, and the bodies that it is tied to, have stayed under this speed, in
+    /// m/s. The default is that of bodies.
+    pub sleep_speed: Option<Fx>,
+    /// Otherwise it does not move, pull or collide, and no query finds it. The default is true.
+    pub enabled: bool,
+    /// The most times that a substep solves it, with all that it is tied to. The default, 8, is
+    /// also the least.
+    pub solver_iterations: u32,
+    /// The longest substep that it takes, in seconds. The default is the world's.
+    pub max_time_step: Option<Fx>,
 }
 
 impl Default for RopeProps {
     fn default() -> Self {
-        Self { name: Name::default(), tag: 0, mass: Fx::ONE, radius: fx!(0.02), damping: Fx::ZERO }
+        Self {
+            name: Name::default(),
+            tag: 0,
+            mass: Fx::ONE,
+            radius: fx!(0.02),
+            damping: Fx::ZERO,
+            wind: Vec3::ZERO,
+            wind_variation: Fx::ZERO,
+            air_resistance: Fx::ZERO,
+            water_resistance: fx!(5),
+            max_force: None,
+            sleep_speed: None,
+            enabled: true,
+            solver_iterations: MAX_PASSES,
+            max_time_step: None,
+        }
     }
 }
 
@@ -36,6 +77,14 @@ impl RopeProps {
         self.name.check()?;
         within("mass", self.mass, MIN_MASS..=MAX_MASS)?;
         within("radius", self.radius, MIN_SIZE..=MAX_SIZE)?;
+        no_longer_than("wind", self.wind, MAX_SPEED)?;
+        within("wind_variation", self.wind_variation, Fx::ZERO..=MAX_WIND_VARIATION)?;
+        within("air_resistance", self.air_resistance, Fx::ZERO..=MAX_DAMPING)?;
+        within("water_resistance", self.water_resistance, Fx::ZERO..=MAX_DAMPING)?;
+        within("max_force", self.max_force.unwrap_or_default(), Fx::ZERO..=MAX_FORCE)?;
+        within("sleep_speed", self.sleep_speed.unwrap_or_default(), Fx::ZERO..=MAX_SLEEP_SPEED)?;
+        within("solver_iterations", self.solver_iterations, MAX_PASSES..=MAX_SOLVER_ITERATIONS)?;
+        within("max_time_step", self.max_time_step.unwrap_or(Fx::ONE), MIN_TIME_STEP..=Fx::ONE)?;
         within("damping", self.damping, Fx::ZERO..=MAX_DAMPING)
     }
 }
@@ -59,13 +108,36 @@ pub struct RopeDef {
     pub(crate) segments: u32,
     pub(crate) tension: Fx,
     pub(crate) velocity: Vec3,
+    pub(crate) asleep: bool,
+    pub(crate) bind_radius: Option<Fx>,
+    pub(crate) static_start: bool,
+    pub(crate) static_end: bool,
+    /// A segment, and an offset along it.
+    pub(crate) sound: Option<(u32, Fx)>,
 }
 
 impl RopeDef {
     /// A rope of 1 kg and 20 segments, drawn in straight lines through two or more points.
     pub fn through(points: impl IntoIterator<Item = Vec3>) -> Self {
         let points = points.into_iter().collect();
-        Self { props: RopeProps::default(), points, segments: 20, tension: Fx::ZERO, velocity: Vec3::ZERO }
+        Self {
+            props: RopeProps::default(),
+            points,
+            segments: 20,
+            tension: Fx::ZERO,
+            velocity: Vec3::ZERO,
+            asleep: false,
+            bind_radius: None,
+            static_start: false,
+            static_end: false,
+            sound: None,
+        }
+    }
+
+    /// Gives it a [`Sound`](crate::Sound), at an `offset` from 0 to 1 along a segment.
+    #[must_use]
+    pub fn sound(self, segment: u32, offset: Fx) -> Self {
+        Self { sound: Some((segment, offset)), ..self }
     }
 
     setters! {
@@ -76,6 +148,16 @@ impl RopeDef {
         tension(Fx) => tension;
         /// The starting velocity of every particle, in m/s.
         velocity(Vec3) => velocity;
+        /// Starts it asleep as it is drawn, with the bodies that are tied to it before the next step,
+        /// unless one of them moves or is driven.
+        asleep(bool) => asleep;
+        /// Attaches each end to the nearest body within this distance, as
+        /// [`World::bind_ends`](crate::World::bind_ends) does.
+        bind_radius(Fx) => bind_radius;
+        /// Attaches its start to the world.
+        static_start(bool) => static_start;
+        /// Attaches its end to the world.
+        static_end(bool) => static_end;
         /// Sets all the properties at once, such as another rope's.
         props(RopeProps) => props;
         /// Sets [`RopeProps::name`].
@@ -88,5 +170,23 @@ impl RopeDef {
         radius(Fx) => props.radius;
         /// Sets [`RopeProps::damping`].
         damping(Fx) => props.damping;
+        /// Sets [`RopeProps::wind`].
+        wind(Vec3) => props.wind;
+        /// Sets [`RopeProps::wind_variation`].
+        wind_variation(Fx) => props.wind_variation;
+        /// Sets [`RopeProps::air_resistance`].
+        air_resistance(Fx) => props.air_resistance;
+        /// Sets [`RopeProps::water_resistance`].
+        water_resistance(Fx) => props.water_resistance;
+        /// Sets [`RopeProps::max_force`].
+        max_force(Fx) => props.max_force;
+        /// Sets [`RopeProps::sleep_speed`].
+        sleep_speed(Fx) => props.sleep_speed;
+        /// Sets [`RopeProps::enabled`].
+        enabled(bool) => props.enabled;
+        /// Sets [`RopeProps::solver_iterations`].
+        solver_iterations(u32) => props.solver_iterations;
+        /// Sets [`RopeProps::max_time_step`].
+        max_time_step(Fx) => props.max_time_step;
     }
 }

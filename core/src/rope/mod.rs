@@ -1,18 +1,25 @@
 //! Ropes: chains of particles that pull but never push.
 
 mod def;
+mod ends;
+mod gust;
 mod line;
 mod path;
 mod places;
+mod repose;
+mod sound;
 
 use alloc::vec::Vec;
 use alloc::{format, vec};
 
 pub use def::{RopeDef, RopeProps};
+use gust::Gust;
 pub(crate) use line::Bend;
 pub use line::Vertex;
 use path::{Path, share_of};
 use serde::{Deserialize, Serialize};
+pub use sound::Sound;
+use sound::Speaker;
 
 use crate::error::{Checked, Fault, each_within, require, within};
 use crate::limits::{
@@ -66,6 +73,8 @@ pub struct Rope {
     pub(crate) tensions: Vec<Fx>,
     pub(crate) end_tensions: [Fx; 2],
     pub(crate) rest: Rest,
+    pub(crate) gust: Gust,
+    pub(crate) speaker: Option<Speaker>,
     #[serde(skip)]
     pub(crate) cache: RopeCache,
 }
@@ -80,6 +89,8 @@ reusing_clone!(Rope {
     tensions,
     end_tensions,
     rest,
+    gust,
+    speaker,
     cache
 });
 
@@ -139,9 +150,10 @@ impl Rope {
         self.along("place", place).ok()
     }
 
-    /// Whether it has come to rest, and costs nothing until something could move it.
+    /// Whether it has come to rest, and costs nothing until something could move it. A disabled
+    /// rope is asleep.
     pub fn is_asleep(&self) -> bool {
-        !self.rest.is_awake()
+        !self.is_awake() || self.rest == Rest::DOZING
     }
 
     pub(crate) fn new(def: &RopeDef) -> Checked<Self> {
@@ -162,7 +174,9 @@ impl Rope {
             bends: Vec::new(),
             tensions: vec![Fx::ZERO; def.segments as usize],
             end_tensions: [Fx::ZERO; 2],
-            rest: Rest::STIRRED,
+            rest: def.first_rest()?,
+            gust: Gust::default(),
+            speaker: None,
             cache: RopeCache::default(),
         })
     }
@@ -172,6 +186,7 @@ impl Rope {
         self.props.check()?;
         within("segments", self.tensions.len(), 1..=MAX_SEGMENTS as usize)?;
         check_length(self.rest_length, self.segments())?;
+        self.check_sound()?;
         for (field, values, most) in
             [("points", &self.positions, MAX_COORDINATE), ("velocity", &self.velocities, MAX_SPEED)]
         {

@@ -23,5 +23,10 @@ impl State {
                 }
             },
         );
+        if let Some(mut speaker) = self.ropes[rope].speaker.take() {
+            let piece;
+            (piece, speaker.along) = moved(speaker.along);
+            self.ropes[piece].speaker = Some(speaker);
+        }
     }
 }

@@ -9,8 +9,8 @@ use super::table::{Edits, Table};
 use crate::body::checked_pose;
 use crate::command::Command;
 use crate::{
-    AnchorProps, AttachmentProps, BodyId, BodyKind, BodyProps, ControlProps, Effect, Fx, JointProps, Pose,
-    Quat, RopeProps, Settings, Vec3,
+    AnchorProps, AreaProps, AttachmentProps, BodyId, BodyKind, BodyProps, ControlProps, Effect, Fx,
+    JointProps, Pose, Quat, RopeProps, Settings, Vec3,
 };
 
 type Reader = fn(&mut Table<'_>, &Names) -> Read<Action>;
@@ -29,6 +29,8 @@ const COMMANDS: &[(&str, Form)] = &[
     ("set_pose", Form::Instant(set_pose)),
     ("move_to", Form::Lasting(move_to)),
     ("set_particle", Form::Instant(set_particle)),
+    ("bind_ends", Form::Instant(super::rope_tools::bind_ends)),
+    ("set_sound", Form::Instant(super::rope_tools::set_sound)),
     ("set", Form::Instant(set)),
     ("remove", Form::Instant(remove)),
     ("relead", Form::Instant(anchors::relead)),
@@ -53,7 +55,7 @@ fn duration(table: &mut Table<'_>) -> Read<u32> {
     Some(value.read()?).filter(|&ticks| ticks > 0).ok_or_else(|| value.expected("1 or more"))
 }
 
-fn subject(table: &mut Table<'_>, names: &Names, kind: Kind) -> Read<Reference> {
+pub(super) fn subject(table: &mut Table<'_>, names: &Names, kind: Kind) -> Read<Reference> {
     names.refer(table.required_value(kind.word())?, &[kind])
 }
 
@@ -198,6 +200,7 @@ fn set(table: &mut Table<'_>, names: &Names) -> Read<Action> {
     }
     Ok(match object.kind {
         Kind::Body => retune!(BodyProps, body, retune_body),
+        Kind::Area => retune!(AreaProps, area, retune_area),
         Kind::Rope => retune!(RopeProps, rope, retune_rope),
         Kind::Attachment => retune!(AttachmentProps, attachment, retune_attachment),
         Kind::Anchor => retune!(AnchorProps, anchor, retune_anchor),

@@ -29,6 +29,7 @@
 // `objects` and `commands` turn each table into an action, through `table` and `value`. `load`
 // puts the actions in order, and `stage` runs them on a world.
 mod anchors;
+mod areas;
 mod commands;
 mod error;
 mod joints;
@@ -36,6 +37,7 @@ mod load;
 mod models;
 mod names;
 mod objects;
+mod rope_tools;
 mod shapes;
 mod source;
 mod stage;

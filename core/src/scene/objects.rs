@@ -14,8 +14,8 @@ use super::stage::{Action, Kind, Object, Refusal, Stage, action};
 use super::table::{Edits, Table};
 use super::value::{FromValue, Value, from_value};
 use crate::{
-    AnchorProps, AttachmentDef, AttachmentKind, AttachmentProps, BodyDef, BodyKind, BodyProps, ControlProps,
-    JointProps, Name, Place, RopeDef, RopeId, RopeProps, Settings, Target, Vec3,
+    AnchorProps, AreaProps, AttachmentDef, AttachmentKind, AttachmentProps, BodyDef, BodyKind, BodyProps,
+    ControlProps, JointProps, Name, Place, RopeDef, RopeId, RopeProps, Settings, Target, Vec3,
 };
 
 /// What `set` can change. Each key is spelt as its field.
@@ -36,13 +36,15 @@ macro_rules! properties {
 }
 
 properties! {
-    Settings: gravity, tick_rate, substeps, sleep;
+    Settings: gravity, tick_rate, substeps, sleep, wind;
     BodyProps: tag, kind, shape, mass, inertia, linear_damping, angular_damping, gravity_scale,
         lock_translation, lock_rotation, friction, restitution, collide, sensor, categories, mask;
-    RopeProps: tag, mass, radius, damping;
+    RopeProps: tag, mass, radius, damping, wind, wind_variation, air_resistance, water_resistance, max_force,
+        sleep_speed, enabled, solver_iterations, max_time_step;
     AttachmentProps: tag, kind, compliance, break_force, order;
     AnchorProps: tag, enabled, leader_points, follower_point;
     ControlProps: tag, enabled, effect;
+    AreaProps: tag, medium, half_extents, position, rotation;
     JointProps: tag, limits, cone, max_friction, motor, break_force, break_torque, priority, collide;
 }
 
@@ -57,6 +59,7 @@ from_value! {
 pub(super) fn spawn(kind: Kind, name: Name, table: &mut Table<'_>, names: &Names) -> Read<Action> {
     match kind {
         Kind::Body => body(name, table),
+        Kind::Area => super::areas::area(name, table),
         Kind::Rope => rope(name, table),
         Kind::Attachment => attachment(name, table, names),
         Kind::Anchor => anchors::anchor(name, table, names),
@@ -83,6 +86,11 @@ fn rope(name: Name, table: &mut Table<'_>) -> Read<Action> {
     table.update("segments", &mut def.segments)?;
     table.update("tension", &mut def.tension)?;
     table.update("velocity", &mut def.velocity)?;
+    table.update("asleep", &mut def.asleep)?;
+    table.update("bind_radius", &mut def.bind_radius)?;
+    table.update("static_start", &mut def.static_start)?;
+    table.update("static_end", &mut def.static_end)?;
+    table.update("sound", &mut def.sound)?;
     def.points = table.required("points")?;
     Ok(action(move |stage| {
         let id = stage.world.create_rope(def.clone())?;

@@ -7,7 +7,9 @@ use hashbrown::{HashMap, HashSet};
 
 use super::names::Reference;
 use crate::command::Command;
-use crate::{AnchorId, AttachmentId, BodyId, BodyKind, ControlId, Error, JointId, Name, RopeId, Vec3, World};
+use crate::{
+    AnchorId, AreaId, AttachmentId, BodyId, BodyKind, ControlId, Error, JointId, Name, RopeId, Vec3, World,
+};
 
 /// A spawn or a command, ready to run.
 pub(super) type Action = Box<dyn Fn(&mut Stage<'_>) -> Result<(), Refusal> + Send + Sync>;
@@ -103,6 +105,8 @@ macro_rules! kinds {
 }
 
 kinds! {
+    // First, so that an area wakes no rope that is to start asleep in it.
+    Area(AreaId): area, areas, find_area, remove_area, area;
     Body(BodyId): body, bodies, find_body, remove_body, body;
     // Anchors put bodies in place, which must come before anything takes hold of those.
     Anchor(AnchorId): anchor, anchors, find_anchor, remove_anchor, anchor;

@@ -95,6 +95,18 @@ impl Collisions {
         }
     }
 
+    /// Scales the last impulses to substeps of another length.
+    pub fn set_rate(&mut self, rate: u32) {
+        for cache in self.found.iter_mut().map(|found| &mut found.contact.cache) {
+            let was = u32::from(core::mem::replace(&mut cache.rate, rate as u16));
+            if was != rate && was != 0 {
+                let scale = |impulse: Fx| impulse.times(was).over(rate);
+                (cache.pushes, cache.friction) = (cache.pushes.map(scale), cache.friction.map(scale));
+                cache.twist = scale(cache.twist);
+            }
+        }
+    }
+
     /// Finds the same pairs' contacts again part-way through a long tick. What the tick has brought
     /// so far is kept, even for a pair that has parted.
     pub fn refresh<'a>(&mut self, moving: impl Fn(BodyId) -> Moving<'a>) {
@@ -253,6 +265,7 @@ fn inherit(manifold: &Manifold, origin: Vec3, before: &[Contact], taken: &mut [b
     let Some((old, taken)) = alike.min_by_key(|(old, _)| remoteness(old)) else { return (cache, Fx::ZERO) };
     *taken = true;
     (cache.friction, cache.twist, cache.rounds) = (old.cache.friction, old.cache.twist, old.cache.rounds);
+    cache.rate = old.cache.rate;
     let (mut left, mut is_heir) = (old.cache.pushes, [false; 4]);
     for (index, point) in manifold.points().iter().enumerate() {
         match old.cache.features.iter().position(|&feature| feature == point.feature) {

@@ -1,5 +1,7 @@
 //! Groups what is awake into islands, and decides which of them are calm and which fall asleep.
 
+mod wishes;
+
 use alloc::vec::Vec;
 
 use super::collisions::Collisions;
@@ -19,9 +21,15 @@ struct Entry {
     parent: u32,
     /// The speed up to which it is still.
     still_speed: Fx,
+    /// The greatest sleep speed that its ropes set, with the patience that goes with it.
+    allowance: (Fx, u32),
     /// Of the island: the least of its members', and whether this tick has ended either lull.
     lull: Lull,
     has_moved: bool,
+    /// Of the island: it is still only by a rope's own sleep speed, and so one tick in this many counts.
+    patience: u32,
+    /// Of the island: it stands through this tick and then sleeps, because its ropes start asleep.
+    is_dozing: bool,
     is_restless: bool,
     has_rope: bool,
     size: u32,
@@ -38,6 +46,8 @@ pub(super) struct Islands {
     first_rope: usize,
     /// Entries that a kinematic body in another island could move, after that body's entry.
     driven: Vec<[u32; 2]>,
+    /// In this tick, for the islands that are not calm.
+    substeps: u32,
 }
 
 /// A time as a count of ticks, at least one.
@@ -59,6 +69,13 @@ fn speed(body: &Body) -> Fx {
         + body.angular_velocity.rough_length() * body.reach.max(body.spread.gyration.max_norm())
 }
 
+fn is_faster(member: Member, than: Fx, state: &State) -> bool {
+    match member {
+        Member::Body(id) => speed(&state.bodies[id]) > than,
+        Member::Rope(id) => state.ropes[id].is_faster_than(than),
+    }
+}
+
 impl Islands {
     pub fn build(&mut self, state: &State, collisions: &Collisions) {
         self.entries.clear();
@@ -70,7 +87,9 @@ impl Islands {
             // A kinematic body must not lose even the slowest velocity that it was given.
             self.add(id.into(), body.rest, if body.is_dynamic() { FREE_SLEEP_SPEED } else { Fx::ZERO });
         }
-        state.ropes.iter().for_each(|(id, rope)| self.add(id.into(), rope.rest, FREE_SLEEP_SPEED));
+        for (id, rope) in state.ropes.iter().filter(|(_, rope)| rope.is_awake()) {
+            self.add(id.into(), rope.rest, FREE_SLEEP_SPEED);
+        }
         state.bonds().for_each(|bond| self.join(bond, state));
         for found in collisions.found.iter().filter(|found| !found.contact.is_sensor) {
             let [a, b] = found.contact.bodies;
@@ -82,6 +101,7 @@ impl Islands {
                 }
             }
         }
+        self.grant_wishes(state);
         // Parents come first, so one pass leaves every entry pointing at its root.
         for index in 0..self.entries.len() {
             let entry = self.entries[index];
@@ -99,12 +119,13 @@ impl Islands {
         for root in &mut self.entries {
             root.is_calm = !root.is_restless && may_be_calm(root.lull, &state.header.settings);
         }
+        self.find_dozers(state);
     }
 
     /// Whether something is awake and takes this pace.
     #[inline]
     pub fn takes(&self, member: Member, pace: Pace) -> bool {
-        self.root(member).is_some_and(|root| root.is_calm == pace.is_calm)
+        self.root(member).is_some_and(|root| root.is_calm == pace.is_calm && !root.is_dozing)
     }
 
     pub fn has_rope(&self, member: Member) -> bool {
@@ -132,13 +153,13 @@ impl Islands {
     /// Counts this tick towards each island's lulls, and puts to sleep those that are due.
     pub fn settle(&mut self, state: &mut State) {
         for index in 0..self.entries.len() {
-            let Entry { member, parent, still_speed, .. } = self.entries[index];
-            self.entries[parent as usize].has_moved |= match member {
-                Member::Body(id) => speed(&state.bodies[id]) > still_speed,
-                Member::Rope(id) => {
-                    state.ropes[id].velocities.iter().any(|speed| speed.rough_length() > still_speed)
-                }
-            };
+            let Entry { member, parent, still_speed, allowance: (allowed, patience), .. } =
+                self.entries[index];
+            let root = &mut self.entries[parent as usize];
+            if !root.has_moved && is_faster(member, still_speed, state) {
+                root.has_moved = allowed <= still_speed || is_faster(member, allowed, state);
+                root.patience = root.patience.max(patience);
+            }
         }
         for pair in &self.driven {
             let [driver, driven] = pair.map(|entry| self.entries[entry as usize]);
@@ -171,8 +192,11 @@ impl Islands {
             member,
             parent,
             still_speed,
+            allowance: (Fx::ZERO, 1),
             lull,
             has_moved: false,
+            patience: 1,
+            is_dozing: false,
             is_restless: false,
             has_rope: matches!(member, Member::Rope(_)),
             size: 0,
@@ -243,13 +267,20 @@ impl Entry {
     /// Decides, at an island's root, how all its members end the tick.
     fn decide(&mut self, state: &mut State) {
         let settings = &state.header.settings;
-        let count = |ticks: u16, is_over: bool| if is_over { 0 } else { ticks.saturating_add(1) };
+        let count = |ticks: u16, is_over: bool| if is_over { 0 } else { ticks.min(u16::MAX - 2) + 1 };
+        let is_skipped = !self.has_moved && !state.header.tick.is_multiple_of(self.patience.into());
         let lull = Lull {
-            still: count(self.lull.still, self.has_moved),
+            still: match self.lull.still {
+                // A rope that was to start asleep and did not has no time at rest behind it.
+                u16::MAX => 0,
+                still if is_skipped => still,
+                still => count(still, self.has_moved),
+            },
             calm: count(self.lull.calm, self.is_restless || !self.has_rope),
         };
-        let sleeps =
-            is_fixed(self.member, state) || settings.sleep && lull.still >= ticks(SLEEP_TIME, settings);
+        let sleeps = is_fixed(self.member, state)
+            || self.is_dozing
+            || settings.sleep && lull.still >= ticks(SLEEP_TIME, settings);
         self.changes_pace = !sleeps && self.is_calm != may_be_calm(lull, settings);
         self.rest = match self.size {
             _ if !sleeps => Rest::Awake(lull),

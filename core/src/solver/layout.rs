@@ -36,7 +36,7 @@ impl Layout {
         self.holds.clear();
         self.knotted.clear();
         for (id, attachment) in
-            state.attachments.iter().filter(|(_, held)| !held.broken && takes_part(held.rope))
+            state.attachments.iter().filter(|(_, held)| takes_part(held.rope) && held.acts(&state.ropes))
         {
             let order = (attachment.props.order, attachment.serial);
             for (index, pin) in attachment.pins.iter().enumerate() {
@@ -204,6 +204,6 @@ impl Solver {
             self.segments[span.segments.start].resume(Fx::ZERO);
         }
         let loss = self.clock.loss(rope.props.damping);
-        self.strands.push(Strand { id, spans: first_span..self.spans.len(), fall, loss });
+        self.strands.push(Strand { id, spans: first_span..self.spans.len(), fall, loss, exposure: None });
     }
 }

@@ -8,6 +8,7 @@ mod contact_rows;
 mod contacts;
 mod controls;
 mod direct;
+mod floating;
 mod followers;
 mod islands;
 mod joint;
@@ -23,6 +24,7 @@ mod ropes;
 mod span;
 mod tie;
 mod tunnelling;
+mod weather;
 
 use alloc::vec::Vec;
 
@@ -32,6 +34,7 @@ use collisions::Collisions;
 use contact::Patch;
 use controls::Controls;
 use direct::{Link, System};
+use floating::Floats;
 use followers::Followers;
 use islands::Islands;
 use joint::Joints;
@@ -43,6 +46,7 @@ use rig::{Owner, Weight};
 use ropes::{Knot, Strand};
 use span::Span;
 use tie::Tie;
+use weather::Weather;
 
 use crate::body::Travel;
 use crate::id::Id;
@@ -69,11 +73,13 @@ impl Stepper {
         collisions.wake_and_find(state);
         islands.build(state, collisions);
         let settings = &state.header.settings;
-        let (substeps, calm_substeps) = (settings.substep_count(), settings.calm_substep_count());
+        let (substeps, calm_substeps) = (islands.substeps(), settings.calm_substep_count());
+        collisions.set_rate(substeps * settings.tick_rate);
         // Calm islands go first: they read the poses of bodies that they do not move.
         calm.step(state, islands, collisions, Pace { is_calm: true, substeps: calm_substeps.unwrap_or(1) });
         usual.step(state, islands, collisions, Pace { is_calm: false, substeps });
         islands.settle(state);
+        state.listen_to_ropes();
         calm.change_pace(state, islands, substeps);
         usual.change_pace(state, islands, calm_substeps.unwrap_or(substeps));
         calm.make_room_for(usual, state, islands);
@@ -94,6 +100,8 @@ struct Solver {
     body_nodes: Vec<u32>,
     followers: Followers,
     controls: Controls,
+    weather: Weather,
+    floats: Floats,
     layout: Layout,
     knots: Vec<Knot>,
     first_knot: u32,
@@ -126,6 +134,8 @@ impl Solver {
         self.list_followers(state, islands);
         self.lay_out_ropes(state, |rope| islands.takes(rope.into(), pace));
         self.list_controls(state, islands);
+        self.expose_ropes(state, islands);
+        self.list_floats(state, islands);
         self.place_held_particles(&mut state.ropes);
         self.list_joints(state);
         self.arrange_rigs(&state.ropes);
@@ -139,6 +149,7 @@ impl Solver {
             self.launch_followers();
             self.accelerate_bodies();
             self.push_bodies(&state.bodies);
+            self.buoy_bodies(&state.bodies);
             self.accelerate_ropes(&mut state.ropes);
             self.warm_start_contacts();
             self.solve_rigs(&state.ropes);
@@ -161,6 +172,7 @@ impl Solver {
         self.store_contacts(state, &mut collisions.found);
         self.store_ropes(&mut state.ropes);
         self.store_attachments(state);
+        self.release_overloaded(state, islands);
         self.store_joints(state, islands);
         self.report_unrest(state, islands, pace);
     }

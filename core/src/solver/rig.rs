@@ -22,6 +22,8 @@ pub(super) enum Owner {
 pub(super) struct Weight {
     pub inverse_mass: Wide,
     heaviest: u32,
+    /// The most passes in a substep.
+    passes: u32,
     /// Whether any substep of this tick took more than one pass.
     pub is_restless: bool,
 }
@@ -59,7 +61,11 @@ impl Solver {
             let inverse_mass = Wide::ONE / (of_nodes + of_ropes.max().unwrap_or_default().into());
             let nodes = self.system.plan.rig_nodes[rig.nodes.clone()].iter().copied();
             let heaviest = nodes.max_by_key(|&node| self.nodes[node as usize].mass).unwrap_or(WORLD);
-            self.weights.push(Weight { inverse_mass, heaviest, is_restless: false });
+            let passes = rig.links.clone().fold(MAX_PASSES, |most, at| match self.owner(at).1 {
+                Owner::Span(span) => most.max(ropes[self.spans[span].rope].props.solver_iterations),
+                _ => most,
+            });
+            self.weights.push(Weight { inverse_mass, heaviest, passes, is_restless: false });
             self.find_floors(&rig);
         }
     }
@@ -104,7 +110,7 @@ impl Solver {
 
     fn converge(&mut self, index: usize, ropes: &Store<Rope>) {
         let rig = self.system.plan.rigs[index].clone();
-        for _ in 0..MAX_PASSES {
+        for _ in 0..self.weights[index].passes {
             if self.pass(&rig, ropes, self.weights[index]) {
                 break;
             }

@@ -4,11 +4,13 @@ use core::ops::Range;
 
 use super::Solver;
 use super::chain::Segment;
+use super::islands::Islands;
 use super::lean::{Factor, Lean};
 use super::motion::stop_at_edge;
 use super::node::Twist;
 use super::span::End;
 use super::tie::Role;
+use super::weather::Exposure;
 use crate::limits::{MAX_COORDINATE, MAX_SPEED};
 use crate::math::Fine;
 use crate::state::State;
@@ -22,6 +24,8 @@ pub(super) struct Strand {
     /// The change of velocity in a substep from gravity.
     pub fall: Vec3,
     pub loss: Fine,
+    /// `None` unless wind or water can act on it.
+    pub exposure: Option<Exposure>,
 }
 
 /// A particle that is a node, because something holds it.
@@ -32,7 +36,7 @@ pub(super) struct Knot {
     /// The tie that drives it, if one does.
     pub driver: Option<usize>,
     pub mass: Wide,
-    /// Its velocity in this substep with only gravity and damping.
+    /// Its velocity in this substep with only gravity, damping, wind and water.
     falling: Vec3,
     /// The force of all its ties together, averaged over the tick.
     holding: Vec3,
@@ -56,7 +60,7 @@ impl Solver {
         }
     }
 
-    /// Applies gravity and damping. A knot's entry in its rope keeps the velocity that it is
+    /// Applies gravity, damping, wind and water. A knot's entry in its rope keeps the velocity that it is
     /// expected to have, which is what its chains are stepped against.
     pub(super) fn accelerate_ropes(&mut self, ropes: &mut Store<Rope>) {
         for knot in &mut self.knots {
@@ -71,7 +75,12 @@ impl Solver {
             }
         }
         for strand in &self.strands {
-            let velocities = &mut ropes[strand.id].velocities;
+            let Rope { positions, velocities, .. } = &mut ropes[strand.id];
+            if strand.exposure.is_some() {
+                let points = positions.iter().zip(velocities);
+                points.for_each(|(&position, velocity)| strand.accelerate(&self.weather, position, velocity));
+                continue;
+            }
             if strand.loss != Fine::ZERO {
                 velocities.iter_mut().for_each(|velocity| *velocity -= *velocity * strand.loss);
             }
@@ -141,6 +150,13 @@ impl Solver {
             if knot.particle == 0 || knot.particle == rope.tensions.len() {
                 rope.end_tensions[usize::from(knot.particle > 0)] = knot.holding.length();
             }
+        }
+    }
+
+    /// Frees an end of each rope that bore more than its greatest force.
+    pub(super) fn release_overloaded(&self, state: &mut State, islands: &mut Islands) {
+        for strand in self.strands.iter().filter(|strand| state.release_if_overloaded(strand.id)) {
+            islands.stir(strand.id.into());
         }
     }
 

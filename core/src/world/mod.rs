@@ -1,6 +1,7 @@
 //! The world: stepping, saving, loading and reading. Its commands are in the modules below.
 
 mod anchors;
+mod areas;
 mod bodies;
 mod joints;
 mod ropes;
@@ -12,8 +13,8 @@ use crate::id::{Id, Key};
 use crate::solver::Stepper;
 use crate::state::State;
 use crate::{
-    Anchor, AnchorId, Attachment, AttachmentId, Body, BodyId, Contact, Control, ControlId, Error, Event,
-    Joint, JointId, Rope, RopeId, Settings, Snapshot, StateHash,
+    Anchor, AnchorId, Area, AreaId, Attachment, AttachmentId, Body, BodyId, Contact, Control, ControlId,
+    Error, Event, Joint, JointId, Rope, RopeId, Settings, Snapshot, StateHash,
 };
 
 /// Bodies, ropes and what ties them together, advanced one tick at a time.
@@ -171,6 +172,7 @@ readers! {
     Joint, JointId: joint, joints, find_joint;
     Anchor, AnchorId: anchor, anchors, find_anchor;
     Control, ControlId: control, controls, find_control;
+    Area, AreaId: area, areas, find_area;
 }
 
 impl Clone for World {

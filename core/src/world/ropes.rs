@@ -3,7 +3,7 @@
 use super::changed;
 use crate::command::Command;
 use crate::{
-    AttachmentDef, AttachmentId, AttachmentProps, Error, Place, RopeDef, RopeId, RopeProps, Vec3, World,
+    AttachmentDef, AttachmentId, AttachmentProps, Error, Fx, Place, RopeDef, RopeId, RopeProps, Vec3, World,
 };
 
 /// Commands on ropes and attachments. Each fails if an object is gone, a place is off its rope or
@@ -53,6 +53,29 @@ impl World {
         impulse: Vec3,
     ) -> Result<(), Error> {
         self.run(Command::ParticleImpulse { rope, place: particle, impulse })
+    }
+
+    /// Attaches each free end of a rope, where it is, to the body whose surface is nearest and within
+    /// `radius`. Of equals it takes the lowest id. Gives the [`end_attachments`](Self::end_attachments).
+    pub fn bind_ends(&mut self, rope: RopeId, radius: Fx) -> Result<[Option<AttachmentId>; 2], Error> {
+        self.run(Command::BindEnds(rope, radius))?;
+        self.end_attachments(rope)
+    }
+
+    /// What holds a rope's start and its end, or `None` for one that is unbound. Of several
+    /// attachments it gives the one that is updated last. It searches them all.
+    pub fn end_attachments(&self, rope: RopeId) -> Result<[Option<AttachmentId>; 2], Error> {
+        self.state.ropes.find(rope).map(|_| self.state.end_attachments(rope))
+    }
+
+    /// Gives a rope a [`Sound`](crate::Sound), or moves it, to an `offset` from 0 to 1 along a segment.
+    pub fn set_sound(&mut self, rope: RopeId, segment: u32, offset: Fx) -> Result<(), Error> {
+        self.run(Command::SetSound(rope, Some((segment, offset))))
+    }
+
+    /// Takes away a rope's sound, if it has one.
+    pub fn remove_sound(&mut self, rope: RopeId) -> Result<(), Error> {
+        self.run(Command::SetSound(rope, None))
     }
 
     /// Attaches particles where they are.
