@@ -35,6 +35,7 @@
 //! | `std` (default) | Recording and playing replays |
 //! | `scene` | Loading TOML scenes |
 //! | `ggrs` | Running a world and a game's own state under ggrs |
+//! | `fuzz` | Hunting desyncs in generated worlds, and in a game's own |
 //! | `glam`, `mint` | Checked conversions to and from their vectors, quaternions and matrices |
 
 #![no_std]
@@ -43,6 +44,9 @@
 extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
+// The fuzzer's generator uses the public API, as a game does.
+#[cfg(feature = "fuzz")]
+extern crate self as tautline;
 
 mod anchor;
 mod area;
@@ -54,6 +58,8 @@ mod contact;
 mod control;
 mod error;
 mod event;
+#[cfg(feature = "fuzz")]
+pub mod fuzz;
 mod geometry;
 mod id;
 mod indexed;

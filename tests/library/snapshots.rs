@@ -7,8 +7,8 @@ use tautline::{
 };
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::determinism::generator::play;
 use crate::rig::{Rig, cuboid, line, weight};
+use tautline::fuzz::play;
 
 const VERSION_AT: usize = 8;
 const REVISION_AT: usize = 12;

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use tautline::{BodyDef, BodyId, BodyKind, Fx, Snapshot, Vec3, World};
 
-use super::dice::Dice;
+use tautline::fuzz::Dice;
 
 /// Many fixed bodies, left alone for long enough to be sealed.
 fn level(bodies: i32) -> World {

@@ -3,13 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::*;
+use tautline::fuzz::{Dice, Outcome, play};
 use tautline::limits::MAX_SPEED;
 use tautline::{
     AttachmentDef, BodyDef, BodyKind, Event, Fx, Place, RopeDef, Snapshot, StateHash, Vec3, World, fx, vec3,
 };
-
-use super::dice::Dice;
-use super::generator::{Outcome, play};
 
 const TICKS: u64 = 100;
 
@@ -130,7 +128,7 @@ fn the_generators_runs_touch_sense_sleep_and_wake() {
                 seen.insert(if contact.is_sensor() { "a sensor" } else { "a touch" });
                 for id in contact.bodies().into_iter().filter(|_| contact.force() > Fx::ZERO) {
                     let (body, props) = (&world[id], world[id].props());
-                    seen.extend(props.shape.as_ref().map(super::shapes::label));
+                    seen.extend(props.shape.as_ref().map(label));
                     if props.kind == BodyKind::Dynamic && body.is_asleep() != sleepers.contains(&id) {
                         seen.insert(if body.is_asleep() { "falling asleep" } else { "waking" });
                     }
@@ -161,5 +159,20 @@ fn a_body_that_a_rope_pulls_at_the_speed_limit_still_saves() {
             world = through_bytes(&world.snapshot()).into();
             world.step();
         }
+    }
+}
+
+fn label(shape: &tautline::Shape) -> &'static str {
+    use tautline::{GeometryView, Shape};
+    match (shape, shape.geometry().map(|geometry| geometry.view())) {
+        (Shape::Sphere { .. }, _) => "sphere",
+        (Shape::Box { .. }, _) => "box",
+        (Shape::Capsule { .. }, _) => "capsule",
+        (Shape::Cylinder { .. }, _) => "cylinder",
+        (_, Some(GeometryView::Hull { .. })) => "hull",
+        (_, Some(GeometryView::Compound { .. })) => "compound",
+        (_, Some(GeometryView::Mesh { .. })) => "mesh",
+        (_, Some(GeometryView::HeightField { .. })) => "height field",
+        _ => panic!("{shape:?} has no label"),
     }
 }

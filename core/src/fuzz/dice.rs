@@ -3,6 +3,8 @@
 use tautline::{Fx, Quat, Vec3};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+/// Seeded values, which are the same on every machine.
+#[derive(Clone, Debug)]
 pub struct Dice {
     state: u64,
     /// The percentage of values that are extreme.
@@ -18,23 +20,28 @@ impl Dice {
         }
     }
 
+    /// Any 64 bits.
     pub fn bits(&mut self) -> u64 {
         self.state = xxh3_64_with_seed(&self.state.to_le_bytes(), 0);
         self.state
     }
 
+    /// From 0 up to `count`, which must not be 0.
     pub fn below(&mut self, count: u32) -> u32 {
         (self.bits() % u64::from(count)) as u32
     }
 
+    /// True with a chance in 100.
     pub fn percent(&mut self, chance: u32) -> bool {
         self.below(100) < chance
     }
 
+    /// Whether the next value should be extreme.
     pub fn wild(&mut self) -> bool {
         self.percent(self.wildness)
     }
 
+    /// One of some choices, of which there must be one.
     pub fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
         choices[self.below(choices.len() as u32) as usize].clone()
     }
@@ -70,6 +77,7 @@ impl Dice {
         ])
     }
 
+    /// A quaternion of any length, as a command takes one.
     pub fn rotation(&mut self) -> Quat {
         let axis = self.vector(Fx::ONE, Fx::MAX);
         Quat::new(axis.x, axis.y, axis.z, self.number(Fx::ONE, Fx::ZERO, Fx::MAX))

@@ -1,5 +1,6 @@
 //! Random joints, and random commands on them.
 
+use std::prelude::v1::*;
 use std::sync::LazyLock;
 
 use tautline::limits::*;

@@ -3,7 +3,9 @@
 //! A tick's commands follow from the seed, the tick and the world's state alone, so a rollback
 //! gives them again. Each kind of object has one function here, which [`play`] lists.
 
+use std::prelude::v1::*;
 use std::sync::LazyLock;
+use std::vec;
 
 use tautline::limits::*;
 use tautline::{

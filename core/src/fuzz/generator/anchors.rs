@@ -1,5 +1,6 @@
 //! Random commands on anchors and controls.
 
+use std::prelude::v1::*;
 use std::sync::LazyLock;
 
 use tautline::limits::*;

@@ -1,7 +1,9 @@
 //! Random shapes of every kind.
 
+use std::prelude::v1::*;
+
 use tautline::limits::{MAX_SIZE, MIN_SIZE};
-use tautline::{Fx, GeometryView, Pose, Shape, Vec3, fx, vec3};
+use tautline::{Fx, Pose, Shape, Vec3, fx, vec3};
 
 use super::dice::Dice;
 
@@ -50,18 +52,4 @@ pub fn floor(dice: &mut Dice) -> Shape {
         _ => Shape::height_field(5, &[Fx::ZERO; 25], [fx!(4.5); 2]),
     }
     .unwrap()
-}
-
-pub fn label(shape: &Shape) -> &'static str {
-    match (shape, shape.geometry().map(|geometry| geometry.view())) {
-        (Shape::Sphere { .. }, _) => "sphere",
-        (Shape::Box { .. }, _) => "box",
-        (Shape::Capsule { .. }, _) => "capsule",
-        (Shape::Cylinder { .. }, _) => "cylinder",
-        (_, Some(GeometryView::Hull { .. })) => "hull",
-        (_, Some(GeometryView::Compound { .. })) => "compound",
-        (_, Some(GeometryView::Mesh { .. })) => "mesh",
-        (_, Some(GeometryView::HeightField { .. })) => "height field",
-        _ => panic!("{shape:?} has no label"),
-    }
 }
