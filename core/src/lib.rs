@@ -36,6 +36,7 @@
 //! | `scene` | Loading TOML scenes |
 //! | `ggrs` | Running a world and a game's own state under ggrs |
 //! | `fuzz` | Hunting desyncs in generated worlds, and in a game's own |
+//! | `draw` | Meshes, bones and matrices for a renderer |
 //! | `glam`, `mint` | Checked conversions to and from their vectors, quaternions and matrices |
 
 #![no_std]
@@ -56,6 +57,8 @@ mod codec;
 mod command;
 mod contact;
 mod control;
+#[cfg(feature = "draw")]
+pub mod draw;
 mod error;
 mod event;
 #[cfg(feature = "fuzz")]

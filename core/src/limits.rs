@@ -113,3 +113,12 @@ pub const MAX_TRIANGLES: u32 = 1 << 21;
 pub const MAX_MESH_VERTICES: u32 = 3 * MAX_TRIANGLES;
 /// How far below its lowest point a height field stays solid, in metres.
 pub const HEIGHT_FIELD_DEPTH: Fx = fx!(10);
+
+/// The most segments that a smooth rope is drawn with.
+pub const MAX_DRAWN_SEGMENTS: u32 = 20_000;
+/// The most sides of a drawn tube or round shape.
+pub const MAX_DRAWN_SIDES: u32 = 256;
+/// The most smoothing passes over a rope's bones.
+pub const MAX_SMOOTHING_PASSES: u32 = 100;
+/// The most vertices of a mesh that is repeated along a rope.
+pub const MAX_SEGMENT_MESH_VERTICES: u32 = 65_536;

@@ -1,10 +1,12 @@
 //! The `tautline` command.
 
+mod export;
 mod failure;
 mod output;
 mod replays;
 mod report;
 mod run;
+mod source;
 mod synctest;
 mod trace;
 
@@ -40,6 +42,8 @@ enum Command {
     Synctest(synctest::Arguments),
     /// Tell what a replay holds, without simulating it
     Info(replays::Arguments),
+    /// Write a tick of a replay or a scene as a glTF or OBJ model
+    Export(export::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -49,6 +53,7 @@ fn main() -> ExitCode {
         Command::Verify(arguments) => replays::verify(&arguments),
         Command::Synctest(arguments) => synctest::synctest(&arguments),
         Command::Info(arguments) => replays::info(&arguments),
+        Command::Export(arguments) => export::export(&arguments),
     };
     report::conclude(outcome, json)
 }

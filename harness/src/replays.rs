@@ -64,11 +64,11 @@ fn counts(counts: &BTreeMap<&str, u64>) -> String {
     if each.is_empty() { "none".into() } else { each.join(", ") }
 }
 
-fn open(path: &Path) -> Result<Replay<File>, Failure> {
+pub fn open(path: &Path) -> Result<Replay<File>, Failure> {
     File::open(path).map_err(Error::from).and_then(Replay::open).map_err(|error| failure(path, &error))
 }
 
-fn failure(path: &Path, error: &Error) -> Failure {
+pub fn failure(path: &Path, error: &Error) -> Failure {
     let failure = Failure::file(path, error);
     match *error {
         Error::Mismatch { tick, .. } | Error::Refused { tick, .. } => {

@@ -59,7 +59,7 @@ pub fn run(arguments: &Arguments) -> Result<Summary, Failure> {
     Ok(summary)
 }
 
-fn simulate(
+pub fn simulate(
     scene: &Scene,
     ticks: u64,
     trace: Option<&Output>,

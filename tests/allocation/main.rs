@@ -2,6 +2,8 @@
 //!
 //! This is a binary of its own because the counter replaces the global allocator.
 
+mod drawing;
+
 use std::hint::black_box;
 
 use tautline::{

@@ -10,7 +10,7 @@ use crate::limits::{MAX_SIZE, MIN_SIZE};
 use crate::{Error, Fx, Pose, Vec3};
 
 /// A shape in its body's space.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Shape {
     /// A ball about the origin.

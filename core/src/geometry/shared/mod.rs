@@ -163,6 +163,12 @@ impl PartialEq for Geometry {
 
 impl Eq for Geometry {}
 
+impl core::hash::Hash for Geometry {
+    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
+        self.id.hash(state);
+    }
+}
+
 impl fmt::Debug for Geometry {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "Geometry({})", self.id)

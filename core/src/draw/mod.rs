@@ -1,0 +1,74 @@
+//! Meshes, bones and matrices for a renderer. They are floats, derived from the state, and nothing
+//! here can change a world.
+//!
+//! ```
+//! use tautline::draw::{RopeDrawing, Style};
+//! use tautline::{RopeDef, World, vec3};
+//!
+//! let mut world = World::default();
+//! let rope = world.create_rope(RopeDef::through([vec3!(0, 0, 0), vec3!(5, 0, 0)]))?;
+//! let mut drawing = RopeDrawing::new(Style::default().smooth(true).segments(40).sides(6))?;
+//!
+//! // Keep the rope as it was before each step, and draw any moment between the two ticks.
+//! let before = world[rope].clone();
+//! world.step();
+//! drawing.update_between(&before, &world[rope], 0.25);
+//!
+//! let mesh = drawing.mesh();
+//! let (vertex_buffer, index_buffer) = (mesh.positions.as_flattened(), mesh.triangles.as_flattened());
+//! assert_eq!((vertex_buffer.len(), index_buffer.len()), (3 * mesh.uvs.len(), 3 * (2 * 40 * 6 + 2 * 6)));
+//! # Ok::<(), tautline::Error>(())
+//! ```
+//!
+//! docs/drawing.md lists what each style gives.
+
+mod bones;
+mod line;
+mod mesh;
+mod rope;
+mod segment;
+mod shapes;
+mod style;
+mod track;
+mod tube;
+
+use glam::{DAffine3, DMat4, DQuat, DVec3};
+
+pub use bones::Bone;
+pub use mesh::Mesh;
+pub use rope::RopeDrawing;
+pub use segment::{Axis, SegmentMesh};
+pub use style::Style;
+
+use crate::{Pose, Vec3};
+
+/// A 4 × 4 matrix, as its four columns.
+pub type Matrix = [[f32; 4]; 4];
+
+/// A body's model matrix at a `share`, from 0 to 1, of the way between two ticks' poses, with
+/// `origin` as the origin. It turns the shorter way round.
+pub fn matrix_between(before: Pose, after: Pose, share: f32, origin: Vec3) -> Matrix {
+    let share = within_tick(share);
+    let position = DVec3::from(before.position - origin).lerp((after.position - origin).into(), share);
+    let rotation =
+        DQuat::from(before.rotation).normalize().slerp(DQuat::from(after.rotation).normalize(), share);
+    matrix(DAffine3::from_rotation_translation(rotation, position))
+}
+
+fn matrix(transform: DAffine3) -> Matrix {
+    DMat4::from(transform).as_mat4().to_cols_array_2d()
+}
+
+fn within_tick(share: f32) -> f64 {
+    if share.is_nan() { 1.0 } else { share.clamp(0.0, 1.0).into() }
+}
+
+/// How far `value` is from `from` to `to`, within 0 and 1.
+fn share_of(value: f64, from: f64, to: f64) -> f64 {
+    if to > from { ((value - from) / (to - from)).clamp(0.0, 1.0) } else { 0.0 }
+}
+
+/// The start of the interval of an ascending list of two or more that holds `value`, or is nearest to it.
+fn interval<T>(list: &[T], value: f64, key: impl Fn(&T) -> f64) -> usize {
+    list.partition_point(|entry| key(entry) <= value).clamp(1, list.len() - 1) - 1
+}
