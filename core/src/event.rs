@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::codec::Digest;
-use crate::{AnchorId, AttachmentId, BodyId, ControlId, JointId, Name, RopeId};
+use crate::{AnchorId, AttachmentId, BodyId, ControlId, HookGroupId, JointId, LoopGroupId, Name, RopeId};
 
 /// What happened, and to which object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -29,6 +29,28 @@ pub enum EventKind {
     RopeStarted(RopeId),
     /// A rope with a sound came to rest.
     RopeStopped(RopeId),
+    /// A valid loop group came into range of a hook group.
+    HookInRange(HookGroupId, LoopGroupId),
+    /// It left the range, or stopped being valid.
+    HookOutOfRange(HookGroupId, LoopGroupId),
+    /// A hook group began to draw its hooks to a loop group.
+    Hooking(HookGroupId, LoopGroupId),
+    /// The hook with this index attached.
+    HookAttached(HookGroupId, u32),
+    /// The last of a hook group's pairs attached.
+    Hooked(HookGroupId, LoopGroupId),
+    /// A hooked group became able to let go.
+    HookDetachable(HookGroupId, LoopGroupId),
+    /// It stopped being able to.
+    HookLoaded(HookGroupId, LoopGroupId),
+    /// A group that was hooking or hooked let its partner go.
+    Unhooked(HookGroupId, LoopGroupId),
+    /// The pair of the hook with this index broke.
+    HookBroke(HookGroupId, u32),
+    /// A hook group went with the last body or rope that it had a hook on.
+    HookGroupLost(HookGroupId),
+    /// The same for a loop group.
+    LoopGroupLost(LoopGroupId),
 }
 
 impl EventKind {
@@ -45,6 +67,17 @@ impl EventKind {
             Self::ControlLost(_) => "control_lost",
             Self::RopeStarted(_) => "rope_started",
             Self::RopeStopped(_) => "rope_stopped",
+            Self::HookInRange(..) => "hook_in_range",
+            Self::HookOutOfRange(..) => "hook_out_of_range",
+            Self::Hooking(..) => "hooking",
+            Self::HookAttached(..) => "hook_attached",
+            Self::Hooked(..) => "hooked",
+            Self::HookDetachable(..) => "hook_detachable",
+            Self::HookLoaded(..) => "hook_loaded",
+            Self::Unhooked(..) => "unhooked",
+            Self::HookBroke(..) => "hook_broke",
+            Self::HookGroupLost(_) => "hook_group_lost",
+            Self::LoopGroupLost(_) => "loop_group_lost",
         }
     }
 }

@@ -52,3 +52,4 @@ macro_rules! ids {
 ids!(BodyId "body", RopeId "rope", AttachmentId "attachment", JointId "joint");
 ids!(AnchorId "anchor", ControlId "control");
 ids!(AreaId "area");
+ids!(HookGroupId "hook_group", LoopGroupId "loop_group");

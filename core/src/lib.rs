@@ -74,6 +74,7 @@ mod name;
 mod query;
 #[cfg(feature = "std")]
 pub mod replay;
+mod rigging;
 #[cfg(feature = "ggrs")]
 pub mod rollback;
 mod rope;
@@ -97,11 +98,15 @@ pub use control::{Control, ControlDef, ControlProps, Effect};
 pub use error::Error;
 pub use event::{Event, EventKind};
 pub use geometry::{Geometry, GeometryId, GeometryView, Shape};
-pub use id::{AnchorId, AreaId, AttachmentId, BodyId, ControlId, JointId, RopeId};
+pub use id::{AnchorId, AreaId, AttachmentId, BodyId, ControlId, HookGroupId, JointId, LoopGroupId, RopeId};
 pub use joint::{Joint, JointDef, JointFrame, JointKind, JointProps, Motor};
 pub use math::{Fx, Mat3, NumberError, Pose, Quat, Vec3, Wide};
 pub use name::Name;
 pub use query::{Filter, Hit, RopeHit};
+pub use rigging::{
+    AnchoringPoint, Breakage, HookGroup, HookGroupDef, HookGroupProps, HookPair, HookState, LoopGroup,
+    LoopGroupDef, LoopGroupProps, Marker, MarkerState, Partner, Seat, Snapback,
+};
 pub use rope::{Place, Rope, RopeDef, RopeProps, Sound, Vertex};
 pub use settings::Settings;
 pub use snapshot::{FORMAT_VERSION, SIMULATION_REVISION, Snapshot};

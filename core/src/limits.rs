@@ -48,6 +48,13 @@ pub const MIN_CONE: Fx = fx!(0.01);
 /// The widest cone of a ball joint, in radians from its axis.
 pub const MAX_CONE: Fx = fx!(3);
 
+/// The most points in a hook group or a loop group.
+pub const MAX_GROUP_POINTS: u32 = 64;
+/// The most labels of a hook or a loop.
+pub const MAX_LABELS: u32 = 16;
+/// The widest limit of a hook's turn in its loop, in radians each way.
+pub const MAX_HOOK_LIMIT: Fx = fx!(3);
+
 /// The least tick rate, in Hz.
 pub const MIN_TICK_RATE: u32 = 10;
 /// The greatest tick rate, in Hz.
@@ -84,6 +91,8 @@ pub const MAX_ANCHORS: u32 = 50_000;
 pub const MAX_CONTROLS: u32 = 10_000;
 /// The most areas of wind or water in a world.
 pub const MAX_AREAS: u32 = 1_000;
+/// The most hook groups in a world, and the most loop groups.
+pub const MAX_GROUPS: u32 = 10_000;
 /// The most bytes in a name.
 pub const MAX_NAME_BYTES: u32 = 255;
 /// The most bytes in a portable snapshot.

@@ -91,6 +91,7 @@ impl State {
         attachments
             .filter_map(|(_, attachment)| Some(Bond::new(attachment.rope, attachment.target.member()?)))
             .chain(self.coupling_bonds())
+            .chain(self.grip_bonds())
             .chain(self.carrying_bonds())
             .chain(self.controls.iter().filter_map(|(_, control)| control.bond()))
     }

@@ -12,7 +12,10 @@ use crate::indexed::Indexed;
 use crate::limits::MAX_PARTICLES;
 use crate::macros::reusing_clone;
 use crate::store::{Part, Store};
-use crate::{Anchor, Area, Attachment, Body, Control, Error, Event, EventKind, Joint, Name, Rope, Settings};
+use crate::{
+    Anchor, Area, Attachment, Body, Control, Error, Event, EventKind, HookGroup, Joint, LoopGroup, Name,
+    Rope, Settings,
+};
 
 /// A 128-bit hash of all of a world's state. It prints as 32 hexadecimal digits.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -106,6 +109,8 @@ state! {
     anchors: Indexed<Anchor>,
     controls: Indexed<Control>,
     areas: Store<Area>,
+    hook_groups: Store<HookGroup>,
+    loop_groups: Store<LoopGroup>,
 }
 
 impl State {
@@ -150,6 +155,7 @@ impl State {
         self.check_anchors()?;
         self.check_controls()?;
         self.check_areas()?;
+        self.check_rigging()?;
         self.check_particle_room(0)
     }
 }

@@ -128,6 +128,15 @@ pub const MOTOR_PRESS: Fx = fx!(0.001);
 pub const DRIVING_SPEED: Fx = fx!(0.00001);
 /// A motor this close to its target has arrived, in radians or metres.
 pub const ON_TARGET: Fx = fx!(0.0001);
+/// Pairings of hooks whose total distances differ by no more than this are equally good, in metres.
+/// It keeps rounding from deciding.
+pub const PAIRING_TIE: Fx = fx!(1e-8);
+/// The greatest speed at which a hook that is being drawn in is turned into its limits, in rad/s.
+pub const HOOK_TURN_RATE: Fx = fx!(6);
+/// A hooked particle closes its last gap at this speed, in m/s, plus the rate's share of the gap in a
+/// second. Its rope follows, and would coast on after a faster end.
+pub const SEATING_SPEED: Fx = fx!(0.02);
+pub const SEATING_RATE: Fx = fx!(6);
 /// How often contacts are found in a second, at least.
 pub const CONTACT_RATE: u32 = 60;
 /// Shapes this near get a contact even if nothing moves them together, in metres. Less lets a body

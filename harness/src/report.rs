@@ -39,6 +39,8 @@ impl Summary {
             ("joints", world.joints().count()),
             ("anchors", world.anchors().count()),
             ("controls", world.controls().count()),
+            ("hook_groups", world.hook_groups().count()),
+            ("loop_groups", world.loop_groups().count()),
         ];
         let line = counts.map(|(kind, count)| format!("{kind} {count}")).join(", ");
         let summary = self.line(line);

@@ -37,6 +37,8 @@ pub fn write_line(out: &mut impl Write, world: &World) -> Result<()> {
         "anchors": ByName(anchors.iter().map(|link| (link.id, &link.anchor.props().name, link))),
         "controls": ByName(world.controls().map(|(id, control)| (id, &control.props().name, control))),
         "areas": ByName(world.areas().map(|(id, area)| (id, &area.props().name, area))),
+        "hook_groups": rigging::HookGroups(world),
+        "loop_groups": rigging::LoopGroups(world),
         "events": world.events(),
     )?;
     out.write_all(b"\n")
@@ -84,6 +86,9 @@ macro_rules! json {
     )+};
 }
 
+// After the macros, which it uses.
+mod rigging;
+
 json! {
     bool = |truth, out| write!(out, "{truth}");
     u64 = |number, out| write!(out, "{number}");
@@ -110,16 +115,13 @@ json! {
         "sound": line.rope.sound(),
         "tag": line.rope.props().tag,
     );
-    Option<Sound> = |sound, out| match sound {
-        None => out.write_all(b"null"),
-        Some(sound) => object!(out,
-            "along": sound.along,
-            "position": sound.position,
-            "velocity": sound.velocity,
-            "angle": sound.angle,
-            "moving": sound.is_moving,
-        ),
-    };
+    Sound = |sound, out| object!(out,
+        "along": sound.along,
+        "position": sound.position,
+        "velocity": sound.velocity,
+        "angle": sound.angle,
+        "moving": sound.is_moving,
+    );
     Area = |area, out| object!(out,
         "position": area.props().position,
         "rotation": area.props().rotation,
@@ -154,9 +156,17 @@ json! {
         "count": u64::from(control.count()),
         "tag": control.props().tag,
     );
-    Event = |event, out| match &event.other {
-        None => object!(out, "type": event.kind.label(), "name": event.name, "tag": event.tag),
-        Some((other, other_tag)) => object!(out,
+    Event = |event, out| match (&event.other, rigging::hook_of(event.kind)) {
+        (None, _) => object!(out, "type": event.kind.label(), "name": event.name, "tag": event.tag),
+        (Some((other, other_tag)), Some(point)) => object!(out,
+            "type": event.kind.label(),
+            "name": event.name,
+            "tag": event.tag,
+            "point": point,
+            "other": other,
+            "other_tag": other_tag,
+        ),
+        (Some((other, other_tag)), None) => object!(out,
             "type": event.kind.label(),
             "name": event.name,
             "tag": event.tag,
@@ -170,6 +180,15 @@ json! {
 impl<T: Json> Json for [T] {
     fn write(&self, out: &mut impl Write) -> Result<()> {
         separated(out, *b"[]", self.iter(), |out, item| item.write(out))
+    }
+}
+
+impl<T: Json> Json for Option<T> {
+    fn write(&self, out: &mut impl Write) -> Result<()> {
+        match self {
+            Some(value) => value.write(out),
+            None => out.write_all(b"null"),
+        }
     }
 }
 

@@ -37,12 +37,21 @@ impl State {
             Command::RetuneArea(id, ref props) => self.retune_area(id, props)?,
             Command::BindEnds(id, radius) => self.bind_ends(id, radius)?,
             Command::SetSound(id, place) => self.set_sound(id, place)?,
+            Command::CreateHookGroup(ref def) => return Ok(Some(self.create_hook_group(def)?.key())),
+            Command::RemoveHookGroup(id) => self.remove_hook_group(id)?,
+            Command::RetuneHookGroup(id, ref props) => self.retune_hook_group(id, props)?,
+            Command::Hook(id, on) => self.set_hook(id, on)?,
+            Command::BreakHook(id, point) => self.break_hook(id, point)?,
+            Command::CreateLoopGroup(ref def) => return Ok(Some(self.create_loop_group(def)?.key())),
+            Command::RemoveLoopGroup(id) => self.remove_loop_group(id)?,
+            Command::RetuneLoopGroup(id, ref props) => self.retune_loop_group(id, props)?,
             Command::RemoveBody(id) => {
                 self.bodies.find(id)?;
                 self.wake_around(id);
                 self.forget_contacts(id);
                 self.lose_controls(id);
                 self.lose_anchors(id);
+                self.lose_points(id)?;
                 self.bodies.remove(id)?;
                 self.lose_attachments(|attachment| attachment.target == Target::Body(id));
                 self.lose_joints(id);
@@ -51,6 +60,7 @@ impl State {
                 self.ropes.find(id)?;
                 self.wake_around(id);
                 self.lose_controls(id);
+                self.lose_points(id)?;
                 self.ropes.remove(id)?;
                 self.lose_attachments(|attachment| {
                     attachment.rope == id || attachment.target == Target::Rope(id)

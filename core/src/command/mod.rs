@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     AnchorDef, AnchorId, AnchorProps, AreaDef, AreaId, AreaProps, AttachmentDef, AttachmentId,
-    AttachmentProps, BodyDef, BodyId, BodyProps, ControlDef, ControlId, ControlProps, Fx, JointDef, JointId,
-    JointProps, Place, Pose, RopeDef, RopeId, RopeProps, Settings, Vec3,
+    AttachmentProps, BodyDef, BodyId, BodyProps, ControlDef, ControlId, ControlProps, Fx, HookGroupDef,
+    HookGroupId, HookGroupProps, JointDef, JointId, JointProps, LoopGroupDef, LoopGroupId, LoopGroupProps,
+    Place, Pose, RopeDef, RopeId, RopeProps, Settings, Vec3,
 };
 
 /// One change. Replays store the variant's index, so new variants go at the end.
@@ -51,6 +52,14 @@ pub(crate) enum Command {
     RetuneArea(AreaId, AreaProps),
     BindEnds(RopeId, Fx),
     SetSound(RopeId, Option<(u32, Fx)>),
+    CreateHookGroup(HookGroupDef),
+    RemoveHookGroup(HookGroupId),
+    RetuneHookGroup(HookGroupId, HookGroupProps),
+    Hook(HookGroupId, bool),
+    BreakHook(HookGroupId, u32),
+    CreateLoopGroup(LoopGroupDef),
+    RemoveLoopGroup(LoopGroupId),
+    RetuneLoopGroup(LoopGroupId, LoopGroupProps),
 }
 
 /// What has changed a world since a recorder last looked. It is no part of the state.

@@ -12,8 +12,8 @@ use crate::state::State;
 use crate::store::Store;
 use crate::{AnchorId, Body, BodyId, Fx, JointId, Pose, Vec3, Wide};
 
-/// The most rows that a coupling has: a ball with a cone, limits and friction.
-const MOST_ROWS: usize = 9;
+/// The most rows that a coupling has: a hook with both limits and friction.
+const MOST_ROWS: usize = 10;
 
 /// Two frames that are held together, apart from the freedom of their kind.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -141,11 +141,12 @@ impl State {
         self.couplings().filter_map(|(_, coupling, _)| Some(Bond::new(coupling.body_a, coupling.body_b?)))
     }
 
-    /// The coupled or carried bodies that must not collide. A pair can come twice, and either way round.
+    /// The coupled, carried or hooked bodies that must not collide. A pair can come twice, and either way round.
     pub fn uncolliding_pairs(&self) -> impl Iterator<Item = [BodyId; 2]> {
         let couplings = self.couplings().filter(|(_, coupling, _)| !coupling.collide);
         couplings
             .filter_map(|(_, coupling, _)| Some([coupling.body_a, coupling.body_b?]))
             .chain(self.carried_by_dynamic())
+            .chain(self.gripped_bodies())
     }
 }

@@ -199,6 +199,8 @@ fn objects(state: &State) -> BTreeMap<&'static str, u64> {
         ("anchors", state.anchors.iter().count() as u64),
         ("controls", state.controls.iter().count() as u64),
         ("areas", state.areas.iter().count() as u64),
+        ("hook_groups", state.hook_groups.iter().count() as u64),
+        ("loop_groups", state.loop_groups.iter().count() as u64),
     ])
 }
 
@@ -239,5 +241,13 @@ fn label(command: &Command) -> &'static str {
         Command::RetuneArea(..) => "retune_area",
         Command::BindEnds(..) => "bind_ends",
         Command::SetSound(..) => "set_sound",
+        Command::CreateHookGroup(..) => "create_hook_group",
+        Command::RemoveHookGroup(..) => "remove_hook_group",
+        Command::RetuneHookGroup(..) => "retune_hook_group",
+        Command::Hook(..) => "hook",
+        Command::BreakHook(..) => "break_hook",
+        Command::CreateLoopGroup(..) => "create_loop_group",
+        Command::RemoveLoopGroup(..) => "remove_loop_group",
+        Command::RetuneLoopGroup(..) => "retune_loop_group",
     }
 }

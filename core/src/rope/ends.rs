@@ -86,7 +86,7 @@ impl State {
         Ok(())
     }
 
-    /// If a rope bore more than its greatest force, breaks the dynamic attachments at its end, or
+    /// If a rope bore more than its greatest force, breaks the dynamic attachments and hooks at its end, or
     /// else those at its start. Tells whether any broke.
     pub fn release_if_overloaded(&mut self, id: RopeId) -> bool {
         let rope = &self.ropes[id];
@@ -96,7 +96,7 @@ impl State {
     }
 
     fn release_end(&mut self, id: RopeId, end: usize) -> bool {
-        let mut has_released = false;
+        let mut has_released = self.break_pairs_at((id, [0, self.ropes[id].segments()][end]));
         for slot in 0..self.attachments.slot_count() {
             let Some((holder, held)) = self.attachments.entry_at(slot) else { continue };
             let can_break = held.props.kind == AttachmentKind::Dynamic && held.acts(&self.ropes);

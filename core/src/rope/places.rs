@@ -23,6 +23,7 @@ impl State {
                 }
             },
         );
+        self.shift_points(rope, &moved);
         if let Some(mut speaker) = self.ropes[rope].speaker.take() {
             let piece;
             (piece, speaker.along) = moved(speaker.along);

@@ -10,7 +10,7 @@ use crate::body::checked_pose;
 use crate::command::Command;
 use crate::{
     AnchorProps, AreaProps, AttachmentProps, BodyId, BodyKind, BodyProps, ControlProps, Effect, Fx,
-    JointProps, Pose, Quat, RopeProps, Settings, Vec3,
+    HookGroupProps, JointProps, LoopGroupProps, Pose, Quat, RopeProps, Settings, Vec3,
 };
 
 type Reader = fn(&mut Table<'_>, &Names) -> Read<Action>;
@@ -33,6 +33,8 @@ const COMMANDS: &[(&str, Form)] = &[
     ("set_sound", Form::Instant(super::rope_tools::set_sound)),
     ("set", Form::Instant(set)),
     ("remove", Form::Instant(remove)),
+    ("hook", Form::Instant(super::hooks::hook)),
+    ("break_hook", Form::Instant(super::hooks::break_hook)),
     ("relead", Form::Instant(anchors::relead)),
     ("reroot", Form::Instant(anchors::reroot)),
     ("clear_anchors", Form::Instant(anchors::clear)),
@@ -206,6 +208,8 @@ fn set(table: &mut Table<'_>, names: &Names) -> Read<Action> {
         Kind::Anchor => retune!(AnchorProps, anchor, retune_anchor),
         Kind::Control => retune!(ControlProps, control, retune_control),
         Kind::Joint => retune!(JointProps, joint, retune_joint),
+        Kind::HookGroup => retune!(HookGroupProps, hook_group, retune_hook_group),
+        Kind::LoopGroup => retune!(LoopGroupProps, loop_group, retune_loop_group),
     })
 }
 

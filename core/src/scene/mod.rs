@@ -32,6 +32,7 @@ mod anchors;
 mod areas;
 mod commands;
 mod error;
+mod hooks;
 mod joints;
 mod load;
 mod models;

@@ -15,7 +15,8 @@ use super::table::{Edits, Table};
 use super::value::{FromValue, Value, from_value};
 use crate::{
     AnchorProps, AreaProps, AttachmentDef, AttachmentKind, AttachmentProps, BodyDef, BodyKind, BodyProps,
-    ControlProps, JointProps, Name, Place, RopeDef, RopeId, RopeProps, Settings, Target, Vec3,
+    ControlProps, HookGroupProps, JointProps, LoopGroupProps, Name, Place, RopeDef, RopeId, RopeProps,
+    Settings, Target, Vec3,
 };
 
 /// What `set` can change. Each key is spelt as its field.
@@ -46,6 +47,12 @@ properties! {
     ControlProps: tag, enabled, effect;
     AreaProps: tag, medium, half_extents, position, rotation;
     JointProps: tag, limits, cone, max_friction, motor, break_force, break_torque, priority, collide;
+    HookGroupProps: tag, enabled, hook, always_allow_unhooking, detach_force, prevent_crossing, attract_stiffness,
+        attract_damping, attract_max_force, attach_distance, limit_x, limit_y, friction, pin_radius, breakage,
+        snapback, display, display_size, out_of_range_color, in_range_color, attracting_color, attached_color,
+        detachable_color;
+    LoopGroupProps: tag, enabled, range, range_extension, display, display_size, show_range, out_of_range_color,
+        in_range_color, attracting_color;
 }
 
 from_value! {
@@ -65,6 +72,8 @@ pub(super) fn spawn(kind: Kind, name: Name, table: &mut Table<'_>, names: &Names
         Kind::Anchor => anchors::anchor(name, table, names),
         Kind::Control => anchors::control(name, table, names),
         Kind::Joint => super::joints::joint(name, table, names),
+        Kind::HookGroup => super::hooks::hook_group(name, table, names),
+        Kind::LoopGroup => super::hooks::loop_group(name, table, names),
     }
 }
 

@@ -8,7 +8,8 @@ use hashbrown::{HashMap, HashSet};
 use super::names::Reference;
 use crate::command::Command;
 use crate::{
-    AnchorId, AreaId, AttachmentId, BodyId, BodyKind, ControlId, Error, JointId, Name, RopeId, Vec3, World,
+    AnchorId, AreaId, AttachmentId, BodyId, BodyKind, ControlId, Error, HookGroupId, JointId, LoopGroupId,
+    Name, RopeId, Vec3, World,
 };
 
 /// A spawn or a command, ready to run.
@@ -114,6 +115,8 @@ kinds! {
     Attachment(AttachmentId): attachment, attachments, find_attachment, remove_attachment, attachment;
     Joint(JointId): joint, joints, find_joint, remove_joint, joint;
     Control(ControlId): control, controls, find_control, remove_control, control;
+    HookGroup(HookGroupId): hook_group, hook_groups, find_hook_group, remove_hook_group, hook_group;
+    LoopGroup(LoopGroupId): loop_group, loop_groups, find_loop_group, remove_loop_group, loop_group;
 }
 
 impl<'w> Stage<'w> {

@@ -122,6 +122,7 @@ pub(super) use from_value;
 from_value! {
     bool = |value| value.raw.get_ref().as_bool().ok_or_else(|| value.expected("true or false"));
     String = |value| value.text().map(String::from);
+    u8 = |value| value.whole(Self::MIN, Self::MAX);
     i32 = |value| value.whole(Self::MIN, Self::MAX);
     u32 = |value| value.whole(Self::MIN, Self::MAX);
     u64 = |value| value.whole(Self::MIN, Self::MAX);

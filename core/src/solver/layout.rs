@@ -7,20 +7,22 @@ use super::chain::Segment;
 use super::node::{Node, WORLD};
 use super::ropes::{Knot, Strand};
 use super::span::{End, Span};
-use super::tie::{Anchor, Role, Tie};
+use super::tie::{Anchor, Holder, Role, Tie};
 use crate::attachment::Pin;
 
 use crate::state::State;
-use crate::{Attachment, AttachmentId, AttachmentKind, Fx, Rope, RopeId, Target, Vec3, Wide};
+use crate::{Attachment, AttachmentKind, BodyId, Fx, Rope, RopeId, Seat, Target, Vec3, Wide};
 
-/// One particle of one attachment. Sorting these gives each particle's update order.
+/// One particle of one attachment or hook. Sorting these gives each particle's update order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Hold {
     particle: (RopeId, u32),
     order: (i32, u64),
-    attachment: AttachmentId,
-    pin: usize,
+    holder: Holder,
 }
+
+/// Before every attachment, so that a hook takes no particle from one.
+const HOOK_ORDER: (i32, u64) = (i32::MIN, 0);
 
 #[derive(Default)]
 pub(super) struct Layout {
@@ -41,12 +43,25 @@ impl Layout {
             let order = (attachment.props.order, attachment.serial);
             for (index, pin) in attachment.pins.iter().enumerate() {
                 let particle = self.knot(attachment.rope, pin.along, state);
-                self.holds.push(Hold { particle, order, attachment: id, pin: index });
+                self.holds.push(Hold { particle, order, holder: Holder::Pin(id, index) });
                 if let (Target::Rope(other), AttachmentKind::Dynamic) =
                     (attachment.target, attachment.props.kind)
                 {
                     self.knot(other, pin.target_along, state);
                 }
+            }
+        }
+        for grip in state.grips() {
+            let places = grip.particle_first().map(Seat::along);
+            if places.iter().flatten().all(|&(rope, _)| takes_part(rope)) {
+                let [particle, _] =
+                    places.map(|place| place.map(|(rope, along)| self.knot(rope, along, state)));
+                let held = particle.filter(|_| grip.is_tie());
+                self.holds.extend(held.map(|particle| Hold {
+                    particle,
+                    order: HOOK_ORDER,
+                    holder: Holder::Hook(grip.id),
+                }));
             }
         }
         for (id, _) in state.ropes.iter().filter(|&(id, rope)| rope.segments() == 1 && takes_part(id)) {
@@ -110,11 +125,24 @@ impl Solver {
             let node = self.first_knot + knot as u32;
             let mut is_led = false;
             for (rank, hold) in group.iter().rev().enumerate() {
-                let attachment = &state.attachments[hold.attachment];
-                let anchor = self.anchor(attachment, &attachment.pins[hold.pin], state);
+                let (anchor, manner, impulse) = match hold.holder {
+                    Holder::Hook(id) => {
+                        let (anchor, impulse) = self.hook_anchor(id, state);
+                        (anchor, (AttachmentKind::Dynamic, Wide::ZERO), impulse)
+                    }
+                    Holder::Pin(id, pin) => {
+                        let held = &state.attachments[id];
+                        let impulse = held.cache.get(pin).copied().unwrap_or_default();
+                        (
+                            self.anchor(held, &held.pins[pin], state),
+                            (held.props.kind, held.props.compliance),
+                            impulse,
+                        )
+                    }
+                };
                 let is_immovable = !matches!(anchor, Anchor::Knot { .. })
                     && !self.nodes[anchor.node() as usize].is_movable();
-                let role = match (attachment.props.kind, attachment.props.compliance) {
+                let role = match manner {
                     (AttachmentKind::Static, _) if rank > 0 => continue,
                     (AttachmentKind::Static, _) => Role::Drives,
                     (_, compliance) if compliance > Wide::ZERO => Role::Spring(compliance),
@@ -133,17 +161,8 @@ impl Solver {
                     }
                     _ => {}
                 }
-                let impulse = attachment.cache.get(hold.pin).map_or(Wide::ZERO, |impulse| impulse.abs());
-                let impulse = impulse * self.clock.since(state.ropes[attachment.rope].cache.rate);
-                self.ties.push(Tie {
-                    attachment: hold.attachment,
-                    pin: hold.pin,
-                    node,
-                    anchor,
-                    role,
-                    force: Vec3::ZERO,
-                    impulse,
-                });
+                let impulse = impulse.abs() * self.clock.since(state.ropes[hold.particle.0].cache.rate);
+                self.ties.push(Tie { holder: hold.holder, node, anchor, role, force: Vec3::ZERO, impulse });
             }
         }
         self.layout.holds = holds;
@@ -153,10 +172,7 @@ impl Solver {
     fn anchor(&self, attachment: &Attachment, pin: &Pin, state: &State) -> Anchor {
         match attachment.target {
             Target::World => Anchor::Point(pin.anchor),
-            Target::Body(id) => match self.node_of(id) {
-                WORLD => Anchor::Point(state.bodies[id].pose.to_world(pin.anchor)),
-                node => Anchor::Body { node, lever: pin.anchor - state.bodies[id].spread.center },
-            },
+            Target::Body(id) => self.body_anchor(id, pin.anchor, state),
             Target::Rope(rope) | Target::RopeAt(rope, _) => {
                 let (index, offset) = (state.ropes[rope].particle_at(pin.target_along), pin.anchor);
                 match attachment.props.kind {
@@ -168,6 +184,19 @@ impl Solver {
                 }
             }
         }
+    }
+
+    /// A point that is given in a body's space.
+    pub(super) fn body_anchor(&self, id: BodyId, point: Vec3, state: &State) -> Anchor {
+        match self.node_of(id) {
+            WORLD => Anchor::Point(state.bodies[id].pose.to_world(point)),
+            node => Anchor::Body { node, lever: point - state.bodies[id].spread.center },
+        }
+    }
+
+    /// The node of a particle, if it is a knot.
+    pub(super) fn knot_node(&self, particle: (RopeId, u32)) -> Option<u32> {
+        self.layout.knotted.binary_search(&particle).ok().map(|knot| self.first_knot + knot as u32)
     }
 
     fn list_spans(&mut self, id: RopeId, rope: &Rope, fall: Vec3, first_segment: usize) {

@@ -22,6 +22,7 @@ mod path;
 mod rig;
 mod ropes;
 mod span;
+mod survey;
 mod tie;
 mod tunnelling;
 mod weather;
@@ -45,6 +46,7 @@ use pace::Pace;
 use rig::{Owner, Weight};
 use ropes::{Knot, Strand};
 use span::Span;
+use survey::Survey;
 use tie::Tie;
 use weather::Weather;
 
@@ -58,6 +60,7 @@ use crate::{AttachmentId, Body, BodyId, Pose, Vec3, Wide};
 pub(crate) struct Stepper {
     collisions: Collisions,
     islands: Islands,
+    survey: Survey,
     /// One for each pace, so that each keeps its plan.
     usual: Solver,
     calm: Solver,
@@ -65,11 +68,12 @@ pub(crate) struct Stepper {
 
 impl Stepper {
     pub fn step(&mut self, state: &mut State) {
-        let Self { collisions, islands, usual, calm } = self;
+        let Self { collisions, islands, survey, usual, calm } = self;
         let tick = state.header.tick + 1;
         state.header.events.retain(|event| event.tick == tick);
         state.bodies.change_where(|body| body.travel == Travel::Arrived, Body::end_travel);
         state.carry_velocities();
+        survey.before_step(state);
         collisions.wake_and_find(state);
         islands.build(state, collisions);
         let settings = &state.header.settings;
@@ -84,6 +88,7 @@ impl Stepper {
         usual.change_pace(state, islands, calm_substeps.unwrap_or(substeps));
         calm.make_room_for(usual, state, islands);
         collisions.store(state);
+        survey.after_step(state);
         state.header.tick = tick;
         state.parts_mut().for_each(|part| part.seal_quiet_pages());
     }
@@ -171,6 +176,7 @@ impl Solver {
         self.store_controls(state);
         self.store_contacts(state, &mut collisions.found);
         self.store_ropes(&mut state.ropes);
+        self.store_clasps(state, islands);
         self.store_attachments(state);
         self.release_overloaded(state, islands);
         self.store_joints(state, islands);

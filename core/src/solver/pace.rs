@@ -8,7 +8,7 @@ use super::Solver;
 use super::islands::Islands;
 use super::lean::Lean;
 use super::rig::Owner;
-use super::tie::Role;
+use super::tie::{Holder, Role};
 use crate::state::State;
 use crate::tolerances::CALM_TURN_RATE;
 use crate::{Fx, Vec3};
@@ -56,11 +56,11 @@ impl Solver {
             }
         }
         for tie in &self.ties {
-            let attachment = &state.attachments[tie.attachment];
-            if attachment.broken {
-                islands.stir(attachment.rope.into());
+            let rope = self.knots[(tie.node - self.first_knot) as usize].rope;
+            if matches!(tie.holder, Holder::Pin(id, _) if state.attachments[id].broken) {
+                islands.stir(rope.into());
             } else if !matches!(tie.role, Role::Drives | Role::Leads) {
-                islands.unsettle(attachment.rope.into());
+                islands.unsettle(rope.into());
             }
         }
         let gravity = state.header.settings.gravity.rough_length();

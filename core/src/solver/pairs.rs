@@ -11,24 +11,29 @@ use crate::state::State;
 use crate::tolerances::CONTACT_MARGIN;
 use crate::{Body, BodyId, Fx, Pose, Shape, Vec3};
 
-/// Bodies by their bounds. The tree is built again only when they change.
-#[derive(Default)]
-struct Tree {
-    bodies: Vec<(BodyId, Aabb)>,
-    built_from: Vec<(BodyId, Aabb)>,
+/// Items by their bounds. The tree is built again only when they change.
+pub(super) struct Tree<T> {
+    pub items: Vec<(T, Aabb)>,
+    built_from: Vec<(T, Aabb)>,
     bvh: Bvh,
 }
 
-impl Tree {
-    fn update(&mut self) {
-        if self.bodies != self.built_from {
-            self.built_from.clone_from(&self.bodies);
-            self.bvh.rebuild((0..).zip(self.bodies.iter().map(|&(_, bounds)| bounds)));
+impl<T> Default for Tree<T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), built_from: Vec::new(), bvh: Bvh::default() }
+    }
+}
+
+impl<T: Copy + PartialEq> Tree<T> {
+    pub fn update(&mut self) {
+        if self.items != self.built_from {
+            self.built_from.clone_from(&self.items);
+            self.bvh.rebuild((0..).zip(self.items.iter().map(|&(_, bounds)| bounds)));
         }
     }
 
-    fn near(&self, bounds: &Aabb, mut visit: impl FnMut(BodyId)) {
-        self.bvh.overlapping(bounds, |index| visit(self.bodies[index as usize].0));
+    pub fn near(&self, bounds: &Aabb, mut visit: impl FnMut(T)) {
+        self.bvh.overlapping(bounds, |index| visit(self.items[index as usize].0));
     }
 }
 
@@ -73,22 +78,22 @@ impl<'a> Moving<'a> {
 pub(super) struct Pairs {
     /// By ascending ids, as is each pair.
     pub list: Vec<[BodyId; 2]>,
-    awake: Tree,
-    asleep: Tree,
+    awake: Tree<BodyId>,
+    asleep: Tree<BodyId>,
     jointed: Vec<[BodyId; 2]>,
 }
 
 impl Pairs {
     pub fn find(&mut self, state: &State, tick: Fine) {
-        self.awake.bodies.clear();
-        self.asleep.bodies.clear();
+        self.awake.items.clear();
+        self.asleep.items.clear();
         for (id, body) in state.bodies.iter().filter(|(_, body)| body.collider().is_some()) {
             if body.rest.is_awake() {
                 let Moving { shift, swing, .. } = Moving::of(body, state.header.settings.gravity, tick);
                 let swept = body.bounds.union(&body.bounds.moved(shift));
-                self.awake.bodies.push((id, swept.grown(CONTACT_MARGIN + swing)));
+                self.awake.items.push((id, swept.grown(CONTACT_MARGIN + swing)));
             } else {
-                self.asleep.bodies.push((id, body.bounds));
+                self.asleep.items.push((id, body.bounds));
             }
         }
         self.awake.update();
@@ -98,7 +103,7 @@ impl Pairs {
         self.jointed.sort_unstable();
         let mut list = core::mem::take(&mut self.list);
         list.clear();
-        for &(id, bounds) in &self.awake.bodies {
+        for &(id, bounds) in &self.awake.items {
             self.awake.near(&bounds, |other| list.extend((id < other).then_some([id, other])));
             self.asleep.near(&bounds, |other| list.push([id.min(other), id.max(other)]));
         }

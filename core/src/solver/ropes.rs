@@ -9,7 +9,7 @@ use super::lean::{Factor, Lean};
 use super::motion::stop_at_edge;
 use super::node::Twist;
 use super::span::End;
-use super::tie::Role;
+use super::tie::{Holder, Role};
 use super::weather::Exposure;
 use crate::limits::{MAX_COORDINATE, MAX_SPEED};
 use crate::math::Fine;
@@ -39,7 +39,7 @@ pub(super) struct Knot {
     /// Its velocity in this substep with only gravity, damping, wind and water.
     falling: Vec3,
     /// The force of all its ties together, averaged over the tick.
-    holding: Vec3,
+    pub holding: Vec3,
 }
 
 impl Knot {
@@ -181,9 +181,14 @@ impl Solver {
             attachment.cache.resize(attachment.pins.len(), Wide::ZERO);
         }
         for tie in &self.ties {
-            let attachment = &mut state.attachments[tie.attachment];
-            attachment.force += tie.force;
-            attachment.cache[tie.pin] = tie.impulse;
+            match tie.holder {
+                Holder::Hook(id) => state.store_tied_grip(id, tie.force, tie.impulse),
+                Holder::Pin(id, pin) => {
+                    let attachment = &mut state.attachments[id];
+                    attachment.force += tie.force;
+                    attachment.cache[pin] = tie.impulse;
+                }
+            }
         }
         for &(.., id) in &self.attachments {
             let attachment = &mut state.attachments[id];

@@ -1,4 +1,4 @@
-//! One particle of one attachment, and what it is held to.
+//! One particle of one attachment or attached hook, and what it is held to.
 //!
 //! A tie that acts through rows has three, along the world's axes:
 //!
@@ -12,6 +12,7 @@
 use super::clock::Clock;
 use super::direct::Row;
 use super::node::{Node, Twist, WORLD};
+use crate::rigging::PairId;
 use crate::store::Store;
 use crate::tolerances::{OVERRULED_SOFTNESS, RECOVERY, RECOVERY_SPEED, RIGID_SOFTNESS, SPRING_PULL};
 use crate::{AttachmentId, Fx, Rope, RopeId, Vec3, Wide};
@@ -76,9 +77,16 @@ pub(super) enum Role {
     Spring(Wide),
 }
 
+/// What a tie belongs to.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Holder {
+    Hook(PairId),
+    /// An attachment, and the index of its pin.
+    Pin(AttachmentId, usize),
+}
+
 pub(super) struct Tie {
-    pub attachment: AttachmentId,
-    pub pin: usize,
+    pub holder: Holder,
     /// The particle's.
     pub node: u32,
     pub anchor: Anchor,

@@ -3,6 +3,7 @@
 mod anchors;
 mod areas;
 mod bodies;
+mod hooks;
 mod joints;
 mod ropes;
 
@@ -14,7 +15,8 @@ use crate::solver::Stepper;
 use crate::state::State;
 use crate::{
     Anchor, AnchorId, Area, AreaId, Attachment, AttachmentId, Body, BodyId, Contact, Control, ControlId,
-    Error, Event, Joint, JointId, Rope, RopeId, Settings, Snapshot, StateHash,
+    Error, Event, HookGroup, HookGroupId, Joint, JointId, LoopGroup, LoopGroupId, Rope, RopeId, Settings,
+    Snapshot, StateHash,
 };
 
 /// Bodies, ropes and what ties them together, advanced one tick at a time.
@@ -172,6 +174,8 @@ readers! {
     Joint, JointId: joint, joints, find_joint;
     Anchor, AnchorId: anchor, anchors, find_anchor;
     Control, ControlId: control, controls, find_control;
+    HookGroup, HookGroupId: hook_group, hook_groups, find_hook_group;
+    LoopGroup, LoopGroupId: loop_group, loop_groups, find_loop_group;
     Area, AreaId: area, areas, find_area;
 }
 

@@ -1,5 +1,6 @@
-//! One coupling during one tick: its measurements, and the rows that its parts come to.
+//! One coupling or hook during one tick: its measurements, and the rows that its parts come to.
 
+use super::clasp::Clasp;
 use super::drive::Drive;
 use super::limit::{self, Cone};
 use super::lock::Lock;
@@ -7,6 +8,7 @@ use super::part::{Demand, Line, Lines};
 use super::side::Side;
 use crate::joint::{Coupling, CouplingCache, CouplingId, Reading};
 use crate::limits::MAX_ANGULAR_SPEED;
+use crate::rigging::Grip;
 use crate::solver::clock::Clock;
 use crate::solver::direct::Row;
 use crate::solver::node::{Node, Twist, WORLD};
@@ -20,7 +22,9 @@ use crate::{Fx, JointKind, JointProps, Mat3, Pose, Vec3, Wide, fx};
 const JUMP: Fx = fx!(0.01);
 
 pub(in crate::solver) struct Bearing {
-    pub(super) id: CouplingId,
+    /// `None` for a hook, whose rows all come from its clasp.
+    pub(super) id: Option<CouplingId>,
+    pub(super) clasp: Option<Clasp>,
     kind: JointKind,
     sides: [Side; 2],
     limits: Option<[Fx; 2]>,
@@ -57,25 +61,14 @@ impl Bearing {
     ) -> Self {
         let (kind, last_travel) = (coupling.kind, coupling.reading.travel);
         let mut bearing = Self {
-            id,
-            kind,
-            sides,
+            id: Some(id),
             limits: props.and_then(|props| props.limits),
             cone: props.and_then(|props| props.cone).map(Cone::new),
             drive: props.and_then(|props| Drive::new(props, clock)),
             priority: props.map_or(0, |props| props.priority),
-            softness: JOINT_SOFTNESS,
-            inverse_area: Wide::ONE,
-            is_easing: false,
-            is_first_pass: true,
-            point: Lock::default(),
-            alignment: Lock::default(),
-            relative: Pose::IDENTITY,
-            axis: Vec3::Z,
             first_travel: last_travel,
             reading: Reading { travel: last_travel, ..Reading::default() },
-            cache: coupling.cache,
-            is_unsettled: false,
+            ..Self::plain(kind, sides, coupling.cache)
         };
         bearing.measure(nodes, clock);
         bearing.recall_spins();
@@ -92,6 +85,40 @@ impl Bearing {
         bearing
     }
 
+    pub(super) fn of_grip(grip: &Grip, sides: [Side; 2], nodes: &[Node], clock: &Clock) -> Self {
+        let mut bearing = Self::plain(JointKind::Fixed, sides, grip.cache());
+        bearing.sides.iter_mut().for_each(|side| side.measure(nodes, clock.h));
+        bearing.clasp = Some(Clasp::new(grip, &bearing.sides, nodes, clock));
+        bearing.measure(nodes, clock);
+        bearing.recall_spins();
+        bearing
+    }
+
+    fn plain(kind: JointKind, sides: [Side; 2], cache: CouplingCache) -> Self {
+        Self {
+            id: None,
+            clasp: None,
+            kind,
+            sides,
+            limits: None,
+            cone: None,
+            drive: None,
+            priority: 0,
+            softness: JOINT_SOFTNESS,
+            inverse_area: Wide::ONE,
+            is_easing: false,
+            is_first_pass: true,
+            point: Lock::default(),
+            alignment: Lock::default(),
+            relative: Pose::IDENTITY,
+            axis: Vec3::Z,
+            first_travel: Fx::ZERO,
+            reading: Reading::default(),
+            cache,
+            is_unsettled: false,
+        }
+    }
+
     pub fn nodes(&self) -> [u32; 2] {
         self.sides.each_ref().map(|side| side.node)
     }
@@ -100,6 +127,7 @@ impl Bearing {
     pub fn row_count(&self, nodes: &[Node]) -> u32 {
         let stops = 2 * usize::from(self.limits.is_some()) + usize::from(self.cone.is_some());
         let count = self.point.count + self.alignment.count + stops + self.drive_rows();
+        let count = self.clasp.as_ref().map_or(count, Clasp::row_count);
         if self.nodes().iter().any(|&node| nodes[node as usize].is_movable()) { count as u32 } else { 0 }
     }
 
@@ -141,6 +169,12 @@ impl Bearing {
     fn measure(&mut self, nodes: &[Node], clock: &Clock) {
         self.is_first_pass = true;
         self.sides.iter_mut().for_each(|side| side.measure(nodes, clock.h));
+        if let Some(clasp) = &mut self.clasp {
+            if clasp.measure(&self.sides, nodes) {
+                self.cache.leans = Default::default();
+            }
+            return;
+        }
         let [a, b] = &mut self.sides;
         let (gap, axes) = (a.pose.position - b.pose.position, Mat3::from(b.pose.rotation));
         self.relative = Pose::new(axes.transpose_mul(gap), b.pose.rotation.inverse() * a.pose.rotation);
@@ -168,6 +202,9 @@ impl Bearing {
 
     /// Its worst error, in metres or radians.
     pub(super) fn error(&self) -> Fx {
+        if let Some(clasp) = &self.clasp {
+            return clasp.error();
+        }
         let [lower, upper] = self.gaps();
         let gap = lower.min(upper).min(self.cone.map_or(Fx::MAX, |cone| cone.gap));
         self.point.error.max_norm().max(self.alignment.error.max_norm()).max(-gap)
@@ -182,6 +219,9 @@ impl Bearing {
         let (slides, rate) = (self.kind == JointKind::Slider, self.reading.rate);
         let glide = if slides { self.axis * rate } else { Vec3::ZERO };
         let lines = Lines::new(&self.sides, glide, clock.h);
+        if let Some(clasp) = &self.clasp {
+            return clasp.parts(&lines, clock, closing, emit);
+        }
         self.point.parts(&lines, Lines::sliding, closing(self.point.error), emit);
         self.alignment.parts(&lines, Lines::turning, closing(self.alignment.error), emit);
         let travel = || if slides { lines.sliding(self.axis) } else { lines.turning(self.axis) };
@@ -205,6 +245,7 @@ impl Bearing {
         let (compliance, bounds) = match demand {
             Demand::Hold { .. } => (rigid.scaled(self.softness), Row::UNBOUNDED),
             Demand::Stop { .. } => (rigid.scaled(hard), Row::ONE_WAY),
+            Demand::WeakStop { cap, .. } => (rigid.scaled(hard), [Wide::ZERO, cap]),
             Demand::Drive { give, cap, .. } => (give.max(rigid.scaled(hard)), [-cap, cap]),
         };
         Row { nodes: self.nodes(), jacobian: line.jacobian, compliance, bounds, ..Row::default() }
@@ -219,7 +260,7 @@ impl Bearing {
             let row = self.row(&line, demand, inverse_mass);
             let speed = match demand {
                 Demand::Hold { closing } => closing,
-                Demand::Stop { gap } => -gap.max(Fx::ZERO).times(clock.rate),
+                Demand::Stop { gap } | Demand::WeakStop { gap, .. } => -gap.max(Fx::ZERO).times(clock.rate),
                 Demand::Drive { speed, .. } => speed,
             };
             let impulse = match (demand, self.cache.leans[at]) {
@@ -246,7 +287,7 @@ impl Bearing {
                 Demand::Stop { gap } => {
                     Row { target: -gap.times(clock.rate).max(-fastest(gap.abs())), ..row }
                 }
-                Demand::Drive { .. } => Row { bounds: [Wide::ZERO; 2], ..row },
+                Demand::Drive { .. } | Demand::WeakStop { .. } => Row { bounds: [Wide::ZERO; 2], ..row },
             };
             at += 1;
         });
@@ -260,7 +301,8 @@ impl Bearing {
         }
         let is_first = core::mem::take(&mut self.is_first_pass);
         let [a, b] = self.sides.each_mut().map(|side| side.reckon_again(nodes, is_first, clock.h));
-        a.max(b) <= if is_first { JOINT_ARC_MISFIT } else { ARC_MISFIT }
+        let keeps_cap = self.clasp.as_mut().is_none_or(|clasp| clasp.settle(rows, clock));
+        keeps_cap && a.max(b) <= if is_first { JOINT_ARC_MISFIT } else { ARC_MISFIT }
     }
 
     /// Raises its bodies' floors to bear the last known impulses, which turn them back like springs.

@@ -21,7 +21,7 @@ use crate::{Fx, JointProps, Motor, Vec3, Wide};
 pub(super) struct Drive {
     motor: Motor,
     /// The greatest impulse in a substep.
-    cap: Wide,
+    pub cap: Wide,
     /// Of the joint's two bodies alone, along the freedom.
     pub inverse_inertia: Wide,
 }
@@ -29,9 +29,11 @@ pub(super) struct Drive {
 impl Drive {
     pub fn new(props: &JointProps, clock: &Clock) -> Option<Self> {
         let brake = Motor::Velocity { speed: Fx::ZERO, max_effort: props.max_friction };
-        let motor = props.motor.unwrap_or(brake);
-        let cap = Wide::from(motor.max_effort()) * clock.h;
-        (cap > Wide::ZERO).then_some(Self { motor, cap, inverse_inertia: Wide::ZERO })
+        Some(Self::of(props.motor.unwrap_or(brake), Wide::ZERO, clock)).filter(|drive| drive.cap > Wide::ZERO)
+    }
+
+    pub fn of(motor: Motor, inverse_inertia: Wide, clock: &Clock) -> Self {
+        Self { motor, cap: Wide::from(motor.max_effort()) * clock.h, inverse_inertia }
     }
 
     /// Whether what it does depends on the angle or offset.

@@ -6,17 +6,21 @@
 //! | Hinge | 3 | 2 | 2 | | 1 |
 //! | Fixed | 3 | 3 | | | |
 //! | Slider | 2 | 3 | 2 | | 1 |
+//! | A hook in its loop | 3 | 1 | 4 | | 2 |
 //!
 //! The rows take back an error within [`JOINT_PLAY`](crate::tolerances::JOINT_PLAY), such as a
 //! load causes. A greater one is left to [`ease`].
 
 mod bearing;
+mod clasp;
 mod drive;
 mod ease;
+mod grips;
 mod limit;
 mod lock;
 mod part;
 mod side;
+mod swivel;
 
 use alloc::vec::Vec;
 
@@ -36,7 +40,7 @@ use crate::{Fx, Wide};
 
 #[derive(Default)]
 pub(super) struct Joints {
-    /// One for each coupling with a body that moves during this tick.
+    /// One for each coupling or hook with a body that moves during this tick.
     pub bearings: Vec<Bearing>,
     /// The rigs with joints, and where their bearings end in `members`.
     rigs: Vec<(usize, usize)>,
@@ -59,6 +63,7 @@ impl Solver {
                 self.joints.bearings.push(Bearing::new(listed, sides, &self.nodes, &self.clock));
             }
         }
+        self.list_clasps(state);
     }
 
     /// Gives the joints of each rig their compliances, by the rig's size and their priorities.
@@ -112,12 +117,12 @@ impl Solver {
 
     /// Writes the readings back, keeps awake what is being driven, and breaks what bore too much.
     pub(super) fn store_joints(&self, state: &mut State, islands: &mut Islands) {
-        for bearing in &self.joints.bearings {
-            let coupling = state.coupling_mut(bearing.id);
+        for (bearing, id) in self.joints.bearings.iter().filter_map(|bearing| Some((bearing, bearing.id?))) {
+            let coupling = state.coupling_mut(id);
             (coupling.reading, coupling.cache) = (bearing.reading, bearing.cache);
             let bodies = [Some(coupling.body_a), coupling.body_b];
             let mut stirs = bearing.is_busy(&self.clock);
-            if let CouplingId::Joint(id) = bearing.id {
+            if let CouplingId::Joint(id) = id {
                 state.break_joint_if_overloaded(id);
                 stirs |= state.joints[id].is_broken();
             }

@@ -29,6 +29,8 @@ pub(super) enum Demand {
     Hold { closing: Fx },
     /// No more motion backwards than closes this gap, which is below zero past the stop.
     Stop { gap: Fx },
+    /// The same, with an impulse of at most `cap`. Easing leaves it alone.
+    WeakStop { gap: Fx, cap: Wide },
     /// This speed, less `give` for each unit of an impulse that is at most `cap`.
     Drive { speed: Fx, give: Wide, cap: Wide },
 }

@@ -49,6 +49,12 @@ impl Side {
         Self { node, frame, tumble, pose: frame, lever: Vec3::ZERO, turning: Turning::default() }
     }
 
+    /// A particle, which never turns.
+    pub fn of_knot(node: u32) -> Self {
+        let frame = Pose::IDENTITY;
+        Self { node, frame, tumble: None, pose: frame, lever: Vec3::ZERO, turning: Turning::default() }
+    }
+
     /// Takes the last substep's midpoint spin for the next one's, as it is in a steady turn.
     pub fn measure(&mut self, nodes: &[Node], h: Fine) {
         if self.node != WORLD {
@@ -105,8 +111,10 @@ impl Side {
     /// of its mass.
     pub fn inverse_inertia(&self, nodes: &[Node], axis: Option<Vec3>) -> Wide {
         let node = &nodes[self.node as usize];
-        let Some(rotor) = &node.rotor else { return Wide::ZERO };
-        let area = axis.map_or(Wide::ONE, |axis| {
+        if !node.is_movable() {
+            return Wide::ZERO;
+        }
+        let area = axis.zip(node.rotor.as_ref()).map_or(Wide::ONE, |(axis, rotor)| {
             let own = rotor.axes.transpose_mul(axis).scaled_by(rotor.gyration);
             own.length_squared() + self.lever.cross(axis).length_squared()
         });
