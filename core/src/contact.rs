@@ -1,13 +1,16 @@
 //! What the state remembers about two bodies that touch, or soon may.
 
+use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
 use crate::codec::{self, Digest};
+use crate::diff::Item;
 use crate::state::State;
 use crate::store::{Page, Part};
+use crate::tree::Tree;
 use crate::{BodyId, EventKind, Fx, Vec3};
 
 /// The last substep's impulses, over the lighter body's mass, from which the next one starts.
@@ -130,6 +133,13 @@ impl Clone for Ledger {
 }
 
 impl Part for Ledger {
+    fn items(&self) -> Box<dyn Iterator<Item = Item> + '_> {
+        let patches = self.chunk_by(|a, b| a.bodies == b.bodies).flat_map(|pair| pair.iter().zip(0..));
+        Box::new(patches.map(|(contact, index)| {
+            Item::pair(contact.bodies, index, Tree::of(contact).with("cache", Tree::of(&contact.cache)))
+        }))
+    }
+
     fn seal_quiet_pages(&mut self) {
         self.page = self.page.after_tick(|| self.hash(&mut Digest::new()));
     }

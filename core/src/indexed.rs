@@ -1,11 +1,13 @@
 //! A store whose objects can be found by the bodies that they name.
 
+use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
 use crate::codec::Digest;
+use crate::diff::Item;
 use crate::id::{Id, Key};
 use crate::store::{Part, Store, Stored};
 use crate::{BodyId, Error};
@@ -139,6 +141,10 @@ impl<T: Stored> core::ops::IndexMut<T::Id> for Indexed<T> {
 }
 
 impl<T: Naming> Part for Indexed<T> {
+    fn items(&self) -> Box<dyn Iterator<Item = Item> + '_> {
+        self.store.items()
+    }
+
     fn seal_quiet_pages(&mut self) {
         self.store.seal_quiet_pages();
     }

@@ -57,6 +57,7 @@ mod codec;
 mod command;
 mod contact;
 mod control;
+pub mod diff;
 #[cfg(feature = "draw")]
 pub mod draw;
 mod error;
@@ -87,6 +88,7 @@ mod solver;
 mod state;
 mod store;
 mod tolerances;
+mod tree;
 mod world;
 
 pub use anchor::{Anchor, AnchorDef, AnchorProps, LeaderPoints};

@@ -88,6 +88,8 @@ macro_rules! state {
         reusing_clone!(State { header, $($store),+ });
 
         impl State {
+            pub const PART_NAMES: &[&str] = &[$(stringify!($store)),+];
+
             pub fn parts(&self) -> impl Iterator<Item = &dyn Part> {
                 [$(&self.$store as &dyn Part),+].into_iter()
             }

@@ -4,6 +4,7 @@
 //! hash. Two pages with equal seals have equal contents, whichever worlds they belong to, so a
 //! save or a load skips them. Seals only ever save work: they decide nothing.
 
+use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
@@ -13,8 +14,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::codec::{self, Digest};
+use crate::diff::Item;
 use crate::id::{Id, Key};
 use crate::macros::reusing_clone;
+use crate::tree::Tree;
 
 /// An object that lives in a [`Store`]. Its serde form is its model, which later releases keep
 /// reading. Its cache is state too, but means something only to the solver that wrote it.
@@ -199,9 +202,28 @@ pub(crate) trait Part {
     fn decode_caches(&mut self, bytes: &mut &[u8]) -> Result<(), String>;
     /// Checks a decoded store's size and free list, and readies it for use.
     fn adopt(&mut self) -> Result<(), String>;
+    /// All that is hashed, for a diff.
+    fn items(&self) -> Box<dyn Iterator<Item = Item> + '_>;
 }
 
 impl<T: Stored> Part for Store<T> {
+    fn items(&self) -> Box<dyn Iterator<Item = Item> + '_> {
+        let fields = |object: &T| Tree::of(object).with("cache", Tree::of(object.cache()));
+        let links = self
+            .slots
+            .iter()
+            .zip(0_u32..)
+            .filter(|(entry, _)| entry.object.is_none() || entry.next_free.is_some());
+        let links =
+            links.map(|(entry, slot)| (Tree::of(&slot), Tree::of(&(entry.generation, entry.next_free))));
+        let rest = Tree::Record(Vec::new())
+            .with("first_free", Tree::of(&self.first_free))
+            .with("free_slots", Tree::Map(links.collect()));
+        Box::new(
+            self.iter().map(move |(id, object)| Item::object(id, fields(object))).chain([Item::rest(rest)]),
+        )
+    }
+
     fn seal_quiet_pages(&mut self) {
         let mut digest = None;
         for (page, slots) in self.pages.iter_mut().zip(self.slots.chunks(T::PAGE)) {

@@ -1,5 +1,6 @@
 //! The `tautline` command.
 
+mod diff;
 mod export;
 mod failure;
 mod output;
@@ -17,7 +18,7 @@ use clap::{Parser, Subcommand};
 const EXIT_STATUSES: &str = "\
 Exit status:
   0  done
-  1  a desync was found
+  1  a desync or a difference was found
   2  bad input or usage
   3  the replay is sound, but of another simulation revision";
 
@@ -42,6 +43,8 @@ enum Command {
     Synctest(synctest::Arguments),
     /// Tell what a replay holds, without simulating it
     Info(replays::Arguments),
+    /// Name the first tick, the objects and the fields in which two replays or snapshots differ
+    Diff(diff::Arguments),
     /// Write a tick of a replay or a scene as a glTF or OBJ model
     Export(export::Arguments),
 }
@@ -53,6 +56,7 @@ fn main() -> ExitCode {
         Command::Verify(arguments) => replays::verify(&arguments),
         Command::Synctest(arguments) => synctest::synctest(&arguments),
         Command::Info(arguments) => replays::info(&arguments),
+        Command::Diff(arguments) => diff::diff(&arguments),
         Command::Export(arguments) => export::export(&arguments),
     };
     report::conclude(outcome, json)

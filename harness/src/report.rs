@@ -17,6 +17,7 @@ pub struct Summary {
     fields: Map<String, Value>,
     /// Set when standard output carries binary data.
     pub to_stderr: bool,
+    is_failed: bool,
 }
 
 impl Summary {
@@ -28,6 +29,11 @@ impl Summary {
     pub fn field(mut self, key: &str, value: impl Into<Value>) -> Self {
         self.fields.insert(key.into(), value.into());
         self
+    }
+
+    /// Marks it as the report of a desync or a difference, which the exit status then tells.
+    pub fn failed(self) -> Self {
+        Self { is_failed: true, ..self }
     }
 
     /// Adds how many objects of each kind a world holds.
@@ -55,9 +61,10 @@ impl Summary {
 
 /// Prints the outcome, and gives its exit status.
 pub fn conclude(outcome: Result<Summary, Failure>, json: bool) -> ExitCode {
+    let found = outcome.as_ref().is_ok_and(|summary| summary.is_failed);
     let Err(Failure { status, message, mut details }) = outcome.and_then(|summary| print(summary, json))
     else {
-        return ExitCode::SUCCESS;
+        return if found { ExitCode::from(Status::Desync as u8) } else { ExitCode::SUCCESS };
     };
     // If these fail too, the status is all that is left to tell.
     _ = writeln!(io::stderr(), "error: {message}");

@@ -14,7 +14,7 @@ fn recorded() -> (Sandbox, Vec<u8>, String) {
 }
 
 /// Lets `change` alter each record's payload, and makes the checksums right again.
-fn forged(replay: &[u8], mut change: impl FnMut(u8, &mut [u8])) -> Vec<u8> {
+pub fn forged(replay: &[u8], mut change: impl FnMut(u8, &mut [u8])) -> Vec<u8> {
     let (magic, mut rest) = replay.split_at(8);
     let (mut bytes, mut sum) = (magic.to_vec(), 0_u64);
     while !rest.is_empty() {

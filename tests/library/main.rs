@@ -4,6 +4,7 @@ mod anchors;
 mod check;
 mod contacts;
 mod determinism;
+mod diff;
 mod drawing;
 mod geometry;
 mod joints;

@@ -33,6 +33,7 @@ pub(crate) mod writer;
 
 pub use error::{Error, Part};
 pub use info::Info;
+pub(crate) use play::Recorded;
 pub use play::Replay;
 #[cfg(feature = "ggrs")]
 pub(crate) use recorder::Tap;

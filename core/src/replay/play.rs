@@ -1,10 +1,13 @@
 //! Plays, seeks and verifies a replay.
 
+mod skim;
+
 use alloc::vec::Vec;
 use core::fmt;
 use std::io::{Read, Seek};
 
 use serde::de::DeserializeOwned;
+pub(crate) use skim::Recorded;
 
 use super::frame::{FrameReader, Mark};
 use super::info::{Index, Survey};
