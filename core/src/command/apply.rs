@@ -37,6 +37,7 @@ impl State {
             Command::RetuneArea(id, ref props) => self.retune_area(id, props)?,
             Command::BindEnds(id, radius) => self.bind_ends(id, radius)?,
             Command::SetSound(id, place) => self.set_sound(id, place)?,
+            Command::EditPoint(id, index, edit) => self.edit_point(id, index, edit)?,
             Command::CreateHookGroup(ref def) => return Ok(Some(self.create_hook_group(def)?.key())),
             Command::RemoveHookGroup(id) => self.remove_hook_group(id)?,
             Command::RetuneHookGroup(id, ref props) => self.retune_hook_group(id, props)?,

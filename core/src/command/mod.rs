@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
+use crate::rope::PointEdit;
 use crate::{
     AnchorDef, AnchorId, AnchorProps, AreaDef, AreaId, AreaProps, AttachmentDef, AttachmentId,
     AttachmentProps, BodyDef, BodyId, BodyProps, ControlDef, ControlId, ControlProps, Fx, HookGroupDef,
@@ -52,6 +53,7 @@ pub(crate) enum Command {
     RetuneArea(AreaId, AreaProps),
     BindEnds(RopeId, Fx),
     SetSound(RopeId, Option<(u32, Fx)>),
+    EditPoint(RopeId, u32, PointEdit),
     CreateHookGroup(HookGroupDef),
     RemoveHookGroup(HookGroupId),
     RetuneHookGroup(HookGroupId, HookGroupProps),

@@ -47,6 +47,9 @@ pub fn play(world: &mut World, seed: u64) -> Vec<Outcome> {
     if player.dice.percent(25) {
         player.joint();
     }
+    if player.dice.percent(20) {
+        if player.dice.percent(40) { player.area() } else { player.rope_tool() }
+    }
     player.outcomes
 }
 
@@ -84,10 +87,12 @@ macro_rules! attempt {
 // After the macro, which it uses.
 mod anchors;
 mod joints;
+mod weather;
 
 impl Player<'_> {
     fn world(&mut self) {
-        attempt!(self.retune(|settings| match dice.below(4) {
+        attempt!(self.retune(|settings| match dice.below(5) {
+            4 => settings.wind = dice.vector(fx!(10), MAX_SPEED),
             0 => settings.gravity = dice.vector(fx!(15), MAX_GRAVITY),
             1 => settings.tick_rate = dice.pick(&[20, 60, 144, 240, MIN_TICK_RATE, MAX_TICK_RATE, 0]),
             2 => settings.substeps = dice.pick(&[None, None, Some(1), Some(3), Some(MAX_SUBSTEPS + 1)]),
@@ -288,10 +293,14 @@ fn rope_def(start: Vec3, dice: &mut Dice) -> RopeDef {
     let tension =
         if dice.wild() { dice.pick(&[fx!(-100), fx!(0.9), fx!(1)]) } else { dice.share() - fx!(0.8) };
     let def = RopeDef::through(points).props(varied(dice, change_rope)).segments(segments);
+    let def = weather::equip(def, dice);
     if dice.percent(30) { def.tension(tension).velocity(dice.vector(Fx::ONE, MAX_SPEED)) } else { def }
 }
 
 fn change_rope(props: &mut RopeProps, dice: &mut Dice) {
+    if dice.percent(35) {
+        return weather::change_rope(props, dice);
+    }
     match dice.below(5) {
         0 => (props.name, props.tag) = (name(dice), dice.bits()),
         1 | 2 => props.mass = dice.number(fx!(20), MIN_MASS, MAX_MASS),

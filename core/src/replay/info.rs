@@ -241,6 +241,7 @@ fn label(command: &Command) -> &'static str {
         Command::RetuneArea(..) => "retune_area",
         Command::BindEnds(..) => "bind_ends",
         Command::SetSound(..) => "set_sound",
+        Command::EditPoint(..) => "edit_point",
         Command::CreateHookGroup(..) => "create_hook_group",
         Command::RemoveHookGroup(..) => "remove_hook_group",
         Command::RetuneHookGroup(..) => "retune_hook_group",

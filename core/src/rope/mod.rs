@@ -6,6 +6,7 @@ mod gust;
 mod line;
 mod path;
 mod places;
+mod redraw;
 mod repose;
 mod sound;
 
@@ -17,6 +18,8 @@ use gust::Gust;
 pub(crate) use line::Bend;
 pub use line::Vertex;
 use path::{Path, share_of};
+use redraw::Drawing;
+pub(crate) use redraw::PointEdit;
 use serde::{Deserialize, Serialize};
 pub use sound::Sound;
 use sound::Speaker;
@@ -66,6 +69,7 @@ pub struct Rope {
     pub(crate) rest_length: Fx,
     /// How far along the rope each drawn point is.
     drawn_points: Vec<Fx>,
+    drawing: Drawing,
     pub(crate) positions: Vec<Vec3>,
     pub(crate) velocities: Vec<Vec3>,
     /// By ascending place, and all between the ends.
@@ -83,6 +87,7 @@ reusing_clone!(Rope {
     props,
     rest_length,
     drawn_points,
+    drawing,
     positions,
     velocities,
     bends,
@@ -165,10 +170,11 @@ impl Rope {
         let rest_length = path.length * (Fx::ONE - def.tension);
         check_length(rest_length, def.segments)?;
         let at_rest = |drawn: &Fx| share_of(rest_length, drawn.to_bits(), path.length.to_bits());
-        Ok(Self {
+        let rope = Self {
             props: def.props.clone(),
             rest_length,
             drawn_points: path.distances.iter().map(at_rest).collect(),
+            drawing: Drawing::new(def.tension),
             positions: path.spread(def.segments),
             velocities: vec![def.velocity; def.segments as usize + 1],
             bends: Vec::new(),
@@ -178,7 +184,8 @@ impl Rope {
             gust: Gust::default(),
             speaker: None,
             cache: RopeCache::default(),
-        })
+        };
+        Ok(rope.with_corners(&def.points))
     }
 
     /// Checks a decoded rope.
@@ -186,7 +193,7 @@ impl Rope {
         self.props.check()?;
         within("segments", self.tensions.len(), 1..=MAX_SEGMENTS as usize)?;
         check_length(self.rest_length, self.segments())?;
-        self.check_sound()?;
+        self.check_sound().and(self.drawing.check())?;
         for (field, values, most) in
             [("points", &self.positions, MAX_COORDINATE), ("velocity", &self.velocities, MAX_SPEED)]
         {

@@ -6,7 +6,6 @@ use crate::{Fx, RopeId, Target};
 impl State {
     /// Moves every stored place on a rope. `moved` takes a length along the rope as it still is, and
     /// gives the rope that will hold that material, and the length along it.
-    #[expect(dead_code)]
     pub fn shift_places(&mut self, rope: RopeId, moved: impl Fn(Fx) -> (RopeId, Fx)) {
         self.attachments.change_where(
             |attachment| attachment.rope == rope || attachment.target == Target::Rope(rope),

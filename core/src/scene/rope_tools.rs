@@ -8,6 +8,7 @@ use super::table::Table;
 use super::value::{FromValue, Value};
 use crate::Fx;
 use crate::command::Command;
+use crate::rope::PointEdit;
 
 pub(super) fn bind_ends(table: &mut Table<'_>, names: &Names) -> Read<Action> {
     let (rope, radius) = (subject(table, names, Kind::Rope)?, table.required("bind_radius")?);
@@ -22,6 +23,26 @@ pub(super) fn set_sound(table: &mut Table<'_>, names: &Names) -> Read<Action> {
     Ok(action(move |stage| {
         let rope = stage.rope(&rope)?;
         stage.run(Command::SetSound(rope, place))
+    }))
+}
+
+pub(super) fn add_point(table: &mut Table<'_>, names: &Names) -> Read<Action> {
+    edit_point(PointEdit::Add(table.required("position")?), table, names)
+}
+
+pub(super) fn move_point(table: &mut Table<'_>, names: &Names) -> Read<Action> {
+    edit_point(PointEdit::Move(table.required("position")?), table, names)
+}
+
+pub(super) fn remove_point(table: &mut Table<'_>, names: &Names) -> Read<Action> {
+    edit_point(PointEdit::Remove, table, names)
+}
+
+fn edit_point(edit: PointEdit, table: &mut Table<'_>, names: &Names) -> Read<Action> {
+    let (rope, point) = (subject(table, names, Kind::Rope)?, table.required("point")?);
+    Ok(action(move |stage| {
+        let rope = stage.rope(&rope)?;
+        stage.run(Command::EditPoint(rope, point, edit))
     }))
 }
 

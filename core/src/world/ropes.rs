@@ -2,6 +2,7 @@
 
 use super::changed;
 use crate::command::Command;
+use crate::rope::PointEdit;
 use crate::{
     AttachmentDef, AttachmentId, AttachmentProps, Error, Fx, Place, RopeDef, RopeId, RopeProps, Vec3, World,
 };
@@ -53,6 +54,24 @@ impl World {
         impulse: Vec3,
     ) -> Result<(), Error> {
         self.run(Command::ParticleImpulse { rope, place: particle, impulse })
+    }
+
+    /// Moves one of a rope's [drawn points](crate::Rope::drawn_points), and draws the rope again through
+    /// them all, with the same segments, `tension` and mass for each metre. What sits on the rope keeps
+    /// its share of the way between two points, and attachments hold their particles where those now are.
+    pub fn move_drawn_point(&mut self, rope: RopeId, point: u32, position: Vec3) -> Result<(), Error> {
+        self.run(Command::EditPoint(rope, point, PointEdit::Move(position)))
+    }
+
+    /// The same with a new point, which gets the index `point`. One before the first or after the
+    /// last lengthens the rope beyond what holds that end.
+    pub fn add_drawn_point(&mut self, rope: RopeId, point: u32, position: Vec3) -> Result<(), Error> {
+        self.run(Command::EditPoint(rope, point, PointEdit::Add(position)))
+    }
+
+    /// The same without a point. If that was an end, what sat on its leg goes to the new end.
+    pub fn remove_drawn_point(&mut self, rope: RopeId, point: u32) -> Result<(), Error> {
+        self.run(Command::EditPoint(rope, point, PointEdit::Remove))
     }
 
     /// Attaches each free end of a rope, where it is, to the body whose surface is nearest and within

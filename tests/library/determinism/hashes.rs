@@ -40,6 +40,7 @@ fn it_sees_the_settings_and_the_tick() {
             &|world| world.retune(|settings| settings.tick_rate += 1),
             &|world| world.retune(|settings| settings.substeps = Some(4)),
             &|world| world.retune(|settings| settings.sleep = false),
+            &|world| world.retune(|settings| settings.wind += NUDGE),
             &|world| {
                 world.step();
                 Ok(())
@@ -117,6 +118,18 @@ fn it_sees_all_of_a_rope() {
             &|world| world.retune_rope(id, |props| props.mass += TINY),
             &|world| world.retune_rope(id, |props| props.radius += TINY),
             &|world| world.retune_rope(id, |props| props.damping += TINY),
+            &|world| world.retune_rope(id, |props| props.wind += NUDGE),
+            &|world| world.retune_rope(id, |props| props.wind_variation += TINY),
+            &|world| world.retune_rope(id, |props| props.air_resistance += TINY),
+            &|world| world.retune_rope(id, |props| props.water_resistance += TINY),
+            &|world| world.retune_rope(id, |props| props.max_force = Some(Fx::ONE)),
+            &|world| world.retune_rope(id, |props| props.sleep_speed = Some(Fx::ONE)),
+            &|world| world.retune_rope(id, |props| props.enabled = false),
+            &|world| world.retune_rope(id, |props| props.solver_iterations += 1),
+            &|world| world.retune_rope(id, |props| props.max_time_step = Some(Fx::ONE)),
+            &|world| world.set_sound(id, 0, Fx::ZERO),
+            &|world| world.set_sound(id, 1, Fx::ZERO),
+            &|world| add(world, rope().asleep(true)),
             &|world| world.set_particle_position(id, Place::Start, NUDGE),
             &|world| world.set_particle_velocity(id, Place::Start, NUDGE),
             &|world| world.set_particle_velocity(id, Place::End, NUDGE),
