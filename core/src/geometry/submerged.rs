@@ -12,6 +12,9 @@ use crate::{Fx, Pose, Vec3, Wide, fx};
 /// The sines of a quarter turn in four steps.
 const SINES: [Fx; 5] = [fx!(0), fx!(0.3826834324), fx!(0.7071067812), fx!(0.9238795325), fx!(1)];
 const SIDES: usize = 16;
+/// The corners of a quarter of a polygon with the unit circle's area, along the axis that it starts
+/// from. It has a flat on that axis, so no corner meets the plane before the round piece does.
+const CORNERS: [Fx; 4] = [fx!(0.9935383), fx!(0.8422811), fx!(0.5627942), fx!(0.1976271)];
 
 /// A volume in m³, and its first moment about the origin.
 #[derive(Clone, Copy, Default)]
@@ -148,7 +151,7 @@ impl Convex<'_> {
         let first = self.frame.rotation * super::convex::outwards(lean);
         let quarters = [first, axis.cross(first), -first, first.cross(axis), first];
         let spokes: [Vec3; SIDES] = core::array::from_fn(|side| {
-            Vec3::blend(quarters[side / 4], SINES[4 - side % 4], quarters[side / 4 + 1], SINES[side % 4])
+            Vec3::blend(quarters[side / 4], CORNERS[side % 4], quarters[side / 4 + 1], CORNERS[3 - side % 4])
         });
         let ring = |[radius, height]: [Fx; 2]| {
             spokes.map(|spoke| self.frame.origin + Vec3::blend(spoke, radius, axis, height))

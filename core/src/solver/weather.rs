@@ -3,8 +3,10 @@
 //! With s the share of the rope's thickness that is under water, a point accelerates by
 //!
 //! ```text
-//! gravity·(1 − s·buoyancy) + (1 − s)·air·(wind − v) + s·water·(flow − v)
+//! gravity·(1 − s·buoyancy) + (1 − s)·air·(wind − v) + wet·water·(flow − v)
 //! ```
+//!
+//! `wet` is s, or for a rope that floats s·buoyancy up to 1, so that it does not bob for long.
 //!
 //! A substep applies that for its length, or for one over the rate of drag if that is shorter. So it
 //! never overshoots, and the terminal velocity and the lean in a wind are exact at any rate.
@@ -64,7 +66,7 @@ impl Reach {
     /// The share of the rope's thickness that is under the surface, at a depth of its middle.
     fn share_under(&self, depth: Fx) -> Fx {
         let sunk = depth.clamp(-self.band, self.band) / self.band;
-        fx!(0.5) + sunk * (fx!(0.75) - sunk * sunk * fx!(0.25))
+        (fx!(0.5) + sunk * (fx!(0.75) - sunk * sunk * fx!(0.25))).clamp(Fx::ZERO, Fx::ONE)
     }
 }
 
@@ -115,7 +117,8 @@ impl Weather {
             None => (exposure.air, exposure.gravity + breeze * exposure.air),
             Some((depth, flow, reach)) => {
                 let share = reach.share_under(depth);
-                let (air, water) = (exposure.air * (Fx::ONE - share), exposure.water * share);
+                let wet = (share * reach.buoyancy).clamp(share, Fx::ONE);
+                let (air, water) = (exposure.air * (Fx::ONE - share), exposure.water * wet);
                 let weight = exposure.gravity * (Fx::ONE - share * reach.buoyancy);
                 (air + water, weight + Vec3::blend(breeze, air, flow - velocity, water))
             }

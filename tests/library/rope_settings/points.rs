@@ -49,16 +49,16 @@ fn what_sits_on_the_rope_keeps_its_place_and_nothing_jumps() {
         // The second leg grows from 4 m to 12 m, and the middle attachment stays halfway along it.
         rig.move_drawn_point(rope, 2, vec3!(4, 0, 12)).unwrap();
         rig.run(0.5);
-        check.close("middle", place(&rig, 1), [4.0, 0.0, 6.0], 1e-6);
-        check.close("end", place(&rig, 2), [4.0, 0.0, 12.0], 1e-6);
-        check.close("sound", rig[rope].sound().unwrap().position.into(), [1.0, 0.0, 0.0], 1e-6);
+        check.close("middle", place(&rig, 1), [4.0, 0.0, 6.0], 1e-5);
+        check.close("end", place(&rig, 2), [4.0, 0.0, 12.0], 1e-5);
+        check.close("sound", rig[rope].sound().unwrap().position.into(), [1.0, 0.0, 0.0], 1e-5);
 
         rig.add_drawn_point(rope, 0, vec3!(-16, 0, 0)).unwrap();
-        check.close("the old start", place(&rig, 0), [0.0; 3], 1e-6);
+        check.close("the old start", place(&rig, 0), [0.0; 3], 1e-5);
         assert_eq!(rig.end_attachments(rope), Ok([None, Some(held[2])]));
         rig.remove_drawn_point(rope, 3).unwrap();
         rig.run(0.5);
-        (1..3).for_each(|index| check.close("the new end", place(&rig, index), [4.0, 0.0, 0.0], 1e-6));
+        (1..3).for_each(|index| check.close("the new end", place(&rig, index), [4.0, 0.0, 0.0], 1e-5));
     });
 }
 

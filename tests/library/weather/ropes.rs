@@ -172,7 +172,7 @@ fn a_light_rope_comes_to_rest_on_the_surface() {
             let mut rig = Rig::earth(60);
             rig.retune(|settings| settings.sleep = true).unwrap();
             rig.create_area(sea([0.0; 3], 2.0)).unwrap();
-            let rope = rig.lay(hawser(density, 0.1).water_resistance(fixed(5.0 / density)));
+            let rope = rig.lay(hawser(density, 0.1));
             rig.run(10.0);
             check.close("middle", rig.point(rope, Place::Particle(2)), [1.0, height, 0.0], margin);
             check.that(rig[rope].is_asleep(), "it sleeps");
