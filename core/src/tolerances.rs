@@ -33,7 +33,7 @@ pub const AUDIBLE_SPEED: Fx = fx!(0.02);
 /// How many gusts a rope draws in a second.
 pub const GUST_RATE: u32 = 4;
 /// Water lifts a rope with at most this many times its weight.
-pub const ROPE_BUOYANCY: Fx = fx!(100);
+pub const ROPE_BUOYANCY: Fx = fx!(30);
 
 /// The share of a position error that one substep removes. More rebounds, and less sags.
 pub const RECOVERY: Fx = fx!(0.125);

@@ -45,6 +45,7 @@ impl Summary {
             ("joints", world.joints().count()),
             ("anchors", world.anchors().count()),
             ("controls", world.controls().count()),
+            ("areas", world.areas().count()),
             ("hook_groups", world.hook_groups().count()),
             ("loop_groups", world.loop_groups().count()),
         ];

@@ -161,3 +161,25 @@ fn a_pile_that_settles_sleeps_and_wakes_allocates_nothing_once_warm() -> Result<
     assert_eq!((allocations(|| settle_twice(&mut world)), world.hash()), (0, wanted));
     Ok(())
 }
+
+#[test]
+fn a_boat_moored_in_wind_and_water_allocates_nothing_once_warm() -> Result<(), Error> {
+    use tautline::{AreaDef, Medium};
+
+    let (mut world, mut ring) = (World::default(), Default::default());
+    world.create_area(AreaDef::new(Medium::WATER, vec3!(20, 5, 20)).position(vec3!(0, -5, 0)))?;
+    world.create_area(AreaDef::new(Medium::Wind { velocity: Vec3::Z }, vec3!(9, 9, 9)))?;
+    let float = Shape::Capsule { radius: fx!(0.3), half_height: fx!(0.2) };
+    let shape = Shape::compound(&[(Vec3::X.into(), float.clone()), ((-Vec3::X).into(), float)])?;
+    world.create_body(BodyDef::dynamic().shape(shape).mass(fx!(200)))?;
+    let line = RopeDef::through([vec3!(5, 1, 0), vec3!(1.4, 0, 0)]).static_start(true).bind_radius(fx!(0.2));
+    world.create_rope(line.air_resistance(Fx::ONE).wind_variation(Fx::ONE).sound(3, Fx::ZERO))?;
+    let start = world.snapshot();
+    let mut drift = |world: &mut World| {
+        world.load(&start);
+        play(world, &mut ring, 20);
+    };
+    (0..2).for_each(|_| drift(&mut world));
+    assert_eq!(allocations(|| drift(&mut world)), 0);
+    Ok(())
+}

@@ -60,7 +60,7 @@ impl Reach {
         let displaced = Wide::product(radius, radius) * Fx::PI * rope.rest_length * density;
         let buoyancy = (displaced / rope.props.mass.into()).to_fx().min(ROPE_BUOYANCY);
         // Any narrower, and the surface would be too stiff a spring for a substep.
-        Self { region, buoyancy, band: radius.max(gravity.rough_length() * buoyancy * h * h) }
+        Self { region, buoyancy, band: radius.max((gravity.rough_length() * buoyancy * h * h).times(4)) }
     }
 
     /// The share of the rope's thickness that is under the surface, at a depth of its middle.
@@ -147,12 +147,16 @@ impl Strand {
 }
 
 impl Solver {
-    /// Finds what wind and water each rope feels in this tick. Gusts keep a rope awake.
+    /// Finds what wind and water each rope feels in this tick. Gusts keep a rope awake, and the
+    /// surface is too stiff for the calm pace.
     pub(super) fn expose_ropes(&mut self, state: &mut State, islands: &mut Islands) {
         self.weather.reaches.clear();
         for strand in &mut self.strands {
             strand.exposure = self.weather.expose(strand.id, state, &self.clock);
             let Some(exposure) = &strand.exposure else { continue };
+            if self.weather.reaches[exposure.reaches.clone()].iter().any(|reach| reach.region.is_water()) {
+                islands.unsettle(strand.id.into());
+            }
             let rope = &mut state.ropes[strand.id];
             if rope.props.wind_variation > Fx::ZERO && self.weather.is_windy(exposure) {
                 rope.gust.advance(self.clock.tick_rate);

@@ -4,7 +4,7 @@ use glam::DVec3;
 use tautline::{BodyDef, BodyId, Fx, Place, RopeProps, Target, Vec3, fx, vec3};
 
 use super::drowsy;
-use crate::check::{greatest, sweep};
+use crate::check::{greatest, mean, sweep};
 use crate::rig::{G, Link, Rig, fixed, leaning, line, weight};
 use crate::shapes::{cube, floor};
 
@@ -100,25 +100,29 @@ fn a_disabled_rope_neither_moves_nor_pulls_and_holds_again_when_enabled() {
     assert!((rig.position(load).length() - 3.0).abs() < 0.01);
 }
 
-/// The greatest stretch of a rope of 40 segments whose load is thrown across it.
-fn whipped(speed: f64, change: impl FnOnce(&mut RopeProps)) -> f64 {
+/// The greatest stretch of a slack rope whose load is thrown across it.
+fn whipped(segments: u32, speed: f64, change: impl FnOnce(&mut RopeProps)) -> f64 {
     let mut rig = Rig::earth(60);
     let load = rig.add(weight(100.0, [0.0, -3.0, 0.0]).velocity(Vec3::X * fixed(speed)));
     let path = [DVec3::ZERO, DVec3::new(-2.0, -1.0, 1.0), DVec3::NEG_Y * 3.0];
-    let link = rig.link(Target::World, line(path, 40), load);
+    let link = rig.link(Target::World, line(path, segments), load);
     rig.retune_rope(link.rope, change).unwrap();
     greatest(rig.watch(1.0, |rig| rig.stretch(link.rope)))
 }
 
 #[test]
-fn quality_settings_lessen_the_stretch_of_a_whipped_rope() {
-    sweep([80.0, 140.0, 200.0], |speed, check| {
-        let usual = whipped(speed, |_| ());
-        let stepped = whipped(speed, |props| props.max_time_step = Some(fx!(0.001)));
-        check.at_most("with short steps", stepped, usual / 2.0);
-        // Eight passes are enough for the slowest.
-        let iterated = whipped(speed, |props| props.solver_iterations = 100);
-        check.at_most("with more iterations", iterated, if speed > 100.0 { usual * 0.9 } else { usual });
+fn quality_settings_lessen_the_stretch_of_whipped_ropes() {
+    // Any one whip is chaotic, so this takes the mean of several.
+    let whips = [(40, 140.0), (200, 40.0), (200, 140.0)];
+    let stretch =
+        |change: fn(&mut RopeProps)| mean(whips.map(|(segments, speed)| whipped(segments, speed, change)));
+    sweep([stretch(|_| ())], |usual, check| {
+        check.at_most(
+            "with short steps",
+            stretch(|props| props.max_time_step = Some(fx!(0.001))),
+            usual / 2.0,
+        );
+        check.at_most("with more iterations", stretch(|props| props.solver_iterations = 100), usual * 0.9);
     });
 }
 

@@ -167,7 +167,7 @@ fn under_water_a_rope_sinks_or_rises_at_its_terminal_velocity_in_the_flow() {
 fn a_light_rope_comes_to_rest_on_the_surface() {
     // Half as dense floats half under, and a strand of foam must not be thrown about.
     sweep(
-        [(0.5, 0.0, 1e-4), (0.2, 0.0098, 0.002), (0.001, 0.02, 0.05)],
+        [(0.5, 0.0, 1e-4), (0.2, 0.0098, 0.002), (0.001, 0.02, 0.006)],
         |(density, height, margin), check| {
             let mut rig = Rig::earth(60);
             rig.retune(|settings| settings.sleep = true).unwrap();
