@@ -27,6 +27,8 @@ pub enum EventKind {
     ControlLost(ControlId),
     /// A rope with a sound started moving.
     RopeStarted(RopeId),
+    /// A rope was cut. The second is the piece beyond the cut.
+    RopeCut(RopeId, RopeId),
     /// A rope with a sound came to rest.
     RopeStopped(RopeId),
     /// A valid loop group came into range of a hook group.
@@ -65,6 +67,7 @@ impl EventKind {
             Self::JointLost(_) => "joint_lost",
             Self::AnchorLost(_) => "anchor_lost",
             Self::ControlLost(_) => "control_lost",
+            Self::RopeCut(..) => "rope_cut",
             Self::RopeStarted(_) => "rope_started",
             Self::RopeStopped(_) => "rope_stopped",
             Self::HookInRange(..) => "hook_in_range",

@@ -93,7 +93,7 @@ mod world;
 
 pub use anchor::{Anchor, AnchorDef, AnchorProps, LeaderPoints};
 pub use area::{Area, AreaDef, AreaProps, Medium};
-pub use attachment::{Attachment, AttachmentDef, AttachmentKind, AttachmentProps, Target};
+pub use attachment::{Attachment, AttachmentDef, AttachmentKind, AttachmentProps, Slide, Target};
 pub use body::{Body, BodyDef, BodyKind, BodyProps};
 pub use contact::Contact;
 pub use control::{Control, ControlDef, ControlProps, Effect};
@@ -109,11 +109,11 @@ pub use rigging::{
     AnchoringPoint, Breakage, HookGroup, HookGroupDef, HookGroupProps, HookPair, HookState, LoopGroup,
     LoopGroupDef, LoopGroupProps, Marker, MarkerState, Partner, Seat, Snapback,
 };
-pub use rope::{Place, Rope, RopeDef, RopeProps, Sound, Vertex};
+pub use rope::{Place, Rope, RopeContact, RopeDef, RopeEnd, RopeProps, Sound, Vertex, Winch};
 pub use settings::Settings;
 pub use snapshot::{FORMAT_VERSION, SIMULATION_REVISION, Snapshot};
 pub use state::StateHash;
-pub use world::World;
+pub use world::{Shot, ShotHit, World};
 
 /// Keeps the README's example working.
 #[cfg(doctest)]

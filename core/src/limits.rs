@@ -72,6 +72,16 @@ pub const MIN_SEGMENT_LENGTH: Fx = fx!(0.001);
 pub const MAX_ROPE_LENGTH: Fx = fx!(10_000);
 /// The most segments in a rope.
 pub const MAX_SEGMENTS: u32 = 2_000;
+/// The most vertices that contacts may add to one segment.
+pub const MAX_SUBDIVISIONS: u32 = 256;
+/// The least stiffness or contact hardness of a rope, in 1/s.
+pub const MIN_RECOVERY_RATE: Fx = fx!(0.01);
+/// The greatest stiffness or contact hardness of a rope, in 1/s.
+pub const MAX_RECOVERY_RATE: Fx = fx!(120);
+/// The least axial stiffness of a rope, in newtons.
+pub const MIN_AXIAL_STIFFNESS: Fx = fx!(0.01);
+/// The greatest speed of a winch or of a driven slide, in m/s.
+pub const MAX_WINCH_SPEED: Fx = fx!(100);
 /// The most points that a rope is drawn through.
 pub const MAX_DRAWN_POINTS: u32 = 4_096;
 

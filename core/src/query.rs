@@ -23,7 +23,7 @@ const ACROSS_THE_WORLD: Fx = MAX_COORDINATE.times(4);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Filter {
-    /// A body must be in one of these [categories](crate::BodyProps::categories). The default is all.
+    /// A body or a rope must be in one of these [categories](crate::BodyProps::categories). The default is all.
     pub mask: u32,
     /// A body to pass over, such as the one that asks.
     pub skip: Option<BodyId>,

@@ -85,11 +85,12 @@ impl Bond {
 }
 
 impl State {
-    /// Every bond but contacts.
+    /// Every bond but contacts between bodies.
     pub fn bonds(&self) -> impl Iterator<Item = Bond> {
         let attachments = self.attachments.iter().filter(|(_, attachment)| attachment.acts(&self.ropes));
         attachments
             .filter_map(|(_, attachment)| Some(Bond::new(attachment.rope, attachment.target.member()?)))
+            .chain(self.touching_bonds())
             .chain(self.coupling_bonds())
             .chain(self.grip_bonds())
             .chain(self.carrying_bonds())

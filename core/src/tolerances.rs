@@ -66,6 +66,22 @@ pub const CHAIN_SOFTNESS: Fx = fx!(0.25);
 /// far from its attachment comes back without an explosion.
 pub const SPRING_PULL: Fx = fx!(20_000);
 
+/// The rate at which a rope sheds a stretch unless it is given another, in 1/s: [`RECOVERY`] at
+/// [`SUBSTEP_RATE`].
+pub const ROPE_STIFFNESS: Fx = fx!(30);
+/// How far a rope may cut into a curve between two vertices, as a share of its radius. Less costs
+/// more vertices in a wrap.
+pub const ROPE_SLOP: Fx = fx!(0.1666);
+/// How far a wire's leg may stretch before its backstop holds it, in metres.
+pub const BACKSTOP_PLAY: Fx = fx!(0.0005);
+/// The most times that a substep is solved again for contacts that its wires have run into.
+pub const SWEEP_ROUNDS: u32 = 4;
+/// A limit of friction that moves by over a sixteenth earns another pass, if the difference would
+/// change its whole rig's speed by this much, in m/s.
+pub const FRICTION_MISFIT: Fx = fx!(0.0002);
+/// The most contacts of one vertex.
+pub const MOST_TOUCHES: usize = 4;
+
 /// The turn in a substep, in radians, beyond which a light body in a heavy load path is braked.
 pub const FOLLOWED_TURN: Fx = fx!(0.25);
 

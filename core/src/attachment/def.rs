@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Checked, require, within};
-use crate::limits::{MAX_COMPLIANCE, MAX_FORCE};
+use crate::limits::{MAX_COMPLIANCE, MAX_FORCE, MAX_WINCH_SPEED};
 use crate::macros::setters;
 use crate::{BodyId, Fx, Name, Place, RopeId, Wide};
 
@@ -54,6 +54,34 @@ impl From<(RopeId, Place)> for Target {
     }
 }
 
+/// How an attachment slides along its rope, as a hand or the trolley of a zip line does. It stops at
+/// the rope's ends and at other attachments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Slide {
+    /// The speed that it seeks towards the rope's end, in m/s.
+    pub speed: Fx,
+    /// The most force that it uses for that, in newtons.
+    pub max_force: Fx,
+}
+
+impl Slide {
+    /// Runs with no friction.
+    pub const FREE: Self = Self::braked(Fx::ZERO);
+    /// Holds its place against any load.
+    pub const LOCKED: Self = Self::braked(MAX_FORCE);
+
+    /// Holds its place up to a force, in newtons, and drags with that force beyond it.
+    pub const fn braked(max_force: Fx) -> Self {
+        Self::driven(Fx::ZERO, max_force)
+    }
+
+    /// Travels at a speed towards the rope's end, in m/s, with up to a force, in newtons.
+    pub const fn driven(speed: Fx, max_force: Fx) -> Self {
+        Self { speed, max_force }
+    }
+}
+
 /// The properties of an attachment, which
 /// [`World::retune_attachment`](crate::World::retune_attachment) changes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -73,6 +101,8 @@ pub struct AttachmentProps {
     /// Attachments are updated by ascending order, then by creation. Where they disagree about a
     /// particle, the last one wins. The default is 0.
     pub order: i32,
+    /// Makes it a grip that can slide along its rope. The default is that it stays in its place.
+    pub slide: Option<Slide>,
 }
 
 impl AttachmentProps {
@@ -80,6 +110,10 @@ impl AttachmentProps {
         self.name.check()?;
         within("compliance", self.compliance, Wide::ZERO..=MAX_COMPLIANCE)?;
         within("break_force", self.break_force.unwrap_or_default(), Fx::ZERO..=MAX_FORCE)?;
+        if let Some(Slide { speed, max_force }) = self.slide {
+            within("speed", speed, -MAX_WINCH_SPEED..=MAX_WINCH_SPEED)?;
+            within("max_force", max_force, Fx::ZERO..=MAX_FORCE)?;
+        }
         if self.kind == AttachmentKind::Static {
             require(
                 self.compliance == Wide::ZERO,
@@ -93,6 +127,11 @@ impl AttachmentProps {
             )?;
         }
         Ok(())
+    }
+
+    pub(crate) fn check_change_from(&self, old: &Self) -> Checked {
+        let problem = "can be changed, but not added or taken away: make a new attachment for that";
+        require(self.slide.is_some() == old.slide.is_some(), "slide", problem)
     }
 }
 
@@ -149,5 +188,7 @@ impl AttachmentDef {
         break_force(Fx) => props.break_force;
         /// Sets [`AttachmentProps::order`].
         order(i32) => props.order;
+        /// Sets [`AttachmentProps::slide`]. It then takes hold exactly at its place, between particles too.
+        slide(Slide) => props.slide;
     }
 }

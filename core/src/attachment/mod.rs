@@ -5,7 +5,7 @@ mod def;
 use alloc::format;
 use alloc::vec::Vec;
 
-pub use def::{AttachmentDef, AttachmentKind, AttachmentProps, Target};
+pub use def::{AttachmentDef, AttachmentKind, AttachmentProps, Slide, Target};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Checked, Fault, each_within, require, within};
@@ -95,9 +95,12 @@ impl Attachment {
         particles.sort_unstable();
         particles.dedup();
         let pin = |&particle: &u32| {
-            let (anchor, target_along) =
-                anchor(rope.positions[particle as usize], def.target, bodies, ropes)?;
-            Ok(Pin { along: rope.along_particle(particle), anchor, target_along })
+            let along = match def.props.slide {
+                Some(_) => rope.within_slide_range(rope.along("particles", def.particles[0])?),
+                None => rope.along_particle(particle),
+            };
+            let (anchor, target_along) = anchor(rope.vertex_at(along).position, def.target, bodies, ropes)?;
+            Ok(Pin { along, anchor, target_along })
         };
         let attachment = Self {
             props: def.props.clone(),
@@ -119,6 +122,11 @@ impl Attachment {
         let gone = |field| Fault::new(field, "does not exist");
         let rope = ropes.get(self.rope).ok_or_else(|| gone("actor"))?;
         within("particles", self.pins.len(), 1..=MAX_SEGMENTS as usize + 1)?;
+        if self.props.slide.is_some() {
+            require(self.pins.len() == 1, "particles", "must be one place for an attachment that slides")?;
+            let problem = "must be a body or the world for an attachment that slides";
+            require(!matches!(self.target, Target::Rope(_)), "target", problem)?;
+        }
         for pin in &self.pins {
             within("particles", pin.along, Fx::ZERO..=rope.rest_length)?;
             match self.target {
@@ -130,7 +138,7 @@ impl Attachment {
                     let itself =
                         id == self.rope && rope.particle_at(pin.along) == rope.particle_at(pin.target_along);
                     require(
-                        !itself,
+                        !itself || self.broken,
                         "target",
                         "would tie a particle to itself; name another place on the rope",
                     )?;
@@ -140,7 +148,8 @@ impl Attachment {
             }
         }
         let ascending = self.pins.is_sorted_by(|a, b| rope.particle_at(a.along) < rope.particle_at(b.along));
-        require(ascending, "particles", "is out of order")
+        // A winch may have reeled in the places of one that is broken.
+        require(ascending || self.broken, "particles", "is out of order")
     }
 }
 

@@ -35,6 +35,7 @@ impl State {
             Command::CreateArea(ref def) => return Ok(Some(self.create_area(def)?.key())),
             Command::RemoveArea(id) => self.remove_area(id)?,
             Command::RetuneArea(id, ref props) => self.retune_area(id, props)?,
+            Command::Cut(id, place, ref name) => return Ok(Some(self.cut(id, place, name)?.key())),
             Command::BindEnds(id, radius) => self.bind_ends(id, radius)?,
             Command::SetSound(id, place) => self.set_sound(id, place)?,
             Command::EditPoint(id, index, edit) => self.edit_point(id, index, edit)?,
@@ -81,7 +82,8 @@ impl State {
             Command::RetuneRope(id, ref props) => self.retune_rope(id, props)?,
             Command::RetuneAttachment(id, ref props) => {
                 let attachment = self.attachments.find_mut(id)?;
-                props.check().map_err(|fault| fault.of("attachment", &attachment.props.name))?;
+                let checked = props.check().and_then(|()| props.check_change_from(&attachment.props));
+                checked.map_err(|fault| fault.of("attachment", &attachment.props.name))?;
                 attachment.props = props.clone();
                 self.wake_attached(id);
             }

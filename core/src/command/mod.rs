@@ -12,7 +12,7 @@ use crate::{
     AnchorDef, AnchorId, AnchorProps, AreaDef, AreaId, AreaProps, AttachmentDef, AttachmentId,
     AttachmentProps, BodyDef, BodyId, BodyProps, ControlDef, ControlId, ControlProps, Fx, HookGroupDef,
     HookGroupId, HookGroupProps, JointDef, JointId, JointProps, LoopGroupDef, LoopGroupId, LoopGroupProps,
-    Place, Pose, RopeDef, RopeId, RopeProps, Settings, Vec3,
+    Name, Place, Pose, RopeDef, RopeId, RopeProps, Settings, Vec3,
 };
 
 /// One change. Replays store the variant's index, so new variants go at the end.
@@ -62,6 +62,7 @@ pub(crate) enum Command {
     CreateLoopGroup(LoopGroupDef),
     RemoveLoopGroup(LoopGroupId),
     RetuneLoopGroup(LoopGroupId, LoopGroupProps),
+    Cut(RopeId, Place, Name),
 }
 
 /// What has changed a world since a recorder last looked. It is no part of the state.

@@ -11,6 +11,7 @@ use crate::limits::MAX_SPEED;
 use crate::sleep::Member;
 use crate::state::State;
 use crate::{BodyId, BodyKind, BodyProps, ControlId, Error, EventKind, GeometryView, Shape, Vec3};
+use crate::{Fx, Place, RopeId};
 
 fn blame(props: &ControlProps, outcome: Checked) -> Result<(), Error> {
     outcome.map_err(|fault| fault.of("control", &props.name))
@@ -30,6 +31,24 @@ fn lack(effect: &Effect, shape: Option<&Shape>) -> Option<&'static str> {
 }
 
 impl State {
+    /// Moves the stretches of a rope that controls act on. One that a cut parts keeps its first piece.
+    pub fn shift_controls(&mut self, rope: RopeId, moved: impl Fn(Fx) -> (RopeId, Fx)) {
+        for slot in 0..self.controls.slot_count() {
+            let Some((id, &Control { subject: Subject::Rope(on, between), .. })) =
+                self.controls.entry_at(slot)
+            else {
+                continue;
+            };
+            if on == rope {
+                let [a, b] = between
+                    .map(|place| self.ropes[rope].distance_to(place).unwrap_or(self.ropes[rope].rest_length));
+                let [(piece, from), (other, to)] = [a.min(b), a.max(b)].map(&moved);
+                let to = if other == piece { Place::At(to) } else { Place::End };
+                self.controls[id].subject = Subject::Rope(piece, [Place::At(from), to]);
+            }
+        }
+    }
+
     pub fn create_control(&mut self, def: &ControlDef) -> Result<ControlId, Error> {
         def.target.map(|target| self.bodies.find(target)).transpose()?;
         match def.subject {

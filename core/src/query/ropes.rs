@@ -108,13 +108,12 @@ impl<'a> Search<'a> {
 
 impl Filter {
     fn admits_rope(&self, id: RopeId, rope: &Rope) -> bool {
-        rope.props.enabled && self.skip_rope != Some(id)
+        rope.props.enabled && rope.props.categories & self.mask != 0 && self.skip_rope != Some(id)
     }
 }
 
 impl State {
     /// The first rope along a ray, unless a body is met before it.
-    #[allow(dead_code)]
     pub fn rope_in_sight(
         &self,
         origin: Vec3,

@@ -239,6 +239,7 @@ fn label(command: &Command) -> &'static str {
         Command::CreateArea(..) => "create_area",
         Command::RemoveArea(..) => "remove_area",
         Command::RetuneArea(..) => "retune_area",
+        Command::Cut(..) => "cut",
         Command::BindEnds(..) => "bind_ends",
         Command::SetSound(..) => "set_sound",
         Command::EditPoint(..) => "edit_point",

@@ -122,7 +122,6 @@ impl State {
     }
 
     /// The same for a whole rope and a body. A pair can come twice.
-    #[expect(dead_code, reason = "ropes do not collide yet")]
     pub fn unheeded_pairs(&self) -> impl Iterator<Item = (RopeId, BodyId)> {
         self.grips().filter_map(|grip| match grip.particle_first() {
             [Seat::Rope(rope, _), Seat::Body(body, _)] => Some((rope, body)),

@@ -6,12 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Checked, no_longer_than, within};
 use crate::limits::{
-    MAX_DAMPING, MAX_FORCE, MAX_MASS, MAX_SIZE, MAX_SLEEP_SPEED, MAX_SOLVER_ITERATIONS, MAX_SPEED,
-    MAX_WIND_VARIATION, MIN_MASS, MIN_SIZE, MIN_TIME_STEP,
+    MAX_DAMPING, MAX_FORCE, MAX_FRICTION, MAX_MASS, MAX_RECOVERY_RATE, MAX_SIZE, MAX_SLEEP_SPEED,
+    MAX_SOLVER_ITERATIONS, MAX_SPEED, MAX_SUBDIVISIONS, MAX_WIND_VARIATION, MIN_AXIAL_STIFFNESS, MIN_MASS,
+    MIN_RECOVERY_RATE, MIN_SIZE, MIN_TIME_STEP,
 };
 use crate::macros::setters;
-use crate::tolerances::MAX_PASSES;
-use crate::{Fx, Name, Vec3, fx};
+use crate::tolerances::{MAX_PASSES, ROPE_STIFFNESS};
+use crate::{Fx, Name, Vec3, Winch, fx};
 
 /// The properties of a rope, which [`World::retune_rope`](crate::World::retune_rope) changes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,7 +24,7 @@ pub struct RopeProps {
     pub tag: u64,
     /// The whole rope's, in kg, spread evenly along it. The default is 1.
     pub mass: Fx,
-    /// How thick to draw it, in metres. The default is 0.02.
+    /// Half its thickness, in metres. The default is 0.02.
     pub radius: Fx,
     /// The rate at which its particles' velocity in the world decays, in 1/s. The default is 0.
     pub damping: Fx,
@@ -49,6 +50,41 @@ pub struct RopeProps {
     pub solver_iterations: u32,
     /// The longest substep that it takes, in seconds. The default is the world's.
     pub max_time_step: Option<Fx>,
+    /// The rate at which a stretch is removed, in 1/s. The default is 30.
+    pub stiffness: Fx,
+    /// Makes it a spring: the tension that would double its length (EA), in newtons. The default is
+    /// that it does not stretch.
+    pub axial_stiffness: Option<Fx>,
+    /// Whether it touches bodies and other ropes. The default is true.
+    pub collide: bool,
+    /// Whether it touches itself. The default is true.
+    pub collide_self: bool,
+    /// The categories that it is in, as for a body. The default is the first.
+    pub categories: u32,
+    /// The categories that it touches. The default is all.
+    pub mask: u32,
+    /// Whether it passes through the bodies and ropes that it is attached to. The default is true.
+    pub ignore_attached: bool,
+    /// Whether bodies feel its touch. Otherwise it only gives way to them. The default is true.
+    pub push_bodies: bool,
+    /// Whether vertices are added where it touches, so that it follows edges and pegs. Otherwise
+    /// its segments are rigid sticks. The default is true.
+    pub subdivide: bool,
+    /// The most vertices that are added to one segment. The default is 32.
+    pub max_subdivisions: u32,
+    /// The rate at which an overlap is removed, in 1/s. The default is 10.
+    pub contact_hardness: Fx,
+    /// The coefficient of friction across the rope, and along it where it is slack. The default is 0.5.
+    pub friction: Fx,
+    /// The same along a taut rope. Without `subdivide` it is also the rate at which the twist of
+    /// attached bodies decays, in 1/s. The default is `friction`.
+    pub friction_pull: Option<Fx>,
+    /// Whether a [shot](crate::World::shoot) cuts it. The default is true.
+    pub shootable: bool,
+    /// The winch at its start. The default is none.
+    pub start_winch: Option<Winch>,
+    /// The winch at its end. The default is none.
+    pub end_winch: Option<Winch>,
 }
 
 impl Default for RopeProps {
@@ -68,6 +104,22 @@ impl Default for RopeProps {
             enabled: true,
             solver_iterations: MAX_PASSES,
             max_time_step: None,
+            stiffness: ROPE_STIFFNESS,
+            axial_stiffness: None,
+            collide: true,
+            collide_self: true,
+            categories: 1,
+            mask: u32::MAX,
+            ignore_attached: true,
+            push_bodies: true,
+            subdivide: true,
+            max_subdivisions: 32,
+            contact_hardness: fx!(10),
+            friction: fx!(0.5),
+            friction_pull: None,
+            shootable: true,
+            start_winch: None,
+            end_winch: None,
         }
     }
 }
@@ -85,6 +137,13 @@ impl RopeProps {
         within("sleep_speed", self.sleep_speed.unwrap_or_default(), Fx::ZERO..=MAX_SLEEP_SPEED)?;
         within("solver_iterations", self.solver_iterations, MAX_PASSES..=MAX_SOLVER_ITERATIONS)?;
         within("max_time_step", self.max_time_step.unwrap_or(Fx::ONE), MIN_TIME_STEP..=Fx::ONE)?;
+        within("stiffness", self.stiffness, MIN_RECOVERY_RATE..=MAX_RECOVERY_RATE)?;
+        within("axial_stiffness", self.axial_stiffness.unwrap_or(Fx::ONE), MIN_AXIAL_STIFFNESS..=MAX_FORCE)?;
+        within("max_subdivisions", self.max_subdivisions, 1..=MAX_SUBDIVISIONS)?;
+        within("contact_hardness", self.contact_hardness, MIN_RECOVERY_RATE..=MAX_RECOVERY_RATE)?;
+        within("friction", self.friction, Fx::ZERO..=MAX_FRICTION)?;
+        within("friction_pull", self.friction_pull.unwrap_or_default(), Fx::ZERO..=MAX_FRICTION)?;
+        self.start_winch.iter().chain(&self.end_winch).try_for_each(Winch::check)?;
         within("damping", self.damping, Fx::ZERO..=MAX_DAMPING)
     }
 }
@@ -188,5 +247,33 @@ impl RopeDef {
         solver_iterations(u32) => props.solver_iterations;
         /// Sets [`RopeProps::max_time_step`].
         max_time_step(Fx) => props.max_time_step;
+        /// Sets [`RopeProps::stiffness`].
+        stiffness(Fx) => props.stiffness;
+        /// Sets [`RopeProps::axial_stiffness`].
+        axial_stiffness(Fx) => props.axial_stiffness;
+        /// Sets [`RopeProps::collide`].
+        collide(bool) => props.collide;
+        /// Sets [`RopeProps::collide_self`].
+        collide_self(bool) => props.collide_self;
+        /// Sets [`RopeProps::categories`].
+        categories(u32) => props.categories;
+        /// Sets [`RopeProps::mask`].
+        mask(u32) => props.mask;
+        /// Sets [`RopeProps::ignore_attached`].
+        ignore_attached(bool) => props.ignore_attached;
+        /// Sets [`RopeProps::push_bodies`].
+        push_bodies(bool) => props.push_bodies;
+        /// Sets [`RopeProps::subdivide`].
+        subdivide(bool) => props.subdivide;
+        /// Sets [`RopeProps::max_subdivisions`].
+        max_subdivisions(u32) => props.max_subdivisions;
+        /// Sets [`RopeProps::contact_hardness`].
+        contact_hardness(Fx) => props.contact_hardness;
+        /// Sets [`RopeProps::friction`].
+        friction(Fx) => props.friction;
+        /// Sets [`RopeProps::friction_pull`].
+        friction_pull(Fx) => props.friction_pull;
+        /// Sets [`RopeProps::shootable`].
+        shootable(bool) => props.shootable;
     }
 }

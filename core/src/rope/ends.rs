@@ -20,6 +20,7 @@ impl Attachment {
         let is_end = |along| ropes[id].particle_at(along) == [0, ropes[id].segments()][end];
         let pulls_on_it = self.target == Target::Rope(id) && self.props.kind == AttachmentKind::Dynamic;
         !self.broken
+            && self.props.slide.is_none()
             && (self.rope == id && self.pins.iter().any(|pin| is_end(pin.along))
                 || pulls_on_it && self.pins.iter().any(|pin| is_end(pin.target_along)))
     }

@@ -3,6 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::Rope;
+use crate::error::{Checked, each_within, require, within};
+use crate::limits::{MAX_COORDINATE, MAX_SPEED};
+use crate::tolerances::ROPE_SLOP;
 use crate::{Fx, Vec3};
 
 /// A vertex between two particles. The rope runs through it, so its place changes.
@@ -14,6 +17,8 @@ pub(crate) struct Bend {
     pub velocity: Vec3,
     /// How fast `along` grows.
     pub slide: Fx,
+    /// The tension just beyond it, in newtons.
+    pub pull: Fx,
 }
 
 /// A point of a rope's centre line.
@@ -71,6 +76,46 @@ impl Rope {
             velocity: from.velocity.lerp(to.velocity, share),
             particle: None,
         }
+    }
+
+    /// Keeps the corners that a new rope was drawn through, which its particles alone would cut. They
+    /// last only if it was drawn round something.
+    pub(super) fn bend_through(&mut self, drawn: &[Vec3]) {
+        if !self.props.subdivide {
+            return;
+        }
+        let (mut last, slop) = (Fx::ZERO, self.props.radius * ROPE_SLOP);
+        for (&along, &position) in self.drawn_points.iter().zip(drawn) {
+            let Vertex { position: on_line, velocity, .. } = self.vertex_at(along);
+            if along > last && along < self.rest_length && on_line.distance(position) > slop.over(4) {
+                self.corners.push(Bend { along, position, velocity, slide: Fx::ZERO, pull: Fx::ZERO });
+                last = along;
+            }
+        }
+    }
+
+    /// Makes bends of the corners that it was drawn through.
+    pub(crate) fn keep_corners(&mut self) {
+        if !self.corners.is_empty() {
+            self.drawing.corners.clear();
+            self.bends.append(&mut self.corners);
+            self.bends.sort_by_key(|bend| bend.along);
+            self.bends.dedup_by_key(|bend| bend.along);
+        }
+    }
+
+    pub(super) fn check_bends(&self) -> Checked {
+        let inside = |bend: &Bend| bend.along > Fx::ZERO && bend.along < self.rest_length;
+        let in_order =
+            |bends: &[Bend]| bends.iter().all(inside) && bends.is_sorted_by(|a, b| a.along < b.along);
+        require(in_order(&self.bends) && in_order(&self.corners), "bends", "is out of order")?;
+        for bend in self.bends.iter().chain(&self.corners) {
+            each_within("bends", bend.position, MAX_COORDINATE)?;
+            each_within("bends", bend.velocity, MAX_SPEED)?;
+            within("bends", bend.slide, -MAX_SPEED..=MAX_SPEED)?;
+            within("bends", bend.pull, Fx::ZERO..=Fx::MAX)?;
+        }
+        Ok(())
     }
 
     fn particle_vertex(&self, index: u32) -> Vertex {

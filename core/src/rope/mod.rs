@@ -1,5 +1,6 @@
 //! Ropes: chains of particles that pull but never push.
 
+mod cut;
 mod def;
 mod ends;
 mod gust;
@@ -9,6 +10,9 @@ mod places;
 mod redraw;
 mod repose;
 mod sound;
+mod spacing;
+mod touch;
+mod winch;
 
 use alloc::vec::Vec;
 use alloc::{format, vec};
@@ -23,6 +27,12 @@ pub(crate) use redraw::PointEdit;
 use serde::{Deserialize, Serialize};
 pub use sound::Sound;
 use sound::Speaker;
+pub(crate) use spacing::LEAST_MASS;
+use spacing::Spacing;
+pub use touch::RopeContact;
+pub(crate) use touch::{Grasp, Touch, Touched};
+pub(crate) use winch::Leeway;
+pub use winch::{RopeEnd, Winch};
 
 use crate::error::{Checked, Fault, each_within, require, within};
 use crate::limits::{
@@ -31,7 +41,7 @@ use crate::limits::{
 use crate::macros::reusing_clone;
 use crate::sleep::Rest;
 use crate::store::Stored;
-use crate::{Fx, RopeId, Vec3, Wide, fx};
+use crate::{BodyId, Fx, RopeId, Vec3, Wide, fx};
 
 /// A place on a rope. Where a particle is needed, the nearest one is taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,15 +68,19 @@ pub(crate) struct RopeCache {
     pub pulls: Vec<Fx>,
     /// For each span between held particles, the impulse along its load path.
     pub paths: Vec<Wide>,
+    /// For each particle of a wire, the tension just beyond it in newtons. A wire has no pulls or paths.
+    pub forces: Vec<Fx>,
 }
 
-reusing_clone!(RopeCache { rate, pulls, paths });
+reusing_clone!(RopeCache { rate, pulls, paths, forces });
 
 /// A rope in a world. Read it here, and change it through [`World`](crate::World).
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Rope {
     pub(crate) props: RopeProps,
     pub(crate) rest_length: Fx,
+    /// `None` while all its segments are equal.
+    pub(crate) spacing: Option<Spacing>,
     /// How far along the rope each drawn point is.
     drawn_points: Vec<Fx>,
     drawing: Drawing,
@@ -74,6 +88,11 @@ pub struct Rope {
     pub(crate) velocities: Vec<Vec3>,
     /// By ascending place, and all between the ends.
     pub(crate) bends: Vec<Bend>,
+    /// The same for the corners that it was drawn through, until its first step.
+    pub(crate) corners: Vec<Bend>,
+    pub(crate) touches: Vec<Touch>,
+    /// The bodies that it passes through: those it is attached to, and those it has not left since.
+    pub(crate) ignored: Vec<BodyId>,
     pub(crate) tensions: Vec<Fx>,
     pub(crate) end_tensions: [Fx; 2],
     pub(crate) rest: Rest,
@@ -86,11 +105,15 @@ pub struct Rope {
 reusing_clone!(Rope {
     props,
     rest_length,
+    spacing,
     drawn_points,
     drawing,
     positions,
     velocities,
     bends,
+    corners,
+    touches,
+    ignored,
     tensions,
     end_tensions,
     rest,
@@ -170,14 +193,18 @@ impl Rope {
         let rest_length = path.length * (Fx::ONE - def.tension);
         check_length(rest_length, def.segments)?;
         let at_rest = |drawn: &Fx| share_of(rest_length, drawn.to_bits(), path.length.to_bits());
-        let rope = Self {
+        let mut rope = Self {
             props: def.props.clone(),
             rest_length,
+            spacing: None,
             drawn_points: path.distances.iter().map(at_rest).collect(),
             drawing: Drawing::new(def.tension),
             positions: path.spread(def.segments),
             velocities: vec![def.velocity; def.segments as usize + 1],
             bends: Vec::new(),
+            corners: Vec::new(),
+            touches: Vec::new(),
+            ignored: Vec::new(),
             tensions: vec![Fx::ZERO; def.segments as usize],
             end_tensions: [Fx::ZERO; 2],
             rest: def.first_rest()?,
@@ -185,6 +212,7 @@ impl Rope {
             speaker: None,
             cache: RopeCache::default(),
         };
+        rope.bend_through(&def.points);
         Ok(rope.with_corners(&def.points))
     }
 
@@ -192,7 +220,10 @@ impl Rope {
     pub(crate) fn check(&self) -> Checked {
         self.props.check()?;
         within("segments", self.tensions.len(), 1..=MAX_SEGMENTS as usize)?;
-        check_length(self.rest_length, self.segments())?;
+        check_length(self.rest_length, if self.spacing.is_some() { 0 } else { self.segments() })?;
+        self.check_spacing()?;
+        self.check_bends()?;
+        self.check_touches()?;
         self.check_sound().and(self.drawing.check())?;
         for (field, values, most) in
             [("points", &self.positions, MAX_COORDINATE), ("velocity", &self.velocities, MAX_SPEED)]
@@ -203,14 +234,6 @@ impl Rope {
                 "does not have one entry for each particle",
             )?;
             values.iter().try_for_each(|&value| each_within(field, value, most))?;
-        }
-        let inside = |bend: &Bend| bend.along > Fx::ZERO && bend.along < self.rest_length;
-        let in_order = self.bends.iter().all(inside) && self.bends.is_sorted_by(|a, b| a.along < b.along);
-        require(in_order, "bends", "is out of order")?;
-        for bend in &self.bends {
-            each_within("bends", bend.position, MAX_COORDINATE)?;
-            each_within("bends", bend.velocity, MAX_SPEED)?;
-            within("bends", bend.slide, -MAX_SPEED..=MAX_SPEED)?;
         }
         within("points", self.drawn_points.len(), 0..=MAX_DRAWN_POINTS as usize)?;
         self.drawn_points.iter().try_for_each(|&along| within("points", along, Fx::ZERO..=self.rest_length))
@@ -244,25 +267,6 @@ impl Rope {
         self.along(field, place).map(|along| self.particle_at(along))
     }
 
-    /// The particle nearest to a length along the rope.
-    pub(crate) fn particle_at(&self, along: Fx) -> u32 {
-        (along.times(self.segments()) / self.rest_length).round().to_int() as u32
-    }
-
-    pub(crate) fn along_particle(&self, index: u32) -> Fx {
-        share_of(self.rest_length, index.into(), self.segments().into())
-    }
-
-    /// The mass of one segment, which is that of an inner particle.
-    pub(crate) fn segment_mass(&self) -> Wide {
-        Wide::from(self.props.mass).over(self.segments())
-    }
-
-    /// An end particle stands for half a segment.
-    pub(crate) fn particle_mass(&self, index: u32) -> Wide {
-        self.segment_mass().scaled(if index == 0 || index == self.segments() { -1 } else { 0 })
-    }
-
     pub(crate) fn set_particle(
         &mut self,
         place: Place,
@@ -274,6 +278,12 @@ impl Rope {
             (position.unwrap_or(self.positions[index]), velocity.unwrap_or(self.velocities[index]));
         each_within("position", position, MAX_COORDINATE)?;
         each_within("velocity", velocity, MAX_SPEED)?;
+        if position != self.positions[index] {
+            let beside = [index.saturating_sub(1), index + 1].map(|at| self.along_particle(at as u32));
+            for bends in [&mut self.bends, &mut self.corners] {
+                bends.retain(|bend| bend.along <= beside[0] || bend.along >= beside[1]);
+            }
+        }
         (self.positions[index], self.velocities[index]) = (position, velocity);
         Ok(())
     }
@@ -285,13 +295,6 @@ impl Rope {
         *velocity =
             (*velocity + impulse.map(|part| (Wide::from(part) / mass).to_fx())).each_at_most(MAX_SPEED);
         Ok(())
-    }
-
-    /// The segment that holds a length along the rope, and the share of it that lies before.
-    fn locate(&self, along: Fx) -> (usize, Fx) {
-        let in_segments = along.times(self.segments()) / self.rest_length;
-        let segment = in_segments.to_int().min(self.segments() as i32 - 1);
-        (segment as usize, in_segments - Fx::from_int(segment))
     }
 }
 

@@ -1,9 +1,20 @@
 //! Keeps what sits on a rope at its place in the material, when winches and cuts change the rope.
 
 use crate::state::State;
-use crate::{Fx, RopeId, Target};
+use crate::{Fx, RopeId, Seat, Target};
 
 impl State {
+    /// The places on a rope that something holds or goes by, and which a winch must not reel in.
+    pub fn held_places(&self, rope: RopeId) -> impl Iterator<Item = Fx> {
+        let hooks = self.grips().flat_map(|grip| grip.particle_first().map(Seat::along)).flatten();
+        let hooks = hooks.filter(move |&(on, _)| on == rope).map(|(_, along)| along);
+        hooks.chain(self.attachments.iter().filter(|(_, held)| !held.broken).flat_map(move |(_, held)| {
+            let own = held.pins.iter().filter(move |_| held.rope == rope).map(|pin| pin.along);
+            let targets = held.pins.iter().filter(move |_| held.target == Target::Rope(rope));
+            own.chain(targets.map(|pin| pin.target_along))
+        }))
+    }
+
     /// Moves every stored place on a rope. `moved` takes a length along the rope as it still is, and
     /// gives the rope that will hold that material, and the length along it.
     pub fn shift_places(&mut self, rope: RopeId, moved: impl Fn(Fx) -> (RopeId, Fx)) {
@@ -23,6 +34,7 @@ impl State {
             },
         );
         self.shift_points(rope, &moved);
+        self.shift_controls(rope, &moved);
         if let Some(mut speaker) = self.ropes[rope].speaker.take() {
             let piece;
             (piece, speaker.along) = moved(speaker.along);

@@ -29,7 +29,7 @@ pub(crate) enum PointEdit {
 pub(super) struct Drawing {
     tension: Fx,
     /// For each inner point, its offset from the particles' line, which cuts its corner.
-    corners: Vec<Vec3>,
+    pub corners: Vec<Vec3>,
 }
 
 reusing_clone!(Drawing { tension, corners });
@@ -138,6 +138,7 @@ impl State {
         self.wake_around(id);
         self.shift_places(id, |along| (id, remap.across(0, along)));
         rope.speaker = self.ropes[id].speaker;
+        rope.ignored.clone_from(&self.ropes[id].ignored);
         self.ropes[id] = rope;
         for (holder, pins) in pins {
             self.attachments[holder].pins = pins;

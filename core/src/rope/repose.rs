@@ -5,7 +5,7 @@ use crate::sleep::{ALONE, Rest};
 use crate::state::State;
 use crate::store::Store;
 use crate::tolerances::FREE_SLEEP_SPEED;
-use crate::{Attachment, Error, Fx, Rope, RopeDef, RopeId, RopeProps, Target, Vec3};
+use crate::{Attachment, Error, Fx, Rope, RopeDef, RopeId, RopeProps, Target, Vec3, Wide};
 
 impl RopeDef {
     pub(super) fn first_rest(&self) -> Checked<Rest> {
@@ -25,6 +25,11 @@ impl Rope {
     #[inline]
     pub(crate) fn is_awake(&self) -> bool {
         self.props.enabled && self.rest.is_awake()
+    }
+
+    pub(crate) fn halt(&mut self) {
+        self.velocities.fill(Vec3::ZERO);
+        self.bends.iter_mut().for_each(|bend| (bend.velocity, bend.slide) = (Vec3::ZERO, Fx::ZERO));
     }
 
     pub(crate) fn sleep_speed(&self) -> Fx {
@@ -53,7 +58,11 @@ impl State {
         if rope.props.enabled && !props.enabled {
             self.stop_rope(id);
         }
-        self.ropes[id].props = props.clone();
+        let rope = &mut self.ropes[id];
+        if let Some(spacing) = rope.spacing.as_mut().filter(|_| props.mass != rope.props.mass) {
+            spacing.density = Wide::from(props.mass) / rope.rest_length.into();
+        }
+        rope.props = props.clone();
         self.wake(id);
         Ok(())
     }
@@ -62,7 +71,9 @@ impl State {
     fn stop_rope(&mut self, id: RopeId) {
         self.wake_around(id);
         let rope = &mut self.ropes[id];
-        rope.velocities.fill(Vec3::ZERO);
+        rope.halt();
+        rope.touches.clear();
+        rope.cache.forces.clear();
         rope.tensions.fill(Fx::ZERO);
         rope.cache.pulls.clear();
         rope.cache.paths.clear();

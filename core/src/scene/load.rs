@@ -93,12 +93,19 @@ fn read(root: &DeTable<'_>, source: &Source, models: &Models) -> Read<(Names, Ve
     for &kind in Kind::ALL {
         objects.extend(tables(&mut root, kind.word())?.into_iter().map(|table| (kind, table)));
     }
-    let commands = tables(&mut root, "command")?;
+    let mut commands = tables(&mut root, "command")?;
     root.finish()?;
 
     let mut names = Names::default();
     for (kind, table) in &mut objects {
-        declare(*kind, table, &mut names, source).map_err(|mistake| mistake.of(kind.word()))?;
+        declare(*kind, ["name", "spawn_tick"], table, &mut names, source)
+            .map_err(|mistake| mistake.of(kind.word()))?;
+    }
+    for table in &mut commands {
+        if matches!(table.value("do").map(|verb| verb.text()), Some(Ok("cut" | "shoot"))) {
+            declare(Kind::Rope, ["new_name", "tick"], table, &mut names, source)
+                .map_err(|mistake| mistake.of("command"))?;
+        }
     }
     let entries = (world.into_iter().map(settings))
         .chain(objects.into_iter().map(|(kind, table)| object(kind, table, &names)))
@@ -113,14 +120,21 @@ fn tables<'a>(root: &mut Table<'a>, key: &'static str) -> Read<Vec<Table<'a>>> {
     value.items(&what)?.map(|item| item.table(&what)).collect()
 }
 
-fn declare(kind: Kind, table: &mut Table<'_>, names: &mut Names, source: &Source) -> Read {
-    let Some(value) = table.value("name") else { return Ok(()) };
+/// Makes known the name that a table gives under one key, with the tick under another.
+fn declare(
+    kind: Kind,
+    [name, tick]: [&'static str; 2],
+    table: &mut Table<'_>,
+    names: &mut Names,
+    source: &Source,
+) -> Read {
+    let Some(value) = table.value(name) else { return Ok(()) };
     let name = value.text()?;
     if name.is_empty() {
         return Err(value.mistake("is empty; leave it out for an object with no name"));
     }
     Name::from(name).check().map_err(|fault| value.mistake(fault.problem))?;
-    let declared = Declared { kind, spawn_tick: table.optional("spawn_tick")?, at: value.at() };
+    let declared = Declared { kind, spawn_tick: table.optional(tick)?, at: value.at() };
     let Some(other) = names.declare(name, declared) else { return Ok(()) };
     let (kind, line) = (other.kind.word(), source.line_of(other.at));
     Err(value.mistake(format!("is \"{}\", but the {kind} on line {line} has that name", excerpt(name))))

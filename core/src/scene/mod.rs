@@ -44,6 +44,7 @@ mod source;
 mod stage;
 mod table;
 mod value;
+mod winches;
 
 use alloc::string::String;
 use alloc::vec::Vec;

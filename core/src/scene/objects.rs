@@ -41,8 +41,10 @@ properties! {
     BodyProps: tag, kind, shape, mass, inertia, linear_damping, angular_damping, gravity_scale,
         lock_translation, lock_rotation, friction, restitution, collide, sensor, categories, mask;
     RopeProps: tag, mass, radius, damping, wind, wind_variation, air_resistance, water_resistance, max_force,
-        sleep_speed, enabled, solver_iterations, max_time_step;
-    AttachmentProps: tag, kind, compliance, break_force, order;
+        sleep_speed, enabled, solver_iterations, max_time_step, stiffness, axial_stiffness, collide, collide_self,
+        categories, mask, ignore_attached, push_bodies, subdivide, max_subdivisions, contact_hardness, friction,
+        friction_pull, shootable, start_winch, end_winch;
+    AttachmentProps: tag, kind, compliance, break_force, order, slide;
     AnchorProps: tag, enabled, leader_points, follower_point;
     ControlProps: tag, enabled, effect;
     AreaProps: tag, medium, half_extents, position, rotation;

@@ -8,8 +8,8 @@ use hashbrown::{HashMap, HashSet};
 use super::names::Reference;
 use crate::command::Command;
 use crate::{
-    AnchorId, AreaId, AttachmentId, BodyId, BodyKind, ControlId, Error, HookGroupId, JointId, LoopGroupId,
-    Name, RopeId, Vec3, World,
+    AnchorId, AreaId, AttachmentId, BodyId, BodyKind, ControlId, Error, Fx, HookGroupId, JointId,
+    LoopGroupId, Name, RopeId, Vec3, World,
 };
 
 /// A spawn or a command, ready to run.
@@ -153,7 +153,19 @@ impl<'w> Stage<'w> {
                 self.strayed.insert(id);
             }
         }
+        if let (true, Object::Rope(id)) = (self.rehearsing, object) {
+            self.pay_out(id);
+        }
         Ok(object)
+    }
+
+    /// A rehearsal cannot know how much a winch will have paid out, so it assumes enough.
+    fn pay_out(&mut self, id: RopeId) {
+        let state = &mut self.world.state;
+        let (winches, leeways) = (state.ropes[id].working_winches(), state.winch_leeways(id));
+        if let Some(end) = (0..2).find(|&end| winches[end].is_some_and(|winch| winch.may_pay_out())) {
+            state.reel(id, [Fx::ZERO, leeways[end].outwards]);
+        }
     }
 
     pub fn begin_rehearsal(&mut self) {

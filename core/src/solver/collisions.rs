@@ -5,6 +5,7 @@
 
 use alloc::vec::Vec;
 
+use super::nearness::Nearness;
 use super::pairs::{Moving, Pairs};
 use crate::contact::ContactCache;
 use crate::geometry::{Manifold, Workspace, cast_shape, collide};
@@ -33,6 +34,7 @@ pub(super) struct Found {
 #[derive(Default)]
 pub(super) struct Collisions {
     pub pairs: Pairs,
+    pub nearness: Nearness,
     /// By ascending bodies.
     pub found: Vec<Found>,
     manifolds: Vec<Manifold>,
@@ -70,7 +72,9 @@ impl Collisions {
             if self.sleepers.is_empty() {
                 state.sort_contacts_by_rest();
                 self.find(state, tick);
+                self.nearness.find(state, &self.pairs, tick);
                 let new = self.found.iter().filter_map(|found| bond_of(&found.contact));
+                let new = new.chain(self.nearness.bonds.iter().copied());
                 self.sleepers.extend(new.filter_map(|bond| state.sleeper_in(bond)));
             }
             if self.sleepers.is_empty() {

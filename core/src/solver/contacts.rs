@@ -88,9 +88,14 @@ impl Solver {
         }
         // Those with most rounds come last, so each later round is a shorter tail of the list.
         self.patches.sort_unstable_by_key(|patch| (patch.rounds, patch.found));
-        for (index, rig) in self.system.plan.rigs.iter().enumerate() {
+        self.find_touched_rigs();
+    }
+
+    pub(super) fn find_touched_rigs(&mut self) {
+        self.touched_rigs.clear();
+        for (index, rig) in self.system.plan.rigs.iter().enumerate().filter(|_| !self.patches.is_empty()) {
             let nodes = &self.system.plan.rig_nodes[rig.nodes.clone()];
-            let rounds = nodes.iter().map(|&node| self.rounds[node as usize]).max();
+            let rounds = nodes.iter().filter_map(|&node| self.rounds.get(node as usize).copied()).max();
             self.touched_rigs.extend(rounds.filter(|&rounds| rounds > 0).map(|rounds| (index, rounds)));
         }
     }
@@ -137,6 +142,10 @@ impl Solver {
                 }
             }
         }
+    }
+
+    pub(super) fn advance_contacts(&mut self) {
+        let clock = self.clock;
         self.sweep(0, |patch, velocities| patch.advance(velocities, &clock));
     }
 

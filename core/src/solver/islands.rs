@@ -64,7 +64,7 @@ fn is_fixed(member: Member, state: &State) -> bool {
 }
 
 /// The speed of a body's fastest point, or a little more.
-fn speed(body: &Body) -> Fx {
+pub(super) fn speed(body: &Body) -> Fx {
     body.velocity.rough_length()
         + body.angular_velocity.rough_length() * body.reach.max(body.spread.gyration.max_norm())
 }
@@ -99,6 +99,14 @@ impl Islands {
                     entry.is_restless = true;
                     entry.still_speed = if entry.still_speed > Fx::ZERO { SLEEP_SPEED } else { Fx::ZERO };
                 }
+            }
+        }
+        collisions.nearness.bonds.iter().for_each(|&bond| self.join(bond, state));
+        for &id in &collisions.nearness.wired {
+            if let Some(entry) = self.entry_mut(id.into()) {
+                entry.is_restless = true;
+                entry.still_speed =
+                    if state.ropes[id].touches.is_empty() { FREE_SLEEP_SPEED } else { SLEEP_SPEED };
             }
         }
         self.grant_wishes(state);
@@ -175,7 +183,7 @@ impl Islands {
             state.set_rest(member, rest);
             match member {
                 _ if rest.is_awake() => {}
-                Member::Rope(id) => state.ropes[id].velocities.fill(Vec3::ZERO),
+                Member::Rope(id) => state.ropes[id].halt(),
                 Member::Body(id) => {
                     let body = &mut state.bodies[id];
                     (body.velocity, body.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);

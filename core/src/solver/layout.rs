@@ -37,9 +37,9 @@ impl Layout {
     fn find_knots(&mut self, state: &State, takes_part: impl Fn(RopeId) -> bool) {
         self.holds.clear();
         self.knotted.clear();
-        for (id, attachment) in
-            state.attachments.iter().filter(|(_, held)| takes_part(held.rope) && held.acts(&state.ropes))
-        {
+        for (id, attachment) in state.attachments.iter().filter(|(_, held)| {
+            takes_part(held.rope) && held.acts(&state.ropes) && held.props.slide.is_none()
+        }) {
             let order = (attachment.props.order, attachment.serial);
             for (index, pin) in attachment.pins.iter().enumerate() {
                 let particle = self.knot(attachment.rope, pin.along, state);
@@ -88,7 +88,12 @@ impl Layout {
 
 impl Solver {
     /// Adds the knots to the nodes, after the bodies, and lists the ties and spans.
-    pub(super) fn lay_out_ropes(&mut self, state: &State, takes_part: impl Fn(RopeId) -> bool) {
+    pub(super) fn lay_out_ropes(
+        &mut self,
+        state: &State,
+        takes_part: impl Fn(RopeId) -> bool,
+        is_wired: impl Fn(RopeId) -> bool,
+    ) {
         self.attachments.clear();
         // One that has broken is written once more, to clear its force.
         let written = |held: &Attachment| takes_part(held.rope) && (!held.broken || held.force != Vec3::ZERO);
@@ -111,8 +116,14 @@ impl Solver {
         self.spans.clear();
         let mut segments = 0;
         for (id, rope) in state.ropes.iter().filter(|&(id, _)| takes_part(id)) {
-            self.list_spans(id, rope, state.header.settings.gravity * self.clock.h, segments);
-            segments += rope.segments() as usize;
+            let first_span = self.spans.len();
+            if !is_wired(id) {
+                self.list_spans(id, rope, segments);
+                segments += rope.segments() as usize;
+            }
+            let (fall, loss) =
+                (state.header.settings.gravity * self.clock.h, self.clock.loss(rope.props.damping));
+            self.strands.push(Strand { id, spans: first_span..self.spans.len(), fall, loss, exposure: None });
         }
     }
 
@@ -199,7 +210,7 @@ impl Solver {
         self.layout.knotted.binary_search(&particle).ok().map(|knot| self.first_knot + knot as u32)
     }
 
-    fn list_spans(&mut self, id: RopeId, rope: &Rope, fall: Vec3, first_segment: usize) {
+    fn list_spans(&mut self, id: RopeId, rope: &Rope, first_segment: usize) {
         let (count, first_span) = (rope.segments() as usize, self.spans.len());
         let knots = self.layout.knot_index((id, 0))..self.layout.knot_index((id, u32::MAX));
         let stops =
@@ -232,7 +243,5 @@ impl Solver {
         for span in self.spans[first_span..].iter().filter(|span| span.segments.len() == 1) {
             self.segments[span.segments.start].resume(Fx::ZERO);
         }
-        let loss = self.clock.loss(rope.props.damping);
-        self.strands.push(Strand { id, spans: first_span..self.spans.len(), fall, loss, exposure: None });
     }
 }

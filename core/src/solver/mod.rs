@@ -15,6 +15,7 @@ mod joint;
 mod layout;
 mod lean;
 mod motion;
+mod nearness;
 mod node;
 mod pace;
 mod pairs;
@@ -26,6 +27,7 @@ mod survey;
 mod tie;
 mod tunnelling;
 mod weather;
+mod wire;
 
 use alloc::vec::Vec;
 
@@ -49,6 +51,7 @@ use span::Span;
 use survey::Survey;
 use tie::Tie;
 use weather::Weather;
+use wire::Wires;
 
 use crate::body::Travel;
 use crate::id::Id;
@@ -75,6 +78,7 @@ impl Stepper {
         state.carry_velocities();
         survey.before_step(state);
         collisions.wake_and_find(state);
+        state.ready_winches();
         islands.build(state, collisions);
         let settings = &state.header.settings;
         let (substeps, calm_substeps) = (islands.substeps(), settings.calm_substep_count());
@@ -98,7 +102,7 @@ impl Stepper {
 #[derive(Default)]
 struct Solver {
     clock: Clock,
-    /// The world, then one for each mover, then one for each knot.
+    /// The world, then one for each mover, then one for each knot, then the wires' other points.
     nodes: Vec<Node>,
     movers: Vec<Mover>,
     /// For each slot of the bodies, its node.
@@ -113,6 +117,7 @@ struct Solver {
     strands: Vec<Strand>,
     spans: Vec<Span>,
     segments: Vec<Segment>,
+    wires: Wires,
     ties: Vec<Tie>,
     joints: Joints,
     links: Vec<Link>,
@@ -137,16 +142,28 @@ impl Solver {
         self.clock = Clock::new(&state.header.settings, pace.substeps);
         self.list_movers(state, |body| islands.takes(body.into(), pace));
         self.list_followers(state, islands);
-        self.lay_out_ropes(state, |rope| islands.takes(rope.into(), pace));
+        self.lay_out_ropes(
+            state,
+            |rope| islands.takes(rope.into(), pace),
+            |rope| collisions.nearness.is_wired(rope),
+        );
         self.list_controls(state, islands);
         self.expose_ropes(state, islands);
         self.list_floats(state, islands);
         self.place_held_particles(&mut state.ropes);
         self.list_joints(state);
-        self.arrange_rigs(&state.ropes);
-        self.rank_joints();
+        self.load_wires(state, &collisions.pairs, &collisions.nearness);
+        let has_wires = !self.wires.is_empty();
+        if has_wires {
+            self.shape_wires(state, &collisions.nearness, true);
+        }
+        self.arrange(state);
         self.list_patches(state, if pace.is_calm { &[] } else { &collisions.found });
         for substep in 0..self.clock.substeps {
+            if has_wires && substep > 0 {
+                self.shape_wires(state, &collisions.nearness, false);
+                self.arrange(state);
+            }
             if !pace.is_calm {
                 self.refresh_contacts(substep, state, collisions);
             }
@@ -155,14 +172,24 @@ impl Solver {
             self.accelerate_bodies();
             self.push_bodies(&state.bodies);
             self.buoy_bodies(&state.bodies);
+            self.damp_twists(&state.ropes);
             self.accelerate_ropes(&mut state.ropes);
             self.warm_start_contacts();
+            if has_wires {
+                self.aim_wires(state);
+            }
             self.solve_rigs(&state.ropes);
             self.solve_contacts(&state.ropes);
+            if has_wires {
+                self.meet_obstacles(state, &collisions.pairs, &collisions.nearness);
+                self.tally_wires();
+            }
+            self.advance_contacts();
             self.tally_ties();
             self.settle_joints();
             self.advance_bodies();
             self.advance_ropes(&mut state.ropes);
+            self.advance_wires(&mut state.ropes);
             self.relax_contacts();
             self.absorb_floors(&mut state.ropes);
             self.advance_followers(&state.bodies);
@@ -176,8 +203,10 @@ impl Solver {
         self.store_controls(state);
         self.store_contacts(state, &mut collisions.found);
         self.store_ropes(&mut state.ropes);
+        self.store_wires(state);
         self.store_clasps(state, islands);
         self.store_attachments(state);
+        self.store_reels(state, islands);
         self.release_overloaded(state, islands);
         self.store_joints(state, islands);
         self.report_unrest(state, islands, pace);

@@ -21,6 +21,14 @@ pub(super) struct Twist {
 }
 
 impl Twist {
+    pub fn along(linear: Vec3) -> Self {
+        Self { linear, angular: Vec3::ZERO }
+    }
+
+    pub fn dot(&self, other: &Self) -> Fx {
+        self.linear.dot(other.linear) + self.angular.dot(other.angular)
+    }
+
     /// The velocity of the point at a lever from the centre.
     #[inline(always)]
     pub fn at(&self, lever: Vec3) -> Vec3 {
@@ -99,6 +107,14 @@ impl Node {
     pub fn set_mass(&mut self, mass: Wide) {
         let root = if mass == Wide::ZERO { Fine::ZERO } else { inverse_root(mass) };
         (self.mass, self.true_root, self.root) = (mass, root, root);
+    }
+
+    /// Changes the mass, during a substep too.
+    pub fn reweigh(&mut self, mass: Wide) {
+        if mass != self.mass {
+            self.set_mass(mass);
+            self.used.mass = Wide::ZERO;
+        }
     }
 
     /// The pose of the body that it stands for.

@@ -7,7 +7,6 @@
 use super::Solver;
 use super::islands::Islands;
 use super::lean::Lean;
-use super::rig::Owner;
 use super::tie::{Holder, Role};
 use crate::state::State;
 use crate::tolerances::CALM_TURN_RATE;
@@ -33,7 +32,7 @@ impl Solver {
         self.clock = other.clock;
         self.joints.bearings.clear();
         self.list_movers(state, |body| islands.has_rope(body.into()));
-        self.lay_out_ropes(state, |rope| islands.has_rope(rope.into()));
+        self.lay_out_ropes(state, |rope| islands.has_rope(rope.into()), |_| false);
         self.arrange_rigs(&state.ropes);
         self.room = [0, 1, 2].map(|at| size(other)[at].max(self.room[at]));
     }
@@ -46,15 +45,7 @@ impl Solver {
                 islands.unsettle(mover.id.into());
             }
         }
-        for (rig, _) in
-            self.system.plan.rigs.iter().zip(&self.weights).filter(|(_, weight)| weight.is_restless)
-        {
-            for at in rig.links.clone() {
-                if let (_, Owner::Span(span)) = self.owner(at) {
-                    islands.unsettle(self.spans[span].rope.into());
-                }
-            }
-        }
+        self.spans.iter().filter(|span| span.is_restless).for_each(|span| islands.unsettle(span.rope.into()));
         for tie in &self.ties {
             let rope = self.knots[(tie.node - self.first_knot) as usize].rope;
             if matches!(tie.holder, Holder::Pin(id, _) if state.attachments[id].broken) {

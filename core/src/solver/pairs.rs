@@ -118,6 +118,11 @@ impl Pairs {
         self.asleep.near(bounds, visit);
     }
 
+    /// The same for those that are awake.
+    pub fn awake_near(&self, bounds: &Aabb, visit: impl FnMut(BodyId)) {
+        self.awake.near(bounds, visit);
+    }
+
     /// Whether the kinds, categories and joints of two bodies, by ascending id, let them touch.
     pub fn may_touch(&self, pair: [BodyId; 2], state: &State) -> bool {
         let (a, b) = (&state.bodies[pair[0]], &state.bodies[pair[1]]);

@@ -62,7 +62,7 @@ impl Path {
         let (chord, parting) = (b.position - a.position, b.start.linear - a.start.linear);
         self.direction = chord.normalized().unwrap_or(Vec3::Y);
         let (distance, outward) = (chord.dot(self.direction), parting.dot(self.direction));
-        self.arc = self.arc_for(parting);
+        self.arc = arc_for(parting, self.direction, self.slowness);
         let excess = distance - self.length;
         (self.slack, self.parting) = (-excess, outward - self.arc);
         let slip = (self.impulse * inverse_mass).scaled(PATH_SOFTNESS).to_fx();
@@ -81,22 +81,13 @@ impl Path {
         distance
     }
 
-    /// How fast the ends must close to stay at one distance while they pass each other.
-    fn arc_for(&self, parting: Vec3) -> Fx {
-        let outward = parting.dot(self.direction);
-        let twice = (parting.length_squared() - Wide::product(outward, outward)) * self.slowness;
-        // The next two terms of (1 − √(1 − θ²)) matter to a span that whirls.
-        let turn_squared = (twice * self.slowness).to_fx().min(Fx::ONE);
-        twice.to_fx() * (fx!(0.5) + turn_squared * (fx!(0.125) + turn_squared * fx!(0.0625)))
-    }
-
     /// Takes the row's answer, and tells whether the allowance for the arc still stands.
     pub fn settle(&mut self, row: &Row, [a, b]: [&Node; 2]) -> bool {
         self.impulse = row.impulse.max(Wide::ZERO);
         if self.arc <= ARC_MISFIT || self.impulse == Wide::ZERO {
             return true;
         }
-        let arc = self.arc_for(b.velocity.linear - a.velocity.linear);
+        let arc = arc_for(b.velocity.linear - a.velocity.linear, self.direction, self.slowness);
         let stands = self.arc - arc <= ARC_MISFIT + arc.over(16);
         if !stands {
             self.arc = arc;
@@ -124,9 +115,19 @@ impl Path {
     }
 }
 
+/// How fast two ends must close to stay at one distance while they pass each other. `slowness` is h
+/// over that distance.
+pub(super) fn arc_for(parting: Vec3, direction: Vec3, slowness: Wide) -> Fx {
+    let outward = parting.dot(direction);
+    let twice = (parting.length_squared() - Wide::product(outward, outward)) * slowness;
+    // The next two terms of (1 − √(1 − θ²)) matter to a span that whirls.
+    let turn_squared = (twice * slowness).to_fx().min(Fx::ONE);
+    twice.to_fx() * (fx!(0.5) + turn_squared * (fx!(0.125) + turn_squared * fx!(0.0625)))
+}
+
 /// How fast to draw in a span that is too long by more than its load explains. The speed builds up
 /// gently, runs down in time to stop at the right length, and stops growing at a set pull.
-fn drawing_speed(excess: Fx, inward: Fx, slip: Fx, clock: &Clock) -> Fx {
+pub(super) fn drawing_speed(excess: Fx, inward: Fx, slip: Fx, clock: &Clock) -> Fx {
     let headroom = (Wide::from(RECOVERY_PULL) * clock.h).scaled(PATH_SOFTNESS).to_fx() - slip;
     let speed = (inward.max(Fx::ZERO) + headroom.min(RECOVERY_ACCELERATION * clock.h))
         .clamp(Fx::ZERO, RECOVERY_SPEED);

@@ -4,7 +4,9 @@ use super::Solver;
 use super::direct::{Link, NONE, Rig, Row};
 use super::node::{Floor, WORLD};
 use super::tie::Role;
+use super::wire::Part;
 use crate::limits::MAX_SPEED;
+use crate::state::State;
 use crate::store::Store;
 use crate::tolerances::MAX_PASSES;
 use crate::{Fx, Rope, Vec3, Wide};
@@ -15,6 +17,7 @@ pub(super) enum Owner {
     Span(usize),
     Tie(usize),
     Joint(usize),
+    Wire(Part),
 }
 
 /// How heavy a rig is, which sets its compliances.
@@ -24,12 +27,17 @@ pub(super) struct Weight {
     heaviest: u32,
     /// The most passes in a substep.
     passes: u32,
-    /// Whether any substep of this tick took more than one pass.
-    pub is_restless: bool,
 }
 
 impl Solver {
-    /// Groups the spans and ties into rigs, and weighs each.
+    /// Finds the rigs, and all that goes by them.
+    pub(super) fn arrange(&mut self, state: &State) {
+        self.arrange_rigs(&state.ropes);
+        self.rank_joints();
+        self.find_touched_rigs();
+    }
+
+    /// Groups the spans, ties, joints and wires into rigs, and weighs each.
     pub(super) fn arrange_rigs(&mut self, ropes: &Store<Rope>) {
         self.links.clear();
         self.owners.clear();
@@ -40,7 +48,10 @@ impl Solver {
         let joints = self.joints.bearings.iter().enumerate();
         let joints =
             joints.map(|(at, joint)| (Owner::Joint(at), joint.nodes(), joint.row_count(&self.nodes)));
-        for (owner, nodes, rows) in ties.chain(spans).chain(joints).filter(|&(.., rows)| rows > 0) {
+        let wires = self.wires.links().map(|(part, nodes, rows)| (Owner::Wire(part), nodes, rows));
+        for (owner, nodes, rows) in
+            ties.chain(spans).chain(joints).chain(wires).filter(|&(.., rows)| rows > 0)
+        {
             let nodes = nodes.map(|node| if self.nodes[node as usize].is_movable() { node } else { NONE });
             self.links.push(Link { nodes, rows });
             self.owners.push(owner);
@@ -54,6 +65,7 @@ impl Solver {
             let of_ropes = rig.links.clone().map(|at| match self.owner(at).1 {
                 Owner::Span(span) => ropes[self.spans[span].rope].props.mass,
                 Owner::Joint(_) => Fx::ZERO,
+                Owner::Wire(part) => ropes[self.wires.rope_of(part)].props.mass,
                 Owner::Tie(tie) => {
                     ropes[self.knots[(self.ties[tie].node - self.first_knot) as usize].rope].props.mass
                 }
@@ -63,9 +75,15 @@ impl Solver {
             let heaviest = nodes.max_by_key(|&node| self.nodes[node as usize].mass).unwrap_or(WORLD);
             let passes = rig.links.clone().fold(MAX_PASSES, |most, at| match self.owner(at).1 {
                 Owner::Span(span) => most.max(ropes[self.spans[span].rope].props.solver_iterations),
+                Owner::Wire(part) => most.max(ropes[self.wires.rope_of(part)].props.solver_iterations),
                 _ => most,
             });
-            self.weights.push(Weight { inverse_mass, heaviest, passes, is_restless: false });
+            self.weights.push(Weight { inverse_mass, heaviest, passes });
+            for at in rig.links.clone() {
+                if let (_, Owner::Wire(part)) = self.owner(at) {
+                    self.wires.weigh(part, inverse_mass);
+                }
+            }
             self.find_floors(&rig);
         }
     }
@@ -114,7 +132,11 @@ impl Solver {
             if self.pass(&rig, ropes, self.weights[index]) {
                 break;
             }
-            self.weights[index].is_restless = true;
+            for at in rig.links.clone() {
+                if let (_, Owner::Span(span)) = self.owner(at) {
+                    self.spans[span].is_restless = true;
+                }
+            }
         }
     }
 
@@ -167,6 +189,7 @@ impl Solver {
                 Owner::Span(span) => {
                     self.spans[span].prepare(rows, &mut self.segments, &mut self.nodes, inverse_mass)
                 }
+                Owner::Wire(part) => self.wires.prepare(part, rows, &self.nodes, &self.clock),
                 Owner::Joint(joint) => self.joints.bearings[joint].prepare(rows, inverse_mass, &self.clock),
                 Owner::Tie(tie) => {
                     self.ties[tie].prepare(rows, &self.nodes, ropes, inverse_mass, &self.clock)
@@ -174,7 +197,7 @@ impl Solver {
             }
         }
         self.system.solve(rig, &mut self.nodes);
-        let mut is_settled = true;
+        let (mut is_settled, has_wires) = (true, !self.wires.is_empty());
         for at in rig.links.clone() {
             let (link, owner) = self.owner(at);
             let rows = self.system.rows(link);
@@ -182,10 +205,16 @@ impl Solver {
                 Owner::Span(span) => {
                     is_settled &= self.spans[span].settle(rows, &mut self.segments, &self.nodes)
                 }
+                Owner::Wire(part) => self.wires.settle(part, rows, &self.nodes, &self.clock),
                 Owner::Tie(tie) => self.ties[tie].impulse = Row::rough_impulse(rows),
                 Owner::Joint(joint) => {
                     is_settled &= self.joints.bearings[joint].settle(rows, &self.nodes, &self.clock)
                 }
+            }
+        }
+        for at in rig.links.clone().filter(|_| has_wires) {
+            if let (_, Owner::Wire(part)) = self.owner(at) {
+                is_settled &= self.wires.review(part, &self.nodes);
             }
         }
         self.find_floors(rig);
@@ -204,6 +233,7 @@ impl Solver {
         for at in rig.links.clone() {
             match self.owner(at).1 {
                 Owner::Span(span) => self.spans[span].raise_floors(&self.segments, &mut self.nodes),
+                Owner::Wire(part) => self.wires.raise_floor(part, &mut self.nodes, &self.clock),
                 Owner::Tie(tie) => self.ties[tie].raise_floor(&mut self.nodes, &self.clock),
                 Owner::Joint(joint) => self.joints.bearings[joint].raise_floors(&mut self.nodes, &self.clock),
             }

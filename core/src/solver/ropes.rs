@@ -11,6 +11,7 @@ use super::node::Twist;
 use super::span::End;
 use super::tie::{Holder, Role};
 use super::weather::Exposure;
+use crate::body::unlocked;
 use crate::limits::{MAX_COORDINATE, MAX_SPEED};
 use crate::math::Fine;
 use crate::state::State;
@@ -96,6 +97,23 @@ impl Solver {
         }
     }
 
+    /// Damps the twist of the bodies on the ends of ropes of sticks.
+    pub(super) fn damp_twists(&mut self, ropes: &Store<Rope>) {
+        for knot in self.knots.iter().filter(|knot| knot.end.carrier != knot.end.node) {
+            let (rope, at) = (&ropes[knot.rope], knot.particle);
+            if rope.props.subdivide || at > 0 && at < rope.tensions.len() {
+                continue;
+            }
+            let axis =
+                (rope.positions[at.max(1)] - rope.positions[at.max(1) - 1]).normalized().unwrap_or_default();
+            let loss = self.clock.loss(rope.props.friction_pull.unwrap_or(rope.props.friction));
+            let body = &mut self.nodes[knot.end.carrier as usize];
+            let axis = unlocked(axis, body.rotor.map_or([true; 3], |rotor| rotor.locks));
+            body.velocity.angular -= axis * (axis.dot(body.velocity.angular) * loss);
+            body.free = body.velocity;
+        }
+    }
+
     /// Applies the spans' pulls, and moves every particle.
     pub(super) fn advance_ropes(&mut self, ropes: &mut Store<Rope>) {
         let h = Factor::ratio(self.clock.h.to_bits() << (62 - Fine::FRACTION_BITS));
@@ -130,6 +148,7 @@ impl Solver {
             rope.cache.rate = self.clock.rate;
             rope.cache.pulls.clear();
             rope.cache.paths.clear();
+            rope.cache.forces.clear();
             for span in &self.spans[strand.spans.clone()] {
                 let (last, sum) =
                     span.path.map_or_else(Default::default, |path| (path.impulse, path.impulse_sum));
@@ -190,6 +209,7 @@ impl Solver {
                 }
             }
         }
+        self.wires.slide_forces().for_each(|(id, force)| state.attachments[id].force = force);
         for &(.., id) in &self.attachments {
             let attachment = &mut state.attachments[id];
             let most = attachment.props.break_force.map_or(Wide::MAX, |force| Wide::product(force, force));

@@ -45,6 +45,8 @@ pub(super) struct Span {
     line_share: Fx,
     /// The velocities that straightening under the path's tension hands to the ends.
     reactions: [Vec3; 2],
+    /// Whether any substep of this tick took its rig more than one pass.
+    pub is_restless: bool,
 }
 
 impl Span {
@@ -90,6 +92,7 @@ impl Span {
             unit_force: unit_impulse.times(clock.tick_rate),
             line_share: Fx::ONE.over(count),
             reactions: [Vec3::ZERO; 2],
+            is_restless: false,
         }
     }
 

@@ -6,6 +6,9 @@ mod bodies;
 mod hooks;
 mod joints;
 mod ropes;
+mod shots;
+
+pub use shots::{Shot, ShotHit};
 
 use core::fmt;
 

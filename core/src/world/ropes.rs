@@ -4,7 +4,8 @@ use super::changed;
 use crate::command::Command;
 use crate::rope::PointEdit;
 use crate::{
-    AttachmentDef, AttachmentId, AttachmentProps, Error, Fx, Place, RopeDef, RopeId, RopeProps, Vec3, World,
+    AttachmentDef, AttachmentId, AttachmentProps, Error, Fx, Name, Place, RopeContact, RopeDef, RopeEnd,
+    RopeId, RopeProps, Vec3, World,
 };
 
 /// Commands on ropes and attachments. Each fails if an object is gone, a place is off its rope or
@@ -95,6 +96,36 @@ impl World {
     /// Takes away a rope's sound, if it has one.
     pub fn remove_sound(&mut self, rope: RopeId) -> Result<(), Error> {
         self.run(Command::SetSound(rope, None))
+    }
+
+    /// Sets the speed of the [`Winch`](crate::Winch) at one end, in m/s. Below zero reels in. Its force
+    /// and its limits are among the rope's properties.
+    ///
+    /// ```
+    /// use tautline::{RopeDef, RopeEnd, World, fx, vec3};
+    ///
+    /// let mut world = World::default();
+    /// let rope = world.create_rope(RopeDef::through([vec3!(0, 0, 0), vec3!(0, -5, 0)]).static_start(true))?;
+    /// world.winch(rope, RopeEnd::Start, fx!(-2))?;
+    /// (0..60).for_each(|_| world.step());
+    /// assert!((world[rope].rest_length() - fx!(3)).abs() < fx!(1e-6));
+    /// # Ok::<(), tautline::Error>(())
+    /// ```
+    pub fn winch(&mut self, rope: RopeId, end: RopeEnd, speed: Fx) -> Result<(), Error> {
+        self.retune_rope(rope, |props| props.winch_mut(end).speed = speed)
+    }
+
+    /// Cuts a rope, and gives the piece beyond the cut, which is a new rope of that name. What sits on
+    /// the rope goes with its piece, and with the first if it is at the cut. A cut within 1 mm of an
+    /// end is refused.
+    pub fn cut(&mut self, rope: RopeId, at: Place, new_name: impl Into<Name>) -> Result<RopeId, Error> {
+        self.create(Command::Cut(rope, at, new_name.into()))
+    }
+
+    /// Every point at which a rope pressed on something during the last tick, by rope. A contact
+    /// between two ropes is listed once.
+    pub fn rope_contacts(&self) -> impl Iterator<Item = RopeContact> {
+        self.state.rope_contacts()
     }
 
     /// Attaches particles where they are.

@@ -51,6 +51,12 @@ impl Row {
     pub const UNBOUNDED: [Wide; 2] = [Wide::from_bits(-i128::MAX), Wide::MAX];
     pub const ONE_WAY: [Wide; 2] = [Wide::ZERO, Wide::MAX];
 
+    /// By how much its nodes' velocities fall short of its target.
+    pub fn miss(&self, nodes: &[Node]) -> Fx {
+        let speed = |side: usize| self.jacobian[side].dot(&nodes[self.nodes[side] as usize].velocity);
+        self.target - speed(0) - speed(1)
+    }
+
     /// The size of the joint impulse of rows at right angles, as [`Vec3::rough_length`] gives it.
     pub fn rough_impulse(rows: &[Self]) -> Wide {
         let sizes = rows.iter().map(|row| row.impulse.abs());

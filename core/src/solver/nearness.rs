@@ -1,0 +1,249 @@
+//! The broad phase of ropes: what each may touch during a tick, and so which are solved as wires.
+
+use alloc::vec::Vec;
+
+use super::islands::speed;
+use super::pairs::{Moving, Pairs};
+use crate::geometry::{Aabb, Bvh, project_point};
+use crate::id::Id;
+use crate::math::Fine;
+use crate::rope::Touched;
+use crate::sleep::Bond;
+use crate::state::State;
+use crate::tolerances::CONTACT_MARGIN;
+use crate::{BodyId, Fx, Pose, Rope, RopeId, Target, Wide};
+
+/// A rope that collides, and how far it may get during the tick.
+#[derive(Clone, Copy)]
+struct Extent {
+    id: RopeId,
+    bounds: Aabb,
+    margin: Fx,
+}
+
+#[derive(Default)]
+pub(super) struct Nearness {
+    /// Each rope that is near something with that thing.
+    pub bonds: Vec<Bond>,
+    /// By ascending id, as are the other lists.
+    pub wired: Vec<RopeId>,
+    /// Ropes that may touch, in both orders. One that may touch itself is paired with itself.
+    meeting: Vec<[RopeId; 2]>,
+    /// What ropes are held to, with whether they pass through it.
+    held: Vec<(RopeId, BodyId, bool)>,
+    tied: Vec<[RopeId; 2]>,
+    /// For each slot of the ropes, the speed of the fastest body that it is held to.
+    speeds: Vec<Fx>,
+    extents: Vec<Extent>,
+    tree: Bvh,
+    edges: Vec<Aabb>,
+    edge_tree: Bvh,
+}
+
+/// The bounds of each stretch between two vertices, grown by a margin.
+fn edge_bounds(rope: &Rope, margin: Fx) -> impl Iterator<Item = Aabb> {
+    rope.points().zip(rope.points().skip(1)).map(move |(from, to)| Aabb::of_points([from, to]).grown(margin))
+}
+
+impl Nearness {
+    pub fn is_wired(&self, id: RopeId) -> bool {
+        self.wired.binary_search(&id).is_ok()
+    }
+
+    pub fn may_meet(&self, a: RopeId, b: RopeId) -> bool {
+        self.meeting.binary_search(&[a, b]).is_ok()
+    }
+
+    pub fn meets_ropes(&self, id: RopeId) -> bool {
+        self.meeting.binary_search_by_key(&id, |pair| pair[0]).is_ok()
+    }
+
+    pub fn find(&mut self, state: &mut State, pairs: &Pairs, tick: Fine) {
+        self.bonds.clear();
+        self.wired.clear();
+        self.meeting.clear();
+        self.list_holds(state);
+        self.update_ignored(state);
+        self.measure(state, tick);
+        for at in 0..self.extents.len() {
+            self.find_bodies(self.extents[at], state, pairs, tick);
+        }
+        self.find_ropes(state);
+        self.meeting.sort_unstable();
+        let own = state.ropes.iter().filter(|(_, rope)| rope.is_awake() && rope.needs_wire());
+        self.wired.extend(own.map(|(id, _)| id).chain(self.meeting.iter().map(|pair| pair[0])));
+        self.wired.sort_unstable();
+        self.wired.dedup();
+    }
+
+    fn list_holds(&mut self, state: &State) {
+        self.held.clear();
+        self.tied.clear();
+        self.speeds.clear();
+        self.speeds.resize(state.ropes.slot_count() as usize, Fx::ZERO);
+        for (_, held) in state.attachments.iter().filter(|(_, held)| held.acts(&state.ropes)) {
+            let ignores = |id: RopeId| state.ropes[id].props.ignore_attached;
+            self.wired.extend(held.props.slide.map(|_| held.rope));
+            match held.target {
+                Target::Body(body) => self.held.push((held.rope, body, ignores(held.rope))),
+                Target::Rope(other) if other != held.rope && (ignores(held.rope) || ignores(other)) => {
+                    self.tied.push([held.rope.min(other), held.rope.max(other)]);
+                }
+                _ => {}
+            }
+        }
+        self.held.extend(state.unheeded_pairs().map(|(rope, body)| (rope, body, true)));
+        self.held.sort_unstable();
+        self.tied.sort_unstable();
+        for &(rope, body, _) in &self.held {
+            let fastest = &mut self.speeds[rope.key().slot as usize];
+            *fastest = speed(&state.bodies[body]).max(*fastest);
+        }
+    }
+
+    /// Adds the bodies that awake ropes are held to, and drops those that they have left since.
+    fn update_ignored(&self, state: &mut State) {
+        let mut later = &self.held[..];
+        for slot in 0..state.ropes.slot_count() {
+            let Some((id, rope)) = state.ropes.entry_at(slot) else { continue };
+            let held =
+                later.split_off(..later.iter().take_while(|held| held.0 == id).count()).unwrap_or_default();
+            if !rope.is_awake() || held.is_empty() && rope.ignored.is_empty() {
+                continue;
+            }
+            let mut ignored = core::mem::take(&mut state.ropes[id].ignored);
+            ignored.retain(|&body| held.iter().all(|held| held.1 != body) && state.overlaps(id, body));
+            ignored.extend(held.iter().filter(|held| held.2).map(|held| held.1));
+            ignored.sort_unstable();
+            ignored.dedup();
+            state.ropes[id].ignored = ignored;
+        }
+    }
+
+    fn measure(&mut self, state: &State, tick: Fine) {
+        let fall = state.header.settings.gravity.rough_length() * tick;
+        self.extents.clear();
+        for (id, rope) in state.ropes.iter().filter(|(_, rope)| rope.props.enabled && rope.props.collide) {
+            let mut margin = rope.props.radius + CONTACT_MARGIN;
+            if rope.is_awake() {
+                let own =
+                    rope.velocities.iter().map(|velocity| velocity.max_norm()).max().unwrap_or_default();
+                let reach = (own.max(self.speeds[id.key().slot as usize]) + fall) * tick;
+                margin += reach + reach.half();
+            }
+            let bends = rope.bends.iter().chain(&rope.corners).map(|bend| bend.position);
+            let bounds = rope.particle_bounds().union(&Aabb::of_points(bends)).grown(margin);
+            self.extents.push(Extent { id, bounds, margin });
+        }
+    }
+
+    fn find_bodies(
+        &mut self,
+        Extent { id, bounds, margin }: Extent,
+        state: &State,
+        pairs: &Pairs,
+        tick: Fine,
+    ) {
+        let rope = &state.ropes[id];
+        let visit = |other: BodyId| {
+            let body = &state.bodies[other];
+            let Some(shape) = body.collider().filter(|_| rope.may_touch_body(other, body)) else { return };
+            let Moving { shift, swing, .. } = Moving::of(body, state.header.settings.gravity, tick);
+            let inverse = body.pose.relative(&Pose::IDENTITY);
+            let reaches = |bounds: Aabb| {
+                shape.may_reach(&bounds.union(&bounds.moved(-shift)).grown(swing).placed(&inverse))
+            };
+            if !reaches(bounds) {
+                return;
+            }
+            let is_near = edge_bounds(rope, margin).any(reaches);
+            self.bonds.extend(is_near.then(|| Bond::new(id, other)));
+            // A slack rope that is snatched taut can cross all of its bounds at once.
+            self.wired.extend((is_near || !is_straight(rope)).then_some(id));
+        };
+        if rope.is_awake() { pairs.near(&bounds, visit) } else { pairs.awake_near(&bounds, visit) }
+    }
+
+    fn find_ropes(&mut self, state: &State) {
+        let mut tree = core::mem::take(&mut self.tree);
+        tree.rebuild((0..).zip(self.extents.iter().map(|extent| extent.bounds)));
+        for at in 0..self.extents.len() {
+            let (own, rope) = (self.extents[at], &state.ropes[self.extents[at].id]);
+            if !rope.is_awake() {
+                continue;
+            }
+            let touches_itself =
+                rope.touches.iter().any(|touch| matches!(touch.other, Touched::Rope(id, _) if id == own.id));
+            if rope.props.collide_self && (touches_itself || self.may_fold(rope, own.margin)) {
+                self.meeting.push([own.id; 2]);
+            }
+            tree.overlapping(&own.bounds, |index| {
+                let (near, other) =
+                    (self.extents[index as usize], &state.ropes[self.extents[index as usize].id]);
+                if (index as usize > at || !other.is_awake())
+                    && rope.may_touch_rope(other)
+                    && self.tied.binary_search(&[own.id.min(near.id), own.id.max(near.id)]).is_err()
+                    && self.are_near([(rope, own), (other, near)])
+                {
+                    self.bonds.push(Bond::new(own.id, near.id));
+                    self.meeting.extend([[own.id, near.id], [near.id, own.id]]);
+                }
+            });
+        }
+        self.tree = tree;
+    }
+
+    fn are_near(&mut self, [(a, of_a), (b, of_b)]: [(&Rope, Extent); 2]) -> bool {
+        self.edges.clear();
+        self.edges.extend(edge_bounds(a, of_a.margin).filter(|edge| edge.overlaps(&of_b.bounds)));
+        if self.edges.is_empty() {
+            return false;
+        }
+        self.edge_tree.rebuild((0..).zip(self.edges.iter().copied()));
+        edge_bounds(b, of_b.margin).any(|edge| {
+            let mut is_near = false;
+            self.edge_tree.overlapping(&edge, |_| is_near = true);
+            is_near
+        })
+    }
+
+    /// Whether two parts of a rope are near each other in the world, but not along it.
+    fn may_fold(&mut self, rope: &Rope, margin: Fx) -> bool {
+        let (points, segment) = (&rope.positions, rope.spacing().inner);
+        let chord = points[points.len() - 1] - points[0];
+        // What only ever goes on in one direction cannot come back.
+        if is_straight(rope) || points.windows(2).all(|pair| (pair[1] - pair[0]).wide_dot(chord) > Wide::ZERO)
+        {
+            return false;
+        }
+        self.edges.clear();
+        self.edges.extend(points.windows(2).map(|pair| Aabb::of_points([pair[0], pair[1]]).grown(margin)));
+        self.edge_tree.rebuild((0..).zip(self.edges.iter().copied()));
+        (0..).zip(&self.edges).any(|(at, edge): (u32, _)| {
+            let mut is_folded = false;
+            self.edge_tree.overlapping(edge, |other| {
+                let apart = (self.edges[other as usize].center() - edge.center()).max_norm();
+                is_folded |= other > at + 1 && apart.times(2) < segment.times(other - at);
+            });
+            is_folded
+        })
+    }
+}
+
+fn is_straight(rope: &Rope) -> bool {
+    let chord = rope.positions[rope.positions.len() - 1] - rope.positions[0];
+    let least = rope.rest_length - rope.props.radius;
+    chord.length_squared() >= Wide::product(least, least.max(Fx::ZERO))
+}
+
+impl State {
+    /// Whether a vertex of a rope is in or on a body that may be gone.
+    fn overlaps(&self, rope: RopeId, body: BodyId) -> bool {
+        let (rope, Some(body)) = (&self.ropes[rope], self.bodies.get(body)) else { return false };
+        let (Some(shape), bounds) = (body.collider(), body.bounds.grown(rope.props.radius)) else {
+            return false;
+        };
+        let near = rope.points().filter(|&point| bounds.overlaps(&Aabb::of_points([point])));
+        { near }.any(|point| project_point(shape, &body.pose, point).distance < rope.props.radius)
+    }
+}

@@ -1,0 +1,180 @@
+//! Finds where wires touch each other and themselves.
+
+use alloc::vec::Vec;
+
+use super::touch::{Other, Touch};
+use super::{Kind, Wires};
+use crate::geometry::{Aabb, Bvh, nearest_between};
+use crate::solver::clock::Clock;
+use crate::solver::nearness::Nearness;
+use crate::solver::node::Node;
+use crate::state::State;
+use crate::{Fx, Vec3, Wide, fx};
+
+/// The most steps towards the meeting of two edges. A pair that needs more only grazes.
+const MOST_STEPS: u32 = 32;
+
+/// An edge on its way through a substep.
+#[derive(Clone, Copy)]
+struct Moving {
+    points: [u32; 2],
+    from: [Vec3; 2],
+    moves: [Vec3; 2],
+    bounds: Aabb,
+}
+
+#[derive(Default)]
+pub(super) struct Crossings {
+    edges: Vec<Moving>,
+    tree: Bvh,
+    near: Vec<u32>,
+}
+
+/// Where on each of two edges they first come within `reach` and close in, and the direction from the
+/// second to the first. Edges that already lie well inside each other are left so.
+fn meet([a, b]: [&Moving; 2], reach: Fx, slop: Fx) -> Option<([Fx; 2], Vec3)> {
+    let passing = a.moves.iter().flat_map(|&one| b.moves.map(|other| (one - other).rough_length()));
+    let safe_step = reach.over(4) / passing.fold(Fx::EPSILON, Fx::max);
+    let mut time = Fx::ZERO;
+    for _ in 0..MOST_STEPS {
+        let lines = [a, b].map(|edge| [0, 1].map(|end| edge.from[end] + edge.moves[end] * time));
+        let shares = nearest_between(lines);
+        let offset = lines[0][0].lerp(lines[0][1], shares[0]) - lines[1][0].lerp(lines[1][1], shares[1]);
+        let normal = offset.normalized()?;
+        let (gap, moved) = (
+            offset.dot(normal) - reach + slop,
+            a.moves[0].lerp(a.moves[1], shares[0]) - b.moves[0].lerp(b.moves[1], shares[1]),
+        );
+        if time == Fx::ZERO && gap < -reach.half() {
+            return None;
+        }
+        if gap < Fx::ZERO && normal.dot(moved) < -Fx::from_bits(64) {
+            return Some((shares, normal));
+        }
+        let [from_a, from_b] = [a, b].map(|edge| edge.moves.map(|shift| normal.dot(shift)));
+        let closing = from_b[0].max(from_b[1]) - from_a[0].min(from_a[1]);
+        let height = (gap + slop.over(4)).max(Fx::ZERO);
+        if height >= closing * (Fx::ONE - time) {
+            return None;
+        }
+        time = (time + (height / closing).max(safe_step)).min(Fx::ONE);
+    }
+    None
+}
+
+impl Wires {
+    /// Adds a touch for each pair of edges that would run into each other.
+    pub(super) fn sweep_ropes(&mut self, state: &State, nearness: &Nearness, nodes: &[Node], clock: &Clock) {
+        let mut crossings = core::mem::take(&mut self.crossings);
+        crossings.edges.clear();
+        for wire in self.list.iter().filter(|wire| wire.meets_ropes) {
+            crossings.edges.extend(self.edges[wire.edges.clone()].iter().map(|edge| {
+                let from = edge.points.map(|point| self.point(point).position);
+                let to = edge.points.map(|point| self.goal(point, nodes, clock));
+                let bounds = Aabb::of_points([from[0], from[1], to[0], to[1]]).grown(wire.radius);
+                Moving { points: edge.points, from, moves: [to[0] - from[0], to[1] - from[1]], bounds }
+            }));
+        }
+        crossings.tree.rebuild((0..).zip(crossings.edges.iter().map(|edge| edge.bounds)));
+        for (at, edge) in (0..).zip(&crossings.edges) {
+            crossings.near.clear();
+            crossings
+                .tree
+                .overlapping(&edge.bounds, |other| crossings.near.extend((other > at).then_some(other)));
+            crossings.near.sort_unstable();
+            for other in crossings.near.iter().map(|&other| &crossings.edges[other as usize]) {
+                let [a, b] = [edge, other].map(|edge| self.wire_of(edge.points[0]));
+                if edge.points[1] != other.points[0]
+                    && nearness.may_meet(a.id, b.id)
+                    && let Some((shares, normal)) =
+                        meet([edge, other], a.radius + b.radius, a.slop.min(b.slop))
+                {
+                    self.cross([edge.points, other.points], shares, normal, state, clock);
+                }
+            }
+        }
+        self.crossings = crossings;
+    }
+
+    fn cross(&mut self, edges: [[u32; 2]; 2], shares: [Fx; 2], normal: Vec3, state: &State, clock: &Clock) {
+        let bends = [0, 1].map(|side| self.point_between(edges[side], shares[side]));
+        let reach: Fx = edges.iter().map(|edge| self.wire_of(edge[0]).radius).sum();
+        let is_at = |point: u32, side: usize| {
+            self.point(point).wire == bends[side].wire
+                && (self.point(point).along - bends[side].along).abs() < reach.times(2)
+        };
+        let is_known = |touch: &Touch| match touch.other {
+            Other::Rope(other) => {
+                is_at(touch.point, 0) && is_at(other, 1) || is_at(touch.point, 1) && is_at(other, 0)
+            }
+            _ => false,
+        };
+        let is_one_place =
+            bends[0].wire == bends[1].wire && (bends[0].along - bends[1].along).abs() < reach.times(2);
+        if is_one_place || self.touches.iter().any(is_known) {
+            return;
+        }
+        let mut is_passing = false;
+        let points = [0, 1].map(|side| {
+            let (bend, nearer) = (bends[side], edges[side][usize::from(shares[side] > fx!(0.5))]);
+            let (end, radius) = (self.point(nearer), self.wire_of(nearer).radius);
+            if (end.along - bend.along).abs() < radius.half() && (end.kind == Kind::Bend || end.is_barrier())
+            {
+                nearer
+            } else if self.has_room_at(nearer, bend.along) {
+                self.add_bend(bend)
+            } else {
+                is_passing = true;
+                nearer
+            }
+        });
+        let mut touch = Touch::new(points[0], Other::Rope(points[1]), normal, self, state);
+        let offset = bends[0].position - bends[1].position;
+        touch.set_gap(normal.dot(offset) - reach, Fx::ZERO, clock);
+        // Bends that are still apart reach their meeting with the substep's end.
+        touch.seeking = if touch.gap > Fx::ZERO { clock.covering(-offset) } else { Vec3::ZERO };
+        (touch.is_passing, touch.grasp.push) = (is_passing, -Fx::EPSILON);
+        self.touches.push(touch);
+    }
+
+    /// Measures a contact between two points again, and tells whether it goes on.
+    pub(super) fn renew_crossing(
+        &self,
+        touch: &mut Touch,
+        other: u32,
+        state: &State,
+        nearness: &Nearness,
+        clock: &Clock,
+    ) -> bool {
+        let [a, b] = [touch.point, other].map(|point| self.wire_of(point));
+        let (reach, offset) =
+            (a.radius + b.radius, self.point(touch.point).position - self.point(other).position);
+        let [(heading, own), (_, others)] = [touch.point, other].map(|point| self.heading(point));
+        let square = (own[0] + own[1]).cross(others[0] + others[1]);
+        let square = if square.dot(touch.normal) < Fx::ZERO { -square } else { square };
+        // Where a rope folds it has no heading to speak of, and is pushed against its pull.
+        let pulls = if touch.grasp.is_tense { own[0] - own[1] + others[1] - others[0] } else { Vec3::ZERO };
+        let is_crossed = square.length_squared() > Wide::ONE || pulls.dot(touch.normal) > Fx::ONE;
+        let normal =
+            if is_crossed { square + pulls + touch.normal } else { offset - heading * offset.dot(heading) };
+        let Some(normal) = normal.normalized().filter(|normal| normal.dot(touch.normal) > Fx::ZERO) else {
+            return false;
+        };
+        let (height, hardness) = (normal.dot(offset), state.ropes[a.id].props.contact_hardness);
+        let aside = offset - normal * height;
+        // Ropes that lie side by side are only kept from sinking further, or a heap would creep.
+        touch.set_gap(
+            height - reach,
+            if is_crossed && touch.grasp.is_tense { hardness } else { Fx::ZERO },
+            clock,
+        );
+        (touch.normal, touch.seeking) = (normal, -aside * hardness.min(Fx::ONE.times(clock.rate).half()));
+        let most_aside = if touch.points().all(|point| self.point(point).kind == Kind::Bend) {
+            reach
+        } else {
+            reach.half()
+        };
+        let most_gap = if touch.push > Wide::ZERO { reach.half() } else { a.slop.min(b.slop) };
+        nearness.may_meet(a.id, b.id) && touch.gap <= most_gap && aside.rough_length() <= most_aside
+    }
+}
