@@ -34,7 +34,7 @@
 //! |---|---|
 //! | `std` (default) | Recording and playing replays |
 //! | `scene` | Loading TOML scenes |
-//! | `ggrs` | Running a world and a game's own state under ggrs |
+//! | `ggrs` | Matches between peers, and running a world and a game's own state under ggrs |
 //! | `fuzz` | Hunting desyncs in generated worlds, and in a game's own |
 //! | `draw` | Meshes, bones and matrices for a renderer |
 //! | `glam`, `mint` | Checked conversions to and from their vectors, quaternions and matrices |
@@ -72,6 +72,8 @@ pub mod limits;
 mod macros;
 mod math;
 mod name;
+#[cfg(feature = "ggrs")]
+pub mod net;
 mod query;
 #[cfg(feature = "std")]
 pub mod replay;

@@ -113,6 +113,17 @@ pub const MAX_RECORD_BYTES: u32 = MAX_SNAPSHOT_BYTES;
 pub const MAX_CHECK_DISTANCE: u32 = 120;
 /// The most players in a sync test.
 pub const MAX_SYNC_TEST_PLAYERS: u32 = 256;
+/// The most players in a match.
+pub const MAX_PLAYERS: usize = 4;
+/// The most spectators that one player serves.
+pub const MAX_SPECTATORS: usize = 64;
+/// The most ticks that a player predicts. ggrs's 128 inputs must hold this and the input delay
+/// twice, once for each end of a link.
+pub const MAX_PREDICTION: u32 = 30;
+/// The most ticks by which a player's input is delayed.
+pub const MAX_INPUT_DELAY: u32 = 30;
+/// The most bytes in one player's input for one tick of a match.
+pub const MAX_INPUT_BYTES: usize = 64;
 /// The most bytes in a scene file.
 pub const MAX_SCENE_BYTES: u32 = 1 << 25;
 /// The most bytes in an OBJ, glTF or GLB file that a scene names, and in a glTF's buffers together.

@@ -84,7 +84,7 @@ impl Snapshot {
         self.bytes_with(&GeometryStore::default())
     }
 
-    fn bytes_with(&self, geometry: &GeometryStore) -> Vec<u8> {
+    pub(crate) fn bytes_with(&self, geometry: &GeometryStore) -> Vec<u8> {
         let mut bytes = Vec::new();
         codec::encode(
             &(MAGIC, FORMAT_VERSION, SIMULATION_REVISION, geometry.iter().len() as u32),

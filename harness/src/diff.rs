@@ -1,17 +1,16 @@
 //! `tautline diff`.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use tautline::World;
-use tautline::diff::{self, Difference, Divergence, Found, States};
-use tautline::replay::{self, Replay};
+use tautline::diff::{self, Difference, Divergence, Found, ReplayError, States};
+use tautline::replay;
 
 use crate::failure::Failure;
 use crate::replays;
 use crate::report::Summary;
-use crate::source::Source;
+use crate::source::{Recording, Source};
 
 /// How many fields of one object are listed, so that a rope's particles do not hide the rest.
 const FIELDS_OF_AN_OBJECT: usize = 8;
@@ -19,7 +18,7 @@ const OBJECTS: usize = 12;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A replay or a snapshot
+    /// A replay, a snapshot or a desync report
     a: PathBuf,
     /// Another
     b: PathBuf,
@@ -30,14 +29,20 @@ pub struct Arguments {
 
 pub fn diff(arguments: &Arguments) -> Result<Summary, Failure> {
     let Arguments { a, b, .. } = arguments;
-    let neither = |path| Err(Failure::file(path, "is not a file that holds a replay or a snapshot"));
+    let neither = |path| {
+        Err(Failure::file(path, "is not a file that holds a replay or a snapshot, nor a desync report"))
+    };
     match (Source::open(a)?, Source::open(b)?) {
-        (Source::Replay(mut a), Source::Replay(mut b)) => arguments.replays(&mut a, &mut b),
+        (Source::Replay(mut a, report_a), Source::Replay(mut b, report_b)) => {
+            let found =
+                report_a.zip(report_b).map_or_else(|| diff::replays(&mut a, &mut b), |(a, b)| a.diff(&b));
+            arguments.replays(&mut a, &mut b, found)
+        }
         (Source::Snapshot(a), Source::Snapshot(b)) => Ok(arguments.worlds(&a, &b)),
-        (Source::Snapshot(saved), Source::Replay(mut replay)) => {
+        (Source::Snapshot(saved), Source::Replay(mut replay, _)) => {
             Ok(arguments.worlds(&saved, seek(&mut replay, saved.tick(), b)?))
         }
-        (Source::Replay(mut replay), Source::Snapshot(saved)) => {
+        (Source::Replay(mut replay, _), Source::Snapshot(saved)) => {
             Ok(arguments.worlds(seek(&mut replay, saved.tick(), a)?, &saved))
         }
         (Source::Other, _) => neither(a),
@@ -45,7 +50,7 @@ pub fn diff(arguments: &Arguments) -> Result<Summary, Failure> {
     }
 }
 
-fn seek<'a>(replay: &'a mut Replay<File>, tick: u64, path: &Path) -> Result<&'a World, Failure> {
+fn seek<'a>(replay: &'a mut Recording, tick: u64, path: &Path) -> Result<&'a World, Failure> {
     let checked = if replay.info().revision == tautline::SIMULATION_REVISION {
         replay.seek(tick)
     } else {
@@ -67,9 +72,14 @@ impl Arguments {
         self.list(summary.line(format!("the worlds differ at tick {}", a.tick())), &differences).failed()
     }
 
-    fn replays(&self, a: &mut Replay<File>, b: &mut Replay<File>) -> Result<Summary, Failure> {
+    fn replays(
+        &self,
+        a: &mut Recording,
+        b: &mut Recording,
+        found: Result<Divergence, ReplayError>,
+    ) -> Result<Summary, Failure> {
         let failure = |index: usize, error: &replay::Error| replays::failure(self.paths()[index], error);
-        let divergence = diff::replays(a, b).map_err(|error| failure(error.index, &error.cause))?;
+        let divergence = found.map_err(|error| failure(error.index, &error.cause))?;
         let infos = [a.info().clone(), b.info().clone()];
         let [held_a, held_b] = infos.each_ref().map(|info| [info.first_tick, info.last_tick]);
         let lone_tick = match held_a == held_b {
@@ -114,12 +124,15 @@ impl Arguments {
     }
 
     fn describe(&self, mut summary: Summary, divergence: &Divergence) -> Summary {
-        let Divergence { states, game_tick, inputs, commands, shared_ticks, .. } = divergence;
+        let Divergence { states, game_tick, game_fields, inputs, commands, shared_ticks, .. } = divergence;
         if let Some(states) = states {
             summary = self.describe_states(summary, states);
         }
         if let Some(tick) = game_tick {
-            summary = summary.line(format!("the game's own states first differ at tick {tick}"));
+            summary = self.list(
+                summary.line(format!("the game's own states first differ at tick {tick}")),
+                game_fields,
+            );
         }
         for (what, found) in [("inputs", inputs), ("commands", commands)] {
             if let Some(Found { tick, differences, .. }) = found {
@@ -136,6 +149,7 @@ impl Arguments {
         summary
             .field("shared_ticks", json!(shared_ticks))
             .field("game_tick", json!(game_tick))
+            .field("game_fields", json!(game_fields))
             .field("inputs", json!(inputs))
             .field("commands", json!(commands))
     }

@@ -3,6 +3,7 @@
 mod diff;
 mod export;
 mod failure;
+mod net;
 mod output;
 mod replays;
 mod report;
@@ -41,6 +42,10 @@ enum Command {
     Verify(replays::Arguments),
     /// Run a scene under ggrs, rolling back at every tick, and compare the runs
     Synctest(synctest::Arguments),
+    /// Play or watch a match over UDP, with seeded inputs
+    Peer(net::peer::Arguments),
+    /// Play a match between peers in this process, over a simulated network
+    Netsim(net::netsim::Arguments),
     /// Tell what a replay holds, without simulating it
     Info(replays::Arguments),
     /// Name the first tick, the objects and the fields in which two replays or snapshots differ
@@ -55,6 +60,8 @@ fn main() -> ExitCode {
         Command::Run(arguments) => run::run(&arguments),
         Command::Verify(arguments) => replays::verify(&arguments),
         Command::Synctest(arguments) => synctest::synctest(&arguments),
+        Command::Peer(arguments) => net::peer::peer(&arguments),
+        Command::Netsim(arguments) => net::netsim::netsim(&arguments),
         Command::Info(arguments) => replays::info(&arguments),
         Command::Diff(arguments) => diff::diff(&arguments),
         Command::Export(arguments) => export::export(&arguments),

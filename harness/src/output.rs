@@ -68,6 +68,19 @@ impl Output {
         &self.file
     }
 
+    /// The same, for a user that must own it.
+    pub fn owned_writer(&self) -> Result<File, Failure> {
+        self.file.try_clone().map_err(|error| self.failure(&error))
+    }
+
+    /// Adds to a failure where the unfinished output is.
+    pub fn with_remains(&self, mut failure: Failure) -> Failure {
+        if let Some(path) = self.remains() {
+            failure.message += &format!("\nwhat was written so far is in {}", path.display());
+        }
+        failure
+    }
+
     pub fn failure(&self, error: &dyn std::error::Error) -> Failure {
         unwritable(&self.path, error)
     }

@@ -104,6 +104,11 @@ impl Progress {
         Self { bar, due: Some(Instant::now() + Duration::from_millis(500)) }
     }
 
+    /// Prints a line on standard error, above the bar.
+    pub fn say(&self, line: &str) {
+        self.bar.suspend(|| _ = writeln!(io::stderr(), "{line}"));
+    }
+
     pub fn reach(&mut self, tick: u64) {
         if self.due.take_if(|due| Instant::now() >= *due).is_some() {
             self.bar.set_draw_target(ProgressDrawTarget::stderr());

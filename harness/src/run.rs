@@ -47,12 +47,8 @@ pub fn run(arguments: &Arguments) -> Result<Summary, Failure> {
     }
 
     let outcome = simulate(&scene, arguments.simulation.ticks, trace.as_ref(), record.as_ref());
-    let world = outcome.map_err(|mut failure| {
-        for path in outputs().filter_map(Output::remains) {
-            failure.message += &format!("\nwhat was written so far is in {}", path.display());
-        }
-        failure
-    })?;
+    let world =
+        outcome.map_err(|failure| outputs().fold(failure, |failure, output| output.with_remains(failure)))?;
     outputs().try_for_each(Output::commit)?;
     let mut summary = Summary::default().census(&world).ending_on(world.tick(), world.hash());
     summary.to_stderr = record.as_ref().is_some_and(Output::is_stdout);

@@ -1,5 +1,6 @@
 //! `tautline synctest`.
 
+use std::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
 
 use tautline::World;
@@ -45,11 +46,14 @@ pub fn synctest(arguments: &Arguments) -> Result<Summary, Failure> {
     let Arguments { simulation: Simulation { ref scene, ticks }, rollback } = *arguments;
     let script = Script { scene: Scene::from_file(scene)?.into(), refusal: Arc::default() };
     let mut progress = Progress::new(ticks);
-    let outcome = SyncTest::new(ticks).check_distance(rollback).run(
+    let outcome = SyncTest::new(ticks).check_distance(rollback).run_while(
         script.scene.world(),
         script.clone(),
         |_, _| 0,
-        |driver| progress.reach(driver.world().tick()),
+        |driver| {
+            progress.reach(driver.world().tick());
+            if script.refusal.get().is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        },
     );
     if let Some(refusal) = script.refusal.get() {
         return Err(refusal.clone().into());

@@ -2,6 +2,7 @@
 
 mod diff;
 mod export;
+mod matches;
 mod outputs;
 mod replays;
 mod samples;

@@ -10,6 +10,7 @@ mod geometry;
 mod joints;
 mod limits;
 mod math;
+mod net;
 mod objects;
 mod physics;
 mod property;

@@ -3,6 +3,7 @@
 mod peers;
 
 use std::io::{self, Cursor, Write};
+use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 
@@ -82,14 +83,14 @@ fn session<G: Game + 'static>(players: usize) -> SyncTestSession<Config<G>> {
 
 /// A file in memory that the test can read while a driver owns it.
 #[derive(Clone, Default)]
-struct File(Arc<Mutex<Vec<u8>>>);
+pub struct File(Arc<Mutex<Vec<u8>>>);
 
 impl File {
-    fn bytes(&self) -> Vec<u8> {
+    pub fn bytes(&self) -> Vec<u8> {
         self.0.lock().unwrap().clone()
     }
 
-    fn replay(&self) -> Replay<Cursor<Vec<u8>>> {
+    pub fn replay(&self) -> Replay<Cursor<Vec<u8>>> {
         Replay::open(Cursor::new(self.bytes())).unwrap()
     }
 }
@@ -171,6 +172,22 @@ fn a_desync_in_the_first_run_of_any_tick_is_caught() {
             assert_eq!((tick, part), (at + 1, planted));
         }
     }
+}
+
+#[test]
+fn a_sync_test_that_is_stopped_still_checks_its_last_tick() {
+    let stop_at_20 = |leak| {
+        SyncTest::new(1_000).run_while(
+            World::default(),
+            Leaky::new(Part::Game, leak),
+            |_, _| (),
+            |driver| {
+                if driver.world().tick() == 20 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            },
+        )
+    };
+    assert_eq!(stop_at_20(20).unwrap().0.tick(), 20);
+    assert!(matches!(stop_at_20(19), Err(Error::Desync { tick: 20, .. })));
 }
 
 #[test]

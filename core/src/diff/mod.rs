@@ -18,7 +18,7 @@
 
 #[cfg(feature = "std")]
 mod replays;
-mod trees;
+pub(crate) mod trees;
 mod worlds;
 
 use alloc::string::{String, ToString};

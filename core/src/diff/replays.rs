@@ -21,7 +21,9 @@ pub struct Divergence {
     pub states: Option<States>,
     /// The first tick at which the games' own states differ.
     pub game_tick: Option<u64>,
-    /// The players' inputs before the step from a tick, as their bytes.
+    /// Their fields at that tick. Only desync reports hold these.
+    pub game_fields: Vec<Difference>,
+    /// The players' inputs before the step from a tick, as their bytes, or from desync reports as fields.
     pub inputs: Option<Found>,
     /// The first of the commands that differ before the step from a tick.
     pub commands: Option<Found>,

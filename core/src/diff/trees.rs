@@ -9,7 +9,7 @@ use super::Difference;
 use crate::tree::Tree;
 
 /// The innermost parts in which two trees differ. `None` is a tree that is not there.
-pub(super) fn compare(object: &str, a: Option<&Tree>, b: Option<&Tree>) -> Vec<Difference> {
+pub(crate) fn compare(object: &str, a: Option<&Tree>, b: Option<&Tree>) -> Vec<Difference> {
     let mut walk = Walk { object, found: Vec::new() };
     walk.visit("", a, b);
     walk.found

@@ -8,11 +8,11 @@ use std::io::Write;
 
 use ggrs::{Frame, GgrsError, GgrsRequest, InputStatus, NULL_FRAME, PlayerHandle};
 
-use super::game::Hashes;
+use super::game::{Hashes, check_input};
 use super::log::Log;
 use super::{Error, Game, Player, Session};
 use crate::replay::{self, Options, Part};
-use crate::{Snapshot, StateHash, World, codec};
+use crate::{Snapshot, StateHash, World};
 
 struct Save<G> {
     frame: Frame,
@@ -115,7 +115,7 @@ impl<G: Game> Driver<G> {
     ) -> Result<u32, Error> {
         self.check_frame(session.progress().frame)?;
         for (player, input) in local_inputs {
-            self.check_size(&input)?;
+            check_input(&input, &mut self.input_bytes)?;
             session.give(player, input)?;
         }
         match session.requests() {
@@ -250,22 +250,6 @@ impl<G: Game> Driver<G> {
             None => Hashes::of(&self.world, &self.game, &mut self.game_bytes).map_err(Error::invalid)?,
         };
         Ok(*self.hashes.insert(hashes))
-    }
-
-    /// ggrs cuts a packet into equal parts, one for each player, and misreads any other.
-    fn check_size(&mut self, input: &G::Input) -> Result<(), Error> {
-        let mut size_of = |input: &G::Input| {
-            self.input_bytes.clear();
-            let encoded = codec::try_encode(input, &mut self.input_bytes).map(|()| self.input_bytes.len());
-            encoded.map_err(|cause| Error::invalid(format!("an input does not serialise: {cause}")))
-        };
-        let (size, usual) = (size_of(input)?, size_of(&G::Input::default())?);
-        if size == usual {
-            return Ok(());
-        }
-        Err(Error::invalid(format!(
-            "an input takes {size} bytes and the default takes {usual}, but ggrs needs one size"
-        )))
     }
 
     fn check_frame(&self, frame: Frame) -> Result<(), Error> {

@@ -1,13 +1,16 @@
 //! Why a match cannot go on as asked.
 
+use alloc::format;
 use alloc::string::String;
+use core::fmt::Display;
 
 use ggrs::GgrsError;
 
 use crate::StateHash;
 use crate::replay::{self, Part};
 
-/// Why a [`Driver`](super::Driver) or a [`SyncTest`](super::SyncTest) failed.
+/// Why a [`Match`](crate::net::Match), a [`Driver`](super::Driver) or a
+/// [`SyncTest`](super::SyncTest) failed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -23,6 +26,22 @@ pub enum Error {
         first: StateHash,
         /// The hash when it ran again.
         again: StateHash,
+    },
+    /// Another peer came to play a different match.
+    #[error("the peer in seat {seat} has another {what}")]
+    #[non_exhaustive]
+    Mismatch {
+        /// That peer's seat.
+        seat: usize,
+        /// What differs, such as `simulation revision`.
+        what: &'static str,
+    },
+    /// A peer that was watching or joining has lost every player.
+    #[error("no player is left to follow after tick {tick}")]
+    #[non_exhaustive]
+    Abandoned {
+        /// The last tick that it has.
+        tick: u64,
     },
     /// ggrs refused a call.
     #[error("ggrs: {0}")]
@@ -40,7 +59,15 @@ pub enum Error {
 }
 
 impl Error {
-    pub(super) fn invalid(cause: impl Into<String>) -> Self {
+    pub(crate) fn invalid(cause: impl Into<String>) -> Self {
         Self::Invalid { cause: cause.into() }
     }
+}
+
+/// Refuses a setting that is out of range.
+pub(crate) fn within<T: PartialOrd + Display>(what: &str, value: T, least: T, most: T) -> Result<(), Error> {
+    if least <= value && value <= most {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("{what} is {value}, but must be from {least} to {most}")))
 }

@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::Error;
 use crate::{StateHash, World, codec};
 
 /// A game's own state, and the rules by which inputs change it and the world.
@@ -28,6 +29,15 @@ pub trait Game: Clone + Serialize {
 
     /// Reads what the step led to, such as [`World::events`].
     fn after_step(&mut self, _world: &World) {}
+
+    /// Whether a [`Match`](crate::net::Match) ends at this tick. By default it never does.
+    fn is_over(&self, _world: &World) -> bool {
+        false
+    }
+
+    /// Called on a state that has come from another peer, when this one joins a running
+    /// [`Match`](crate::net::Match). Copy every `#[serde(skip)]` field from `local`.
+    fn relink(&mut self, _local: &Self) {}
 }
 
 /// One player's input for one tick, and its status.
@@ -52,7 +62,7 @@ impl<I> Player<I> {
 
 /// The hashes of the world and of the game at one tick.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Hashes {
+pub(crate) struct Hashes {
     pub world: StateHash,
     pub game: StateHash,
 }
@@ -70,4 +80,21 @@ impl Hashes {
     pub fn checksum(self) -> u128 {
         codec::checksum([self.world.0.to_le_bytes(), self.game.0.to_le_bytes()].as_flattened())
     }
+}
+
+/// Gives an input's size, unless it is not the default's. ggrs cuts a packet into equal parts, one
+/// for each player, and misreads any other.
+pub(crate) fn check_input<I: Serialize + Default>(input: &I, bytes: &mut Vec<u8>) -> Result<usize, Error> {
+    let mut size_of = |input: &I| {
+        bytes.clear();
+        let encoded = codec::try_encode(input, bytes).map(|()| bytes.len());
+        encoded.map_err(|cause| Error::invalid(format!("an input does not serialise: {cause}")))
+    };
+    let (size, usual) = (size_of(input)?, size_of(&I::default())?);
+    if size == usual {
+        return Ok(size);
+    }
+    Err(Error::invalid(format!(
+        "an input takes {size} bytes and the default takes {usual}, but ggrs needs one size"
+    )))
 }

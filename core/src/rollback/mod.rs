@@ -17,8 +17,11 @@ mod verify;
 
 pub use driver::Driver;
 pub use error::Error;
+pub(crate) use error::within;
 pub use game::{Game, Player};
+pub(crate) use game::{Hashes, check_input};
 pub use ggrs;
+pub(crate) use session::Driven;
 pub use session::{Config, Session};
 pub use sync_test::SyncTest;
 pub use verify::verify;

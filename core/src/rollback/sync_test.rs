@@ -1,11 +1,11 @@
 //! Checks that a game and its world repeat themselves after a rollback.
 
 use alloc::collections::VecDeque;
-use alloc::format;
-use core::fmt::Display;
+use core::ops::ControlFlow;
 
 use ggrs::{Frame, PlayerHandle, SessionBuilder};
 
+use super::error::within;
 use super::{Config, Driver, Error, Game, Player};
 use crate::World;
 use crate::limits::{MAX_CHECK_DISTANCE, MAX_SYNC_TEST_PLAYERS};
@@ -66,8 +66,25 @@ impl SyncTest {
         self,
         world: World,
         game: G,
-        mut input: impl FnMut(u64, PlayerHandle) -> G::Input,
+        input: impl FnMut(u64, PlayerHandle) -> G::Input,
         mut progress: impl FnMut(&Driver<G>),
+    ) -> Result<(World, G), Error> {
+        self.run_while(world, game, input, |driver| {
+            progress(driver);
+            ControlFlow::Continue(())
+        })
+    }
+
+    /// The same, but `progress` can end the test early. The ticks so far are still checked in full.
+    ///
+    /// # Errors
+    /// As for [`run`](Self::run).
+    pub fn run_while<G: Game + 'static>(
+        self,
+        world: World,
+        game: G,
+        mut input: impl FnMut(u64, PlayerHandle) -> G::Input,
+        mut progress: impl FnMut(&Driver<G>) -> ControlFlow<()>,
     ) -> Result<(World, G), Error> {
         within("the number of ticks", self.ticks, 0, Frame::MAX as u64 - 1)?;
         within("the check distance", self.check_distance, 1, MAX_CHECK_DISTANCE)?;
@@ -86,24 +103,20 @@ impl SyncTest {
             }
             recent.extend((0..players).map(|player| input(driver.world().tick(), player)));
             driver.advance(&mut session, recent.range(recent.len() - players..).copied().enumerate())?;
-            progress(&driver);
+            let stopped = progress(&driver).is_break();
             // ggrs never goes back to the start, and stops without running the last tick again.
             let frame = session.current_frame();
-            let last = frame as u64 == self.ticks;
+            let last = stopped || frame as u64 == self.ticks;
             if last || frame as usize == distance {
                 driver.load(frame - (recent.len() / players) as Frame)?;
                 for inputs in recent.make_contiguous().chunks(players) {
                     driver.step(inputs.iter().copied().map(Player::new))?;
                 }
             }
+            if stopped {
+                break;
+            }
         }
         Ok(driver.into_parts())
     }
-}
-
-fn within<T: PartialOrd + Display>(what: &str, value: T, least: T, most: T) -> Result<(), Error> {
-    if least <= value && value <= most {
-        return Ok(());
-    }
-    Err(Error::invalid(format!("{what} is {value}, but must be from {least} to {most}")))
 }

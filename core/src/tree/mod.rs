@@ -2,6 +2,8 @@
 //!
 //! A tree prints as TOML.
 
+#[cfg(feature = "ggrs")]
+mod bytes;
 mod write;
 
 use alloc::borrow::Cow;

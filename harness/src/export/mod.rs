@@ -102,7 +102,7 @@ pub fn export(arguments: &Arguments) -> Result<Summary, Failure> {
 /// The world at a tick, and the output, which is opened first so that a bad one fails at once.
 fn reach(path: &Path, tick: Option<u64>, out: &Path) -> Result<(World, Output), Failure> {
     match Source::open(path)? {
-        Source::Replay(mut replay) => {
+        Source::Replay(mut replay, _) => {
             let output = Output::create(out, &[("replay", path)])?;
             replay
                 .seek(tick.unwrap_or(replay.info().first_tick))

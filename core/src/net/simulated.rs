@@ -1,0 +1,138 @@
+//! A network in memory, with its own clock and seeded faults.
+
+use alloc::collections::BTreeMap;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::fmt;
+use core::time::Duration;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use ggrs::{Message, NonBlockingSocket};
+
+use crate::macros::setters;
+use crate::{Fx, codec};
+
+/// What a [`SimulatedNetwork`] does to packets. The default does nothing to them. A share of 0 or
+/// less means never, and one of 1 or more always.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Conditions {
+    /// How long a packet takes, one way.
+    pub latency: Duration,
+    /// Each packet takes up to so much longer, at random.
+    pub jitter: Duration,
+    /// The share of packets that are lost.
+    pub loss: Fx,
+    /// The share of packets that arrive twice.
+    pub duplication: Fx,
+    /// The share of packets that are held back by up to 100 ms, so that later ones overtake them.
+    pub reordering: Fx,
+}
+
+impl Conditions {
+    setters! {
+        /// Sets [`latency`](#structfield.latency).
+        latency(Duration) => latency;
+        /// Sets [`jitter`](#structfield.jitter).
+        jitter(Duration) => jitter;
+        /// Sets [`loss`](#structfield.loss).
+        loss(Fx) => loss;
+        /// Sets [`duplication`](#structfield.duplication).
+        duplication(Fx) => duplication;
+        /// Sets [`reordering`](#structfield.reordering).
+        reordering(Fx) => reordering;
+    }
+}
+
+const LONGEST_HOLD: Duration = Duration::from_millis(100);
+
+#[derive(Default)]
+struct Wires {
+    seed: u64,
+    draws: u64,
+    now: Duration,
+    usual: Conditions,
+    special: BTreeMap<(usize, usize), Conditions>,
+    /// By receiver, time of arrival and order of sending, with the sender.
+    flying: BTreeMap<(usize, Duration, u64), (usize, Message)>,
+}
+
+impl Wires {
+    /// A number from 0 to just under 1.
+    fn draw(&mut self) -> Fx {
+        self.draws += 1;
+        let bits = codec::checksum([self.seed, self.draws].map(u64::to_le_bytes).as_flattened()) as u32;
+        Fx::from_bits(bits.into())
+    }
+
+    fn up_to(&mut self, most: Duration) -> Duration {
+        (most / (1 << 16)).saturating_mul((self.draw().to_bits() >> 16) as u32)
+    }
+
+    fn send(&mut self, from: usize, to: usize, message: &Message) {
+        let link = *self.special.get(&(from, to)).unwrap_or(&self.usual);
+        if self.draw() < link.loss {
+            return;
+        }
+        for _ in 0..if self.draw() < link.duplication { 2 } else { 1 } {
+            let hold = if self.draw() < link.reordering { self.up_to(LONGEST_HOLD) } else { Duration::ZERO };
+            let delays = [link.latency, self.up_to(link.jitter), hold];
+            let arrival = delays.into_iter().fold(self.now, Duration::saturating_add);
+            self.flying.insert((to, arrival, self.draws), (from, message.clone()));
+        }
+    }
+}
+
+/// A network for tests, whose addresses are numbers and whose time passes only when told to. Clones
+/// share it. See the [module](super) for an example.
+#[derive(Clone)]
+pub struct SimulatedNetwork(Arc<Mutex<Wires>>);
+
+impl SimulatedNetwork {
+    /// A network whose faults the seed decides.
+    pub fn new(seed: u64, conditions: Conditions) -> Self {
+        Self(Arc::new(Mutex::new(Wires { seed, usual: conditions, ..Wires::default() })))
+    }
+
+    /// A socket at an address. Packets that have waited there unread are lost.
+    pub fn socket(&self, address: usize) -> impl NonBlockingSocket<usize> + use<> {
+        let mut socket = Socket(self.clone(), address);
+        socket.receive_all_messages();
+        socket
+    }
+
+    /// Gives one direction of one link its own conditions.
+    pub fn set_link(&self, from: usize, to: usize, conditions: Conditions) {
+        self.wires().special.insert((from, to), conditions);
+    }
+
+    /// Lets time pass.
+    pub fn pass(&self, time: Duration) {
+        let mut wires = self.wires();
+        wires.now = wires.now.saturating_add(time);
+    }
+
+    fn wires(&self) -> MutexGuard<'_, Wires> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl fmt::Debug for SimulatedNetwork {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("SimulatedNetwork").field("now", &self.wires().now).finish_non_exhaustive()
+    }
+}
+
+struct Socket(SimulatedNetwork, usize);
+
+impl NonBlockingSocket<usize> for Socket {
+    fn send_to(&mut self, message: &Message, to: &usize) {
+        self.0.wires().send(self.1, *to, message);
+    }
+
+    fn receive_all_messages(&mut self) -> Vec<(usize, Message)> {
+        let mut wires = self.0.wires();
+        let due = (self.1, Duration::ZERO, 0)..=(self.1, wires.now, u64::MAX);
+        wires.flying.extract_if(due, |_, _| true).map(|(_, packet)| packet).collect()
+    }
+}

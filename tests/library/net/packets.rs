@@ -1,0 +1,117 @@
+//! Packets that are damaged, cut or forged.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::time::Duration;
+
+use bincode::config::legacy;
+use proptest::prelude::*;
+use tautline::net::{Match, MatchDef, Stage, UdpSocket};
+use tautline::rollback::ggrs::{Message, NonBlockingSocket};
+use tautline::{Fx, fx};
+use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128};
+
+use super::table::{FRAME, Table, link};
+use super::{input, start, straight};
+use crate::property::cases;
+
+/// A ggrs message's bytes before the length of the packet that it carries.
+const HEAD: usize = 23;
+/// The digest of the terms and the checksum, which end a packet.
+const TAIL: usize = 16;
+
+/// Sends each packet, and before it a copy that `change` has had.
+struct Tampering<S, F> {
+    socket: S,
+    change: F,
+    reseals: bool,
+}
+
+impl<S: NonBlockingSocket<usize>, F: FnMut(&mut Vec<u8>)> NonBlockingSocket<usize> for Tampering<S, F> {
+    fn send_to(&mut self, message: &Message, to: &usize) {
+        let bytes = bincode::serde::encode_to_vec(message, legacy()).unwrap();
+        let (content, tail) = bytes[HEAD + 8..].split_last_chunk::<TAIL>().unwrap();
+        let mut packet = content.to_vec();
+        (self.change)(&mut packet);
+        packet.extend(&tail[..8]);
+        let sum = xxh3_128(&packet).to_le_bytes();
+        packet.extend(if self.reseals { &sum[..8] } else { &tail[8..] });
+        let forged = [&bytes[..HEAD], &(packet.len() as u64).to_le_bytes(), &packet].concat();
+        self.socket.send_to(&bincode::serde::decode_from_slice(&forged, legacy()).unwrap().0, to);
+        self.socket.send_to(message, to);
+    }
+
+    fn receive_all_messages(&mut self) -> Vec<(usize, Message)> {
+        self.socket.receive_all_messages()
+    }
+}
+
+fn dice(mut state: u64) -> impl FnMut(usize) -> usize {
+    move |sides| {
+        state = xxh3_64_with_seed(&[], state);
+        (state % sides as u64) as usize
+    }
+}
+
+#[test]
+fn damaged_and_cut_packets_are_counted_and_change_nothing() {
+    for cuts in [false, true] {
+        let (mut table, mut roll) = (Table::empty(2, 150, 1, link(30, fx!(0.1))), dice(1));
+        let change = move |packet: &mut Vec<u8>| match roll(packet.len()) {
+            place if cuts => packet.truncate(place),
+            place => packet[place] ^= 1 << roll(8),
+        };
+        table.enter_with(0, Tampering { socket: table.network.socket(0), change, reseals: cuts }, |def| def);
+        table.enter(1, |def| def);
+        assert_eq!(table.finish(), straight(150, &[2; 2]).0.hash());
+        assert!(table.peer(1).game.statistics().refused_packets > 120);
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(24))]
+
+    /// A player can always spoil a match. It must not be able to crash another.
+    #[test]
+    fn packets_forged_with_a_good_checksum_never_panic(seed: u64, rarity in 1..12usize, prediction in 0..3u32) {
+        let (mut table, mut roll) = (Table::empty(2, 500, seed, link(20, Fx::ZERO)), dice(seed));
+        let change = move |packet: &mut Vec<u8>| {
+            // The kind of packet and the serial come first, and changing those only ends the match sooner.
+            if roll(rarity) == 0 && packet[0] != 0 {
+                let place = 20 + roll(packet.len() - 20);
+                packet[place] = [0, 1, 0x7f, 0x80, 0xff, packet[place].wrapping_add(1), roll(256) as u8][roll(7)];
+            }
+        };
+        table.history = None;
+        table.enter_with(0, Tampering { socket: table.network.socket(0), change, reseals: true }, |def| def);
+        table.enter(1, |def| def.prediction(prediction * 6));
+        table.enter(9, |def| def);
+        (0..100).for_each(|_| table.frame());
+        table.peers.values_mut().for_each(|peer| _ = peer.game.finish_recording());
+        for peer in table.peers.values() {
+            peer.file.replay().verify(|_| {}).unwrap();
+        }
+    }
+}
+
+#[test]
+fn a_match_over_udp_ignores_stray_datagrams() {
+    let sockets = [0, 1].map(|_| UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).unwrap());
+    let addresses: [SocketAddr; 2] = sockets.each_ref().map(|socket| socket.address().unwrap());
+    assert!(addresses[0].ip().is_loopback() && UdpSocket::bind(addresses[0]).is_err());
+    let enter = |(seat, socket)| {
+        let ((world, game), def) =
+            (start(60), MatchDef::player(addresses, seat).timeout(Duration::from_secs(600)));
+        Match::new(def, socket, world, game).unwrap()
+    };
+    let mut peers: Vec<_> = sockets.into_iter().enumerate().map(enter).collect();
+    let (stranger, mut roll) = (std::net::UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).unwrap(), dice(1));
+    while peers.iter().any(|peer| peer.stage() != Stage::Closed) {
+        let noise: Vec<u8> =
+            [1, 0, 2, 0, 0, 0].into_iter().chain((0..roll(60)).map(|_| [0, 0xff][roll(2)])).collect();
+        stranger.send_to(&noise[..roll(noise.len() + 1)], addresses[0]).unwrap();
+        for (seat, peer) in peers.iter_mut().enumerate() {
+            peer.advance(FRAME, input(peer.world().tick(), seat)).unwrap();
+        }
+    }
+    assert!(peers.iter().all(|peer| peer.world().hash() == straight(60, &[2; 2]).0.hash()));
+}
