@@ -1,0 +1,76 @@
+//! What each fuzz target does with its bytes, and the inputs that it starts from.
+//!
+//! Each `run` adds the checksums itself, so that mutations reach the decoders. It tells whether the
+//! bytes were accepted, which every seed must be.
+
+pub mod commands;
+#[path = "../../tests/library/replay/forge.rs"]
+pub mod forge;
+pub mod packets;
+pub mod replay;
+pub mod scene;
+pub mod snapshot;
+
+use std::path::{Path, PathBuf};
+
+use tautline::{Snapshot, World};
+
+/// How many generated worlds the seeds are taken from.
+const SEED_WORLDS: u64 = 40;
+
+/// Steps a world that a reader has accepted. It must stay readable, and a copy made through bytes
+/// must keep up with it.
+fn exercise(world: &mut World) {
+    let mut copy = through_bytes(world);
+    for _ in 0..2 {
+        world.step();
+        copy.step();
+        assert_eq!(world.hash(), copy.hash(), "a copy has gone another way");
+    }
+    through_bytes(world);
+}
+
+fn through_bytes(world: &World) -> World {
+    let copy = Snapshot::from_bytes(&world.snapshot().to_bytes()).expect("a world's own bytes are readable");
+    assert_eq!(copy.hash(), world.hash(), "a state has changed on its way through bytes");
+    copy.into()
+}
+
+/// Whether a world is so large that stepping it would take the fuzzer's time, and find nothing.
+fn is_costly(world: &World) -> bool {
+    world.ropes().map(|(_, rope)| rope.segments()).sum::<u32>() > 400
+}
+
+/// The files in `replays/` with an extension.
+fn samples(extension: &str) -> Vec<PathBuf> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../replays");
+    let paths = folder.read_dir().expect("the samples are there").map(|entry| entry.unwrap().path());
+    let mut paths: Vec<_> = paths.filter(|path| path.extension().is_some_and(|it| it == extension)).collect();
+    paths.sort();
+    paths
+}
+
+/// A world after so many ticks of generated commands.
+fn generated(seed: u64, ticks: u64) -> World {
+    let mut world = World::default();
+    for _ in 0..ticks {
+        tautline::fuzz::play(&mut world, seed);
+        world.step();
+    }
+    world
+}
+
+/// Each part after its length as a `u16`, and back. A last part that is cut short is kept.
+fn join(parts: impl IntoIterator<Item = Vec<u8>>) -> Vec<u8> {
+    let framed = |part: Vec<u8>| Some([&u16::try_from(part.len()).ok()?.to_le_bytes(), &part[..]].concat());
+    parts.into_iter().map_while(framed).flatten().collect()
+}
+
+fn parts(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let (length, rest) = bytes.split_first_chunk()?;
+        let part;
+        (part, bytes) = rest.split_at(rest.len().min(u16::from_le_bytes(*length).into()));
+        Some(part)
+    })
+}
