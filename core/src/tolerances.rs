@@ -76,9 +76,17 @@ pub const ROPE_SLOP: Fx = fx!(0.1666);
 pub const BACKSTOP_PLAY: Fx = fx!(0.0005);
 /// The most times that a substep is solved again for contacts that its wires have run into.
 pub const SWEEP_ROUNDS: u32 = 4;
-/// A limit of friction that moves by over a sixteenth earns another pass, if the difference would
-/// change its whole rig's speed by this much, in m/s.
-pub const FRICTION_MISFIT: Fx = fx!(0.0002);
+/// Friction on a rope that is off by over a sixteenth earns another pass, if the error would change the
+/// speed of its whole rig by this much, in m/s, or that of its own vertex by the next.
+pub const FRICTION_MISFIT: Fx = fx!(0.0005);
+pub const LOCAL_FRICTION_MISFIT: Fx = fx!(0.25);
+/// How fast a rope creeps over what holds it by all of its friction, in m/s.
+pub const CREEP_SPEED: Fx = fx!(0.000001);
+/// The speed that it is taken to have once that is not enough, in m/s.
+pub const BREAKAWAY_SPEED: Fx = fx!(0.001);
+/// A wire's edge or contact is left slack if it errs by less than this, in m/s. It has many that are
+/// just about to act, and each that is tried costs a round.
+pub const WIRE_PIVOT_SLOP: Fx = fx!(0.0001);
 /// The most contacts of one vertex.
 pub const MOST_TOUCHES: usize = 4;
 

@@ -24,7 +24,7 @@ pub(crate) use aabb::{Aabb, Sweep};
 pub(crate) use bvh::Bvh;
 pub(crate) use contact::{Manifold, collide};
 pub(crate) use mass::MassShape;
-pub(crate) use probe::{Meeting, Piece, Surface, nearest_between};
+pub(crate) use probe::{Meeting, Piece, Surface, nearest_along, nearest_between};
 pub(crate) use query::{Closest, cast_ray, cast_shape, closest, project_point};
 pub use shape::Shape;
 pub(crate) use shared::GeometryStore;

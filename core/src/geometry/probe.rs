@@ -207,3 +207,9 @@ pub(crate) fn nearest_between([a, b]: [[Vec3; 2]; 2]) -> [Fx; 2] {
     let on_second = onto(second, first * on_first - apart);
     [onto(first, apart + second * on_second), on_second]
 }
+
+/// The same as they are seen along a unit direction.
+pub(crate) fn nearest_along(stretches: [[Vec3; 2]; 2], view: Vec3) -> [Fx; 2] {
+    let flat = |point: Vec3| point - view * view.dot(point - stretches[0][0]);
+    nearest_between(stretches.map(|ends| ends.map(flat)))
+}

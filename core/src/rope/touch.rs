@@ -23,9 +23,8 @@ pub(crate) enum Touched {
 pub(crate) struct Grasp {
     /// The force along the normal.
     pub push: Fx,
-    /// How fast the rope slipped along itself and across, and which way friction was at its limit.
-    pub slips: [Fx; 2],
-    pub yields: [i8; 2],
+    /// How fast the rope slipped.
+    pub slip: Fx,
     /// Whether it is the rope's tension that presses it there, more than its weight or its motion.
     pub is_tense: bool,
 }
@@ -96,7 +95,7 @@ impl Rope {
             within("touches", touch.along, Fx::ZERO..=self.rest_length)?;
             each_within("touches", touch.normal, fx!(1.001))?;
             within("touches", touch.grasp.push, Fx::ZERO..=Fx::MAX)?;
-            touch.grasp.slips.iter().try_for_each(|&slip| within("touches", slip, -MAX_SPEED..=MAX_SPEED))?;
+            within("touches", touch.grasp.slip, Fx::ZERO..=MAX_SPEED)?;
             if let Touched::Rope(_, along) = touch.other {
                 within("touches", along, Fx::ZERO..=MAX_ROPE_LENGTH)?;
             }

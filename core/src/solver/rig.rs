@@ -27,6 +27,7 @@ pub(super) struct Weight {
     heaviest: u32,
     /// The most passes in a substep.
     passes: u32,
+    has_wires: bool,
 }
 
 impl Solver {
@@ -78,12 +79,14 @@ impl Solver {
                 Owner::Wire(part) => most.max(ropes[self.wires.rope_of(part)].props.solver_iterations),
                 _ => most,
             });
-            self.weights.push(Weight { inverse_mass, heaviest, passes });
+            let mut has_wires = false;
             for at in rig.links.clone() {
                 if let (_, Owner::Wire(part)) = self.owner(at) {
                     self.wires.weigh(part, inverse_mass);
+                    has_wires = true;
                 }
             }
+            self.weights.push(Weight { inverse_mass, heaviest, passes, has_wires });
             self.find_floors(&rig);
         }
     }
@@ -176,7 +179,7 @@ impl Solver {
         &mut self,
         rig: &Rig,
         ropes: &Store<Rope>,
-        Weight { inverse_mass, heaviest, .. }: Weight,
+        Weight { inverse_mass, heaviest, has_wires, .. }: Weight,
     ) -> bool {
         let drift = self.nodes[heaviest as usize].start.linear;
         for &node in &self.system.plan.rig_nodes[rig.nodes.clone()] {
@@ -196,8 +199,8 @@ impl Solver {
                 }
             }
         }
-        self.system.solve(rig, &mut self.nodes);
-        let (mut is_settled, has_wires) = (true, !self.wires.is_empty());
+        self.system.solve(rig, &mut self.nodes, has_wires);
+        let mut is_settled = true;
         for at in rig.links.clone() {
             let (link, owner) = self.owner(at);
             let rows = self.system.rows(link);

@@ -25,7 +25,7 @@ use super::node::{Node, Twist};
 use crate::body::unlocked;
 
 use crate::math::raw::{mul_shift, narrow, product, scale, wide_add};
-use crate::tolerances::{PIVOT_PATIENCE, PIVOT_ROUNDS};
+use crate::tolerances::{PIVOT_PATIENCE, PIVOT_ROUNDS, WIRE_PIVOT_SLOP};
 use crate::{Fx, Vec3, Wide};
 
 /// A row on its bound is freed only if it errs by more than this, in m/s or rad/s.
@@ -86,11 +86,16 @@ struct Scaled {
     /// The status that the last solution calls for.
     due: Status,
     is_weld: bool,
+    /// By how much it errs while it is held, and whether this solution has had it free.
+    miss: Wide,
+    was_free: bool,
 }
 
 #[derive(Default)]
 pub(super) struct System {
     pub plan: Plan,
+    /// Whether the rig to solve has wires, which are long runs of rows that act one way.
+    has_wires: bool,
     rows: Vec<Row>,
     scaled: Vec<Scaled>,
     matrix: Matrix,
@@ -141,7 +146,8 @@ impl System {
     }
 
     /// Solves a rig's rows, and applies their impulses to its nodes.
-    pub fn solve(&mut self, rig: &Rig, nodes: &mut [Node]) {
+    pub fn solve(&mut self, rig: &Rig, nodes: &mut [Node], has_wires: bool) {
+        self.has_wires = has_wires;
         for row in rig.rows.clone() {
             self.scale_row(row, nodes);
             self.assemble_row(row);
@@ -155,6 +161,7 @@ impl System {
                 [_, most] if row.impulse >= most => Status::AtMost,
                 _ => Status::Free,
             };
+            scaled.was_free = false;
         }
         self.factor(rig.rows.clone());
         self.pivot(rig.rows.clone());
@@ -255,6 +262,10 @@ impl System {
             if wrong == 0 {
                 return;
             }
+            if self.has_wires && may_free && self.free_near_misses(rows.clone()) {
+                self.factor(rows.clone());
+                continue;
+            }
             patience = if wrong < fewest { PIVOT_PATIENCE } else { patience.saturating_sub(1) };
             fewest = fewest.min(wrong);
             let movers = self.scaled[rows.clone()].iter_mut().rev().filter(|row| row.due != row.status);
@@ -265,6 +276,26 @@ impl System {
         }
     }
 
+    /// Moves all the rows that are due to move, and frees those that are about to be, once each. A pull
+    /// would otherwise pass along a wire by one edge in a round. Tells whether there were any.
+    fn free_near_misses(&mut self, rows: Range<usize>) -> bool {
+        let scaled = &mut self.scaled[rows.clone()];
+        let freed = scaled.iter().filter(|row| row.status == Status::AtLeast && row.due == Status::Free);
+        let Some(worst) = freed.map(|row| row.miss).max() else { return false };
+        let mut has_freed = false;
+        for (scaled, row) in scaled.iter_mut().zip(&self.rows[rows.clone()]) {
+            if scaled.due == Status::AtLeast
+                && !scaled.was_free
+                && row.bounds == Row::ONE_WAY
+                && scaled.miss > -worst.scaled(-1)
+            {
+                (scaled.due, has_freed) = (Status::Free, true);
+            }
+        }
+        self.scaled[rows].iter_mut().filter(|_| has_freed).for_each(|row| row.status = row.due);
+        has_freed
+    }
+
     /// Reads each row's impulse, and finds the status that it is due. Counts those that differ.
     fn judge_rows(&mut self, rows: Range<usize>, may_free: bool) -> usize {
         let is_held = |row: usize| self.scaled[row].status != Status::Free;
@@ -272,7 +303,7 @@ impl System {
             self.spare[rows.clone()].copy_from_slice(&self.wanted[rows.clone()]);
             self.matrix.subtract_product(&self.plan, rows.clone(), &self.values, &mut self.spare, is_held);
         }
-        let mut wrong = 0;
+        let (mut wrong, slop) = (0, if self.has_wires { WIRE_PIVOT_SLOP.into() } else { SLOP });
         for index in rows {
             let (row, scaled, value) = (&mut self.rows[index], &mut self.scaled[index], self.values[index]);
             let miss = || {
@@ -280,6 +311,9 @@ impl System {
                 Wide::from_bits(scale(self.spare[index].saturating_sub(own), -scaled.exponent))
             };
             let [least, most] = row.bounds;
+            let may_free = may_free && least < most && scaled.status != Status::Free;
+            scaled.miss = if may_free { miss() } else { Wide::ZERO };
+            scaled.was_free |= scaled.status == Status::Free;
             row.impulse = match scaled.status {
                 Status::Free => Wide::from_bits(scale(value, scaled.exponent)),
                 Status::AtLeast => least,
@@ -288,8 +322,8 @@ impl System {
             scaled.due = match scaled.status {
                 Status::Free if row.impulse < least => Status::AtLeast,
                 Status::Free if row.impulse > most => Status::AtMost,
-                Status::AtLeast if may_free && least < most && miss() > SLOP => Status::Free,
-                Status::AtMost if may_free && least < most && miss() < -SLOP => Status::Free,
+                Status::AtLeast if scaled.miss > slop => Status::Free,
+                Status::AtMost if scaled.miss < -slop => Status::Free,
                 unchanged => unchanged,
             };
             wrong += usize::from(scaled.due != scaled.status);

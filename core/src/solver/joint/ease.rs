@@ -79,7 +79,7 @@ impl Solver {
                 rows.iter_mut().for_each(|row| (row.bounds, row.impulse) = ([Wide::ZERO; 2], Wide::ZERO));
             }
         }
-        self.system.solve(rig, &mut self.nodes);
+        self.system.solve(rig, &mut self.nodes, false);
         for at in rig.links.clone() {
             if let (link, Owner::Joint(joint)) = self.owner(at) {
                 let impulses = rough_impulses(self.system.rows(link));

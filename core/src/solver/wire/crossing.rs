@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::touch::{Other, Touch};
 use super::{Kind, Wires};
-use crate::geometry::{Aabb, Bvh, nearest_between};
+use crate::geometry::{Aabb, Bvh, nearest_along, nearest_between};
 use crate::solver::clock::Clock;
 use crate::solver::nearness::Nearness;
 use crate::solver::node::Node;
@@ -49,7 +49,10 @@ fn meet([a, b]: [&Moving; 2], reach: Fx, slop: Fx) -> Option<([Fx; 2], Vec3)> {
             return None;
         }
         if gap < Fx::ZERO && normal.dot(moved) < -Fx::from_bits(64) {
-            return Some((shares, normal));
+            return Some((
+                if time == Fx::ZERO { shares } else { nearest_along([a.from, b.from], normal) },
+                normal,
+            ));
         }
         let [from_a, from_b] = [a, b].map(|edge| edge.moves.map(|shift| normal.dot(shift)));
         let closing = from_b[0].max(from_b[1]) - from_a[0].min(from_a[1]);
@@ -131,8 +134,6 @@ impl Wires {
         let mut touch = Touch::new(points[0], Other::Rope(points[1]), normal, self, state);
         let offset = bends[0].position - bends[1].position;
         touch.set_gap(normal.dot(offset) - reach, Fx::ZERO, clock);
-        // Bends that are still apart reach their meeting with the substep's end.
-        touch.seeking = if touch.gap > Fx::ZERO { clock.covering(-offset) } else { Vec3::ZERO };
         (touch.is_passing, touch.grasp.push) = (is_passing, -Fx::EPSILON);
         self.touches.push(touch);
     }

@@ -8,17 +8,16 @@
 //!
 //! so a wrap follows the capstan law however few bends it has. Whatever else presses the rope there,
 //! and all slipping across it, goes by Coulomb's law. The forces behind both are the last known ones.
+//!
+//! Friction is solved as a drag that gives its limit at the last known speed of slip. That speed falls
+//! to a creep where the limit is enough, and grows where it is not. Unlike a bound, a drag that was
+//! guessed wrongly adds no energy, and it leaves the solver no choices to try.
 
 use super::Wires;
 use super::touch::{Other, Touch};
-use crate::limits::MAX_SPEED;
 use crate::solver::direct::Row;
-use crate::solver::node::Node;
-use crate::tolerances::FRICTION_MISFIT;
+use crate::tolerances::{BREAKAWAY_SPEED, CREEP_SPEED, FRICTION_MISFIT, LOCAL_FRICTION_MISFIT};
 use crate::{Fx, RopeProps, Vec3, Wide, fx};
-
-/// A contact that slips slower than this sticks, in m/s.
-const CREEP: Fx = fx!(0.0001);
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Friction {
@@ -28,6 +27,8 @@ pub(super) struct Friction {
     wraps: [[Fx; 2]; 2],
     /// The impulses that its rows were last allowed.
     limits: [Wide; 2],
+    /// The speed of slip at which they were to give that.
+    slip: Fx,
 }
 
 impl Friction {
@@ -71,16 +72,6 @@ fn tanh(value: Fx) -> Fx {
     (value * (fx!(105) + square.times(10)) / (fx!(105) + square * (fx!(45) + square))).min(Fx::ONE)
 }
 
-impl Touch {
-    pub(super) fn note_slips(&mut self, rows: &[Row], nodes: &[Node]) {
-        for (side, row) in self.friction_rows().map(|at| &rows[at]).into_iter().enumerate() {
-            self.grasp.slips[side] = (-row.miss(nodes)).clamp(-MAX_SPEED, MAX_SPEED);
-            self.grasp.yields[side] =
-                i8::from(row.impulse >= row.bounds[1]) - i8::from(row.impulse <= row.bounds[0]);
-        }
-    }
-}
-
 impl Wires {
     /// The sum of a point's two tensions, and how much of a push they account for.
     fn pressing(&self, point: u32, normal: Vec3, push: Wide) -> (Wide, Wide) {
@@ -117,28 +108,17 @@ impl Wires {
         (limits, is_tense)
     }
 
-    /// Bounds the rows of friction so that together they oppose the way that the rope last slipped.
+    /// Makes the rows of friction give their limit at the last known speed of slip.
     pub(super) fn limit_friction(&mut self, at: usize, rows: &mut [Row]) {
         let limits = self.friction_limits(&self.touches[at]).0;
         let touch = &mut self.touches[at];
-        let slips = touch.grasp.slips.map(Fx::abs);
-        let speed = if slips[0].max(slips[1]) > CREEP {
-            Vec3::new(slips[0], slips[1], Fx::ZERO).length()
-        } else {
-            Fx::ZERO
-        };
-        touch.friction.limits = limits;
-        for (side, row) in touch.friction_rows().into_iter().enumerate() {
-            let (row, mut most) = (&mut rows[row], limits[side]);
-            if speed > Fx::ZERO && most > Wide::ZERO {
-                if side == usize::from(slips[1] > slips[0]) {
-                    most = most * (slips[side] / speed);
-                } else {
-                    row.compliance += (Wide::from(speed) / most).min(Wide::ONE.scaled(40));
-                }
+        (touch.friction.limits, touch.friction.slip) = (limits, touch.grasp.slip.max(CREEP_SPEED));
+        for (row, limit) in touch.friction_rows().into_iter().zip(limits) {
+            if limit > Wide::ZERO {
+                rows[row].compliance += (Wide::from(touch.friction.slip) / limit).min(Wide::ONE.scaled(40));
+            } else {
+                rows[row].bounds = [Wide::ZERO; 2];
             }
-            row.bounds = [-most, most];
-            row.impulse = [-most, Wide::ZERO, most][(touch.grasp.yields[side].signum() + 1) as usize];
         }
     }
 
@@ -146,16 +126,18 @@ impl Wires {
         if matches!(self.touches[at].other, Other::Attachment(_)) {
             return true;
         }
-        let ((limits, is_tense), touch) = (self.friction_limits(&self.touches[at]), &mut self.touches[at]);
+        let (limits, is_tense) = self.friction_limits(&self.touches[at]);
+        let (mass, touch) = (self.point(self.touches[at].point).mass, &mut self.touches[at]);
+        let (slip, used) = (touch.grasp.slip, touch.grasp.slip / touch.friction.slip);
+        let [given, limit] = [touch.friction.limits, limits].map(|[along, across]| along + across);
+        let excess = given * used - limit;
         touch.grasp.is_tense = is_tense;
-        (0..2).all(|side| {
-            let (was, is) = (touch.friction.limits[side], limits[side]);
-            let is_held =
-                was > Wide::ZERO && touch.grasp.yields[side] == 0 && touch.grasp.slips[side].abs() <= CREEP;
-            let change = (is - was).abs();
-            is_held && is >= was
-                || change <= was.scaled(-4)
-                || change * touch.inverse_mass <= FRICTION_MISFIT.into()
-        })
+        if excess > limit.scaled(-7) {
+            // A contact that breaks away would take many rounds to gather speed from a creep.
+            touch.grasp.slip = slip.max(BREAKAWAY_SPEED);
+        }
+        let misfit = if slip > BREAKAWAY_SPEED { excess.abs() } else { excess };
+        misfit <= limit.scaled(-4)
+            || misfit * touch.inverse_mass <= FRICTION_MISFIT.into() && misfit <= mass * LOCAL_FRICTION_MISFIT
     }
 }

@@ -11,6 +11,8 @@ pub(super) struct Reel {
     speed: Fx,
     most_impulse: Option<Wide>,
     leeway: Leeway,
+    /// Whether its load has drawn out all the rope, which then holds that load itself.
+    is_run_out: bool,
     /// How much it has paid out during this tick.
     pub paid: Fx,
 }
@@ -35,20 +37,26 @@ impl Reel {
                 speed: winch.speed,
                 most_impulse: winch.max_force.map(|force| Wide::from(force) * clock.h),
                 leeway: leeways[end],
+                is_run_out: false,
                 paid: Fx::ZERO,
             })
         })
     }
 
-    /// How fast it pays out in this substep, unless it slips.
-    pub fn flow(&self, clock: &Clock) -> Fx {
+    /// Starts a substep under the last known pull, and gives how fast it pays out unless it slips.
+    pub fn start(&mut self, pull: Wide, clock: &Clock) -> Fx {
+        let slips = self.most_impulse.is_some_and(|most| pull >= most - most.scaled(-8));
+        self.is_run_out = slips && self.paid >= self.leeway.outwards;
+        if self.is_run_out {
+            return Fx::ZERO;
+        }
         let [inwards, outwards] = [self.leeway.inwards + self.paid, self.leeway.outwards - self.paid];
         self.speed.clamp(-stoppable_speed(inwards, clock), stoppable_speed(outwards, clock))
     }
 
-    /// The impulse above which it slips. At its greatest length the rope itself holds.
+    /// The impulse above which it slips.
     pub fn grip(&self) -> Option<Wide> {
-        self.most_impulse.filter(|_| self.paid < self.leeway.outwards)
+        self.most_impulse.filter(|_| !self.is_run_out)
     }
 
     /// Pays out a length, as far as it may, and gives what it did.

@@ -81,9 +81,13 @@ impl Wires {
     }
 
     fn start_reels(&mut self, clock: &Clock) {
-        for wire in &self.list {
-            for ((reel, end), outwards) in wire.reels.iter().zip(wire.ends).zip([-Fx::ONE, Fx::ONE]) {
-                self.points[end as usize].slide = reel.map_or(Fx::ZERO, |reel| reel.flow(clock) * outwards);
+        for wire in &mut self.list {
+            let edges =
+                [wire.order.start, wire.order.end - 2].map(|at| &self.points[self.order[at] as usize]);
+            let pulls = edges.map(|point| point.pull + point.leg_pull);
+            for (end, outwards) in [-Fx::ONE, Fx::ONE].into_iter().enumerate() {
+                let flow = wire.reels[end].as_mut().map_or(Fx::ZERO, |reel| reel.start(pulls[end], clock));
+                self.points[wire.ends[end] as usize].slide = flow * outwards;
             }
         }
     }

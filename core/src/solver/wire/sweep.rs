@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::touch::{Other, Touch};
 use super::{Kind, Point, Wires};
-use crate::geometry::{Aabb, Meeting, Piece, Surface, project_point};
+use crate::geometry::{Aabb, Meeting, Piece, Surface, nearest_along, project_point};
 use crate::solver::Solver;
 use crate::solver::clock::Clock;
 use crate::solver::nearness::Nearness;
@@ -163,8 +163,6 @@ impl Solver {
         touch.normal = on.pose.rotation * meeting.surface.normal;
         (touch.site, touch.hub) = (on.pose.to_world(meeting.point), on.pose.to_world(meeting.surface.hub));
         (touch.crease, touch.is_flat) = (crease.map(|crease| on.pose.rotation * crease), crease.is_none());
-        touch.seeking =
-            if meeting.time == Fx::ZERO { Vec3::ZERO } else { self.clock.covering(touch.site - position) };
         touch.set_gap(
             touch.normal.dot(position - touch.site) + meeting.surface.distance - radius,
             on.hardness,
@@ -246,7 +244,11 @@ impl Solver {
             }
             sweeper.meetings.clear();
             on.shape.pieces_near(&swept, |piece| {
-                if let Some(meeting) = piece.meet_stretch([a[0], b[0]], [a[1], b[1]], reach, slop) {
+                if let Some(mut meeting) = piece.meet_stretch([a[0], b[0]], [a[1], b[1]], reach, slop) {
+                    // The bend is put where it will stay, which the rope that meets the body has yet to reach.
+                    let [share, _] =
+                        nearest_along([[a[0], b[0]], [meeting.point; 2]], meeting.surface.normal);
+                    meeting.share = if share > Fx::ZERO && share < Fx::ONE { share } else { meeting.share };
                     let heading = (b[0] - a[0]).normalized().unwrap_or(Vec3::X);
                     sweeper.meetings.push((meeting, crease(&piece, meeting.point, heading, radius)));
                 }

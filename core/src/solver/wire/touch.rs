@@ -12,6 +12,7 @@
 use super::friction::Friction;
 use super::reel::stoppable_speed;
 use super::{Kind, NONE, Wires, sigma};
+use crate::limits::MAX_SPEED;
 use crate::rope::Grasp;
 use crate::solver::Solver;
 use crate::solver::clock::Clock;
@@ -145,7 +146,8 @@ impl Touch {
         }
         self.push = rows[0].impulse;
         self.grasp.push = self.push.times(clock.rate).to_fx();
-        self.note_slips(rows, nodes);
+        let [along, across] = self.friction_rows().map(|at| rows[at].miss(nodes));
+        self.grasp.slip = Vec3::new(along, across, Fx::ZERO).length().min(MAX_SPEED);
     }
 }
 
