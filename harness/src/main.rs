@@ -3,6 +3,7 @@
 mod diff;
 mod export;
 mod failure;
+mod fuzz;
 mod net;
 mod output;
 mod replays;
@@ -50,6 +51,8 @@ enum Command {
     Info(replays::Arguments),
     /// Name the first tick, the objects and the fields in which two replays or snapshots differ
     Diff(diff::Arguments),
+    /// Hunt desyncs, panics and energy from nowhere, in generated worlds or in a scene
+    Fuzz(fuzz::Arguments),
     /// Write a tick of a replay or a scene as a glTF or OBJ model
     Export(export::Arguments),
 }
@@ -64,6 +67,7 @@ fn main() -> ExitCode {
         Command::Netsim(arguments) => net::netsim::netsim(&arguments),
         Command::Info(arguments) => replays::info(&arguments),
         Command::Diff(arguments) => diff::diff(&arguments),
+        Command::Fuzz(arguments) => fuzz::fuzz(&arguments),
         Command::Export(arguments) => export::export(&arguments),
     };
     report::conclude(outcome, json)

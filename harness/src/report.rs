@@ -97,9 +97,14 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(ticks: u64) -> Self {
-        let style = ProgressStyle::with_template("{wide_bar} tick {pos} of {len}, {eta} left");
-        let bar = ProgressBar::with_draw_target(Some(ticks), ProgressDrawTarget::hidden())
+        Self::counting("tick", ticks)
+    }
+
+    pub fn counting(noun: &'static str, count: u64) -> Self {
+        let style = ProgressStyle::with_template("{wide_bar} {msg} {pos} of {len}, {eta} left");
+        let bar = ProgressBar::with_draw_target(Some(count), ProgressDrawTarget::hidden())
             .with_style(style.expect("the template is valid"))
+            .with_message(noun)
             .with_finish(ProgressFinish::AndClear);
         Self { bar, due: Some(Instant::now() + Duration::from_millis(500)) }
     }

@@ -2,6 +2,7 @@
 
 mod diff;
 mod export;
+mod fuzz;
 mod matches;
 mod outputs;
 mod replays;

@@ -6,6 +6,7 @@ mod contacts;
 mod determinism;
 mod diff;
 mod drawing;
+mod fuzzer;
 mod geometry;
 mod joints;
 mod limits;

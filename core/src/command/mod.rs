@@ -65,6 +65,27 @@ pub(crate) enum Command {
     Cut(RopeId, Place, Name),
 }
 
+#[cfg(feature = "std")]
+impl Command {
+    /// The geometry that it refers to, which its serde form gives only by id.
+    pub fn geometry(&self) -> Option<&crate::Geometry> {
+        match self {
+            Self::CreateBody(BodyDef { props, .. }) | Self::RetuneBody(_, props) => {
+                props.shape.as_ref()?.geometry()
+            }
+            _ => None,
+        }
+    }
+
+    /// Gives a deserialised command that geometry's data.
+    pub fn link(&mut self, store: &crate::geometry::GeometryStore) -> Result<(), crate::Error> {
+        match self {
+            Self::CreateBody(BodyDef { props, .. }) | Self::RetuneBody(_, props) => store.link(props),
+            _ => Ok(()),
+        }
+    }
+}
+
 /// What has changed a world since a recorder last looked. It is no part of the state.
 #[derive(Debug)]
 pub(crate) struct Journal {

@@ -20,6 +20,11 @@ impl Dice {
         }
     }
 
+    /// The same without extreme values.
+    pub fn tame(seed: u64, tick: u64) -> Self {
+        Self { wildness: 0, ..Self::new(seed, tick) }
+    }
+
     /// Any 64 bits.
     pub fn bits(&mut self) -> u64 {
         self.state = xxh3_64_with_seed(&self.state.to_le_bytes(), 0);

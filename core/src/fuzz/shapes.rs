@@ -53,3 +53,19 @@ pub fn floor(dice: &mut Dice) -> Shape {
     }
     .unwrap()
 }
+
+/// A solid of any kind that is not thin, and lies within 0.85 m of its origin.
+pub fn plump(dice: &mut Dice) -> Shape {
+    let [radius, half_height, depth] = [(); 3].map(|()| fx!(0.15) + fx!(0.25) * dice.share());
+    let (ball, half_extents) = (Shape::Sphere { radius }, Vec3::new(radius, half_height, depth));
+    let corners = [Vec3::X * radius, Vec3::Y * half_height, Vec3::Z * depth, -half_extents];
+    let parts = [(Pose::from(Vec3::X * depth), ball.clone()), (Pose::IDENTITY, Shape::Box { half_extents })];
+    match dice.below(6) {
+        0 => ball,
+        1 => Shape::Box { half_extents },
+        2 => Shape::Capsule { radius, half_height },
+        3 => Shape::Cylinder { radius, half_height },
+        4 => Shape::hull(&corners).unwrap(),
+        _ => Shape::compound(&parts).unwrap(),
+    }
+}

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::command::Command;
 use crate::geometry::GeometryStore;
 use crate::state::State;
-use crate::{BodyDef, Error, Geometry, GeometryId, StateHash, codec};
+use crate::{Error, Geometry, GeometryId, StateHash, codec};
 
 pub(super) const HEADER: u8 = b'H';
 pub(super) const GEOMETRY: u8 = b'G';
@@ -100,10 +100,8 @@ impl Decoder {
 
     /// Takes one command off the front of `bytes`.
     pub fn command(&self, bytes: &mut &[u8]) -> Result<Command, String> {
-        let mut command = codec::take(bytes)?;
-        if let Command::CreateBody(BodyDef { props, .. }) | Command::RetuneBody(_, props) = &mut command {
-            self.geometry.link(props).map_err(cause)?;
-        }
+        let mut command: Command = codec::take(bytes)?;
+        command.link(&self.geometry).map_err(cause)?;
         Ok(command)
     }
 }

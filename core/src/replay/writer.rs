@@ -8,7 +8,7 @@ use super::frame::FrameWriter;
 use super::record::{self, GameTick, Header, Keyframe, Tick};
 use crate::command::Command;
 use crate::state::State;
-use crate::{BodyDef, FORMAT_VERSION, Geometry, GeometryId, SIMULATION_REVISION, StateHash, codec};
+use crate::{FORMAT_VERSION, Geometry, GeometryId, SIMULATION_REVISION, StateHash, codec};
 
 pub(crate) struct Writer<W> {
     frames: FrameWriter<W>,
@@ -68,7 +68,7 @@ impl<W: Write> Writer<W> {
         hash: StateHash,
         game: Option<GameTick<'_>>,
     ) -> Result<(), Error> {
-        commands.iter().filter_map(geometry_of).try_for_each(|piece| self.geometry(piece))?;
+        commands.iter().filter_map(Command::geometry).try_for_each(|piece| self.geometry(piece))?;
         self.frames.write(record::TICK, |bytes| {
             codec::encode(&Tick { hash, game }, bytes);
             commands.iter().for_each(|command| codec::encode(command, bytes));
@@ -80,15 +80,5 @@ impl<W: Write> Writer<W> {
     pub fn finish(mut self) -> Result<W, Error> {
         self.frames.write(record::END, |bytes| codec::encode(&self.tick, bytes))?;
         Ok(self.frames.into_inner())
-    }
-}
-
-/// The geometry that a command refers to. `Decoder::command` links the same ones.
-fn geometry_of(command: &Command) -> Option<&Geometry> {
-    match command {
-        Command::CreateBody(BodyDef { props, .. }) | Command::RetuneBody(_, props) => {
-            props.shape.as_ref()?.geometry()
-        }
-        _ => None,
     }
 }

@@ -38,6 +38,7 @@ const COMMANDS: &[(&str, Form)] = &[
     ("cut", Form::Instant(super::winches::cut)),
     ("shoot", Form::Instant(super::winches::shoot)),
     ("set", Form::Instant(set)),
+    ("call", Form::Instant(super::calls::read)),
     ("remove", Form::Instant(remove)),
     ("hook", Form::Instant(super::hooks::hook)),
     ("break_hook", Form::Instant(super::hooks::break_hook)),

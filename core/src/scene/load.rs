@@ -69,7 +69,8 @@ pub(super) fn scene(source: Source) -> Result<Scene, SceneError> {
 
     let mut start = World::default();
     let mut stage = Stage::new(&mut start);
-    for entry in schedule.drain(..schedule.partition_point(|entry| entry.tick.is_none())) {
+    let making = Vec::from_iter(schedule.drain(..schedule.partition_point(|entry| entry.tick.is_none())));
+    for entry in &making {
         entry.run(&mut stage, &source, &names)?;
     }
     if !schedule.is_empty() {
@@ -79,7 +80,16 @@ pub(super) fn scene(source: Source) -> Result<Scene, SceneError> {
         schedule.iter().try_for_each(|entry| entry.run(&mut stage, &source, &names))?;
     }
     let lasting = (0..schedule.len()).filter(|&index| schedule[index].ticks > 1).collect();
-    Ok(Scene { source, models: models.into_paths(), names, start, schedule, lasting })
+    Ok(Scene {
+        source,
+        models: models.into_paths(),
+        names,
+        start,
+        #[cfg(feature = "fuzz")]
+        making,
+        schedule,
+        lasting,
+    })
 }
 
 fn read(root: &DeTable<'_>, source: &Source, models: &Models) -> Read<(Names, Vec<Entry>)> {

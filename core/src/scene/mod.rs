@@ -30,6 +30,7 @@
 // puts the actions in order, and `stage` runs them on a world.
 mod anchors;
 mod areas;
+mod calls;
 mod commands;
 mod error;
 mod hooks;
@@ -52,6 +53,8 @@ use core::fmt;
 use core::str::FromStr;
 use std::path::{Path, PathBuf};
 
+#[cfg(feature = "fuzz")]
+pub(crate) use calls::write_call;
 pub use error::SceneError;
 use load::Entry;
 use names::Names;
@@ -69,6 +72,9 @@ pub struct Scene {
     models: Vec<PathBuf>,
     names: Names,
     start: World,
+    /// What made `start`.
+    #[cfg(feature = "fuzz")]
+    making: Vec<Entry>,
     /// By tick, and within a tick in the order in which they apply.
     schedule: Vec<Entry>,
     /// Where in `schedule` the commands are that last longer than a tick.
@@ -107,6 +113,15 @@ impl Scene {
     /// A new world at tick 0, with every object that has no `spawn_tick`.
     pub fn world(&self) -> World {
         self.start.clone()
+    }
+
+    /// Makes an empty world the same by commands, so that they can be recorded.
+    #[cfg(feature = "fuzz")]
+    pub(crate) fn furnish(&self, world: &mut World) {
+        let mut stage = Stage::new(world);
+        for entry in &self.making {
+            entry.run(&mut stage, &self.source, &self.names).expect("loading has done the same");
+        }
     }
 
     /// Applies the spawns and then the commands of the world's tick. Call it once before each step.

@@ -4,6 +4,8 @@
 
 #[cfg(feature = "ggrs")]
 mod bytes;
+#[cfg(feature = "scene")]
+mod read;
 mod write;
 
 use alloc::borrow::Cow;

@@ -22,7 +22,7 @@ impl Tree {
         Self::try_of(value).expect("the crate's values serialise")
     }
 
-    fn number<T: core::str::FromStr>(&self) -> Option<T> {
+    pub(super) fn number<T: core::str::FromStr>(&self) -> Option<T> {
         if let Self::Number(digits) = self { digits.parse().ok() } else { None }
     }
 

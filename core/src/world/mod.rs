@@ -114,12 +114,11 @@ impl World {
 
     /// Applies a command and notes it in the journal. Gives the key of what it made, if anything.
     pub(crate) fn apply(&mut self, command: Command) -> Result<Option<Key>, Error> {
-        let made = self.state.apply(&command)?;
         self.journal.take_if(|journal| journal.is_abandoned());
-        if let Some(journal) = &mut self.journal {
-            journal.commands.push(command);
-        }
-        Ok(made)
+        let Some(Journal { commands, .. }) = &mut self.journal else { return self.state.apply(&command) };
+        // It is noted first, so that the fuzzer learns of a command that panics.
+        commands.push(command);
+        self.state.apply(&commands[commands.len() - 1]).inspect_err(|_| _ = commands.pop())
     }
 
     fn run(&mut self, command: Command) -> Result<(), Error> {
