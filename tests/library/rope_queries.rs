@@ -64,6 +64,8 @@ fn hits_come_by_distance_then_id_and_filters_pass_ropes_over() {
     };
     assert_eq!(found(&rig, Filter::default()), [high, twin, low]);
     assert_eq!(found(&rig, Filter::default().skip_rope(high)), [twin, low]);
+    rig.retune_rope(low, |props| props.categories = 0b10).unwrap();
+    assert_eq!(found(&rig, Filter::default().mask(0b10)), [low]);
     rig.retune_rope(twin, |props| props.enabled = false).unwrap();
     assert_eq!(found(&rig, Filter::default()), [high, low]);
 

@@ -8,9 +8,11 @@ use serde::{Deserialize, Serialize};
 use crate::error::Checked;
 use crate::geometry::Aabb;
 use crate::limits::MAX_AREAS;
+use crate::math::Fine;
 use crate::state::State;
 use crate::store::Stored;
-use crate::{AreaId, Body, Error, Fx, Mat3, Name, Rope, Vec3};
+use crate::tolerances::ROPE_BUOYANCY;
+use crate::{AreaId, Body, Error, Fx, Mat3, Name, Rope, Settings, Vec3};
 
 /// An area's box and what fills it, ready to be asked about many points.
 #[derive(Clone, Copy, Debug)]
@@ -75,6 +77,18 @@ impl Rope {
     pub(crate) fn particle_bounds(&self) -> Aabb {
         Aabb::of_points(self.positions.iter().copied()).grown(self.props.radius)
     }
+
+    /// Half the height over which it goes under water, for a lift of so many times its weight. That
+    /// is its radius, unless the surface would then be too stiff a spring for a substep of `h`.
+    pub(crate) fn surface_band(&self, buoyancy: Fx, gravity: Vec3, h: Fine) -> Fx {
+        self.props.radius.max((gravity.rough_length() * buoyancy * h * h).times(4))
+    }
+
+    /// The bounds within which it can feel an area.
+    pub(crate) fn exposed_bounds(&self, settings: &Settings) -> Aabb {
+        let h = Fine::recip(settings.tick_rate * settings.substep_count());
+        Aabb::of_points(self.points()).grown(self.surface_band(ROPE_BUOYANCY, settings.gravity, h))
+    }
 }
 
 /// An area in a world. Read it here, and change it through [`World`](crate::World).
@@ -135,7 +149,9 @@ impl State {
             }
         }
         for slot in 0..self.ropes.slot_count() {
-            let is_in = |(_, rope): &(_, &Rope)| region.may_move_rope(rope, &rope.particle_bounds());
+            let is_in = |(_, rope): &(_, &Rope)| {
+                region.may_move_rope(rope, &rope.exposed_bounds(&self.header.settings))
+            };
             if let Some((id, _)) = self.ropes.entry_at(slot).filter(is_in) {
                 self.wake(id);
             }

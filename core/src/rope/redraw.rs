@@ -159,9 +159,11 @@ impl State {
             if held.rope != id {
                 continue;
             }
-            let particle = nearest(pin.along);
-            let position = rope.positions[particle as usize];
-            pin.along = rope.along_particle(particle);
+            pin.along = match held.props.slide {
+                Some(_) => rope.within_slide_range(remap.across(0, pin.along)),
+                None => rope.along_particle(nearest(pin.along)),
+            };
+            let position = rope.vertex_at(pin.along).position;
             match held.target {
                 Target::World => pin.anchor = position,
                 Target::Body(body) => {

@@ -59,8 +59,7 @@ impl Reach {
         let radius = rope.props.radius;
         let displaced = Wide::product(radius, radius) * Fx::PI * rope.rest_length * density;
         let buoyancy = (displaced / rope.props.mass.into()).to_fx().min(ROPE_BUOYANCY);
-        // Any narrower, and the surface would be too stiff a spring for a substep.
-        Self { region, buoyancy, band: radius.max((gravity.rough_length() * buoyancy * h * h).times(4)) }
+        Self { region, buoyancy, band: rope.surface_band(buoyancy, gravity, h) }
     }
 
     /// The share of the rope's thickness that is under the surface, at a depth of its middle.
@@ -76,7 +75,7 @@ impl Weather {
         let (rope, settings, first) = (&state.ropes[id], &state.header.settings, self.reaches.len());
         if state.areas.slot_count() > 0 {
             let speed = rope.velocities.iter().map(|velocity| velocity.max_norm()).max().unwrap_or_default();
-            let bounds = rope.particle_bounds().grown(stride(speed, settings.gravity, clock));
+            let bounds = rope.exposed_bounds(settings).grown(stride(speed, settings.gravity, clock));
             let regions = state.areas.iter().map(|(_, area)| area.region);
             let near = regions.filter(|region| region.may_move_rope(rope, &bounds));
             self.reaches.extend(near.map(|region| Reach::new(region, rope, settings.gravity, clock.h)));

@@ -93,3 +93,12 @@ fn a_bad_edit_is_refused_and_changes_nothing() {
     }
     assert_eq!(rig.hash(), before);
 }
+
+#[test]
+fn a_sliding_grip_keeps_its_place_between_particles() {
+    let mut rig = Rig::space(60);
+    let rope = rig.lay(line([[0.0; 3], [4.0, 0.0, 0.0]], 4));
+    let grip = rig.attach(AttachmentDef::new(rope, Place::At(fx!(1.25))).slide(tautline::Slide::LOCKED));
+    rig.move_drawn_point(rope, 1, vec3!(8, 0, 0)).unwrap();
+    assert_eq!(rig[grip].places().next(), Some(Place::At(fx!(2.5))));
+}

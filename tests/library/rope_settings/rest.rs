@@ -50,6 +50,15 @@ fn it_starts_awake_if_anything_would_move_it() {
 }
 
 #[test]
+fn it_starts_awake_with_a_running_winch() {
+    let (mut rig, mut props) = (drowsy(), RopeProps::default());
+    props.winch_mut(tautline::RopeEnd::Start).speed = Fx::ONE;
+    let rope = rig.lay(line([[0.0; 3], [0.0, -3.0, 0.0]], 6).props(props).static_start(true).asleep(true));
+    rig.run(1.0);
+    assert!(rig[rope].rest_length() > fx!(3.5));
+}
+
+#[test]
 fn a_swing_sleeps_under_its_ropes_sleep_speed_and_never_at_its_top() {
     // The fastest speed of the swing, as a share of the sleep speed.
     sweep([(2.0, 0.8), (2.0, 1.2), (20.0, 0.8), (20.0, 1.2), (20.0, 4.0)], |(length, share), check| {

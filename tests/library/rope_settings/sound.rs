@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use glam::DVec3;
-use tautline::{EventKind, Fx, Place, Vec3, fx, vec3};
+use tautline::{EventKind, Fx, Place, RopeEnd, RopeId, Vec3, fx, vec3};
 
 use super::{drowsy, events};
 use crate::check::sweep;
@@ -52,4 +52,17 @@ fn a_swing_starts_once_and_stops_once_with_or_without_sleep() {
         rig.retune_rope(link.rope, |props| props.enabled = false).unwrap();
         assert_eq!(events(&mut rig, 0.1), [stopped]);
     }
+}
+
+#[test]
+fn it_keeps_its_place_in_the_material_through_a_winch_and_a_cut() {
+    let mut rig = Rig::earth(60);
+    let (_, link) = rig.hang(10.0, [0.0, -8.0, 0.0], 8);
+    rig.set_sound(link.rope, 6, fx!(0.5)).unwrap();
+    let from_end = |rig: &Rig, rope: RopeId| rig[rope].rest_length() - rig[rope].sound().unwrap().along;
+    rig.winch(link.rope, RopeEnd::Start, fx!(-2)).unwrap();
+    rig.run(1.5);
+    assert!(rig[link.rope].segments() < 8 && (from_end(&rig, link.rope) - fx!(1.5)).abs() < fx!(1e-6));
+    let tail = rig.cut(link.rope, Place::At(fx!(2)), "tail").unwrap();
+    assert!(rig[link.rope].sound().is_none() && (from_end(&rig, tail) - fx!(1.5)).abs() < fx!(1e-6));
 }

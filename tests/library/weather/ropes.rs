@@ -179,3 +179,16 @@ fn a_light_rope_comes_to_rest_on_the_surface() {
         },
     );
 }
+
+#[test]
+fn the_lightest_thread_floats_and_falls_when_the_water_goes() {
+    let mut rig = Rig::earth(60);
+    rig.retune(|settings| settings.sleep = true).unwrap();
+    let lake = rig.create_area(sea([0.0; 3], 2.0)).unwrap();
+    let thread = rig.lay(line([[0.0; 3], [9.0, 0.0, 0.0]], 4).radius(fx!(0.002)).mass(fx!(0.001)));
+    rig.run(10.0);
+    assert!(rig[thread].is_asleep() && (0.0..0.025).contains(&rig.point(thread, Place::End).y));
+    rig.remove_area(lake).unwrap();
+    rig.run(1.0);
+    assert!(rig.point(thread, Place::End).y < -4.0);
+}

@@ -5,7 +5,7 @@ use crate::limits::MAX_SUBSTEPS;
 use crate::sleep::{Member, Rest};
 use crate::state::State;
 use crate::tolerances::SLEEP_TIME;
-use crate::{Fx, Rope, Settings, Target, Vec3, fx};
+use crate::{Attachment, Fx, Rope, Settings, Target, Vec3, fx};
 
 /// The longest half period that a rope's sleep waits for, in seconds.
 const LONGEST_SWING: Fx = fx!(30);
@@ -25,6 +25,10 @@ fn substeps_within(time: Fx, settings: &Settings) -> u32 {
     // A time such as 1/600 is rounded, which must not cost a substep.
     let exact = Fx::ONE / time.times(settings.tick_rate);
     ((exact - fx!(0.01)).to_int() as u32 + 1).min(MAX_SUBSTEPS)
+}
+
+fn is_winched(rope: &Rope) -> bool {
+    rope.working_winches().iter().flatten().any(|winch| winch.speed != Fx::ZERO)
 }
 
 impl Islands {
@@ -74,7 +78,7 @@ impl Islands {
         for index in 0..self.entries.len() {
             let member = self.entries[index].member;
             let is_active = match member {
-                Member::Rope(id) => state.ropes[id].rest != Rest::DOZING,
+                Member::Rope(id) => state.ropes[id].rest != Rest::DOZING || is_winched(&state.ropes[id]),
                 Member::Body(id) => [state.bodies[id].force, state.bodies[id].torque] != [Vec3::ZERO; 2],
             };
             if is_active || is_faster(member, Fx::ZERO, state) {
@@ -87,6 +91,9 @@ impl Islands {
                 self.rouse(driven);
             }
         }
+        let is_driven = |held: &Attachment| held.props.slide.is_some_and(|slide| slide.speed != Fx::ZERO);
+        let grips = state.attachments.iter().filter(|(_, held)| !held.broken && is_driven(held));
+        grips.for_each(|(_, held)| self.rouse(held.rope.into()));
         let motors = state.couplings().filter(|(.., props)| props.is_some_and(|props| props.motor.is_some()));
         motors.flat_map(|(_, coupling, _)| coupling.bodies()).for_each(|body| self.rouse(body.into()));
         let controls = state.controls.iter().filter(|(_, control)| control.props.enabled);
