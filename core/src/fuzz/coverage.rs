@@ -10,7 +10,7 @@ use serde::de::{DeserializeOwned, Deserializer, Error as _, Visitor};
 
 use crate::command::Command;
 use crate::tree::{Tree, snake_case};
-use crate::{Body, BodyId, EventKind, Fx, GeometryView, Shape, World};
+use crate::{Body, BodyId, EventKind, Fx, GeometryView, Shape, Target, World};
 
 /// For each feature that was reached, in how many cases.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -63,6 +63,11 @@ const STATES: &[(&str, Holds)] = &[
     ("body_asleep", |world| world.bodies().any(|(_, body)| sleeps(body))),
     ("rope_asleep", |world| world.ropes().any(|(_, rope)| rope.is_asleep())),
     ("rope_taut", |world| world.ropes().any(|(_, rope)| rope.tension()[0] > rope.props().mass.times(100))),
+    ("rope_bent_at_contact", |world| {
+        world.ropes().any(|(_, rope)| rope.points().len() > rope.particles().len())
+    }),
+    ("rope_on_body", |world| world.rope_contacts().any(|contact| matches!(contact.other, Target::Body(_)))),
+    ("rope_on_rope", |world| world.rope_contacts().any(|contact| !matches!(contact.other, Target::Body(_)))),
     ("sensor_entered", |world| world.contacts().any(|contact| contact.is_sensor())),
 ];
 const WOKE: &str = "body_woke";

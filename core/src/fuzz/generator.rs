@@ -26,6 +26,7 @@ pub fn play(world: &mut World, seed: u64) -> Vec<Outcome> {
         player.furnish();
         (0..3).for_each(|_| player.hang_a_load());
         player.join_a_limb();
+        player.reeve();
     }
     // Half of all runs have a lull, or nothing would be left alone for long enough to fall asleep.
     if seed & 4 == 0 && (10..50).contains(&player.world.tick()) {
@@ -43,6 +44,9 @@ pub fn play(world: &mut World, seed: u64) -> Vec<Outcome> {
     // Only in half of the runs, since what they stir seldom sleeps.
     if seed.leading_zeros() == 0 {
         if player.dice.percent(60) { player.anchor() } else { player.control() }
+    }
+    if player.dice.percent(20) {
+        player.tackle();
     }
     if player.dice.percent(25) {
         player.joint();
@@ -87,6 +91,7 @@ macro_rules! attempt {
 // After the macro, which it uses.
 mod anchors;
 mod joints;
+mod tackle;
 mod weather;
 
 impl Player<'_> {
@@ -298,6 +303,9 @@ fn rope_def(start: Vec3, dice: &mut Dice) -> RopeDef {
 }
 
 fn change_rope(props: &mut RopeProps, dice: &mut Dice) {
+    if dice.percent(30) {
+        return tackle::change_rope(props, dice);
+    }
     if dice.percent(35) {
         return weather::change_rope(props, dice);
     }

@@ -16,7 +16,10 @@ const APART: Fx = fx!(1.8);
 pub(super) fn play(world: &mut World, dice: &mut Dice) {
     if world.tick() == 0 {
         furnish(world, dice).expect("a passive world is within the limits");
-    } else if dice.percent(1) {
+    } else if dice.below(200) == 0 {
+        let ropes = Vec::from_iter(world.ropes().map(|(id, rope)| (id, rope.rest_length() * dice.share())));
+        _ = ropes.last().map(|&(rope, at)| world.cut(rope, Place::At(at), ""));
+    } else if dice.below(200) == 0 {
         let held = Vec::from_iter(world.attachments().map(|(id, _)| id));
         _ = (!held.is_empty()).then(|| world.remove_attachment(dice.pick(&held)));
     }
