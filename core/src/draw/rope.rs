@@ -125,7 +125,7 @@ impl RopeDrawing {
             self.style;
         let spans_bones = segment_mesh.as_ref().is_some_and(|piece| piece.bendable)
             && segments < rope.segments()
-            && !self.line.has_contacts();
+            && !rope.props().subdivide;
         let (course, is_skinned) = match (smooth, use_bones || segment_mesh.is_some()) {
             _ if spans_bones => (Course::Particles, true),
             (true, true) => (Course::Averaged { segments, passes }, true),

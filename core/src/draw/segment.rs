@@ -121,7 +121,12 @@ impl Copies<'_> {
         // A winch changes the end segments' lengths and renumbers the rest, which must keep their size and turn.
         let [from, to] = span(count / 2);
         let width = to - from;
-        let first = DVec3::splat((self.start + from) / width).round().x - (count / 2) as f64;
+        let is_material = self.count.is_none() && !self.style.smooth;
+        let first = if is_material {
+            DVec3::splat((self.start + from) / width).round().x - (count / 2) as f64
+        } else {
+            0.0
+        };
         let to_unit = self.piece.to_unit();
         (0..count).map(move |index| {
             let [from, to] = span(index);

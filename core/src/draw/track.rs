@@ -23,6 +23,7 @@ pub(super) struct Track {
 
 impl Track {
     pub fn read(&mut self, rope: &Rope, origin: Vec3) {
+        self.start = rope.material_start.to_f64();
         self.knots.clear();
         self.knots.extend(rope.vertices().map(|vertex| Knot {
             along: vertex.along.to_f64(),

@@ -40,6 +40,7 @@ impl Rope {
         piece.touches.iter_mut().for_each(|touch| touch.along -= from);
         let drawn = self.drawn_points.iter().copied().filter(|&along| is_inside(along));
         piece.drawn_points = [from].into_iter().chain(drawn).chain([to]).map(|along| along - from).collect();
+        piece.material_start += from;
         (piece.speaker, piece.cache) = (None, Default::default());
         piece.respace(to - from, Spacing { first: places[1] - from, ..self.spacing() });
         piece

@@ -79,6 +79,9 @@ reusing_clone!(RopeCache { rate, pulls, paths, forces });
 pub struct Rope {
     pub(crate) props: RopeProps,
     pub(crate) rest_length: Fx,
+    /// How far its start is from where the start was drawn, along the material. Winches and cuts
+    /// move it, and only drawing reads it.
+    pub(crate) material_start: Fx,
     /// `None` while all its segments are equal.
     pub(crate) spacing: Option<Spacing>,
     /// How far along the rope each drawn point is.
@@ -105,6 +108,7 @@ pub struct Rope {
 reusing_clone!(Rope {
     props,
     rest_length,
+    material_start,
     spacing,
     drawn_points,
     drawing,
@@ -196,6 +200,7 @@ impl Rope {
         let mut rope = Self {
             props: def.props.clone(),
             rest_length,
+            material_start: Fx::ZERO,
             spacing: None,
             drawn_points: path.distances.iter().map(at_rest).collect(),
             drawing: Drawing::new(def.tension),

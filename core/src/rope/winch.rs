@@ -195,6 +195,7 @@ impl State {
         self.shift_places(id, |along| (id, moved(along)));
         let rope = &mut self.ropes[id];
         rope.drawn_points.iter_mut().for_each(|along| *along = moved(*along));
+        rope.material_start -= paid[0];
         spacing.first += paid[0];
         rope.respace(length, spacing);
         for end in (0..2).filter(|&end| paid[end] > Fx::ZERO) {

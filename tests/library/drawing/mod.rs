@@ -4,6 +4,7 @@ mod between;
 mod bones;
 mod segments;
 mod shapes;
+mod tackle;
 mod tubes;
 
 use std::collections::BTreeMap;
@@ -18,7 +19,9 @@ fn rope(length: f32, points: impl IntoIterator<Item = Vec3>) -> Rope {
     let points: Vec<tautline::Vec3> = points.into_iter().map(|point| point.try_into().unwrap()).collect();
     let straight = [Vec3::ZERO, Vec3::X * length].map(|end| end.try_into().unwrap());
     let mut world = World::default();
-    let id = world.create_rope(RopeDef::through(straight).segments(points.len() as u32 - 1)).unwrap();
+    let id = world
+        .create_rope(RopeDef::through(straight).subdivide(false).segments(points.len() as u32 - 1))
+        .unwrap();
     for (index, &point) in (0..).zip(&points) {
         world.set_particle_position(id, Place::Particle(index), point).unwrap();
     }
