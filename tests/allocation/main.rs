@@ -183,3 +183,31 @@ fn a_boat_moored_in_wind_and_water_allocates_nothing_once_warm() -> Result<(), E
     assert_eq!(allocations(|| drift(&mut world)), 0);
     Ok(())
 }
+
+#[test]
+fn hooking_breaking_and_letting_go_allocate_nothing_once_warm() -> Result<(), Error> {
+    use tautline::{AnchoringPoint, Breakage, HookGroupDef, LoopGroupDef};
+
+    let (mut world, mut ring) = (World::default(), Default::default());
+    let load = world.create_body(BodyDef::dynamic().mass(fx!(100)))?;
+    let block = world.create_body(BodyDef::kinematic().position(vec3!(-1, 0.2, 0)))?;
+    let leg = world.create_rope(RopeDef::through([vec3!(1, 2, 0), vec3!(1, 0.1, 0)]))?;
+    world.create_attachment(AttachmentDef::new(leg, Place::Start))?;
+    let hooks =
+        [AnchoringPoint::on_rope(leg, Place::End).label("eye"), AnchoringPoint::on_body(block, Vec3::ZERO)];
+    let breakage = Breakage { max_tension: fx!(100), after_count: 5 };
+    let hooks =
+        world.create_hook_group(HookGroupDef::new(hooks).hook(true).breakage(breakage).name("hooks"))?;
+    world.create_loop_group(LoopGroupDef::new(
+        [Vec3::X, -Vec3::X].map(|lug| AnchoringPoint::on_body(load, lug)),
+    ))?;
+    let start = world.snapshot();
+    let mut drop_it = |world: &mut World| {
+        world.load(&start);
+        play(world, &mut ring, 90);
+        assert!(world[hooks].pairs().iter().all(|pair| pair.is_broken()) && world[hooks].target().is_none());
+    };
+    drop_it(&mut world);
+    assert_eq!(allocations(|| drop_it(&mut world)), 0);
+    Ok(())
+}

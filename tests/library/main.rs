@@ -8,6 +8,7 @@ mod diff;
 mod drawing;
 mod fuzzer;
 mod geometry;
+mod hooks;
 mod joints;
 mod limits;
 mod math;

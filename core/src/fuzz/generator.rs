@@ -54,6 +54,10 @@ pub fn play(world: &mut World, seed: u64) -> Vec<Outcome> {
     if player.dice.percent(20) {
         if player.dice.percent(40) { player.area() } else { player.rope_tool() }
     }
+    // These too stir what they hold.
+    if seed & 8 != 0 && player.dice.percent(50) {
+        player.rigging();
+    }
     player.outcomes
 }
 
@@ -90,6 +94,7 @@ macro_rules! attempt {
 
 // After the macro, which it uses.
 mod anchors;
+mod hooks;
 mod joints;
 mod tackle;
 mod weather;

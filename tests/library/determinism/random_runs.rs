@@ -97,7 +97,7 @@ fn the_generator_has_every_command_accepted_and_refused_and_raises_every_event()
             .collect::<BTreeSet<_>>()
     };
     assert_eq!(commands(true), commands(false));
-    assert_eq!(commands(true).len(), 47);
+    assert_eq!(commands(true).len(), 55);
     let events: BTreeSet<_> = ticks.iter().flat_map(|tick| &tick.1).map(|event| event.kind.label()).collect();
     assert_eq!(
         events,
@@ -106,13 +106,24 @@ fn the_generator_has_every_command_accepted_and_refused_and_raises_every_event()
             "attachment_broke",
             "attachment_lost",
             "control_lost",
+            "hook_attached",
+            "hook_broke",
+            "hook_detachable",
+            "hook_group_lost",
+            "hook_in_range",
+            "hook_loaded",
+            "hook_out_of_range",
+            "hooked",
+            "hooking",
             "joint_broke",
             "joint_lost",
+            "loop_group_lost",
             "parted",
             "rope_cut",
             "rope_started",
             "rope_stopped",
-            "touched"
+            "touched",
+            "unhooked"
         ]
         .into()
     );

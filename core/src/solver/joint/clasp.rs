@@ -78,7 +78,7 @@ impl Clasp {
     pub fn measure(&mut self, sides @ [a, b]: &[Side; 2], nodes: &[Node]) -> bool {
         let before = core::mem::replace(&mut self.gap, a.pose.position - b.pose.position);
         if let Some(swivel) = &mut self.swivel {
-            swivel.measure(sides);
+            swivel.measure(sides, self.is_attached);
         }
         if self.is_attached {
             return false;

@@ -20,6 +20,8 @@ use crate::{Fx, HookGroupProps, Mat3, Motor, Vec3, Wide, fx};
 
 /// With a twist whose cosine is below this, α and β mean little, and wait for it to shrink.
 const LEAST_SQUARENESS: Fx = fx!(0.5);
+/// An attached hook with a greater error than this, in radians, has not got there by turning freely.
+const SEATED_ERROR: Fx = fx!(0.1);
 
 #[derive(Clone, Copy)]
 pub(super) struct Swivel {
@@ -58,7 +60,7 @@ impl Swivel {
         1 + 2 * (self.limits.iter().flatten().count() + usize::from(self.rub > Fx::ZERO))
     }
 
-    pub fn measure(&mut self, sides: &[Side; 2]) {
+    pub fn measure(&mut self, sides: &[Side; 2], is_attached: bool) {
         let [hook, ring] = sides.each_ref().map(|side| Mat3::from(side.pose.rotation).columns);
         let (x, y) = (ring[0], hook[1]);
         // The sines and cosines of α and β, each times cos γ.
@@ -71,8 +73,10 @@ impl Swivel {
             [0, 1].map(|at| limits[at].filter(|_| is_square).map(|_| turns[at][0].atan2(turns[at][1])))
         };
         self.angles = angles(turns);
-        // Half a turn about both x and y is half a turn of twist, which is the shorter way back.
-        if turns.iter().all(|[_, cos]| *cos < Fx::ZERO) && self.error() > Fx::ONE - LEAST_SQUARENESS {
+        // Half a turn about both x and y is half a turn of twist, which is the shorter way back. A
+        // hook that has swung there within its limits stays.
+        let is_seated = is_attached && self.error() <= SEATED_ERROR;
+        if turns.iter().all(|[_, cos]| *cos < Fx::ZERO) && !is_seated {
             turns = turns.map(|turn| turn.map(|part| -part));
             (self.normal, self.angles) = (-self.normal, angles(turns));
             self.twist = if self.twist < Fx::ZERO { -Fx::ONE } else { Fx::ONE };
