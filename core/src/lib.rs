@@ -121,3 +121,8 @@ pub use world::{Shot, ShotHit, World};
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 struct Readme;
+
+/// The same for the lift in the page on hooks.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/hooks.md")]
+struct HooksPage;

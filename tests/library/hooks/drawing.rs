@@ -101,7 +101,8 @@ fn a_load_that_closes_the_last_gap_on_a_taut_rope_is_left_almost_at_rest() {
         let hooks = rig.hooks(eager([AnchoringPoint::on_rope(rope, Place::End)]));
         rig.run(1.0);
         check.at_most("gap", rig[hooks].pairs()[0].distance().to_f64(), 1e-6);
-        check.at_most("speed", rig.velocity(load).length(), 0.011);
+        // A rope stops braking what it draws in at 0.3 mm, of which it takes an eighth in a substep.
+        check.at_most("speed", rig.velocity(load).length(), 0.012);
     });
 }
 
