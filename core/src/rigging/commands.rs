@@ -133,6 +133,16 @@ impl State {
         Ok(())
     }
 
+    /// The lengths along a rope at which it has hooks and loops, paired or not.
+    pub fn points_along(&self, rope: RopeId) -> impl Iterator<Item = Fx> {
+        let hooks = self.hook_groups.iter().flat_map(|(_, group)| group.all_points());
+        let points = hooks.chain(self.loop_groups.iter().flat_map(|(_, group)| &group.points));
+        points
+            .filter_map(|point| point.seat?.along())
+            .filter(move |&(on, _)| on == rope)
+            .map(|(_, along)| along)
+    }
+
     /// Moves the points on a rope, as [`shift_places`](Self::shift_places) does.
     pub fn shift_points(&mut self, rope: RopeId, moved: impl Fn(Fx) -> (RopeId, Fx)) {
         let is_on = |point: &AnchoringPoint| point.is_on(rope.into());

@@ -135,8 +135,11 @@ impl HookGroupProps {
         force("attract_damping", self.damping())?;
         force("attract_max_force", self.attract_max_force)?;
         within("attach_distance", self.attach_distance, MIN_SIZE..=MAX_SIZE)?;
-        within("limit_x", self.limit_x.unwrap_or_default(), Fx::ZERO..=MAX_HOOK_LIMIT)?;
-        within("limit_y", self.limit_y.unwrap_or_default(), Fx::ZERO..=MAX_HOOK_LIMIT)?;
+        for (field, limit) in [("limit_x", self.limit_x), ("limit_y", self.limit_y)] {
+            within(field, limit.unwrap_or_default(), Fx::ZERO..=MAX_HOOK_LIMIT).map_err(|fault| {
+                Fault::new(field, fault.problem + " radians; with none the hook turns freely")
+            })?;
+        }
         within("friction", self.friction, Fx::ZERO..=MAX_FRICTION)?;
         within("pin_radius", self.pin_radius, MIN_SIZE..=MAX_SIZE)?;
         within("display_size", self.display_size, MIN_SIZE..=MAX_SIZE)?;

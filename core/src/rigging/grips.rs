@@ -128,4 +128,12 @@ impl State {
             _ => None,
         })
     }
+
+    /// The same for two ropes, by ascending id.
+    pub fn gripped_ropes(&self) -> impl Iterator<Item = [RopeId; 2]> {
+        self.grips().filter_map(|grip| match grip.seats {
+            [Seat::Rope(a, _), Seat::Rope(b, _)] if a != b => Some([a.min(b), a.max(b)]),
+            _ => None,
+        })
+    }
 }

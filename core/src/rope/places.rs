@@ -1,18 +1,18 @@
 //! Keeps what sits on a rope at its place in the material, when winches and cuts change the rope.
 
 use crate::state::State;
-use crate::{Fx, RopeId, Seat, Target};
+use crate::{Fx, RopeId, Target};
 
 impl State {
     /// The places on a rope that something holds or goes by, and which a winch must not reel in.
     pub fn held_places(&self, rope: RopeId) -> impl Iterator<Item = Fx> {
-        let hooks = self.grips().flat_map(|grip| grip.particle_first().map(Seat::along)).flatten();
-        let hooks = hooks.filter(move |&(on, _)| on == rope).map(|(_, along)| along);
-        hooks.chain(self.attachments.iter().filter(|(_, held)| !held.broken).flat_map(move |(_, held)| {
-            let own = held.pins.iter().filter(move |_| held.rope == rope).map(|pin| pin.along);
-            let targets = held.pins.iter().filter(move |_| held.target == Target::Rope(rope));
-            own.chain(targets.map(|pin| pin.target_along))
-        }))
+        self.points_along(rope).chain(self.attachments.iter().filter(|(_, held)| !held.broken).flat_map(
+            move |(_, held)| {
+                let own = held.pins.iter().filter(move |_| held.rope == rope).map(|pin| pin.along);
+                let targets = held.pins.iter().filter(move |_| held.target == Target::Rope(rope));
+                own.chain(targets.map(|pin| pin.target_along))
+            },
+        ))
     }
 
     /// Moves every stored place on a rope. `moved` takes a length along the rope as it still is, and

@@ -71,6 +71,9 @@ pub(super) fn hook_group(name: Name, table: &mut Table<'_>, names: &Names) -> Re
     let props = HookGroupProps { name, ..HookGroupProps::edits(table)?.over_defaults() };
     let default_point = table.value("default_point").map(|point| Point::read(point, names)).transpose()?;
     let points = points(table, names)?;
+    table.finish().map_err(|unknown| {
+        table.value("range").map_or(unknown, |range| range.mistake("belongs in the loop group"))
+    })?;
     Ok(action(move |stage| {
         let mut def = HookGroupDef::new(find_all(&points, stage)?).props(props.clone());
         def.default_point = default_point.as_ref().map(|point| point.find(stage)).transpose()?;

@@ -93,6 +93,7 @@ impl Nearness {
             }
         }
         self.held.extend(state.unheeded_pairs().map(|(rope, body)| (rope, body, true)));
+        self.tied.extend(state.gripped_ropes());
         self.held.sort_unstable();
         self.tied.sort_unstable();
         for &(rope, body, _) in &self.held {

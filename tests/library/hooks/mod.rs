@@ -8,6 +8,7 @@ mod ranges;
 mod refusals;
 mod removal;
 mod rollback;
+mod ropes;
 mod scenes;
 mod slings;
 mod turning;
@@ -73,7 +74,7 @@ impl Rig {
 }
 
 /// A load whose centre is at the origin, and a leg from a crane to each of its lugs.
-struct Sling {
+pub struct Sling {
     crane: BodyId,
     load: BodyId,
     legs: Vec<RopeId>,

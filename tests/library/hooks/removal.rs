@@ -7,10 +7,10 @@ use tautline::{Partner, fx};
 use super::{Sling, assert_sound, eager, forces, happenings, origin, partners, post, upright, wide_loops};
 use crate::rig::{Rig, vector, weight};
 
-const STATES: [HookState; 4] = [OutOfRange, InRange, Hooking, Hooked];
+pub const STATES: [HookState; 4] = [OutOfRange, InRange, Hooking, Hooked];
 
 /// A sling of four legs in space, in a state.
-fn sling_in(state: HookState) -> (Rig, Sling) {
+pub fn sling_in(state: HookState) -> (Rig, Sling) {
     let mut rig = Rig::space(60);
     let sling = Sling::new(&mut rig, 100.0, &upright(4), |def| def.hook(state >= Hooking));
     rig.set_pose(sling.load, vector(DVec3::Y * 0.3)).unwrap();
@@ -24,7 +24,7 @@ fn sling_in(state: HookState) -> (Rig, Sling) {
 }
 
 /// Steps for a while, and gives the first step's events.
-fn goes_on(rig: &mut Rig) -> Vec<&'static str> {
+pub fn goes_on(rig: &mut Rig) -> Vec<&'static str> {
     assert_sound(rig);
     let mut seen = rig.watch(1.0, |rig| happenings(rig));
     assert_sound(rig);

@@ -148,6 +148,8 @@ fn a_bad_group_is_refused_with_its_cause() {
         ("points = [{ body = \"crate\" }]\nrange = -1", "`range` is -1"),
         ("points = [{ body = \"crate\" }]\nin_range_color = [0, 0, 300, 0]", "from 0 to 255"),
     ];
+    let misplaced = parse(r#"hook_group = [{ points = [{ body = "crate" }], range = 1 }]"#).unwrap_err();
+    assert!(misplaced.contains("`range` belongs in the loop group"), "{misplaced}");
     for (keys, words) in cases {
         let message = parse(&format!("[[loop_group]]\nname = \"lugs\"\n{keys}")).unwrap_err();
         assert!(message.contains(words) && message.contains("lugs"), "{message:?} should hold {words:?}");
