@@ -122,7 +122,9 @@ pub use world::{Shot, ShotHit, World};
 #[doc = include_str!("../../README.md")]
 struct Readme;
 
-/// The same for the lift in the page on hooks.
+/// The same for the manual's whole programs.
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/hooks.md")]
-struct HooksPage;
+#[doc = include_str!("../../docs/winches.md")]
+#[doc = include_str!("../../docs/wrapping.md")]
+struct Manual;

@@ -6,8 +6,8 @@ use std::fmt::Display;
 use std::io::{Result, Write};
 
 use tautline::{
-    Anchor, AnchorId, Area, Attachment, Body, BodyId, Control, Event, Fx, Joint, Name, Quat, Rope, RopeId,
-    Sound, Vec3, World,
+    Anchor, AnchorId, Area, Attachment, Body, BodyId, Control, Event, Fx, Joint, Name, Place, Quat, Sound,
+    Vec3, World,
 };
 
 /// Writes an object with the given keys and values.
@@ -25,12 +25,11 @@ macro_rules! object {
 
 pub fn write_line(out: &mut impl Write, world: &World) -> Result<()> {
     let anchors: Vec<_> = world.anchors().map(|(id, anchor)| Link { world, id, anchor }).collect();
-    let ropes: Vec<_> = world.ropes().map(|(id, rope)| Line::new(world, id, rope)).collect();
     object!(out,
         "tick": world.tick(),
         "hash": world.hash().to_string(),
         "bodies": ByName(world.bodies().map(|(id, body)| (id, &body.props().name, body))),
-        "ropes": ByName(ropes.iter().map(|line| (line.id, &line.rope.props().name, line))),
+        "ropes": ropes::Ropes(world),
         "attachments": ByName(world.attachments().map(|(id, tie)| (id, &tie.props().name, tie))),
         "joints": ByName(world.joints().map(|(id, joint)| (id, &joint.props().name, joint))),
         "contacts": Contacts(world),
@@ -58,19 +57,6 @@ impl Link<'_> {
     }
 }
 
-/// A rope, with whether its start and its end are held.
-struct Line<'a> {
-    id: RopeId,
-    rope: &'a Rope,
-    bound: [bool; 2],
-}
-
-impl<'a> Line<'a> {
-    fn new(world: &World, id: RopeId, rope: &'a Rope) -> Self {
-        Self { id, rope, bound: world.end_attachments(id).unwrap_or_default().map(|held| held.is_some()) }
-    }
-}
-
 trait Json {
     fn write(&self, out: &mut impl Write) -> Result<()>;
 }
@@ -88,6 +74,7 @@ macro_rules! json {
 
 // After the macros, which it uses.
 mod rigging;
+mod ropes;
 
 json! {
     bool = |truth, out| write!(out, "{truth}");
@@ -105,16 +92,6 @@ json! {
         "asleep": body.is_asleep(),
         "tag": body.props().tag,
     );
-    Line<'_> = |line, out| object!(out,
-        "points": line.rope.points().collect::<Vec<_>>(),
-        "rest_length": line.rope.rest_length(),
-        "tension": line.rope.tension(),
-        "asleep": line.rope.is_asleep(),
-        "enabled": line.rope.props().enabled,
-        "bound": line.bound,
-        "sound": line.rope.sound(),
-        "tag": line.rope.props().tag,
-    );
     Sound = |sound, out| object!(out,
         "along": sound.along,
         "position": sound.position,
@@ -129,6 +106,7 @@ json! {
         "tag": area.props().tag,
     );
     Attachment = |attachment, out| object!(out,
+        "along": attachment.places().filter_map(along).collect::<Vec<_>>(),
         "force": attachment.force(),
         "broken": attachment.is_broken(),
         "tag": attachment.props().tag,
@@ -206,6 +184,10 @@ impl Json for Contacts<'_> {
             )
         })
     }
+}
+
+fn along(place: Place) -> Option<Fx> {
+    if let Place::At(metres) = place { Some(metres) } else { None }
 }
 
 fn key(id: impl Display, name: &Name) -> String {

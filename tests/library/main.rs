@@ -27,3 +27,4 @@ mod shapes;
 mod sleep;
 mod snapshots;
 mod weather;
+mod wires;

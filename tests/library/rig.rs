@@ -154,7 +154,8 @@ impl Rig {
 
     /// The length of the centre line over the rest length, less one.
     pub fn stretch(&self, rope: RopeId) -> f64 {
-        let arc: f64 = self.points(rope).windows(2).map(|pair| pair[0].distance(pair[1])).sum();
+        let line: Vec<DVec3> = self[rope].points().map(DVec3::from).collect();
+        let arc: f64 = line.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
         arc / self[rope].rest_length().to_f64() - 1.0
     }
 

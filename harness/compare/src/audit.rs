@@ -8,6 +8,9 @@ const MAX_STRETCH: f64 = 0.01;
 /// In metres.
 const MAX_DRIFT: f64 = 0.05;
 
+/// By what share a pulley's light load may miss the rise that theory gives.
+const MAX_LAG: f64 = 0.1;
+
 /// The last ticks of a run, which hold a turning point of every swing.
 const LAST_SWING: usize = 240;
 
@@ -19,16 +22,22 @@ pub struct Quality {
     pub drift: f64,
     /// For each load: whether it has passed below its anchor, and its peak in the last swing.
     loads: Vec<(bool, f64)>,
+    /// How far a pulley's light load has risen, as a share of what it should have.
+    pub progress: Option<f64>,
 }
 
 impl Quality {
     pub fn new(scene: &Scene) -> Self {
-        Self { stretch: 0.0, drift: 0.0, loads: vec![(false, 0.0); scene.swings.len()] }
+        Self { stretch: 0.0, drift: 0.0, loads: vec![(false, 0.0); scene.swings.len()], progress: None }
     }
 
     pub fn note(&mut self, scene: &Scene, tick: usize, seen: &Observation) {
         for (block, centre) in scene.blocks.iter().zip(&seen.blocks) {
             self.drift = worse(self.drift, block.centre.distance(*centre));
+        }
+        if let (Some(pulley), Some(path)) = (scene.pulley, seen.ropes.last()) {
+            self.stretch = worse(self.stretch, pulley.stretch(path));
+            self.progress = Some(pulley.progress(path, tick as f64 / 60.0));
         }
         for ((swing, path), (passed, peak)) in scene.swings.iter().zip(&seen.ropes).zip(&mut self.loads) {
             self.stretch = worse(self.stretch, swing.stretch(path));
@@ -58,7 +67,12 @@ impl Quality {
     pub fn fault(&self) -> Option<String> {
         // A rope that never moves would not stretch either.
         let stuck = self.loads.iter().any(|&(passed, _)| !passed);
-        self.excess().or_else(|| stuck.then(|| "has a load that never swings past its anchor".into()))
+        let lagging = self.progress.filter(|progress| worse(0.0, (progress - 1.0).abs()) > MAX_LAG);
+        self.excess()
+            .or_else(|| stuck.then(|| "has a load that never swings past its anchor".into()))
+            .or_else(|| {
+                lagging.map(|share| format!("lifts its load {:.0}% as far as it should", share * 100.0))
+            })
     }
 }
 
@@ -76,7 +90,7 @@ pub struct Audit {
 impl Audit {
     pub fn run(scene: &Scene, engine: &mut dyn Engine) -> Self {
         let mut audit = Self { quality: Quality::new(scene), hashes: vec![engine.save(0)] };
-        for tick in 1..=TICKS {
+        for tick in 1..=scene.ticks() {
             engine.step();
             audit.quality.note(scene, tick, &engine.observe());
             audit.hashes.push(engine.save(0));
@@ -118,6 +132,21 @@ mod tests {
         seen.blocks[210].z += 0.06;
         quality.note(&scene, 2, &seen);
         assert_eq!(quality.fault().unwrap(), "lets a box drift 0.060 m, over 0.05 m");
+    }
+
+    #[test]
+    fn a_pulley_counts_only_if_its_light_load_rises_as_in_theory() {
+        let scene = Scene::pulley();
+        let fault = |rise: f64| {
+            let mut path: Vec<_> = scene.pulley.unwrap().drawn().collect();
+            path[0].y -= rise;
+            path.last_mut().unwrap().y += rise;
+            let mut quality = Quality::new(&scene);
+            quality.note(&scene, 60, &Observation { ropes: vec![path], blocks: Vec::new() });
+            quality.fault()
+        };
+        assert_eq!(fault(9.81 / 6.0), None);
+        assert_eq!(fault(9.81 / 12.0).unwrap(), "lifts its load 50% as far as it should");
     }
 
     #[test]

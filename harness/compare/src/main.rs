@@ -5,6 +5,7 @@ mod clock;
 mod engine;
 mod measure;
 mod ours;
+mod pulley;
 mod rival;
 mod rows;
 mod scene;
@@ -92,7 +93,7 @@ fn search_rows(rows: &[&Row]) {
 fn print_outcome(row: &Row, outcome: &Outcome) {
     let (name, engine, cost) = (row.name, outcome.entrant.name(), row.work.format(outcome.cost));
     let quality = &outcome.quality;
-    let (error, height) = match quality.height_kept() {
+    let (error, height) = match quality.height_kept().or(quality.progress) {
         Some(height) => (format!("{:.3}%", quality.stretch * 100.0), format!("{:.1}%", height * 100.0)),
         None => (format!("{:.1} mm", quality.drift * 1000.0), String::new()),
     };

@@ -5,7 +5,7 @@ use crate::clock::micros;
 use crate::engine::{Engine, ROLLBACK, SLOTS};
 use crate::ours::Tautline;
 use crate::rival::{Rapier, Setup};
-use crate::scene::{Scene, TICKS};
+use crate::scene::Scene;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Work {
@@ -62,13 +62,13 @@ pub fn measure(scene: &Scene, work: Work, entrants: &[Entrant], passes: u32) -> 
     let mut samplers: Vec<_> = entrants.iter().map(sampler).collect();
     for _ in 0..if work == Work::Snapshot { 1 } else { passes } {
         let mut engines: Vec<_> = entrants.iter().map(|entrant| entrant.start(scene)).collect();
-        for tick in (0..TICKS).step_by(ROLLBACK) {
+        for tick in (0..scene.ticks()).step_by(ROLLBACK) {
             for (engine, sampler) in engines.iter_mut().zip(&mut samplers) {
                 sampler.sample(&mut **engine, work, tick);
             }
         }
         for (engine, sampler) in engines.iter_mut().zip(&mut samplers) {
-            sampler.check(TICKS, engine.save(0));
+            sampler.check(scene.ticks(), engine.save(0));
         }
     }
     samplers.into_iter().zip(entrants).map(|(sampler, &entrant)| sampler.finish(entrant)).collect()
@@ -129,7 +129,13 @@ impl Sampler {
         let Audit { quality, hashes } = self.audit;
         let desync = self.desync.map(|tick| format!("misses the straight run's hash at tick {tick}"));
         let fault = quality.fault().or(desync);
-        Outcome { entrant, cost: self.costs[self.costs.len() / 2], quality, final_hash: hashes[TICKS], fault }
+        Outcome {
+            entrant,
+            cost: self.costs[self.costs.len() / 2],
+            quality,
+            final_hash: hashes[hashes.len() - 1],
+            fault,
+        }
     }
 }
 

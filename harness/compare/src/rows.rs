@@ -19,6 +19,13 @@ const SWING: Setup =
 
 const ROPES: Setup = Setup { relaxations: 1, ..SWING };
 
+const PULLEY: Setup = Setup {
+    rope: RopeModel::Soft(SoftRope { merged: false, ..BRACED }),
+    substeps: 1024,
+    sweeps: 4,
+    ..Setup::DEFAULT
+};
+
 const PYRAMID: Setup = Setup { substeps: 2, sweeps: 3, ..Setup::DEFAULT };
 
 pub const ROWS: &[Row] = &[
@@ -26,6 +33,7 @@ pub const ROWS: &[Row] = &[
     Row { name: "ropes_rollback", scene: Scene::ropes, work: Work::Rollback, rapier: ROPES },
     Row { name: "ropes_snapshot", scene: Scene::ropes, work: Work::Snapshot, rapier: ROPES },
     Row { name: "swing_step", scene: Scene::swing, work: Work::Step, rapier: SWING },
+    Row { name: "pulley_step", scene: Scene::pulley, work: Work::Step, rapier: PULLEY },
     Row { name: "pyramid_step", scene: Scene::pyramid, work: Work::Step, rapier: PYRAMID },
     Row { name: "pyramid_rollback", scene: Scene::pyramid, work: Work::Rollback, rapier: PYRAMID },
     Row { name: "pyramid_snapshot", scene: Scene::pyramid, work: Work::Snapshot, rapier: PYRAMID },

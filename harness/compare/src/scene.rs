@@ -2,8 +2,13 @@
 
 use rapier3d::glamx::DVec3;
 
+use crate::pulley::Pulley;
+
 /// Ticks in one run of a scene: ten seconds, which is more than a period of the slowest swing.
 pub const TICKS: usize = 600;
+
+/// The same for a pulley, whose light load then nears the peg.
+const PULLEY_TICKS: usize = 96;
 
 /// A ball, tied at its centre to a straight rope whose other end is held by the world.
 #[derive(Clone, Copy)]
@@ -29,12 +34,13 @@ pub struct Block {
 pub struct Scene {
     pub swings: Vec<Swing>,
     pub blocks: Vec<Block>,
+    pub pulley: Option<Pulley>,
 }
 
 /// Where an engine has a scene's objects, in the scene's order.
 #[derive(Default)]
 pub struct Observation {
-    /// Each rope's points from its start to its end, then the centre of its load.
+    /// Each rope's points from its start to its end, between the centres of its loads.
     pub ropes: Vec<Vec<DVec3>>,
     /// Each block's centre.
     pub blocks: Vec<DVec3>,
@@ -42,7 +48,11 @@ pub struct Observation {
 
 impl Scene {
     pub fn of(swings: impl IntoIterator<Item = Swing>) -> Self {
-        Self { swings: swings.into_iter().collect(), blocks: Vec::new() }
+        Self { swings: swings.into_iter().collect(), ..Self::default() }
+    }
+
+    pub fn ticks(&self) -> usize {
+        if self.pulley.is_some() { PULLEY_TICKS } else { TICKS }
     }
 
     /// 32 ropes of 5 m with 10 kg on each, side by side, released from 60° down to 29°.
@@ -59,6 +69,20 @@ impl Scene {
         Self::of([Swing::new(DVec3::ZERO, 10.0, 60.0, 50, 1000.0)])
     }
 
+    /// Two tonnes against one, on a rope of 12.8 m.
+    pub fn pulley() -> Self {
+        let pulley = Pulley {
+            peg_radius: 0.25,
+            drop: 6.0,
+            masses: [2000.0, 1000.0],
+            load_radius: 0.25,
+            rope_mass: 1.0,
+            rope_radius: 0.02,
+            segments: 50,
+        };
+        Self { pulley: Some(pulley), ..Self::default() }
+    }
+
     /// 210 unit boxes, 20 at the base and 1/16 m apart, on a fixed floor.
     pub fn pyramid() -> Self {
         let floor = Block { centre: DVec3::NEG_Y, half_extents: DVec3::new(50.0, 1.0, 50.0), fixed: true };
@@ -69,17 +93,20 @@ impl Scene {
                 Block { centre, half_extents: DVec3::splat(0.5), fixed: false }
             })
         });
-        Self { swings: Vec::new(), blocks: [floor].into_iter().chain(boxes).collect() }
+        Self { blocks: [floor].into_iter().chain(boxes).collect(), ..Self::default() }
     }
+}
+
+/// On this grid an f32 and a fixed-point number are both exact, and the last bits of the platform's
+/// sine are gone.
+pub fn on_grid(point: DVec3) -> DVec3 {
+    (point * 65_536.0).round() / 65_536.0
 }
 
 impl Swing {
     fn new(anchor: DVec3, length: f64, degrees: f64, segments: u32, load_mass: f64) -> Self {
         let (sin, cos) = degrees.to_radians().sin_cos();
-        // On this grid an f32 and a fixed-point number are both exact, and the last bits of the
-        // platform's sine are gone.
-        let grid = 65_536.0;
-        let load = anchor + (DVec3::new(sin, -cos, 0.0) * length * grid).round() / grid;
+        let load = anchor + on_grid(DVec3::new(sin, -cos, 0.0) * length);
         Self { anchor, load, load_mass, load_radius: 0.25, rope_mass: 1.0, rope_radius: 0.02, segments }
     }
 

@@ -5,9 +5,10 @@ use crate::clock::micros;
 use crate::engine::Engine;
 use crate::measure::{Entrant, Outcome, Work, measure};
 use crate::rival::{Rapier, Setup};
-use crate::scene::{Scene, TICKS};
+use crate::scene::Scene;
 
-const SUBSTEPS: [usize; 16] = [1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 24, 32, 64, 128, 192];
+const SUBSTEPS: [usize; 22] =
+    [1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 24, 32, 64, 128, 192, 256, 384, 512, 768, 1024, 2048];
 
 /// A set-up is dropped once its steps cost this many times the cheapest that holds.
 const MARGIN: f64 = 1.4;
@@ -63,7 +64,7 @@ fn try_out(scene: &Scene, setup: Setup, budget: f64) -> Trial {
     let mut engine = Rapier::new(scene, setup);
     let mut quality = Quality::new(scene);
     let mut spent = 0.0;
-    for tick in 1..=TICKS {
+    for tick in 1..=scene.ticks() {
         spent += micros(|| engine.step());
         quality.note(scene, tick, &engine.observe());
         if spent > budget * (tick + WARM_UP) as f64 {
@@ -73,7 +74,7 @@ fn try_out(scene: &Scene, setup: Setup, budget: f64) -> Trial {
             return Trial::Fails;
         }
     }
-    if quality.fault().is_some() { Trial::Fails } else { Trial::Holds(spent / TICKS as f64) }
+    if quality.fault().is_some() { Trial::Fails } else { Trial::Holds(spent / scene.ticks() as f64) }
 }
 
 /// Measures the finalists at one kind of work, cheapest first.

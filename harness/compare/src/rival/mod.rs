@@ -1,5 +1,6 @@
 //! A scene in Rapier.
 
+mod pulley;
 mod ropes;
 mod setup;
 
@@ -16,7 +17,7 @@ pub use setup::{Braces, RopeModel, Setup, SoftRope};
 
 pub struct Rapier {
     world: PhysicsWorld,
-    swings: Vec<Hung>,
+    ropes: Vec<Hung>,
     blocks: Vec<RigidBodyHandle>,
     varint: bool,
     slots: [Vec<u8>; SLOTS],
@@ -36,9 +37,10 @@ impl Rapier {
         parameters.max_ccd_substeps = 0;
         parameters.soft_bodies.max_extra_substeps = 0;
         parameters.soft_bodies.resweep_strain = Real::MAX;
-        let swings = ropes::hang(&mut world, &scene.swings, setup);
+        let mut ropes = ropes::hang(&mut world, &scene.swings, setup);
+        ropes.extend(scene.pulley.map(|pulley| pulley::drape(&mut world, &pulley, setup)));
         let blocks = scene.blocks.iter().map(|block| add_block(&mut world, block)).collect();
-        Self { world, swings, blocks, varint: setup.varint, slots: Default::default() }
+        Self { world, ropes, blocks, varint: setup.varint, slots: Default::default() }
     }
 }
 
@@ -92,6 +94,6 @@ impl Engine for Rapier {
     fn observe(&self) -> Observation {
         let blocks =
             self.blocks.iter().map(|&block| self.world.bodies[block].translation().as_dvec3()).collect();
-        Observation { ropes: self.swings.iter().map(|swing| swing.path(&self.world)).collect(), blocks }
+        Observation { ropes: self.ropes.iter().map(|rope| rope.path(&self.world)).collect(), blocks }
     }
 }

@@ -1,6 +1,6 @@
 //! Ropes and their loads in Rapier.
 //!
-//! The loads have colliders and the ropes have none, as in tautline.
+//! Both have colliders. Ropes pass through loads and through each other, which spares Rapier work.
 
 use std::ops::Range;
 
@@ -10,31 +10,38 @@ use rapier3d::prelude::*;
 use super::{Braces, RopeModel, Setup, SoftRope};
 use crate::scene::Swing;
 
-/// A swing's handles.
+const ROPES: Group = Group::GROUP_1;
+const LOADS: Group = Group::GROUP_2;
+
+/// A rope's handles, and those of the loads at its start and its end.
 pub struct Hung {
-    rope: Rope,
-    load: RigidBodyHandle,
+    pub(super) start: Option<RigidBodyHandle>,
+    pub(super) rope: Rope,
+    pub(super) load: RigidBodyHandle,
 }
 
-enum Rope {
+/// A rigid link, and the offset from its centre to its far end.
+pub(super) type Link = (RigidBodyHandle, Vector);
+
+pub(super) enum Rope {
     Particles(SoftBodyHandle, Range<usize>),
-    /// The links, and the offset from a link's centre to its far end.
-    Links(Vec<RigidBodyHandle>, Vector),
+    Links(Vec<Link>),
 }
 
 impl Hung {
-    /// The rope's points, then the load's centre.
+    /// The rope's points, between the centres of its loads.
     pub fn path(&self, world: &PhysicsWorld) -> Vec<DVec3> {
-        let mut points: Vec<Vector> = match &self.rope {
+        let centre = |load| world.bodies[load].translation();
+        let mut points: Vec<Vector> = self.start.map(centre).into_iter().collect();
+        match &self.rope {
             Rope::Particles(body, range) => {
-                range.clone().map(|index| world.soft_bodies[*body].particle_position(index)).collect()
+                points.extend(range.clone().map(|index| world.soft_bodies[*body].particle_position(index)));
             }
-            Rope::Links(links, half) => {
-                let poses = links.iter().map(|&link| world.bodies[link].position());
-                poses.flat_map(|pose| [-*half, *half].map(|end| pose.transform_point(end))).collect()
-            }
-        };
-        points.push(world.bodies[self.load].translation());
+            Rope::Links(links) => points.extend(links.iter().flat_map(|&(link, half)| {
+                [-half, half].map(|end| world.bodies[link].position().transform_point(end))
+            })),
+        }
+        points.push(centre(self.load));
         points.into_iter().map(|point| point.as_dvec3()).collect()
     }
 }
@@ -44,7 +51,9 @@ pub fn hang(world: &mut PhysicsWorld, swings: &[Swing], setup: Setup) -> Vec<Hun
         return Vec::new();
     }
     let ground = world.insert_body(RigidBodyBuilder::fixed());
-    let loads: Vec<_> = swings.iter().map(|swing| (*swing, add_load(world, swing))).collect();
+    let load =
+        |swing: &Swing| (*swing, add_load(world, swing.load.as_vec3(), swing.load_mass, swing.load_radius));
+    let loads: Vec<_> = swings.iter().map(load).collect();
     if setup.tether {
         for (swing, load) in &loads {
             let tether = RopeJointBuilder::new(swing.length() as Real).local_anchor1(swing.anchor.as_vec3());
@@ -60,15 +69,26 @@ pub fn hang(world: &mut PhysicsWorld, swings: &[Swing], setup: Setup) -> Vec<Hun
     }
 }
 
-fn add_load(world: &mut PhysicsWorld, swing: &Swing) -> RigidBodyHandle {
-    let mut ball = MassProperties::from_ball(1.0, swing.load_radius as Real);
-    ball.set_mass(swing.load_mass as Real, true);
-    let collider = ColliderBuilder::ball(swing.load_radius as Real).density(0.0);
-    world.insert(free_body(swing.load.as_vec3(), ball), collider).0
+pub(super) fn add_load(
+    world: &mut PhysicsWorld,
+    position: Vector,
+    mass: f64,
+    radius: f64,
+) -> RigidBodyHandle {
+    let mut ball = MassProperties::from_ball(1.0, radius as Real);
+    ball.set_mass(mass as Real, true);
+    let groups = InteractionGroups::all().with_memberships(LOADS);
+    let collider = ColliderBuilder::ball(radius as Real).density(0.0).collision_groups(groups);
+    world.insert(free_body(position, ball), collider).0
 }
 
-fn free_body(position: Vector, mass: MassProperties) -> RigidBodyBuilder {
+pub(super) fn free_body(position: Vector, mass: MassProperties) -> RigidBodyBuilder {
     RigidBodyBuilder::dynamic().translation(position).additional_mass_properties(mass).can_sleep(false)
+}
+
+pub(super) fn rope_collider(shape: ColliderBuilder) -> ColliderBuilder {
+    let groups = InteractionGroups::all().with_memberships(ROPES).with_filter(!(ROPES | LOADS));
+    shape.density(0.0).collision_groups(groups)
 }
 
 /// Makes one soft body of the ropes of all `swings`.
@@ -77,26 +97,44 @@ fn add_soft_body(
     swings: &[(Swing, RigidBodyHandle)],
     model: SoftRope,
 ) -> Vec<Hung> {
-    let ropes = swings.iter().map(|(swing, _)| soft_rope(swing, model));
+    let ropes = swings.iter().map(|(swing, _)| {
+        let ends = [swing.anchor, swing.load].map(|end| end.as_vec3());
+        soft_rope(ends, swing.segments, swing.rope_mass, model).pinned_particles([0])
+    });
+    let Swing { segments, rope_radius, .. } = swings[0].0;
     let builder = ropes.fold(SoftBodyBuilder::default(), SoftBodyBuilder::append);
-    let builder = builder
-        .softness(SpringCoefficients::new(model.hertz, 1.0))
-        .solver(if model.fem { SoftBodySolver::Fem } else { SoftBodySolver::Constraints })
-        .additional_pgs_iterations(0)
-        .no_surface_collider()
-        .can_sleep(false);
-    let body = world.insert_soft_body(builder);
+    let body = world.insert_soft_body(soft_body(builder, segments, rope_radius, model));
     let mut particles = 0..0;
     let tie = |&(swing, load): &(Swing, RigidBodyHandle)| {
         particles = particles.end..particles.end + swing.segments as usize + 1;
         world.soft_bodies[body].attach_particle(particles.end - 1, load, &world.bodies);
-        Hung { rope: Rope::Particles(body, particles.clone()), load }
+        Hung { start: None, rope: Rope::Particles(body, particles.clone()), load }
     };
     swings.iter().map(tie).collect()
 }
 
-fn soft_rope(swing: &Swing, model: SoftRope) -> SoftBodyBuilder {
-    let last = swing.segments;
+/// Finishes ropes that each have so many segments.
+pub(super) fn soft_body(
+    ropes: SoftBodyBuilder,
+    segments: u32,
+    radius: f64,
+    model: SoftRope,
+) -> SoftBodyBuilder {
+    // Appending drops the segments that collide.
+    let starts =
+        (0..ropes.particle_positions().len() as u32).filter(|index| index % (segments + 1) < segments);
+    ropes
+        .wire(starts.map(|index| [index, index + 1]).collect())
+        .particle_radius(radius as Real)
+        .surface_collider(rope_collider(ColliderBuilder::ball(radius as Real)))
+        .self_contacts(false)
+        .softness(SpringCoefficients::new(model.hertz, 1.0))
+        .solver(if model.fem { SoftBodySolver::Fem } else { SoftBodySolver::Constraints })
+        .additional_pgs_iterations(0)
+        .can_sleep(false)
+}
+
+pub(super) fn soft_rope([start, end]: [Vector; 2], last: u32, mass: f64, model: SoftRope) -> SoftBodyBuilder {
     let braces: Vec<_> = match model.braces {
         Braces::None => Vec::new(),
         Braces::SecondNeighbours => (2..=last).map(|index| [index - 2, index]).collect(),
@@ -106,12 +144,18 @@ fn soft_rope(swing: &Swing, model: SoftRope) -> SoftBodyBuilder {
     };
     let tension_only = if model.slack { 0 } else { last }..last + braces.len() as u32;
     let particles = last as usize + 1;
-    let mut rope = SoftBodyBuilder::rope(swing.anchor.as_vec3(), swing.load.as_vec3(), particles)
-        .masses(vec![swing.rope_mass as Real / particles as Real; particles])
-        .bend_edges(braces)
-        .pinned_particles([0]);
+    let mut rope = SoftBodyBuilder::rope(start, end, particles)
+        .masses(vec![mass as Real / particles as Real; particles])
+        .bend_edges(braces);
     rope.tension_only_edges = tension_only.collect();
     rope
+}
+
+/// It has a ball's inertia, since a thin rod's makes the joints converge more slowly.
+pub(super) fn link_mass(half: Vector, mass: f64) -> MassProperties {
+    let mut ball = MassProperties::from_ball(1.0, 2.0 * half.length());
+    ball.set_mass(mass as Real, true);
+    ball
 }
 
 fn add_links(
@@ -122,14 +166,26 @@ fn add_links(
 ) -> Hung {
     let anchor = swing.anchor.as_vec3();
     let half = (swing.load.as_vec3() - anchor) / (2 * swing.segments) as Real;
-    // A ball's inertia, since a thin rod's makes the joints converge more slowly.
-    let mut mass = MassProperties::from_ball(1.0, 2.0 * half.length());
-    mass.set_mass(swing.rope_mass as Real / swing.segments as Real, true);
+    let mass = link_mass(half, swing.rope_mass / f64::from(swing.segments));
+    let shape =
+        rope_collider(ColliderBuilder::capsule_from_endpoints(-half, half, swing.rope_radius as Real));
     let centres = (0..swing.segments).map(|index| anchor + half * (2 * index + 1) as Real);
-    let links: Vec<_> = centres.map(|centre| world.insert_body(free_body(centre, mass))).collect();
+    let links: Vec<_> =
+        centres.map(|centre| (world.insert(free_body(centre, mass), shape.clone()).0, half)).collect();
+    join(world, (ground, anchor), &links, load, model);
+    Hung { start: None, rope: Rope::Links(links), load }
+}
 
-    let parents = [(ground, anchor)].into_iter().chain(links.iter().map(|&link| (link, half)));
-    let children = links.iter().map(|&link| (link, -half)).chain([(load, Vector::ZERO)]);
+/// Chains links from a point of one body to the centre of another.
+pub(super) fn join(
+    world: &mut PhysicsWorld,
+    start: Link,
+    links: &[Link],
+    end: RigidBodyHandle,
+    model: RopeModel,
+) {
+    let parents = [start].into_iter().chain(links.iter().copied());
+    let children = links.iter().map(|&(link, half)| (link, -half)).chain([(end, Vector::ZERO)]);
     for ((parent, on_parent), (child, on_child)) in parents.zip(children) {
         let joint = SphericalJointBuilder::new().local_anchor1(on_parent).local_anchor2(on_child);
         if model == RopeModel::Multibody {
@@ -138,5 +194,4 @@ fn add_links(
             world.insert_impulse_joint(parent, child, joint);
         }
     }
-    Hung { rope: Rope::Links(links, half), load }
 }

@@ -13,6 +13,8 @@ pub struct Setup {
     pub rope: RopeModel,
     /// A `RopeJoint` from the anchor straight to the load, which takes the weight off the rope.
     pub tether: bool,
+    /// A factor on the segments of a rope over a peg, which it follows better with more.
+    pub fineness: u32,
     pub warm_joints: bool,
     /// A factor on the contacts' natural frequencies.
     pub contact_stiffening: f32,
@@ -59,6 +61,7 @@ impl Setup {
         relaxations: 1,
         rope: RopeModel::Links,
         tether: false,
+        fineness: 1,
         warm_joints: false,
         contact_stiffening: 1.0,
         varint: false,
@@ -75,6 +78,16 @@ impl Setup {
             vary(&mut all, &[true, false], |setup, value| setup.tether = value);
             vary(&mut all, &[false, true], |setup, value| setup.warm_joints = value);
         }
+        if scene.pulley.is_some() {
+            let mut models = RopeModel::all();
+            models.retain(|model| model.can_wrap());
+            vary(&mut all, &models, |setup, value| setup.rope = value);
+            vary(&mut all, &[1, 2], |setup, value| setup.fineness = value);
+            vary(&mut all, &[1.0, 1000.0], |setup, value| setup.contact_stiffening = value);
+            all.iter_mut().for_each(|setup| setup.warm_joints = true);
+            vary(&mut all, &[1, 4], |setup, value| setup.sweeps = value);
+            return all;
+        }
         vary(&mut all, &[0, 1], |setup, value| setup.relaxations = value);
         vary(&mut all, &[1, 2, 3, 4, 8], |setup, value| setup.sweeps = value);
         all
@@ -82,6 +95,12 @@ impl Setup {
 }
 
 impl RopeModel {
+    /// Whether it is worth trying as one rope over a peg.
+    fn can_wrap(self) -> bool {
+        let Self::Soft(rope) = self else { return true };
+        !matches!(rope.braces, Braces::Anchor(_)) && !rope.merged && rope.hertz > 300.0
+    }
+
     fn all() -> Vec<Self> {
         let mut soft = vec![SoftRope::STIFFEST];
         let braces = [Braces::None, Braces::SecondNeighbours, Braces::Anchor(1), Braces::Anchor(4)];

@@ -1,0 +1,72 @@
+use tautline::scene::Scene;
+use tautline::{AttachmentDef, Place, RopeDef, RopeEnd, Shot, Slide, Vec3, World, fx, limits, vec3};
+
+const LINE: &str = "[[rope]]\nname = 'line'\npoints = [[0, 0, 0], [4, 0, 0]]\n";
+
+fn scene(more: &str) -> Result<Scene, String> {
+    Scene::parse(&format!("{LINE}{more}")).map_err(|error| error.to_string())
+}
+
+fn line() -> RopeDef {
+    RopeDef::through([Vec3::ZERO, vec3!(4, 0, 0)]).name("line")
+}
+
+#[test]
+fn every_key_and_command_does_what_its_call_does() {
+    let scene = scene(
+        "stiffness = 5\naxial_stiffness = 6\ncollide = false\ncollide_self = false\ncategories = 2\nmask = 3
+         ignore_attached = false\npush_bodies = false\nsubdivide = false\nmax_subdivisions = 4\ncontact_hardness = 7
+         friction = 0.25\nfriction_pull = 2\nend_winch = { speed = 1, max_force = 2, min_length = 3, max_length = 9 }
+         [[attachment]]\nactor = 'line'\nparticles = { at = 0.3 }\nslide = { speed = -1 }
+         [[command]]\ntick = 0\ndo = 'winch'\nrope = 'line'\nend = 'end'\nspeed = -2
+         [[command]]\ntick = 0\ndo = 'cut'\nrope = 'line'\nat = 1.5\nnew_name = 'tail'
+         [[command]]\ntick = 0\ndo = 'set'\nname = 'tail'\nshootable = false
+         [[command]]\ntick = 0\ndo = 'shoot'\norigin = [1, 0, -1]\ndirection = [0, 0, 1]\nimpulse = 3\nnew_name = 'bit'",
+    );
+    let (scene, mut world) = (scene.unwrap(), World::default());
+    let def = line().stiffness(fx!(5)).axial_stiffness(fx!(6)).collide(false).collide_self(false).categories(2).mask(3);
+    let def = def.ignore_attached(false).push_bodies(false).subdivide(false).max_subdivisions(4);
+    let rope = world.create_rope(def.contact_hardness(fx!(7)).friction(fx!(0.25)).friction_pull(fx!(2))).unwrap();
+    let retuned = world.retune_rope(rope, |props| {
+        let winch = props.winch_mut(RopeEnd::End);
+        (winch.max_force, winch.min_length, winch.max_length) = (Some(fx!(2)), fx!(3), fx!(9));
+    });
+    retuned.and(world.winch(rope, RopeEnd::End, fx!(-2))).unwrap();
+    let grip = AttachmentDef::new(rope, Place::At(fx!(0.3))).slide(Slide::driven(fx!(-1), limits::MAX_FORCE));
+    world.create_attachment(grip).unwrap();
+    let tail = world.cut(rope, Place::At(fx!(1.5)), "tail").unwrap();
+    world.retune_rope(tail, |props| props.shootable = false).unwrap();
+    world.shoot(Shot::new(vec3!(1, 0, -1), Vec3::Z, fx!(10), fx!(3)).new_name("bit")).unwrap();
+
+    let mut played = scene.world();
+    scene.apply_due(&mut played).unwrap();
+    assert_eq!((played.ropes().count(), played.hash()), (3, world.hash()));
+}
+
+#[test]
+fn a_cut_is_checked_on_loading_unless_a_winch_may_have_paid_out() {
+    let cut = "[[command]]\ntick = 120\ndo = 'cut'\nrope = 'line'\nat = 5\n";
+    assert!(scene(cut).err().unwrap().contains("`at` asks for 5 m along a rope of 4 m"));
+    let scene = scene(&format!("{cut}[[command]]\ntick = 0\ndo = 'winch'\nrope = 'line'\nspeed = 1")).unwrap();
+    let mut world = scene.world();
+    for _ in 0..121 {
+        scene.apply_due(&mut world).unwrap();
+        world.step();
+    }
+    assert_eq!(world.ropes().count(), 2);
+}
+
+#[test]
+fn mistakes_name_their_key() {
+    for (text, cause) in [
+        ("[[command]]\ntick = 1\ndo = 'cut'\nrope = 'line'\nat = 1\nnew_name = 'line'", "`new_name` is \"line\", but"),
+        ("[[command]]\ntick = 1\ndo = 'winch'\nrope = 'line'", "needs `speed`"),
+        ("[[command]]\ntick = 1\ndo = 'winch'\nrope = 'line'\nspeed = 1\nend = 'top'", "`end` cannot be"),
+        ("[[command]]\ntick = 1\ndo = 'shoot'\norigin = [0, 0, 0]\ndirection = [0, 0, 0]", "`direction`"),
+        ("start_winch = { sped = 1 }", "did you mean `speed`"),
+        ("max_subdivisions = 0", "`max_subdivisions`"),
+    ] {
+        let error = scene(text).err().unwrap();
+        assert!(error.contains(cause), "{error}");
+    }
+}
