@@ -87,6 +87,11 @@ pub const BREAKAWAY_SPEED: Fx = fx!(0.001);
 /// A wire's edge or contact is left slack if it errs by less than this, in m/s. It has many that are
 /// just about to act, and each that is tried costs a round.
 pub const WIRE_PIVOT_SLOP: Fx = fx!(0.0001);
+/// The most exact contacts of one wire with ropes. Its others are brushes, solved in this many rounds.
+pub const MOST_CROSSINGS: u32 = 8;
+pub const BRUSH_ROUNDS: u32 = 4;
+/// A rope bears a load if its tension would give its whole mass this acceleration, in m/s².
+pub const TENSE_ACCELERATION: Fx = fx!(30);
 /// The most contacts of one vertex.
 pub const MOST_TOUCHES: usize = 4;
 

@@ -78,6 +78,15 @@ fn play(world: &mut World, ring: &mut [Snapshot; ROLLBACK + 1], ticks: usize) {
     }
 }
 
+/// The yard with ropes that touch nothing, so that its first ticks need as much room as any.
+fn clear_yard() -> (World, AttachmentId) {
+    let (mut world, rose) = yard().unwrap();
+    for rope in Vec::from_iter(world.ropes().map(|(id, _)| id)) {
+        world.retune_rope(rope, |props| props.collide = false).unwrap();
+    }
+    (world, rose)
+}
+
 #[test]
 fn the_counter_counts() {
     let (world, _) = yard().unwrap();
@@ -86,7 +95,7 @@ fn the_counter_counts() {
 
 #[test]
 fn each_call_allocates_nothing_once_warm() {
-    let ((mut world, rose), mut snapshot) = (yard().unwrap(), Snapshot::default());
+    let ((mut world, rose), mut snapshot) = (clear_yard(), Snapshot::default());
     world.remove_attachment(rose).unwrap();
     (0..2).for_each(|_| world.step());
     world.save(&mut snapshot);
@@ -99,7 +108,7 @@ fn each_call_allocates_nothing_once_warm() {
 
 #[test]
 fn pushing_and_retuning_allocate_nothing() {
-    let (mut world, rose) = yard().unwrap();
+    let (mut world, rose) = clear_yard();
     let tautline::Target::Body(block) = world.attachments().next().unwrap().1.target() else {
         panic!("no block")
     };
@@ -129,6 +138,27 @@ fn rolling_back_across_a_break_allocates_nothing_once_warm() {
         play(&mut world, &mut ring, 50);
     });
     assert_eq!((count, world.hash()), (0, wanted));
+}
+
+#[test]
+fn a_rope_that_is_winched_over_an_edge_allocates_nothing_once_warm() -> Result<(), Error> {
+    let (mut world, mut ring) = (World::default(), Default::default());
+    world.create_body(BodyDef::fixed().shape(Shape::Box { half_extents: vec3!(1, 1, 1) }))?;
+    let load = world.create_body(BodyDef::dynamic().position(vec3!(1.02, -2, 0)).mass(fx!(1_000)))?;
+    let path = [vec3!(-3, 1.02, 0), vec3!(1.02, 1.02, 0), vec3!(1.02, -2, 0)];
+    let rope = world.create_rope(RopeDef::through(path).static_start(true))?;
+    world.create_attachment(AttachmentDef::new(rope, Place::End).target(load))?;
+    world.winch(rope, tautline::RopeEnd::Start, fx!(-2))?;
+    world.step();
+    let start = world.snapshot();
+    let mut haul = |world: &mut World| {
+        world.load(&start);
+        play(world, &mut ring, 30);
+        assert!(world[rope].segments() < 19 && world.rope_contacts().count() > 0);
+    };
+    haul(&mut world);
+    assert_eq!(allocations(|| haul(&mut world)), 0);
+    Ok(())
 }
 
 #[test]

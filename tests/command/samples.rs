@@ -23,7 +23,7 @@ fn every_sample_ends_on_its_golden_replay() {
         };
         let golden = call("verify", &scene.with_extension("replay"));
         let ticks = golden.split(' ').nth(1).unwrap();
-        for command in ["run", "synctest"] {
+        for command in ["run", "synctest --rollback 2"] {
             let ending = call(&format!("{command} --ticks {ticks}"), &scene);
             assert_eq!(ending, golden, "`{command}` of {} left its golden replay. {ADVICE}", scene.display());
         }

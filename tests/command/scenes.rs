@@ -88,7 +88,10 @@ fn the_trace_has_a_line_for_each_tick_before_its_commands() {
     let has_line = |tick: usize| lines[tick]["ropes"].get("tag line").is_some();
     assert_eq!([40, 41, 180, 181].map(has_line), [false, true, true, false]);
     assert_eq!(lines[181]["events"][0], json!({ "type": "attachment_lost", "name": "cleat", "tag": 0 }));
-    assert_eq!(lines[0]["attachments"]["shackle"], json!({ "force": 0.0, "broken": false, "tag": 2 }));
+    assert_eq!(
+        lines[0]["attachments"]["shackle"],
+        json!({ "along": [3.6000000001], "force": 0.0, "broken": false, "tag": 2 })
+    );
     assert_eq!(lines[0]["ropes"]["hoist"]["points"][16], json!([0.0, -3.6000000001, 0.0]));
 }
 

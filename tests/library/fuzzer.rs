@@ -133,7 +133,7 @@ fn planted_desyncs_are_caught_shrunk_and_repeated() {
         (Bug::LeftOutOfBytes, Check::Restore, "velocity", 2),
         (Bug::LeftOutOfClone, Check::Rollback, "uncloned", 1),
         (Bug::StaleCache, Check::Rollback, "velocity", 2),
-        (Bug::OrderOfHistory, Check::Rollback, "pushed", 2),
+        (Bug::OrderOfHistory, Check::Restore, "pushed", 3),
     ] {
         let report = pushers(bug).run(1, 0..20);
         let [failure] = &report.failures[..] else { panic!("{bug:?} was missed") };
@@ -183,13 +183,14 @@ impl Game for Watcher {
 }
 
 #[test]
-fn a_generated_world_shrinks_to_the_three_commands_that_matter() {
-    let fuzzer = Fuzzer::default().game(|_| Watcher::default(), 0, |_| ()).random_commands(true).ticks(20);
+fn a_generated_world_shrinks_to_the_few_commands_that_matter() {
+    let fuzzer = Fuzzer::default().game(|_| Watcher::default(), 0, |_| ()).random_commands(true).ticks(6);
     for seed in 0..3 {
         let failure = &fuzzer.run(seed, 0..5).failures[0];
-        assert!(failure.unshrunk_actions > 20 && failure.actions.len() == 3, "{failure}");
+        // A rope that binds its own ends needs no third command.
+        assert!(failure.unshrunk_actions > 20 && failure.actions.len() <= 3, "{failure}");
         let world = played(failure);
-        assert_eq!([world.bodies().count(), world.ropes().count(), world.attachments().count()], [1; 3]);
+        assert_eq!([world.bodies().count(), world.ropes().count()], [1; 2]);
     }
 }
 
@@ -214,6 +215,13 @@ fn generated_worlds_pass_alike_on_any_number_of_threads() {
     let [one, three] = [1, 3].map(|threads| Fuzzer::default().ticks(30).threads(threads).run(7, 0..8));
     assert_eq!(one.failures.first().map(ToString::to_string), None);
     assert_eq!((one.ticks, &one), (240, &three));
+}
+
+#[test]
+fn a_short_campaign_is_clean_and_reaches_nearly_everything() {
+    let report = Fuzzer::default().ticks(60).run(2, 0..150);
+    assert_eq!(report.failures.first().map(ToString::to_string), None);
+    assert!(report.coverage.missed().len() <= 2, "{:?}", report.coverage.missed());
 }
 
 #[test]

@@ -148,14 +148,18 @@ impl Rig {
         self[rope].particles().iter().map(|&point| point.into()).collect()
     }
 
+    /// Its particles, and the vertices that contacts add.
+    pub fn centre_line(&self, rope: RopeId) -> Vec<DVec3> {
+        self[rope].points().map(DVec3::from).collect()
+    }
+
     pub fn point(&self, rope: RopeId, place: Place) -> DVec3 {
         self[rope].position_at(place).unwrap().into()
     }
 
     /// The length of the centre line over the rest length, less one.
     pub fn stretch(&self, rope: RopeId) -> f64 {
-        let line: Vec<DVec3> = self[rope].points().map(DVec3::from).collect();
-        let arc: f64 = line.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
+        let arc: f64 = self.centre_line(rope).windows(2).map(|pair| pair[0].distance(pair[1])).sum();
         arc / self[rope].rest_length().to_f64() - 1.0
     }
 
@@ -210,12 +214,14 @@ impl Rig {
         };
         let mut masses: Vec<_> = self.dynamic_bodies().map(body).collect();
         for (_, rope) in self.ropes() {
-            let (last, each) = (rope.segments(), rope.props().mass.to_f64() / f64::from(rope.segments()));
+            let (last, density) = (rope.segments(), rope.props().mass.to_f64() / rope.rest_length().to_f64());
+            let along = |index: u32| rope.distance_to(Place::Particle(index.min(last))).unwrap().to_f64();
             for index in 0..=last {
-                let (place, share) = (Place::Particle(index), if index % last == 0 { 0.5 } else { 1.0 });
+                let (place, share) =
+                    (Place::Particle(index), (along(index + 1) - along(index.saturating_sub(1))) / 2.0);
                 let (position, velocity) =
                     (rope.position_at(place).unwrap(), rope.velocity_at(place).unwrap());
-                masses.push((each * share, position.into(), velocity.into()));
+                masses.push((density * share, position.into(), velocity.into()));
             }
         }
         masses

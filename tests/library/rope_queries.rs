@@ -88,7 +88,7 @@ fn the_nearest_place_on_a_tangle_is_that_of_its_centre_line() {
             let share = ((probe - pair[0]).dot(chord) / chord.length_squared().max(1e-18)).clamp(0.0, 1.0);
             probe.distance(pair[0] + chord * share)
         };
-        let wanted = crate::check::least(rig.points(rope).windows(2).map(gap));
+        let wanted = crate::check::least(rig.centre_line(rope).windows(2).map(gap));
         let hit = rig.nearest_rope(vector(probe), fixed(99.0), Filter::default()).unwrap().unwrap();
         check.near("gap", hit.distance.to_f64() + 0.02, wanted, 1e-5);
         check.near("gap to the place", rig.point(rope, Place::At(hit.along)).distance(probe), wanted, 1e-5);

@@ -5,7 +5,8 @@ use std::{format, panic, vec};
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{Dice, Fuzzer, passive, play};
+use super::generator::{Mix, play_mix};
+use super::{Dice, Fuzzer, passive};
 use crate::command::Command;
 use crate::rollback::{Game, Player};
 use crate::tree::Tree;
@@ -96,7 +97,7 @@ impl<G: Game> Fuzzer<G> {
         Plan {
             seed: xxh3_64_with_seed(&number.to_le_bytes(), seed),
             ticks: options.ticks.unwrap_or(Self::TICKS),
-            is_passive: options.passive || (is_generated && number % 4 == 3),
+            is_passive: options.passive || (is_generated && number % 8 == 3),
         }
     }
 
@@ -135,7 +136,13 @@ impl<G: Game> Fuzzer<G> {
         if self.gives_commands() && plan.is_passive {
             passive::play(world, &mut plan.dice("passive", tick));
         } else if self.gives_commands() {
-            play(world, plan.seed);
+            // Thinning out would take a scene or a game's world apart.
+            let is_generated = self.options.scene.is_none() && !self.options.has_game;
+            play_mix(
+                world,
+                plan.seed,
+                if is_generated { Mix::any(plan.seed) } else { Mix::crowded(plan.seed) },
+            );
         }
         let mut dice = plan.dice("inputs", tick);
         for player in players {

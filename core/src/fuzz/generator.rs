@@ -21,12 +21,13 @@ pub type Outcome = (&'static str, Result<(), Error>);
 
 /// Gives one tick's commands, and checks that those refused change nothing.
 pub fn play(world: &mut World, seed: u64) -> Vec<Outcome> {
+    play_mix(world, seed, Mix::crowded(seed))
+}
+
+pub(super) fn play_mix(world: &mut World, seed: u64, mix: Mix) -> Vec<Outcome> {
     let mut player = Player { dice: Dice::new(seed, world.tick()), world, outcomes: Vec::new() };
     if player.world.tick() == 0 {
-        player.furnish();
-        (0..3).for_each(|_| player.hang_a_load());
-        player.join_a_limb();
-        player.reeve();
+        player.furnish(mix);
     }
     // Half of all runs have a lull, or nothing would be left alone for long enough to fall asleep.
     if seed & 4 == 0 && (10..50).contains(&player.world.tick()) {
@@ -34,30 +35,29 @@ pub fn play(world: &mut World, seed: u64) -> Vec<Outcome> {
     }
     for _ in 0..player.dice.below(4) {
         match player.dice.below(20) {
-            0 => player.world(),
+            0 if mix.settings => player.world(),
             1 => player.hang_a_load(),
             2..10 => player.body(),
             10..14 => player.rope(),
             _ => player.attachment(),
         }
     }
-    // Only in half of the runs, since what they stir seldom sleeps.
-    if seed.leading_zeros() == 0 {
+    if mix.anchors {
         if player.dice.percent(60) { player.anchor() } else { player.control() }
     }
-    if player.dice.percent(20) {
+    if mix.tackle && player.dice.percent(20) {
         player.tackle();
     }
-    if player.dice.percent(25) {
+    if mix.joints && player.dice.percent(25) {
         player.joint();
     }
-    if player.dice.percent(20) {
+    if mix.weather && player.dice.percent(20) {
         if player.dice.percent(40) { player.area() } else { player.rope_tool() }
     }
-    // These too stir what they hold.
-    if seed & 8 != 0 && player.dice.percent(50) {
+    if mix.hooks && player.dice.percent(50) {
         player.rigging();
     }
+    player.thin_out(mix.most_objects);
     player.outcomes
 }
 
@@ -96,8 +96,11 @@ macro_rules! attempt {
 mod anchors;
 mod hooks;
 mod joints;
+mod mix;
 mod tackle;
 mod weather;
+
+pub(super) use mix::Mix;
 
 impl Player<'_> {
     fn world(&mut self) {
@@ -158,10 +161,44 @@ impl Player<'_> {
         };
     }
 
-    /// Lays a floor with a stack and a sensor on it, and drops a crowd beside them.
-    fn furnish(&mut self) {
+    fn furnish(&mut self, mix: Mix) {
+        if let Some(rate) = mix.tick_rate {
+            attempt!(self.retune(|settings| settings.tick_rate = rate));
+        }
         let ground = Vec3::Y * FLOOR_HEIGHT;
-        attempt!(self.create_body(BodyDef::fixed().position(ground).shape(floor(dice))) with dice);
+        if mix.floor {
+            attempt!(self.create_body(BodyDef::fixed().position(ground).shape(floor(dice))) with dice);
+        }
+        if mix.pile {
+            self.pile_up(ground);
+        }
+        (0..mix.loads).for_each(|_| self.hang_a_load());
+        if mix.limb {
+            self.join_a_limb();
+        }
+        if mix.peg {
+            self.reeve();
+        }
+    }
+
+    /// Removes a rope or a body that can move, if there are more of them than `most`.
+    fn thin_out(&mut self, most: usize) {
+        let movers = self.world.bodies().filter(|(_, body)| body.props().kind != BodyKind::Fixed);
+        let (bodies, ropes) = (Vec::from_iter(movers.map(|(id, _)| id)), self.world.ropes().count());
+        if bodies.len() + ropes <= most {
+            return;
+        }
+        match bodies.get(self.dice.below((bodies.len() + ropes) as u32) as usize) {
+            Some(&body) => attempt!(self.remove_body(body)),
+            None => {
+                let rope = self.some_rope();
+                attempt!(self.remove_rope(rope))
+            }
+        };
+    }
+
+    /// Puts a stack and a sensor on the ground, and drops a crowd beside them.
+    fn pile_up(&mut self, ground: Vec3) {
         let block = BodyDef::dynamic().shape(Shape::Box { half_extents: Vec3::splat(fx!(0.5)) });
         for height in [fx!(0.5), fx!(1.5)] {
             attempt!(self.create_body(block.clone().position(ground + Vec3::new(fx!(5), height, fx!(0)))));
@@ -325,10 +362,12 @@ fn change_rope(props: &mut RopeProps, dice: &mut Dice) {
 fn attachment_def(rope: RopeId, dice: &mut Dice) -> AttachmentDef {
     let count = if dice.wild() { dice.below(8) } else { dice.pick(&[1, 1, 1, 2, 3]) };
     let props = varied(dice, change_attachment);
-    AttachmentDef::group(rope, (0..count).map(|_| place(dice))).props(props)
+    let def = AttachmentDef::group(rope, (0..count).map(|_| place(dice))).props(props);
+    if dice.percent(15) { def.slide(tackle::slide(dice)) } else { def }
 }
 
 fn change_attachment(props: &mut AttachmentProps, dice: &mut Dice) {
+    props.slide = props.slide.map(|_| tackle::slide(dice));
     match dice.below(6) {
         0 => (props.name, props.tag) = (name(dice), dice.bits()),
         1 => props.kind = dice.pick(&[AttachmentKind::Dynamic, AttachmentKind::Static]),

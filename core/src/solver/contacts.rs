@@ -138,7 +138,7 @@ impl Solver {
                 let (rig, rounds) = self.touched_rigs[at];
                 // A rig costs far more than a patch, so it is solved at intervals, and always last.
                 if round < rounds && (rounds - 1 - round).is_multiple_of(rounds.div_ceil(MAX_RIG_ROUNDS)) {
-                    self.solve_rig_again(rig, ropes);
+                    self.solve_rig_again(rig, ropes, round + 1 == rounds);
                 }
             }
         }

@@ -184,6 +184,7 @@ impl Nearness {
                 if (index as usize > at || !other.is_awake())
                     && rope.may_touch_rope(other)
                     && self.tied.binary_search(&[own.id.min(near.id), own.id.max(near.id)]).is_err()
+                    && !fan_out(rope, other)
                     && self.are_near([(rope, own), (other, near)])
                 {
                     self.bonds.push(Bond::new(own.id, near.id));
@@ -235,6 +236,15 @@ fn is_straight(rope: &Rope) -> bool {
     let chord = rope.positions[rope.positions.len() - 1] - rope.positions[0];
     let least = rope.rest_length - rope.props.radius;
     chord.length_squared() >= Wide::product(least, least.max(Fx::ZERO))
+}
+
+/// Whether two ropes run straight from one place, as slings do from a ring, and so meet nowhere else.
+fn fan_out(a: &Rope, b: &Rope) -> bool {
+    let ends = |rope: &Rope| [rope.positions[0], rope.positions[rope.positions.len() - 1]];
+    let reach = a.props.radius + b.props.radius;
+    ends(a).into_iter().any(|one| ends(b).into_iter().any(|other| (one - other).max_norm() <= reach))
+        && is_straight(a)
+        && is_straight(b)
 }
 
 impl State {

@@ -112,13 +112,16 @@ impl Solver {
     }
 
     /// Solves a rig again, if contacts have changed its nodes' velocities since.
-    pub(super) fn solve_rig_again(&mut self, index: usize, ropes: &Store<Rope>) {
+    pub(super) fn solve_rig_again(&mut self, index: usize, ropes: &Store<Rope>, is_last: bool) {
         let mut is_changed = false;
         for &node in &self.system.plan.rig_nodes[self.system.plan.rigs[index].nodes.clone()] {
             is_changed |= self.nodes[node as usize].take_outside_change();
         }
         if !is_changed {
             return;
+        }
+        if self.weights[index].has_wires && !is_last {
+            return self.follow_contacts(index);
         }
         // A blow can set a link spinning, so the joints' arcs are as open as in a first pass.
         for at in self.system.plan.rigs[index].links.clone() {
@@ -127,6 +130,20 @@ impl Solver {
             }
         }
         self.converge(index, ropes);
+    }
+
+    /// Answers the contacts without writing the rig's rows again, which for wires is most of the cost.
+    fn follow_contacts(&mut self, index: usize) {
+        let rig = self.system.plan.rigs[index].clone();
+        let drift = self.nodes[self.weights[index].heaviest as usize].start.linear;
+        for &node in &self.system.plan.rig_nodes[rig.nodes.clone()] {
+            self.nodes[node as usize].rewind(drift);
+        }
+        self.system.solve_again(&rig, &mut self.nodes, true);
+        for &node in &self.system.plan.rig_nodes[rig.nodes.clone()] {
+            let node = &mut self.nodes[node as usize];
+            node.solved = node.velocity;
+        }
     }
 
     fn converge(&mut self, index: usize, ropes: &Store<Rope>) {

@@ -18,7 +18,7 @@ const LAST_SWING: usize = 240;
 pub struct Quality {
     /// The worst of any rope at any tick.
     pub stretch: f64,
-    /// The furthest that any block has been from its start, in metres.
+    /// The furthest that any block has been from its start, or a pulley's light load below it, in metres.
     pub drift: f64,
     /// For each load: whether it has passed below its anchor, and its peak in the last swing.
     loads: Vec<(bool, f64)>,
@@ -37,6 +37,7 @@ impl Quality {
         }
         if let (Some(pulley), Some(path)) = (scene.pulley, seen.ropes.last()) {
             self.stretch = worse(self.stretch, pulley.stretch(path));
+            self.drift = worse(self.drift, -pulley.drop - path[path.len() - 1].y);
             self.progress = Some(pulley.progress(path, tick as f64 / 60.0));
         }
         for ((swing, path), (passed, peak)) in scene.swings.iter().zip(&seen.ropes).zip(&mut self.loads) {
@@ -57,7 +58,7 @@ impl Quality {
     /// A limit that has been passed, which no later tick can mend.
     pub fn excess(&self) -> Option<String> {
         if self.drift > MAX_DRIFT {
-            return Some(format!("lets a box drift {:.3} m, over {MAX_DRIFT} m", self.drift));
+            return Some(format!("lets a body drift {:.3} m, over {MAX_DRIFT} m", self.drift));
         }
         (self.stretch > MAX_STRETCH)
             .then(|| format!("stretches {:.2}%, over {}%", self.stretch * 100.0, MAX_STRETCH * 100.0))
@@ -131,7 +132,7 @@ mod tests {
         assert_eq!(quality.fault(), None);
         seen.blocks[210].z += 0.06;
         quality.note(&scene, 2, &seen);
-        assert_eq!(quality.fault().unwrap(), "lets a box drift 0.060 m, over 0.05 m");
+        assert_eq!(quality.fault().unwrap(), "lets a body drift 0.060 m, over 0.05 m");
     }
 
     #[test]

@@ -21,8 +21,10 @@ const ROPES: Setup = Setup { relaxations: 1, ..SWING };
 
 const PULLEY: Setup = Setup {
     rope: RopeModel::Soft(SoftRope { merged: false, ..BRACED }),
-    substeps: 1024,
-    sweeps: 4,
+    steps: 16,
+    substeps: 64,
+    warm_joints: true,
+    contact_stiffening: 1000.0,
     ..Setup::DEFAULT
 };
 

@@ -7,8 +7,8 @@ use crate::measure::{Entrant, Outcome, Work, measure};
 use crate::rival::{Rapier, Setup};
 use crate::scene::Scene;
 
-const SUBSTEPS: [usize; 22] =
-    [1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 24, 32, 64, 128, 192, 256, 384, 512, 768, 1024, 2048];
+const SUBSTEPS: [usize; 21] =
+    [1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 24, 32, 40, 48, 64, 96, 128, 192, 256, 512];
 
 /// A set-up is dropped once its steps cost this many times the cheapest that holds.
 const MARGIN: f64 = 1.4;

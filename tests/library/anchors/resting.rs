@@ -97,7 +97,7 @@ fn what_is_steered_sleeps_until_its_target_moves() {
         let (target, post) =
             (rig.add(def.position(vec3!(3, 1, 2)).shape(cuboid([1.0; 3]))), rig.add(BodyDef::fixed()));
         let (lamp, marker) = (rig.mount(post, ball(DVec3::ZERO)), rig.add(BodyDef::kinematic()));
-        let rope = rig.lay(line([[0.0, 9.0, 0.0], [0.2, 9.0, 0.0]], 2));
+        let rope = rig.lay(line([[0.0, 9.0, 0.0], [0.2, 9.0, 0.0]], 2).collide(false));
         rig.order(ControlDef::body(lamp, Effect::Aim { axis: Vec3::X, point: Vec3::ZERO }).target(target));
         rig.order(ControlDef::body(marker, Effect::Adhere { distance: Fx::ONE }).target(target));
         rig.order(

@@ -87,7 +87,7 @@ fn particles_are_expelled_the_shortest_way_or_a_given_one_and_counted() {
         |(direction, [z, y]), check| {
             let mut rig = Rig::space(240);
             let block = rig.add(weight(1.0, DVec3::ZERO).shape(cuboid([1.25, 1.0, 5.0])));
-            let rope = rig.lay(line([[-2.0, -0.9, 0.0], [2.0, -0.9, 0.0]], 8));
+            let rope = rig.lay(line([[-2.0, -0.9, 0.0], [2.0, -0.9, 0.0]], 8).collide(false));
             let control = rig.order(ControlDef::rope(rope, WHOLE, Effect::Expel { direction }).target(block));
             rig.step();
             check.that(rig[control].count() == 5, &format!("it counts {}, want 5", rig[control].count()));
@@ -103,7 +103,7 @@ fn an_expelled_rope_rides_a_lift_and_flies_off_when_it_stops() {
     sweep(RATES, |rate, check| {
         let mut rig = Rig::earth(rate);
         let lift = rig.add(BodyDef::kinematic().shape(cuboid([3.0, 1.0, 3.0])).velocity(vec3!(0, 5, 0)));
-        let rope = rig.lay(line([[-1.0, 1.5, 0.0], [1.0, 1.5, 0.0]], 4));
+        let rope = rig.lay(line([[-1.0, 1.5, 0.0], [1.0, 1.5, 0.0]], 4).collide(false));
         let control =
             rig.order(ControlDef::rope(rope, WHOLE, Effect::Expel { direction: None }).target(lift));
         let heights = rig.watch(1.0, |rig| rig.points(rope)[2].y - rig.position(lift).y);

@@ -29,6 +29,8 @@ fn a_winched_end_stays_at_its_winch_while_the_texture_and_the_links_move_with_th
     for speed in [fx!(-1.5), fx!(1.5)] {
         let (mut world, rope) = hoist();
         world.winch(rope, RopeEnd::Start, speed).unwrap();
+        // Until the load has caught up, a rope that is paid out is slack.
+        (0..30).for_each(|_| world.step());
         let mut last_link: Option<Mat4> = None;
         for _ in 0..60 {
             let before = world[rope].clone();

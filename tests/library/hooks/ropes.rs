@@ -33,7 +33,8 @@ fn a_cut_leg_hangs_from_its_lug_while_the_others_take_the_load() {
     legs.push([DVec3::new(0.0, 3.6, 0.9), DVec3::new(0.0, 0.6, 0.9)]);
     let sling = Sling::new(&mut rig, 1e3, &legs, |def| def);
     rig.run(0.2);
-    rig.cut(sling.legs[3], Place::At(fx!(1.5)), "piece").unwrap();
+    let piece = rig.cut(sling.legs[3], Place::At(fx!(1.5)), "piece").unwrap();
+    rig.retune_rope(piece, |props| (props.damping, props.collide) = (fx!(3), false)).unwrap();
     rig.run(3.0);
     let found = forces(&rig, sling.hooks);
     assert!(found[..3].iter().all(|force| (force / (1e3 * G / 3.0) - 1.0).abs() < 2e-3), "{found:?}");

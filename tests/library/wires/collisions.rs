@@ -18,7 +18,8 @@ fn a_rope_lands_on_any_ground_at_any_speed_and_sleeps_there() {
         let mut rig = Rig::earth(60);
         rig.retune(|settings| settings.sleep = true).unwrap();
         rig.add(grounds()[ground].clone());
-        let rope = rig.lay(line([[-1.0, 1.0, 0.1], [1.0, 1.2, 0.3]], 10).velocity(vector([0.0, -speed, 0.0])));
+        let rope =
+            rig.lay(line([[-1.0, 1.0, 0.1], [1.0, 1.2, 0.3]], 10).velocity(vector([0.0, -speed, 0.0])));
         let lowest = least(rig.watch(2.0, |rig| least(rig.points(rope).iter().map(|point| point.y))));
         check.at_least("lowest", lowest, RADIUS * 0.9);
         check.near("highest", greatest(rig.points(rope).iter().map(|point| point.y)), RADIUS, 0.02);
@@ -71,7 +72,11 @@ fn a_rope_and_a_body_that_collide_keep_their_momentum() {
         let rope = line([[0.0, -1.0, 0.0], [0.0, 1.0, 0.0]], 20).velocity(vector([3.0, 0.0, 0.0]));
         let rope = rig.lay(rope.push_bodies(push_bodies));
         rig.run(0.45);
-        check.at_most("the rope's middle", rig.point(rope, Place::At(fixed(1.1))).x, rig.position(ball).x - 0.3);
+        check.at_most(
+            "the rope's middle",
+            rig.point(rope, Place::At(fixed(1.1))).x,
+            rig.position(ball).x - 0.3,
+        );
         if push_bodies {
             check.close("momentum", rig.momentum(), [3.0, 0.0, 0.0], 0.06);
         } else {
@@ -134,10 +139,14 @@ fn a_rope_meets_the_body_that_it_is_attached_to_only_if_asked() {
     sweep([true, false], |ignore_attached, check| {
         let mut rig = Rig::earth(60);
         let ground = rig.add(floor());
-        let rope = rig.lay(line([[0.0; 3], [1.0, 0.5, 0.0]], 10).ignore_attached(ignore_attached).damping(fixed(3.0)));
+        let rope = rig
+            .lay(line([[0.0; 3], [1.0, 0.5, 0.0]], 10).ignore_attached(ignore_attached).damping(fixed(3.0)));
         rig.tie(rope, Place::Start, ground);
         rig.run(1.0);
-        check.that((rig.point(rope, Place::End).y < -0.5) == ignore_attached, "it hangs through the floor if it ignores it");
+        check.that(
+            (rig.point(rope, Place::End).y < -0.5) == ignore_attached,
+            "it hangs through the floor if it ignores it",
+        );
     });
 }
 

@@ -2,7 +2,7 @@ use glam::DVec3;
 use tautline::{Fx, Place, Target};
 
 use super::RADIUS;
-use crate::check::{least, sweep};
+use crate::check::{greatest, least, sweep};
 use crate::rig::{G, Rig, fixed, line, vector, weight};
 
 #[test]
@@ -12,7 +12,11 @@ fn a_sling_hangs_in_another_rope_like_a_link() {
         let load = rig.add(weight(mass, [0.0, -2.0, 0.0]).linear_damping(fixed(2.0)));
         let upper = line([[-1.0, 0.0, 0.0], [0.0, -1.0, 0.0], [1.0, 0.0, 0.0]], 13).mass(fixed(0.1));
         let upper = rig.link(Target::World, upper, Target::World);
-        rig.link(load, line([[0.0, -2.0, -0.5], [0.0, -0.9, 0.0], [0.0, -2.0, 0.5]], 11).mass(fixed(0.1)), load);
+        rig.link(
+            load,
+            line([[0.0, -2.0, -0.5], [0.0, -0.9, 0.0], [0.0, -2.0, 0.5]], 11).mass(fixed(0.1)),
+            load,
+        );
         rig.run(2.0);
         check.near("force", rig.force(upper.start), (mass + 0.2) * G / 2.0_f64.sqrt(), 0.02);
         check.close("the load", rig.position(load), [0.0, -2.1 + 2.0 * RADIUS, 0.0], 0.02);
@@ -24,7 +28,8 @@ fn a_sling_hangs_in_another_rope_like_a_link() {
 fn a_smooth_sling_runs_along_a_rope_to_its_lowest_point() {
     sweep([200.0], |mass, check| {
         let mut rig = Rig::earth(60);
-        let load = rig.add(weight(mass, [-1.0, -2.0, 0.0]).linear_damping(fixed(3.0)));
+        let load =
+            rig.add(weight(mass, [-1.0, -2.0, 0.0]).linear_damping(fixed(3.0)).lock_rotation([true; 3]));
         let upper = line([[-2.0, 0.0, 0.0], [-1.0, -1.0, 0.0], [2.0, 0.0, 0.0]], 20).friction(Fx::ZERO);
         let upper = rig.link(Target::World, upper, Target::World);
         rig.link(load, line([[-1.0, -2.0, -0.3], [-1.0, -0.94, 0.0], [-1.0, -2.0, 0.3]], 10), load);
@@ -38,12 +43,13 @@ fn a_smooth_sling_runs_along_a_rope_to_its_lowest_point() {
 fn a_fast_rope_does_not_pass_a_taut_one_unless_a_mask_lets_it() {
     sweep([(5.0, 1), (100.0, 1), (5.0, 2)], |(speed, mask), check| {
         let mut rig = Rig::space(60);
-        rig.link(Target::World, line([[0.0, 0.13, -2.0], [0.0, 0.13, 2.1]], 5), Target::World);
+        let taut = rig.link(Target::World, line([[0.0, 0.13, -2.0], [0.0, 0.13, 2.1]], 5), Target::World);
         let rope = line([[-1.0, -2.0, 0.0], [-1.0, 2.0, 0.0]], 8).velocity(vector([speed, 0.0, 0.0]));
         let rope = rig.lay(rope.mask(mask));
         rig.run(2.5 / speed);
         let hindmost = least(rig.samples(rope).iter().map(|point| point.x));
-        check.that((hindmost < 0.5) == (mask == 1), &format!("its hindmost point is at {hindmost}"));
+        let foremost = greatest(rig.samples(taut.rope).iter().map(|point| point.x));
+        check.that((hindmost < foremost) == (mask == 1), &format!("its hindmost point is at {hindmost}"));
     });
 }
 
@@ -60,6 +66,9 @@ fn a_rope_rests_on_itself_unless_it_is_told_not_to() {
         rig.run(1.5);
         let tail = rig.point(rope, Place::End);
         let hangs_at = DVec3::new(tail.x, 0.0, tail.z).distance(DVec3::Z);
-        check.that((hangs_at > 0.7) == collide_self, &format!("its tail is {hangs_at} m from below its last tie"));
+        check.that(
+            (hangs_at > 0.7) == collide_self,
+            &format!("its tail is {hangs_at} m from below its last tie"),
+        );
     });
 }

@@ -2,7 +2,7 @@ use glam::DVec3;
 use tautline::{AttachmentDef, BodyDef, EventKind, Fx, Place, Shot, Target, Vec3};
 
 use super::{cylinder, peg};
-use crate::check::{greatest, sweep};
+use crate::check::{greatest, mean, sweep};
 use crate::rig::{G, Rig, cuboid, fixed, line, vector, weight};
 
 #[test]
@@ -16,7 +16,10 @@ fn a_cut_at_any_length_drops_the_load_and_leaves_each_piece_its_share() {
         let tail = rig.cut(link.rope, Place::At(fixed(at)), "tail").unwrap();
         check.near("the first piece", rig.length(link.rope), at, 1e-5);
         check.near("the second's mass", rig[tail].props().mass.to_f64(), (1.0 - at / 5.0).max(0.001), 1e-4);
-        check.that((rig[link.start].rope(), rig[link.end].rope()) == (link.rope, tail), "each keeps its attachment");
+        check.that(
+            (rig[link.start].rope(), rig[link.end].rope()) == (link.rope, tail),
+            "each keeps its attachment",
+        );
         rig.step();
         check.that(rig.events()[0].kind == EventKind::RopeCut(link.rope, tail), "an event tells of it");
         let highest = greatest(rig.watch(59.0 / 60.0, |rig| rig.point(link.rope, Place::End).y));
@@ -57,7 +60,11 @@ fn a_rope_that_is_cut_on_a_peg_keeps_its_shape_and_runs_off() {
 fn a_cut_at_or_past_an_end_is_refused() {
     let mut rig = Rig::earth(60);
     let (rope, before) = (rig.hang(1.0, [0.0, -5.0, 0.0], 20).1.rope, rig.hash());
-    for (place, cause) in [(Place::Start, "of an end"), (Place::At(fixed(4.9995)), "of an end"), (Place::At(fixed(6.0)), "a rope of 5 m")] {
+    for (place, cause) in [
+        (Place::Start, "of an end"),
+        (Place::At(fixed(4.9995)), "of an end"),
+        (Place::At(fixed(6.0)), "a rope of 5 m"),
+    ] {
         let error = rig.cut(rope, place, "").unwrap_err().to_string();
         assert!(error.contains("`at`") && error.contains(cause), "{error}");
     }
@@ -71,13 +78,22 @@ fn a_shot_pushes_a_rope_and_cuts_it_if_it_is_shootable() {
         let rope = rig.lay(line([[0.0; 3], [4.0, 0.0, 0.0]], 8).shootable(shootable));
         let shot = |x: f64| Shot::new(vector([x, 0.0, -9.0]), Vec3::Z * fixed(3.0), fixed(20.0), fixed(0.1));
         rig.add(BodyDef::fixed().shape(cuboid([0.2; 3])).position(vector([3.0, 0.0, -5.0])));
-        check.that(rig.shoot(shot(3.0)) == Ok(None) && rig.shoot(shot(5.0)) == Ok(None), "a wall or a miss does nothing");
+        check.that(
+            rig.shoot(shot(3.0)) == Ok(None) && rig.shoot(shot(5.0)) == Ok(None),
+            "a wall or a miss does nothing",
+        );
         let hit = rig.shoot(shot(1.2)).unwrap().unwrap();
         check.near("where it hit", hit.hit.along.to_f64(), 1.2, 1e-6);
-        check.that(hit.piece.is_some() == shootable && rig.ropes().count() == 1 + usize::from(shootable), "it is cut");
+        check.that(
+            hit.piece.is_some() == shootable && rig.ropes().count() == 1 + usize::from(shootable),
+            "it is cut",
+        );
         check.near("the first piece", rig.length(rope), if shootable { 1.2 } else { 4.0 }, 1e-6);
         check.close("momentum", rig.momentum(), [0.0, 0.0, 0.1], 1e-6);
-        check.that(rig.shoot(Shot::new(Vec3::ZERO, Vec3::ZERO, Fx::ONE, Fx::ONE)).is_err(), "no direction is refused");
+        check.that(
+            rig.shoot(Shot::new(Vec3::ZERO, Vec3::ZERO, Fx::ONE, Fx::ONE)).is_err(),
+            "no direction is refused",
+        );
     });
 }
 
@@ -86,10 +102,11 @@ fn a_blow_on_a_taut_wire_reaches_its_load() {
     sweep([2.0], |impulse, check| {
         let mut rig = Rig::earth(60);
         let load = rig.add(weight(1_000.0, [0.0, -4.0, 0.0]));
-        let link = rig.link(Target::World, line([[0.0; 3], [0.0, -4.0, 0.0]], 16).stiffness(fixed(40.0)), load);
+        let link =
+            rig.link(Target::World, line([[0.0; 3], [0.0, -4.0, 0.0]], 16).stiffness(fixed(40.0)), load);
         rig.run(0.2);
         rig.apply_particle_impulse(link.rope, Place::At(fixed(3.0)), vector([impulse, 0.0, 0.0])).unwrap();
-        rig.run(0.05);
-        check.near("the load's momentum", rig.velocity(load).x * 1_000.0, impulse * 0.75, 0.05);
+        let momentum = mean(rig.watch(0.15, |rig| rig.velocity(load).x * 1_000.0).split_off(1));
+        check.near("the load's momentum", momentum, impulse * 0.75, 0.05);
     });
 }

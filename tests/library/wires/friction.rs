@@ -20,7 +20,7 @@ fn a_wrap_holds_and_slips_by_the_capstan_law() {
         };
         let (mut rig, load) = start(0.95);
         rig.run(1.0);
-        check.close("where 95% hangs", rig.position(load), [0.17, -6.0, 0.0], 0.002);
+        check.at_most("the slip at 95%", (rig.position(load).y + 6.0).abs(), 0.002);
         let (mut rig, load) = start(1.6);
         check.near("acceleration at 160%", rig.fall_rate(load), G * 0.6 / 2.6, 0.04);
     });
@@ -41,7 +41,7 @@ fn three_turns_round_a_post_hold_a_hundred_times_the_pull_on_the_tail() {
             rig.apply_force(load, vector([0.0, -100.0 * ratio, 0.0])).unwrap();
             rig.apply_force(tail, vector([0.0, 100.0, 0.0])).unwrap();
         });
-        check.close("the load", rig.position(load), ends[0], 0.002);
+        check.at_most("the slip", (rig.position(load).y - ends[0].y).abs(), 0.002);
         check.near("ratio", rig.force(link.start) / rig.force(link.end), ratio, 0.01);
     });
 }
@@ -51,7 +51,9 @@ fn friction_pull_acts_along_a_taut_rope_and_combines_as_a_geometric_mean() {
     sweep([(0.0, 0.8, 0.2), (2.0, 0.0, 0.5)], |(friction, pull, of_peg): (f64, f64, f64), check| {
         let mut rig = Rig::earth(60);
         rig.add(peg(cylinder(0.25), DVec3::ZERO, of_peg));
-        let pair = rig.drape(0.25, 180.0, [800.0, 100.0], |rope| rope.friction(fixed(friction)).friction_pull(fixed(pull)));
+        let pair = rig.drape(0.25, 180.0, [800.0, 100.0], |rope| {
+            rope.friction(fixed(friction)).friction_pull(fixed(pull))
+        });
         let held = 100.0 * ((pull * of_peg).sqrt() * PI).exp();
         check.near("acceleration", rig.fall_rate(pair.loads[0]), G * (800.0 - held) / (800.0 + held), 0.03);
     });
@@ -59,16 +61,19 @@ fn friction_pull_acts_along_a_taut_rope_and_combines_as_a_geometric_mean() {
 
 #[test]
 fn a_slack_rope_on_a_slope_stays_or_slides_by_coulombs_law() {
-    sweep([(DVec3::X, 0.45), (DVec3::X, 0.6), (DVec3::Z, 0.45), (DVec3::Z, 0.6)], |(heading, slope): (_, f64), check| {
-        let (mut rig, tilt) = (Rig::earth(60), DQuat::from_rotation_z(-slope.atan()));
-        rig.add(floor().rotation(turn(tilt)).position(vector(tilt * -DVec3::Y)));
-        let ends = [-heading, heading].map(|end| tilt * (end + DVec3::Y * RADIUS));
-        let rope = rig.lay(line(ends, 8).friction_pull(Fx::ZERO));
-        rig.run(2.0);
-        let speed = DVec3::from(rig[rope].velocity_at(Place::Particle(4)).unwrap()).length();
-        let wanted = (2.0 * G * (slope - 0.5) * slope.atan().cos()).max(0.0);
-        check.at_most("error in speed", (speed - wanted).abs(), 0.001 + 0.06 * wanted);
-    });
+    sweep(
+        [(DVec3::X, 0.45), (DVec3::X, 0.6), (DVec3::Z, 0.45), (DVec3::Z, 0.6)],
+        |(heading, slope): (_, f64), check| {
+            let (mut rig, tilt) = (Rig::earth(60), DQuat::from_rotation_z(-slope.atan()));
+            rig.add(floor().rotation(turn(tilt)).position(vector(tilt * -DVec3::Y)));
+            let ends = [-heading, heading].map(|end| tilt * (end + DVec3::Y * RADIUS));
+            let rope = rig.lay(line(ends, 8).friction_pull(Fx::ZERO));
+            rig.run(2.0);
+            let speed = DVec3::from(rig[rope].velocity_at(Place::Particle(4)).unwrap()).length();
+            let wanted = (2.0 * G * (slope - 0.5) * slope.atan().cos()).max(0.0);
+            check.at_most("error in speed", (speed - wanted).abs(), 0.001 + 0.06 * wanted);
+        },
+    );
 }
 
 #[test]

@@ -59,8 +59,15 @@ struct Pair {
 
 impl Rig {
     /// Hangs two masses from a rope of 0.1 kg that comes up at +x and goes `degrees` round the z axis.
-    fn drape(&mut self, radius: f64, degrees: f64, masses: [f64; 2], tune: impl Fn(RopeDef) -> RopeDef) -> Pair {
-        let mut points = arc([0.0; 2], radius + RADIUS, [0.0, degrees], if degrees > 360.0 { 0.06 } else { 0.0 });
+    fn drape(
+        &mut self,
+        radius: f64,
+        degrees: f64,
+        masses: [f64; 2],
+        tune: impl Fn(RopeDef) -> RopeDef,
+    ) -> Pair {
+        let mut points =
+            arc([0.0; 2], radius + RADIUS, [0.0, degrees], if degrees > 360.0 { 0.06 } else { 0.0 });
         let ends = [points[0], points[points.len() - 1]].map(|top| top - DVec3::Y * 6.0);
         points.insert(0, ends[0]);
         points.push(ends[1]);
@@ -78,8 +85,11 @@ impl Rig {
 
     /// Points all along a rope's centre line.
     fn samples(&self, rope: RopeId) -> Vec<DVec3> {
-        let points: Vec<DVec3> = self[rope].points().map(DVec3::from).collect();
-        points.windows(2).flat_map(|pair| (0..=8).map(|at| pair[0].lerp(pair[1], f64::from(at) / 8.0))).collect()
+        let points = self.centre_line(rope);
+        points
+            .windows(2)
+            .flat_map(|pair| (0..=8).map(|at| pair[0].lerp(pair[1], f64::from(at) / 8.0)))
+            .collect()
     }
 
     fn added_vertices(&self, rope: RopeId) -> usize {

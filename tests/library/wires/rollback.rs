@@ -16,7 +16,9 @@ fn start() -> World {
     rig.add(peg(cylinder(0.1), DVec3::ZERO, 0.2));
     let pair = rig.drape(0.1, 180.0, [300.0, 100.0], |rope| rope.segments(12));
     let rider = rig.add(weight(20.0, [0.12, -2.0, 0.0]));
-    rig.attach(AttachmentDef::new(pair.link.rope, Place::At(fx!(4))).target(rider).slide(Slide::braked(fx!(100))));
+    rig.attach(
+        AttachmentDef::new(pair.link.rope, Place::At(fx!(4))).target(rider).slide(Slide::braked(fx!(100))),
+    );
     let across = rig.lay(line([[-0.3, 0.3, -0.5], [0.3, 0.3, 0.5]], 4));
     rig.tie(across, Place::Start, Target::World);
     World::clone(&rig)
@@ -26,7 +28,9 @@ fn advance(world: &mut World, seed: u64) -> (Vec<Event>, StateHash) {
     let mut dice = Dice::new(seed * 4, world.tick());
     let rope = dice.pick(&world.ropes().map(|(id, _)| id).collect::<Vec<_>>());
     if dice.percent(20) {
-        world.winch(rope, dice.pick(&[RopeEnd::Start, RopeEnd::End]), dice.share() * fx!(8) - fx!(4)).unwrap();
+        world
+            .winch(rope, dice.pick(&[RopeEnd::Start, RopeEnd::End]), dice.share() * fx!(8) - fx!(4))
+            .unwrap();
     } else if world.tick() > 15 && dice.percent(10) {
         // One that falls at an end is refused, alike in every run.
         _ = world.cut(rope, Place::At(world[rope].rest_length() * dice.share()), "");

@@ -24,9 +24,16 @@ fn every_key_and_command_does_what_its_call_does() {
          [[command]]\ntick = 0\ndo = 'shoot'\norigin = [1, 0, -1]\ndirection = [0, 0, 1]\nimpulse = 3\nnew_name = 'bit'",
     );
     let (scene, mut world) = (scene.unwrap(), World::default());
-    let def = line().stiffness(fx!(5)).axial_stiffness(fx!(6)).collide(false).collide_self(false).categories(2).mask(3);
+    let def = line()
+        .stiffness(fx!(5))
+        .axial_stiffness(fx!(6))
+        .collide(false)
+        .collide_self(false)
+        .categories(2)
+        .mask(3);
     let def = def.ignore_attached(false).push_bodies(false).subdivide(false).max_subdivisions(4);
-    let rope = world.create_rope(def.contact_hardness(fx!(7)).friction(fx!(0.25)).friction_pull(fx!(2))).unwrap();
+    let rope =
+        world.create_rope(def.contact_hardness(fx!(7)).friction(fx!(0.25)).friction_pull(fx!(2))).unwrap();
     let retuned = world.retune_rope(rope, |props| {
         let winch = props.winch_mut(RopeEnd::End);
         (winch.max_force, winch.min_length, winch.max_length) = (Some(fx!(2)), fx!(3), fx!(9));
@@ -47,7 +54,8 @@ fn every_key_and_command_does_what_its_call_does() {
 fn a_cut_is_checked_on_loading_unless_a_winch_may_have_paid_out() {
     let cut = "[[command]]\ntick = 120\ndo = 'cut'\nrope = 'line'\nat = 5\n";
     assert!(scene(cut).err().unwrap().contains("`at` asks for 5 m along a rope of 4 m"));
-    let scene = scene(&format!("{cut}[[command]]\ntick = 0\ndo = 'winch'\nrope = 'line'\nspeed = 1")).unwrap();
+    let scene =
+        scene(&format!("{cut}[[command]]\ntick = 0\ndo = 'winch'\nrope = 'line'\nspeed = 1")).unwrap();
     let mut world = scene.world();
     for _ in 0..121 {
         scene.apply_due(&mut world).unwrap();
@@ -59,7 +67,10 @@ fn a_cut_is_checked_on_loading_unless_a_winch_may_have_paid_out() {
 #[test]
 fn mistakes_name_their_key() {
     for (text, cause) in [
-        ("[[command]]\ntick = 1\ndo = 'cut'\nrope = 'line'\nat = 1\nnew_name = 'line'", "`new_name` is \"line\", but"),
+        (
+            "[[command]]\ntick = 1\ndo = 'cut'\nrope = 'line'\nat = 1\nnew_name = 'line'",
+            "`new_name` is \"line\", but",
+        ),
         ("[[command]]\ntick = 1\ndo = 'winch'\nrope = 'line'", "needs `speed`"),
         ("[[command]]\ntick = 1\ndo = 'winch'\nrope = 'line'\nspeed = 1\nend = 'top'", "`end` cannot be"),
         ("[[command]]\ntick = 1\ndo = 'shoot'\norigin = [0, 0, 0]\ndirection = [0, 0, 0]", "`direction`"),

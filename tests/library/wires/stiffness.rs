@@ -11,10 +11,16 @@ fn a_bungee_is_a_spring_of_its_axial_stiffness_at_any_rate() {
     sweep(RATES.into_iter().zip([2, 10, 20, 40]), |(rate, segments), check| {
         let (mut rig, spring) = (Rig::earth(rate), 5_000.0 / 5.0);
         let load = rig.add(weight(100.0, [0.0, -5.0, 0.0]));
-        let rope = line([[0.0; 3], [0.0, -5.0, 0.0]], segments).mass(fixed(0.1)).axial_stiffness(fixed(5_000.0));
+        let rope =
+            line([[0.0; 3], [0.0, -5.0, 0.0]], segments).mass(fixed(0.1)).axial_stiffness(fixed(5_000.0));
         rig.link(Target::World, rope, load);
         let depths = rig.watch(PI * (100.0_f64 / spring).sqrt(), |rig| -rig.position(load).y);
-        check.near("stretch after half a period", depths[depths.len() - 1] - 5.0, 2.0 * 100.0 * G / spring, 0.01);
+        check.near(
+            "stretch after half a period",
+            depths[depths.len() - 1] - 5.0,
+            2.0 * 100.0 * G / spring,
+            0.01,
+        );
     });
 }
 
@@ -55,7 +61,11 @@ fn a_wire_holds_tonnes_through_a_swing_and_a_snatch() {
 
         let mut rig = Rig::earth(60);
         let load = rig.add(weight(mass, [0.0, -1.0, 0.0]));
-        rig.link(Target::World, line([[0.0; 3], [0.3, -3.0, 0.0], [0.0, -1.0, 0.0]], 20).stiffness(fixed(31.0)), load);
+        rig.link(
+            Target::World,
+            line([[0.0; 3], [0.3, -3.0, 0.0], [0.0, -1.0, 0.0]], 20).stiffness(fixed(31.0)),
+            load,
+        );
         let heights = rig.watch(2.0, |rig| rig.position(load).y);
         check.near("depth", -least(heights.iter().copied()), 5.037, 0.002);
         check.at_most("rebound", greatest(heights[70..].iter().copied()) + 5.037, 0.1);

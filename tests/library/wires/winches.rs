@@ -35,7 +35,8 @@ fn a_winch_pulls_with_its_greatest_force_and_slips_above_it() {
         let mut rig = Rig::earth(60);
         let (load, link) = rig.hang(1_000.0, [0.0, -10.0, 0.0], 20);
         set(&mut rig, link.rope, |winch| {
-            (winch.speed, winch.max_force, winch.max_length) = (fixed(-5.0), Some(fixed(share * 1_001.0 * G)), fixed(12.0));
+            (winch.speed, winch.max_force, winch.max_length) =
+                (fixed(-5.0), Some(fixed(share * 1_001.0 * G)), fixed(12.0));
         });
         check.near("acceleration", rig.fall_rate(load), (1.0 - share) * G, 0.01);
         if share < 1.0 {
@@ -48,7 +49,12 @@ fn a_winch_pulls_with_its_greatest_force_and_slips_above_it() {
 
 #[test]
 fn a_winch_stops_at_its_limits_and_at_an_attachment_without_flinging_the_load() {
-    let cases = [(-3.0, 2.0, false, 2.0), (3.0, 2.0, false, 6.0), (-3.0, 0.0, true, 2.0625), (-3.0, 0.0, false, 0.0625)];
+    let cases = [
+        (-3.0, 2.0, false, 2.0),
+        (3.0, 2.0, false, 6.0),
+        (-3.0, 0.0, true, 2.0625),
+        (-3.0, 0.0, false, 0.0625),
+    ];
     sweep(cases, |(speed, min_length, has_bob, length), check| {
         let mut rig = Rig::earth(60);
         rig.retune(|settings| settings.sleep = true).unwrap();

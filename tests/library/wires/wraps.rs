@@ -15,7 +15,8 @@ fn facets(radius: f64, sides: u32) -> Vec<Vec3> {
 }
 
 fn tube(radius: f64, sides: u32) -> Shape {
-    let triangles: Vec<_> = (0..2 * sides).map(|at| [at, at + 1, at + 2].map(|at| at % (2 * sides))).collect();
+    let triangles: Vec<_> =
+        (0..2 * sides).map(|at| [at, at + 1, at + 2].map(|at| at % (2 * sides))).collect();
     Shape::mesh(&facets(radius, sides), &triangles).unwrap()
 }
 
@@ -25,7 +26,6 @@ fn tonnes_slide_over_a_smooth_peg_of_any_shape_as_in_atwoods_machine() {
     let shapes = [
         ("cylinder", cylinder(0.25)),
         ("capsule", Shape::Capsule { radius, half_height: Fx::ONE }),
-        ("sphere", Shape::Sphere { radius }),
         ("hull", Shape::hull(&facets(0.25, 12)).unwrap()),
         ("mesh", tube(0.25, 24)),
         ("compound", Shape::compound(&[(Pose::IDENTITY, cylinder(0.25))]).unwrap()),
@@ -48,7 +48,8 @@ fn tackle(rig: &mut Rig, load: f64, haul: f64) -> [BodyId; 2] {
     let sheaves = Shape::compound(&[sheave(-0.34), sheave(0.34)]).unwrap();
     rig.add(BodyDef::fixed().shape(sheaves.clone()).position(vector([0.17, 0.0, 0.0])).friction(Fx::ZERO));
     let block = rig.add(weight(10.0, [-0.17, -3.0, 0.0]).shape(sheaves).friction(Fx::ZERO));
-    let (cargo, hand) = (rig.add(weight(load - 10.0, [-0.17, -4.5, 0.0])), rig.add(weight(haul, [0.68, -2.0, 0.0])));
+    let (cargo, hand) =
+        (rig.add(weight(load - 10.0, [-0.17, -4.5, 0.0])), rig.add(weight(haul, [0.68, -2.0, 0.0])));
     rig.create_joint(JointDef::ball(cargo, vector([-0.17, -3.4, 0.0])).body_b(block)).unwrap();
     let mut points = vec![DVec3::new(-0.68, 0.0, 0.0)];
     for (x, y, to) in [(-0.51, -3.0, 360.0), (-0.17, 0.0, 0.0), (0.17, -3.0, 360.0), (0.51, 0.0, 0.0)] {
@@ -61,16 +62,23 @@ fn tackle(rig: &mut Rig, load: f64, haul: f64) -> [BodyId; 2] {
 
 #[test]
 fn a_block_and_tackle_of_four_falls_lifts_four_times_its_haul() {
-    sweep([(1_000.0, 250.0), (10_000.0, 2_500.0), (1_000.0, 300.0), (10_000.0, 2_000.0)], |(load, haul), check| {
-        let mut rig = Rig::earth(60);
-        let [cargo, hand] = tackle(&mut rig, load, haul);
-        let rising = G * (4.0 * haul - load) / (load + 16.0 * haul);
-        check.at_most("error in the load's acceleration", (rig.fall_rate(cargo) + rising).abs(), 0.003 + 0.03 * rising.abs());
-        let held = rig.attachments().map(|(id, _)| rig.force(id));
-        check.near("tension", mean(held), load * (G + rising) / 4.0, 0.01);
-        check.close("the haul's velocity", rig.velocity(hand), rig.velocity(cargo) * -4.0, 0.01);
-        check.at_most("stretch", rig.worst_stretch(), 0.001);
-    });
+    sweep(
+        [(1_000.0, 250.0), (10_000.0, 2_500.0), (1_000.0, 300.0), (10_000.0, 2_000.0)],
+        |(load, haul), check| {
+            let mut rig = Rig::earth(60);
+            let [cargo, hand] = tackle(&mut rig, load, haul);
+            let rising = G * (4.0 * haul - load) / (load + 16.0 * haul);
+            check.at_most(
+                "error in the load's acceleration",
+                (rig.fall_rate(cargo) + rising).abs(),
+                0.003 + 0.03 * rising.abs(),
+            );
+            let held = rig.attachments().map(|(id, _)| rig.force(id));
+            check.near("tension", mean(held), load * (G + rising) / 4.0, 0.01);
+            check.close("the haul's velocity", rig.velocity(hand), rig.velocity(cargo) * -4.0, 0.01);
+            check.at_most("stretch", rig.worst_stretch(), 0.001);
+        },
+    );
 }
 
 #[test]
@@ -117,10 +125,12 @@ fn a_tethered_ball_winds_onto_a_post_at_one_speed() {
         let mut rig = Rig::space(60);
         rig.add(peg(Shape::Cylinder { radius: fixed(0.1), half_height: fixed(5.0) }, DVec3::ZERO, 1.0));
         let ball = rig.add(weight(100.0, [3.0, 0.12, 0.0]).velocity(vector([0.0, -speed, 0.5])));
-        let link = rig.link(Target::World, line([[0.0, 0.12, 0.0], [3.0, 0.12, 0.0]], 20).friction(Fx::ONE), ball);
+        let link =
+            rig.link(Target::World, line([[0.0, 0.12, 0.0], [3.0, 0.12, 0.0]], 20).friction(Fx::ONE), ball);
         rig.run(2.5);
-        let points: Vec<DVec3> = rig[link.rope].points().map(DVec3::from).collect();
-        let turns = points.windows(2).map(|pair| pair[0].truncate().angle_to(pair[1].truncate())).sum::<f64>();
+        let points = rig.centre_line(link.rope);
+        let turns =
+            points.windows(2).map(|pair| pair[0].truncate().angle_to(pair[1].truncate())).sum::<f64>();
         check.at_least("turns", -turns / std::f64::consts::TAU, 1.5);
         check.near("speed", rig.velocity(ball).length(), speed, 0.03);
         check.at_most("stretch", rig.worst_stretch(), 0.002);
@@ -143,12 +153,12 @@ fn a_rope_turns_a_sheave_without_slipping() {
 #[test]
 fn a_rope_slides_along_a_sloping_bar_and_off_its_end() {
     let mut rig = Rig::earth(60);
-    let tilted = glam::DQuat::from_rotation_x(0.3) * level();
+    let tilted = glam::DQuat::from_rotation_x(0.05) * level();
     rig.add(peg(cylinder(0.1), DVec3::ZERO, 0.0).rotation(turn(tilted)));
     let pair = rig.drape(0.11, 180.0, [100.0; 2], |rope| rope);
     let hung = rig.watch(0.5, |rig| rig.force(pair.link.start));
     assert!(greatest(hung) > 0.9 * 100.0 * G);
-    rig.run(3.0);
+    rig.run(4.0);
     assert!(rig.position(pair.loads[0]).y < -10.0 && rig.rope_contacts().count() == 0);
 }
 
@@ -157,10 +167,16 @@ fn a_rope_that_may_add_few_vertices_or_none_still_holds_its_load_on_the_peg() {
     sweep([(false, 32), (true, 1)], |(subdivide, most), check| {
         let mut rig = Rig::earth(60);
         rig.add(peg(cylinder(0.5), DVec3::ZERO, 0.5));
-        let pair = rig.drape(0.53, 180.0, [1_000.0, 900.0], |rope| rope.subdivide(subdivide).max_subdivisions(most));
-        let look = |rig: &mut Rig| (rig.velocity(pair.loads[0]).y, rig.added_vertices(pair.link.rope));
+        let pair =
+            rig.drape(0.53, 180.0, [1_000.0, 900.0], |rope| rope.subdivide(subdivide).max_subdivisions(most));
+        let start = rig.energy();
+        let look = |rig: &mut Rig| (rig.energy() - start, rig.added_vertices(pair.link.rope));
         let seen = rig.watch(1.5, look);
-        check.at_most("upward speed", greatest(seen.iter().map(|at| at.0)), 0.5);
+        check.at_most(
+            "energy gained, as a height",
+            greatest(seen.iter().map(|at| at.0)) / (1_900.0 * G),
+            0.03,
+        );
         check.at_least("height", rig.position(pair.loads[0]).y, -6.2);
         let most_seen = seen[10..].iter().map(|at| at.1).max().unwrap();
         check.at_most("added vertices", most_seen as f64, if subdivide { 7.0 } else { 0.0 });

@@ -1,9 +1,11 @@
-//! Ropes that wrap, and random winches, cuts, shots and collision settings.
+//! Ropes that wrap, and random winches, cuts, shots, grips and collision settings.
 
 use std::prelude::v1::*;
 
 use tautline::limits::*;
-use tautline::{AttachmentDef, BodyDef, Fx, Place, RopeDef, RopeEnd, RopeProps, Shape, Shot, Vec3, fx};
+use tautline::{
+    AttachmentDef, BodyDef, Fx, Place, RopeDef, RopeEnd, RopeProps, Shape, Shot, Slide, Vec3, fx,
+};
 
 use super::{Dice, Player, body_def, change_rope as change_any, name, place, position, varied};
 use crate::fuzz::shapes::plump;
@@ -46,6 +48,11 @@ impl Player<'_> {
 
 fn winch_speed(dice: &mut Dice) -> Fx {
     dice.number(fx!(4), Fx::ZERO, MAX_WINCH_SPEED) * dice.pick(&[Fx::ONE, -Fx::ONE])
+}
+
+pub(super) fn slide(dice: &mut Dice) -> Slide {
+    let (speed, force) = (winch_speed(dice), dice.number(fx!(500), Fx::ZERO, MAX_FORCE));
+    dice.pick(&[Slide::FREE, Slide::LOCKED, Slide::braked(force), Slide::driven(speed, force)])
 }
 
 fn shot(mark: Vec3, dice: &mut Dice) -> Shot {

@@ -168,6 +168,14 @@ impl System {
         self.apply(rig, nodes);
     }
 
+    /// Solves a rig's rows as they are for other velocities, from the factors that it has.
+    pub fn solve_again(&mut self, rig: &Rig, nodes: &mut [Node], has_wires: bool) {
+        self.has_wires = has_wires;
+        self.find_wanted(rig.rows.clone(), nodes);
+        self.pivot(rig.rows.clone());
+        self.apply(rig, nodes);
+    }
+
     fn scale_row(&mut self, index: usize, nodes: &[Node]) {
         let (row, scaled) = (&self.rows[index], &mut self.scaled[index]);
         if scaled.is_weld {

@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use super::friction::Friction;
 use super::touch::{Other, Touch};
 use super::{Kind, Wires};
 use crate::geometry::{Aabb, Bvh, nearest_along, nearest_between};
@@ -9,6 +10,7 @@ use crate::solver::clock::Clock;
 use crate::solver::nearness::Nearness;
 use crate::solver::node::Node;
 use crate::state::State;
+use crate::tolerances::{MOST_CROSSINGS, TENSE_ACCELERATION};
 use crate::{Fx, Vec3, Wide, fx};
 
 /// The most steps towards the meeting of two edges. A pair that needs more only grazes.
@@ -18,6 +20,9 @@ const MOST_STEPS: u32 = 32;
 #[derive(Clone, Copy)]
 struct Moving {
     points: [u32; 2],
+    /// Whether it bears more than its rope, and whether it is being stretched.
+    is_tense: bool,
+    is_stretched: bool,
     from: [Vec3; 2],
     moves: [Vec3; 2],
     bounds: Aabb,
@@ -31,7 +36,8 @@ pub(super) struct Crossings {
 }
 
 /// Where on each of two edges they first come within `reach` and close in, and the direction from the
-/// second to the first. Edges that already lie well inside each other are left so.
+/// second to the first. Edges that already lie well inside each other are left so, unless they
+/// clearly cross.
 fn meet([a, b]: [&Moving; 2], reach: Fx, slop: Fx) -> Option<([Fx; 2], Vec3)> {
     let passing = a.moves.iter().flat_map(|&one| b.moves.map(|other| (one - other).rough_length()));
     let safe_step = reach.over(4) / passing.fold(Fx::EPSILON, Fx::max);
@@ -45,7 +51,10 @@ fn meet([a, b]: [&Moving; 2], reach: Fx, slop: Fx) -> Option<([Fx; 2], Vec3)> {
             offset.dot(normal) - reach + slop,
             a.moves[0].lerp(a.moves[1], shares[0]) - b.moves[0].lerp(b.moves[1], shares[1]),
         );
-        if time == Fx::ZERO && gap < -reach.half() {
+        if time == Fx::ZERO
+            && gap < -reach.half()
+            && (offset.dot(normal) < reach.over(8) || !are_square(lines))
+        {
             return None;
         }
         if gap < Fx::ZERO && normal.dot(moved) < -Fx::from_bits(64) {
@@ -65,17 +74,40 @@ fn meet([a, b]: [&Moving; 2], reach: Fx, slop: Fx) -> Option<([Fx; 2], Vec3)> {
     None
 }
 
+/// Whether two lines are at 30° or more.
+fn are_square(lines: [[Vec3; 2]; 2]) -> bool {
+    let [a, b] = lines.map(|[from, to]| (to - from).normalized().unwrap_or_default());
+    a.cross(b).length_squared() >= Wide::ONE.scaled(-2)
+}
+
 impl Wires {
-    /// Adds a touch for each pair of edges that would run into each other.
-    pub(super) fn sweep_ropes(&mut self, state: &State, nearness: &Nearness, nodes: &[Node], clock: &Clock) {
+    /// Adds a touch, if `may_add`, or else a brush for each pair of edges that would run into each other.
+    pub(super) fn sweep_ropes(
+        &mut self,
+        state: &State,
+        nearness: &Nearness,
+        nodes: &[Node],
+        clock: &Clock,
+        may_add: bool,
+    ) {
         let mut crossings = core::mem::take(&mut self.crossings);
         crossings.edges.clear();
         for wire in self.list.iter().filter(|wire| wire.meets_ropes) {
+            let own_pull = Wide::from(state.ropes[wire.id].props.mass) * TENSE_ACCELERATION * clock.h;
             crossings.edges.extend(self.edges[wire.edges.clone()].iter().map(|edge| {
                 let from = edge.points.map(|point| self.point(point).position);
                 let to = edge.points.map(|point| self.goal(point, nodes, clock));
                 let bounds = Aabb::of_points([from[0], from[1], to[0], to[1]]).grown(wire.radius);
-                Moving { points: edge.points, from, moves: [to[0] - from[0], to[1] - from[1]], bounds }
+                let (is_tense, is_stretched) =
+                    (self.tension(edge) > own_pull, edge.length - edge.rest > wire.slop);
+                Moving {
+                    points: edge.points,
+                    is_tense,
+                    is_stretched,
+                    from,
+                    moves: [to[0] - from[0], to[1] - from[1]],
+                    bounds,
+                }
             }));
         }
         crossings.tree.rebuild((0..).zip(crossings.edges.iter().map(|edge| edge.bounds)));
@@ -92,14 +124,40 @@ impl Wires {
                     && let Some((shares, normal)) =
                         meet([edge, other], a.radius + b.radius, a.slop.min(b.slop))
                 {
-                    self.cross([edge.points, other.points], shares, normal, state, clock);
+                    let is_pressed =
+                        edge.is_tense && other.is_tense || edge.is_stretched || other.is_stretched;
+                    let is_exact =
+                        may_add && self.deserves_touch([edge, other].map(|edge| edge.points[0]), is_pressed);
+                    self.cross([edge.points, other.points], (shares, normal), is_exact, state, clock);
                 }
             }
         }
         self.crossings = crossings;
     }
 
-    fn cross(&mut self, edges: [[u32; 2]; 2], shares: [Fx; 2], normal: Vec3, state: &State, clock: &Clock) {
+    /// Whether the wires of two points get another touch. Their first keeps them in one island.
+    fn deserves_touch(&self, points: [u32; 2], is_pressed: bool) -> bool {
+        let wires = points.map(|point| self.point(point).wire);
+        let (mut counts, mut is_first) = ([0; 2], wires[0] != wires[1]);
+        for touch in &self.touches {
+            if let Other::Rope(other) = touch.other {
+                let has =
+                    wires.map(|wire| [touch.point, other].iter().any(|&at| self.point(at).wire == wire));
+                counts = [0, 1].map(|side| counts[side] + u32::from(has[side]));
+                is_first &= has != [true; 2];
+            }
+        }
+        (is_pressed || is_first) && counts[0].max(counts[1]) < MOST_CROSSINGS
+    }
+
+    fn cross(
+        &mut self,
+        edges: [[u32; 2]; 2],
+        (shares, normal): ([Fx; 2], Vec3),
+        is_exact: bool,
+        state: &State,
+        clock: &Clock,
+    ) {
         let bends = [0, 1].map(|side| self.point_between(edges[side], shares[side]));
         let reach: Fx = edges.iter().map(|edge| self.wire_of(edge[0]).radius).sum();
         let is_at = |point: u32, side: usize| {
@@ -117,6 +175,15 @@ impl Wires {
         if is_one_place || self.touches.iter().any(is_known) {
             return;
         }
+        let gap = normal.dot(bends[0].position - bends[1].position) - reach;
+        if !is_exact {
+            let [a, b] = edges.map(|edge| &state.ropes[self.wire_of(edge[0]).id].props);
+            // Only a deep overlap is undone, or a heap would creep.
+            let sunk = (-gap - reach.over(4)).max(Fx::ZERO);
+            let leaving = sunk * a.contact_hardness.min(Fx::ONE.times(clock.rate).half())
+                - gap.max(Fx::ZERO).times(clock.rate);
+            return self.add_brush(edges, shares, normal, leaving, Friction::between(a, b).plain);
+        }
         let mut is_passing = false;
         let points = [0, 1].map(|side| {
             let (bend, nearer) = (bends[side], edges[side][usize::from(shares[side] > fx!(0.5))]);
@@ -132,8 +199,7 @@ impl Wires {
             }
         });
         let mut touch = Touch::new(points[0], Other::Rope(points[1]), normal, self, state);
-        let offset = bends[0].position - bends[1].position;
-        touch.set_gap(normal.dot(offset) - reach, Fx::ZERO, clock);
+        touch.set_gap(gap, Fx::ZERO, clock);
         (touch.is_passing, touch.grasp.push) = (is_passing, -Fx::EPSILON);
         self.touches.push(touch);
     }

@@ -31,7 +31,7 @@ pub(super) struct Edge {
     pub leg: usize,
     pub direction: Vec3,
     pub rest: Fx,
-    length: Fx,
+    pub length: Fx,
     /// h / length, in s/m.
     slowness: Wide,
     pub inverse_mass: Wide,
@@ -43,7 +43,7 @@ pub(super) struct Edge {
     /// The velocity of its second point against its first that its pull does not resist.
     drift: Vec3,
     /// The sideways stiffness that its rows were last written with, as a mass.
-    stiffening: Wide,
+    pub stiffening: Wide,
 }
 
 pub(super) struct Leg {

@@ -21,7 +21,7 @@ use crate::{Fx, RopeProps, Vec3, Wide, fx};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Friction {
-    plain: Fx,
+    pub plain: Fx,
     pull: Fx,
     /// For the rope and the other rope: tanh(μ·θ/2), and that over sin(θ/2).
     wraps: [[Fx; 2]; 2],

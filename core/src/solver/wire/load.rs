@@ -45,7 +45,7 @@ impl Solver {
         for at in 0..wires.list.len() {
             wires.resume_touches(at, state, &self.clock);
         }
-        self.find_buried_pins(state, pairs);
+        wires.find_buried_pins(state, pairs);
     }
 }
 

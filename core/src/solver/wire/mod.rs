@@ -13,7 +13,9 @@
 //! it lies on the edge between its neighbours and is no node, so a taut wire is a few straight edges.
 
 mod advance;
+mod brush;
 mod build;
+mod buried;
 mod crossing;
 mod edge;
 mod friction;
@@ -27,10 +29,12 @@ mod touch;
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use brush::Brush;
+use buried::Buried;
 use crossing::Crossings;
 use edge::{Edge, Leg};
 use reel::Reel;
-use sweep::{Buried, Sweeper};
+use sweep::Sweeper;
 use touch::Touch;
 
 use super::Solver;
@@ -183,6 +187,7 @@ pub(super) struct Wires {
     edges: Vec<Edge>,
     legs: Vec<Leg>,
     touches: Vec<Touch>,
+    brushes: Vec<Brush>,
     buried: Vec<Buried>,
     first_node: usize,
     sweeper: Sweeper,
@@ -273,8 +278,9 @@ impl Solver {
     pub(super) fn meet_obstacles(&mut self, state: &State, pairs: &Pairs, nearness: &Nearness) {
         for round in 0..=SWEEP_ROUNDS {
             let known = self.wires.touches.len();
+            self.wires.sweep_ropes(state, nearness, &self.nodes, &self.clock, round < SWEEP_ROUNDS);
+            self.wires.solve_brushes(&mut self.nodes);
             self.sweep_bodies(state, pairs);
-            self.wires.sweep_ropes(state, nearness, &self.nodes, &self.clock);
             if self.wires.touches.len() == known {
                 return;
             }

@@ -141,13 +141,16 @@ impl Wires {
             }
             let ([from, to], wire) =
                 (point.beside.map(|index| self.point(index)), &self.list[point.wire as usize]);
-            let (share, rest) = (point.share_between(from, to), to.along - from.along);
+            let share = point.share_between(from, to);
             let blow = point.velocity - Point::velocity_between(from, to, share);
-            let weight = (wire.segment / rest.half().max(wire.segment)).min(Fx::ONE);
+            let weights = [from, to].map(|end| {
+                let [behind, ahead] = end.beside.map(|at| self.points.get(at as usize).unwrap_or(end).along);
+                wire.segment / (ahead - behind).half().max(wire.segment)
+            });
             // What is left of rounding, and of bends that have come and gone, is no blow.
             if blow.max_norm() > from.slide.abs() + to.slide.abs() + fx!(0.01) {
-                for (index, share) in point.beside.into_iter().zip([Fx::ONE - share, share]) {
-                    self.points[index as usize].blow += blow * (share * weight);
+                for (end, share) in [Fx::ONE - share, share].into_iter().enumerate() {
+                    self.points[point.beside[end] as usize].blow += blow * (share * weights[end]);
                 }
             }
         }
@@ -155,10 +158,13 @@ impl Wires {
 
     /// Takes away the bends that have run into something, and those that hold no shape.
     fn prune_bends(&mut self, clock: &Clock) {
-        let (mut last, mut has_straightened) = (NONE, false);
+        let (mut last, mut has_straightened, mut in_segment) = (NONE, false, 0);
         for at in 0..self.order.len() {
             let index = self.order[at];
             let point = self.point(index);
+            if matches!(point.kind, Kind::Particle(_)) {
+                in_segment = 0;
+            }
             if point.is_carried {
                 continue;
             }
@@ -175,21 +181,24 @@ impl Wires {
             };
             let meets = [room(from, point) < Fx::ZERO, room(point, to) < Fx::ZERO];
             let push = self.push_on(index);
-            let is_gone =
-                if wire.most_bends == 0 || meets[0] && from.is_barrier() || meets[1] && to.is_barrier() {
-                    true
-                } else if meets[1] && to.kind == Kind::Bend {
-                    push <= self.push_on(point.beside[1])
-                } else if meets[0] && from.kind == Kind::Bend {
-                    true
-                } else {
-                    // Two in a row could together cut far more than either.
-                    has_straightened = !has_straightened
-                        && push == Wide::ZERO
-                        && off_line(point.position, from.position, to.position) < wire.slop.half();
-                    has_straightened
-                };
+            let is_gone = if in_segment >= wire.most_bends
+                || meets[0] && from.is_barrier()
+                || meets[1] && to.is_barrier()
+            {
+                true
+            } else if meets[1] && to.kind == Kind::Bend {
+                push <= self.push_on(point.beside[1])
+            } else if meets[0] && from.kind == Kind::Bend {
+                true
+            } else {
+                // Two in a row could together cut far more than either.
+                has_straightened = !has_straightened
+                    && push == Wide::ZERO
+                    && off_line(point.position, from.position, to.position) < wire.slop.half();
+                has_straightened
+            };
             self.points[index as usize].is_gone = is_gone;
+            in_segment += u32::from(!is_gone);
             last = if is_gone { last } else { index };
         }
     }

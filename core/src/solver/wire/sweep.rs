@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::touch::{Other, Touch};
 use super::{Kind, Point, Wires};
-use crate::geometry::{Aabb, Meeting, Piece, Surface, nearest_along, project_point};
+use crate::geometry::{Aabb, Meeting, Piece, Surface, nearest_along};
 use crate::solver::Solver;
 use crate::solver::clock::Clock;
 use crate::solver::nearness::Nearness;
@@ -16,13 +16,6 @@ use crate::{Body, BodyId, Fx, Pose, Quat, Shape, Vec3, Wide, fx};
 
 /// Two normals that agree this well belong to one contact.
 const SAME_NORMAL: Fx = fx!(0.9995);
-
-/// A stretch of a wire that cannot get out of a body, because it is pinned in it or to its surface.
-pub(super) struct Buried {
-    wire: usize,
-    body: BodyId,
-    along: [Fx; 2],
-}
 
 /// Buffers for one wire and one body.
 #[derive(Default)]
@@ -49,41 +42,6 @@ fn crease(piece: &Piece, point: Vec3, heading: Vec3, radius: Fx) -> Option<Vec3>
 }
 
 impl Solver {
-    pub(super) fn find_buried_pins(&mut self, state: &State, pairs: &Pairs) {
-        let wires = &mut self.wires;
-        wires.buried.clear();
-        for pin in wires.points.iter().filter(|point| point.is_pinned || point.kind == Kind::Slide) {
-            let (wire, rope) =
-                (&wires.list[pin.wire as usize], &state.ropes[wires.list[pin.wire as usize].id]);
-            pairs.near(&Aabb::of_points([pin.position]).grown(wire.radius), |id| {
-                let body = &state.bodies[id];
-                let Some(shape) = body.collider().filter(|_| rope.may_touch_body(id, body)) else { return };
-                let height = |position| project_point(shape, &body.pose, position).distance;
-                let depth = wire.radius - height(pin.position);
-                if depth <= wire.slop {
-                    return;
-                }
-                let order = &wires.order[wire.order.clone()];
-                let split = order.partition_point(|&at| wires.points[at as usize].along < pin.along);
-                let inside = |at: &u32| {
-                    Some(&wires.points[*at as usize]).filter(|at| height(at.position) < -wire.slop)
-                };
-                let runs = [
-                    order[..split].iter().rev().map_while(inside).last(),
-                    order[split..].iter().map_while(inside).last(),
-                ];
-                let [behind, ahead] =
-                    runs.map(|last| last.map_or(Fx::ZERO, |last| (last.along - pin.along).abs()));
-                let [behind, ahead] = [behind, ahead].map(|run| run.max(depth) + wire.radius.times(2));
-                wires.buried.push(Buried {
-                    wire: pin.wire as usize,
-                    body: id,
-                    along: [pin.along - behind, pin.along + ahead],
-                });
-            });
-        }
-    }
-
     /// Measures the contacts again where the last substep left them, and drops those that have ended.
     pub(super) fn renew_touches(&mut self, state: &State, nearness: &Nearness) {
         let mut touches = core::mem::take(&mut self.wires.touches);
@@ -123,7 +81,7 @@ impl Solver {
         let (point, wire, body) =
             (self.wires.point(touch.point), self.wires.wire_of(touch.point), &state.bodies[id]);
         let rope = &state.ropes[wire.id];
-        let may_touch = rope.may_touch_body(id, body) && !self.wires.is_exempt(point, point.along, id);
+        let may_touch = rope.may_touch_body(id, body) && !self.wires.is_exempt(point, id);
         let Some(shape) = body.collider().filter(|_| may_touch) else { return false };
         let pose = self.present_pose(id, body);
         let (local, old) = (pose.to_local(point.position), pose.rotation.inverse() * touch.normal);
@@ -272,9 +230,7 @@ impl Solver {
         on: &Obstacle,
     ) -> Option<(Meeting, Option<Vec3>)> {
         let (point, wire) = (self.wires.point(index), self.wires.wire_of(index));
-        if self.wires.is_exempt(point, point.along, on.id)
-            || self.wires.touches_of(index).count() >= MOST_TOUCHES
-        {
+        if self.wires.is_exempt(point, on.id) || self.wires.touches_of(index).count() >= MOST_TOUCHES {
             return None;
         }
         let known = || self.wires.touches_of(index).filter(|touch| touch.other == Other::Body(on.id));
@@ -328,7 +284,7 @@ impl Solver {
         let (bend, radius) =
             (self.wires.point_between(ends, meeting.share), self.wires.wire_of(ends[0]).radius);
         let is_within = |other: &Point, room: Fx| (other.along - bend.along).abs() < room;
-        if self.wires.is_exempt(&bend, bend.along, on.id)
+        if self.wires.is_exempt(&bend, on.id)
             || ends.iter().any(|&end| is_within(self.wires.point(end), radius.over(4)))
             || self.wires.points[known..].iter().any(|other| is_within(other, radius))
         {
@@ -383,23 +339,13 @@ impl Wires {
         }
     }
 
-    fn is_exempt(&self, point: &Point, along: Fx, body: BodyId) -> bool {
-        let covers = |buried: &Buried| {
-            (buried.wire, buried.body) == (point.wire as usize, body)
-                && (buried.along[0]..=buried.along[1]).contains(&along)
-        };
-        point.is_pinned || point.kind == Kind::Slide || self.buried.iter().any(covers)
-    }
-
     /// Drops the touches from `known` on, which there is no round left to solve, and slows the points
     /// that would have sunk into a body by them.
     pub(super) fn stop_short(&mut self, known: usize, nodes: &mut [Node]) {
         for touch in self.touches.drain(known..) {
             let point = &mut self.points[touch.point as usize];
             point.is_gone = point.node == super::NONE;
-            if let Other::Rope(other) = touch.other {
-                self.points[other as usize].is_gone = self.points[other as usize].node == super::NONE;
-            } else if !point.is_gone && point.knot.is_none() && touch.leaving <= Fx::ZERO {
+            if !point.is_gone && point.knot.is_none() && touch.leaving <= Fx::ZERO {
                 let velocity = &mut nodes[point.node as usize].velocity;
                 velocity.linear +=
                     touch.normal * (touch.leaving - touch.normal.dot(point.motion(velocity))).max(Fx::ZERO);

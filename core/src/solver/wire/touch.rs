@@ -126,6 +126,11 @@ impl Touch {
             .then_some((carried + slip, nodes[self.nodes[1] as usize].mass))
     }
 
+    pub fn surface_velocity(&self, nodes: &[Node]) -> Vec3 {
+        let body = &nodes[self.body as usize];
+        body.velocity.at(self.hub - body.position)
+    }
+
     /// Raises a body's floor to bear the last known push, which turns it back like a spring.
     pub fn raise_floor(&self, nodes: &mut [Node], clock: &Clock) {
         if !matches!(self.other, Other::Rope(_)) && self.nodes[1] != WORLD {

@@ -19,6 +19,7 @@ pub struct Rapier {
     world: PhysicsWorld,
     ropes: Vec<Hung>,
     blocks: Vec<RigidBodyHandle>,
+    steps: u32,
     varint: bool,
     slots: [Vec<u8>; SLOTS],
 }
@@ -27,6 +28,7 @@ impl Rapier {
     pub fn new(scene: &Scene, setup: Setup) -> Self {
         let mut world = PhysicsWorld::new();
         let parameters = &mut world.integration_parameters;
+        parameters.dt /= setup.steps as Real;
         parameters.num_solver_iterations = setup.substeps;
         parameters.num_internal_pgs_iterations = setup.sweeps;
         parameters.num_internal_stabilization_iterations = setup.relaxations;
@@ -40,7 +42,7 @@ impl Rapier {
         let mut ropes = ropes::hang(&mut world, &scene.swings, setup);
         ropes.extend(scene.pulley.map(|pulley| pulley::drape(&mut world, &pulley, setup)));
         let blocks = scene.blocks.iter().map(|block| add_block(&mut world, block)).collect();
-        Self { world, ropes, blocks, varint: setup.varint, slots: Default::default() }
+        Self { world, ropes, blocks, steps: setup.steps, varint: setup.varint, slots: Default::default() }
     }
 }
 
@@ -62,7 +64,7 @@ fn decode(bytes: &[u8], config: impl Config) -> PhysicsWorld {
 
 impl Engine for Rapier {
     fn step(&mut self) {
-        self.world.step();
+        (0..self.steps).for_each(|_| self.world.step());
     }
 
     fn save(&mut self, slot: usize) -> u128 {

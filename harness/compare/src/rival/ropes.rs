@@ -31,7 +31,7 @@ pub(super) enum Rope {
 impl Hung {
     /// The rope's points, between the centres of its loads.
     pub fn path(&self, world: &PhysicsWorld) -> Vec<DVec3> {
-        let centre = |load| world.bodies[load].translation();
+        let centre = |load: RigidBodyHandle| world.bodies[load].translation();
         let mut points: Vec<Vector> = self.start.map(centre).into_iter().collect();
         match &self.rope {
             Rope::Particles(body, range) => {

@@ -5,6 +5,8 @@ use crate::scene::Scene;
 /// One way to build and run a scene in Rapier.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Setup {
+    /// Steps in a tick, each of which finds contacts again, and substeps in each.
+    pub steps: u32,
     pub substeps: usize,
     /// Solver sweeps in each substep.
     pub sweeps: usize,
@@ -56,6 +58,7 @@ pub enum Braces {
 impl Setup {
     /// Rapier's own solver settings.
     pub const DEFAULT: Self = Self {
+        steps: 1,
         substeps: 4,
         sweeps: 1,
         relaxations: 1,
@@ -83,8 +86,8 @@ impl Setup {
             models.retain(|model| model.can_wrap());
             vary(&mut all, &models, |setup, value| setup.rope = value);
             vary(&mut all, &[1, 2], |setup, value| setup.fineness = value);
-            vary(&mut all, &[1.0, 1000.0], |setup, value| setup.contact_stiffening = value);
-            all.iter_mut().for_each(|setup| setup.warm_joints = true);
+            vary(&mut all, &[1, 4, 8, 16], |setup, value| setup.steps = value);
+            all.iter_mut().for_each(|setup| (setup.warm_joints, setup.contact_stiffening) = (true, 1000.0));
             vary(&mut all, &[1, 4], |setup, value| setup.sweeps = value);
             return all;
         }
