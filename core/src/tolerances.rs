@@ -74,6 +74,10 @@ pub const ROPE_STIFFNESS: Fx = fx!(30);
 pub const ROPE_SLOP: Fx = fx!(0.1666);
 /// How far a wire's leg may stretch before its backstop holds it, in metres.
 pub const BACKSTOP_PLAY: Fx = fx!(0.0005);
+/// Substeps are shortened so that a body comes at a rope by no more than this in each, in metres, up to
+/// the speed, in m/s. A longer step throws short edges past each other.
+pub const BLOW_TRAVEL: Fx = fx!(0.08);
+pub const FOLLOWED_BLOW: Fx = fx!(250);
 /// The most times that a substep is solved again for contacts that its wires have run into.
 pub const SWEEP_ROUNDS: u32 = 4;
 /// Friction on a rope that is off by over a sixteenth earns another pass, if the error would change the

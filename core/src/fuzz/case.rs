@@ -13,6 +13,7 @@ use crate::tree::Tree;
 use crate::{StateHash, World, codec};
 
 #[derive(Clone)]
+#[allow(clippy::large_enum_variant, reason = "most actions are commands")]
 pub(super) enum Action<I> {
     Command(Command),
     /// For one tick. Without one, a player's input is the default.

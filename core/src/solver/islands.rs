@@ -109,7 +109,7 @@ impl Islands {
                     if state.ropes[id].touches.is_empty() { FREE_SLEEP_SPEED } else { SLEEP_SPEED };
             }
         }
-        self.grant_wishes(state);
+        self.grant_wishes(state, collisions.nearness.blow);
         // Parents come first, so one pass leaves every entry pointing at its root.
         for index in 0..self.entries.len() {
             let entry = self.entries[index];

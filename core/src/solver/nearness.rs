@@ -25,6 +25,8 @@ struct Extent {
 pub(super) struct Nearness {
     /// Each rope that is near something with that thing.
     pub bonds: Vec<Bond>,
+    /// The greatest speed at which a body comes at a rope that it is near.
+    pub blow: Fx,
     /// By ascending id, as are the other lists.
     pub wired: Vec<RopeId>,
     /// Ropes that may touch, in both orders. One that may touch itself is paired with itself.
@@ -60,6 +62,7 @@ impl Nearness {
 
     pub fn find(&mut self, state: &mut State, pairs: &Pairs, tick: Fine) {
         self.bonds.clear();
+        self.blow = Fx::ZERO;
         self.wired.clear();
         self.meeting.clear();
         self.list_holds(state);
@@ -159,6 +162,11 @@ impl Nearness {
             }
             let is_near = edge_bounds(rope, margin).any(reaches);
             self.bonds.extend(is_near.then(|| Bond::new(id, other)));
+            if is_near && body.velocity.rough_length() > self.blow {
+                let closing = rope.velocities.iter().map(|&own| (body.velocity - own).rough_length());
+                self.blow =
+                    closing.max().unwrap_or_default().min(body.velocity.rough_length()).max(self.blow);
+            }
             // A slack rope that is snatched taut can cross all of its bounds at once.
             self.wired.extend((is_near || !is_straight(rope)).then_some(id));
         };

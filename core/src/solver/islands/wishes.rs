@@ -4,7 +4,7 @@ use super::{Islands, is_faster};
 use crate::limits::MAX_SUBSTEPS;
 use crate::sleep::{Member, Rest};
 use crate::state::State;
-use crate::tolerances::SLEEP_TIME;
+use crate::tolerances::{BLOW_TRAVEL, FOLLOWED_BLOW, SLEEP_TIME};
 use crate::{Attachment, Fx, Rope, Settings, Target, Vec3, fx};
 
 /// The longest half period that a rope's sleep waits for, in seconds.
@@ -37,10 +37,13 @@ impl Islands {
         self.substeps
     }
 
-    /// Applies the awake ropes' own sleep speeds and time steps.
-    pub(super) fn grant_wishes(&mut self, state: &State) {
+    /// Applies the awake ropes' own sleep speeds and time steps, and shortens the substeps for a `blow`.
+    pub(super) fn grant_wishes(&mut self, state: &State, blow: Fx) {
         let (settings, mut has_allowance) = (&state.header.settings, false);
-        self.substeps = settings.substep_count();
+        self.substeps = settings.substeps.unwrap_or_else(|| {
+            let time = BLOW_TRAVEL / blow.clamp(Fx::ONE, FOLLOWED_BLOW);
+            settings.substep_count().max(substeps_within(time, settings))
+        });
         for (id, rope) in state.ropes.iter().filter(|(_, rope)| rope.is_awake()) {
             let needed = rope.props.max_time_step.map_or(1, |time| substeps_within(time, settings));
             self.substeps = self.substeps.max(needed);
