@@ -13,7 +13,7 @@ pub mod snapshot;
 
 use std::path::{Path, PathBuf};
 
-use tautline::{Snapshot, World};
+use tautline::{Settings, Snapshot, World};
 
 /// How many generated worlds the seeds are taken from.
 const SEED_WORLDS: u64 = 40;
@@ -50,9 +50,14 @@ fn samples(extension: &str) -> Vec<PathBuf> {
     paths
 }
 
+/// An empty world with one substep in a tick, so that more inputs are tried in a second.
+fn quick_world() -> World {
+    World::new(Settings::default().tick_rate(240)).expect("the rate is within the limits")
+}
+
 /// A world after so many ticks of generated commands.
 fn generated(seed: u64, ticks: u64) -> World {
-    let mut world = World::default();
+    let mut world = quick_world();
     for _ in 0..ticks {
         tautline::fuzz::play(&mut world, seed);
         world.step();

@@ -41,15 +41,19 @@ fn a_rope_that_is_drawn_in_the_ground_comes_up_gently() {
 
 #[test]
 fn a_thin_fast_bar_between_two_particles_is_stopped() {
-    sweep([(5.0, 30.0), (0.05, 200.0), (500.0, 30.0)], |(mass, speed), check| {
-        let mut rig = Rig::space(60);
-        let shape = Shape::Capsule { radius: fixed(0.005), half_height: fixed(4.0) };
-        let bar = weight(mass, [-2.0, 0.27, 0.0]).shape(shape).rotation(turn(level()));
-        let bar = rig.add(bar.velocity(vector([speed, 0.0, 0.0])));
-        let rope = line([[0.0, -2.0, 0.0], [-0.6, 0.0, 0.0], [0.0, 2.0, 0.0]], 8).radius(fixed(0.005));
-        rig.link(Target::World, rope, Target::World);
-        check.at_most("furthest", greatest(rig.watch(0.5, |rig| rig.position(bar).x)), 0.8);
-    });
+    let blows = [(5.0, 30.0), (5.0, 60.0), (0.05, 200.0), (5.0, 200.0), (500.0, 30.0)];
+    sweep(
+        blows.into_iter().flat_map(|blow| [0.1, 0.27, 1.3].map(|y| (blow, y))),
+        |((mass, speed), y), check| {
+            let mut rig = Rig::space(60);
+            let shape = Shape::Capsule { radius: fixed(0.005), half_height: fixed(4.0) };
+            let bar = weight(mass, [-2.0, y, 0.0]).shape(shape).rotation(turn(level()));
+            let bar = rig.add(bar.velocity(vector([speed, 0.0, 0.0])));
+            let rope = line([[0.0, -2.0, 0.0], [-0.6, 0.0, 0.0], [0.0, 2.0, 0.0]], 8).radius(fixed(0.005));
+            rig.link(Target::World, rope, Target::World);
+            check.at_most("furthest", greatest(rig.watch(0.5, |rig| rig.position(bar).x)), 0.8);
+        },
+    );
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use glam::DVec3;
 use tautline::{Fx, Place, Target};
 
-use super::RADIUS;
+use super::{RADIUS, floor};
 use crate::check::{greatest, least, sweep};
 use crate::rig::{G, Rig, fixed, line, vector, weight};
 
@@ -71,4 +71,21 @@ fn a_rope_rests_on_itself_unless_it_is_told_not_to() {
             &format!("its tail is {hangs_at} m from below its last tie"),
         );
     });
+}
+
+#[test]
+fn a_heap_of_ropes_lies_in_layers_and_sleeps() {
+    let mut rig = Rig::earth(60);
+    rig.retune(|settings| settings.sleep = true).unwrap();
+    rig.add(floor());
+    let row =
+        |index: u8, height: f64| [-1.0, 1.0].map(|x| DVec3::new(x, height, 0.15 * f64::from(index) - 0.8));
+    // More of them than one rope has exact contacts for.
+    let under: Vec<_> = (0..12).map(|index| rig.lay(line(row(index, RADIUS), 4))).collect();
+    let over = rig.lay(line([[0.1, 0.3, -0.85], [0.1, 0.3, 0.9]], 12));
+    rig.run(3.0);
+    let crossing = rig.samples(over).into_iter().filter(|point| point.z.abs() < 0.75);
+    assert!(least(crossing.map(|point| point.y)) > 2.0 * RADIUS);
+    assert!(under.iter().all(|&rope| least(rig.samples(rope).iter().map(|point| point.y)) > 0.9 * RADIUS));
+    assert!(rig[over].is_asleep());
 }
