@@ -119,6 +119,9 @@ pub const TAUT_MARGIN: Fx = fx!(0.0001);
 /// Rounds in which the direct solver may both free and fix rows. After them it only fixes, which
 /// must end.
 pub const PIVOT_ROUNDS: u32 = 100;
+/// The same for a rig with wires, whose rounds cost more. One that needs them all is a tangle that cannot
+/// be met, and gets no further pass.
+pub const WIRE_PIVOT_ROUNDS: u32 = 32;
 /// Rounds without progress after which it moves one row at a time, which cannot cycle.
 pub const PIVOT_PATIENCE: u32 = 3;
 

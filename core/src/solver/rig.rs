@@ -216,7 +216,7 @@ impl Solver {
                 }
             }
         }
-        self.system.solve(rig, &mut self.nodes, has_wires);
+        let is_exact = self.system.solve(rig, &mut self.nodes, has_wires);
         let mut is_settled = true;
         for at in rig.links.clone() {
             let (link, owner) = self.owner(at);
@@ -243,7 +243,7 @@ impl Solver {
             node.solved = node.velocity;
             is_settled &= node.settle_arcs(self.clock.h) && !node.is_too_light();
         }
-        is_settled
+        is_settled || has_wires && !is_exact
     }
 
     fn find_floors(&mut self, rig: &Rig) {

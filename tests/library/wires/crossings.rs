@@ -82,10 +82,13 @@ fn a_heap_of_ropes_lies_in_layers_and_sleeps() {
         |index: u8, height: f64| [-1.0, 1.0].map(|x| DVec3::new(x, height, 0.15 * f64::from(index) - 0.8));
     // More of them than one rope has exact contacts for.
     let under: Vec<_> = (0..12).map(|index| rig.lay(line(row(index, RADIUS), 4))).collect();
-    let over = rig.lay(line([[0.1, 0.3, -0.85], [0.1, 0.3, 0.9]], 12));
+    let over = rig.lay(line([[0.1, 0.1, -1.0], [0.1, 0.1, 1.05]], 14));
     rig.run(3.0);
-    let crossing = rig.samples(over).into_iter().filter(|point| point.z.abs() < 0.75);
-    assert!(least(crossing.map(|point| point.y)) > 2.0 * RADIUS);
-    assert!(under.iter().all(|&rope| least(rig.samples(rope).iter().map(|point| point.y)) > 0.9 * RADIUS));
+    for rope in under {
+        let below = rig.point(rope, Place::At(fixed(1.1)));
+        let nearest = |a: &DVec3, b: &DVec3| a.distance(below).total_cmp(&b.distance(below));
+        let above = rig.samples(over).into_iter().min_by(nearest).unwrap();
+        assert!(below.y > 0.9 * RADIUS && above.y > below.y + RADIUS, "{above} lies on {below}");
+    }
     assert!(rig[over].is_asleep());
 }

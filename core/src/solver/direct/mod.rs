@@ -25,7 +25,7 @@ use super::node::{Node, Twist};
 use crate::body::unlocked;
 
 use crate::math::raw::{mul_shift, narrow, product, scale, wide_add};
-use crate::tolerances::{PIVOT_PATIENCE, PIVOT_ROUNDS, WIRE_PIVOT_SLOP};
+use crate::tolerances::{PIVOT_PATIENCE, PIVOT_ROUNDS, WIRE_PIVOT_ROUNDS, WIRE_PIVOT_SLOP};
 use crate::{Fx, Vec3, Wide};
 
 /// A row on its bound is freed only if it errs by more than this, in m/s or rad/s.
@@ -145,8 +145,9 @@ impl System {
         &mut self.rows[block.first_row as usize..][..block.rows as usize]
     }
 
-    /// Solves a rig's rows, and applies their impulses to its nodes.
-    pub fn solve(&mut self, rig: &Rig, nodes: &mut [Node], has_wires: bool) {
+    /// Solves a rig's rows, and applies their impulses to its nodes. Tells whether that took no more
+    /// rounds than it may.
+    pub fn solve(&mut self, rig: &Rig, nodes: &mut [Node], has_wires: bool) -> bool {
         self.has_wires = has_wires;
         for row in rig.rows.clone() {
             self.scale_row(row, nodes);
@@ -164,8 +165,9 @@ impl System {
             scaled.was_free = false;
         }
         self.factor(rig.rows.clone());
-        self.pivot(rig.rows.clone());
+        let is_exact = self.pivot(rig.rows.clone());
         self.apply(rig, nodes);
+        is_exact
     }
 
     /// Solves a rig's rows as they are for other velocities, from the factors that it has.
@@ -261,14 +263,16 @@ impl System {
 
     /// Solves, and moves rows on and off their bounds until all agree. Moving them all at once is
     /// quick but can go round in a circle, so once that stops helping they move one at a time.
-    fn pivot(&mut self, rows: Range<usize>) {
+    fn pivot(&mut self, rows: Range<usize>) -> bool {
         let (mut fewest, mut patience) = (usize::MAX, PIVOT_PATIENCE);
-        for round in 0.. {
+        let mut rounds_left = if self.has_wires { WIRE_PIVOT_ROUNDS } else { PIVOT_ROUNDS };
+        loop {
             self.solve_free_rows(rows.clone());
-            let may_free = round < PIVOT_ROUNDS;
+            let may_free = rounds_left > 0;
+            rounds_left = rounds_left.saturating_sub(1);
             let wrong = self.judge_rows(rows.clone(), may_free);
             if wrong == 0 {
-                return;
+                return may_free;
             }
             if self.has_wires && may_free && self.free_near_misses(rows.clone()) {
                 self.factor(rows.clone());

@@ -128,7 +128,7 @@ impl Wires {
                         edge.is_tense && other.is_tense || edge.is_stretched || other.is_stretched;
                     let is_exact =
                         may_add && self.deserves_touch([edge, other].map(|edge| edge.points[0]), is_pressed);
-                    self.cross([edge.points, other.points], (shares, normal), is_exact, state, clock);
+                    self.cross([edge.points, other.points], (shares, normal), [is_exact, is_pressed], state, clock);
                 }
             }
         }
@@ -154,7 +154,7 @@ impl Wires {
         &mut self,
         edges: [[u32; 2]; 2],
         (shares, normal): ([Fx; 2], Vec3),
-        is_exact: bool,
+        [is_exact, is_pressed]: [bool; 2],
         state: &State,
         clock: &Clock,
     ) {
@@ -164,7 +164,7 @@ impl Wires {
             self.point(point).wire == bends[side].wire
                 && (self.point(point).along - bends[side].along).abs() < reach.times(2)
         };
-        let is_known = |touch: &Touch| match touch.other {
+        let is_known = |touch: &&Touch| match touch.other {
             Other::Rope(other) => {
                 is_at(touch.point, 0) && is_at(other, 1) || is_at(touch.point, 1) && is_at(other, 0)
             }
@@ -172,11 +172,13 @@ impl Wires {
         };
         let is_one_place =
             bends[0].wire == bends[1].wire && (bends[0].along - bends[1].along).abs() < reach.times(2);
-        if is_one_place || self.touches.iter().any(is_known) {
+        // Beside a light touch, short slack edges could still curl into the other rope.
+        let is_tense = self.touches.iter().find(is_known).map(|touch| touch.grasp.is_tense && is_pressed);
+        if is_one_place || is_tense == Some(true) {
             return;
         }
         let gap = normal.dot(bends[0].position - bends[1].position) - reach;
-        if !is_exact {
+        if !is_exact || is_tense.is_some() {
             let [a, b] = edges.map(|edge| &state.ropes[self.wire_of(edge[0]).id].props);
             // Only a deep overlap is undone, or a heap would creep.
             let sunk = (-gap - reach.over(4)).max(Fx::ZERO);
