@@ -38,7 +38,8 @@ pub(crate) struct Touch {
     pub normal: Vec3,
     /// Along the normal, averaged over the tick.
     pub force: Fx,
-    pub grasp: Grasp,
+    /// A brush has none, since it is found again in each substep.
+    pub grasp: Option<Grasp>,
 }
 
 /// A point at which a rope touches a body or a rope.
@@ -94,8 +95,9 @@ impl Rope {
         for touch in &self.touches {
             within("touches", touch.along, Fx::ZERO..=self.rest_length)?;
             each_within("touches", touch.normal, fx!(1.001))?;
-            within("touches", touch.grasp.push, Fx::ZERO..=Fx::MAX)?;
-            within("touches", touch.grasp.slip, Fx::ZERO..=MAX_SPEED)?;
+            let grasp = touch.grasp.unwrap_or_default();
+            within("touches", grasp.push, Fx::ZERO..=Fx::MAX)?;
+            within("touches", grasp.slip, Fx::ZERO..=MAX_SPEED)?;
             if let Touched::Rope(_, along) = touch.other {
                 within("touches", along, Fx::ZERO..=MAX_ROPE_LENGTH)?;
             }

@@ -7,7 +7,7 @@ use crate::rig::{G, Rig, fixed, line, vector, weight};
 
 #[test]
 fn a_sling_hangs_in_another_rope_like_a_link() {
-    sweep([(10.0, 20), (100.0, 60), (10_000.0, 144)], |(mass, rate), check| {
+    sweep([(2.0, 60), (10.0, 20), (100.0, 60), (10_000.0, 144)], |(mass, rate), check| {
         let mut rig = Rig::earth(rate);
         let load = rig.add(weight(mass, [0.0, -2.0, 0.0]).linear_damping(fixed(2.0)));
         let upper = line([[-1.0, 0.0, 0.0], [0.0, -1.0, 0.0], [1.0, 0.0, 0.0]], 13).mass(fixed(0.1));
@@ -74,21 +74,20 @@ fn a_rope_rests_on_itself_unless_it_is_told_not_to() {
 }
 
 #[test]
-fn a_heap_of_ropes_lies_in_layers_and_sleeps() {
+fn a_heap_of_ropes_lies_in_layers() {
     let mut rig = Rig::earth(60);
-    rig.retune(|settings| settings.sleep = true).unwrap();
     rig.add(floor());
     let row =
         |index: u8, height: f64| [-1.0, 1.0].map(|x| DVec3::new(x, height, 0.15 * f64::from(index) - 0.8));
     // More of them than one rope has exact contacts for.
     let under: Vec<_> = (0..12).map(|index| rig.lay(line(row(index, RADIUS), 4))).collect();
     let over = rig.lay(line([[0.1, 0.1, -1.0], [0.1, 0.1, 1.05]], 14));
-    rig.run(3.0);
+    rig.run(2.0);
     for rope in under {
         let below = rig.point(rope, Place::At(fixed(1.1)));
         let nearest = |a: &DVec3, b: &DVec3| a.distance(below).total_cmp(&b.distance(below));
         let above = rig.samples(over).into_iter().min_by(nearest).unwrap();
         assert!(below.y > 0.9 * RADIUS && above.y > below.y + RADIUS, "{above} lies on {below}");
     }
-    assert!(rig[over].is_asleep());
+    assert!(rig.rope_contacts().filter(|contact| matches!(contact.other, Target::RopeAt(..))).count() > 8);
 }

@@ -5,9 +5,11 @@
 
 use super::Wires;
 use super::touch::Other;
+use crate::rope::{Touch, Touched};
+use crate::solver::clock::Clock;
 use crate::solver::node::Node;
 use crate::tolerances::BRUSH_ROUNDS;
-use crate::{Fx, Vec3, Wide, fx};
+use crate::{Fx, RopeId, Vec3, Wide, fx};
 
 pub(super) struct Brush {
     /// The ends of the first edge and of the second.
@@ -23,6 +25,8 @@ pub(super) struct Brush {
     /// The changes made so far, along the normal and across it.
     push: Fx,
     drag: Vec3,
+    /// The mass that resists them.
+    mass: Wide,
 }
 
 impl Wires {
@@ -52,6 +56,7 @@ impl Wires {
             friction,
             push: Fx::ZERO,
             drag: Vec3::ZERO,
+            mass: least * scale,
         });
     }
 
@@ -67,8 +72,19 @@ impl Wires {
         for _ in 0..BRUSH_ROUNDS {
             brushes.iter_mut().for_each(|brush| self.solve_brush(brush, nodes));
         }
-        brushes.clear();
         self.brushes = brushes;
+    }
+
+    /// The last substep's brushes that pushed, each after its first rope.
+    pub(super) fn brushed(&self, clock: &Clock) -> impl Iterator<Item = (RopeId, Touch)> {
+        self.brushes.iter().filter(|brush| brush.push > Fx::ZERO).map(|brush| {
+            let [(rope, along), (other, place)] = [0, 2].map(|first| {
+                let [from, to] = [first, first + 1].map(|at| self.place(brush.points[at]));
+                (self.wire_of(brush.points[first]).id, from + (to - from) * brush.parts[first + 1].abs())
+            });
+            let (normal, force) = (brush.normal, (brush.mass * brush.push).times(clock.rate).to_fx());
+            (rope, Touch { along, other: Touched::Rope(other, place), normal, force, grasp: None })
+        })
     }
 
     fn solve_brush(&self, brush: &mut Brush, nodes: &mut [Node]) {

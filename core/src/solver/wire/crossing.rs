@@ -92,6 +92,7 @@ impl Wires {
     ) {
         let mut crossings = core::mem::take(&mut self.crossings);
         crossings.edges.clear();
+        self.brushes.clear();
         for wire in self.list.iter().filter(|wire| wire.meets_ropes) {
             let own_pull = Wide::from(state.ropes[wire.id].props.mass) * TENSE_ACCELERATION * clock.h;
             crossings.edges.extend(self.edges[wire.edges.clone()].iter().map(|edge| {
@@ -128,14 +129,20 @@ impl Wires {
                         edge.is_tense && other.is_tense || edge.is_stretched || other.is_stretched;
                     let is_exact =
                         may_add && self.deserves_touch([edge, other].map(|edge| edge.points[0]), is_pressed);
-                    self.cross([edge.points, other.points], (shares, normal), [is_exact, is_pressed], state, clock);
+                    self.cross(
+                        [edge.points, other.points],
+                        (shares, normal),
+                        [is_exact, is_pressed],
+                        state,
+                        clock,
+                    );
                 }
             }
         }
         self.crossings = crossings;
     }
 
-    /// Whether the wires of two points get another touch. Their first keeps them in one island.
+    /// Whether the wires of two points get another touch. They always get their first, which may have a load behind it.
     fn deserves_touch(&self, points: [u32; 2], is_pressed: bool) -> bool {
         let wires = points.map(|point| self.point(point).wire);
         let (mut counts, mut is_first) = ([0; 2], wires[0] != wires[1]);

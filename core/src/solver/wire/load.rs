@@ -21,6 +21,7 @@ impl Solver {
         wires.edges.clear();
         wires.legs.clear();
         wires.touches.clear();
+        wires.brushes.clear();
         wires.first_node = self.nodes.len();
         for (at, strand) in self.strands.iter().enumerate() {
             if nearness.is_wired(strand.id) {
@@ -115,7 +116,7 @@ impl Wires {
 
     fn resume_touches(&mut self, wire: usize, state: &State, clock: &Clock) {
         let rope = &state.ropes[self.list[wire].id];
-        for old in rope.touches.iter() {
+        for (old, grasp) in rope.touches.iter().filter_map(|old| Some((old, old.grasp?))) {
             let point = self.nearest_point(&self.list[wire], old.along);
             let other = match old.other {
                 Touched::Body(id) => state.bodies.get(id).map(|_| Other::Body(id)),
@@ -125,7 +126,7 @@ impl Wires {
             };
             if let Some(other) = other.filter(|&other| other != Other::Rope(point)) {
                 let mut touch = Touch::new(point, other, old.normal, self, state);
-                (touch.grasp, touch.push) = (old.grasp, Wide::from(old.grasp.push) * clock.h);
+                (touch.grasp, touch.push) = (grasp, Wide::from(grasp.push) * clock.h);
                 self.touches.push(touch);
             }
         }

@@ -26,7 +26,7 @@ impl Wires {
     }
 
     /// A point's place, counted from where its wire starts now.
-    fn place(&self, point: u32) -> Fx {
+    pub(super) fn place(&self, point: u32) -> Fx {
         let [start, end] = self.wire_of(point).ends.map(|end| self.point(end).along);
         self.point(point).along.clamp(start, end.max(start)) - start
     }
@@ -74,9 +74,10 @@ impl Solver {
                 other,
                 normal: touch.normal,
                 force,
-                grasp: touch.grasp,
+                grasp: Some(touch.grasp),
             });
         }
+        wires.brushed(&self.clock).for_each(|(rope, touch)| state.ropes[rope].touches.push(touch));
     }
 
     /// Changes the lengths of the ropes that were winched, and keeps awake those that are driven.
