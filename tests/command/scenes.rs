@@ -144,3 +144,22 @@ fn the_trace_shows_contacts_sleep_and_both_bodies_of_an_event() {
         assert!((found.as_f64().unwrap() / wanted - 1.0).abs() < 0.01, "{contact}");
     }
 }
+
+#[test]
+fn the_trace_shows_the_tackle_press_its_block_and_lift_four_times_its_pull() {
+    let sandbox = Sandbox::new();
+    sandbox.write("scene.toml", include_str!("../../replays/tackle.toml"));
+    let lines = trace(&sandbox, 120);
+    let number = |value: &Value| value.as_f64().unwrap();
+    let (line, weight) = (&lines[120], 4_020.0 * 9.81);
+    let contacts = line["ropes"]["fall"]["contacts"].as_array().unwrap().iter();
+    let on_block = contacts.filter(|contact| contact["on"] == "block");
+    let lift: f64 = on_block.map(|contact| -number(&contact["normal"][1]) * number(&contact["force"])).sum();
+    for (found, wanted) in [
+        (lift, weight),
+        (number(&line["attachments"]["fall:end"]["force"]), weight / 4.0),
+        (number(&line["bodies"]["load"]["velocity"][1]), 2.0 / 4.0),
+    ] {
+        assert!((found / wanted - 1.0).abs() < 0.03, "{found}, want {wanted}");
+    }
+}
