@@ -52,16 +52,14 @@ impl Header {
         self.events.push(Event { tick: self.tick + 1, kind, name: name.clone(), tag, other: None });
     }
 
-    /// The same for an event between two bodies.
-    pub fn raise_for_pair(&mut self, kind: EventKind, [a, b]: [&Body; 2]) {
-        let other = Some((b.props.name.clone(), b.props.tag));
-        self.events.push(Event {
-            tick: self.tick + 1,
-            kind,
-            name: a.props.name.clone(),
-            tag: a.props.tag,
-            other,
-        });
+    /// The same for an event between two objects.
+    pub fn raise_between(&mut self, kind: EventKind, [(name, tag), other]: [(&Name, u64); 2]) {
+        let other = Some((other.0.clone(), other.1));
+        self.events.push(Event { tick: self.tick + 1, kind, name: name.clone(), tag, other });
+    }
+
+    pub fn raise_for_pair(&mut self, kind: EventKind, bodies: [&Body; 2]) {
+        self.raise_between(kind, bodies.map(|body| (&body.props.name, body.props.tag)));
     }
 
     fn check(&self) -> Result<(), String> {

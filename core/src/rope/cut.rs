@@ -100,8 +100,8 @@ impl State {
                 }
             },
         );
-        let props = &self.ropes[id].props;
-        self.header.raise(EventKind::RopeCut(id, tail), &props.name, props.tag);
+        let pieces = [id, tail].map(|piece| &self.ropes[piece].props).map(|props| (&props.name, props.tag));
+        self.header.raise_between(EventKind::RopeCut(id, tail), pieces);
         Ok(tail)
     }
 

@@ -54,7 +54,10 @@ impl Entry {
         let cause = match (names.spawn_tick(name), self.tick) {
             (Some(spawn), None) => format!("spawns at tick {spawn}; give this a `spawn_tick` too"),
             (Some(spawn), Some(tick)) if spawn > tick => format!("spawns at tick {spawn}, after tick {tick}"),
-            (_, tick) => format!("is gone by tick {}: it, or what it held, was removed", tick.unwrap_or(0)),
+            (_, tick) => format!(
+                "is gone by tick {}: it, or what it held, was removed, or the shot that was to make it missed",
+                tick.unwrap_or(0)
+            ),
         };
         format!("`{key}` is \"{name}\", which {cause}")
     }
