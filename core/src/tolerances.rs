@@ -125,6 +125,10 @@ pub const WIRE_PIVOT_ROUNDS: u32 = 32;
 /// Rounds without progress after which it moves one row at a time, which cannot cycle.
 pub const PIVOT_PATIENCE: u32 = 3;
 
+/// The cone of a ball joint that has limits and no cone of its own, in radians. A twist has no meaning
+/// where the axes are opposed, and limits on it would fling the body there.
+pub const TWIST_CONE: Fx = fx!(2.6);
+
 /// A pose or a spin that a command gives a carried body may miss what its link allows by this much,
 /// in metres, radians or as a share. It forgives a pose that has been through 32-bit floats.
 pub const LINK_MISFIT: Fx = fx!(0.001);

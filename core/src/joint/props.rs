@@ -84,7 +84,8 @@ pub struct JointProps {
     /// The least and the greatest [angle](crate::Joint::angle) of a hinge or a ball, or
     /// [offset](crate::Joint::offset) of a slider. They do not bounce. The default is none.
     pub limits: Option<[Fx; 2]>,
-    /// The greatest angle between the two axes of a ball. The default is none.
+    /// The greatest angle between the two axes of a ball. The default is none, with which a ball that
+    /// has limits stops at 2.6 rad.
     pub cone: Option<Fx>,
     /// The torque that resists turning, in N·m, or the force that resists sliding, in newtons. A
     /// motor switches it off. The default is 0.

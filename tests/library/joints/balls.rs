@@ -75,3 +75,16 @@ fn friction_is_the_same_about_every_axis() {
         check.near("spin under 125% of the friction", twist(2.5), 0.5, 0.01);
     });
 }
+
+#[test]
+fn limits_without_a_cone_keep_the_axes_from_opposing_and_add_no_energy() {
+    sweep(SCALES, |(mass, rate), check| {
+        let mut rig = Rig::space(rate);
+        let body = rig.add(wheel(mass).angular_velocity(vec3!(5, 0.3, 0)));
+        let joint = rig.join(JointDef::ball(body, Vec3::ZERO).limits([-0.1, 0.3].map(fixed)));
+        let energy = rig.energy();
+        let seen = rig.watch(2.0, |rig| (rig.tilt(joint), rig.energy()));
+        check.near("greatest tilt", greatest(seen.iter().map(|at| at.0)), 2.6, 1e-3);
+        check.at_most("energy", greatest(seen.iter().map(|at| at.1)), 1.005 * energy);
+    });
+}

@@ -14,7 +14,7 @@ use crate::solver::direct::Row;
 use crate::solver::node::{Node, Twist, WORLD};
 use crate::tolerances::{
     ARC_MISFIT, EASING_RATE, JOINT_ARC_MISFIT, JOINT_PLAY, JOINT_SOFTNESS, RECOVERY, RECOVERY_SPEED,
-    STOP_HARDNESS,
+    STOP_HARDNESS, TWIST_CONE,
 };
 use crate::{Fx, JointKind, JointProps, Mat3, Pose, Vec3, Wide, fx};
 
@@ -60,10 +60,12 @@ impl Bearing {
         clock: &Clock,
     ) -> Self {
         let (kind, last_travel) = (coupling.kind, coupling.reading.travel);
+        let twist_cone =
+            |props: &JointProps| props.limits.filter(|_| kind == JointKind::Ball).map(|_| TWIST_CONE);
         let mut bearing = Self {
             id: Some(id),
             limits: props.and_then(|props| props.limits),
-            cone: props.and_then(|props| props.cone).map(Cone::new),
+            cone: props.and_then(|props| props.cone.or(twist_cone(props))).map(Cone::new),
             drive: props.and_then(|props| Drive::new(props, clock)),
             priority: props.map_or(0, |props| props.priority),
             first_travel: last_travel,
