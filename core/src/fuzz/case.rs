@@ -94,16 +94,20 @@ impl<G: Game> Peer<G> {
 impl<G: Game> Fuzzer<G> {
     pub(super) fn plan(&self, seed: u64, number: u64) -> Plan {
         let options = &self.options;
-        let is_generated = options.scene.is_none() && !options.has_game;
         Plan {
             seed: xxh3_64_with_seed(&number.to_le_bytes(), seed),
             ticks: options.ticks.unwrap_or(Self::TICKS),
-            is_passive: options.passive || (is_generated && number % 8 == 3),
+            is_passive: options.passive || (self.is_generated() && number % 8 == 3),
         }
     }
 
     pub(super) fn gives_commands(&self) -> bool {
-        self.options.random_commands.unwrap_or(self.options.scene.is_none() && !self.options.has_game)
+        self.options.random_commands.unwrap_or(self.is_generated())
+    }
+
+    /// Whether the world comes from the seed alone.
+    fn is_generated(&self) -> bool {
+        self.options.scene.is_none() && !self.options.has_game
     }
 
     /// Fills an empty world, and makes the game.
@@ -138,12 +142,8 @@ impl<G: Game> Fuzzer<G> {
             passive::play(world, &mut plan.dice("passive", tick));
         } else if self.gives_commands() {
             // Thinning out would take a scene or a game's world apart.
-            let is_generated = self.options.scene.is_none() && !self.options.has_game;
-            play_mix(
-                world,
-                plan.seed,
-                if is_generated { Mix::any(plan.seed) } else { Mix::crowded(plan.seed) },
-            );
+            let mix = if self.is_generated() { Mix::any(plan.seed) } else { Mix::crowded(plan.seed) };
+            play_mix(world, plan.seed, mix);
         }
         let mut dice = plan.dice("inputs", tick);
         for player in players {

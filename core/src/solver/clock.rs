@@ -45,4 +45,9 @@ impl Clock {
         let growth = x + (x * x).scaled(-1) + x * x * x / crate::wide!(6);
         Fine::from_wide(growth / (Wide::ONE + growth))
     }
+
+    /// A rate of recovery in 1/s, held to what removes half an error in a substep.
+    pub fn stable_rate(&self, rate: Fx) -> Fx {
+        rate.min(Fx::ONE.times(self.rate).half())
+    }
 }

@@ -189,8 +189,7 @@ impl Wires {
             let [a, b] = edges.map(|edge| &state.ropes[self.wire_of(edge[0]).id].props);
             // Only a deep overlap is undone, or a heap would creep.
             let sunk = (-gap - reach.over(4)).max(Fx::ZERO);
-            let leaving = sunk * a.contact_hardness.min(Fx::ONE.times(clock.rate).half())
-                - gap.max(Fx::ZERO).times(clock.rate);
+            let leaving = sunk * clock.stable_rate(a.contact_hardness) - gap.max(Fx::ZERO).times(clock.rate);
             return self.add_brush(edges, shares, normal, leaving, Friction::between(a, b).plain);
         }
         let mut is_passing = false;
@@ -244,7 +243,7 @@ impl Wires {
             if is_crossed && touch.grasp.is_tense { hardness } else { Fx::ZERO },
             clock,
         );
-        (touch.normal, touch.seeking) = (normal, -aside * hardness.min(Fx::ONE.times(clock.rate).half()));
+        (touch.normal, touch.seeking) = (normal, -aside * clock.stable_rate(hardness));
         let most_aside = if touch.points().all(|point| self.point(point).kind == Kind::Bend) {
             reach
         } else {

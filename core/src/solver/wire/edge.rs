@@ -227,7 +227,7 @@ impl Wires {
             RECOVERY_SPEED + excess[0] * CHAIN_RECOVERY_RATE,
             slip + drawing_speed(excess[1], inward, slip, clock),
         ];
-        let stiffness = stiffness.min(Fx::ONE.times(clock.rate).half());
+        let stiffness = clock.stable_rate(stiffness);
         let rates = [0, 1].map(|kind| {
             if excess[kind] * stiffness <= allowed[kind] { stiffness } else { allowed[kind] / excess[kind] }
         });

@@ -99,7 +99,7 @@ impl Touch {
 
     /// Sets the gap, and from it how fast the point may close in or must leave.
     pub fn set_gap(&mut self, gap: Fx, hardness: Fx, clock: &Clock) {
-        let recovery = (-gap * hardness.min(Fx::ONE.times(clock.rate).half())).min(CONTACT_RECOVERY_SPEED);
+        let recovery = (-gap * clock.stable_rate(hardness)).min(CONTACT_RECOVERY_SPEED);
         (self.gap, self.leaving) = (gap, if gap > Fx::ZERO { -gap.times(clock.rate) } else { recovery });
     }
 
