@@ -51,5 +51,5 @@ macro_rules! ids {
 
 ids!(BodyId "body", RopeId "rope", AttachmentId "attachment", JointId "joint");
 ids!(AnchorId "anchor", ControlId "control");
-ids!(AreaId "area");
+ids!(AreaId "area", ActorId "actor");
 ids!(HookGroupId "hook_group", LoopGroupId "loop_group");

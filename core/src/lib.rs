@@ -49,6 +49,7 @@ extern crate std;
 #[cfg(feature = "fuzz")]
 extern crate self as tautline;
 
+mod actor;
 mod anchor;
 mod area;
 mod attachment;
@@ -74,6 +75,7 @@ mod math;
 mod name;
 #[cfg(feature = "ggrs")]
 pub mod net;
+mod particles;
 mod query;
 #[cfg(feature = "std")]
 pub mod replay;
@@ -93,6 +95,7 @@ mod tolerances;
 mod tree;
 mod world;
 
+pub use actor::{Actor, ActorContact, ActorDef, ActorProps, Material};
 pub use anchor::{Anchor, AnchorDef, AnchorProps, LeaderPoints};
 pub use area::{Area, AreaDef, AreaProps, Medium};
 pub use attachment::{Attachment, AttachmentDef, AttachmentKind, AttachmentProps, Slide, Target};
@@ -102,10 +105,13 @@ pub use control::{Control, ControlDef, ControlProps, Effect};
 pub use error::Error;
 pub use event::{Event, EventKind};
 pub use geometry::{Geometry, GeometryId, GeometryView, Shape};
-pub use id::{AnchorId, AreaId, AttachmentId, BodyId, ControlId, HookGroupId, JointId, LoopGroupId, RopeId};
+pub use id::{
+    ActorId, AnchorId, AreaId, AttachmentId, BodyId, ControlId, HookGroupId, JointId, LoopGroupId, RopeId,
+};
 pub use joint::{Joint, JointDef, JointFrame, JointKind, JointProps, Motor};
 pub use math::{Fx, Mat3, NumberError, Pose, Quat, Vec3, Wide};
 pub use name::Name;
+pub use particles::ParticleSet;
 pub use query::{Filter, Hit, RopeHit};
 pub use rigging::{
     AnchoringPoint, Breakage, HookGroup, HookGroupDef, HookGroupProps, HookPair, HookState, LoopGroup,

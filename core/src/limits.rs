@@ -85,11 +85,43 @@ pub const MAX_WINCH_SPEED: Fx = fx!(100);
 /// The most points that a rope is drawn through.
 pub const MAX_DRAWN_POINTS: u32 = 4_096;
 
+/// The most segments in a rod.
+pub const MAX_ROD_SEGMENTS: u32 = 500;
+/// The least bend or twist stiffness of a rod, in N·m².
+pub const MIN_ROD_STIFFNESS: Wide = wide!(1e-6);
+/// The greatest stiffness of a rod, in N·m², and the greatest Young's modulus, in Pa.
+pub const MAX_MODULUS: Wide = wide!(1e12);
+/// The least Young's modulus, in Pa.
+pub const MIN_YOUNG: Wide = wide!(1);
+/// The greatest Poisson's ratio.
+pub const MAX_POISSON: Fx = fx!(0.49);
+/// The least bend compliance of a cloth, in 1/(N·m).
+pub const MIN_BEND_COMPLIANCE: Wide = wide!(1e-6);
+/// The greatest bend compliance of a cloth, in 1/(N·m).
+pub const MAX_BEND_COMPLIANCE: Wide = wide!(1e9);
+/// The most steps in a second that a cloth or a soft body may need. One that is stiffer, for its mass
+/// and its mesh, is refused.
+pub const MAX_STEP_RATE: u32 = 61_440;
+/// The most particles in a cloth or a soft body. It may have 8 times as many triangles or tetrahedra.
+pub const MAX_ACTOR_PARTICLES: u32 = 65_536;
+/// The most named groups of one actor.
+pub const MAX_PARTICLE_GROUPS: u32 = 256;
+/// The longest edge of a cloth or a soft body, in metres. The shortest is [`MIN_SEGMENT_LENGTH`].
+pub const MAX_EDGE_LENGTH: Fx = fx!(100);
+/// How many times longer or shorter than the mean such an edge may be.
+pub const MAX_EDGE_RATIO: u32 = 100;
+/// How many times its least height the longest edge of a triangle or a tetrahedron may be.
+pub const MAX_SLENDERNESS: u32 = 100;
+/// The most particles that one attachment holds.
+pub const MAX_HELD_PARTICLES: u32 = 4_096;
+
 /// The most bodies in a world.
 pub const MAX_BODIES: u32 = 100_000;
 /// The most ropes in a world.
 pub const MAX_ROPES: u32 = 10_000;
-/// The most rope particles in a world.
+/// The most rods, cloths and soft bodies in a world, together.
+pub const MAX_ACTORS: u32 = 10_000;
+/// The most particles in a world.
 pub const MAX_PARTICLES: u32 = 1_000_000;
 /// The most attachments in a world.
 pub const MAX_ATTACHMENTS: u32 = 50_000;

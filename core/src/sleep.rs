@@ -1,6 +1,6 @@
 //! What sleeps, and what wakes it.
 //!
-//! Bodies and ropes that touch or are tied form an island, which falls asleep and wakes as one.
+//! Bodies, ropes and actors that touch or are tied form an island, which falls asleep and wakes as one.
 //! A body that nothing can push joins no island, or the floor would join them all. It is awake
 //! while it moves and for one tick after a command changes it, and then wakes what it is bonded to.
 
@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use crate::state::State;
-use crate::{BodyId, RopeId, Target};
+use crate::{ActorId, BodyId, RopeId, Target};
 
 /// The island of something that fell asleep alone.
 pub(crate) const ALONE: u64 = u64::MAX;
@@ -46,6 +46,13 @@ impl Rest {
 pub(crate) enum Member {
     Body(BodyId),
     Rope(RopeId),
+    Actor(ActorId),
+}
+
+impl From<ActorId> for Member {
+    fn from(actor: ActorId) -> Self {
+        Self::Actor(actor)
+    }
 }
 
 impl From<BodyId> for Member {
@@ -63,9 +70,8 @@ impl From<RopeId> for Member {
 impl Target {
     pub(crate) fn member(self) -> Option<Member> {
         match self {
-            Self::World => None,
             Self::Body(body) => Some(body.into()),
-            Self::Rope(rope) | Self::RopeAt(rope, _) => Some(rope.into()),
+            _ => self.set().map(Member::from),
         }
     }
 }
@@ -87,10 +93,11 @@ impl Bond {
 impl State {
     /// Every bond but contacts between bodies.
     pub fn bonds(&self) -> impl Iterator<Item = Bond> {
-        let attachments = self.attachments.iter().filter(|(_, attachment)| attachment.acts(&self.ropes));
+        let attachments = self.attachments.iter().filter(|(_, attachment)| attachment.acts(self));
         attachments
-            .filter_map(|(_, attachment)| Some(Bond::new(attachment.rope, attachment.target.member()?)))
+            .filter_map(|(_, attachment)| Some(Bond::new(attachment.actor, attachment.target.member()?)))
             .chain(self.touching_bonds())
+            .chain(self.grazing_bonds())
             .chain(self.coupling_bonds())
             .chain(self.grip_bonds())
             .chain(self.carrying_bonds())
@@ -102,6 +109,7 @@ impl State {
             Member::Body(id) => self.bodies[id].rest,
             Member::Rope(id) if self.ropes[id].props.enabled => self.ropes[id].rest,
             Member::Rope(_) => Rest::Asleep(ALONE),
+            Member::Actor(id) => self.actors[id].rest,
         }
     }
 
@@ -110,6 +118,7 @@ impl State {
             Member::Body(id) => self.bodies[id].rest = rest,
             Member::Rope(id) if self.ropes[id].props.enabled => self.ropes[id].rest = rest,
             Member::Rope(_) => {}
+            Member::Actor(id) => self.actors[id].rest = rest,
         }
     }
 
@@ -118,6 +127,7 @@ impl State {
         match member {
             Member::Body(id) => self.bodies[id].is_dynamic(),
             Member::Rope(id) => self.ropes[id].props.enabled,
+            Member::Actor(_) => true,
         }
     }
 
@@ -158,5 +168,6 @@ impl State {
         self.bodies.change_where(|body| wakes(body.rest), |body| body.rest = Rest::STIRRED);
         self.ropes
             .change_where(|rope| rope.props.enabled && wakes(rope.rest), |rope| rope.rest = Rest::STIRRED);
+        self.actors.change_where(|actor| wakes(actor.rest), |actor| actor.rest = Rest::STIRRED);
     }
 }

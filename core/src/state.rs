@@ -13,8 +13,8 @@ use crate::limits::MAX_PARTICLES;
 use crate::macros::reusing_clone;
 use crate::store::{Part, Store};
 use crate::{
-    Anchor, Area, Attachment, Body, Control, Error, Event, EventKind, HookGroup, Joint, LoopGroup, Name,
-    Rope, Settings,
+    Actor, Anchor, Area, Attachment, Body, Control, Error, Event, EventKind, HookGroup, Joint, LoopGroup,
+    Name, Rope, Settings,
 };
 
 /// A 128-bit hash of all of a world's state. It prints as 32 hexadecimal digits.
@@ -104,6 +104,7 @@ state! {
     contacts: Ledger,
     resting_contacts: Ledger,
     ropes: Store<Rope>,
+    actors: Store<Actor>,
     attachments: Store<Attachment>,
     joints: Store<Joint>,
     anchors: Indexed<Anchor>,
@@ -123,7 +124,8 @@ impl State {
 
     /// Refuses `more` particles if the world has no room for them.
     pub fn check_particle_room(&self, more: usize) -> Result<(), Error> {
-        let count = self.ropes.iter().map(|(_, rope)| rope.positions.len()).sum::<usize>() + more;
+        let count =
+            self.particle_sets().map(|set| self.particles(set).motion()[0].len()).sum::<usize>() + more;
         if count > MAX_PARTICLES as usize {
             return Err(Error::Full { objects: "particles", limit: MAX_PARTICLES });
         }
@@ -145,8 +147,12 @@ impl State {
         for (_, rope) in self.ropes.iter() {
             rope.check().map_err(|fault| fault.of("rope", &rope.props.name))?;
         }
+        self.check_particle_room(0)?;
+        for actor in self.actors.values_mut() {
+            actor.adopt().map_err(|fault| fault.of(actor.props.material.kind(), &actor.props.name))?;
+        }
         for (_, attachment) in self.attachments.iter() {
-            let checked = attachment.check(&self.bodies, &self.ropes);
+            let checked = attachment.check(self);
             checked.map_err(|fault| fault.of("attachment", &attachment.props.name))?;
         }
         for (_, joint) in self.joints.iter() {
@@ -155,7 +161,6 @@ impl State {
         self.check_anchors()?;
         self.check_controls()?;
         self.check_areas()?;
-        self.check_rigging()?;
-        self.check_particle_room(0)
+        self.check_rigging()
     }
 }

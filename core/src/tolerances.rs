@@ -32,6 +32,8 @@ pub const AUDIBLE_SPEED: Fx = fx!(0.02);
 
 /// How many gusts a rope draws in a second.
 pub const GUST_RATE: u32 = 4;
+/// A cloth's drag along its faces, as a share of that across them. It is what makes a flag stream.
+pub const SKIN_DRAG: Fx = fx!(0.1);
 /// Water lifts a rope with at most this many times its weight.
 pub const ROPE_BUOYANCY: Fx = fx!(30);
 
@@ -98,6 +100,30 @@ pub const BRUSH_ROUNDS: u32 = 4;
 pub const TENSE_ACCELERATION: Fx = fx!(30);
 /// The most contacts of one vertex.
 pub const MOST_TOUCHES: usize = 4;
+
+/// The fewest steps that a cloth takes in a second. Its floors fall with the square of this.
+pub const CLOTH_STEP_RATE: u32 = 1920;
+/// The same for a soft body.
+pub const SOFT_STEP_RATE: u32 = 480;
+/// How far the bound on the fastest ringing of folds, and of tetrahedra, turns in a step, in radians.
+/// All that acts on a particle must stay under 1.63 together, as a root of the sum of squares.
+pub const FOLD_TURN: Fx = fx!(0.75);
+pub const FLESH_TURN: Fx = fx!(1.45);
+/// The most that a load multiplies the stiffness of a cloth's thread by.
+pub const MOST_HARDENING: Fx = fx!(4_000_000);
+/// A thread hardens above this elastic strain, and softens below a third of it. Less raises the floors.
+pub const THREAD_STRAIN: Fx = fx!(0.005);
+/// The same for the spring by which a mesh's particle hangs on its knot, in metres.
+pub const MOORING_STRETCH: Fx = fx!(0.005);
+/// How fast both soften, and how fast they give and take that back, in 1/s.
+pub const SOFTENING_RATE: Fx = fx!(20);
+pub const GIVING_RATE: Fx = fx!(30);
+/// Neither hardens beyond what gives its island's whole mass this acceleration, in m/s².
+pub const BORNE_ACCELERATION: Fx = fx!(200);
+/// An actor this near a body gets a contact even if nothing moves them together, in metres.
+pub const GRAZE_MARGIN: Fx = fx!(0.004);
+/// The rate at which an actor's overlap with a body is removed, in 1/s.
+pub const GRAZE_RECOVERY_RATE: Fx = fx!(20);
 
 /// The turn in a substep, in radians, beyond which a light body in a heavy load path is braked.
 pub const FOLLOWED_TURN: Fx = fx!(0.25);

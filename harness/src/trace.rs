@@ -30,6 +30,9 @@ pub fn write_line(out: &mut impl Write, world: &World) -> Result<()> {
         "hash": world.hash().to_string(),
         "bodies": ByName(world.bodies().map(|(id, body)| (id, &body.props().name, body))),
         "ropes": ropes::Ropes(world),
+        "rods": actors::Actors(world, "rod"),
+        "cloths": actors::Actors(world, "cloth"),
+        "soft_bodies": actors::Actors(world, "soft_body"),
         "attachments": ByName(world.attachments().map(|(id, tie)| (id, &tie.props().name, tie))),
         "joints": ByName(world.joints().map(|(id, joint)| (id, &joint.props().name, joint))),
         "contacts": Contacts(world),
@@ -73,6 +76,7 @@ macro_rules! json {
 }
 
 // After the macros, which it uses.
+mod actors;
 mod rigging;
 mod ropes;
 

@@ -29,7 +29,7 @@ fn names_and_tags_stay_with_their_objects() {
     assert_eq!([world[body].props().tag, world[rope].props().tag, world[knot].props().tag], [u64::MAX, 2, 3]);
     assert_eq!((world.find_body("bucket"), world.find_body("knot")), (Some(body), None));
     assert_eq!((world.find_rope("起重機"), world.find_attachment("knot")), (Some(rope), Some(knot)));
-    assert_eq!((world[knot].rope(), world[knot].target()), (rope, Target::Body(body)));
+    assert_eq!((world[knot].actor(), world[knot].target()), (rope.into(), Target::Body(body)));
 }
 
 #[test]

@@ -92,7 +92,8 @@ fn exercise(mut world: World, seed: u64) -> Result<Snapshot, Error> {
     play(&mut world, seed);
     world.step();
     for (_, attachment) in world.attachments() {
-        let rope = &world[attachment.rope()];
+        let tautline::ParticleSet::Rope(rope) = attachment.actor() else { continue };
+        let rope = &world[rope];
         assert!(
             attachment
                 .places()

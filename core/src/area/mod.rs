@@ -2,17 +2,18 @@
 
 mod def;
 
+use alloc::vec::Vec;
 pub use def::{AreaDef, AreaProps, Medium};
+
 use serde::{Deserialize, Serialize};
 
 use crate::error::Checked;
 use crate::geometry::Aabb;
 use crate::limits::MAX_AREAS;
-use crate::math::Fine;
+use crate::particles::Matter;
 use crate::state::State;
 use crate::store::Stored;
-use crate::tolerances::ROPE_BUOYANCY;
-use crate::{AreaId, Body, Error, Fx, Mat3, Name, Rope, Settings, Vec3};
+use crate::{AreaId, Body, Error, Fx, Mat3, Name, ParticleSet, Rope, Vec3};
 
 /// An area's box and what fills it, ready to be asked about many points.
 #[derive(Clone, Copy, Debug)]
@@ -58,9 +59,9 @@ impl Region {
         (local.x.abs() <= half.x && local.z.abs() <= half.z && local.y >= -half.y).then(|| half.y - local.y)
     }
 
-    /// Whether it can act on a rope that lies within some bounds.
-    pub fn may_move_rope(&self, rope: &Rope, bounds: &Aabb) -> bool {
-        (self.is_water() || rope.props.air_drag() > Fx::ZERO) && self.bounds.overlaps(bounds)
+    /// Whether it can act on particles that lie within some bounds.
+    pub fn may_move_particles(&self, matter: &Matter, bounds: &Aabb) -> bool {
+        (self.is_water() || matter.air_drag() > Fx::ZERO) && self.bounds.overlaps(bounds)
     }
 
     /// Whether it can act on a body that moves by no more than `margin`.
@@ -76,18 +77,6 @@ impl Rope {
     /// The bounds of its particles at its radius.
     pub(crate) fn particle_bounds(&self) -> Aabb {
         Aabb::of_points(self.positions.iter().copied()).grown(self.props.radius)
-    }
-
-    /// Half the height over which it goes under water, for a lift of so many times its weight. That
-    /// is its radius, unless the surface would then be too stiff a spring for a substep of `h`.
-    pub(crate) fn surface_band(&self, buoyancy: Fx, gravity: Vec3, h: Fine) -> Fx {
-        self.props.radius.max((gravity.rough_length() * buoyancy * h * h).times(4))
-    }
-
-    /// The bounds within which it can feel an area.
-    pub(crate) fn exposed_bounds(&self, settings: &Settings) -> Aabb {
-        let h = Fine::recip(settings.tick_rate * settings.substep_count());
-        Aabb::of_points(self.points()).grown(self.surface_band(ROPE_BUOYANCY, settings.gravity, h))
     }
 }
 
@@ -148,14 +137,11 @@ impl State {
                 self.wake(id);
             }
         }
-        for slot in 0..self.ropes.slot_count() {
-            let is_in = |(_, rope): &(_, &Rope)| {
-                region.may_move_rope(rope, &rope.exposed_bounds(&self.header.settings))
-            };
-            if let Some((id, _)) = self.ropes.entry_at(slot).filter(is_in) {
-                self.wake(id);
-            }
-        }
+        let is_in = |&set: &ParticleSet| {
+            let particles = self.particles(set);
+            region.may_move_particles(&particles.matter(), &particles.exposed_bounds(&self.header.settings))
+        };
+        self.particle_sets().filter(is_in).collect::<Vec<_>>().into_iter().for_each(|set| self.wake(set));
     }
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Checked, require, within};
 use crate::limits::{MAX_COMPLIANCE, MAX_FORCE, MAX_WINCH_SPEED};
 use crate::macros::setters;
-use crate::{BodyId, Fx, Name, Place, RopeId, Wide};
+use crate::{ActorId, BodyId, Fx, Name, ParticleSet, Place, RopeId, Wide};
 
 /// Whether an attachment acts on its target.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -34,6 +34,43 @@ pub enum Target {
     Rope(RopeId),
     /// One particle of a rope, which may be the attached rope itself.
     RopeAt(RopeId, Place),
+    /// For each particle, the nearest particle of an actor. A gap turns with a rod's particle.
+    Actor(ActorId),
+    /// One particle of an actor, which may be the attached actor itself.
+    ActorAt(ActorId, Place),
+}
+
+impl Target {
+    /// The rope or the actor, if it is one.
+    #[inline]
+    pub(crate) fn set(self) -> Option<ParticleSet> {
+        match self {
+            Self::World | Self::Body(_) => None,
+            Self::Rope(rope) | Self::RopeAt(rope, _) => Some(rope.into()),
+            Self::Actor(actor) | Self::ActorAt(actor, _) => Some(actor.into()),
+        }
+    }
+}
+
+impl From<ParticleSet> for Target {
+    fn from(set: ParticleSet) -> Self {
+        match set {
+            ParticleSet::Rope(rope) => Self::Rope(rope),
+            ParticleSet::Actor(actor) => Self::Actor(actor),
+        }
+    }
+}
+
+impl From<ActorId> for Target {
+    fn from(actor: ActorId) -> Self {
+        Self::Actor(actor)
+    }
+}
+
+impl From<(ActorId, Place)> for Target {
+    fn from((actor, place): (ActorId, Place)) -> Self {
+        Self::ActorAt(actor, place)
+    }
 }
 
 impl From<BodyId> for Target {
@@ -103,6 +140,9 @@ pub struct AttachmentProps {
     pub order: i32,
     /// Makes it a grip that can slide along its rope. The default is that it stays in its place.
     pub slide: Option<Slide>,
+    /// Whether it also holds the orientation of a rod's or a soft body's particles, and so passes
+    /// torque. It cannot be changed. The default is false.
+    pub orientation: bool,
 }
 
 impl AttachmentProps {
@@ -130,6 +170,8 @@ impl AttachmentProps {
     }
 
     pub(crate) fn check_change_from(&self, old: &Self) -> Checked {
+        let problem = "cannot be changed: make a new attachment for that";
+        require(self.orientation == old.orientation, "orientation", problem)?;
         let problem = "can be changed, but not added or taken away: make a new attachment for that";
         require(self.slide.is_some() == old.slide.is_some(), "slide", problem)
     }
@@ -154,25 +196,32 @@ impl AttachmentProps {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct AttachmentDef {
     pub(crate) props: AttachmentProps,
-    pub(crate) rope: RopeId,
+    pub(crate) actor: ParticleSet,
     pub(crate) particles: Vec<Place>,
+    /// Stands for the particles.
+    pub(crate) group: Option<Name>,
     pub(crate) target: Target,
 }
 
 impl AttachmentDef {
-    /// Holds one particle of a rope to the world: dynamic, rigid and unbreakable.
-    pub fn new(rope: RopeId, particle: Place) -> Self {
-        Self::group(rope, [particle])
+    /// Holds one particle of a rope or an actor to the world: dynamic, rigid and unbreakable.
+    pub fn new(actor: impl Into<ParticleSet>, particle: Place) -> Self {
+        Self::group(actor, [particle])
     }
 
-    /// Holds a group of a rope's particles, each in its own place.
-    pub fn group(rope: RopeId, particles: impl IntoIterator<Item = Place>) -> Self {
-        let particles = particles.into_iter().collect();
-        Self { props: AttachmentProps::default(), rope, particles, target: Target::World }
+    /// Holds a group of particles, each in its own place.
+    pub fn group(actor: impl Into<ParticleSet>, particles: impl IntoIterator<Item = Place>) -> Self {
+        let (actor, particles) = (actor.into(), particles.into_iter().collect());
+        Self { props: AttachmentProps::default(), actor, particles, group: None, target: Target::World }
+    }
+
+    /// The same for a group that [`ActorDef::group`](crate::ActorDef::group) named.
+    pub fn named_group(actor: ActorId, name: impl Into<Name>) -> Self {
+        Self { group: Some(name.into()), ..Self::group(actor, []) }
     }
 
     setters! {
-        /// What it holds them to: a [`BodyId`], a [`RopeId`], or a rope and a [`Place`] on it.
+        /// What it holds them to: a [`BodyId`], a [`RopeId`] or an [`ActorId`], or one of those two and a [`Place`].
         target(impl Into<Target>) => target;
         /// Sets all the properties at once, such as another attachment's.
         props(AttachmentProps) => props;
@@ -190,5 +239,7 @@ impl AttachmentDef {
         order(i32) => props.order;
         /// Sets [`AttachmentProps::slide`]. It then takes hold exactly at its place, between particles too.
         slide(Slide) => props.slide;
+        /// Sets [`AttachmentProps::orientation`].
+        orientation(bool) => props.orientation;
     }
 }

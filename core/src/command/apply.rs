@@ -6,7 +6,8 @@ use crate::id::{Id, Key};
 use crate::sleep::Rest;
 use crate::state::State;
 use crate::{
-    Attachment, AttachmentDef, AttachmentId, Body, BodyId, Error, EventKind, Rope, RopeDef, RopeId, Target,
+    Attachment, AttachmentDef, AttachmentId, Body, BodyId, Error, EventKind, ParticleSet, Rope, RopeDef,
+    RopeId, Target,
 };
 
 impl State {
@@ -58,16 +59,10 @@ impl State {
                 self.lose_attachments(|attachment| attachment.target == Target::Body(id));
                 self.lose_joints(id);
             }
-            Command::RemoveRope(id) => {
-                self.ropes.find(id)?;
-                self.wake_around(id);
-                self.lose_controls(id);
-                self.lose_points(id)?;
-                self.ropes.remove(id)?;
-                self.lose_attachments(|attachment| {
-                    attachment.rope == id || attachment.target == Target::Rope(id)
-                });
-            }
+            Command::RemoveRope(id) => self.remove_particles(id.into())?,
+            Command::CreateActor(ref def) => return Ok(Some(self.create_actor(def)?.key())),
+            Command::RemoveActor(id) => self.remove_particles(id.into())?,
+            Command::RetuneActor(id, ref props) => self.retune_actor(id, props)?,
             Command::RemoveAttachment(id) => {
                 self.attachments.find(id)?;
                 self.wake_attached(id);
@@ -96,11 +91,11 @@ impl State {
             Command::Force { body, force, point, torque } => {
                 self.change_body(body, |body| body.add_force(force, point, torque))?;
             }
-            Command::SetParticle { rope, place, position, velocity } => {
-                self.change_rope(rope, |rope| rope.set_particle(place, position, velocity))?;
+            Command::SetParticle { actor, place, position, velocity } => {
+                self.change_particles(actor, |particles| particles.set_particle(place, position, velocity))?;
             }
-            Command::ParticleImpulse { rope, place, impulse } => {
-                self.change_rope(rope, |rope| rope.add_impulse(place, impulse))?;
+            Command::ParticleImpulse { actor, place, impulse } => {
+                self.change_particles(actor, |particles| particles.add_impulse(place, impulse))?;
             }
         }
         Ok(None)
@@ -119,10 +114,16 @@ impl State {
         Ok(())
     }
 
-    fn change_rope(&mut self, id: RopeId, change: impl FnOnce(&mut Rope) -> Checked) -> Result<(), Error> {
-        let rope = self.ropes.find_mut(id)?;
-        change(rope).map_err(|fault| fault.of("rope", &rope.props.name))?;
-        self.wake(id);
+    fn remove_particles(&mut self, set: ParticleSet) -> Result<(), Error> {
+        self.find_particles(set)?;
+        self.wake_around(set);
+        self.lose_controls(set);
+        self.lose_points(set)?;
+        match set {
+            ParticleSet::Rope(id) => _ = self.ropes.remove(id)?,
+            ParticleSet::Actor(id) => _ = self.actors.remove(id)?,
+        }
+        self.lose_attachments(|attachment| attachment.involves(set));
         Ok(())
     }
 
@@ -136,13 +137,12 @@ impl State {
     }
 
     pub fn create_attachment(&mut self, def: &AttachmentDef) -> Result<AttachmentId, Error> {
-        self.ropes.find(def.rope)?;
-        match def.target {
-            Target::World => {}
-            Target::Body(body) => _ = self.bodies.find(body)?,
-            Target::Rope(rope) | Target::RopeAt(rope, _) => _ = self.ropes.find(rope)?,
+        self.find_particles(def.actor)?;
+        if let Target::Body(body) = def.target {
+            self.bodies.find(body)?;
         }
-        let attachment = Attachment::new(def, self.header.serials, &self.bodies, &self.ropes);
+        def.target.set().map(|set| self.find_particles(set)).transpose()?;
+        let attachment = Attachment::new(def, self.header.serials, self);
         let id =
             self.attachments.insert(attachment.map_err(|fault| fault.of("attachment", &def.props.name))?)?;
         self.header.serials += 1;
@@ -152,7 +152,7 @@ impl State {
 
     fn wake_attached(&mut self, id: AttachmentId) {
         let attachment = &self.attachments[id];
-        let members = [Some(attachment.rope.into()), attachment.target.member()];
+        let members = [Some(attachment.actor.into()), attachment.target.member()];
         for member in members.into_iter().flatten() {
             // A rope that is to start asleep must be able to get its attachments first.
             if self.rest(member) != Rest::DOZING {

@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::rope::PointEdit;
 use crate::{
-    AnchorDef, AnchorId, AnchorProps, AreaDef, AreaId, AreaProps, AttachmentDef, AttachmentId,
-    AttachmentProps, BodyDef, BodyId, BodyProps, ControlDef, ControlId, ControlProps, Fx, HookGroupDef,
-    HookGroupId, HookGroupProps, JointDef, JointId, JointProps, LoopGroupDef, LoopGroupId, LoopGroupProps,
-    Name, Place, Pose, RopeDef, RopeId, RopeProps, Settings, Vec3,
+    ActorDef, ActorId, ActorProps, AnchorDef, AnchorId, AnchorProps, AreaDef, AreaId, AreaProps,
+    AttachmentDef, AttachmentId, AttachmentProps, BodyDef, BodyId, BodyProps, ControlDef, ControlId,
+    ControlProps, Fx, HookGroupDef, HookGroupId, HookGroupProps, JointDef, JointId, JointProps, LoopGroupDef,
+    LoopGroupId, LoopGroupProps, Name, ParticleSet, Place, Pose, RopeDef, RopeId, RopeProps, Settings, Vec3,
 };
 
 /// One change. Replays store the variant's index, so new variants go at the end.
@@ -30,8 +30,8 @@ pub(crate) enum Command {
     CreateRope(RopeDef),
     RemoveRope(RopeId),
     RetuneRope(RopeId, RopeProps),
-    SetParticle { rope: RopeId, place: Place, position: Option<Vec3>, velocity: Option<Vec3> },
-    ParticleImpulse { rope: RopeId, place: Place, impulse: Vec3 },
+    SetParticle { actor: ParticleSet, place: Place, position: Option<Vec3>, velocity: Option<Vec3> },
+    ParticleImpulse { actor: ParticleSet, place: Place, impulse: Vec3 },
     CreateAttachment(AttachmentDef),
     RemoveAttachment(AttachmentId),
     RetuneAttachment(AttachmentId, AttachmentProps),
@@ -63,6 +63,9 @@ pub(crate) enum Command {
     RemoveLoopGroup(LoopGroupId),
     RetuneLoopGroup(LoopGroupId, LoopGroupProps),
     Cut(RopeId, Place, Name),
+    CreateActor(ActorDef),
+    RemoveActor(ActorId),
+    RetuneActor(ActorId, ActorProps),
 }
 
 #[cfg(feature = "std")]

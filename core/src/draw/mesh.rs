@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use glam::{DVec2, DVec3, Mat3, Mat4, Vec3};
+use glam::{DQuat, DVec2, DVec3, Mat3, Mat4, Vec3};
 
 use super::Matrix;
 use super::bones::Skin;
@@ -78,6 +78,20 @@ impl Mesh {
         for (low, high) in (later - (sides + 1)..).zip(later..later + sides) {
             self.triangles.extend([[low, low + 1, high + 1], [low, high + 1, high]]);
         }
+    }
+
+    /// Closes a tube that runs along a frame's z axis. `facing` is 1 at its end, and −1 at its start.
+    pub(super) fn add_disc(&mut self, position: DVec3, frame: DQuat, radius: f64, facing: f64, sides: u32) {
+        let center = self.vertex_count();
+        for point in [DVec2::ZERO].into_iter().chain(circle(sides).map(|(_, point)| point)) {
+            self.push(
+                position + frame * point.extend(0.0) * radius,
+                frame * DVec3::Z * facing,
+                (point + 1.0) / 2.0,
+            );
+        }
+        let fan = |rim| if facing > 0.0 { [center, rim, rim + 1] } else { [center, rim + 1, rim] };
+        self.triangles.extend((center + 1..=center + sides).map(fan));
     }
 
     /// Becomes a mesh moved by its bones' matrices, as a vertex shader would move it.

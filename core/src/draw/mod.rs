@@ -22,6 +22,7 @@
 //!
 //! docs/drawing.md lists what each style gives.
 
+mod actor;
 mod bones;
 mod line;
 mod mesh;
@@ -34,6 +35,7 @@ mod tube;
 
 use glam::{DAffine3, DMat4, DQuat, DVec3};
 
+pub use actor::ActorDrawing;
 pub use bones::Bone;
 pub use mesh::Mesh;
 pub use rope::RopeDrawing;

@@ -100,13 +100,7 @@ impl Tube<'_> {
     }
 
     fn add_cap(&self, ring: &Ring, facing: f64, mesh: &mut Mesh) {
-        let (center, sides) = (mesh.vertex_count(), self.style.sides);
-        for point in [DVec2::ZERO].into_iter().chain(circle(sides).map(|(_, point)| point)) {
-            let position = ring.station.position + ring.rotation * point.extend(0.0) * self.radius_at(ring);
-            mesh.push(position, ring.rotation * DVec3::Z * facing, (point + 1.0) / 2.0);
-        }
-        let fan = |rim| if facing > 0.0 { [center, rim, rim + 1] } else { [center, rim + 1, rim] };
-        mesh.triangles.extend((center + 1..=center + sides).map(fan));
+        mesh.add_disc(ring.station.position, ring.rotation, self.radius_at(ring), facing, self.style.sides);
         ring.skin.into_iter().for_each(|skin| mesh.bind(skin));
     }
 }

@@ -68,6 +68,9 @@ const STATES: &[(&str, Holds)] = &[
     }),
     ("rope_on_body", |world| world.rope_contacts().any(|contact| matches!(contact.other, Target::Body(_)))),
     ("rope_on_rope", |world| world.rope_contacts().any(|contact| !matches!(contact.other, Target::Body(_)))),
+    ("rod_on_body", |world| presses(world, "rod")),
+    ("cloth_on_body", |world| presses(world, "cloth")),
+    ("soft_body_on_body", |world| presses(world, "soft_body")),
     ("sensor_entered", |world| world.contacts().any(|contact| contact.is_sensor())),
 ];
 const WOKE: &str = "body_woke";
@@ -76,6 +79,10 @@ const SHAPES: [&str; 8] =
 
 fn sleeps(body: &Body) -> bool {
     body.is_dynamic() && body.is_asleep()
+}
+
+fn presses(world: &World, kind: &str) -> bool {
+    world.actor_contacts().any(|contact| world[contact.actor].props().material.kind() == kind)
 }
 
 fn force_on(shape: &str) -> String {

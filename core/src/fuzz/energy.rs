@@ -33,9 +33,10 @@ impl Energy {
                 energy.kinetic += moment * rate * rate.half();
             }
         }
-        for (_, rope) in world.ropes() {
-            for (index, (&position, &velocity)) in (0..).zip(rope.particles().iter().zip(rope.velocities())) {
-                energy.add(rope.particle_mass(index), gravity, position, velocity);
+        for particles in world.state.particle_sets().map(|set| world.state.particles(set)) {
+            let [positions, velocities] = particles.motion();
+            for (index, (&position, &velocity)) in (0..).zip(positions.iter().zip(velocities)) {
+                energy.add(particles.particle_mass(index), gravity, position, velocity);
             }
         }
         energy

@@ -57,6 +57,9 @@ pub(super) fn play_mix(world: &mut World, seed: u64, mix: Mix) -> Vec<Outcome> {
     if mix.hooks && player.dice.percent(50) {
         player.rigging();
     }
+    if mix.actors && player.dice.percent(25) {
+        player.actor();
+    }
     player.thin_out(mix.most_objects);
     player.outcomes
 }
@@ -93,6 +96,7 @@ macro_rules! attempt {
 }
 
 // After the macro, which it uses.
+mod actors;
 mod anchors;
 mod hooks;
 mod joints;
@@ -178,6 +182,9 @@ impl Player<'_> {
         }
         if mix.peg {
             self.reeve();
+        }
+        if mix.actors {
+            self.make_actor();
         }
     }
 

@@ -6,8 +6,8 @@ use std::prelude::v1::*;
 use super::Dice;
 use super::shapes::{FLOOR_HEIGHT, floor, plump};
 use crate::{
-    AttachmentDef, BodyDef, BodyId, Error, Fx, JointDef, JointKind, Place, Quat, RopeDef, RopeId, Shape,
-    Vec3, World, fx, vec3,
+    ActorDef, AttachmentDef, BodyDef, BodyId, Error, Fx, JointDef, JointKind, Place, Quat, RopeDef, RopeId,
+    Shape, Vec3, World, fx, vec3,
 };
 
 /// Further than any two [`plump`] shapes can reach each other.
@@ -31,7 +31,8 @@ fn furnish(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
     // One scale of mass, or a heavy thing's losses would hide a light one's gains.
     let mass = dice.pick(&[fx!(0.1), fx!(10), fx!(1_000)]);
     let mut builder = Builder { world, dice, mass };
-    match builder.dice.below(4) {
+    match builder.dice.below(5) {
+        4 => builder.actor(),
         0 => builder.pile(),
         1 => builder.limb(),
         2 => builder.pendulum(),
@@ -111,6 +112,37 @@ impl Builder<'_> {
             self.world.create_attachment(AttachmentDef::new(rope, place).target(load))?;
         }
         Ok(())
+    }
+
+    /// A rod, a cloth or a soft body falls on the floor or swings on a pin, and a load hangs on it or lands on it.
+    fn actor(&mut self) -> Result<(), Error> {
+        let (start, side) = (Vec3::Y * (FLOOR_HEIGHT + fx!(1.2)), self.between(fx!(1), fx!(2)));
+        let def = match self.dice.below(3) {
+            0 => ActorDef::rod([start, start + Vec3::X * side], 2 + self.dice.below(8)),
+            1 => ActorDef::cloth_grid(start, [Vec3::X * side, Vec3::Z * side], [2 + self.dice.below(4); 2]),
+            _ => {
+                let young = self.mass * self.between(fx!(200), fx!(5_000));
+                let material = crate::Material::soft_body(young.into(), self.between(Fx::ZERO, fx!(0.4)));
+                ActorDef::soft_box(start, Vec3::splat(side.over(4)), [2 + self.dice.below(2); 3])
+                    .material(material)
+            }
+        };
+        let mass = self.mass
+            * if matches!(def.props.material.kind(), "soft_body") {
+                Fx::ONE
+            } else {
+                self.dice.pick(&[fx!(0.02), fx!(1)])
+            };
+        let id = self.world.create_actor(def.mass(mass))?;
+        let end = self.world[id].particles()[self.world[id].particles().len() - 1];
+        for place in [Place::Start, Place::End].into_iter().take(self.dice.below(3) as usize) {
+            self.world.create_attachment(AttachmentDef::new(id, place))?;
+        }
+        if self.world.attachments().count() == 1 {
+            let load = self.body(end + Vec3::Y * fx!(0.3))?;
+            return self.world.create_attachment(AttachmentDef::new(id, Place::End).target(load)).map(drop);
+        }
+        self.body(start.lerp(end, fx!(0.5)) + Vec3::Y * APART).map(drop)
     }
 
     fn bar(&mut self, position: Vec3) -> Result<BodyId, Error> {

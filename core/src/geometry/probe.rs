@@ -1,13 +1,13 @@
-//! A shape as a rope feels it: the distance from each convex piece to a point or a straight stretch,
+//! A shape as a rope or an actor feels it: the distance from each convex piece to a point or a straight stretch,
 //! and when one that moves first comes too near. All of it is in the shape's own space.
 //!
 //! The distance to a convex piece is a convex function, so each tangent of it is a plane that the
 //! piece lies behind. The searches here only ever step up to such planes.
 
 use super::convex::{Convex, Core};
-use super::distance::to_point;
+use super::distance::{gap, to_point};
 use super::shape::Layout;
-use super::{Aabb, Shape};
+use super::{Aabb, Shape, Workspace};
 use crate::{Fx, Pose, Vec3, Wide, fx};
 
 /// No two things in a world are farther apart.
@@ -160,6 +160,40 @@ impl Piece<'_> {
             time = (time + clear.max(safe_step)).min(Fx::ONE);
         }
         None
+    }
+
+    /// The nearest point of a stretch, as a share of it, if that is between its ends and within `reach`.
+    pub fn nearest_inside(&self, ends: [Vec3; 2], at_ends: [Surface; 2], reach: Fx) -> Option<(Fx, Surface)> {
+        let [fall, rise] =
+            [-at_ends[0].normal, at_ends[1].normal].map(|normal| normal.dot(ends[1] - ends[0]));
+        let may_reach = (at_ends[0].distance - fall).max(at_ends[1].distance - rise) < reach;
+        if fall <= Fx::ZERO || rise <= Fx::ZERO || !may_reach {
+            return None;
+        }
+        self.nearest_on(ends, at_ends, fx!(1e-6)).filter(|(_, surface)| surface.distance < reach)
+    }
+
+    /// The same for the inside of a triangle: the corners' weights, the point, and the surface there.
+    pub fn nearest_in_face(
+        &self,
+        corners @ [a, b, c]: [Vec3; 3],
+        reach: Fx,
+        workspace: &mut Workspace,
+    ) -> Option<([Fx; 3], Vec3, Surface)> {
+        let across = (b - a).cross(c - a);
+        let (normal, area) = (across.normalized()?, across.length());
+        let found = gap(&self.0, &Convex::triangle(0, corners, normal), reach, &mut workspace.expansion)?;
+        let point = found.far_point();
+        let [second, third] =
+            [(c, a), (a, b)].map(|(from, to)| (to - from).cross(point - from).dot(normal) / area);
+        let weights = [Fx::ONE - second - third, second, third];
+        let is_inside =
+            weights.iter().all(|&weight| weight > fx!(0.001)) && found.normal.dot(normal).abs() > fx!(0.99);
+        is_inside.then_some((
+            weights,
+            point,
+            Surface { normal: found.normal, distance: found.distance, hub: found.point },
+        ))
     }
 
     /// The nearest point of a stretch, as a share of it. `None` if that is on a triangle.

@@ -193,6 +193,7 @@ fn read_header(frames: &mut FrameReader<impl Read + Seek>) -> Result<Header, Err
 fn objects(state: &State) -> BTreeMap<&'static str, u64> {
     BTreeMap::from([
         ("bodies", state.bodies.iter().count() as u64),
+        ("actors", state.actors.iter().count() as u64),
         ("ropes", state.ropes.iter().count() as u64),
         ("attachments", state.attachments.iter().count() as u64),
         ("joints", state.joints.iter().count() as u64),
@@ -215,6 +216,9 @@ fn label(command: &Command) -> &'static str {
         Command::SetVelocity { .. } => "set_velocity",
         Command::Impulse { .. } => "impulse",
         Command::Force { .. } => "force",
+        Command::CreateActor(_) => "create_actor",
+        Command::RemoveActor(_) => "remove_actor",
+        Command::RetuneActor(..) => "retune_actor",
         Command::CreateRope(_) => "create_rope",
         Command::RemoveRope(_) => "remove_rope",
         Command::RetuneRope(..) => "retune_rope",

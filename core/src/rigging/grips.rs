@@ -4,7 +4,7 @@ use super::{HookGroup, HookGroupProps, HookPair, Seat};
 use crate::joint::CouplingCache;
 use crate::sleep::Bond;
 use crate::state::State;
-use crate::{BodyId, HookGroupId, Quat, RopeId, Vec3, Wide};
+use crate::{BodyId, HookGroupId, ParticleSet, Quat, RopeId, Vec3, Wide};
 
 /// One hook of one group.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,14 +37,13 @@ impl<'a> Grip<'a> {
 
     /// It does not while a rope of its is disabled, or a winch has brought both points onto one particle.
     pub(super) fn acts(&self, state: &State) -> bool {
-        let mut ropes = self.seats.iter().filter_map(|seat| seat.along());
-        ropes.all(|(rope, _)| state.ropes[rope].props.enabled)
+        self.seats.iter().filter_map(|seat| seat.along()).all(|(set, _)| state.is_enabled(set))
             && !self.seats[0].is_one_with(self.seats[1], state)
     }
 
     /// Whether the hook is a particle. If not, its partner may be.
     fn hook_is_particle(&self) -> bool {
-        matches!(self.seats[0], Seat::Rope(..))
+        self.seats[0].is_particle()
     }
 
     /// The seats with a particle first, if either is one.
@@ -54,7 +53,7 @@ impl<'a> Grip<'a> {
 
     /// Whether it holds a particle to something, as an attachment does.
     pub fn is_tie(&self) -> bool {
-        self.pair().is_attached() && matches!(self.particle_first()[0], Seat::Rope(..))
+        self.pair().is_attached() && self.particle_first()[0].is_particle()
     }
 
     /// From the point that a tie holds its particle to, along that point's axes, to the particle.
@@ -121,10 +120,10 @@ impl State {
         })
     }
 
-    /// The same for a whole rope and a body. A pair can come twice.
-    pub fn unheeded_pairs(&self) -> impl Iterator<Item = (RopeId, BodyId)> {
+    /// The same for a whole rope or actor and a body. A pair can come twice.
+    pub fn unheeded_pairs(&self) -> impl Iterator<Item = (ParticleSet, BodyId)> {
         self.grips().filter_map(|grip| match grip.particle_first() {
-            [Seat::Rope(rope, _), Seat::Body(body, _)] => Some((rope, body)),
+            [particle, Seat::Body(body, _)] => Some((particle.along()?.0, body)),
             _ => None,
         })
     }

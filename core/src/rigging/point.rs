@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Checked, Fault, each_within, is_unit, require, unit_rotation, within};
 use crate::limits::{MAX_GROUP_POINTS, MAX_LABELS, MAX_NAME_BYTES, MAX_SIZE};
 use crate::macros::reusing_clone;
+use crate::particles::Particles;
 use crate::sleep::Member;
 use crate::state::State;
-use crate::{BodyId, Fx, Name, Place, Pose, RopeId, Vec3};
+use crate::{ActorId, BodyId, Fx, Name, ParticleSet, Place, Pose, RopeId, Vec3};
 
 /// Where an [`AnchoringPoint`] sits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,6 +21,8 @@ pub enum Seat {
     Body(BodyId, Pose),
     /// The particle nearest to a place, which has no orientation. A group gives it as [`Place::At`].
     Rope(RopeId, Place),
+    /// The same on a rod, a cloth or a soft body. A group gives it as [`Place::Particle`].
+    Actor(ActorId, Place),
 }
 
 impl Seat {
@@ -27,30 +30,38 @@ impl Seat {
         match self {
             Self::Body(body, _) => body.into(),
             Self::Rope(rope, _) => rope.into(),
+            Self::Actor(actor, _) => actor.into(),
         }
     }
 
-    /// The rope and the length along it, for a seat that a group holds.
-    pub(crate) fn along(self) -> Option<(RopeId, Fx)> {
+    /// The rope or the actor, and the place on it, for a seat that a group holds.
+    pub(crate) fn along(self) -> Option<(ParticleSet, Fx)> {
         match self {
-            Self::Rope(rope, Place::At(along)) => Some((rope, along)),
+            Self::Rope(rope, Place::At(along)) => Some((rope.into(), along)),
+            Self::Actor(actor, Place::Particle(index)) => Some((actor.into(), Fx::ONE.times(index))),
             _ => None,
         }
     }
 
-    pub(crate) fn particle(self, state: &State) -> Option<(RopeId, u32)> {
-        self.along().map(|(rope, along)| (rope, state.ropes[rope].particle_at(along)))
+    pub(crate) fn is_particle(self) -> bool {
+        !matches!(self, Self::Body(..))
+    }
+
+    pub(crate) fn particle(self, state: &State) -> Option<(ParticleSet, u32)> {
+        self.along().map(|(set, along)| (set, state.particles(set).particle_at(along)))
     }
 
     /// Where it is in the world, if it is on something that exists.
     pub(crate) fn find(self, state: &State) -> Option<Vec3> {
-        match self {
-            Self::Body(body, frame) => Some(state.bodies.get(body)?.pose.to_world(frame.position)),
-            Self::Rope(rope, place) => {
-                let rope = state.ropes.get(rope)?;
-                Some(rope.positions[rope.particle("particle", place).ok()? as usize])
-            }
-        }
+        let (set, place) = match self {
+            Self::Body(body, frame) => return Some(state.bodies.get(body)?.pose.to_world(frame.position)),
+            Self::Rope(rope, place) => (rope.into(), place),
+            Self::Actor(actor, place) => (actor.into(), place),
+        };
+        let particles = state.get_particles(set)?;
+        let index = particles.particle("particle", place).ok()?;
+        let mooring = if let ParticleSet::Actor(id) = set { state.actors[id].mooring(index) } else { None };
+        Some(mooring.map_or(particles.motion()[0][index as usize], |mooring| mooring.position))
     }
 
     /// The same for a seat that a group holds.
@@ -73,6 +84,10 @@ impl Seat {
                 let rope = state.ropes.get(id).ok_or_else(|| Fault::new("rope", "does not exist"))?;
                 Ok(Self::Rope(id, Place::At(rope.along_particle(rope.particle("particle", place)?))))
             }
+            Self::Actor(id, place) => {
+                let actor = state.actors.get(id).ok_or_else(|| Fault::new("actor", "does not exist"))?;
+                Ok(Self::Actor(id, Place::Particle(actor.particle("particle", place)?)))
+            }
         }
     }
 
@@ -82,12 +97,14 @@ impl Seat {
             Self::Body(_, frame) => {
                 is_unit("rotation", frame.rotation).and(each_within("position", frame.position, MAX_SIZE))
             }
-            Self::Rope(..) => require(self.along().is_some(), "particle", "is not resolved"),
+            Self::Rope(..) | Self::Actor(..) => {
+                require(self.along().is_some(), "particle", "is not resolved")
+            }
         }
     }
 }
 
-/// A hook or a loop: a seat on a body or a rope, and labels that say what it may pair with.
+/// A hook or a loop: a seat on a body or a particle, and labels that say what it may pair with.
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct AnchoringPoint {
     pub(crate) seat: Option<Seat>,
@@ -107,6 +124,11 @@ impl AnchoringPoint {
         Self { seat: Some(Seat::Rope(rope, particle)), labels: Vec::new() }
     }
 
+    /// A particle of a rod, a cloth or a soft body.
+    pub fn on_actor(actor: ActorId, particle: Place) -> Self {
+        Self { seat: Some(Seat::Actor(actor, particle)), labels: Vec::new() }
+    }
+
     /// Adds a label. A hook and a loop may pair if they share one, or if either has none.
     #[must_use]
     pub fn label(mut self, label: impl Into<Name>) -> Self {
@@ -114,7 +136,7 @@ impl AnchoringPoint {
         self
     }
 
-    /// Where it sits, or `None` once its body or rope has been removed.
+    /// Where it sits, or `None` once what it sat on has been removed.
     pub fn seat(&self) -> Option<Seat> {
         self.seat
     }

@@ -3,9 +3,10 @@
 use super::pair::Stage;
 use super::{Grip, HookPair, HookState, Matcher, PairId, Partner, Seat};
 use crate::limits::MAX_SIZE;
+use crate::particles::Particles;
 use crate::state::State;
 use crate::tolerances::{SEATING_RATE, SEATING_SPEED};
-use crate::{Event, EventKind, Fx, HookGroupId, LoopGroupId, RopeId, Vec3};
+use crate::{Event, EventKind, Fx, HookGroupId, LoopGroupId, ParticleSet, Vec3};
 
 impl State {
     /// Pairs a free hook group with a free loop group that it can hook.
@@ -174,11 +175,12 @@ impl State {
                 self.change_body(body, |body| body.add_impulse(recoil, Some(position), Vec3::ZERO)).ok()
             }
             Seat::Rope(rope, place) => self.ropes[rope].add_impulse(place, recoil).ok(),
+            Seat::Actor(actor, place) => self.actors[actor].add_impulse(place, recoil).ok(),
         };
     }
 
     /// Breaks the pairs that are attached at a particle, and tells whether there were any.
-    pub fn break_pairs_at(&mut self, particle: (RopeId, u32)) -> bool {
+    pub fn break_pairs_at(&mut self, particle: (ParticleSet, u32)) -> bool {
         let held = |state: &Self| {
             let is_there = |grip: &Grip| grip.seats.iter().any(|seat| seat.particle(state) == Some(particle));
             state.grips().find(|grip| grip.is_tie() && is_there(grip)).map(|grip| grip.id)

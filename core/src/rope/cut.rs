@@ -51,7 +51,7 @@ impl Attachment {
     /// Whether a pin's particle, and its target, are beyond a cut.
     fn sides_of(&self, pin: &Pin, rope: RopeId, is_beyond: impl Fn(Fx) -> bool) -> [bool; 2] {
         [
-            self.rope == rope && is_beyond(pin.along),
+            self.actor == rope && is_beyond(pin.along),
             self.target == Target::Rope(rope) && is_beyond(pin.target_along),
         ]
     }
@@ -139,7 +139,7 @@ impl State {
         copies: Vec<Attachment>,
     ) -> Result<(), Error> {
         self.attachments.change_where(
-            |held| held.pins.len() > 1 && (held.rope == id || held.target == Target::Rope(id)),
+            |held| held.pins.len() > 1 && (held.involves(id)),
             |held| {
                 let mut pins = core::mem::take(&mut held.pins);
                 let first = held.sides_of(&pins[0], id, is_beyond);

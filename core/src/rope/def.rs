@@ -4,13 +4,13 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Checked, no_longer_than, within};
+use crate::error::{Checked, within};
 use crate::limits::{
-    MAX_DAMPING, MAX_FORCE, MAX_FRICTION, MAX_MASS, MAX_RECOVERY_RATE, MAX_SIZE, MAX_SLEEP_SPEED,
-    MAX_SOLVER_ITERATIONS, MAX_SPEED, MAX_SUBDIVISIONS, MAX_WIND_VARIATION, MIN_AXIAL_STIFFNESS, MIN_MASS,
-    MIN_RECOVERY_RATE, MIN_SIZE, MIN_TIME_STEP,
+    MAX_FORCE, MAX_FRICTION, MAX_RECOVERY_RATE, MAX_SLEEP_SPEED, MAX_SOLVER_ITERATIONS, MAX_SUBDIVISIONS,
+    MIN_AXIAL_STIFFNESS, MIN_RECOVERY_RATE, MIN_TIME_STEP,
 };
 use crate::macros::setters;
+use crate::particles::matter_of;
 use crate::tolerances::{MAX_PASSES, ROPE_STIFFNESS};
 use crate::{Fx, Name, Vec3, Winch, fx};
 
@@ -127,12 +127,7 @@ impl Default for RopeProps {
 impl RopeProps {
     pub(crate) fn check(&self) -> Checked {
         self.name.check()?;
-        within("mass", self.mass, MIN_MASS..=MAX_MASS)?;
-        within("radius", self.radius, MIN_SIZE..=MAX_SIZE)?;
-        no_longer_than("wind", self.wind, MAX_SPEED)?;
-        within("wind_variation", self.wind_variation, Fx::ZERO..=MAX_WIND_VARIATION)?;
-        within("air_resistance", self.air_resistance, Fx::ZERO..=MAX_DAMPING)?;
-        within("water_resistance", self.water_resistance, Fx::ZERO..=MAX_DAMPING)?;
+        matter_of!(self).check()?;
         within("max_force", self.max_force.unwrap_or_default(), Fx::ZERO..=MAX_FORCE)?;
         within("sleep_speed", self.sleep_speed.unwrap_or_default(), Fx::ZERO..=MAX_SLEEP_SPEED)?;
         within("solver_iterations", self.solver_iterations, MAX_PASSES..=MAX_SOLVER_ITERATIONS)?;
@@ -141,10 +136,8 @@ impl RopeProps {
         within("axial_stiffness", self.axial_stiffness.unwrap_or(Fx::ONE), MIN_AXIAL_STIFFNESS..=MAX_FORCE)?;
         within("max_subdivisions", self.max_subdivisions, 1..=MAX_SUBDIVISIONS)?;
         within("contact_hardness", self.contact_hardness, MIN_RECOVERY_RATE..=MAX_RECOVERY_RATE)?;
-        within("friction", self.friction, Fx::ZERO..=MAX_FRICTION)?;
         within("friction_pull", self.friction_pull.unwrap_or_default(), Fx::ZERO..=MAX_FRICTION)?;
-        self.start_winch.iter().chain(&self.end_winch).try_for_each(Winch::check)?;
-        within("damping", self.damping, Fx::ZERO..=MAX_DAMPING)
+        self.start_winch.iter().chain(&self.end_winch).try_for_each(Winch::check)
     }
 }
 

@@ -5,23 +5,23 @@ use alloc::format;
 use crate::error::{Checked, require, within};
 use crate::limits::{MAX_ATTACHMENTS, MAX_SIZE};
 use crate::state::State;
-use crate::store::Store;
 use crate::{
-    Attachment, AttachmentDef, AttachmentId, AttachmentKind, Error, EventKind, Filter, Fx, Name, Place, Rope,
-    RopeDef, RopeId, Target,
+    Attachment, AttachmentDef, AttachmentId, AttachmentKind, Error, EventKind, Filter, Fx, Name, ParticleSet,
+    Place, Rope, RopeDef, RopeId, Target,
 };
 
 /// For the start and the end, what to attach it to.
 pub(crate) type Binding = [Option<Target>; 2];
 
 impl Attachment {
-    /// Whether it is whole, and holds a rope's start (0) or end (1), or pulls on it as a target.
-    fn holds_end(&self, id: RopeId, end: usize, ropes: &Store<Rope>) -> bool {
-        let is_end = |along| ropes[id].particle_at(along) == [0, ropes[id].segments()][end];
-        let pulls_on_it = self.target == Target::Rope(id) && self.props.kind == AttachmentKind::Dynamic;
+    /// Whether it is whole, and holds the start (0) or end (1) of a rope or a rod, or pulls on it as a target.
+    fn holds_end(&self, id: ParticleSet, end: usize, state: &State) -> bool {
+        let line = state.particles(id);
+        let is_end = |along| line.particle_at(along) == [0, line.last_particle()][end];
+        let pulls_on_it = self.target.set() == Some(id) && self.props.kind == AttachmentKind::Dynamic;
         !self.broken
             && self.props.slide.is_none()
-            && (self.rope == id && self.pins.iter().any(|pin| is_end(pin.along))
+            && (self.actor == id && self.pins.iter().any(|pin| is_end(pin.along))
                 || pulls_on_it && self.pins.iter().any(|pin| is_end(pin.target_along)))
     }
 }
@@ -30,7 +30,7 @@ impl State {
     /// For a rope's start and end, the attachment that holds it and is updated last.
     pub fn end_attachments(&self, id: RopeId) -> [Option<AttachmentId>; 2] {
         [0, 1].map(|end| {
-            let holders = self.attachments.iter().filter(|(_, held)| held.holds_end(id, end, &self.ropes));
+            let holders = self.attachments.iter().filter(|(_, held)| held.holds_end(id.into(), end, self));
             holders.max_by_key(|(_, held)| (held.props.order, held.serial)).map(|(holder, _)| holder)
         })
     }
@@ -93,15 +93,20 @@ impl State {
         let rope = &self.ropes[id];
         let Some(most) = rope.props.max_force else { return false };
         rope.tensions.iter().chain(&rope.end_tensions).any(|&tension| tension > most)
-            && (self.release_end(id, 1) || self.release_end(id, 0))
+            && self.release_an_end(id.into())
     }
 
-    fn release_end(&mut self, id: RopeId, end: usize) -> bool {
-        let mut has_released = self.break_pairs_at((id, [0, self.ropes[id].segments()][end]));
+    /// The same for a rope or a rod that is known to have borne too much.
+    pub fn release_an_end(&mut self, id: ParticleSet) -> bool {
+        self.release_end(id, 1) || self.release_end(id, 0)
+    }
+
+    fn release_end(&mut self, id: ParticleSet, end: usize) -> bool {
+        let mut has_released = self.break_pairs_at((id, [0, self.particles(id).last_particle()][end]));
         for slot in 0..self.attachments.slot_count() {
             let Some((holder, held)) = self.attachments.entry_at(slot) else { continue };
-            let can_break = held.props.kind == AttachmentKind::Dynamic && held.acts(&self.ropes);
-            if can_break && held.holds_end(id, end, &self.ropes) {
+            let can_break = held.props.kind == AttachmentKind::Dynamic && held.acts(self);
+            if can_break && held.holds_end(id, end, self) {
                 self.header.raise(EventKind::AttachmentBroke(holder), &held.props.name, held.props.tag);
                 (self.attachments[holder].broken, has_released) = (true, true);
             }

@@ -1,11 +1,11 @@
-//! The generator of a rope's gusts. Each draw is a hash of the rope's id and a count.
+//! The generator of the gusts on a rope or an actor. Each draw is a hash of its id and a count.
 
 use serde::{Deserialize, Serialize};
 
 use crate::codec::checksum;
 use crate::id::Id;
 use crate::tolerances::GUST_RATE;
-use crate::{Fx, RopeId, RopeProps};
+use crate::{Fx, ParticleSet};
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Gust {
@@ -16,8 +16,12 @@ pub(crate) struct Gust {
 
 impl Gust {
     /// What multiplies the wind now.
-    pub fn strength(self, rope: RopeId, variation: Fx) -> Fx {
-        let words = [rope.key().slot, rope.key().generation, self.draws].map(u32::to_le_bytes);
+    pub fn strength(self, set: ParticleSet, variation: Fx) -> Fx {
+        let (slot, generation) = match set {
+            ParticleSet::Rope(id) => (id.key().slot, id.key().generation),
+            ParticleSet::Actor(id) => (!id.key().slot, id.key().generation),
+        };
+        let words = [slot, generation, self.draws].map(u32::to_le_bytes);
         let signed_share = Fx::from_bits(checksum(words.as_flattened()) as i64 >> 31);
         Fx::ONE + variation * signed_share
     }
@@ -26,12 +30,5 @@ impl Gust {
         let age = u32::from(self.age) + GUST_RATE;
         self.draws = self.draws.wrapping_add(u32::from(age >= tick_rate));
         self.age = (age % tick_rate) as u16;
-    }
-}
-
-impl RopeProps {
-    /// The rate at which the air drags it, in 1/s.
-    pub(crate) fn air_drag(&self) -> Fx {
-        if self.wind == crate::Vec3::ZERO { self.air_resistance } else { self.air_resistance.max(Fx::ONE) }
     }
 }

@@ -5,6 +5,7 @@ mod def;
 mod ends;
 mod gust;
 mod line;
+mod particles;
 mod path;
 mod places;
 mod redraw;
@@ -18,10 +19,11 @@ use alloc::vec::Vec;
 use alloc::{format, vec};
 
 pub use def::{RopeDef, RopeProps};
-use gust::Gust;
+pub(crate) use gust::Gust;
 pub(crate) use line::Bend;
 pub use line::Vertex;
-use path::{Path, share_of};
+pub(crate) use path::Path;
+use path::share_of;
 use redraw::Drawing;
 pub(crate) use redraw::PointEdit;
 use serde::{Deserialize, Serialize};
@@ -34,16 +36,18 @@ pub(crate) use touch::{Grasp, Touch, Touched};
 pub(crate) use winch::Leeway;
 pub use winch::{RopeEnd, Winch};
 
-use crate::error::{Checked, Fault, each_within, require, within};
+use crate::error::{Checked, Fault, each_within, within};
 use crate::limits::{
-    MAX_COORDINATE, MAX_DRAWN_POINTS, MAX_ROPE_LENGTH, MAX_ROPES, MAX_SEGMENTS, MAX_SPEED, MIN_SEGMENT_LENGTH,
+    MAX_DRAWN_POINTS, MAX_ROPE_LENGTH, MAX_ROPES, MAX_SEGMENTS, MAX_SPEED, MIN_SEGMENT_LENGTH,
 };
 use crate::macros::reusing_clone;
+use crate::particles::check_motion;
 use crate::sleep::Rest;
 use crate::store::Stored;
 use crate::{BodyId, Fx, RopeId, Vec3, Wide, fx};
 
-/// A place on a rope. Where a particle is needed, the nearest one is taken.
+/// A place on a rope or an actor. Where a particle is needed, the nearest one is taken. Cloth and soft
+/// bodies have only particles, of which `Start` is the first and `End` the last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Place {
@@ -230,16 +234,7 @@ impl Rope {
         self.check_bends()?;
         self.check_touches()?;
         self.check_sound().and(self.drawing.check())?;
-        for (field, values, most) in
-            [("points", &self.positions, MAX_COORDINATE), ("velocity", &self.velocities, MAX_SPEED)]
-        {
-            require(
-                values.len() == self.tensions.len() + 1,
-                field,
-                "does not have one entry for each particle",
-            )?;
-            values.iter().try_for_each(|&value| each_within(field, value, most))?;
-        }
+        check_motion([&self.positions, &self.velocities], self.tensions.len() + 1)?;
         within("points", self.drawn_points.len(), 0..=MAX_DRAWN_POINTS as usize)?;
         self.drawn_points.iter().try_for_each(|&along| within("points", along, Fx::ZERO..=self.rest_length))
     }
@@ -266,44 +261,9 @@ impl Rope {
         };
         Err(Fault::new(field, problem))
     }
-
-    /// The particle nearest to a place, or why there is no such place.
-    pub(crate) fn particle(&self, field: &'static str, place: Place) -> Checked<u32> {
-        self.along(field, place).map(|along| self.particle_at(along))
-    }
-
-    pub(crate) fn set_particle(
-        &mut self,
-        place: Place,
-        position: Option<Vec3>,
-        velocity: Option<Vec3>,
-    ) -> Checked {
-        let index = self.particle("particle", place)? as usize;
-        let (position, velocity) =
-            (position.unwrap_or(self.positions[index]), velocity.unwrap_or(self.velocities[index]));
-        each_within("position", position, MAX_COORDINATE)?;
-        each_within("velocity", velocity, MAX_SPEED)?;
-        if position != self.positions[index] {
-            let beside = [index.saturating_sub(1), index + 1].map(|at| self.along_particle(at as u32));
-            for bends in [&mut self.bends, &mut self.corners] {
-                bends.retain(|bend| bend.along <= beside[0] || bend.along >= beside[1]);
-            }
-        }
-        (self.positions[index], self.velocities[index]) = (position, velocity);
-        Ok(())
-    }
-
-    pub(crate) fn add_impulse(&mut self, place: Place, impulse: Vec3) -> Checked {
-        let index = self.particle("particle", place)?;
-        let mass = self.particle_mass(index);
-        let velocity = &mut self.velocities[index as usize];
-        *velocity =
-            (*velocity + impulse.map(|part| (Wide::from(part) / mass).to_fx())).each_at_most(MAX_SPEED);
-        Ok(())
-    }
 }
 
-fn check_length(rest_length: Fx, segments: u32) -> Checked {
+pub(crate) fn check_length(rest_length: Fx, segments: u32) -> Checked {
     if rest_length > MAX_ROPE_LENGTH {
         let problem =
             format!("makes the rope {rest_length} m long, but it may be {MAX_ROPE_LENGTH} m at most");

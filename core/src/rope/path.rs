@@ -14,7 +14,7 @@ pub(super) fn share_of(value: Fx, part: i64, whole: i64) -> Fx {
 }
 
 /// A polyline, with the distance along it to each point.
-pub(super) struct Path<'a> {
+pub(crate) struct Path<'a> {
     points: &'a [Vec3],
     pub distances: Vec<Fx>,
     pub length: Fx,
@@ -32,7 +32,7 @@ impl<'a> Path<'a> {
             length += point.distance(core::mem::replace(&mut last, point));
             distances.push(length);
         }
-        require(length > Fx::ZERO, "points", "all lie at one place, so the rope has no length")?;
+        require(length > Fx::ZERO, "points", "all lie at one place, so it has no length")?;
         if length > MAX_ROPE_LENGTH {
             return Err(Fault::new(
                 "points",

@@ -8,7 +8,7 @@ impl State {
     pub fn held_places(&self, rope: RopeId) -> impl Iterator<Item = Fx> {
         self.points_along(rope).chain(self.attachments.iter().filter(|(_, held)| !held.broken).flat_map(
             move |(_, held)| {
-                let own = held.pins.iter().filter(move |_| held.rope == rope).map(|pin| pin.along);
+                let own = held.pins.iter().filter(move |_| held.actor == rope).map(|pin| pin.along);
                 let targets = held.pins.iter().filter(move |_| held.target == Target::Rope(rope));
                 own.chain(targets.map(|pin| pin.target_along))
             },
@@ -19,12 +19,14 @@ impl State {
     /// gives the rope that will hold that material, and the length along it.
     pub fn shift_places(&mut self, rope: RopeId, moved: impl Fn(Fx) -> (RopeId, Fx)) {
         self.attachments.change_where(
-            |attachment| attachment.rope == rope || attachment.target == Target::Rope(rope),
+            |attachment| attachment.involves(rope),
             |attachment| {
-                let (is_held, is_target) = (attachment.rope == rope, attachment.target == Target::Rope(rope));
+                let (is_held, is_target) =
+                    (attachment.actor == rope, attachment.target == Target::Rope(rope));
                 for pin in &mut attachment.pins {
                     if is_held {
-                        (attachment.rope, pin.along) = moved(pin.along);
+                        let (piece, along) = moved(pin.along);
+                        (attachment.actor, pin.along) = (piece.into(), along);
                     }
                     if is_target {
                         let (piece, along) = moved(pin.target_along);

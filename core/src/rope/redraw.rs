@@ -131,8 +131,7 @@ impl State {
         let old = self.ropes.find(id)?;
         let blame = |fault: Fault| fault.of("rope", &old.props.name);
         let (mut rope, remap) = old.redrawn(index, edit).map_err(blame)?;
-        let involved =
-            self.attachments.iter().filter(|(_, held)| held.rope == id || held.target == Target::Rope(id));
+        let involved = self.attachments.iter().filter(|(_, held)| held.involves(id));
         let pins = involved.map(|(holder, held)| Ok((holder, self.moved_pins(held, (id, &rope), &remap)?)));
         let pins = pins.collect::<Checked<Vec<_>>>().map_err(blame)?;
         self.wake_around(id);
@@ -156,7 +155,7 @@ impl State {
             if held.target == Target::Rope(id) {
                 pin.target_along = rope.along_particle(nearest(pin.target_along));
             }
-            if held.rope != id {
+            if held.actor != id {
                 continue;
             }
             pin.along = match held.props.slide {

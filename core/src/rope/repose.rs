@@ -3,9 +3,8 @@
 use crate::error::{Checked, require};
 use crate::sleep::{ALONE, Rest};
 use crate::state::State;
-use crate::store::Store;
 use crate::tolerances::FREE_SLEEP_SPEED;
-use crate::{Attachment, Error, Fx, Rope, RopeDef, RopeId, RopeProps, Target, Vec3, Wide};
+use crate::{Error, Fx, Rope, RopeDef, RopeId, RopeProps, Vec3, Wide};
 
 impl RopeDef {
     pub(super) fn first_rest(&self) -> Checked<Rest> {
@@ -34,20 +33,6 @@ impl Rope {
 
     pub(crate) fn sleep_speed(&self) -> Fx {
         self.props.sleep_speed.unwrap_or(FREE_SLEEP_SPEED)
-    }
-
-    pub(crate) fn is_faster_than(&self, speed: Fx) -> bool {
-        self.velocities.iter().any(|velocity| velocity.rough_length() > speed)
-    }
-}
-
-impl Attachment {
-    /// Whether it is whole, and none of its ropes is disabled.
-    pub(crate) fn acts(&self, ropes: &Store<Rope>) -> bool {
-        let is_enabled = |rope: RopeId| ropes[rope].props.enabled;
-        !self.broken
-            && is_enabled(self.rope)
-            && !matches!(self.target, Target::Rope(rope) if !is_enabled(rope))
     }
 }
 
@@ -79,7 +64,7 @@ impl State {
         rope.cache.paths.clear();
         (rope.end_tensions, rope.rest) = ([Fx::ZERO; 2], Rest::Asleep(ALONE));
         self.attachments.change_where(
-            |held| held.rope == id || held.target == Target::Rope(id),
+            |held| held.involves(id),
             |held| {
                 held.force = Vec3::ZERO;
                 held.cache.clear();

@@ -5,6 +5,7 @@ use alloc::format;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Checked, Fault, within};
+use crate::particles::Particles;
 use crate::state::State;
 use crate::tolerances::{AUDIBLE_SPEED, SLEEP_TIME};
 use crate::{Error, EventKind, Fx, Place, Rope, RopeId, Vec3};

@@ -5,10 +5,11 @@ use serde::{Deserialize, Serialize};
 use super::Rope;
 use crate::error::{Checked, each_within, within};
 use crate::limits::{MAX_ROPE_LENGTH, MAX_SPEED};
+use crate::particles::Particles;
 use crate::sleep::{Bond, Member};
 use crate::state::State;
 use crate::tolerances::ROPE_STIFFNESS;
-use crate::{Body, BodyId, Fx, Place, RopeId, Target, Vec3, fx};
+use crate::{BodyId, Fx, Place, RopeId, Target, Vec3, fx};
 
 /// What a rope touches. That may since have been removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -61,18 +62,8 @@ pub struct RopeContact {
 }
 
 impl Rope {
-    pub(crate) fn may_touch_body(&self, id: BodyId, body: &Body) -> bool {
-        self.admits(body.props.categories, body.props.mask)
-            && !body.props.sensor
-            && !self.ignored.contains(&id)
-    }
-
     pub(crate) fn may_touch_rope(&self, other: &Self) -> bool {
-        self.admits(other.props.categories, other.props.mask) && other.props.collide
-    }
-
-    fn admits(&self, categories: u32, mask: u32) -> bool {
-        self.props.collide && self.props.categories & mask != 0 && categories & self.props.mask != 0
+        self.matter().admits(other.props.categories, other.props.mask) && other.props.collide
     }
 
     /// Whether it must be solved as a wire even if it is near nothing.

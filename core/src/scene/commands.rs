@@ -1,5 +1,6 @@
 //! The `[[command]]` tables. Each `do` has one function, which reads its keys into an action.
 
+use super::actors::{self, particle_subject};
 use super::anchors;
 use super::error::{Mistake, Read};
 use super::names::{Names, Reference};
@@ -79,8 +80,8 @@ fn set_velocity(table: &mut Table<'_>, names: &Names) -> Read<Action> {
 }
 
 fn impulse(table: &mut Table<'_>, names: &Names) -> Read<Action> {
-    if table.value("rope").is_some() {
-        return particle_impulse(table, names);
+    if let Some(subject) = particle_subject(table, names)? {
+        return particle_impulse(table, subject);
     }
     let (impulse, point) = (table.optional("impulse")?.unwrap_or_default(), table.optional("point")?);
     let angular = table.optional("angular_impulse")?.unwrap_or_default();
@@ -94,12 +95,11 @@ fn impulse(table: &mut Table<'_>, names: &Names) -> Read<Action> {
     }))
 }
 
-fn particle_impulse(table: &mut Table<'_>, names: &Names) -> Read<Action> {
-    let rope = subject(table, names, Kind::Rope)?;
+fn particle_impulse(table: &mut Table<'_>, subject: Reference) -> Read<Action> {
     let (place, impulse) = (table.required("particle")?, table.required("impulse")?);
     Ok(action(move |stage| {
-        let rope = stage.rope(&rope)?;
-        stage.run(Command::ParticleImpulse { rope, place, impulse })
+        let actor = stage.particle_set(&subject)?;
+        stage.run(Command::ParticleImpulse { actor, place, impulse })
     }))
 }
 
@@ -183,11 +183,12 @@ fn first_stride(from: Pose, goal: Pose, strides: u64) -> Pose {
 
 fn set_particle(table: &mut Table<'_>, names: &Names) -> Read<Action> {
     let (position, velocity) = (table.optional("position")?, table.optional("velocity")?);
-    let (rope, place) = (subject(table, names, Kind::Rope)?, table.required("particle")?);
+    let subject = particle_subject(table, names)?.map_or_else(|| subject(table, names, Kind::Rope), Ok)?;
+    let place = table.required("particle")?;
     table.require_any(&["position", "velocity"])?;
     Ok(action(move |stage| {
-        let rope = stage.rope(&rope)?;
-        stage.run(Command::SetParticle { rope, place, position, velocity })
+        let actor = stage.particle_set(&subject)?;
+        stage.run(Command::SetParticle { actor, place, position, velocity })
     }))
 }
 
@@ -211,6 +212,13 @@ fn set(table: &mut Table<'_>, names: &Names) -> Read<Action> {
         Kind::Body => retune!(BodyProps, body, retune_body),
         Kind::Area => retune!(AreaProps, area, retune_area),
         Kind::Rope => retune!(RopeProps, rope, retune_rope),
+        Kind::Rod | Kind::Cloth | Kind::SoftBody => {
+            let edits = actors::edits(object.kind, table).and_then(|edits| some_of(edits, table))?;
+            action(move |stage| {
+                let id = stage.actor(&object)?;
+                Ok(stage.world.retune_actor(id, |props| edits.apply(props))?)
+            })
+        }
         Kind::Attachment => retune!(AttachmentProps, attachment, retune_attachment),
         Kind::Anchor => retune!(AnchorProps, anchor, retune_anchor),
         Kind::Control => retune!(ControlProps, control, retune_control),
@@ -221,7 +229,10 @@ fn set(table: &mut Table<'_>, names: &Names) -> Read<Action> {
 }
 
 fn changes<P: Properties + 'static>(table: &mut Table<'_>) -> Read<Edits<P>> {
-    let edits = P::edits(table)?;
+    P::edits(table).and_then(|edits| some_of(edits, table))
+}
+
+fn some_of<P: 'static>(edits: Edits<P>, table: &Table<'_>) -> Read<Edits<P>> {
     table.finish()?;
     if edits.is_empty() { Err(Mistake::new(table.at, "gives no property to set")) } else { Ok(edits) }
 }

@@ -16,7 +16,7 @@ use crate::{
 const POINT: &str =
     r#"a table such as { body = "crate", position = [0, 1, 0] } or { rope = "leg", particle = "end" }"#;
 
-/// An anchoring point whose body or rope is still a name.
+/// An anchoring point whose body, rope or actor is still a name.
 struct Point {
     on: Reference,
     frame: Pose,
@@ -27,20 +27,22 @@ struct Point {
 impl Point {
     fn read(value: Value<'_>, names: &Names) -> Read<Self> {
         let mut table = value.table(POINT)?;
-        let [body, rope] = [Kind::Body, Kind::Rope]
-            .map(|kind| table.value(kind.word()).map(|name| names.refer(name, &[kind])).transpose());
+        let body = table.value("body").map(|name| names.refer(name, &[Kind::Body])).transpose();
+        let particles = super::actors::particle_subject(&mut table, names);
         let (mut frame, particle) = (Pose::IDENTITY, table.optional("particle")?);
         table.update("position", &mut frame.position)?;
         table.update("rotation", &mut frame.rotation)?;
         let labels = table.optional("labels")?.unwrap_or_default();
         table.finish()?;
         let on = body?
-            .xor(rope?)
-            .ok_or_else(|| value.mistake("needs exactly one of `body` and `rope` in a point"))?;
-        for (key, needed) in [("position", "body"), ("rotation", "body"), ("particle", "rope")] {
+            .xor(particles?)
+            .ok_or_else(|| value.mistake("needs exactly one of `body`, `rope` and `actor` in a point"))?;
+        for (key, needed) in [("position", "body"), ("rotation", "body")] {
             table.require_with(key, needed)?;
         }
-        if on.kind == Kind::Rope {
+        if on.kind == Kind::Body {
+            table.require_with("particle", "rope")?;
+        } else {
             table.required_value("particle")?;
         }
         Ok(Self { on, frame, particle, labels })
@@ -48,7 +50,10 @@ impl Point {
 
     fn find(&self, stage: &mut Stage<'_>) -> Result<AnchoringPoint, Refusal> {
         let point = match self.particle {
-            Some(particle) => AnchoringPoint::on_rope(stage.rope(&self.on)?, particle),
+            Some(particle) if self.on.kind == Kind::Rope => {
+                AnchoringPoint::on_rope(stage.rope(&self.on)?, particle)
+            }
+            Some(particle) => AnchoringPoint::on_actor(stage.actor(&self.on)?, particle),
             None => AnchoringPoint::on_body(stage.body(&self.on)?, self.frame),
         };
         Ok(self.labels.iter().cloned().fold(point, AnchoringPoint::label))

@@ -28,8 +28,10 @@
 
 // `objects` and `commands` turn each table into an action, through `table` and `value`. `load`
 // puts the actions in order, and `stage` runs them on a world.
+mod actors;
 mod anchors;
 mod areas;
+mod attachments;
 mod calls;
 mod commands;
 mod error;

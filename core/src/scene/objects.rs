@@ -7,16 +7,16 @@ use alloc::vec::Vec;
 
 use toml::de::DeValue;
 
+use super::actors;
 use super::anchors;
 use super::error::Read;
-use super::names::{Names, Reference};
-use super::stage::{Action, Kind, Object, Refusal, Stage, action};
+use super::names::Names;
+use super::stage::{Action, Kind, Object, action};
 use super::table::{Edits, Table};
 use super::value::{FromValue, Value, from_value};
 use crate::{
-    AnchorProps, AreaProps, AttachmentDef, AttachmentKind, AttachmentProps, BodyDef, BodyKind, BodyProps,
-    ControlProps, HookGroupProps, JointProps, LoopGroupProps, Name, Place, RopeDef, RopeId, RopeProps,
-    Settings, Target, Vec3,
+    ActorProps, AnchorProps, AreaProps, AttachmentKind, AttachmentProps, BodyDef, BodyKind, BodyProps,
+    ControlProps, HookGroupProps, JointProps, LoopGroupProps, Name, Place, RopeDef, RopeProps, Settings,
 };
 
 /// What `set` can change. Each key is spelt as its field.
@@ -44,7 +44,9 @@ properties! {
         sleep_speed, enabled, solver_iterations, max_time_step, stiffness, axial_stiffness, collide, collide_self,
         categories, mask, ignore_attached, push_bodies, subdivide, max_subdivisions, contact_hardness, friction,
         friction_pull, shootable, start_winch, end_winch;
-    AttachmentProps: tag, kind, compliance, break_force, order, slide;
+    ActorProps: tag, mass, radius, damping, wind, wind_variation, air_resistance, water_resistance, friction,
+        collide, categories, mask, ignore_attached, max_time_step;
+    AttachmentProps: tag, kind, compliance, break_force, order, slide, orientation;
     AnchorProps: tag, enabled, leader_points, follower_point;
     ControlProps: tag, enabled, effect;
     AreaProps: tag, medium, half_extents, position, rotation;
@@ -70,7 +72,8 @@ pub(super) fn spawn(kind: Kind, name: Name, table: &mut Table<'_>, names: &Names
         Kind::Body => body(name, table),
         Kind::Area => super::areas::area(name, table),
         Kind::Rope => rope(name, table),
-        Kind::Attachment => attachment(name, table, names),
+        Kind::Rod | Kind::Cloth | Kind::SoftBody => actors::actor(kind, name, table),
+        Kind::Attachment => super::attachments::attachment(name, table, names),
         Kind::Anchor => anchors::anchor(name, table, names),
         Kind::Control => anchors::control(name, table, names),
         Kind::Joint => super::joints::joint(name, table, names),
@@ -108,65 +111,6 @@ fn rope(name: Name, table: &mut Table<'_>) -> Read<Action> {
         stage.add(Object::Rope(id));
         Ok(())
     }))
-}
-
-fn attachment(name: Name, table: &mut Table<'_>, names: &Names) -> Read<Action> {
-    let props = AttachmentProps { name, ..AttachmentProps::edits(table)?.over_defaults() };
-    let target =
-        table.value("target").map(|value| names.refer(value, &[Kind::Body, Kind::Rope])).transpose()?;
-    let target_particle = table.optional::<Place>("target_particle")?;
-    let position = table.optional::<Vec3>("position")?;
-    let actor = names.refer(table.required_value("actor")?, &[Kind::Rope])?;
-    let particles: Vec<Place> = table.required("particles")?;
-    table.finish()?;
-    let to_rope = target.as_ref().is_some_and(|target| target.kind == Kind::Rope);
-    if let Some(value) = table.value("target_particle").filter(|_| !to_rope) {
-        return Err(value.mistake("needs a rope as the `target`"));
-    }
-    if let Some(value) = table.value("position").filter(|_| particles.len() != 1) {
-        return Err(value.mistake("can place only one particle, so `particles` must name just one"));
-    }
-    Ok(action(move |stage| {
-        let rope = stage.rope(&actor)?;
-        let target = find_target(stage, target.as_ref(), target_particle)?;
-        // A place that is off the rope is left for the attachment to refuse, under its own key.
-        if let Some(position) = position.filter(|_| stage.world[rope].distance_to(particles[0]).is_some()) {
-            stage.world.set_particle_position(rope, particles[0], position)?;
-        }
-        if stage.is_rehearsal() {
-            bring_within_reach(stage, rope, &particles, target);
-        }
-        let def = AttachmentDef::group(rope, particles.iter().copied()).target(target).props(props.clone());
-        let id = stage.world.create_attachment(def)?;
-        stage.add(Object::Attachment(id));
-        Ok(())
-    }))
-}
-
-fn find_target(
-    stage: &mut Stage<'_>,
-    target: Option<&Reference>,
-    place: Option<Place>,
-) -> Result<Target, Refusal> {
-    Ok(match (target, place) {
-        (None, _) => Target::World,
-        (Some(target), Some(place)) => Target::RopeAt(stage.rope(target)?, place),
-        (Some(target), None) if target.kind == Kind::Rope => Target::Rope(stage.rope(target)?),
-        (Some(target), None) => Target::Body(stage.body(target)?),
-    })
-}
-
-/// A rehearsal cannot know how far apart a rope and its target will be, so it assumes the best.
-fn bring_within_reach(stage: &mut Stage<'_>, rope: RopeId, particles: &[Place], target: Target) {
-    let goal = match target {
-        Target::Body(body) => Some(stage.world[body].position()),
-        Target::Rope(other) if other != rope => stage.world[other].position_at(Place::Start),
-        Target::RopeAt(other, place) => stage.world[other].position_at(place),
-        _ => None,
-    };
-    for (&place, goal) in particles.iter().zip(goal.into_iter().cycle()) {
-        _ = stage.world.set_particle_position(rope, place, goal);
-    }
 }
 
 impl FromValue for Place {

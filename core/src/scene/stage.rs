@@ -8,7 +8,7 @@ use hashbrown::{HashMap, HashSet};
 use super::names::Reference;
 use crate::command::Command;
 use crate::{
-    AnchorId, AreaId, AttachmentId, BodyId, BodyKind, ControlId, Error, Fx, HookGroupId, JointId,
+    ActorId, AnchorId, AreaId, AttachmentId, BodyId, BodyKind, ControlId, Error, Fx, HookGroupId, JointId,
     LoopGroupId, Name, RopeId, Vec3, World,
 };
 
@@ -60,7 +60,7 @@ macro_rules! kinds {
             /// The name of its tables.
             pub fn word(self) -> &'static str {
                 match self {
-                    $(Self::$kind => stringify!($one)),+
+                    $(Self::$kind => stringify!($getter)),+
                 }
             }
         }
@@ -112,6 +112,9 @@ kinds! {
     // Anchors put bodies in place, which must come before anything takes hold of those.
     Anchor(AnchorId): anchor, anchors, find_anchor, remove_anchor, anchor;
     Rope(RopeId): rope, ropes, find_rope, remove_rope, rope;
+    Rod(ActorId): actor, actors, find_actor, remove_actor, rod;
+    Cloth(ActorId): actor, actors, find_actor, remove_actor, cloth;
+    SoftBody(ActorId): actor, actors, find_actor, remove_actor, soft_body;
     Attachment(AttachmentId): attachment, attachments, find_attachment, remove_attachment, attachment;
     Joint(JointId): joint, joints, find_joint, remove_joint, joint;
     Control(ControlId): control, controls, find_control, remove_control, control;

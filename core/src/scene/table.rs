@@ -106,9 +106,13 @@ impl<P: 'static> Edits<P> {
         T: FromValue + Clone + Send + Sync + 'static,
     {
         if let Some(value) = table.optional::<T>(key)? {
-            self.0.push(Box::new(move |props| *field(props) = value.clone()));
+            self.add(move |props| *field(props) = value.clone());
         }
         Ok(())
+    }
+
+    pub fn add(&mut self, edit: impl Fn(&mut P) + Send + Sync + 'static) {
+        self.0.push(Box::new(edit));
     }
 
     pub fn is_empty(&self) -> bool {

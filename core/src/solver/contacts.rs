@@ -11,11 +11,10 @@ use super::pairs::Moving;
 use crate::math::Fine;
 
 use crate::state::State;
-use crate::store::Store;
 use crate::tolerances::{
     BURDEN_PER_ROUND, CONTACT_RATE, LIGHT_BURDEN, MAX_IMPACT_SWEEPS, MAX_RIG_ROUNDS, MAX_ROUNDS,
 };
-use crate::{Rope, Wide, wide};
+use crate::{Wide, wide};
 
 /// The acceleration, in m/s², that turns a contact's force into a mass that it bears.
 const NOMINAL_GRAVITY: Wide = wide!(10);
@@ -130,7 +129,7 @@ impl Solver {
     }
 
     /// Solves the patches. Rigs have the last word, so that joints and ropes stay exact.
-    pub(super) fn solve_contacts(&mut self, ropes: &Store<Rope>) {
+    pub(super) fn solve_contacts(&mut self) {
         let clock = self.clock;
         for round in 0..self.most_rounds() {
             self.sweep(round, |patch, velocities| patch.solve(velocities, &clock));
@@ -138,7 +137,7 @@ impl Solver {
                 let (rig, rounds) = self.touched_rigs[at];
                 // A rig costs far more than a patch, so it is solved at intervals, and always last.
                 if round < rounds && (rounds - 1 - round).is_multiple_of(rounds.div_ceil(MAX_RIG_ROUNDS)) {
-                    self.solve_rig_again(rig, ropes, round + 1 == rounds);
+                    self.solve_rig_again(rig, round + 1 == rounds);
                 }
             }
         }

@@ -9,6 +9,7 @@ use super::node::WORLD;
 use crate::body::{turn_root, unlocked};
 use crate::control::Subject;
 use crate::limits::{MAX_ANGULAR_SPEED, MAX_COORDINATE, MAX_SPEED};
+use crate::particles::Particles;
 use crate::state::State;
 use crate::store::Store;
 use crate::{Body, BodyId, ControlId, Effect, Fx, RopeId, Vec3};
@@ -119,8 +120,7 @@ impl Solver {
                 rope.velocities[index] = (rope.velocities[index] - normal * leaving).each_at_most(MAX_SPEED);
                 *mark = true;
             }
-            let first = self.knots.partition_point(|knot| knot.rope < film.rope);
-            for knot in self.knots[first..].iter().take_while(|knot| knot.rope == film.rope) {
+            for knot in &self.knots[self.layout.knots_of(film.rope.into())] {
                 self.nodes[knot.end.node as usize].position = rope.positions[knot.particle];
             }
         }

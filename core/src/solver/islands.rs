@@ -7,10 +7,11 @@ use alloc::vec::Vec;
 use super::collisions::Collisions;
 use super::pace::Pace;
 use crate::id::Id;
+use crate::particles::Particles;
 use crate::sleep::{ALONE, Bond, Lull, Member, Rest};
 use crate::state::State;
 use crate::tolerances::{CALM_TIME, FREE_SLEEP_SPEED, SLEEP_SPEED, SLEEP_TIME};
-use crate::{Body, Fx, Settings, Vec3};
+use crate::{Body, Fx, Settings, Vec3, Wide};
 
 const ASLEEP: u32 = u32::MAX;
 
@@ -33,6 +34,8 @@ struct Entry {
     is_restless: bool,
     has_rope: bool,
     size: u32,
+    /// Of the island: all that can be pushed. It is summed only in a world with actors.
+    mass: Wide,
     is_calm: bool,
     changes_pace: bool,
     rest: Rest,
@@ -41,9 +44,10 @@ struct Entry {
 #[derive(Default)]
 pub(super) struct Islands {
     entries: Vec<Entry>,
-    /// For each slot of the bodies and then of the ropes, its entry.
+    /// For each slot of the bodies, then of the ropes and then of the actors, its entry.
     places: Vec<u32>,
     first_rope: usize,
+    first_actor: usize,
     /// Entries that a kinematic body in another island could move, after that body's entry.
     driven: Vec<[u32; 2]>,
     /// In this tick, for the islands that are not calm.
@@ -63,6 +67,15 @@ fn is_fixed(member: Member, state: &State) -> bool {
     matches!(member, Member::Body(id) if state.bodies[id].is_fixed())
 }
 
+fn pushed_mass(member: Member, state: &State) -> Fx {
+    match member {
+        Member::Body(id) if !state.bodies[id].is_dynamic() => Fx::ZERO,
+        Member::Body(id) => state.bodies[id].props.mass,
+        Member::Rope(id) => state.ropes[id].props.mass,
+        Member::Actor(id) => state.actors[id].props.mass,
+    }
+}
+
 /// The speed of a body's fastest point, or a little more.
 pub(super) fn speed(body: &Body) -> Fx {
     body.velocity.rough_length()
@@ -73,6 +86,7 @@ fn is_faster(member: Member, than: Fx, state: &State) -> bool {
     match member {
         Member::Body(id) => speed(&state.bodies[id]) > than,
         Member::Rope(id) => state.ropes[id].is_faster_than(than),
+        Member::Actor(id) => state.actors[id].is_faster_than(than),
     }
 }
 
@@ -82,13 +96,21 @@ impl Islands {
         self.driven.clear();
         self.places.clear();
         self.first_rope = state.bodies.slot_count() as usize;
-        self.places.resize(self.first_rope + state.ropes.slot_count() as usize, ASLEEP);
+        self.first_actor = self.first_rope + state.ropes.slot_count() as usize;
+        self.places.resize(self.first_actor + state.actors.slot_count() as usize, ASLEEP);
         for (id, body) in state.bodies.iter() {
             // A kinematic body must not lose even the slowest velocity that it was given.
             self.add(id.into(), body.rest, if body.is_dynamic() { FREE_SLEEP_SPEED } else { Fx::ZERO });
         }
         for (id, rope) in state.ropes.iter().filter(|(_, rope)| rope.is_awake()) {
             self.add(id.into(), rope.rest, FREE_SLEEP_SPEED);
+        }
+        for (id, actor) in state.actors.iter() {
+            self.add(
+                id.into(),
+                actor.rest,
+                if actor.grazes.is_empty() { FREE_SLEEP_SPEED } else { SLEEP_SPEED },
+            );
         }
         state.bonds().for_each(|bond| self.join(bond, state));
         for found in collisions.found.iter().filter(|found| !found.contact.is_sensor) {
@@ -123,6 +145,9 @@ impl Islands {
             root.is_restless |= entry.is_restless;
             root.has_rope |= entry.has_rope;
             root.size += 1;
+            if state.actors.slot_count() > 0 {
+                root.mass += pushed_mass(entry.member, state).into();
+            }
         }
         for root in &mut self.entries {
             root.is_calm = !root.is_restless && may_be_calm(root.lull, &state.header.settings);
@@ -138,6 +163,11 @@ impl Islands {
 
     pub fn has_rope(&self, member: Member) -> bool {
         self.root(member).is_some_and(|root| root.has_rope)
+    }
+
+    /// The mass of an actor's island.
+    pub fn mass(&self, member: Member) -> Wide {
+        self.root(member).map_or(Wide::ZERO, |root| root.mass)
     }
 
     pub fn changes_pace(&self, member: Member) -> bool {
@@ -184,6 +214,7 @@ impl Islands {
             match member {
                 _ if rest.is_awake() => {}
                 Member::Rope(id) => state.ropes[id].halt(),
+                Member::Actor(id) => state.actors[id].halt(),
                 Member::Body(id) => {
                     let body = &mut state.bodies[id];
                     (body.velocity, body.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
@@ -205,9 +236,10 @@ impl Islands {
             has_moved: false,
             patience: 1,
             is_dozing: false,
-            is_restless: false,
+            is_restless: matches!(member, Member::Actor(_)),
             has_rope: matches!(member, Member::Rope(_)),
             size: 0,
+            mass: Wide::ZERO,
             is_calm: false,
             changes_pace: false,
             rest,
@@ -251,6 +283,7 @@ impl Islands {
         match member {
             Member::Body(id) => id.key().slot as usize,
             Member::Rope(id) => self.first_rope + id.key().slot as usize,
+            Member::Actor(id) => self.first_actor + id.key().slot as usize,
         }
     }
 

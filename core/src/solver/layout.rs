@@ -1,6 +1,7 @@
-//! Turns the state's ropes and attachments into knots, ties and spans for one tick.
+//! Turns the state's ropes, actors and attachments into knots, ties and spans for one tick.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use super::Solver;
 use super::chain::Segment;
@@ -8,15 +9,18 @@ use super::node::{Node, WORLD};
 use super::ropes::{Knot, Strand};
 use super::span::{End, Span};
 use super::tie::{Anchor, Holder, Role, Tie};
+use super::weather::Forces;
 use crate::attachment::Pin;
-
+use crate::rope::LEAST_MASS;
 use crate::state::State;
-use crate::{Attachment, AttachmentKind, BodyId, Fx, Rope, RopeId, Seat, Target, Vec3, Wide};
+use crate::{
+    Attachment, AttachmentKind, BodyId, Fx, ParticleSet, Quat, Rope, RopeId, Seat, Target, Vec3, Wide,
+};
 
 /// One particle of one attachment or hook. Sorting these gives each particle's update order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Hold {
-    particle: (RopeId, u32),
+    particle: (ParticleSet, u32),
     order: (i32, u64),
     holder: Holder,
 }
@@ -28,24 +32,26 @@ const HOOK_ORDER: (i32, u64) = (i32::MIN, 0);
 pub(super) struct Layout {
     holds: Vec<Hold>,
     /// The particles that are nodes, in the order of those nodes.
-    knotted: Vec<(RopeId, u32)>,
+    knotted: Vec<(ParticleSet, u32)>,
     /// For each tie that leads or drives, its update order and its index.
     pub leads: Vec<((i32, u64), usize)>,
 }
 
 impl Layout {
-    fn find_knots(&mut self, state: &State, takes_part: impl Fn(RopeId) -> bool) {
+    fn find_knots(&mut self, state: &State, takes_part: impl Fn(ParticleSet) -> bool) {
         self.holds.clear();
         self.knotted.clear();
-        for (id, attachment) in state.attachments.iter().filter(|(_, held)| {
-            takes_part(held.rope) && held.acts(&state.ropes) && held.props.slide.is_none()
-        }) {
+        for (id, attachment) in state
+            .attachments
+            .iter()
+            .filter(|(_, held)| takes_part(held.actor) && held.acts(state) && held.props.slide.is_none())
+        {
             let order = (attachment.props.order, attachment.serial);
             for (index, pin) in attachment.pins.iter().enumerate() {
-                let particle = self.knot(attachment.rope, pin.along, state);
+                let particle = self.knot(attachment.actor, pin.along, state);
                 self.holds.push(Hold { particle, order, holder: Holder::Pin(id, index) });
-                if let (Target::Rope(other), AttachmentKind::Dynamic) =
-                    (attachment.target, attachment.props.kind)
+                if let (Some(other), AttachmentKind::Dynamic) =
+                    (attachment.target.set(), attachment.props.kind)
                 {
                     self.knot(other, pin.target_along, state);
                 }
@@ -64,8 +70,12 @@ impl Layout {
                 }));
             }
         }
-        for (id, _) in state.ropes.iter().filter(|&(id, rope)| rope.segments() == 1 && takes_part(id)) {
-            self.knotted.extend([(id, 0), (id, 1)]);
+        for (id, _) in state.ropes.iter().filter(|&(id, rope)| rope.segments() == 1 && takes_part(id.into()))
+        {
+            self.knotted.extend([(id.into(), 0), (id.into(), 1)]);
+        }
+        for (id, rod) in state.actors.iter().filter(|&(id, actor)| actor.is_rod() && takes_part(id.into())) {
+            self.knotted.extend((0..rod.positions.len() as u32).map(|index| (id.into(), index)));
         }
         self.holds.sort_unstable();
         self.knotted.sort_unstable();
@@ -73,15 +83,21 @@ impl Layout {
     }
 
     /// Makes a particle a node. A span of one segment has only a path, so it needs both its ends.
-    fn knot(&mut self, id: RopeId, along: Fx, state: &State) -> (RopeId, u32) {
-        let (index, last) = (state.ropes[id].particle_at(along), state.ropes[id].segments());
-        self.knotted.push((id, index));
-        self.knotted
-            .extend([0, last].into_iter().filter(|end| end.abs_diff(index) == 1).map(|end| (id, end)));
-        (id, index)
+    fn knot(&mut self, set: ParticleSet, along: Fx, state: &State) -> (ParticleSet, u32) {
+        let index = state.particles(set).particle_at(along);
+        self.knotted.push((set, index));
+        if let Some(rope) = set.rope() {
+            let ends = [0, state.ropes[rope].segments()].into_iter();
+            self.knotted.extend(ends.filter(|end| end.abs_diff(index) == 1).map(|end| (set, end)));
+        }
+        (set, index)
     }
 
-    fn knot_index(&self, particle: (RopeId, u32)) -> usize {
+    pub fn knots_of(&self, set: ParticleSet) -> Range<usize> {
+        self.knot_index((set, 0))..self.knot_index((set, u32::MAX))
+    }
+
+    fn knot_index(&self, particle: (ParticleSet, u32)) -> usize {
         self.knotted.partition_point(|&other| other < particle)
     }
 }
@@ -91,22 +107,33 @@ impl Solver {
     pub(super) fn lay_out_ropes(
         &mut self,
         state: &State,
-        takes_part: impl Fn(RopeId) -> bool,
+        takes_part: impl Fn(ParticleSet) -> bool,
         is_wired: impl Fn(RopeId) -> bool,
     ) {
         self.attachments.clear();
         // One that has broken is written once more, to clear its force.
-        let written = |held: &Attachment| takes_part(held.rope) && (!held.broken || held.force != Vec3::ZERO);
+        let written =
+            |held: &Attachment| takes_part(held.actor) && (!held.broken || held.force != Vec3::ZERO);
         let attachments = state.attachments.iter().filter(|(_, held)| written(held));
         self.attachments.extend(attachments.map(|(id, held)| (held.props.order, held.serial, id)));
         self.attachments.sort_unstable();
         self.layout.find_knots(state, &takes_part);
         self.first_knot = self.nodes.len() as u32;
         self.knots.clear();
-        for (&(id, index), node) in self.layout.knotted.iter().zip(self.first_knot..) {
-            let (rope, end) = (&state.ropes[id], End { node, carrier: node, lever: Fx::ZERO });
-            self.knots.push(Knot::new(id, index as usize, rope.particle_mass(index), end));
-            self.nodes.push(Node::new(rope.positions[index as usize], Wide::ZERO));
+        for (&(set, index), node) in self.layout.knotted.iter().zip(self.first_knot..) {
+            let (particles, end) = (state.particles(set), End { node, carrier: node, lever: Fx::ZERO });
+            let mut knot = Knot::new(set, index as usize, particles.particle_mass(index), end);
+            let mut node = Node::new(particles.motion()[0][knot.particle], Wide::ZERO);
+            match set {
+                ParticleSet::Rope(id) => knot.borne = state.ropes[id].props.mass.into(),
+                ParticleSet::Actor(id) if state.is_rod(set) => {
+                    node.orient(&state.actors[id], knot.particle, knot.mass)
+                }
+                // A mesh's particle keeps its own mass, and hangs on its knot.
+                ParticleSet::Actor(_) => knot.mass = knot.mass.scaled(-2).max(LEAST_MASS),
+            }
+            self.knots.push(knot);
+            self.nodes.push(node);
         }
         self.list_ties(state);
         for knot in self.knots.iter().filter(|knot| knot.driver.is_none()) {
@@ -115,15 +142,14 @@ impl Solver {
         self.strands.clear();
         self.spans.clear();
         let mut segments = 0;
-        for (id, rope) in state.ropes.iter().filter(|&(id, _)| takes_part(id)) {
+        for (id, rope) in state.ropes.iter().filter(|&(id, _)| takes_part(id.into())) {
             let first_span = self.spans.len();
             if !is_wired(id) {
                 self.list_spans(id, rope, segments);
                 segments += rope.segments() as usize;
             }
-            let (fall, loss) =
-                (state.header.settings.gravity * self.clock.h, self.clock.loss(rope.props.damping));
-            self.strands.push(Strand { id, spans: first_span..self.spans.len(), fall, loss, exposure: None });
+            let forces = Forces::new(&state.header.settings, rope.props.damping, &self.clock);
+            self.strands.push(Strand { id, spans: first_span..self.spans.len(), forces });
         }
     }
 
@@ -134,7 +160,7 @@ impl Solver {
         for group in holds.chunk_by(|a, b| a.particle == b.particle) {
             let knot = self.layout.knot_index(group[0].particle);
             let node = self.first_knot + knot as u32;
-            let mut is_led = false;
+            let (mut is_led, is_rod) = (false, self.nodes[node as usize].rotor.is_some());
             for (rank, hold) in group.iter().rev().enumerate() {
                 let (anchor, manner, impulse) = match hold.holder {
                     Holder::Hook(id) => {
@@ -155,13 +181,14 @@ impl Solver {
                     && !self.nodes[anchor.node() as usize].is_movable();
                 let role = match manner {
                     (AttachmentKind::Static, _) if rank > 0 => continue,
+                    (AttachmentKind::Static, _) if is_rod => Role::Steers(Vec3::ZERO),
                     (AttachmentKind::Static, _) => Role::Drives,
                     (_, compliance) if compliance > Wide::ZERO => Role::Spring(compliance),
                     _ if is_led => Role::Overruled,
-                    _ if is_immovable => Role::Drives,
+                    _ if is_immovable && !is_rod => Role::Drives,
                     _ => Role::Leads,
                 };
-                if matches!(role, Role::Drives | Role::Leads) {
+                if matches!(role, Role::Drives | Role::Steers(_) | Role::Leads) {
                     is_led = true;
                     self.layout.leads.push((hold.order, self.ties.len()));
                 }
@@ -172,8 +199,11 @@ impl Solver {
                     }
                     _ => {}
                 }
-                let impulse = impulse.abs() * self.clock.since(state.ropes[hold.particle.0].cache.rate);
-                self.ties.push(Tie { holder: hold.holder, node, anchor, role, force: Vec3::ZERO, impulse });
+                let since =
+                    hold.particle.0.rope().map_or(Fx::ONE, |id| self.clock.since(state.ropes[id].cache.rate));
+                let (holder, impulse, turn) =
+                    (hold.holder, impulse.abs() * since, Self::turn(hold.holder, anchor, state));
+                self.ties.push(Tie { holder, node, anchor, role, turn, force: Vec3::ZERO, impulse });
             }
         }
         self.layout.holds = holds;
@@ -185,16 +215,40 @@ impl Solver {
             Target::World => Anchor::Point(pin.anchor),
             Target::Body(id) => self.body_anchor(id, pin.anchor, state),
             Target::Rope(rope) | Target::RopeAt(rope, _) => {
-                let (index, offset) = (state.ropes[rope].particle_at(pin.target_along), pin.anchor);
-                match attachment.props.kind {
-                    AttachmentKind::Static => Anchor::Particle { rope, index: index as usize, offset },
-                    AttachmentKind::Dynamic => Anchor::Knot {
-                        node: self.first_knot + self.layout.knot_index((rope, index)) as u32,
-                        offset,
-                    },
-                }
+                self.particle_anchor(rope.into(), attachment, pin, state)
+            }
+            Target::Actor(actor) | Target::ActorAt(actor, _) => {
+                self.particle_anchor(actor.into(), attachment, pin, state)
             }
         }
+    }
+
+    fn particle_anchor(&self, set: ParticleSet, attachment: &Attachment, pin: &Pin, state: &State) -> Anchor {
+        let (index, offset) = (state.particles(set).particle_at(pin.target_along), pin.anchor);
+        let node = self.first_knot + self.layout.knot_index((set, index)) as u32;
+        match attachment.props.kind {
+            _ if state.is_rod(set) => Anchor::Body { node, lever: offset },
+            AttachmentKind::Static => Anchor::Particle { set, index: index as usize, offset },
+            AttachmentKind::Dynamic => Anchor::Knot { node, offset },
+        }
+    }
+
+    /// The rotation at which a pin holds its particle, if it does, in the space of its anchor's node.
+    #[inline]
+    fn turn(holder: Holder, anchor: Anchor, state: &State) -> Option<Quat> {
+        let Holder::Pin(id, pin) = holder else { return None };
+        let (held, turn) = (&state.attachments[id], *state.attachments[id].turns.get(pin)?);
+        let is_fixed = anchor.node() == WORLD;
+        Some(if is_fixed {
+            state.target_frame(held.target, held.pins[pin].target_along).rotation * turn
+        } else {
+            turn
+        })
+    }
+
+    #[inline]
+    pub(super) fn knot_at(&self, node: u32) -> Option<&Knot> {
+        self.knots.get(node.checked_sub(self.first_knot)? as usize)
     }
 
     /// A point that is given in a body's space.
@@ -206,13 +260,13 @@ impl Solver {
     }
 
     /// The node of a particle, if it is a knot.
-    pub(super) fn knot_node(&self, particle: (RopeId, u32)) -> Option<u32> {
+    pub(super) fn knot_node(&self, particle: (ParticleSet, u32)) -> Option<u32> {
         self.layout.knotted.binary_search(&particle).ok().map(|knot| self.first_knot + knot as u32)
     }
 
     fn list_spans(&mut self, id: RopeId, rope: &Rope, first_segment: usize) {
         let (count, first_span) = (rope.segments() as usize, self.spans.len());
-        let knots = self.layout.knot_index((id, 0))..self.layout.knot_index((id, u32::MAX));
+        let knots = self.layout.knots_of(id.into());
         let stops =
             self.knots[knots].iter().map(|knot| (knot.particle, Some(knot.end))).chain([(count, None)]);
         let (mut from, lengthening) = ((0, None), self.clock.since(rope.cache.rate));

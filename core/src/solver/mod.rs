@@ -1,5 +1,6 @@
 //! Advances the state by one tick. docs/architecture.md explains the method.
 
+mod actors;
 mod chain;
 mod clock;
 mod collisions;
@@ -31,6 +32,7 @@ mod wire;
 
 use alloc::vec::Vec;
 
+use actors::Actors;
 use chain::Segment;
 use clock::Clock;
 use collisions::Collisions;
@@ -114,6 +116,7 @@ struct Solver {
     layout: Layout,
     knots: Vec<Knot>,
     first_knot: u32,
+    actors: Actors,
     strands: Vec<Strand>,
     spans: Vec<Span>,
     segments: Vec<Segment>,
@@ -144,24 +147,28 @@ impl Solver {
         self.list_followers(state, islands);
         self.lay_out_ropes(
             state,
-            |rope| islands.takes(rope.into(), pace),
+            |set| islands.takes(set.into(), pace),
             |rope| collisions.nearness.is_wired(rope),
         );
+        self.list_actors(state, islands, |actor| islands.takes(actor.into(), pace));
         self.list_controls(state, islands);
-        self.expose_ropes(state, islands);
+        self.expose_particles(state, islands);
         self.list_floats(state, islands);
-        self.place_held_particles(&mut state.ropes);
+        self.place_held_particles(state);
         self.list_joints(state);
         self.load_wires(state, &collisions.pairs, &collisions.nearness);
-        let has_wires = !self.wires.is_empty();
+        let (has_wires, has_actors) = (!self.wires.is_empty(), !self.actors.is_empty());
         if has_wires {
             self.shape_wires(state, &collisions.nearness, true);
         }
         self.arrange(state);
         self.list_patches(state, if pace.is_calm { &[] } else { &collisions.found });
         for substep in 0..self.clock.substeps {
+            let has_new_links = has_actors && self.find_touches(state, &collisions.nearness);
             if has_wires && substep > 0 {
                 self.shape_wires(state, &collisions.nearness, false);
+            }
+            if has_new_links || has_wires && substep > 0 {
                 self.arrange(state);
             }
             if !pace.is_calm {
@@ -173,13 +180,17 @@ impl Solver {
             self.push_bodies(&state.bodies);
             self.buoy_bodies(&state.bodies);
             self.damp_twists(&state.ropes);
+            self.begin_knots(state);
             self.accelerate_ropes(&mut state.ropes);
+            if has_actors {
+                self.accelerate_actors(state);
+            }
             self.warm_start_contacts();
             if has_wires {
                 self.aim_wires(state);
             }
             self.solve_rigs(&state.ropes);
-            self.solve_contacts(&state.ropes);
+            self.solve_contacts();
             if has_wires {
                 self.meet_obstacles(state, &collisions.pairs, &collisions.nearness);
                 self.tally_wires();
@@ -190,12 +201,13 @@ impl Solver {
             self.advance_bodies();
             self.advance_ropes(&mut state.ropes);
             self.advance_wires(&mut state.ropes);
+            self.advance_actors(state);
             self.relax_contacts();
             self.absorb_floors(&mut state.ropes);
             self.advance_followers(&state.bodies);
             self.follow_joints();
             self.adhere_particles(state);
-            self.place_held_particles(&mut state.ropes);
+            self.place_held_particles(state);
         }
         self.stop_tunnelling(state, collisions);
         self.store_bodies(state);
@@ -204,10 +216,12 @@ impl Solver {
         self.store_contacts(state, &mut collisions.found);
         self.store_ropes(&mut state.ropes);
         self.store_wires(state);
+        self.store_actors(state);
         self.store_clasps(state, islands);
         self.store_attachments(state);
         self.store_reels(state, islands);
         self.release_overloaded(state, islands);
+        self.release_overloaded_rods(state, islands);
         self.store_joints(state, islands);
         self.report_unrest(state, islands, pace);
     }

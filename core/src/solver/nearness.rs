@@ -1,17 +1,17 @@
-//! The broad phase of ropes: what each may touch during a tick, and so which are solved as wires.
+//! The broad phase of ropes and actors: what each may touch during a tick, and so which ropes are solved as wires.
 
 use alloc::vec::Vec;
 
 use super::islands::speed;
 use super::pairs::{Moving, Pairs};
 use crate::geometry::{Aabb, Bvh, project_point};
-use crate::id::Id;
 use crate::math::Fine;
+use crate::particles::Particles;
 use crate::rope::Touched;
 use crate::sleep::Bond;
 use crate::state::State;
 use crate::tolerances::CONTACT_MARGIN;
-use crate::{BodyId, Fx, Pose, Rope, RopeId, Target, Wide};
+use crate::{ActorId, Body, BodyId, Fx, ParticleSet, Pose, Rope, RopeId, Target, Vec3, Wide};
 
 /// A rope that collides, and how far it may get during the tick.
 #[derive(Clone, Copy)]
@@ -31,11 +31,10 @@ pub(super) struct Nearness {
     pub wired: Vec<RopeId>,
     /// Ropes that may touch, in both orders. One that may touch itself is paired with itself.
     meeting: Vec<[RopeId; 2]>,
-    /// What ropes are held to, with whether they pass through it.
-    held: Vec<(RopeId, BodyId, bool)>,
+    grazing: Vec<(ActorId, BodyId)>,
+    /// What ropes and actors are held to, with whether they pass through it.
+    held: Vec<(ParticleSet, BodyId, bool)>,
     tied: Vec<[RopeId; 2]>,
-    /// For each slot of the ropes, the speed of the fastest body that it is held to.
-    speeds: Vec<Fx>,
     extents: Vec<Extent>,
     tree: Bvh,
     edges: Vec<Aabb>,
@@ -45,6 +44,15 @@ pub(super) struct Nearness {
 /// The bounds of each stretch between two vertices, grown by a margin.
 fn edge_bounds(rope: &Rope, margin: Fx) -> impl Iterator<Item = Aabb> {
     rope.points().zip(rope.points().skip(1)).map(move |(from, to)| Aabb::of_points([from, to]).grown(margin))
+}
+
+/// Tells of bounds whether a body may come into them during the tick. `None` if it touches nothing.
+fn reach_of<'a>(body: &'a Body, state: &State, tick: Fine) -> Option<impl Fn(Aabb) -> bool + use<'a>> {
+    let (shape, inverse) = (body.collider()?, body.pose.relative(&Pose::IDENTITY));
+    let Moving { shift, swing, .. } = Moving::of(body, state.header.settings.gravity, tick);
+    Some(move |bounds: Aabb| {
+        shape.may_reach(&bounds.union(&bounds.moved(-shift)).grown(swing).placed(&inverse))
+    })
 }
 
 impl Nearness {
@@ -60,6 +68,11 @@ impl Nearness {
         self.meeting.binary_search_by_key(&id, |pair| pair[0]).is_ok()
     }
 
+    pub fn bodies_near(&self, id: ActorId) -> impl Iterator<Item = BodyId> {
+        let later = &self.grazing[self.grazing.partition_point(|pair| pair.0 < id)..];
+        later.iter().take_while(move |pair| pair.0 == id).map(|pair| pair.1)
+    }
+
     pub fn find(&mut self, state: &mut State, pairs: &Pairs, tick: Fine) {
         self.bonds.clear();
         self.blow = Fx::ZERO;
@@ -72,6 +85,7 @@ impl Nearness {
             self.find_bodies(self.extents[at], state, pairs, tick);
         }
         self.find_ropes(state);
+        self.find_grazing(state, pairs, tick);
         self.meeting.sort_unstable();
         let own = state.ropes.iter().filter(|(_, rope)| rope.is_awake() && rope.needs_wire());
         self.wired.extend(own.map(|(id, _)| id).chain(self.meeting.iter().map(|pair| pair[0])));
@@ -82,15 +96,15 @@ impl Nearness {
     fn list_holds(&mut self, state: &State) {
         self.held.clear();
         self.tied.clear();
-        self.speeds.clear();
-        self.speeds.resize(state.ropes.slot_count() as usize, Fx::ZERO);
-        for (_, held) in state.attachments.iter().filter(|(_, held)| held.acts(&state.ropes)) {
-            let ignores = |id: RopeId| state.ropes[id].props.ignore_attached;
-            self.wired.extend(held.props.slide.map(|_| held.rope));
-            match held.target {
-                Target::Body(body) => self.held.push((held.rope, body, ignores(held.rope))),
-                Target::Rope(other) if other != held.rope && (ignores(held.rope) || ignores(other)) => {
-                    self.tied.push([held.rope.min(other), held.rope.max(other)]);
+        for (_, held) in state.attachments.iter().filter(|(_, held)| held.acts(state)) {
+            let ignores = |set: ParticleSet| state.particles(set).matter().ignore_attached;
+            self.wired.extend(held.props.slide.and(held.actor.rope()));
+            match (held.actor, held.target) {
+                (set, Target::Body(body)) => self.held.push((set, body, ignores(set))),
+                (ParticleSet::Rope(own), Target::Rope(other))
+                    if other != own && (ignores(own.into()) || ignores(other.into())) =>
+                {
+                    self.tied.push([own.min(other), own.max(other)]);
                 }
                 _ => {}
             }
@@ -99,42 +113,82 @@ impl Nearness {
         self.tied.extend(state.gripped_ropes());
         self.held.sort_unstable();
         self.tied.sort_unstable();
-        for &(rope, body, _) in &self.held {
-            let fastest = &mut self.speeds[rope.key().slot as usize];
-            *fastest = speed(&state.bodies[body]).max(*fastest);
-        }
     }
 
-    /// Adds the bodies that awake ropes are held to, and drops those that they have left since.
+    fn held_to(&self, set: ParticleSet) -> &[(ParticleSet, BodyId, bool)] {
+        let later = &self.held[self.held.partition_point(|held| held.0 < set)..];
+        &later[..later.iter().take_while(|held| held.0 == set).count()]
+    }
+
+    /// Adds the bodies that awake ropes and actors are held to, and drops those that they have left since.
     fn update_ignored(&self, state: &mut State) {
-        let mut later = &self.held[..];
-        for slot in 0..state.ropes.slot_count() {
-            let Some((id, rope)) = state.ropes.entry_at(slot) else { continue };
-            let held =
-                later.split_off(..later.iter().take_while(|held| held.0 == id).count()).unwrap_or_default();
-            if !rope.is_awake() || held.is_empty() && rope.ignored.is_empty() {
+        for slot in 0..state.ropes.slot_count() + state.actors.slot_count() {
+            let set = match slot.checked_sub(state.ropes.slot_count()) {
+                None => state.ropes.entry_at(slot).map(|(id, _)| id.into()),
+                Some(slot) => state.actors.entry_at(slot).map(|(id, _)| id.into()),
+            };
+            let Some(set) = set.filter(|&set: &ParticleSet| state.rest(set.into()).is_awake()) else {
+                continue;
+            };
+            let held = self.held_to(set);
+            if held.is_empty() && state.particles(set).ignored().is_empty() {
                 continue;
             }
-            let mut ignored = core::mem::take(&mut state.ropes[id].ignored);
-            ignored.retain(|&body| held.iter().all(|held| held.1 != body) && state.overlaps(id, body));
+            let mut ignored = core::mem::take(state.particles_mut(set).ignored_mut());
+            ignored.retain(|&body| held.iter().all(|held| held.1 != body) && state.overlaps(set, body));
             ignored.extend(held.iter().filter(|held| held.2).map(|held| held.1));
             ignored.sort_unstable();
             ignored.dedup();
-            state.ropes[id].ignored = ignored;
+            *state.particles_mut(set).ignored_mut() = ignored;
         }
     }
 
+    /// How far from its particles a rope or an actor may touch something during the tick.
+    fn margin(&self, set: ParticleSet, particles: &impl Particles, state: &State, tick: Fine) -> Fx {
+        let margin = particles.matter().radius + CONTACT_MARGIN;
+        if !state.rest(set.into()).is_awake() {
+            return margin;
+        }
+        let towed = self.held_to(set).iter().map(|held| speed(&state.bodies[held.1]));
+        let reach = (towed.fold(particles.top_speed(), Fx::max)
+            + state.header.settings.gravity.rough_length() * tick)
+            * tick;
+        margin + reach + reach.half()
+    }
+
+    fn find_grazing(&mut self, state: &State, pairs: &Pairs, tick: Fine) {
+        self.grazing.clear();
+        for (id, actor) in state.actors.iter().filter(|(_, actor)| actor.props.collide) {
+            let margin = self.margin(id.into(), actor, state, tick);
+            let bounds = actor.outline().grown(margin);
+            let visit = |other: BodyId| {
+                let body = &state.bodies[other];
+                let Some(reaches) =
+                    actor.may_touch_body(other, body).then(|| reach_of(body, state, tick)).flatten()
+                else {
+                    return;
+                };
+                let corners = actor
+                    .form
+                    .facets
+                    .iter()
+                    .map(|facet| facet.corners.map(|at| actor.positions[at as usize]));
+                if reaches(bounds) && { corners }
+                    .any(|corners| reaches(Aabb::of_points(corners).grown(margin)))
+                {
+                    self.grazing.push((id, other));
+                }
+            };
+            if actor.is_asleep() { pairs.awake_near(&bounds, visit) } else { pairs.near(&bounds, visit) }
+        }
+        self.grazing.sort_unstable();
+        self.bonds.extend(self.grazing.iter().map(|&(actor, body)| Bond::new(actor, body)));
+    }
+
     fn measure(&mut self, state: &State, tick: Fine) {
-        let fall = state.header.settings.gravity.rough_length() * tick;
         self.extents.clear();
         for (id, rope) in state.ropes.iter().filter(|(_, rope)| rope.props.enabled && rope.props.collide) {
-            let mut margin = rope.props.radius + CONTACT_MARGIN;
-            if rope.is_awake() {
-                let own =
-                    rope.velocities.iter().map(|velocity| velocity.max_norm()).max().unwrap_or_default();
-                let reach = (own.max(self.speeds[id.key().slot as usize]) + fall) * tick;
-                margin += reach + reach.half();
-            }
+            let margin = self.margin(id.into(), rope, state, tick);
             let bends = rope.bends.iter().chain(&rope.corners).map(|bend| bend.position);
             let bounds = rope.particle_bounds().union(&Aabb::of_points(bends)).grown(margin);
             self.extents.push(Extent { id, bounds, margin });
@@ -151,16 +205,15 @@ impl Nearness {
         let rope = &state.ropes[id];
         let visit = |other: BodyId| {
             let body = &state.bodies[other];
-            let Some(shape) = body.collider().filter(|_| rope.may_touch_body(other, body)) else { return };
-            let Moving { shift, swing, .. } = Moving::of(body, state.header.settings.gravity, tick);
-            let inverse = body.pose.relative(&Pose::IDENTITY);
-            let reaches = |bounds: Aabb| {
-                shape.may_reach(&bounds.union(&bounds.moved(-shift)).grown(swing).placed(&inverse))
+            let Some(reaches) =
+                rope.may_touch_body(other, body).then(|| reach_of(body, state, tick)).flatten()
+            else {
+                return;
             };
             if !reaches(bounds) {
                 return;
             }
-            let is_near = edge_bounds(rope, margin).any(reaches);
+            let is_near = edge_bounds(rope, margin).any(&reaches);
             self.bonds.extend(is_near.then(|| Bond::new(id, other)));
             if is_near && body.velocity.rough_length() > self.blow {
                 let closing = rope.velocities.iter().map(|&own| (body.velocity - own).rough_length());
@@ -256,13 +309,19 @@ fn fan_out(a: &Rope, b: &Rope) -> bool {
 }
 
 impl State {
-    /// Whether a vertex of a rope is in or on a body that may be gone.
-    fn overlaps(&self, rope: RopeId, body: BodyId) -> bool {
-        let (rope, Some(body)) = (&self.ropes[rope], self.bodies.get(body)) else { return false };
-        let (Some(shape), bounds) = (body.collider(), body.bounds.grown(rope.props.radius)) else {
+    /// Whether a vertex of a rope or an actor is in or on a body that may be gone.
+    fn overlaps(&self, set: ParticleSet, body: BodyId) -> bool {
+        let (radius, Some(body)) = (self.particles(set).matter().radius, self.bodies.get(body)) else {
             return false;
         };
-        let near = rope.points().filter(|&point| bounds.overlaps(&Aabb::of_points([point])));
-        { near }.any(|point| project_point(shape, &body.pose, point).distance < rope.props.radius)
+        let (Some(shape), bounds) = (body.collider(), body.bounds.grown(radius)) else { return false };
+        let is_in = |point: Vec3| {
+            bounds.overlaps(&Aabb::of_points([point]))
+                && project_point(shape, &body.pose, point).distance < radius
+        };
+        match set {
+            ParticleSet::Rope(id) => self.ropes[id].points().any(is_in),
+            ParticleSet::Actor(id) => self.actors[id].positions.iter().copied().any(is_in),
+        }
     }
 }

@@ -83,6 +83,8 @@ pub(super) struct Node {
     pub locks: [bool; 3],
     pub rotor: Option<Rotor>,
     pub floor: Floor,
+    /// The part of the floor that no link of its rig gives.
+    pub least_floor: Floor,
     /// The floor that `start` is the velocity of.
     pub start_floor: Floor,
     /// The angular velocity that the arcs of its points are reckoned from.
@@ -115,6 +117,22 @@ impl Node {
             self.set_mass(mass);
             self.used.mass = Wide::ZERO;
         }
+    }
+
+    pub fn set_least_floor(&mut self, least: Floor) {
+        self.floor.mass += least.mass - self.least_floor.mass;
+        self.floor.moment += least.moment - self.least_floor.moment;
+        self.least_floor = least;
+    }
+
+    /// Adds an impulse and an angular impulse, each over its mass, to this substep's forces.
+    pub fn strike(&mut self, linear: Vec3, angular: Vec3) {
+        self.velocity.linear += unlocked(linear, self.locks);
+        if let Some(rotor) = &self.rotor {
+            let root = turn_root(&rotor.axes, rotor.inverse_gyration, rotor.locks);
+            self.velocity.angular += root * root.transpose_mul(angular);
+        }
+        self.free = self.velocity;
     }
 
     /// The pose of the body that it stands for.

@@ -25,6 +25,7 @@ impl Solver {
     pub(super) fn make_room_for(&mut self, other: &Self, state: &State, islands: &Islands) {
         let size = |solver: &Self| [solver.nodes.len(), solver.segments.len(), solver.ties.len()];
         if other.spans.is_empty()
+            || !other.actors.is_empty()
             || size(other).into_iter().zip(self.room).all(|(needed, room)| needed <= room)
         {
             return;
@@ -32,7 +33,7 @@ impl Solver {
         self.clock = other.clock;
         self.joints.bearings.clear();
         self.list_movers(state, |body| islands.has_rope(body.into()));
-        self.lay_out_ropes(state, |rope| islands.has_rope(rope.into()), |_| false);
+        self.lay_out_ropes(state, |set| islands.has_rope(set.into()), |_| false);
         self.arrange_rigs(&state.ropes);
         self.room = [0, 1, 2].map(|at| size(other)[at].max(self.room[at]));
     }
@@ -47,7 +48,7 @@ impl Solver {
         }
         self.spans.iter().filter(|span| span.is_restless).for_each(|span| islands.unsettle(span.rope.into()));
         for tie in &self.ties {
-            let rope = self.knots[(tie.node - self.first_knot) as usize].rope;
+            let rope = self.knots[(tie.node - self.first_knot) as usize].owner;
             if matches!(tie.holder, Holder::Pin(id, _) if state.attachments[id].broken) {
                 islands.stir(rope.into());
             } else if !matches!(tie.role, Role::Drives | Role::Leads) {

@@ -1,15 +1,15 @@
 //! Solves each rig: the spans and ties that are joined through movable nodes.
 
-use super::Solver;
 use super::direct::{Link, NONE, Rig, Row};
-use super::node::{Floor, WORLD};
+use super::node::WORLD;
 use super::tie::Role;
 use super::wire::Part;
+use super::{Solver, actors};
 use crate::limits::MAX_SPEED;
 use crate::state::State;
 use crate::store::Store;
 use crate::tolerances::MAX_PASSES;
-use crate::{Fx, Rope, Vec3, Wide};
+use crate::{Rope, Vec3, Wide};
 
 /// What a link's rows belong to.
 #[derive(Clone, Copy)]
@@ -18,6 +18,7 @@ pub(super) enum Owner {
     Tie(usize),
     Joint(usize),
     Wire(Part),
+    Rod(actors::Part),
 }
 
 /// How heavy a rig is, which sets its compliances.
@@ -28,6 +29,8 @@ pub(super) struct Weight {
     /// The most passes in a substep.
     passes: u32,
     has_wires: bool,
+    /// Whether it has wires or a rod's contacts, which are long runs of rows that act one way.
+    is_touching: bool,
 }
 
 impl Solver {
@@ -45,13 +48,15 @@ impl Solver {
         let spans =
             self.spans.iter().enumerate().map(|(at, span)| (Owner::Span(at), span.nodes(), span.row_count()));
         let ties = self.ties.iter().enumerate().filter(|(_, tie)| tie.role != Role::Drives);
-        let ties = ties.map(|(at, tie)| (Owner::Tie(at), [tie.node, tie.anchor.node()], 3));
+        let ties =
+            ties.map(|(at, tie)| (Owner::Tie(at), [tie.node, tie.other_node()], tie.row_count(&self.nodes)));
         let joints = self.joints.bearings.iter().enumerate();
         let joints =
             joints.map(|(at, joint)| (Owner::Joint(at), joint.nodes(), joint.row_count(&self.nodes)));
         let wires = self.wires.links().map(|(part, nodes, rows)| (Owner::Wire(part), nodes, rows));
+        let rods = self.actors.links().map(|(part, nodes, rows)| (Owner::Rod(part), nodes, rows));
         for (owner, nodes, rows) in
-            ties.chain(spans).chain(joints).chain(wires).filter(|&(.., rows)| rows > 0)
+            ties.chain(spans).chain(joints).chain(wires).chain(rods).filter(|&(.., rows)| rows > 0)
         {
             let nodes = nodes.map(|node| if self.nodes[node as usize].is_movable() { node } else { NONE });
             self.links.push(Link { nodes, rows });
@@ -64,14 +69,17 @@ impl Solver {
             let of_nodes = self.system.plan.rig_nodes[rig.nodes.clone()].iter();
             let of_nodes: Wide = of_nodes.map(|&node| self.nodes[node as usize].mass).sum();
             let of_ropes = rig.links.clone().map(|at| match self.owner(at).1 {
-                Owner::Span(span) => ropes[self.spans[span].rope].props.mass,
-                Owner::Joint(_) => Fx::ZERO,
-                Owner::Wire(part) => ropes[self.wires.rope_of(part)].props.mass,
+                Owner::Span(span) => ropes[self.spans[span].rope].props.mass.into(),
+                Owner::Joint(_) | Owner::Rod(_) => Wide::ZERO,
+                Owner::Wire(part) => ropes[self.wires.rope_of(part)].props.mass.into(),
                 Owner::Tie(tie) => {
-                    ropes[self.knots[(self.ties[tie].node - self.first_knot) as usize].rope].props.mass
+                    let knots =
+                        [self.ties[tie].node, self.ties[tie].other_node()].map(|node| self.knot_at(node));
+                    let other = knots[1].filter(|knot| knot.owner.rope().is_none());
+                    knots[0].into_iter().chain(other).map(|knot| knot.borne).max().unwrap_or_default()
                 }
             });
-            let inverse_mass = Wide::ONE / (of_nodes + of_ropes.max().unwrap_or_default().into());
+            let inverse_mass = Wide::ONE / (of_nodes + of_ropes.max().unwrap_or_default());
             let nodes = self.system.plan.rig_nodes[rig.nodes.clone()].iter().copied();
             let heaviest = nodes.max_by_key(|&node| self.nodes[node as usize].mass).unwrap_or(WORLD);
             let passes = rig.links.clone().fold(MAX_PASSES, |most, at| match self.owner(at).1 {
@@ -79,14 +87,21 @@ impl Solver {
                 Owner::Wire(part) => most.max(ropes[self.wires.rope_of(part)].props.solver_iterations),
                 _ => most,
             });
-            let mut has_wires = false;
+            let (mut has_wires, mut has_props) = (false, false);
             for at in rig.links.clone() {
                 if let (_, Owner::Wire(part)) = self.owner(at) {
                     self.wires.weigh(part, inverse_mass);
                     has_wires = true;
                 }
+                has_props |= matches!(self.owner(at).1, Owner::Rod(actors::Part::Touch(_)));
             }
-            self.weights.push(Weight { inverse_mass, heaviest, passes, has_wires });
+            self.weights.push(Weight {
+                inverse_mass,
+                heaviest,
+                passes,
+                has_wires,
+                is_touching: has_wires || has_props,
+            });
             self.find_floors(&rig);
         }
     }
@@ -107,12 +122,12 @@ impl Solver {
                     );
                 }
             }
-            self.converge(index, ropes);
+            self.converge(index);
         }
     }
 
     /// Solves a rig again, if contacts have changed its nodes' velocities since.
-    pub(super) fn solve_rig_again(&mut self, index: usize, ropes: &Store<Rope>, is_last: bool) {
+    pub(super) fn solve_rig_again(&mut self, index: usize, is_last: bool) {
         let mut is_changed = false;
         for &node in &self.system.plan.rig_nodes[self.system.plan.rigs[index].nodes.clone()] {
             is_changed |= self.nodes[node as usize].take_outside_change();
@@ -120,7 +135,7 @@ impl Solver {
         if !is_changed {
             return;
         }
-        if self.weights[index].has_wires && !is_last {
+        if self.weights[index].is_touching && !is_last {
             return self.follow_contacts(index);
         }
         // A blow can set a link spinning, so the joints' arcs are as open as in a first pass.
@@ -129,7 +144,7 @@ impl Solver {
                 self.joints.bearings[joint].is_first_pass = true;
             }
         }
-        self.converge(index, ropes);
+        self.converge(index);
     }
 
     /// Answers the contacts without writing the rig's rows again, which for wires is most of the cost.
@@ -146,10 +161,10 @@ impl Solver {
         }
     }
 
-    fn converge(&mut self, index: usize, ropes: &Store<Rope>) {
+    fn converge(&mut self, index: usize) {
         let rig = self.system.plan.rigs[index].clone();
         for _ in 0..self.weights[index].passes {
-            if self.pass(&rig, ropes, self.weights[index]) {
+            if self.pass(&rig, self.weights[index]) {
                 break;
             }
             for at in rig.links.clone() {
@@ -167,10 +182,11 @@ impl Solver {
             for &index in &self.system.plan.rig_nodes[rig.nodes.clone()] {
                 let node = &mut self.nodes[index as usize];
                 if node.absorb(drift)
-                    && let Some(knot) = index.checked_sub(self.first_knot)
+                    && let Some(knot) =
+                        index.checked_sub(self.first_knot).map(|knot| &self.knots[knot as usize])
+                    && let Some(rope) = knot.owner.rope()
                 {
-                    let knot = &self.knots[knot as usize];
-                    ropes[knot.rope].velocities[knot.particle] = node.velocity.linear.each_at_most(MAX_SPEED);
+                    ropes[rope].velocities[knot.particle] = node.velocity.linear.each_at_most(MAX_SPEED);
                 }
             }
         }
@@ -195,8 +211,7 @@ impl Solver {
     fn pass(
         &mut self,
         rig: &Rig,
-        ropes: &Store<Rope>,
-        Weight { inverse_mass, heaviest, has_wires, .. }: Weight,
+        Weight { inverse_mass, heaviest, has_wires, is_touching, .. }: Weight,
     ) -> bool {
         let drift = self.nodes[heaviest as usize].start.linear;
         for &node in &self.system.plan.rig_nodes[rig.nodes.clone()] {
@@ -211,12 +226,11 @@ impl Solver {
                 }
                 Owner::Wire(part) => self.wires.prepare(part, rows, &self.nodes, &self.clock),
                 Owner::Joint(joint) => self.joints.bearings[joint].prepare(rows, inverse_mass, &self.clock),
-                Owner::Tie(tie) => {
-                    self.ties[tie].prepare(rows, &self.nodes, ropes, inverse_mass, &self.clock)
-                }
+                Owner::Tie(tie) => self.ties[tie].prepare(rows, &self.nodes, inverse_mass, &self.clock),
+                Owner::Rod(part) => self.actors.prepare(part, rows, &self.nodes, inverse_mass, &self.clock),
             }
         }
-        let is_exact = self.system.solve(rig, &mut self.nodes, has_wires);
+        let is_exact = self.system.solve(rig, &mut self.nodes, is_touching);
         let mut is_settled = true;
         for at in rig.links.clone() {
             let (link, owner) = self.owner(at);
@@ -226,7 +240,8 @@ impl Solver {
                     is_settled &= self.spans[span].settle(rows, &mut self.segments, &self.nodes)
                 }
                 Owner::Wire(part) => self.wires.settle(part, rows, &self.nodes, &self.clock),
-                Owner::Tie(tie) => self.ties[tie].impulse = Row::rough_impulse(rows),
+                Owner::Tie(tie) => self.ties[tie].impulse = Row::rough_impulse(&rows[..3]),
+                Owner::Rod(part) => is_settled &= self.actors.settle(part, rows, &self.nodes, inverse_mass),
                 Owner::Joint(joint) => {
                     is_settled &= self.joints.bearings[joint].settle(rows, &self.nodes, &self.clock)
                 }
@@ -243,17 +258,18 @@ impl Solver {
             node.solved = node.velocity;
             is_settled &= node.settle_arcs(self.clock.h) && !node.is_too_light();
         }
-        is_settled || has_wires && !is_exact
+        is_settled || is_touching && !is_exact
     }
 
     fn find_floors(&mut self, rig: &Rig) {
         for &node in &self.system.plan.rig_nodes[rig.nodes.clone()] {
-            self.nodes[node as usize].floor = Floor::default();
+            self.nodes[node as usize].floor = self.nodes[node as usize].least_floor;
         }
         for at in rig.links.clone() {
             match self.owner(at).1 {
                 Owner::Span(span) => self.spans[span].raise_floors(&self.segments, &mut self.nodes),
                 Owner::Wire(part) => self.wires.raise_floor(part, &mut self.nodes, &self.clock),
+                Owner::Rod(part) => self.actors.raise_floors(part, &mut self.nodes, &self.clock),
                 Owner::Tie(tie) => self.ties[tie].raise_floor(&mut self.nodes, &self.clock),
                 Owner::Joint(joint) => self.joints.bearings[joint].raise_floors(&mut self.nodes, &self.clock),
             }

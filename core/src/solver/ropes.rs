@@ -1,5 +1,6 @@
 //! Moves ropes' particles through a substep, and writes the tick's forces back.
 
+use core::borrow::Borrow;
 use core::ops::Range;
 
 use super::Solver;
@@ -10,33 +11,31 @@ use super::motion::stop_at_edge;
 use super::node::Twist;
 use super::span::End;
 use super::tie::{Holder, Role};
-use super::weather::Exposure;
+use super::weather::Forces;
 use crate::body::unlocked;
 use crate::limits::{MAX_COORDINATE, MAX_SPEED};
 use crate::math::Fine;
 use crate::state::State;
 use crate::store::Store;
-use crate::{EventKind, Fx, Rope, RopeId, Vec3, Wide};
+use crate::{EventKind, Fx, ParticleSet, Rope, RopeId, Vec3, Wide};
 
 /// A rope that moves during this tick.
 pub(super) struct Strand {
     pub id: RopeId,
     pub spans: Range<usize>,
-    /// The change of velocity in a substep from gravity.
-    pub fall: Vec3,
-    pub loss: Fine,
-    /// `None` unless wind or water can act on it.
-    pub exposure: Option<Exposure>,
+    pub forces: Forces,
 }
 
-/// A particle that is a node, because something holds it.
+/// A particle that is a node, because something holds it or it is a rod's.
 pub(super) struct Knot {
-    pub rope: RopeId,
+    pub owner: ParticleSet,
     pub particle: usize,
     pub end: End,
     /// The tie that drives it, if one does.
     pub driver: Option<usize>,
     pub mass: Wide,
+    /// The mass that hangs on it, but is in no node of its rig.
+    pub borne: Wide,
     /// Its velocity in this substep with only gravity, damping, wind and water.
     falling: Vec3,
     /// The force of all its ties together, averaged over the tick.
@@ -44,54 +43,82 @@ pub(super) struct Knot {
 }
 
 impl Knot {
-    pub fn new(rope: RopeId, particle: usize, mass: Wide, end: End) -> Self {
-        Self { rope, particle, end, driver: None, mass, falling: Vec3::ZERO, holding: Vec3::ZERO }
+    pub fn new(owner: ParticleSet, particle: usize, mass: Wide, end: End) -> Self {
+        Self {
+            owner,
+            particle,
+            end,
+            driver: None,
+            mass,
+            borne: Wide::ZERO,
+            falling: Vec3::ZERO,
+            holding: Vec3::ZERO,
+        }
     }
+}
+
+/// The knots that are on ropes, each with its rope.
+fn on_ropes<K: Borrow<Knot>>(knots: impl IntoIterator<Item = K>) -> impl Iterator<Item = (RopeId, K)> {
+    knots.into_iter().map_while(|knot| Some((knot.borrow().owner.rope()?, knot)))
 }
 
 impl Solver {
     /// Puts each rigidly held particle on its anchor, in update order.
-    pub(super) fn place_held_particles(&mut self, ropes: &mut Store<Rope>) {
+    pub(super) fn place_held_particles(&mut self, state: &mut State) {
         for &(_, tie) in &self.layout.leads {
             let tie = &self.ties[tie];
-            let position = tie.anchor.position(&self.nodes, ropes).each_at_most(MAX_COORDINATE);
-            let knot = &self.knots[(tie.node - self.first_knot) as usize];
-            self.nodes[tie.node as usize].position = position;
-            ropes[knot.rope].positions[knot.particle] = position;
+            let position = tie.anchor.position(&self.nodes, state).each_at_most(MAX_COORDINATE);
+            let (knot, node) =
+                (&self.knots[(tie.node - self.first_knot) as usize], &mut self.nodes[tie.node as usize]);
+            node.position = position;
+            match knot.owner {
+                ParticleSet::Rope(id) => state.ropes[id].positions[knot.particle] = position,
+                ParticleSet::Actor(id) if node.rotor.is_some() || knot.driver.is_some() => {
+                    state.actors[id].positions[knot.particle] = position;
+                }
+                ParticleSet::Actor(_) => {}
+            }
+        }
+    }
+
+    /// Starts the knots' substep, and gives those that are driven their anchors' velocities.
+    pub(super) fn begin_knots(&mut self, state: &State) {
+        for knot in &self.knots {
+            let node = &mut self.nodes[knot.end.node as usize];
+            let of_rope = knot.owner.rope().map(|id| Twist::along(state.ropes[id].velocities[knot.particle]));
+            node.begin(of_rope.unwrap_or(node.velocity), self.clock.h);
+        }
+        for &(_, tie) in &self.layout.leads {
+            let tie = &mut self.ties[tie];
+            if tie.role != Role::Leads {
+                let velocity = tie.anchor.velocity(&self.nodes, state, &self.clock).each_at_most(MAX_SPEED);
+                match &mut tie.role {
+                    Role::Steers(asked) => *asked = velocity,
+                    _ => self.nodes[tie.node as usize].start.linear = velocity,
+                }
+            }
         }
     }
 
     /// Applies gravity, damping, wind and water. A knot's entry in its rope keeps the velocity that it is
     /// expected to have, which is what its chains are stepped against.
     pub(super) fn accelerate_ropes(&mut self, ropes: &mut Store<Rope>) {
-        for knot in &mut self.knots {
-            let linear = ropes[knot.rope].velocities[knot.particle];
-            self.nodes[knot.end.node as usize].begin(Twist { linear, angular: Vec3::ZERO }, self.clock.h);
-        }
-        for &(_, tie) in &self.layout.leads {
-            let tie = &self.ties[tie];
-            if tie.role == Role::Drives {
-                let velocity = tie.anchor.velocity(&self.nodes, ropes, &self.clock);
-                self.nodes[tie.node as usize].start.linear = velocity.each_at_most(MAX_SPEED);
-            }
-        }
-        for strand in &self.strands {
-            let Rope { positions, velocities, .. } = &mut ropes[strand.id];
-            if strand.exposure.is_some() {
+        for Strand { id, forces, .. } in &self.strands {
+            let Rope { positions, velocities, .. } = &mut ropes[*id];
+            if forces.exposure.is_some() {
                 let points = positions.iter().zip(velocities);
-                points.for_each(|(&position, velocity)| strand.accelerate(&self.weather, position, velocity));
+                points.for_each(|(&position, velocity)| forces.accelerate(&self.weather, position, velocity));
                 continue;
             }
-            if strand.loss != Fine::ZERO {
-                velocities.iter_mut().for_each(|velocity| *velocity -= *velocity * strand.loss);
+            if forces.loss != Fine::ZERO {
+                velocities.iter_mut().for_each(|velocity| *velocity -= *velocity * forces.loss);
             }
-            let fall = Lean::from(strand.fall);
+            let fall = Lean::from(forces.fall);
             velocities.iter_mut().for_each(|velocity| *velocity = (Lean::from(*velocity) + fall).into());
         }
-        for knot in &mut self.knots {
+        for (rope, knot) in on_ropes(&mut self.knots) {
             let node = &mut self.nodes[knot.end.node as usize];
-            knot.falling =
-                core::mem::replace(&mut ropes[knot.rope].velocities[knot.particle], node.start.linear);
+            knot.falling = core::mem::replace(&mut ropes[rope].velocities[knot.particle], node.start.linear);
             node.free.linear = if node.is_movable() { knot.falling } else { node.start.linear };
             node.velocity = node.free;
         }
@@ -99,8 +126,8 @@ impl Solver {
 
     /// Damps the twist of the bodies on the ends of ropes of sticks.
     pub(super) fn damp_twists(&mut self, ropes: &Store<Rope>) {
-        for knot in self.knots.iter().filter(|knot| knot.end.carrier != knot.end.node) {
-            let (rope, at) = (&ropes[knot.rope], knot.particle);
+        for (rope, knot) in on_ropes(&self.knots).filter(|(_, knot)| knot.end.carrier != knot.end.node) {
+            let (rope, at) = (&ropes[rope], knot.particle);
             if rope.props.subdivide || at > 0 && at < rope.tensions.len() {
                 continue;
             }
@@ -117,10 +144,10 @@ impl Solver {
     /// Applies the spans' pulls, and moves every particle.
     pub(super) fn advance_ropes(&mut self, ropes: &mut Store<Rope>) {
         let h = Factor::ratio(self.clock.h.to_bits() << (62 - Fine::FRACTION_BITS));
-        for knot in &mut self.knots {
+        for (rope, knot) in on_ropes(&mut self.knots) {
             let node = &mut self.nodes[knot.end.node as usize];
             let velocity = node.velocity.linear.each_at_most(MAX_SPEED);
-            ropes[knot.rope].velocities[knot.particle] = velocity;
+            ropes[rope].velocities[knot.particle] = velocity;
             node.position += (Lean::from(velocity) * h).into();
             knot.holding += (velocity - knot.falling) * self.clock.force(knot.mass);
         }
@@ -164,8 +191,8 @@ impl Solver {
                 stop_at_edge(position, velocity);
             }
         }
-        for knot in &self.knots {
-            let rope = &mut ropes[knot.rope];
+        for (rope, knot) in on_ropes(&self.knots) {
+            let rope = &mut ropes[rope];
             if knot.particle == 0 || knot.particle == rope.tensions.len() {
                 rope.end_tensions[usize::from(knot.particle > 0)] = knot.holding.length();
             }
@@ -184,7 +211,7 @@ impl Solver {
         // A driving tie has no rows: it bears whatever the others on its particle do not.
         for tie in self.ties.iter().filter(|tie| tie.role != Role::Drives) {
             self.knots[(tie.node - self.first_knot) as usize].holding -= tie.force;
-            if let Some(knot) = tie.anchor.node().checked_sub(self.first_knot) {
+            if let Some(knot) = tie.other_node().checked_sub(self.first_knot) {
                 self.knots[knot as usize].holding += tie.force;
             }
         }

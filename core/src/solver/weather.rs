@@ -1,4 +1,4 @@
-//! Wind and water on ropes.
+//! Gravity, damping, wind and water on the particles of ropes and actors.
 //!
 //! With s the share of the rope's thickness that is under water, a point accelerates by
 //!
@@ -9,7 +9,8 @@
 //! `wet` is s, or for a rope that floats s·buoyancy up to 1, so that it does not bob for long.
 //!
 //! A substep applies that for its length, or for one over the rate of drag if that is shorter. So it
-//! never overshoots, and the terminal velocity and the lean in a wind are exact at any rate.
+//! never overshoots, and the terminal velocity and the lean in a wind are exact at any rate. A cloth
+//! feels all of the drag across its faces, and [`SKIN_DRAG`] of it along them.
 
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -17,13 +18,13 @@ use core::ops::Range;
 use super::Solver;
 use super::clock::Clock;
 use super::islands::Islands;
-use super::ropes::Strand;
 use crate::area::Region;
 use crate::limits::MAX_SPEED;
 use crate::math::Fine;
+use crate::particles::Particles;
 use crate::state::State;
-use crate::tolerances::ROPE_BUOYANCY;
-use crate::{Fx, Medium, Rope, RopeId, Vec3, Wide, fx};
+use crate::tolerances::{ROPE_BUOYANCY, SKIN_DRAG};
+use crate::{Fx, Medium, ParticleSet, Settings, Vec3, fx};
 
 /// An area that a rope may be in during this tick.
 struct Reach {
@@ -39,7 +40,16 @@ pub(super) struct Weather {
     reaches: Vec<Reach>,
 }
 
-/// What wind and water do to one rope.
+/// What acts on each particle of one rope or actor.
+pub(super) struct Forces {
+    /// The change of velocity in a substep from gravity.
+    pub fall: Vec3,
+    pub loss: Fine,
+    /// `None` unless wind or water can act on it.
+    pub exposure: Option<Exposure>,
+}
+
+/// What wind and water do to one rope or actor.
 pub(super) struct Exposure {
     /// The world's and its own.
     wind: Vec3,
@@ -52,14 +62,13 @@ pub(super) struct Exposure {
 }
 
 impl Reach {
-    fn new(region: Region, rope: &Rope, gravity: Vec3, h: Fine) -> Self {
+    fn new(region: Region, particles: &dyn Particles, gravity: Vec3, h: Fine) -> Self {
         let Medium::Water { density, .. } = region.medium else {
             return Self { region, buoyancy: Fx::ZERO, band: Fx::ZERO };
         };
-        let radius = rope.props.radius;
-        let displaced = Wide::product(radius, radius) * Fx::PI * rope.rest_length * density;
-        let buoyancy = (displaced / rope.props.mass.into()).to_fx().min(ROPE_BUOYANCY);
-        Self { region, buoyancy, band: rope.surface_band(buoyancy, gravity, h) }
+        let matter = particles.matter();
+        let buoyancy = (particles.volume() * density / matter.mass.into()).to_fx().min(ROPE_BUOYANCY);
+        Self { region, buoyancy, band: matter.surface_band(buoyancy, gravity, h) }
     }
 
     /// The share of the rope's thickness that is under the surface, at a depth of its middle.
@@ -70,26 +79,50 @@ impl Reach {
 }
 
 impl Weather {
-    /// `None` for a rope that feels neither air nor water in this tick.
-    fn expose(&mut self, id: RopeId, state: &State, clock: &Clock) -> Option<Exposure> {
-        let (rope, settings, first) = (&state.ropes[id], &state.header.settings, self.reaches.len());
+    /// `None` for what feels neither air nor water in this tick. Gusts keep it awake, and the surface
+    /// is too stiff for the calm pace.
+    fn expose(
+        &mut self,
+        set: ParticleSet,
+        state: &mut State,
+        islands: &mut Islands,
+        clock: &Clock,
+    ) -> Option<Exposure> {
+        let (particles, settings, first) = (state.particles(set), &state.header.settings, self.reaches.len());
+        let matter = particles.matter();
         if state.areas.slot_count() > 0 {
-            let speed = rope.velocities.iter().map(|velocity| velocity.max_norm()).max().unwrap_or_default();
-            let bounds = rope.exposed_bounds(settings).grown(stride(speed, settings.gravity, clock));
+            let bounds = particles.exposed_bounds(settings).grown(stride(
+                particles.top_speed(),
+                settings.gravity,
+                clock,
+            ));
             let regions = state.areas.iter().map(|(_, area)| area.region);
-            let near = regions.filter(|region| region.may_move_rope(rope, &bounds));
-            self.reaches.extend(near.map(|region| Reach::new(region, rope, settings.gravity, clock.h)));
+            let near = regions.filter(|region| region.may_move_particles(&matter, &bounds));
+            self.reaches.extend(near.map(|region| Reach::new(region, particles, settings.gravity, clock.h)));
         }
-        let (air, reaches) = (rope.props.air_drag(), first..self.reaches.len());
-        (air > Fx::ZERO || !reaches.is_empty()).then(|| Exposure {
-            wind: settings.wind + rope.props.wind,
-            gust: rope.gust.strength(id, rope.props.wind_variation),
+        let (air, reaches) = (matter.air_drag(), first..self.reaches.len());
+        if air == Fx::ZERO && reaches.is_empty() {
+            return None;
+        }
+        if self.reaches[reaches.clone()].iter().any(|reach| reach.region.is_water()) {
+            islands.unsettle(set.into());
+        }
+        let (wind, water, gravity) = (settings.wind + matter.wind, matter.water_resistance, settings.gravity);
+        let gust = state.particles_mut(set).gust_mut();
+        let exposure = Exposure {
+            wind,
+            gust: gust.strength(set, matter.wind_variation),
             air,
-            water: rope.props.water_resistance,
-            gravity: settings.gravity,
+            water,
+            gravity,
             h: clock.h,
             reaches,
-        })
+        };
+        if matter.wind_variation > Fx::ZERO && self.is_windy(&exposure) {
+            gust.advance(clock.tick_rate);
+            islands.stir(set.into());
+        }
+        Some(exposure)
     }
 
     fn is_windy(&self, exposure: &Exposure) -> bool {
@@ -97,8 +130,8 @@ impl Weather {
         exposure.air > Fx::ZERO && (exposure.wind != Vec3::ZERO || in_area)
     }
 
-    /// The change in a substep of the velocity of a point of a rope.
-    fn change(&self, exposure: &Exposure, position: Vec3, velocity: Vec3) -> Vec3 {
+    /// The change in a substep of the velocity of a point. A cloth's is `facing` across it.
+    fn change(&self, exposure: &Exposure, position: Vec3, velocity: Vec3, facing: Option<Vec3>) -> Vec3 {
         let (mut wind, mut deepest) = (exposure.wind, None::<(Fx, Vec3, &Reach)>);
         for reach in &self.reaches[exposure.reaches.clone()] {
             match (reach.region.medium, reach.region.depth(position)) {
@@ -111,7 +144,9 @@ impl Weather {
                 _ => {}
             }
         }
-        let breeze = (wind * exposure.gust).each_at_most(MAX_SPEED) - velocity;
+        let felt =
+            |flow: Vec3| facing.map_or(flow, |normal| (normal * normal.dot(flow)).lerp(flow, SKIN_DRAG));
+        let breeze = felt((wind * exposure.gust).each_at_most(MAX_SPEED) - velocity);
         let (drag, acceleration) = match deepest {
             None => (exposure.air, exposure.gravity + breeze * exposure.air),
             Some((depth, flow, reach)) => {
@@ -119,7 +154,7 @@ impl Weather {
                 let wet = (share * reach.buoyancy).clamp(share, Fx::ONE);
                 let (air, water) = (exposure.air * (Fx::ONE - share), exposure.water * wet);
                 let weight = exposure.gravity * (Fx::ONE - share * reach.buoyancy);
-                (air + water, weight + Vec3::blend(breeze, air, flow - velocity, water))
+                (air + water, weight + Vec3::blend(breeze, air, felt(flow - velocity), water))
             }
         };
         if drag * exposure.h > Fx::ONE { acceleration / drag } else { acceleration * exposure.h }
@@ -131,36 +166,40 @@ pub(super) fn stride(speed: Fx, gravity: Vec3, clock: &Clock) -> Fx {
     (speed + gravity.rough_length().over(clock.tick_rate) + Fx::ONE).times(2).over(clock.tick_rate)
 }
 
-impl Strand {
-    /// Applies one substep of gravity, damping, wind and water to a point of the rope.
+impl Forces {
+    pub fn new(settings: &Settings, damping: Fx, clock: &Clock) -> Self {
+        Self { fall: settings.gravity * clock.h, loss: clock.loss(damping), exposure: None }
+    }
+
+    /// Applies one substep to a particle.
     #[inline]
     pub fn accelerate(&self, weather: &Weather, position: Vec3, velocity: &mut Vec3) {
-        *velocity -= *velocity * self.loss;
-        *velocity = match &self.exposure {
-            None => *velocity + self.fall,
-            Some(exposure) => {
-                (*velocity + weather.change(exposure, position, *velocity)).each_at_most(MAX_SPEED)
-            }
-        };
+        *velocity += self.change(weather, position, *velocity, None);
+        if self.exposure.is_some() {
+            *velocity = velocity.each_at_most(MAX_SPEED);
+        }
+    }
+
+    /// The change of a particle's velocity in one substep.
+    #[inline]
+    pub fn change(&self, weather: &Weather, position: Vec3, velocity: Vec3, facing: Option<Vec3>) -> Vec3 {
+        let lost = velocity * self.loss;
+        match &self.exposure {
+            None => self.fall - lost,
+            Some(exposure) => weather.change(exposure, position, velocity - lost, facing) - lost,
+        }
     }
 }
 
 impl Solver {
-    /// Finds what wind and water each rope feels in this tick. Gusts keep a rope awake, and the
-    /// surface is too stiff for the calm pace.
-    pub(super) fn expose_ropes(&mut self, state: &mut State, islands: &mut Islands) {
+    /// Finds what wind and water each rope and actor feels in this tick.
+    pub(super) fn expose_particles(&mut self, state: &mut State, islands: &mut Islands) {
         self.weather.reaches.clear();
-        for strand in &mut self.strands {
-            strand.exposure = self.weather.expose(strand.id, state, &self.clock);
-            let Some(exposure) = &strand.exposure else { continue };
-            if self.weather.reaches[exposure.reaches.clone()].iter().any(|reach| reach.region.is_water()) {
-                islands.unsettle(strand.id.into());
-            }
-            let rope = &mut state.ropes[strand.id];
-            if rope.props.wind_variation > Fx::ZERO && self.weather.is_windy(exposure) {
-                rope.gust.advance(self.clock.tick_rate);
-                islands.stir(strand.id.into());
-            }
+        let ropes = self.strands.iter_mut().map(|strand| (strand.id.into(), &mut strand.forces));
+        for (set, forces) in
+            ropes.chain(self.actors.list.iter_mut().map(|player| (player.id.into(), &mut player.forces)))
+        {
+            forces.exposure = self.weather.expose(set, state, islands, &self.clock);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The world: stepping, saving, loading and reading. Its commands are in the modules below.
 
+mod actors;
 mod anchors;
 mod areas;
 mod bodies;
@@ -17,9 +18,9 @@ use crate::id::{Id, Key};
 use crate::solver::Stepper;
 use crate::state::State;
 use crate::{
-    Anchor, AnchorId, Area, AreaId, Attachment, AttachmentId, Body, BodyId, Contact, Control, ControlId,
-    Error, Event, HookGroup, HookGroupId, Joint, JointId, LoopGroup, LoopGroupId, Rope, RopeId, Settings,
-    Snapshot, StateHash,
+    Actor, ActorId, Anchor, AnchorId, Area, AreaId, Attachment, AttachmentId, Body, BodyId, Contact, Control,
+    ControlId, Error, Event, HookGroup, HookGroupId, Joint, JointId, LoopGroup, LoopGroupId, Rope, RopeId,
+    Settings, Snapshot, StateHash,
 };
 
 /// Bodies, ropes and what ties them together, advanced one tick at a time.
@@ -172,6 +173,7 @@ macro_rules! readers {
 readers! {
     Body, BodyId: body, bodies, find_body;
     Rope, RopeId: rope, ropes, find_rope;
+    Actor, ActorId: actor, actors, find_actor;
     Attachment, AttachmentId: attachment, attachments, find_attachment;
     Joint, JointId: joint, joints, find_joint;
     Anchor, AnchorId: anchor, anchors, find_anchor;

@@ -4,8 +4,8 @@ use super::changed;
 use crate::command::Command;
 use crate::rope::PointEdit;
 use crate::{
-    AttachmentDef, AttachmentId, AttachmentProps, Error, Fx, Name, Place, RopeContact, RopeDef, RopeEnd,
-    RopeId, RopeProps, Vec3, World,
+    AttachmentDef, AttachmentId, AttachmentProps, Error, Fx, Name, ParticleSet, Place, RopeContact, RopeDef,
+    RopeEnd, RopeId, RopeProps, Vec3, World,
 };
 
 /// Commands on ropes and attachments. Each fails if an object is gone, a place is off its rope or
@@ -26,35 +26,45 @@ impl World {
         self.run(Command::RetuneRope(rope, changed(self.state.ropes.find(rope)?.props(), change)))
     }
 
-    /// Puts a particle somewhere at once, such as where it is to be attached. The rest of the rope
-    /// is drawn after it. A particle that is already held goes back to its attachment.
+    /// Puts a particle of a rope or an actor somewhere at once, such as where it is to be attached. The
+    /// rest is drawn after it. A particle that is already held goes back to its attachment.
     pub fn set_particle_position(
         &mut self,
-        rope: RopeId,
+        actor: impl Into<ParticleSet>,
         particle: Place,
         position: Vec3,
     ) -> Result<(), Error> {
-        self.run(Command::SetParticle { rope, place: particle, position: Some(position), velocity: None })
+        self.run(Command::SetParticle {
+            actor: actor.into(),
+            place: particle,
+            position: Some(position),
+            velocity: None,
+        })
     }
 
     /// Sets a particle's velocity, in m/s.
     pub fn set_particle_velocity(
         &mut self,
-        rope: RopeId,
+        actor: impl Into<ParticleSet>,
         particle: Place,
         velocity: Vec3,
     ) -> Result<(), Error> {
-        self.run(Command::SetParticle { rope, place: particle, position: None, velocity: Some(velocity) })
+        self.run(Command::SetParticle {
+            actor: actor.into(),
+            place: particle,
+            position: None,
+            velocity: Some(velocity),
+        })
     }
 
     /// Strikes a particle, in N·s.
     pub fn apply_particle_impulse(
         &mut self,
-        rope: RopeId,
+        actor: impl Into<ParticleSet>,
         particle: Place,
         impulse: Vec3,
     ) -> Result<(), Error> {
-        self.run(Command::ParticleImpulse { rope, place: particle, impulse })
+        self.run(Command::ParticleImpulse { actor: actor.into(), place: particle, impulse })
     }
 
     /// Moves one of a rope's [drawn points](crate::Rope::drawn_points), and draws the rope again through

@@ -49,7 +49,7 @@ fn document(model: &Model) -> (Value, Vec<u8>) {
         "scenes": [{ "nodes": Vec::from_iter(0..model.objects.len()) }],
         "nodes": Vec::from_iter(model.objects.iter().map(node)),
         "meshes": Vec::from_iter(meshes),
-        "materials": ([Look::Body, Look::Sensor, Look::Rope].map(material)),
+        "materials": ([Look::Body, Look::Sensor, Look::Rope, Look::Actor].map(material)),
         "accessors": buffer.accessors,
         "bufferViews": buffer.views,
     });
@@ -83,6 +83,7 @@ fn material(look: Look) -> Value {
         Look::Body => ("body", [0.6, 0.62, 0.66, 1.0], "OPAQUE"),
         Look::Sensor => ("sensor", [0.2, 0.7, 0.9, 0.25], "BLEND"),
         Look::Rope => ("rope", [0.75, 0.5, 0.2, 1.0], "OPAQUE"),
+        Look::Actor => ("actor", [0.75, 0.25, 0.2, 1.0], "OPAQUE"),
     };
     json!({
         "name": name,

@@ -8,7 +8,7 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use tautline::draw::{Mesh, RopeDrawing, Style};
+use tautline::draw::{ActorDrawing, Mesh, RopeDrawing, Style};
 use tautline::limits::{MAX_DRAWN_SEGMENTS, MAX_DRAWN_SIDES};
 use tautline::scene::Scene;
 use tautline::{Pose, World};
@@ -32,7 +32,7 @@ pub struct Arguments {
     /// The model's format [default: its extension]
     #[arg(long, ignore_case = true)]
     format: Option<Format>,
-    /// How many sides ropes and round shapes have
+    /// How many sides ropes, rods and round shapes have
     #[arg(long, value_name = "N", default_value_t = 16)]
     #[arg(value_parser = clap::value_parser!(u32).range(3..=i64::from(MAX_DRAWN_SIDES)))]
     sides: u32,
@@ -61,6 +61,7 @@ enum Look {
     Body,
     Sensor,
     Rope,
+    Actor,
 }
 
 struct Object {
@@ -151,6 +152,14 @@ impl Model {
             let mesh = Some(model.meshes.len());
             model.meshes.push((Look::Rope, drawing.mesh().clone()));
             model.objects.push(Object { name: name(&rope.props().name, &id), pose: start.into(), mesh });
+        }
+        let mut drawing = ActorDrawing::new(sides)?;
+        for (id, actor) in world.actors() {
+            let (start, mesh) = (actor.particles()[0], Some(model.meshes.len()));
+            drawing.set_origin(start);
+            drawing.update(actor);
+            model.meshes.push((Look::Actor, drawing.mesh().clone()));
+            model.objects.push(Object { name: name(&actor.props().name, &id), pose: start.into(), mesh });
         }
         Ok(model)
     }

@@ -72,7 +72,9 @@ impl Player<'_> {
     }
 
     fn point(&mut self) -> AnchoringPoint {
-        let point = if self.dice.percent(50) {
+        let point = if let Some(point) = self.point_on_actor() {
+            point
+        } else if self.dice.percent(50) {
             AnchoringPoint::on_rope(self.some_rope(), place(&mut self.dice))
         } else {
             let frame = Pose::new(self.dice.vector(Fx::ONE, MAX_SIZE), self.dice.rotation());

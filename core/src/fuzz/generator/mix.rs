@@ -20,12 +20,13 @@ pub(in crate::fuzz) struct Mix {
     pub joints: bool,
     pub weather: bool,
     pub hooks: bool,
+    pub actors: bool,
     /// With more bodies and ropes than this, it removes one in each tick.
     pub most_objects: usize,
 }
 
 impl Mix {
-    /// Nearly everything. Anchors and hooks are in only half of the runs, since what they stir seldom sleeps.
+    /// Nearly everything. Anchors, hooks and actors are in only half of the runs, since what they stir seldom sleeps.
     pub fn crowded(seed: u64) -> Self {
         Self {
             tick_rate: None,
@@ -40,6 +41,7 @@ impl Mix {
             joints: true,
             weather: true,
             hooks: seed & 8 != 0,
+            actors: seed & 2 != 0,
             most_objects: usize::MAX,
         }
     }
@@ -68,6 +70,7 @@ impl Mix {
             joints,
             weather,
             hooks,
+            actors: dice.percent(30),
             most_objects,
         }
     }

@@ -54,11 +54,16 @@ impl Islands {
                 (entry.allowance, has_allowance) = ((speed, patience(rope, settings.gravity)), true);
             }
         }
+        // A mesh takes steps of its own within a substep.
+        for (_, rod) in state.actors.iter().filter(|(_, actor)| actor.is_rod() && !actor.is_asleep()) {
+            self.substeps =
+                self.substeps.max(rod.props.max_time_step.map_or(1, |time| substeps_within(time, settings)));
+        }
         for (_, held) in state.attachments.iter().take_while(|_| has_allowance) {
             if let Target::Body(body) = held.target
                 && state.bodies[body].is_dynamic()
-                && held.acts(&state.ropes)
-                && let Some(allowance) = self.entry_mut(held.rope.into()).map(|rope| rope.allowance)
+                && held.acts(state)
+                && let Some(allowance) = self.entry_mut(held.actor.into()).map(|rope| rope.allowance)
                 && let Some(entry) = self.entry_mut(body.into())
             {
                 entry.allowance = entry.allowance.max(allowance);
@@ -83,6 +88,7 @@ impl Islands {
             let is_active = match member {
                 Member::Rope(id) => state.ropes[id].rest != Rest::DOZING || is_winched(&state.ropes[id]),
                 Member::Body(id) => [state.bodies[id].force, state.bodies[id].torque] != [Vec3::ZERO; 2],
+                Member::Actor(_) => true,
             };
             if is_active || is_faster(member, Fx::ZERO, state) {
                 self.rouse(member);
@@ -96,7 +102,7 @@ impl Islands {
         }
         let is_driven = |held: &Attachment| held.props.slide.is_some_and(|slide| slide.speed != Fx::ZERO);
         let grips = state.attachments.iter().filter(|(_, held)| !held.broken && is_driven(held));
-        grips.for_each(|(_, held)| self.rouse(held.rope.into()));
+        grips.for_each(|(_, held)| self.rouse(held.actor.into()));
         let motors = state.couplings().filter(|(.., props)| props.is_some_and(|props| props.motor.is_some()));
         motors.flat_map(|(_, coupling, _)| coupling.bodies()).for_each(|body| self.rouse(body.into()));
         let controls = state.controls.iter().filter(|(_, control)| control.props.enabled);

@@ -39,9 +39,11 @@ impl Solver {
         if let Seat::Body(body, frame) = seat {
             return Some(Side::new(Some(body), frame, self, state));
         }
-        let (rope, index) = seat.particle(state)?;
-        let node = self.knot_node((rope, index))?;
-        self.nodes[node as usize].velocity.linear = state.ropes[rope].velocities[index as usize];
+        let (set, index) = seat.particle(state)?;
+        let node = self.knot_node((set, index))?;
+        if let Some(rope) = set.rope() {
+            self.nodes[node as usize].velocity.linear = state.ropes[rope].velocities[index as usize];
+        }
         Some(Side::of_knot(node))
     }
 

@@ -46,7 +46,7 @@ impl Solver {
                     point.slide = Fx::ZERO;
                 }
                 let mut falling = point.velocity + point.blow;
-                self.strands[wire.strand].accelerate(&self.weather, point.position, &mut falling);
+                self.strands[wire.strand].forces.accelerate(&self.weather, point.position, &mut falling);
                 point.node = self.nodes.len() as u32;
                 self.nodes.push(point.to_node(falling));
             }

@@ -2,6 +2,7 @@
 
 use super::{Kind, Point, Wires};
 use crate::geometry::{Aabb, project_point};
+use crate::particles::Particles;
 use crate::solver::pairs::Pairs;
 use crate::state::State;
 use crate::{BodyId, Fx, Vec3};

@@ -35,7 +35,7 @@ impl Solver {
             return;
         }
         for (at, knot) in self.knots.iter().enumerate() {
-            if let Some(wire) = wires.find(knot.rope) {
+            if let Some(wire) = knot.owner.rope().and_then(|rope| wires.find(rope)) {
                 let index = wire.ends[0] as usize + knot.particle;
                 wires.points[index].knot = Some(at);
                 wires.points[index].is_pinned = knot.driver.is_some() || knot.end.carrier != knot.end.node;
@@ -98,8 +98,11 @@ impl Wires {
     /// Gives each sliding attachment the bend that it had, or else a new one.
     fn add_slides(&mut self, state: &State, clock: &Clock) {
         for (id, held) in state.attachments.iter().filter(|(_, held)| held.props.slide.is_some()) {
-            let Some(wire) = self.find(held.rope).filter(|_| held.acts(&state.ropes)) else { continue };
-            let (rope, [first, last]) = (&state.ropes[held.rope], wire.ends);
+            let Some(wire) = held.actor.rope().and_then(|id| self.find(id)).filter(|_| held.acts(state))
+            else {
+                continue;
+            };
+            let (rope, [first, last]) = (&state.ropes[wire.id], wire.ends);
             let (along, wire) = (inside(rope, held.pins[0].along), self.point(first).wire);
             let own =
                 rope.bends.binary_search_by_key(&along, |bend| bend.along).map(|at| last as usize + 1 + at);

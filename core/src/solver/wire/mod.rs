@@ -295,7 +295,7 @@ impl Solver {
             self.arrange(state);
             self.aim_wires(state);
             self.solve_rigs(&state.ropes);
-            self.solve_contacts(&state.ropes);
+            self.solve_contacts();
         }
     }
 }

@@ -94,7 +94,7 @@ impl Solver {
                 let (held, speed) = (&state.attachments[id], self.wires.point(touch.point).slide);
                 let sought = held.props.slide.map_or(Fx::ZERO, |slide| slide.speed.abs());
                 if held.broken || sought > Fx::ZERO && speed.abs() > sought.half() {
-                    islands.stir(held.rope.into());
+                    islands.stir(held.actor.into());
                 }
             }
         }

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use super::touch::{Other, Touch};
 use super::{Kind, Point, Wires};
 use crate::geometry::{Aabb, Meeting, Piece, Surface, nearest_along};
+use crate::particles::Particles;
 use crate::solver::Solver;
 use crate::solver::clock::Clock;
 use crate::solver::nearness::Nearness;

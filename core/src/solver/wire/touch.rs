@@ -189,7 +189,10 @@ impl Solver {
             }
             _ => (held.pins[0].anchor, WORLD),
         };
-        let (point, margin) = (self.wires.point(touch.point), state.ropes[held.rope].slide_margin());
+        let (point, margin) = (
+            self.wires.point(touch.point),
+            held.actor.rope().map_or(Fx::ZERO, |id| state.ropes[id].slide_margin()),
+        );
         let gap = self.clock.covering(anchor - point.position);
         touch.seeking =
             if touch.compliance > Wide::ZERO { gap } else { (gap * RECOVERY).at_most(RECOVERY_SPEED) };

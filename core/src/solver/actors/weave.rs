@@ -1,0 +1,210 @@
+//! The forces within a cloth.
+//!
+//! A thread is a spring, and an explicit step bears only so stiff a spring for a given mass. So a
+//! thread **hardens** with its load, to keep its elastic strain near [`THREAD_STRAIN`], and its
+//! particles get the floor on their mass that this needs. The floor has no weight, and is a small
+//! share of the load that causes it. Hardening keeps the tension and so takes energy out, which is why
+//! a load that is snatched does not rebound.
+//!
+//! A thread also gives by half its elastic strain over some hundredths of a second, which damps the
+//! bounce of a heavy load as no explicit damper could. It resists compression only a little, or a
+//! mesh of triangles could not drape.
+
+use alloc::vec::Vec;
+
+use super::mesh::{CELL_BITS, Grain, Units};
+use crate::actor::{Actor, Anatomy, Fibre, Fold, Weave, shifted};
+use crate::math::{Fine, raw};
+use crate::solver::clock::Clock;
+use crate::tolerances::{
+    BORNE_ACCELERATION, GIVING_RATE, MOST_HARDENING, RECOVERY_SPEED, SOFTENING_RATE, THREAD_STRAIN,
+};
+use crate::{Fx, Material, Vec3, Wide, fx};
+
+/// A strain beyond this is taken for a particle that was put elsewhere, and is drawn in gently.
+const SUDDEN_STRAIN: Fx = fx!(0.25);
+
+struct Spring {
+    ends: [usize; 2],
+    /// In cells², and one over twice that.
+    square: Fx,
+    inverse: Fx,
+    give: Fx,
+    stiffness: Fx,
+    slack_stiffness: Fx,
+}
+
+#[derive(Default)]
+pub(super) struct Fabric {
+    springs: Vec<Spring>,
+    /// For each particle, the sum of its threads' stiffness before and after they harden.
+    floors: Vec<[Fx; 2]>,
+    /// The folds' stiffness, if they are too stiff to act once in a substep.
+    quick_folds: Option<Fine>,
+}
+
+impl Spring {
+    /// The strain of an offset between its ends, and its rest length over that offset's. Both are rough in compression.
+    #[inline(always)]
+    fn strain(&self, offset: Vec3) -> (Fx, Fx) {
+        let square =
+            Fx::from_bits(raw::round_narrow(offset.length_squared().to_bits(), 32 + 2 * CELL_BITS as u32));
+        match (square - self.square) * self.inverse {
+            green if green <= Fx::ZERO => (green, Fx::ONE),
+            green if green < fx!(0.03) => (green - green * green.half(), Fx::ONE - green),
+            green => {
+                let stretch = (Fx::ONE + green.times(2)).sqrt();
+                (stretch - Fx::ONE, stretch.positive_recip())
+            }
+        }
+    }
+}
+
+/// How fast threads change in a substep.
+struct Rates {
+    giving: Fine,
+    softening: [Fine; 2],
+    /// The strain that the whole cloth takes back at the speed of recovery.
+    recovery: Fx,
+    h: Fine,
+}
+
+impl Fibre {
+    /// Answers a strain. `most` is the greatest hardening.
+    fn adapt(&mut self, strain: Fx, most: Fx, rates: &Rates) {
+        self.give = self.give.min(strain.max(Fx::ZERO));
+        let mut elastic = strain - self.give;
+        if elastic > THREAD_STRAIN && self.hardening < most {
+            let tension = self.hardening * elastic.min(SUDDEN_STRAIN);
+            self.hardening = (tension / THREAD_STRAIN).min(most);
+            elastic = tension / self.hardening;
+            self.give = (strain - elastic).max(Fx::ZERO);
+        } else if elastic.times(3) < THREAD_STRAIN {
+            self.hardening -= self.hardening * rates.softening[usize::from(elastic <= Fx::ZERO)];
+        }
+        self.hardening = self.hardening.clamp(Fx::ONE, most);
+        let change = (elastic.max(Fx::ZERO).half() - self.give) * rates.giving;
+        self.give += change.max(-rates.recovery - self.give.times(2) * rates.h);
+    }
+}
+
+impl Fabric {
+    /// Does nothing for what is no cloth.
+    pub fn prepare(
+        &mut self,
+        actor: &mut Actor,
+        grains: &mut [Grain],
+        units: &Units,
+        borne: Wide,
+        clock: &Clock,
+    ) {
+        let (form, props) = (&*actor.form, &actor.props);
+        let (Anatomy::Cloth(weave), Material::Cloth { stretch_compliance, bend_compliance }) =
+            (&form.anatomy, props.material)
+        else {
+            return;
+        };
+        let folds = units.stiffness(form.cell.in_metres(Wide::ONE / bend_compliance, -2));
+        // A third of its strain at rest is give.
+        let given = units.stiffness(Wide::from(fx!(1.5)) / stretch_compliance);
+        let strongest = form.cell.in_metres(borne * BORNE_ACCELERATION / THREAD_STRAIN.into(), -1);
+        let (strongest, buckling) = (units.stiffness(strongest).to_fx(), folds.times(50).to_fx());
+        let rates = Rates {
+            giving: clock.loss(GIVING_RATE),
+            softening: [SOFTENING_RATE, SOFTENING_RATE.times(3)].map(|rate| clock.loss(rate)),
+            recovery: RECOVERY_SPEED / form.size * clock.h,
+            h: clock.h,
+        };
+        self.springs.clear();
+        self.floors.clear();
+        self.floors.resize(grains.len(), [Fx::ZERO; 2]);
+        for (thread, fibre) in weave.threads.iter().zip(&mut actor.fibres) {
+            let given =
+                if stretch_compliance == Wide::ZERO { Fx::MAX } else { (given * thread.breadth).to_fx() };
+            let (base, square) = (thread.share.min(given), thread.length_squared.to_fx());
+            let (ends, inverse) = (thread.ends.map(|end| end as usize), square.times(2).positive_recip());
+            let slack_stiffness = base.min(thread.share.over(256) + buckling * inverse);
+            let mut spring =
+                Spring { ends, square, inverse, give: Fx::ZERO, stiffness: base, slack_stiffness };
+            let (strain, was) =
+                (spring.strain(grains[ends[1]].position - grains[ends[0]].position).0, fibre.hardening);
+            let most = (given.min(strongest) * base.positive_recip()).clamp(Fx::ONE, MOST_HARDENING);
+            fibre.adapt(strain, most, &rates);
+            (spring.give, spring.stiffness) = (fibre.give, base * fibre.hardening);
+            for end in ends {
+                self.floors[end] = [self.floors[end][0] + base * was, self.floors[end][1] + spring.stiffness];
+            }
+            self.springs.push(spring);
+        }
+        self.apply_floors(grains, &form.shares);
+        let is_slow = form.frequency(props).times(2) <= Wide::ONE.times(clock.rate);
+        self.quick_folds = (!is_slow).then(|| Fine::from_wide(folds));
+        if is_slow {
+            let lead = Fx::ONE.times(3 * units.steps).over(4);
+            grains.iter_mut().for_each(|grain| {
+                (grain.ahead, grain.force) = (grain.position + grain.velocity * lead, grain.load)
+            });
+            unfold(&weave.folds, Fine::from_wide(folds), grains);
+            grains.iter_mut().for_each(|grain| grain.load = grain.force);
+        }
+    }
+
+    /// Mass that a floor adds arrives at the cloth's mean velocity, so it adds no energy to its flapping.
+    fn apply_floors(&mut self, grains: &mut [Grain], shares: &[Fx]) {
+        if self.floors.iter().zip(shares).all(|(floor, &share)| floor[1] <= share) {
+            return;
+        }
+        self.floors
+            .iter_mut()
+            .zip(shares)
+            .for_each(|(floor, &share)| *floor = floor.map(|floor| floor.max(share)));
+        let mass: Wide = self.floors.iter().map(|floor| Wide::from(floor[0])).sum();
+        let drift = [0, 1, 2].map(|axis| {
+            let momenta = grains
+                .iter()
+                .zip(&self.floors)
+                .map(|(grain, floor)| Wide::product(grain.velocity.to_array()[axis], floor[0]));
+            (momenta.sum::<Wide>() / mass).to_fx()
+        });
+        for (grain, &[was, is]) in grains.iter_mut().zip(&self.floors) {
+            grain.inverse_mass = Fine::from_wide(Wide::ONE / is.into());
+            if is > was {
+                grain.velocity = Vec3::from(drift).lerp(grain.velocity, was * grain.inverse_mass);
+            }
+        }
+    }
+
+    pub fn pull(&self, weave: &Weave, grains: &mut [Grain]) {
+        for spring in &self.springs {
+            let offset = grains[spring.ends[1]].ahead - grains[spring.ends[0]].ahead;
+            let (strain, shortening) = spring.strain(offset);
+            let tension = match strain < Fx::ZERO {
+                true => Wide::product(spring.slack_stiffness, strain),
+                false => Wide::product(spring.stiffness, (strain - spring.give).max(Fx::ZERO) * shortening),
+            };
+            let force = offset * Fine::from_wide(tension);
+            grains[spring.ends[0]].force += force;
+            grains[spring.ends[1]].force -= force;
+        }
+        if let Some(stiffness) = self.quick_folds {
+            unfold(&weave.folds, stiffness, grains);
+        }
+    }
+}
+
+fn unfold(folds: &[Fold], stiffness: Fine, grains: &mut [Grain]) {
+    for fold in folds {
+        let at =
+            fold.corners.map(|corner| grains[corner as usize].ahead - grains[fold.corners[0] as usize].ahead);
+        let mut angle = Vec3::blend(at[1], fold.weights[1], at[2], fold.weights[2]) + at[3] * fold.weights[3];
+        if fold.rest != Fx::ZERO {
+            angle -= shifted(Fold::normal(at.map(|at| shifted(at, -CELL_BITS))) * fold.rest, CELL_BITS);
+        }
+        let moment = angle * fold.stiffness * stiffness;
+        for (corner, weight) in fold.corners[1..].iter().zip(&fold.weights[1..]) {
+            let force = moment * *weight;
+            grains[*corner as usize].force -= force;
+            grains[fold.corners[0] as usize].force += force;
+        }
+    }
+}
