@@ -112,12 +112,17 @@ pub const FLESH_TURN: Fx = fx!(1.45);
 /// The most that a load multiplies the stiffness of a cloth's thread by.
 pub const MOST_HARDENING: Fx = fx!(4_000_000);
 /// A thread hardens above this elastic strain, and softens below a third of it. Less raises the floors.
-pub const THREAD_STRAIN: Fx = fx!(0.005);
+pub const THREAD_STRAIN: Fx = fx!(0.004);
 /// The same for the spring by which a mesh's particle hangs on its knot, in metres.
 pub const MOORING_STRETCH: Fx = fx!(0.005);
-/// How fast both soften, and how fast they give and take that back, in 1/s.
+/// How fast both soften, in 1/s, and after how many microseconds of too little load. To soften and
+/// harden in each bounce of a load would keep it bouncing.
 pub const SOFTENING_RATE: Fx = fx!(20);
-pub const GIVING_RATE: Fx = fx!(30);
+pub const SOFTENING_DELAY: u32 = 600_000;
+/// How fast a thread gives to its tension, in 1/s.
+pub const GIVING_RATE: Fx = fx!(20);
+/// How fast both draw in the stretch that hardening leaves over, in 1/s. That is work, and more tosses a load.
+pub const DRAWING_RATE: Fx = fx!(2);
 /// Neither hardens beyond what gives its island's whole mass this acceleration, in m/s².
 pub const BORNE_ACCELERATION: Fx = fx!(200);
 /// An actor this near a body gets a contact even if nothing moves them together, in metres.

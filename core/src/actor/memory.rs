@@ -4,24 +4,39 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Checked, each_within, within};
 use crate::limits::{MAX_COORDINATE, MAX_MASS, MAX_SPEED};
-use crate::tolerances::MOST_HARDENING;
+use crate::tolerances::{MOST_HARDENING, SOFTENING_DELAY};
 use crate::{BodyId, Fx, Vec3, Wide};
+
+/// For how many microseconds a spring that has hardened has been stiffer than its load needs.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Ease(u32);
+
+impl Ease {
+    /// Counts a substep at a rate, and tells whether it is time to soften.
+    pub fn count(&mut self, is_at_ease: bool, rate: u32) -> bool {
+        self.0 = if is_at_ease { self.0.saturating_add(1_000_000 / rate).min(SOFTENING_DELAY) } else { 0 };
+        self.0 == SOFTENING_DELAY
+    }
+}
 
 /// How a cloth's thread has answered its load.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Fibre {
     /// Its stiffness over that with no load.
     pub hardening: Fx,
-    /// The part of its strain that bears no force, and that it takes back in time.
+    /// Two parts of its strain that bear no force: what it has given to a lasting tension, and what
+    /// hardening has left over, which it draws in slowly.
     pub give: Fx,
+    pub slack: Fx,
+    pub ease: Ease,
 }
 
 impl Fibre {
-    pub const FRESH: Self = Self { hardening: Fx::ONE, give: Fx::ZERO };
+    pub const FRESH: Self = Self { hardening: Fx::ONE, give: Fx::ZERO, slack: Fx::ZERO, ease: Ease(0) };
 
     pub(super) fn check(&self) -> Checked {
         within("fibres", self.hardening, Fx::ONE..=MOST_HARDENING)?;
-        within("fibres", self.give, Fx::ZERO..=Fx::MAX)
+        within("fibres", self.give.min(self.slack), Fx::ZERO..=Fx::MAX)
     }
 }
 
@@ -33,6 +48,7 @@ pub(crate) struct Mooring {
     pub velocity: Vec3,
     /// The stiffness that its load has called for, times a substep squared, in kg.
     pub heft: Wide,
+    pub ease: Ease,
     /// The two parts of the offset from the particle: one that pulls, and one that is taken back in time.
     pub stretch: Vec3,
     pub give: Vec3,

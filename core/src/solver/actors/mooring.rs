@@ -16,7 +16,7 @@ use crate::solver::motion::stop_at_edge;
 use crate::solver::node::Floor;
 use crate::solver::ropes::Knot;
 use crate::state::State;
-use crate::tolerances::{BORNE_ACCELERATION, GIVING_RATE, MOORING_STRETCH, RECOVERY_SPEED, SOFTENING_RATE};
+use crate::tolerances::{BORNE_ACCELERATION, DRAWING_RATE, MOORING_STRETCH, SOFTENING_RATE};
 use crate::{Fx, Vec3, Wide, fx};
 
 /// A knot that is further than this from where its spring left it has been put there, in metres.
@@ -67,7 +67,7 @@ impl Solver {
                 let (position, velocity) = (actor.positions[knot.particle], actor.velocities[knot.particle]);
                 actor.moorings.insert(
                     at,
-                    Mooring { particle, position, velocity, heft: Wide::ZERO, stretch: zero, give: zero },
+                    Mooring { particle, position, velocity, heft: Wide::ZERO, ease: Default::default(), stretch: zero, give: zero },
                 );
             }
             let node = &mut self.nodes[knot.end.node as usize];
@@ -107,8 +107,8 @@ impl Solver {
 
     /// Brings each spring up to date with its knot and its load.
     pub(super) fn harden_moorings(&mut self, state: &mut State) {
-        let (clock, most_step) = (&self.clock, RECOVERY_SPEED * self.clock.h);
-        let (giving, softening) = (clock.loss(GIVING_RATE), clock.loss(SOFTENING_RATE));
+        let clock = &self.clock;
+        let (drawing, softening) = (clock.loss(DRAWING_RATE), clock.loss(SOFTENING_RATE));
         for player in self.moored() {
             let most = (player.borne * (BORNE_ACCELERATION / MOORING_STRETCH) * clock.h * clock.h)
                 .min(MAX_MASS.into());
@@ -119,14 +119,14 @@ impl Solver {
                     (mooring.heft, mooring.stretch, mooring.give) = (Wide::ZERO, Vec3::ZERO, Vec3::ZERO);
                     continue;
                 }
-                mooring.give -= (mooring.give * giving)
-                    .at_most(most_step + mooring.give.rough_length().times(2) * clock.h);
+                mooring.give -= mooring.give * drawing;
                 mooring.stretch += (gap - mooring.give - mooring.stretch).at_most(SUDDEN_STRETCH);
                 let (heft, length) = (self.heft(knot, mooring), mooring.stretch.length());
+                let softens = mooring.ease.count(length.times(3) < MOORING_STRETCH, clock.rate);
                 if length > MOORING_STRETCH && heft < most {
                     mooring.heft = (heft * (length / MOORING_STRETCH)).min(most);
                     mooring.stretch = mooring.stretch * (heft / mooring.heft).to_fx();
-                } else if length.times(3) < MOORING_STRETCH {
+                } else if softens {
                     mooring.heft -= mooring.heft * softening;
                 }
                 mooring.give = gap - mooring.stretch;

@@ -142,6 +142,8 @@ impl Solver {
                 impulse: Vec3::ZERO,
             });
         }
+        // What cannot be moved has the last word.
+        mesh.sort_unstable_by_key(|press| (press.damping == 0, press.touch));
     }
 
     /// Passes the contacts' impulses to their bodies.

@@ -4,9 +4,9 @@
 //! thread **hardens** with its load, to keep its elastic strain near [`THREAD_STRAIN`], and its
 //! particles get the floor on their mass that this needs. The floor has no weight, and is a small
 //! share of the load that causes it. Hardening keeps the tension and so takes energy out, which is why
-//! a load that is snatched does not rebound.
+//! a load that is snatched does not rebound. The strain that this leaves over is drawn in slowly.
 //!
-//! A thread also gives by half its elastic strain over some hundredths of a second, which damps the
+//! A thread also gives by as much again over some hundredths of a second, which damps the
 //! bounce of a heavy load as no explicit damper could. It resists compression only a little, or a
 //! mesh of triangles could not drape.
 
@@ -17,7 +17,7 @@ use crate::actor::{Actor, Anatomy, Fibre, Fold, Weave, shifted};
 use crate::math::{Fine, raw};
 use crate::solver::clock::Clock;
 use crate::tolerances::{
-    BORNE_ACCELERATION, GIVING_RATE, MOST_HARDENING, RECOVERY_SPEED, SOFTENING_RATE, THREAD_STRAIN,
+    BORNE_ACCELERATION, GIVING_RATE, MOST_HARDENING, DRAWING_RATE, SOFTENING_RATE, THREAD_STRAIN,
 };
 use crate::{Fx, Material, Vec3, Wide, fx};
 
@@ -63,28 +63,28 @@ impl Spring {
 /// How fast threads change in a substep.
 struct Rates {
     giving: Fine,
-    softening: [Fine; 2],
-    /// The strain that the whole cloth takes back at the speed of recovery.
-    recovery: Fx,
-    h: Fine,
+    softening: Fine,
+    rate: u32,
+    drawing: Fine,
 }
 
 impl Fibre {
     /// Answers a strain. `most` is the greatest hardening.
     fn adapt(&mut self, strain: Fx, most: Fx, rates: &Rates) {
-        self.give = self.give.min(strain.max(Fx::ZERO));
-        let mut elastic = strain - self.give;
+        self.slack = (self.slack - self.slack * rates.drawing).min(strain.max(Fx::ZERO));
+        self.give = self.give.min(strain.max(Fx::ZERO) - self.slack);
+        let mut elastic = strain - self.slack - self.give;
+        let softens = self.hardening > Fx::ONE && self.ease.count(elastic.times(3) < THREAD_STRAIN, rates.rate);
         if elastic > THREAD_STRAIN && self.hardening < most {
             let tension = self.hardening * elastic.min(SUDDEN_STRAIN);
             self.hardening = (tension / THREAD_STRAIN).min(most);
             elastic = tension / self.hardening;
-            self.give = (strain - elastic).max(Fx::ZERO);
-        } else if elastic.times(3) < THREAD_STRAIN {
-            self.hardening -= self.hardening * rates.softening[usize::from(elastic <= Fx::ZERO)];
+            self.slack = (strain - elastic - self.give).max(Fx::ZERO);
+        } else if softens {
+            self.hardening -= self.hardening * rates.softening;
         }
         self.hardening = self.hardening.clamp(Fx::ONE, most);
-        let change = (elastic.max(Fx::ZERO).half() - self.give) * rates.giving;
-        self.give += change.max(-rates.recovery - self.give.times(2) * rates.h);
+        self.give += (elastic.max(Fx::ZERO) - self.give) * rates.giving;
     }
 }
 
@@ -105,15 +105,15 @@ impl Fabric {
             return;
         };
         let folds = units.stiffness(form.cell.in_metres(Wide::ONE / bend_compliance, -2));
-        // A third of its strain at rest is give.
-        let given = units.stiffness(Wide::from(fx!(1.5)) / stretch_compliance);
+        // Half of its strain at rest is give.
+        let given = units.stiffness(Wide::from(fx!(2)) / stretch_compliance);
         let strongest = form.cell.in_metres(borne * BORNE_ACCELERATION / THREAD_STRAIN.into(), -1);
         let (strongest, buckling) = (units.stiffness(strongest).to_fx(), folds.times(50).to_fx());
         let rates = Rates {
             giving: clock.loss(GIVING_RATE),
-            softening: [SOFTENING_RATE, SOFTENING_RATE.times(3)].map(|rate| clock.loss(rate)),
-            recovery: RECOVERY_SPEED / form.size * clock.h,
-            h: clock.h,
+            softening: clock.loss(SOFTENING_RATE),
+            rate: clock.rate,
+            drawing: clock.loss(DRAWING_RATE),
         };
         self.springs.clear();
         self.floors.clear();
@@ -130,7 +130,7 @@ impl Fabric {
                 (spring.strain(grains[ends[1]].position - grains[ends[0]].position).0, fibre.hardening);
             let most = (given.min(strongest) * base.positive_recip()).clamp(Fx::ONE, MOST_HARDENING);
             fibre.adapt(strain, most, &rates);
-            (spring.give, spring.stiffness) = (fibre.give, base * fibre.hardening);
+            (spring.give, spring.stiffness) = (fibre.give + fibre.slack, base * fibre.hardening);
             for end in ends {
                 self.floors[end] = [self.floors[end][0] + base * was, self.floors[end][1] + spring.stiffness];
             }
