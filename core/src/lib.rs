@@ -130,6 +130,7 @@ struct Readme;
 
 /// The same for the manual's whole programs.
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/actors.md")]
 #[doc = include_str!("../../docs/hooks.md")]
 #[doc = include_str!("../../docs/winches.md")]
 #[doc = include_str!("../../docs/wrapping.md")]

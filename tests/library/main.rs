@@ -1,5 +1,6 @@
 //! Tests through the public API.
 
+mod actors;
 mod anchors;
 mod check;
 mod contacts;

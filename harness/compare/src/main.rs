@@ -8,6 +8,7 @@ mod ours;
 mod pulley;
 mod rival;
 mod rows;
+mod scaling;
 mod scene;
 mod search;
 
@@ -37,12 +38,18 @@ struct Options {
     /// Try Rapier's options and list its cheapest set-ups for each row (takes minutes)
     #[arg(long, conflicts_with_all = ["json", "only_tautline", "passes"])]
     search: bool,
+    /// Measure how tautline's cost grows with each kind of object, at two sizes ten times apart
+    #[arg(long, exclusive = true)]
+    scaling: bool,
 }
 
 fn main() {
     let options = Options::parse();
     if cfg!(debug_assertions) {
         eprintln!("warning: this is a debug build, so its times mean nothing; pass --release to cargo");
+    }
+    if options.scaling {
+        return scaling::report().expect("the scenes are within tautline's limits");
     }
     let wanted = |row: &&Row| options.rows.is_empty() || options.rows.iter().any(|name| name == row.name);
     let rows: Vec<_> = ROWS.iter().filter(wanted).collect();
