@@ -117,6 +117,20 @@ fn a_sync_test_ends_where_a_straight_run_does_at_any_distance() {
 }
 
 #[test]
+fn an_offline_game_is_confirmed_and_recorded_tick_by_tick() {
+    let (mut driver, file) = (driver(), File::default());
+    driver.record(file.clone(), Options::default()).unwrap();
+    for tick in FIRST_TICK..FIRST_TICK + 40 {
+        driver.advance_offline([0, 1].map(|player| input(tick, player))).unwrap();
+        assert_eq!(driver.confirmed_tick(), tick + 1);
+    }
+    driver.finish_recording().unwrap();
+    let (world, game) = straight(40, input);
+    assert_eq!((driver.world().hash(), driver.game()), (world.hash(), &game));
+    assert_eq!(rollback::verify(&mut file.replay(), start().1, |_| {}).unwrap(), game);
+}
+
+#[test]
 fn a_sync_test_names_a_setting_that_it_cannot_use() {
     let test = SyncTest::new(5);
     for (test, cause) in [

@@ -42,8 +42,26 @@ impl Easing {
         self.bodies.get(&id).map_or(pose, eased)
     }
 
+    /// Moves what has an offset in `shown`, which is a copy of `world`.
+    pub fn apply(&self, world: &World, shown: &mut World) {
+        for &id in self.bodies.keys() {
+            if let Ok(body) = shown.state.bodies.find_mut(id) {
+                body.place(self.pose(id, body.pose()));
+            }
+        }
+        for &id in self.ropes.keys() {
+            let (Some(rope), Ok(eased)) = (world.rope(id), shown.state.ropes.find_mut(id)) else { continue };
+            for (position, index) in eased.positions.iter_mut().zip(0..) {
+                *position += self.shift(id, rope, rope.along_particle(index));
+            }
+            for bend in &mut eased.bends {
+                bend.position += self.shift(id, rope, bend.along);
+            }
+        }
+    }
+
     /// The offset so many metres along a rope.
-    pub fn shift(&self, id: RopeId, rope: &Rope, along: Fx) -> Vec3 {
+    fn shift(&self, id: RopeId, rope: &Rope, along: Fx) -> Vec3 {
         let Some(offsets) = self.ropes.get(&id) else { return Vec3::ZERO };
         let place = along / rope.rest_length() * Fx::from_int(ROPE_PARTS as i32);
         let part = place.to_int().clamp(0, ROPE_PARTS as i32 - 1);

@@ -9,6 +9,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use ggrs::{Message, NonBlockingSocket};
 
+use super::Address;
 use crate::macros::setters;
 use crate::{Fx, codec};
 
@@ -45,6 +46,8 @@ impl Conditions {
 }
 
 const LONGEST_HOLD: Duration = Duration::from_millis(100);
+/// A wrapped socket loses packets beyond so many, as a router does, so that a flood cannot fill memory.
+const MOST_HELD: usize = 4096;
 
 #[derive(Default)]
 struct Wires {
@@ -69,17 +72,23 @@ impl Wires {
         (most / (1 << 16)).saturating_mul((self.draw().to_bits() >> 16) as u32)
     }
 
-    fn send(&mut self, from: usize, to: usize, message: &Message) {
-        let link = *self.special.get(&(from, to)).unwrap_or(&self.usual);
+    /// Decides a packet's fate, and tells `arrive` when each copy comes and in which order it was sent.
+    fn carry(&mut self, link: Conditions, mut arrive: impl FnMut(Duration, u64)) {
         if self.draw() < link.loss {
             return;
         }
         for _ in 0..if self.draw() < link.duplication { 2 } else { 1 } {
             let hold = if self.draw() < link.reordering { self.up_to(LONGEST_HOLD) } else { Duration::ZERO };
             let delays = [link.latency, self.up_to(link.jitter), hold];
-            let arrival = delays.into_iter().fold(self.now, Duration::saturating_add);
-            self.flying.insert((to, arrival, self.draws), (from, message.clone()));
+            arrive(delays.into_iter().fold(self.now, Duration::saturating_add), self.draws);
         }
+    }
+
+    fn send(&mut self, from: usize, to: usize, message: &Message) {
+        let link = *self.special.get(&(from, to)).unwrap_or(&self.usual);
+        let mut flying = core::mem::take(&mut self.flying);
+        self.carry(link, |arrival, order| _ = flying.insert((to, arrival, order), (from, message.clone())));
+        self.flying = flying;
     }
 }
 
@@ -99,6 +108,20 @@ impl SimulatedNetwork {
         let mut socket = Socket(self.clone(), address);
         socket.receive_all_messages();
         socket
+    }
+
+    /// Puts this network in front of a real socket, to try a game on a bad link. What the socket
+    /// receives then passes through it. What it sends does not, so wrap each peer's.
+    pub fn wrap<A: Address, S: NonBlockingSocket<A>>(
+        &self,
+        socket: S,
+    ) -> impl NonBlockingSocket<A> + use<A, S> {
+        Wrapped { network: self.clone(), socket, held: BTreeMap::new() }
+    }
+
+    /// Changes the conditions of every link that has none of its own, for packets from now on.
+    pub fn set_conditions(&self, conditions: Conditions) {
+        self.wires().usual = conditions;
     }
 
     /// Gives one direction of one link its own conditions.
@@ -134,5 +157,29 @@ impl NonBlockingSocket<usize> for Socket {
         let mut wires = self.0.wires();
         let due = (self.1, Duration::ZERO, 0)..=(self.1, wires.now, u64::MAX);
         wires.flying.extract_if(due, |_, _| true).map(|(_, packet)| packet).collect()
+    }
+}
+
+struct Wrapped<A, S> {
+    network: SimulatedNetwork,
+    socket: S,
+    /// By time of arrival and order of sending, with the sender.
+    held: BTreeMap<(Duration, u64), (A, Message)>,
+}
+
+impl<A: Address, S: NonBlockingSocket<A>> NonBlockingSocket<A> for Wrapped<A, S> {
+    fn send_to(&mut self, message: &Message, to: &A) {
+        self.socket.send_to(message, to);
+    }
+
+    fn receive_all_messages(&mut self) -> Vec<(A, Message)> {
+        // The socket may be one of this same network, so it is read before the lock is taken.
+        let packets = self.socket.receive_all_messages();
+        let mut wires = self.network.wires();
+        let link = wires.usual;
+        for packet in packets.into_iter().take(MOST_HELD.saturating_sub(self.held.len())) {
+            wires.carry(link, |arrival, order| _ = self.held.insert((arrival, order), packet.clone()));
+        }
+        self.held.extract_if(..=(wires.now, u64::MAX), |_, _| true).map(|(_, packet)| packet).collect()
     }
 }

@@ -125,6 +125,22 @@ impl<G: Game> Driver<G> {
         }
     }
 
+    /// Runs one tick with no session, for a game whose players are all on this machine. It takes
+    /// each player's input, and the tick is confirmed at once.
+    ///
+    /// # Errors
+    /// [`Error::Recording`] comes after the tick has run. [`Error::Invalid`] means that the game's
+    /// state does not serialise, or that a session has left ticks that are not confirmed.
+    pub fn advance_offline(&mut self, inputs: impl IntoIterator<Item = G::Input>) -> Result<(), Error> {
+        if self.confirmed != self.frame {
+            return Err(Error::invalid("a session has left this driver ticks that are not confirmed"));
+        }
+        let stepped = self.step(inputs.into_iter().map(Player::new));
+        self.confirmed = self.frame;
+        let tick = self.confirmed_tick();
+        stepped.and(self.with_log(|log, _| log.commit(tick)))
+    }
+
     /// Handles the requests that a session has just made, for a caller that advances the session
     /// itself. Do not poll the session in between. Returns how many ticks the world has gained.
     ///

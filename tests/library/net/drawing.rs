@@ -39,11 +39,13 @@ fn gaps(tune: impl Fn(MatchDef<usize>) -> MatchDef<usize>) -> Vec<[Fx; 3]> {
     let enter =
         |seat| Match::new(tune(MatchDef::player([0, 1], seat)), network.socket(seat), world.clone(), Shove);
     let (mut peers, mut gaps) = ([0, 1].map(|seat| enter(seat).unwrap()), Vec::new());
+    let mut shown = World::default();
     while gaps.len() < 100 {
         network.pass(FRAME);
         peers.iter_mut().for_each(|peer| _ = peer.advance(FRAME, peer.world().tick() == 20).unwrap());
-        let (pose, point) =
-            (peers[0].eased_pose(body).unwrap(), peers[0].eased_points(rope).unwrap().last().unwrap());
+        peers[0].ease_into(&mut shown);
+        let (pose, point) = (shown[body].pose(), shown[rope].points().last().unwrap());
+        assert_eq!((Some(pose), shown.tick()), (peers[0].eased_pose(body), peers[0].world().tick()));
         if peers[0].world()[body].position() == Vec3::X {
             gaps.push(
                 [pose.position.x, pose.rotation.to_scaled_axis().y * fx!(2), point.x]

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use bincode::config::legacy;
 use proptest::prelude::*;
-use tautline::net::{Match, MatchDef, Stage, UdpSocket};
+use tautline::net::{Conditions, Match, MatchDef, SimulatedNetwork, Stage, UdpSocket};
 use tautline::rollback::ggrs::{Message, NonBlockingSocket};
 use tautline::{Fx, fx};
 use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128};
@@ -91,6 +91,23 @@ proptest! {
             peer.file.replay().verify(|_| {}).unwrap();
         }
     }
+}
+
+#[test]
+fn a_wrapped_socket_gets_its_packets_late_or_never() {
+    let (plain, bad) =
+        (SimulatedNetwork::new(0, Conditions::default()), Conditions::default().latency(FRAME * 5));
+    let wrapper = SimulatedNetwork::new(0, bad);
+    let ((world, game), mut socket) = (start(60), wrapper.wrap(plain.socket(1)));
+    let mut sender = Match::new(MatchDef::player([0, 1], 0), plain.socket(0), world, game).unwrap();
+    let mut is_heard = || {
+        sender.advance(FRAME, 0).unwrap();
+        wrapper.pass(FRAME);
+        !socket.receive_all_messages().is_empty()
+    };
+    assert_eq!((0..60).position(|_| is_heard()), Some(5));
+    wrapper.set_conditions(bad.loss(Fx::ONE));
+    assert!((0..60).filter(|_| is_heard()).all(|frame| frame < 5));
 }
 
 #[test]

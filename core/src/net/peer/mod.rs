@@ -26,7 +26,7 @@ use super::wire::Terms;
 use super::{DesyncReport, MatchDef, Notice};
 use crate::replay::Options;
 use crate::rollback::{Error, Game, check_input};
-use crate::{BodyId, Pose, RopeId, Snapshot, Vec3, World};
+use crate::{BodyId, Pose, Snapshot, World};
 
 /// Where a peer stands in its match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -195,13 +195,12 @@ impl<G: Game, A: Address> Match<G, A> {
         Some(self.timeline.easing.pose(body, self.world().body(body)?.pose()))
     }
 
-    /// The same for each of a rope's [`points`](crate::Rope::points).
-    pub fn eased_points(&self, rope: RopeId) -> Option<impl Iterator<Item = Vec3>> {
-        let (id, rope) = (rope, self.world().rope(rope)?);
-        Some(
-            rope.vertices()
-                .map(move |vertex| vertex.position + self.timeline.easing.shift(id, rope, vertex.along)),
-        )
+    /// Makes `shown` a copy of the world in which every body and rope is eased in that way. So
+    /// whatever draws a world, its ropes' tubes and its hooks' markers included, draws a match too.
+    /// Its memory is reused. It is for drawing alone: no peer has that state.
+    pub fn ease_into(&self, shown: &mut World) {
+        shown.load(&self.timeline.present().world);
+        self.timeline.easing.apply(self.world(), shown);
     }
 
     /// The report, once this peer has found that another differs from it. The match then closes.
