@@ -226,6 +226,8 @@ impl HookGroupDef {
         breakage(Breakage) => props.breakage;
         /// Sets [`HookGroupProps::snapback`].
         snapback(Snapback) => props.snapback;
+        /// Sets [`HookGroupProps::display_size`].
+        display_size(Fx) => props.display_size;
     }
 }
 
@@ -311,5 +313,7 @@ impl LoopGroupDef {
         range(Fx) => props.range;
         /// Sets [`LoopGroupProps::range_extension`].
         range_extension(Fx) => props.range_extension;
+        /// Sets [`LoopGroupProps::display_size`].
+        display_size(Fx) => props.display_size;
     }
 }

@@ -40,7 +40,8 @@ impl HookState {
         }
     }
 
-    pub(crate) fn is_engaged(self) -> bool {
+    /// Whether the group has taken a partner: it is hooking or hooked.
+    pub fn is_engaged(self) -> bool {
         self >= Self::Hooking
     }
 }

@@ -5,13 +5,13 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use super::point::{check_all, resolve_all};
-use super::{AnchoringPoint, HookState, LoopGroupDef, LoopGroupProps};
+use super::{AnchoringPoint, HookState, LoopGroupDef, LoopGroupProps, Seat};
 use crate::error::Checked;
 use crate::limits::MAX_GROUPS;
 use crate::macros::reusing_clone;
 use crate::state::State;
 use crate::store::Stored;
-use crate::{HookGroupId, LoopGroupId};
+use crate::{BodyId, HookGroupId, LoopGroupId};
 
 /// A loop group in a world. Read it here, and change it through [`World`](crate::World).
 #[derive(Debug, Serialize, Deserialize)]
@@ -35,6 +35,14 @@ impl LoopGroup {
     /// Its loops.
     pub fn points(&self) -> &[AnchoringPoint] {
         &self.points
+    }
+
+    /// The load: the body that its first loop on a body is on.
+    pub fn body(&self) -> Option<BodyId> {
+        self.points.iter().find_map(|point| match point.seat()? {
+            Seat::Body(body, _) => Some(body),
+            Seat::Rope(..) | Seat::Actor(..) => None,
+        })
     }
 
     /// That of its [`partner`](Self::partner), or else whether any valid hook group is in range.

@@ -35,6 +35,7 @@ pub fn goes_on(rig: &mut Rig) -> Vec<&'static str> {
 fn a_loop_group_goes_with_its_body_and_frees_its_hooks() {
     for state in STATES {
         let (mut rig, sling) = sling_in(state);
+        assert_eq!(rig[sling.lugs].body(), Some(sling.load));
         rig.remove_body(sling.load).unwrap();
         let all = ["unhooked", "hook_out_of_range", "loop_group_lost"];
         assert_eq!(
