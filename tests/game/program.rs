@@ -93,12 +93,12 @@ fn two_processes_play_over_a_bad_link_and_end_on_one_hash() {
     let (folder, (_, players)) = (tempfile::tempdir().unwrap(), sockets());
     let peers = ["red", "blue"].map(|side| {
         let own = format!("--online {side} --bot {side} --record {side}.replay");
-        let shared = "--seconds 12 --latency-ms 50 --loss 5 --size 160x120 --exit";
+        let shared = "--seconds 13 --latency-ms 50 --loss 5 --size 160x120 --exit";
         (side, start(Some(&screen), folder.path(), &format!("{own} {players} {shared}")))
     });
     let [red, blue] = peers.map(|(side, peer)| {
         let (outcome, file) = (peer.finish(), folder.path().join(format!("{side}.replay")));
-        let game = outcome.assert_recorded(&file, 12);
+        let game = outcome.assert_recorded(&file, 13);
         assert!(game.score(Side::Red) > 0 && game.score(Side::Blue) > 0, "{}", outcome.out);
         assert!(
             outcome.out.contains("rollbacks ") && !outcome.out.contains("rollbacks 0,"),

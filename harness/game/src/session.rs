@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use dockside::rules::{Dockside, Input, Side};
 use tautline::net::{Conditions, Match, MatchDef, Notice, SimulatedNetwork, Stage, UdpSocket};
-use tautline::rollback::{Driver, Game};
+use tautline::rollback::{self, Driver, Game};
 use tautline::{Event, Fx, StateHash, World, replay};
 
 use crate::Failure;
@@ -68,7 +68,12 @@ impl Online {
         let elapsed = now - std::mem::replace(&mut self.last_advance, now);
         self.network.set_conditions(if self.is_link_bad { self.bad_link } else { Conditions::default() });
         self.network.pass(elapsed);
-        self.peer.advance(elapsed, input)?;
+        self.peer.advance(elapsed, input).map_err(|error| match error {
+            rollback::Error::Mismatch { .. } => {
+                format!("{error}. Both need one build and the same --seconds")
+            }
+            _ => error.to_string(),
+        })?;
         for notice in self.peer.notices() {
             match notice {
                 // Sparks must not wait a round trip, and do no harm if a rollback undoes their cause.
@@ -149,6 +154,13 @@ impl Session {
 
     pub fn online(&self) -> Option<&Online> {
         if let Runner::Online(online) = &self.runner { Some(online) } else { None }
+    }
+
+    /// The match goes on without that player, who can start again and take the seat back.
+    pub fn has_left(&self, side: Side) -> bool {
+        self.online().is_some_and(|Online { peer, .. }| {
+            peer.confirmed_world().tick() > 0 && peer.players().all(|seat| seat != side.seat())
+        })
     }
 
     pub fn switch_link(&mut self) {

@@ -17,7 +17,7 @@ pub const SHEAVE: Vec3 = vec3!(8.2, -0.4, 0);
 pub const TOP_SPEED: Fx = fx!(4);
 pub const ACCELERATION: Fx = fx!(8);
 const FIRST_REACH: Fx = fx!(6.5);
-const GREATEST_SLEW: Fx = fx!(1.1);
+const GREATEST_SLEW: Fx = fx!(0.9);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Crane {

@@ -13,10 +13,9 @@ pub mod category {
     pub const CRATE: u32 = 1 << 1;
     pub const BOOM: u32 = 1 << 2;
     pub const BLOCK: u32 = 1 << 3;
-    pub const SLING: u32 = 1 << 4;
-    pub const BARGE: u32 = 1 << 5;
+    pub const BARGE: u32 = 1 << 4;
     /// By seat.
-    pub const HOIST: [u32; 2] = [1 << 6, 1 << 7];
+    pub const HOIST: [u32; 2] = [1 << 5, 1 << 6];
 }
 
 pub fn cuboid(half_extents: Vec3) -> Shape {

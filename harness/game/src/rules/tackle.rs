@@ -87,8 +87,8 @@ impl Tackle {
                 .mass(fx!(12))
                 .radius(fx!(0.045))
                 .damping(fx!(1.5))
-                .categories(category::SLING)
-                .mask(category::GROUND | category::CRATE | category::BARGE);
+                // Slings that drag over crates make the worst ticks several times dearer, and decide nothing.
+                .collide(false);
             let sling = world.create_rope(sling)?;
             let ring = AttachmentDef::new(sling, Place::Start).name(format!("{} ring", name(part)));
             world.create_attachment(ring.target(block)).map(|_| sling)
@@ -103,6 +103,8 @@ impl Tackle {
             // So a swinging crate can be thrown.
             .always_allow_unhooking(true);
         let hooks = world.create_hook_group(hooks)?;
+        // They can always let go, and the usual colour for that is one player's.
+        world.retune_hook_group(hooks, |props| props.detachable_color = props.attached_color)?;
         let condition = Condition::Guarded { ticks_left: GUARD };
         Ok(Self { side, hoist, block, slings, hooks, condition, saw_timer: 0 })
     }

@@ -1,7 +1,6 @@
 //! Scores, the clock, the keys and the readout.
 
 use dockside::rules::barge::FULL_LOAD;
-use dockside::rules::tackle::Condition;
 use dockside::rules::{Dockside, FIRST_TICK, Side, TICK_RATE};
 use macroquad::prelude::*;
 use tautline::net::Stage;
@@ -74,7 +73,9 @@ impl Hud {
         self.draw_scores(world, game, session.confirmed_game());
         for side in Side::BOTH {
             let corner = vec2([16.0, size.x - 246.0][side.seat()], size.y - 16.0);
-            self.draw_controls(corner, options, side, status(world, game, side));
+            let status =
+                if session.has_left(side) { "Has left the match" } else { status(world, game, side) };
+            self.draw_controls(corner, options, side, status);
         }
         self.draw_readout(session, meter);
         if let Some((headline, detail)) = banner(options, session) {
@@ -126,12 +127,10 @@ impl Hud {
             let (latency, loss) =
                 (online.bad_link.latency.as_millis(), online.bad_link.loss.to_f32() * 100.0);
             let state = if online.is_link_bad { "on" } else { "off" };
-            lines.extend([
-                meter.rollbacks.clone(),
-                format!("Tab: +{latency} ms and {loss:.0}% loss is {state}"),
-            ]);
+            lines[0] += &format!("   Tab: +{latency} ms, {loss:.0}% loss is {state}");
+            lines.push(meter.rollbacks.clone());
         }
-        let foot = extent() * vec2(0.5, 1.0) - vec2(0.0, 18.0);
+        let foot = extent() * vec2(0.5, 1.0) - vec2(0.0, 12.0);
         for (row, line) in lines.iter().enumerate() {
             self.write(line, foot - vec2(0.0, 19.0 * row as f32), 15.0, CENTRED, FAINT);
         }
@@ -153,7 +152,7 @@ fn status(world: &World, game: &Dockside, side: Side) -> &'static str {
     let tackle = &game.cranes[side.seat()].tackle;
     let hooks = &world[tackle.hooks];
     match hooks.state() {
-        _ if matches!(tackle.condition, Condition::Cut { .. }) => "Cut! Rigging again",
+        _ if tackle.is_cut() => "Cut! Rigging again",
         _ if tackle.is_sawing() => "Sawing",
         HookState::Hooked => "Hooked: to the barge",
         HookState::Hooking => "Hooking: come lower",
