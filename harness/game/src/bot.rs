@@ -52,7 +52,7 @@ fn choose<'a>(world: &World, game: &'a Dockside, crane: &Crane) -> Option<&'a Cr
     let cost = |item: &&Crate| {
         let at = world[item.body].position();
         let way = level(at - crane.sheave(world)).length() + level(at - pivot).length();
-        way - Fx::from(2 * item.points as i32)
+        way - Fx::from(5 * item.points as i32)
     };
     game.cargo.crates().filter(is_free).min_by_key(cost)
 }

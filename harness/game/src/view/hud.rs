@@ -1,15 +1,16 @@
 //! Scores, the clock, the keys and the readout.
 
 use dockside::rules::barge::FULL_LOAD;
+use dockside::rules::harbour::category;
 use dockside::rules::{Dockside, FIRST_TICK, Side, TICK_RATE};
 use macroquad::prelude::*;
 use tautline::net::Stage;
-use tautline::{HookState, World};
+use tautline::{BodyId, Filter, HookState, World, fx};
 
 use super::color_of;
 use super::effects::Effects;
 use super::moment::Moment;
-use super::renderer::camera;
+use super::renderer::{EYE, camera};
 use crate::Failure;
 use crate::keys::LEGENDS;
 use crate::meter::Meter;
@@ -52,14 +53,9 @@ impl Hud {
             |place: Vec3| (matrix.project_point3(place).truncate() * vec2(0.5, -0.5) + 0.5) * extent();
         for item in moment.game.cargo.crates() {
             let middle = moment.position(item.body);
-            if middle.y > 0.0 {
-                self.write(
-                    &item.points.to_string(),
-                    on_screen(middle + vec3(0.0, -0.3, 0.7)),
-                    18.0,
-                    CENTRED,
-                    WHITE,
-                );
+            if middle.y > 0.0 && is_in_sight(moment.after, item.body) {
+                let place = on_screen(middle + vec3(0.0, -0.3, 0.7));
+                self.write(&item.points.to_string(), place, 18.0, CENTRED, WHITE);
             }
         }
         for caption in &effects.captions {
@@ -146,6 +142,13 @@ impl Hud {
             draw_text_ex(text, place.x + offset, place.y + offset, params);
         }
     }
+}
+
+/// Whether no other crate hides the front of this one.
+fn is_in_sight(world: &World, body: BodyId) -> bool {
+    let front = world[body].position() + tautline::vec3!(0, -0.2, 0.6);
+    let others = Filter::default().mask(category::CRATE).skip(body);
+    !world.cast_ray(front, EYE - front, fx!(20), others).is_ok_and(|hit| hit.is_some())
 }
 
 fn status(world: &World, game: &Dockside, side: Side) -> &'static str {

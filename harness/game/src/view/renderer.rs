@@ -4,8 +4,10 @@ use macroquad::miniquad::{BlendFactor, BlendState, BlendValue, Equation};
 use macroquad::prelude::*;
 
 use super::canvas::Canvas;
+use super::moment::float;
 use crate::Failure;
 
+pub const EYE: tautline::Vec3 = tautline::vec3!(0, 20.5, 24);
 /// The way to the sun. It is high, so that a shadow shows where a load will land.
 const SUN: Vec3 = vec3(-0.33, 0.87, 0.37);
 
@@ -13,7 +15,7 @@ pub fn camera() -> Camera3D {
     // A narrow window sees more above and below, and never less to the sides.
     let widening = (16.0 / 9.0 * screen_height() / screen_width()).max(1.0);
     Camera3D {
-        position: vec3(0.0, 20.5, 24.0),
+        position: float(EYE),
         target: vec3(0.0, 5.0, -2.5),
         up: Vec3::Y,
         fovy: 2.0 * (0.315 * widening).atan(),
