@@ -22,7 +22,7 @@ impl Screen {
                         "Xvfb does not start: {error}"
                     );
                     // The test harness would hide what `eprintln!` says.
-                    writeln!(stderr(), "SKIPPED: a test of the game's window needs Xvfb ({error})").unwrap();
+                    _ = writeln!(stderr(), "SKIPPED: a test of the game's window needs Xvfb ({error})");
                     return None;
                 }
             };
