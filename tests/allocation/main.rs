@@ -162,6 +162,34 @@ fn a_rope_that_is_winched_over_an_edge_allocates_nothing_once_warm() -> Result<(
 }
 
 #[test]
+fn rods_cloth_and_soft_bodies_that_touch_allocate_nothing_once_warm() -> Result<(), Error> {
+    use tautline::ActorDef;
+    let (mut world, mut ring) = (World::default(), Default::default());
+    world.create_body(
+        BodyDef::fixed().position(vec3!(0, -1.1, 0)).shape(Shape::Box { half_extents: vec3!(5, 1, 5) }),
+    )?;
+    for def in [
+        ActorDef::rod([Vec3::ZERO, Vec3::X], 4),
+        ActorDef::cloth_grid(Vec3::ZERO, [Vec3::X, Vec3::Z], [3, 3]),
+        ActorDef::soft_box(vec3!(0, 0.5, 0), vec3!(0.5, 0.5, 0.5), [2; 3]).mass(fx!(100)),
+    ] {
+        let actor = world.create_actor(def)?;
+        let load = world.create_body(BodyDef::dynamic().position(world[actor].particles()[0]))?;
+        world.create_attachment(AttachmentDef::new(actor, Place::Start).target(load))?;
+    }
+    world.step();
+    let start = world.snapshot();
+    let mut fall = |world: &mut World| {
+        world.load(&start);
+        play(world, &mut ring, 14);
+        assert!(world.actor_contacts().count() > 3);
+    };
+    fall(&mut world);
+    assert_eq!(allocations(|| fall(&mut world)), 0);
+    Ok(())
+}
+
+#[test]
 fn a_pile_that_settles_sleeps_and_wakes_allocates_nothing_once_warm() -> Result<(), Error> {
     let (mut world, mut ring) = (World::default(), Default::default());
     world.create_body(BodyDef::fixed().shape(Shape::height_field(9, &[Fx::ZERO; 81], [Fx::ONE; 2])?))?;

@@ -11,12 +11,12 @@ use crate::{Fx, Name, Pose, Quat, Vec3, fx};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Medium {
-    /// A wind that adds to the world's. It moves ropes that have air resistance.
+    /// A wind that adds to the world's. It moves ropes and actors that have air resistance.
     Wind {
         /// In m/s, along the world's axes.
         velocity: Vec3,
     },
-    /// Water, whose surface is the area's top. It buoys and drags ropes and dynamic bodies.
+    /// Water, whose surface is the area's top. It buoys and drags ropes, actors and dynamic bodies.
     Water {
         /// In kg/m³.
         density: Fx,

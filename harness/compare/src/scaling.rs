@@ -30,24 +30,34 @@ const BYSTANDERS: u32 = 5_000;
 pub fn report() -> Result<(), Error> {
     println!("{:<22} {:>8} {:>12} {:>12} {:>7}", "step, for each of", "count", "µs", "µs at 10 ×", "ratio");
     for &(name, count, build) in SERIES {
-        let [usual, large] = side_by_side([warm(|world| build(world, count))?, warm(|world| build(world, 10 * count))?], World::step);
+        let [usual, large] = side_by_side(
+            [warm(|world| build(world, count))?, warm(|world| build(world, 10 * count))?],
+            World::step,
+        );
         let each = [usual / f64::from(count), large / f64::from(10 * count)];
         println!("{name:<22} {count:>8} {:>12.4} {:>12.4} {:>7.2}", each[0], each[1], each[1] / each[0]);
     }
     println!("\n{:<31} {:>12} {:>12} {:>7}", "rollback of 32 ropes, beside", "µs alone", "µs", "ratio");
-    for (name, def) in [("fixed", BodyDef::fixed()), ("sleeping", BodyDef::dynamic().gravity_scale(Fx::ZERO))] {
+    for (name, def) in [("fixed", BodyDef::fixed()), ("sleeping", BodyDef::dynamic().gravity_scale(Fx::ZERO))]
+    {
         let crowd = |count| {
             let mut world = warm(|world| {
                 world.retune(|settings| settings.sleep = true)?;
                 let place = |at: u32| grid(at, 71) * fx!(3) + vec3!(0, -20, 0);
-                (0..count).try_for_each(|at| world.create_body(def.clone().position(place(at)).shape(cube())).map(drop))?;
+                (0..count).try_for_each(|at| {
+                    world.create_body(def.clone().position(place(at)).shape(cube())).map(drop)
+                })?;
                 (0..32).try_for_each(|at| swing(world, at, 32))
             })?;
             (0..60).for_each(|_| world.step());
             Ok::<_, Error>((world, <[Snapshot; 9]>::default()))
         };
         let [alone, beside] = side_by_side([crowd(0)?, crowd(BYSTANDERS)?], roll_back);
-        println!("{:<31} {alone:>12.0} {beside:>12.0} {:>7.2}", format!("{BYSTANDERS} {name} bodies"), beside / alone);
+        println!(
+            "{:<31} {alone:>12.0} {beside:>12.0} {:>7.2}",
+            format!("{BYSTANDERS} {name} bodies"),
+            beside / alone
+        );
     }
     Ok(())
 }
@@ -63,7 +73,10 @@ fn warm(build: impl FnOnce(&mut World) -> Result<(), Error>) -> Result<World, Er
 fn side_by_side<T>(mut subjects: [T; 2], work: impl Fn(&mut T)) -> [f64; 2] {
     let mut samples = [Vec::new(), Vec::new()];
     for _ in 0..TIMED_TICKS {
-        samples.iter_mut().zip(&mut subjects).for_each(|(samples, subject)| samples.push(micros(|| work(subject))));
+        samples
+            .iter_mut()
+            .zip(&mut subjects)
+            .for_each(|(samples, subject)| samples.push(micros(|| work(subject))));
     }
     samples.map(|mut samples| {
         samples.sort_by(f64::total_cmp);
@@ -104,19 +117,22 @@ fn swing(world: &mut World, index: u32, segments: u32) -> Result<(), Error> {
     let (top, reach) = (Vec3::Z * whole(index), vec3!(3, -4, 0) * whole(segments) / fx!(32));
     let ball = BodyDef::dynamic().mass(fx!(10)).shape(Shape::Sphere { radius: fx!(0.2) });
     let load = world.create_body(ball.position(top + reach))?;
-    let rope = world.create_rope(RopeDef::through([top, top + reach]).segments(segments).static_start(true))?;
+    let rope =
+        world.create_rope(RopeDef::through([top, top + reach]).segments(segments).static_start(true))?;
     world.create_attachment(AttachmentDef::new(rope, Place::End).target(load)).map(drop)
 }
 
 fn stacks(world: &mut World, count: u32) -> Result<(), Error> {
     let place = |at: u32| grid(at / 4, 16) * fx!(2) + Vec3::Y * (whole(at % 4) + fx!(0.5));
     floor(world)?;
-    (0..count).try_for_each(|at| world.create_body(BodyDef::dynamic().position(place(at)).shape(cube())).map(drop))
+    (0..count)
+        .try_for_each(|at| world.create_body(BodyDef::dynamic().position(place(at)).shape(cube())).map(drop))
 }
 
 fn hooked_loads(world: &mut World, count: u32) -> Result<(), Error> {
     for top in (0..count).map(|at| grid(at, 16) * fx!(10)) {
-        let rope = world.create_rope(RopeDef::through([top, top - Vec3::Y]).segments(4).static_start(true))?;
+        let rope =
+            world.create_rope(RopeDef::through([top, top - Vec3::Y]).segments(4).static_start(true))?;
         let load = world.create_body(BodyDef::dynamic().position(top - Vec3::Y))?;
         world.create_loop_group(LoopGroupDef::new([AnchoringPoint::on_body(load, Vec3::ZERO)]))?;
         world.create_hook_group(HookGroupDef::new([AnchoringPoint::on_rope(rope, Place::End)]).hook(true))?;
@@ -130,7 +146,8 @@ fn level(world: &mut World, triangles: u32) -> Result<(), Error> {
     let shape = Shape::height_field(101, &vec![Fx::ZERO; 101 * rows as usize], [Fx::ONE; 2])?;
     world.create_body(BodyDef::fixed().shape(shape))?;
     let place = |at: u32| grid(at, 4) * fx!(2) + vec3!(0.2, 0.5, 0.3);
-    (0..16).try_for_each(|at| world.create_body(BodyDef::dynamic().position(place(at)).shape(cube())).map(drop))
+    (0..16)
+        .try_for_each(|at| world.create_body(BodyDef::dynamic().position(place(at)).shape(cube())).map(drop))
 }
 
 /// Each actor keeps its spacing and its density, and swings from one edge.
@@ -146,8 +163,14 @@ fn rod(world: &mut World, count: u32) -> Result<(), Error> {
 
 fn cloth(world: &mut World, count: u32) -> Result<(), Error> {
     let across = if count < 1_000 { 10 } else { 40 };
-    let edges = [(Vec3::Z, across), (Vec3::X, count / across)].map(|(axis, count)| axis * whole(count - 1) * fx!(0.1));
-    hang(world, ActorDef::cloth_grid(Vec3::ZERO, edges, [across, count / across]), whole(count) * fx!(0.005), across)
+    let edges = [(Vec3::Z, across), (Vec3::X, count / across)]
+        .map(|(axis, count)| axis * whole(count - 1) * fx!(0.1));
+    hang(
+        world,
+        ActorDef::cloth_grid(Vec3::ZERO, edges, [across, count / across]),
+        whole(count) * fx!(0.005),
+        across,
+    )
 }
 
 fn soft_body(world: &mut World, count: u32) -> Result<(), Error> {

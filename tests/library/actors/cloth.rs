@@ -9,18 +9,21 @@ use crate::rig::{G, Rig, cuboid, fixed, vector, weight, wide};
 
 #[test]
 fn a_curtain_swings_down_like_a_door_and_bears_any_load_without_stretching() {
-    sweep([(5, 0.1, 60), (7, 10.0, 20), (9, 1_000.0, 60), (7, 10_000.0, 240)], |(count, mass, rate), check| {
-        let mut rig = Rig::earth(rate);
-        let cloth = rig.cast(sheet(DVec3::ZERO, 1.0, count).damping(fx!(5)));
-        let bar = rig.add(weight(mass, [1.0, 0.0, 0.5]).linear_damping(fx!(5)).angular_damping(fx!(5)));
-        let rail = rig.hold(cloth, 0..count, Target::World);
-        let hem = rig.hold(cloth, count * (count - 1)..count * count, bar);
-        let reach = greatest(rig.watch(4.0, |rig| rig.position(bar).truncate().length()));
-        check.at_most("greatest reach", reach, 1.06);
-        check.close("bar", rig.position(bar), [0.0, -1.0, 0.5], 0.012);
-        check.near("force on the rail", rig.force(rail), (mass + 0.5) * G, 0.01);
-        check.near("force on the hem", rig.force(hem), mass * G, 0.01);
-    });
+    sweep(
+        [(5, 0.1, 60), (7, 10.0, 20), (9, 1_000.0, 60), (7, 10_000.0, 240)],
+        |(count, mass, rate), check| {
+            let mut rig = Rig::earth(rate);
+            let cloth = rig.cast(sheet(DVec3::ZERO, 1.0, count).damping(fx!(5)));
+            let bar = rig.add(weight(mass, [1.0, 0.0, 0.5]).linear_damping(fx!(5)).angular_damping(fx!(5)));
+            let rail = rig.hold(cloth, 0..count, Target::World);
+            let hem = rig.hold(cloth, count * (count - 1)..count * count, bar);
+            let reach = greatest(rig.watch(4.0, |rig| rig.position(bar).truncate().length()));
+            check.at_most("greatest reach", reach, 1.06);
+            check.close("bar", rig.position(bar), [0.0, -1.0, 0.5], 0.012);
+            check.near("force on the rail", rig.force(rail), (mass + 0.5) * G, 0.01);
+            check.near("force on the hem", rig.force(hem), mass * G, 0.01);
+        },
+    );
 }
 
 #[test]
@@ -28,7 +31,8 @@ fn a_compliant_cloth_stretches_by_its_tension_at_any_rate_and_resolution() {
     sweep([(4, 60), (9, 20), (9, 240)], |(count, rate), check| {
         let mut rig = Rig::earth(rate);
         let edges = [DVec3::Z, DVec3::NEG_Y].map(vector);
-        let def = ActorDef::cloth_grid(vector(DVec3::ZERO), edges, [count; 2]).mass(fx!(0.1)).damping(fx!(10));
+        let def =
+            ActorDef::cloth_grid(vector(DVec3::ZERO), edges, [count; 2]).mass(fx!(0.1)).damping(fx!(10));
         let cloth = rig.cast(def.material(Material::cloth(wide(5e-4), wide(1e5))));
         let bar = rig.add(weight(10.0, [0.0, -1.0, 0.5]).linear_damping(fx!(15)));
         rig.hold(cloth, 0..count, Target::World);
@@ -46,9 +50,11 @@ fn two_rows_hold_its_angle_and_it_droops_as_a_plate() {
         let mut rig = Rig::earth(rate);
         // The clamp is halfway between the two held rows, and 0.3 m from the end.
         let step = 0.3 / (f64::from(rows) - 1.5);
-        let (length, edges) = (step * f64::from(rows - 1), [DVec3::Z * step * 2.0, DVec3::X * step * f64::from(rows - 1)]);
+        let (length, edges) =
+            (step * f64::from(rows - 1), [DVec3::Z * step * 2.0, DVec3::X * step * f64::from(rows - 1)]);
         let def = ActorDef::cloth_grid(vector(DVec3::ZERO), edges.map(vector), [3, rows]);
-        let def = def.mass(fixed(length * step)).damping(fx!(15)).material(Material::cloth(Wide::ZERO, wide(4.0)));
+        let def =
+            def.mass(fixed(length * step)).damping(fx!(15)).material(Material::cloth(Wide::ZERO, wide(4.0)));
         let [clamped, hinged] = [(); 2].map(|()| rig.cast(def.clone()));
         rig.hold(clamped, 0..6, Target::World);
         rig.hold(hinged, 0..3, Target::World);

@@ -24,7 +24,10 @@ fn small(kind: &str) -> ActorDef {
 fn supports() -> Vec<(Shape, f64)> {
     let square = [[-1.0, 0.0, -1.0], [-1.0, 0.0, 1.0], [1.0, 0.0, 1.0], [1.0, 0.0, -1.0]].map(vector);
     let half = |x: f64| (Pose::from(vector([x, 0.0, 0.0])), cuboid([0.5, 1.0, 1.0]));
-    let lying = Pose::new(vector(DVec3::ZERO), tautline::Quat::from_axis_angle(tautline::Vec3::X, tautline::Fx::FRAC_PI_2));
+    let lying = Pose::new(
+        vector(DVec3::ZERO),
+        tautline::Quat::from_axis_angle(tautline::Vec3::X, tautline::Fx::FRAC_PI_2),
+    );
     let capsule = Shape::Capsule { radius: fx!(30), half_height: fx!(2) };
     vec![
         (Shape::Sphere { radius: fx!(30) }, 30.0),
@@ -59,7 +62,9 @@ fn a_blow_keeps_momentum_between_an_actor_and_a_body() {
     sweep(KINDS.into_iter().flat_map(|kind| [(kind, 1.0), (kind, 50.0)]), |(kind, mass), check| {
         let mut rig = Rig::space(60);
         let actor = rig.cast(small(kind).damping(fx!(0)));
-        let plate = rig.add(weight(mass, [0.0, -0.5, 0.0]).shape(cuboid([1.0, 0.2, 1.0])).velocity(vector([0.0, 5.0, 0.0])));
+        let plate = rig.add(
+            weight(mass, [0.0, -0.5, 0.0]).shape(cuboid([1.0, 0.2, 1.0])).velocity(vector([0.0, 5.0, 0.0])),
+        );
         rig.run(0.2);
         let (before, start) = (rig.middle(actor).y, rig.position(plate).y);
         rig.run(0.5);
@@ -94,7 +99,8 @@ fn what_is_smaller_than_a_cell_does_not_pass_between_the_particles() {
         let mut rig = Rig::earth(60);
         let cloth = rig.cast(sheet([-1.0, 0.0, -1.0], 2.0, 2));
         rig.hold(cloth, 0..4, Target::World);
-        let shape = if what == "ball" { Shape::Sphere { radius: fx!(0.03) } } else { cuboid([0.01, 0.03, 1.5]) };
+        let shape =
+            if what == "ball" { Shape::Sphere { radius: fx!(0.03) } } else { cuboid([0.01, 0.03, 1.5]) };
         let body = rig.add(weight(1.0, [0.4, 0.5, 0.1]).shape(shape).lock_rotation([true; 3]));
         check.at_least("least height", least(rig.watch(1.5, |rig| rig.position(body).y)), 0.01);
         check.near("force", rig.pressing(body).y, G, 0.02);
@@ -107,7 +113,12 @@ fn a_beam_on_two_ledges_sags_under_a_box_as_theory_says() {
         let mut rig = Rig::earth(60);
         let rod = rig.cast(pole(2.4, mass * 50.0, 12).damping(fx!(20)));
         for x in [0.0, 2.4] {
-            rig.add(BodyDef::fixed().position(vector([x, -0.52, 0.0])).shape(cuboid([0.2, 0.5, 1.0])).friction(fx!(0)));
+            rig.add(
+                BodyDef::fixed()
+                    .position(vector([x, -0.52, 0.0]))
+                    .shape(cuboid([0.2, 0.5, 1.0]))
+                    .friction(fx!(0)),
+            );
         }
         let def = weight(mass, [1.2, 0.12, 0.0]).shape(cuboid([0.01, 0.1, 0.4])).lock_rotation([true; 3]);
         rig.add(def.linear_damping(fx!(20)));
@@ -125,7 +136,12 @@ fn a_fender_stops_a_hull_in_the_distance_that_its_stiffness_gives() {
         let def = weight(mass, [0.0, 1.55, 0.0]).shape(cuboid([2.0, 1.0, 2.0])).friction(fx!(0));
         let hull = rig.add(def.velocity(vector([0.0, -0.3, 0.0])));
         let path = rig.watch(1.2, |rig| (1.52 - rig.position(hull).y, rig.velocity(hull).y));
-        check.near("squeeze", greatest(path.iter().map(|at| at.0)), 0.3 * (mass / (young * 0.5)).sqrt(), 0.06);
+        check.near(
+            "squeeze",
+            greatest(path.iter().map(|at| at.0)),
+            0.3 * (mass / (young * 0.5)).sqrt(),
+            0.06,
+        );
         check.at_most("rebound", greatest(path.iter().map(|at| at.1)), 0.3);
     });
 }
@@ -153,6 +169,9 @@ fn categories_and_attachments_decide_what_it_passes_through() {
         }
         rig.run(1.0);
         let is_through = mean(rig.particles(cloth).iter().map(|at| at.y)) < -0.1;
-        check.that(is_through == matches!(reason, "collide" | "mask" | "attached"), "it passes through or not");
+        check.that(
+            is_through == matches!(reason, "collide" | "mask" | "attached"),
+            "it passes through or not",
+        );
     });
 }

@@ -11,7 +11,8 @@ use crate::check::{greatest, mean, sweep};
 use crate::rig::{G, Rig, cuboid, line, vector, weight, wide};
 
 fn each_kind() -> [tautline::ActorDef; 3] {
-    [pole(1.0, 100.0, 5), sheet(DVec3::ZERO, 1.0, 3), cube([0.25; 3], 1e5, 2)].map(|def| def.mass(fx!(5)).damping(fx!(5)))
+    [pole(1.0, 100.0, 5), sheet(DVec3::ZERO, 1.0, 3), cube([0.25; 3], 1e5, 2)]
+        .map(|def| def.mass(fx!(5)).damping(fx!(5)))
 }
 
 #[test]
@@ -37,7 +38,8 @@ fn compliant_attachments_give_and_weak_ones_break() {
         let tie = rig.attach(group(weak, [0]).break_force(fx!(40)));
         let events = rig.watch(5.0, |rig| rig.events().iter().map(|event| event.kind).collect::<Vec<_>>());
         check.near("give", -rig.particles(sprung)[0].y, 5.0 * G * 2e-3, 0.06);
-        check.that(events.concat() == [EventKind::AttachmentBroke(tie)] && rig.tip(weak).y < -5.0, "it broke");
+        check
+            .that(events.concat() == [EventKind::AttachmentBroke(tie)] && rig.tip(weak).y < -5.0, "it broke");
     });
 }
 
@@ -46,8 +48,12 @@ fn a_rope_holds_an_actor_and_the_load_on_it_whichever_is_the_target() {
     sweep((0..3).flat_map(|kind| [(kind, true), (kind, false)]), |(kind, is_target), check| {
         let mut rig = Rig::earth(60);
         let actor = rig.cast(each_kind()[kind].clone());
-        let (rope, last) = (rig.lay(line([DVec3::Y * 2.0, DVec3::ZERO], 5).damping(fx!(5))), rig[actor].particles().len() as u32 - 1);
-        let load = rig.add(weight(if kind == 2 { 30.0 } else { 300.0 }, rig.tip(actor)).linear_damping(fx!(5)));
+        let (rope, last) = (
+            rig.lay(line([DVec3::Y * 2.0, DVec3::ZERO], 5).damping(fx!(5))),
+            rig[actor].particles().len() as u32 - 1,
+        );
+        let load =
+            rig.add(weight(if kind == 2 { 30.0 } else { 300.0 }, rig.tip(actor)).linear_damping(fx!(5)));
         let top = rig.tie(rope, Place::Start, Target::World);
         match is_target {
             true => rig.tie(rope, Place::End, actor),
@@ -72,10 +78,12 @@ fn four_hooks_lift_a_crate_in_a_net() {
         let corners = [0, 6, 42, 48];
         let legs = corners.map(|corner| {
             let end = rig.particles(net)[corner as usize] + DVec3::Y * 0.05;
-            let leg = rig.lay(line([DVec3::Y * 3.0, end], 4).tension(fx!(-0.1)).collide(false).damping(fx!(2)));
+            let leg =
+                rig.lay(line([DVec3::Y * 3.0, end], 4).tension(fx!(-0.1)).collide(false).damping(fx!(2)));
             (leg, rig.tie(leg, Place::Start, ring))
         });
-        let loops = LoopGroupDef::new(corners.map(|corner| AnchoringPoint::on_actor(net, Place::Particle(corner))));
+        let loops =
+            LoopGroupDef::new(corners.map(|corner| AnchoringPoint::on_actor(net, Place::Particle(corner))));
         rig.create_loop_group(loops).unwrap();
         let hooks = HookGroupDef::new(legs.map(|leg| AnchoringPoint::on_rope(leg.0, Place::End))).hook(true);
         let hooks = rig.create_hook_group(hooks).unwrap();
@@ -88,7 +96,10 @@ fn four_hooks_lift_a_crate_in_a_net() {
         // The damping of what rises at 1 m/s adds to the weight.
         check.near("lift", mean(rig.watch(1.0, lift)), (mass + 6.0) * G + mass + 12.0, 0.03);
         rig.remove_actor(net).unwrap();
-        check.that(rig.loop_groups().count() == 0 && rig[hooks].state() != HookState::Hooked, "the loops go with it");
+        check.that(
+            rig.loop_groups().count() == 0 && rig[hooks].state() != HookState::Hooked,
+            "the loops go with it",
+        );
     });
 }
 
@@ -105,7 +116,12 @@ fn a_flag_in_the_wind_bends_its_pole() {
         let hoist = rig.attach(AttachmentDef::named_group(flag, "hoist").target(rod));
         rig.run(3.0);
         check.near("drag", rig.force(hoist), 2.0, 0.02);
-        check.near("the tip's deflection", rig.tip(rod).z, 2.0 * 1.8 * 1.8 * (6.0 - 1.8) / (6.0 * 40.0), 0.05);
+        check.near(
+            "the tip's deflection",
+            rig.tip(rod).z,
+            2.0 * 1.8 * 1.8 * (6.0 - 1.8) / (6.0 * 40.0),
+            0.05,
+        );
     });
 }
 
@@ -113,7 +129,10 @@ fn a_flag_in_the_wind_bends_its_pole() {
 fn a_soft_body_floats_by_its_density() {
     sweep([(20.0, true), (200.0, false)], |(mass, floats), check| {
         let mut rig = Rig::earth(60);
-        rig.create_area(AreaDef::water(vector([0.0, -50.0, 0.0]), vector([50.0; 3]))).unwrap();
+        rig.create_area(
+            AreaDef::new(tautline::Medium::WATER, vector([50.0; 3])).position(vector([0.0, -50.0, 0.0])),
+        )
+        .unwrap();
         let body = rig.cast(cube([0.0, -1.0, 0.0], 1e5, 2).mass(crate::rig::fixed(mass)));
         rig.run(3.0);
         let velocity = rig[body].velocities()[0].y.to_f64();

@@ -21,7 +21,8 @@ fn pole(length: f64, stiffness: f64, segments: u32) -> ActorDef {
 
 /// A level square of 0.5 kg for each m², whose first row runs along z from a corner.
 fn sheet(corner: impl Into<DVec3>, side: f64, count: u32) -> ActorDef {
-    let def = ActorDef::cloth_grid(vector(corner), [DVec3::Z * side, DVec3::X * side].map(vector), [count; 2]);
+    let def =
+        ActorDef::cloth_grid(vector(corner), [DVec3::Z * side, DVec3::X * side].map(vector), [count; 2]);
     def.mass(fixed(side * side / 2.0))
 }
 
@@ -45,7 +46,12 @@ impl Rig {
         self.create_actor(def).unwrap()
     }
 
-    fn hold(&mut self, actor: ActorId, particles: impl IntoIterator<Item = u32>, target: impl Into<Target>) -> AttachmentId {
+    fn hold(
+        &mut self,
+        actor: ActorId,
+        particles: impl IntoIterator<Item = u32>,
+        target: impl Into<Target>,
+    ) -> AttachmentId {
         self.attach(group(actor, particles).target(target))
     }
 

@@ -2,8 +2,8 @@
 
 use tautline::scene::Scene;
 use tautline::{
-    ActorDef, AnchoringPoint, AttachmentDef, LoopGroupDef, Material, Place, Pose, Quat, RopeDef, Slide, Vec3, World, fx,
-    vec3, wide,
+    ActorDef, AnchoringPoint, AttachmentDef, LoopGroupDef, Material, Place, Pose, Quat, RopeDef, Slide, Vec3,
+    World, fx, vec3, wide,
 };
 
 fn square() -> Vec<Vec3> {
@@ -19,14 +19,32 @@ fn a_bad_actor_is_refused_by_name_and_changes_nothing() {
     let block = |counts| ActorDef::soft_box(Vec3::ZERO, vec3!(1, 1, 1), counts);
     let in_line = vec![Vec3::ZERO, Vec3::X, Vec3::Z, vec3!(2, 0, 0)];
     let cases = [
-        (ActorDef::cloth_mesh(square(), vec![[0, 1, 2], [1, 2, 4]]), "triangle 1, [1, 2, 4], which names point 4"),
-        (ActorDef::cloth_mesh(square(), vec![[0, 1, 2], [1, 3, 3]]), "triangle 1, [1, 3, 3], which is degenerate"),
-        (ActorDef::cloth_mesh(in_line, vec![[0, 1, 2], [0, 1, 3]]), "triangle 1, [0, 1, 3], which is degenerate"),
-        (ActorDef::cloth_mesh(square(), vec![[0, 1, 2], [1, 2, 3], [2, 1, 0]]), "triangle 2, [2, 1, 0], which repeats"),
+        (
+            ActorDef::cloth_mesh(square(), vec![[0, 1, 2], [1, 2, 4]]),
+            "triangle 1, [1, 2, 4], which names point 4",
+        ),
+        (
+            ActorDef::cloth_mesh(square(), vec![[0, 1, 2], [1, 3, 3]]),
+            "triangle 1, [1, 3, 3], which is degenerate",
+        ),
+        (
+            ActorDef::cloth_mesh(in_line, vec![[0, 1, 2], [0, 1, 3]]),
+            "triangle 1, [0, 1, 3], which is degenerate",
+        ),
+        (
+            ActorDef::cloth_mesh(square(), vec![[0, 1, 2], [1, 2, 3], [2, 1, 0]]),
+            "triangle 2, [2, 1, 0], which repeats",
+        ),
         (ActorDef::cloth_mesh(square(), vec![[0, 1, 2]]), "point 3, which is in no triangle"),
         (ActorDef::cloth_mesh(square(), vec![]), "`triangles` is empty"),
-        (ActorDef::soft_mesh(square(), vec![[0, 1, 2, 3]]), "tetrahedron 0, [0, 1, 2, 3], which is degenerate"),
-        (ActorDef::soft_mesh(square(), vec![[0, 1, 2, 9]]), "tetrahedron 0, [0, 1, 2, 9], which names point 9"),
+        (
+            ActorDef::soft_mesh(square(), vec![[0, 1, 2, 3]]),
+            "tetrahedron 0, [0, 1, 2, 3], which is degenerate",
+        ),
+        (
+            ActorDef::soft_mesh(square(), vec![[0, 1, 2, 9]]),
+            "tetrahedron 0, [0, 1, 2, 9], which names point 9",
+        ),
         (ActorDef::cloth_grid(Vec3::ZERO, [Vec3::X, vec3!(3, 0, 0)], [2, 2]), "which is degenerate"),
         (block([2, 1, 2]), "`resolution` must be at least 2"),
         (block([u32::MAX; 3]), "may give 65536 at most"),
@@ -48,9 +66,12 @@ fn a_bad_actor_is_refused_by_name_and_changes_nothing() {
 
 #[test]
 fn the_stiffness_that_a_refusal_names_is_accepted() {
-    let block = |young| ActorDef::soft_box(Vec3::ZERO, vec3!(1, 1, 1), [3; 3]).material(Material::soft_body(young, fx!(0.3)));
+    let block = |young| {
+        ActorDef::soft_box(Vec3::ZERO, vec3!(1, 1, 1), [3; 3]).material(Material::soft_body(young, fx!(0.3)))
+    };
     let error = World::default().create_actor(block(wide!(2e11))).unwrap_err().to_string();
-    let most: tautline::Wide = error.split("at most ").nth(1).unwrap().split(';').next().unwrap().parse().unwrap();
+    let most: tautline::Wide =
+        error.split("at most ").nth(1).unwrap().split(';').next().unwrap().parse().unwrap();
     assert!(World::default().create_actor(block(most * fx!(0.999))).is_ok());
     assert!(World::default().create_actor(block(most * fx!(1.001))).is_err());
 }
@@ -98,27 +119,45 @@ fn every_key_and_command_does_what_its_call_does() {
          [[command]]\ntick = 0\ndo = 'set'\nname = 's'\ninternal_damping = 10\nmass = 2",
     );
     let (scene, mut world) = (scene.unwrap(), World::default());
-    let material = Material::Rod { bend_stiffness: wide!(3), twist_stiffness: wide!(4), max_force: Some(fx!(5)) };
+    let material =
+        Material::Rod { bend_stiffness: wide!(3), twist_stiffness: wide!(4), max_force: Some(fx!(5)) };
     let def = ActorDef::stressed_rod([Vec3::ZERO, vec3!(0, 2, 0)], 4, fx!(0.25)).name("r").material(material);
     let def = def.tag(6).mass(fx!(7)).radius(fx!(0.5)).damping(fx!(8)).wind(Vec3::X).wind_variation(fx!(2));
-    let def = def.air_resistance(fx!(3)).water_resistance(fx!(4)).friction(fx!(5)).collide(false).categories(6);
-    let rod = world.create_actor(def.mask(7).ignore_attached(false).max_time_step(fx!(0.5)).velocity(Vec3::Y)).unwrap();
-    let def = grid().name("c").group("hem", [0, 1]).group("top", [2]).material(Material::cloth(wide!(0.5), wide!(2)));
+    let def =
+        def.air_resistance(fx!(3)).water_resistance(fx!(4)).friction(fx!(5)).collide(false).categories(6);
+    let rod = world
+        .create_actor(def.mask(7).ignore_attached(false).max_time_step(fx!(0.5)).velocity(Vec3::Y))
+        .unwrap();
+    let def = grid()
+        .name("c")
+        .group("hem", [0, 1])
+        .group("top", [2])
+        .material(Material::cloth(wide!(0.5), wide!(2)));
     let cloth = world.create_actor(def).unwrap();
     world.create_actor(ActorDef::cloth_mesh(square()[..3].into(), vec![[0, 1, 2]])).unwrap();
     let pose = Pose::new(Vec3::Y, Quat::new(fx!(1), fx!(0), fx!(0), fx!(0)));
-    let def = ActorDef::soft_box(pose, vec3!(1, 1, 1), [2, 3, 2]).name("s").material(Material::soft_body(wide!(500), fx!(0.25)));
+    let def = ActorDef::soft_box(pose, vec3!(1, 1, 1), [2, 3, 2])
+        .name("s")
+        .material(Material::soft_body(wide!(500), fx!(0.25)));
     let soft = world.create_actor(def).unwrap();
-    world.create_actor(ActorDef::soft_mesh(vec![Vec3::ZERO, Vec3::X, Vec3::Z, Vec3::Y], vec![[0, 1, 2, 3]])).unwrap();
+    world
+        .create_actor(ActorDef::soft_mesh(vec![Vec3::ZERO, Vec3::X, Vec3::Z, Vec3::Y], vec![[0, 1, 2, 3]]))
+        .unwrap();
     world.create_attachment(AttachmentDef::named_group(cloth, "hem").target((rod, Place::End))).unwrap();
-    world.create_attachment(AttachmentDef::new(soft, Place::Particle(3)).target(rod).orientation(true)).unwrap();
-    world.create_loop_group(LoopGroupDef::new([AnchoringPoint::on_actor(cloth, Place::Particle(4))])).unwrap();
+    world
+        .create_attachment(AttachmentDef::new(soft, Place::Particle(3)).target(rod).orientation(true))
+        .unwrap();
+    world
+        .create_loop_group(LoopGroupDef::new([AnchoringPoint::on_actor(cloth, Place::Particle(4))]))
+        .unwrap();
     world.apply_particle_impulse(soft, Place::Particle(1), Vec3::X).unwrap();
     world.set_particle_position(cloth, Place::End, vec3!(2, 0, 2)).unwrap();
     world.retune_actor(soft, |props| props.mass = fx!(2)).unwrap();
 
     let mut played = scene.world();
-    assert!(matches!(played[soft].props().material, Material::SoftBody { internal_damping, .. } if internal_damping == fx!(3)));
+    assert!(
+        matches!(played[soft].props().material, Material::SoftBody { internal_damping, .. } if internal_damping == fx!(3))
+    );
     scene.apply_due(&mut played).unwrap();
     assert_eq!(tautline::diff::worlds(&played, &world), []);
 }

@@ -60,7 +60,8 @@ fn a_plucked_cantilever_rings_at_its_first_frequency() {
         rig.retune(|settings| settings.gravity = vector([0.0, -1.0, 0.0])).unwrap();
         rig.attach(AttachmentDef::new(rod, Place::Start).orientation(true));
         let depths = rig.watch(3.0, |rig| -rig.tip(rod).y - 2.0 / stiffness);
-        let crossings: Vec<_> = (1..depths.len()).filter(|&at| depths[at - 1] < 0.0 && depths[at] >= 0.0).collect();
+        let crossings: Vec<_> =
+            (1..depths.len()).filter(|&at| depths[at - 1] < 0.0 && depths[at] >= 0.0).collect();
         let period = (crossings[2] - crossings[0]) as f64 / 480.0;
         check.near("frequency", 2.0 * PI / period, 3.516 * (stiffness / 16.0f64).sqrt(), 0.02);
     });
@@ -74,7 +75,11 @@ fn a_curved_rod_springs_back_to_the_shape_that_it_was_drawn_in() {
         let rod = rig.cast(ActorDef::rod(drawn, 18).damping(fx!(8)));
         rig.attach(AttachmentDef::new(rod, Place::Point(0)).orientation(true));
         rig.apply_particle_impulse(rod, Place::End, vector([3.0, -3.0, 0.0])).unwrap();
-        check.at_least("greatest shift", greatest(rig.watch(3.0, |rig| rig.tip(rod).distance(DVec3::ONE))), 0.1);
+        check.at_least(
+            "greatest shift",
+            greatest(rig.watch(3.0, |rig| rig.tip(rod).distance(DVec3::ONE))),
+            0.1,
+        );
         check.close("tip", rig.tip(rod), DVec3::ONE, 0.001);
     });
 }
@@ -90,7 +95,12 @@ fn a_light_rod_swings_tonnes_without_stretching_or_gaining_height() {
         check.at_most("reach", greatest(path.iter().map(|at| at.0.length())), 2.004);
         check.at_most("height", greatest(path.iter().map(|at| at.0.y)), 0.001);
         check.at_least("height after a swing", greatest(path[170..].iter().map(|at| at.0.y)), -0.1);
-        check.near("tension at the bottom", greatest(path.iter().map(|at| at.1)), 3.0 * (mass + 0.8) * G, 0.08);
+        check.near(
+            "tension at the bottom",
+            greatest(path.iter().map(|at| at.1)),
+            3.0 * (mass + 0.8) * G,
+            0.08,
+        );
     });
 }
 
@@ -101,12 +111,20 @@ fn a_rod_that_is_too_long_for_its_ends_bows_out_and_one_that_is_overloaded_lets_
         let ends = [DVec3::ZERO, DVec3::X * 2.0].map(vector);
         let bow = rig.cast(ActorDef::stressed_rod(ends, 12, fx!(-0.02)).damping(fx!(10)));
         rig.hold(bow, [0, 12], Target::World);
-        let material = Material::Rod { bend_stiffness: wide(1.0), twist_stiffness: wide(1.0), max_force: Some(fixed(500.0)) };
-        let rod = rig.cast(ActorDef::rod([[0.0, 0.0, 3.0], [0.0, -1.0, 3.0]].map(vector), 4).material(material));
+        let material = Material::Rod {
+            bend_stiffness: wide(1.0),
+            twist_stiffness: wide(1.0),
+            max_force: Some(fixed(500.0)),
+        };
+        let rod =
+            rig.cast(ActorDef::rod([[0.0, 0.0, 3.0], [0.0, -1.0, 3.0]].map(vector), 4).material(material));
         let load = rig.add(weight(100.0, [0.0, -1.0, 3.0]));
         let (top, end) = (rig.hold(rod, [0], Target::World), rig.hold(rod, [4], load));
         let events = rig.watch(2.0, |rig| rig.events().iter().map(|event| event.kind).collect::<Vec<_>>());
-        check.that(events.concat() == [EventKind::AttachmentBroke(end)] && !rig[top].is_broken(), "its end broke");
+        check.that(
+            events.concat() == [EventKind::AttachmentBroke(end)] && !rig[top].is_broken(),
+            "its end broke",
+        );
         // A sine whose arc is longer than its chord L by ΔL rises by 2·√(L·ΔL)/π.
         check.near("bow", -rig.particles(bow)[6].y, 2.0 * (2.0f64 * 0.04).sqrt() / PI, 0.03);
     });

@@ -12,14 +12,20 @@ fn yard(origin: DVec3) -> World {
     let mut rig = Rig::earth(60);
     let at = |offset: [f64; 3]| vector(origin) + vector(offset);
     rig.add(floor().position(at([0.0, -2.0, 0.0])));
-    rig.cast(ActorDef::rod([at([3.0, -0.9, 0.0]), at([4.0, -0.5, 0.0]), at([4.0, -0.5, 1.0])], 6).name("hose"));
+    rig.cast(
+        ActorDef::rod([at([3.0, -0.9, 0.0]), at([4.0, -0.5, 0.0]), at([4.0, -0.5, 1.0])], 6).name("hose"),
+    );
     let jelly = rig.cast(ActorDef::soft_box(at([-3.0, -0.6, 0.0]), vector([0.25; 3]), [3; 3]).mass(fx!(50)));
     let knob = rig.add(weight(5.0, DVec3::ZERO).position(at([-3.0, 0.0, 0.0])));
     rig.attach(group(jelly, [7]).target(knob).orientation(true));
     let edges = [DVec3::Z * 2.0, DVec3::X * 2.0].map(vector);
     let net = rig.cast(ActorDef::cloth_grid(at([-1.0, 0.0, -1.0]), edges, [5; 2]).name("net"));
     rig.hold(net, [0, 4, 20], Target::World);
-    rig.link(Target::World, tautline::RopeDef::through([at([2.0, 1.0, 2.0]), at([1.0, 0.0, 1.0])]).segments(3), net);
+    rig.link(
+        Target::World,
+        tautline::RopeDef::through([at([2.0, 1.0, 2.0]), at([1.0, 0.0, 1.0])]).segments(3),
+        net,
+    );
     rig.add(weight(300.0, DVec3::ZERO).position(at([0.0, 0.4, 0.0])).shape(cuboid([0.3; 3])));
     World::clone(&rig)
 }
@@ -54,7 +60,9 @@ fn a_thousand_kilometres_out_they_move_exactly_as_at_the_origin() {
 #[test]
 fn the_diff_names_the_actor_and_the_particle() {
     let (world, mut other) = (yard(DVec3::ZERO), yard(DVec3::ZERO));
-    other.set_particle_velocity(world.find_actor("net").unwrap(), Place::Particle(7), vector(DVec3::Y)).unwrap();
+    other
+        .set_particle_velocity(world.find_actor("net").unwrap(), Place::Particle(7), vector(DVec3::Y))
+        .unwrap();
     let found = diff::worlds(&world, &other)[0].to_string();
     assert!(found.contains("net") && found.contains("velocities[7]"), "{found}");
 }
@@ -69,7 +77,11 @@ fn drawings_are_closed_where_they_should_be_and_face_outwards() {
         let (mesh, mut found) = (drawing.mesh(), 0.0);
         for triangle in &mesh.triangles {
             let [a, b, c] = triangle.map(|corner| glam::Vec3::from(mesh.positions[corner as usize]));
-            assert!(triangle.iter().all(|&corner| (b - a).cross(c - a).dot(mesh.normals[corner as usize].into()) > 0.0));
+            assert!(
+                triangle
+                    .iter()
+                    .all(|&corner| (b - a).cross(c - a).dot(mesh.normals[corner as usize].into()) > 0.0)
+            );
             found += a.cross(b).dot(c) / 6.0;
         }
         assert!((found / volume - 1.0).abs() < 0.005, "{found} against {volume}");
@@ -81,7 +93,10 @@ fn drawings_are_closed_where_they_should_be_and_face_outwards() {
 fn a_drawing_lies_between_two_ticks_and_shows_a_rods_twist() {
     let mut rig = Rig::space(60);
     let cloth = rig.cast(sheet(DVec3::ZERO, 1.0, 3).velocity(vector(DVec3::Y * 6.0)));
-    let (rod, crank) = (rig.cast(pole(1.0, 1e4, 2)), rig.add(tautline::BodyDef::kinematic().angular_velocity(vector(DVec3::X))));
+    let (rod, crank) = (
+        rig.cast(pole(1.0, 1e4, 2)),
+        rig.add(tautline::BodyDef::kinematic().angular_velocity(vector(DVec3::X))),
+    );
     rig.attach(AttachmentDef::new(rod, Place::Start).target(crank).orientation(true));
     let (before, mut drawing) = (rig[cloth].clone(), ActorDrawing::default());
     drawing.update(&rig[rod]);

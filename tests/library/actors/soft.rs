@@ -9,7 +9,8 @@ use crate::rig::{G, Rig, fixed, vector, weight, wide};
 
 /// A column of 1 m by 0.25 m and density 1000, which hangs from its top face.
 fn column(rig: &mut Rig, [across, along]: [u32; 2], young: f64, poisson: f64) -> ActorId {
-    let def = ActorDef::soft_box(vector([0.0, -0.5, 0.0]), vector([0.125, 0.5, 0.125]), [across, along, across]);
+    let def =
+        ActorDef::soft_box(vector([0.0, -0.5, 0.0]), vector([0.125, 0.5, 0.125]), [across, along, across]);
     let material = Material::soft_body(wide(young), fixed(poisson));
     let column = rig.cast(def.mass(fx!(62.5)).damping(fx!(12)).material(material));
     let top = (0..across * across).map(|at| at % across + across * (along - 1 + along * (at / across)));
@@ -25,7 +26,9 @@ fn a_hanging_column_lengthens_as_theory_says_at_any_rate_and_resolution() {
         let column = column(&mut rig, counts, young, 0.0);
         rig.run(1.2);
         let points = rig.particles(column);
-        let bottom = mean((0..across * across).map(|at| points[(at % across + across * along * (at / across)) as usize].y));
+        let bottom = mean(
+            (0..across * across).map(|at| points[(at % across + across * along * (at / across)) as usize].y),
+        );
         check.near("extension", -bottom - 1.0, 1000.0 * G / (2.0 * young), 0.02);
     });
 }
@@ -56,7 +59,8 @@ fn it_recovers_from_being_crushed_flat_to_a_point_or_inside_out() {
         let body = rig.cast(cube(DVec3::ZERO, 5e4, 3));
         check.near("volume at first", volume(&rig, body), 0.125, 1e-6);
         for (point, index) in rig.particles(body).into_iter().zip(0..) {
-            rig.set_particle_position(body, Place::Particle(index), vector(point * DVec3::from(crush))).unwrap();
+            rig.set_particle_position(body, Place::Particle(index), vector(point * DVec3::from(crush)))
+                .unwrap();
         }
         rig.run(4.0);
         check.near("volume", volume(&rig, body), 0.125, 0.01);
@@ -70,11 +74,17 @@ fn it_flies_and_spins_as_a_rigid_body_does() {
         let mut rig = Rig::earth(60);
         let body = rig.cast(cube(DVec3::ZERO, young, 3));
         for (point, index) in rig.particles(body).into_iter().zip(0..) {
-            rig.set_particle_velocity(body, Place::Particle(index), vector(DVec3::X + DVec3::Z.cross(point))).unwrap();
+            rig.set_particle_velocity(body, Place::Particle(index), vector(DVec3::X + DVec3::Z.cross(point)))
+                .unwrap();
         }
         rig.run(2.0);
         check.close("middle", rig.middle(body), [2.0, -2.0 * G, 0.0], 0.03);
-        check.close("turn", glam::DQuat::from(rig[body].rotation(13).unwrap()).to_scaled_axis(), DVec3::Z * 2.0, 0.02);
+        check.close(
+            "turn",
+            glam::DQuat::from(rig[body].rotation(13).unwrap()).to_scaled_axis(),
+            DVec3::Z * 2.0,
+            0.02,
+        );
     });
 }
 

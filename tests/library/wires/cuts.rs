@@ -17,7 +17,7 @@ fn a_cut_at_any_length_drops_the_load_and_leaves_each_piece_its_share() {
         check.near("the first piece", rig.length(link.rope), at, 1e-5);
         check.near("the second's mass", rig[tail].props().mass.to_f64(), (1.0 - at / 5.0).max(0.001), 1e-4);
         check.that(
-            (rig[link.start].rope(), rig[link.end].rope()) == (link.rope, tail),
+            rig[link.start].actor() == link.rope && rig[link.end].actor() == tail,
             "each keeps its attachment",
         );
         rig.step();
@@ -39,7 +39,7 @@ fn a_cut_parts_a_group_and_takes_ties_along() {
     let tail = rig.cut(rope, Place::At(fixed(1.7)), "tail").unwrap();
     rig.run(1.0);
     assert_eq!((rig.point(rope, Place::Start), rig.point(tail, Place::End)), (DVec3::ZERO, DVec3::X * 4.0));
-    assert_eq!(rig[rig.find_attachment("ends:tail").unwrap()].rope(), tail);
+    assert_eq!(rig[rig.find_attachment("ends:tail").unwrap()].actor(), tail);
     assert_eq!(rig[hanger.start].target(), Target::Rope(tail));
     assert!(rig.point(hanger.rope, Place::Start).distance(rig.point(tail, Place::At(fixed(1.3)))) < 1e-3);
 }

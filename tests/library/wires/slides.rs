@@ -76,7 +76,7 @@ fn a_grip_breaks_and_goes_with_its_piece() {
     rig.run(0.2);
     let _ = rig.cut(rope, Place::At(fixed(7.0)), "");
     rig.run(0.2);
-    assert!(rig[grip].rope() == rope && rig.velocity(body).length() < 0.001);
+    assert!(rig[grip].actor() == rope && rig.velocity(body).length() < 0.001);
     rig.retune_attachment(grip, |props| props.break_force = Some(fixed(700.0))).unwrap();
     rig.run(0.5);
     assert!(rig[grip].is_broken() && rig.velocity(body).y < -4.0);

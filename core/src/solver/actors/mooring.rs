@@ -67,7 +67,15 @@ impl Solver {
                 let (position, velocity) = (actor.positions[knot.particle], actor.velocities[knot.particle]);
                 actor.moorings.insert(
                     at,
-                    Mooring { particle, position, velocity, heft: Wide::ZERO, ease: Default::default(), stretch: zero, give: zero },
+                    Mooring {
+                        particle,
+                        position,
+                        velocity,
+                        heft: Wide::ZERO,
+                        ease: Default::default(),
+                        stretch: zero,
+                        give: zero,
+                    },
                 );
             }
             let node = &mut self.nodes[knot.end.node as usize];

@@ -17,7 +17,7 @@ use crate::actor::{Actor, Anatomy, Fibre, Fold, Weave, shifted};
 use crate::math::{Fine, raw};
 use crate::solver::clock::Clock;
 use crate::tolerances::{
-    BORNE_ACCELERATION, GIVING_RATE, MOST_HARDENING, DRAWING_RATE, SOFTENING_RATE, THREAD_STRAIN,
+    BORNE_ACCELERATION, DRAWING_RATE, GIVING_RATE, MOST_HARDENING, SOFTENING_RATE, THREAD_STRAIN,
 };
 use crate::{Fx, Material, Vec3, Wide, fx};
 
@@ -74,7 +74,8 @@ impl Fibre {
         self.slack = (self.slack - self.slack * rates.drawing).min(strain.max(Fx::ZERO));
         self.give = self.give.min(strain.max(Fx::ZERO) - self.slack);
         let mut elastic = strain - self.slack - self.give;
-        let softens = self.hardening > Fx::ONE && self.ease.count(elastic.times(3) < THREAD_STRAIN, rates.rate);
+        let softens =
+            self.hardening > Fx::ONE && self.ease.count(elastic.times(3) < THREAD_STRAIN, rates.rate);
         if elastic > THREAD_STRAIN && self.hardening < most {
             let tension = self.hardening * elastic.min(SUDDEN_STRAIN);
             self.hardening = (tension / THREAD_STRAIN).min(most);
