@@ -12,6 +12,7 @@ mod run;
 mod source;
 mod synctest;
 mod trace;
+mod view;
 
 use std::process::ExitCode;
 
@@ -39,6 +40,8 @@ struct Arguments {
 enum Command {
     /// Simulate a scene and print its final hash
     Run(run::Arguments),
+    /// Write a web page that plays a replay or a scene in 3D, or overlays two
+    View(view::Arguments),
     /// Simulate a replay again and compare every tick's hash
     Verify(replays::Arguments),
     /// Run a scene under ggrs, rolling back at every tick, and compare the runs
@@ -61,6 +64,7 @@ fn main() -> ExitCode {
     let Arguments { command, json } = Arguments::parse();
     let outcome = match command {
         Command::Run(arguments) => run::run(&arguments),
+        Command::View(arguments) => view::view(&arguments),
         Command::Verify(arguments) => replays::verify(&arguments),
         Command::Synctest(arguments) => synctest::synctest(&arguments),
         Command::Peer(arguments) => net::peer::peer(&arguments),

@@ -75,11 +75,24 @@ impl<R: Read + Seek> Replay<R> {
     /// [`Error::Mismatch`] or [`Error::Refused`] on a desync, after which the world has still made
     /// its step. Others if the file can no longer be read, or has changed.
     pub fn step(&mut self) -> Result<bool, Error> {
+        self.step_restarting(!self.is_exact())
+    }
+
+    /// As [`step`](Self::step), but the world restarts from each keyframe. So a caller that plays on
+    /// past a desync comes back to what was recorded.
+    ///
+    /// # Errors
+    /// As for `step`. A desync is reported even if a keyframe has then mended it.
+    pub fn step_and_rejoin(&mut self) -> Result<bool, Error> {
+        self.step_restarting(true)
+    }
+
+    fn step_restarting(&mut self, restart: bool) -> Result<bool, Error> {
         if self.world.tick() >= self.info.last_tick {
             return Ok(false);
         }
         let played = self.play_tick();
-        let keyed = self.pass_keyframe();
+        let keyed = self.pass_keyframe(restart);
         played.and(keyed).map(|()| true).inspect_err(|_| self.astray = true)
     }
 
@@ -205,9 +218,9 @@ impl<R: Read + Seek> Replay<R> {
     }
 
     /// Reads the present tick's keyframe, if it has one.
-    fn pass_keyframe(&mut self) -> Result<(), Error> {
+    fn pass_keyframe(&mut self, restart: bool) -> Result<(), Error> {
         self.pass_geometry()?;
-        if self.next_is(record::KEYFRAME)? { self.read_keyframe(!self.is_exact()) } else { Ok(()) }
+        if self.next_is(record::KEYFRAME)? { self.read_keyframe(restart) } else { Ok(()) }
     }
 
     /// The decoder has had all geometry since the file was opened.

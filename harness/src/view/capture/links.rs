@@ -1,0 +1,89 @@
+//! What joins two bodies: joints, anchors and controls.
+
+use tautline::{JointKind, Place, Pose, World, fx};
+
+use super::{name_of_body, name_or_id};
+use crate::view::figure::{Figure, Form};
+
+pub fn joints(world: &World) -> impl Iterator<Item = Figure> {
+    world.joints().map(|(id, joint)| {
+        let (props, kind) = (joint.props(), joint.kind());
+        let (hinges, slides) = (kind == JointKind::Hinge, kind == JointKind::Slider);
+        let form =
+            Form::Joint { hinges, slides, limited: props.limits.is_some(), coned: props.cone.is_some() };
+        let mut figure = Figure::new(id, &props.name, form);
+        figure.is_off = joint.is_broken();
+        for (body, frame) in [Some(joint.body_a()), joint.body_b()].into_iter().zip(joint.frames()) {
+            let frame =
+                frame.transferred(body.map_or(Pose::IDENTITY, |body| world[body].pose()), Pose::IDENTITY);
+            let center = body.map_or(frame.pivot, |body| world[body].center_of_mass());
+            figure.vector(frame.pivot).vector(center).vector(frame.axis).vector(frame.zero);
+        }
+        let [min, max] = props.limits.unwrap_or_default();
+        let (label, travel, rate, [unit, rate_unit, effort_unit]) = match slides {
+            true => ("offset", joint.offset(), joint.offset_rate(), ["m", "m/s", "N"]),
+            false => ("angle", joint.angle(), joint.angle_rate(), ["rad", "rad/s", "N·m"]),
+        };
+        figure.number(travel).number(min).number(max).number(props.cone.unwrap_or_default());
+        figure
+            .fact("type", format!("{kind:?}").to_lowercase())
+            .fact("child", name_of_body(world, joint.body_a()))
+            .fact("parent", joint.body_b().map_or("the world".into(), |body| name_of_body(world, body)))
+            .reading("force", "N", joint.force())
+            .reading("torque", "N·m", joint.torque())
+            .optional("breaks at", "N", props.break_force)
+            .optional("breaks at torque", "N·m", props.break_torque);
+        if kind != JointKind::Fixed {
+            figure
+                .reading(label, unit, travel)
+                .reading("rate", rate_unit, rate)
+                .reading("effort", effort_unit, joint.effort())
+                .optional("lower limit", unit, props.limits.map(|_| min))
+                .optional("upper limit", unit, props.limits.map(|_| max))
+                .optional("cone", "rad", props.cone);
+        }
+        figure
+    })
+}
+
+pub fn anchors(world: &World) -> impl Iterator<Item = Figure> {
+    world.anchors().map(|(id, anchor)| {
+        let props = anchor.props();
+        let mut figure = Figure::new(id, &props.name, Form::Anchor);
+        figure.is_off = !props.enabled;
+        figure
+            .fact("leader", name_of_body(world, anchor.leader()))
+            .fact("follower", name_of_body(world, anchor.follower()))
+            .reading("force", "N", anchor.force())
+            .vector(world[anchor.follower()].center_of_mass());
+        for &point in props.leader_points.as_slice() {
+            figure.vector(world[anchor.leader()].pose().to_world(point));
+        }
+        figure
+    })
+}
+
+pub fn controls(world: &World) -> impl Iterator<Item = Figure> {
+    world.controls().map(|(id, control)| {
+        let mut figure = Figure::new(id, &control.props().name, Form::Link);
+        figure.is_off = !control.props().enabled;
+        let mut subject = None;
+        if let Some(body) = control.body() {
+            figure.fact("acts on", name_of_body(world, body));
+            subject = Some(world[body].position());
+        }
+        if let Some(id) = control.rope() {
+            let rope = &world[id];
+            figure.fact("acts on", name_or_id(&rope.props().name, id));
+            figure.reading("particles moved", "", f64::from(control.count()));
+            subject = rope.position_at(Place::At(rope.rest_length() * fx!(0.5)));
+        }
+        if let Some((subject, target)) = subject.zip(control.target()) {
+            figure
+                .fact("target", name_of_body(world, target))
+                .vector(subject)
+                .vector(world[target].position());
+        }
+        figure
+    })
+}

@@ -1,0 +1,50 @@
+//! Turns a world's objects into figures. A new kind of object needs a function, and a line in `figures`.
+
+mod bodies;
+mod hooks;
+mod links;
+mod ropes;
+mod surroundings;
+
+use std::fmt::Display;
+
+use tautline::{BodyId, Name, World};
+
+use super::figure::Figure;
+use super::meshes::Meshes;
+
+#[derive(Default)]
+pub struct Capture {
+    pub meshes: Meshes,
+    velocities: bodies::Velocities,
+}
+
+impl Capture {
+    /// Call it for each tick in turn, since a body's force comes from its change of velocity.
+    pub fn figures(&mut self, world: &World) -> Vec<Figure> {
+        let mut figures = bodies::bodies(world, &mut self.meshes, &mut self.velocities);
+        figures.extend(ropes::ropes(world));
+        figures.extend(ropes::attachments(world));
+        figures.extend(links::joints(world));
+        figures.extend(links::anchors(world));
+        figures.extend(links::controls(world));
+        figures.extend(hooks::hook_groups(world));
+        figures.extend(hooks::loop_groups(world));
+        figures.extend(surroundings::areas(world));
+        figures.extend([surroundings::contacts(world), surroundings::settings(world)]);
+        figures
+    }
+}
+
+/// What a trace calls an object.
+fn name_or_id(name: &Name, id: impl Display) -> String {
+    if name.is_empty() { id.to_string() } else { name.to_string() }
+}
+
+fn name_of_body(world: &World, id: BodyId) -> String {
+    name_or_id(&world[id].props().name, id)
+}
+
+fn yes_or_no(truth: bool) -> &'static str {
+    if truth { "yes" } else { "no" }
+}

@@ -1,0 +1,62 @@
+//! Ropes, and the attachments that hold them.
+
+use tautline::{AttachmentKind, Fx, Place, Target, World};
+
+use super::{name_of_body, name_or_id};
+use crate::view::figure::{Figure, Form};
+
+pub fn ropes(world: &World) -> impl Iterator<Item = Figure> {
+    world.ropes().map(|(id, rope)| {
+        let props = rope.props();
+        let mut figure = Figure::new(id, &props.name, Form::Tube { stranded: true });
+        (figure.is_asleep, figure.is_off) = (rope.is_asleep(), !props.enabled);
+        figure.number(props.radius);
+        // The strands are counted from an end that no winch takes in, so that they move with the material.
+        let is_reeled_at_start = props.start_winch.is_some() && props.end_winch.is_none();
+        let origin = if is_reeled_at_start { rope.rest_length() } else { Fx::ZERO };
+        let mut peak = Fx::ZERO;
+        for vertex in rope.vertices() {
+            let tension = rope.tension_at(Place::At(vertex.along)).unwrap_or_default();
+            figure.vector(vertex.position).number(vertex.along - origin).shade(tension);
+            peak = peak.max(tension);
+        }
+        let length: f64 = rope.points().zip(rope.points().skip(1)).map(|(a, b)| a.distance(b).to_f64()).sum();
+        figure
+            .reading("tension", "N", peak)
+            .reading("at the start", "N", rope.tension()[0])
+            .reading("at the end", "N", rope.tension()[1])
+            .optional("breaks at", "N", props.max_force)
+            .reading("length", "m", length)
+            .reading("rest length", "m", rope.rest_length())
+            .optional("start winch", "m/s", props.start_winch.map(|winch| winch.speed))
+            .optional("end winch", "m/s", props.end_winch.map(|winch| winch.speed))
+            .reading("mass", "kg", props.mass)
+            .reading("segments", "", f64::from(rope.segments()));
+        figure
+    })
+}
+
+pub fn attachments(world: &World) -> impl Iterator<Item = Figure> {
+    world.attachments().map(|(id, attachment)| {
+        let (props, rope) = (attachment.props(), &world[attachment.rope()]);
+        let (target, brace) = match attachment.target() {
+            Target::Body(body) => (name_of_body(world, body), Some(world[body].center_of_mass())),
+            Target::Rope(other) => (name_or_id(&world[other].props().name, other), None),
+            _ => ("the world".into(), None),
+        };
+        let mut figure =
+            Figure::new(id, &props.name, Form::Pins { to_world: attachment.target() == Target::World });
+        figure.is_off = attachment.is_broken();
+        figure
+            .fact("holds", name_or_id(&rope.props().name, attachment.rope()))
+            .fact("to", target)
+            .fact("type", if props.kind == AttachmentKind::Static { "static" } else { "dynamic" })
+            .reading("force", "N", attachment.force())
+            .optional("breaks at", "N", props.break_force)
+            .number(rope.props().radius);
+        for point in attachment.places().filter_map(|place| rope.position_at(place)) {
+            figure.vector(point).vector(brace.unwrap_or(point));
+        }
+        figure
+    })
+}

@@ -1,0 +1,83 @@
+// What stands over the picture: the title, warnings, where two films part, and what the colours mean.
+
+import { make, part, setText, swatch } from "#viewer/dom";
+import { COLORS, TENSION_RAMP, css } from "#viewer/palette";
+import { gridCell } from "#viewer/renderer";
+import { quantity } from "#viewer/units";
+/** @import { Recording } from "#viewer/film" */
+/** @import { Session, Switch } from "#viewer/session" */
+
+const HOOK_STATES = ["out of range", "in range", "attracting", "attached", "detachable"];
+
+/** @type {{ name: Switch, label: string, key: string, forms: string[] }[]} */
+export const SWITCHES = [
+    { name: "links", label: "Links", key: "l", forms: ["pins", "joint", "anchor", "link"] },
+    { name: "hooks", label: "Hooks", key: "h", forms: ["markers"] },
+    { name: "contacts", label: "Contacts", key: "c", forms: ["contacts"] },
+    { name: "areas", label: "Areas", key: "a", forms: ["water", "wind"] },
+    { name: "xray", label: "X-ray", key: "x", forms: ["solid", "sheet"] },
+];
+
+export class Legend {
+    #session;
+    #looks;
+    #buttons;
+    #hookColors = "";
+
+    /** @param {Session} session */
+    constructor(session) {
+        this.#session = session;
+        const { recording, stage } = session;
+        const titles = recording.films.map((film) => film.header.title);
+        document.title = `${titles.join(" and ")} · tautline`;
+        part("title").append(...titles.map((title, index) => make("span", index ? "other" : "", title)));
+        part("notices").append(...recording.films.flatMap((film) => film.header.warnings.map((text) => make("p", "warning", text))));
+        if (recording.films.length > 1) part("notices").append(this.#parting(recording));
+
+        this.#looks = recording.films.flatMap((film) => film.header.looks);
+        const forms = new Set(this.#looks.map((look) => String(look.form)));
+        part("tension").hidden = !forms.has("tube");
+        part("ramp").style.background = `linear-gradient(to right, ${TENSION_RAMP.map(css).join(", ")})`;
+        part("scale").append(...[0, 0.25, 1].map((share) => make("span", "", quantity(share * stage.tension, "N"))));
+        part("asleep").style.backgroundColor = css(COLORS.asleep);
+        part("contact").style.backgroundColor = css(COLORS.contact);
+
+        this.#buttons = SWITCHES.filter((each) => each.forms.some((form) => forms.has(form))).map(({ name, label, key }) => {
+            const button = part("switches").appendChild(make("button", "", label));
+            button.title = `${label} (${key.toUpperCase()})`;
+            button.addEventListener("click", () => ((session.shown[name] = !session.shown[name]), session.changed()));
+            return { name, button };
+        });
+    }
+
+    /** @param {Recording} recording */
+    #parting(recording) {
+        const { parting } = recording;
+        if (!parting) return make("p", "card", "They differ in no tick that both show.");
+        const rows = parting.differences.map(({ object, path, values: [ours, theirs] }) =>
+            make("li", "", make("div", "dim", `${object} ${path}`), make("div", "", ours ?? "none"), make("div", "other", theirs ?? "none")),
+        );
+        if (parting.unlisted) rows.push(make("li", "dim", `and ${parting.unlisted} more, which tautline diff --all lists`));
+        if (!rows.length) rows.push(make("li", "dim", "Only their recorded hashes do. This build simulates both alike."));
+        const summary = make("summary", "", `They first differ at tick ${recording.tick(parting.frame)}`);
+        const details = make("details", "card", summary, make("ul", "", ...rows));
+        details.open = innerWidth > 720;
+        return details;
+    }
+
+    update() {
+        const { shown, selection, playback } = this.#session;
+        document.body.classList.toggle("bare", !shown.panels);
+        this.#buttons.forEach(({ name, button }) => (button.ariaPressed = String(shown[name])));
+        setText(part("grid"), `grid ${quantity(gridCell(this.#session), "m")}`);
+
+        // Each group has its own colours. These are the selected one's, or the first's.
+        const looks = [selection?.look(playback.frame), ...this.#looks];
+        const colors = looks.map((look) => (look?.form === "markers" ? look.colors : [])).find((list) => list.length) ?? [];
+        part("hooking").hidden = !shown.hooks || !colors.length;
+        if (this.#hookColors === String(colors)) return;
+        this.#hookColors = String(colors);
+        const keys = colors.map((color, state) => make("span", "", swatch(`rgb(${color.slice(0, 3).join(" ")})`), HOOK_STATES[state]));
+        part("hooking").replaceChildren(...keys);
+    }
+}

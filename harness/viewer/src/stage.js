@@ -1,0 +1,115 @@
+// Looks through a recording once, to learn where the action is and how great its tensions are.
+
+import { Figure, Space } from "#viewer/figure";
+import { X, Y, Z, add, arc, bounds, distance, dot, rotate, scale, subtract } from "#viewer/vector";
+import { roundUp } from "#viewer/units";
+/** @import { Film, Recording } from "#viewer/film" */
+/** @import { Vector } from "#viewer/vector" */
+
+const SAMPLES = 48;
+/** What goes further than this many radii of the first picture has fallen off or rolled away. */
+const STRAY = 2.6;
+
+/**
+ * @typedef {object} Stage
+ * @property {Space} space
+ * @property {Vector[]} action Points that the first camera must show.
+ * @property {number} radius Of the action.
+ * @property {number} reach How far from the origin anything but a stray gets.
+ * @property {number} ground Its height.
+ * @property {number} tension The top of the colour scale, in newtons.
+ */
+
+/**
+ * Points whose hull holds a figure that has matter, and its greatest tension.
+ * @param {Figure} figure
+ * @param {Film} film
+ * @returns {{ points: Vector[], tension?: number }}
+ */
+export function outline(figure, film) {
+    const { look } = figure;
+    if (look.form === "sheet") return { points: figure.list(() => figure.point()) };
+    if (look.form === "solid") {
+        const [position, turn] = [figure.point(), figure.turn()];
+        const local = look.mesh === null ? undefined : film.meshes[look.mesh].outline;
+        return { points: local?.map((point) => add(position, rotate(turn, point))) ?? [position] };
+    }
+    if (look.form !== "tube") return { points: [] };
+    let tension = 0;
+    figure.number();
+    const points = figure.list(() => {
+        const [point] = [figure.point(), figure.number()];
+        tension = Math.max(tension, figure.shade());
+        return point;
+    });
+    return { points, tension };
+}
+
+/**
+ * @param {Recording} recording
+ * @returns {Stage}
+ */
+export function survey(recording) {
+    const gravity = recording.films[0].header.gravity;
+    const axes = [Y, X, Z].flatMap((axis) => [axis, scale(axis, -1)]);
+    const upright = arc(axes.reduce((up, axis) => (dot(axis, gravity) < dot(up, gravity) ? axis : up)), Y);
+    const seen = gather(recording, new Space(undefined, upright));
+
+    // Scenery counts where it is about as small as the action, as a pulley or a tower is and a floor is not.
+    const start = bounds(seen.starts);
+    const size = Math.max(start.radius, bounds(seen.scenery.flat()).radius / 2, 1);
+    const moving = seen.starts.concat(seen.later.filter((point) => distance(point, start.middle) < STRAY * size));
+    const core = bounds(moving);
+    const isProp = (/** @type {Vector[]} */ points) =>
+        !moving.length || points.every((point) => distance(point, core.middle) < 1.6 * core.radius);
+    const action = moving.concat(seen.scenery.filter(isProp).flat());
+
+    const { middle, radius } = bounds(action);
+    const all = bounds(action.concat(seen.scenery.flat()));
+    const standsOnScenery = seen.scenery.length > 0 && bounds(seen.scenery.flat()).low[1] <= all.low[1];
+    const tensions = seen.tensions.sort((a, b) => a - b);
+    return {
+        space: new Space(new Space(undefined, upright).toWorld(middle), upright),
+        action: action.map((point) => subtract(point, middle)),
+        radius: radius || 1,
+        reach: distance(all.middle, middle) + all.radius + 1,
+        ground: all.low[1] - middle[1] - (standsOnScenery ? 0 : 0.08 * (radius || 1)),
+        // A snatch is far above the rest, and would leave all else one colour.
+        tension: roundUp(Math.max(tensions[Math.floor(0.92 * tensions.length)] ?? 0, 1)),
+    };
+}
+
+/**
+ * @param {Recording} recording
+ * @param {Space} space
+ */
+function gather(recording, space) {
+    const [starts, later] = /** @type {Vector[][]} */ ([[], []]);
+    /** @type {Vector[][]} */
+    const scenery = [];
+    /** @type {number[]} */
+    const peaks = [];
+    const stride = Math.ceil((recording.lastFrame + 1) / SAMPLES);
+    for (const film of recording.films) {
+        // A crowd is framed as well by some of its members.
+        const crowding = Math.ceil(film.tracks.length / 500);
+        for (const track of film.tracks) {
+            const isSampled = track.number % crowding === 0 || track.looks[0].look.form === "tube";
+            for (let frame = track.first; frame <= (isSampled ? track.last : track.first); frame += stride) {
+                const figure = new Figure(track, frame, space);
+                const { points, tension } = outline(figure, film);
+                if (figure.look.form === "solid" && ["fixed", "sensor"].includes(figure.look.finish)) {
+                    scenery.push(points);
+                    break;
+                }
+                if (!points.length) break;
+                const every = Math.ceil(points.length / (crowding > 1 ? 8 : 64));
+                const kept = points.filter((_, index) => index % every === 0 || index === points.length - 1);
+                (frame === track.first ? starts : later).push(...kept);
+                const sample = Math.floor(frame / stride);
+                if (tension) peaks[sample] = Math.max(peaks[sample] ?? 0, tension);
+            }
+        }
+    }
+    return { starts, later, scenery, tensions: peaks.filter(Boolean) };
+}
