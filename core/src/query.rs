@@ -214,6 +214,17 @@ impl World {
         Ok(self.state.nearest_body(point, limit, filter))
     }
 
+    /// The point of one body's surface that is nearest to a point. Only its shape and pose matter.
+    /// `None` if it is gone or has no shape.
+    pub fn nearest_point(&self, body: BodyId, point: Vec3) -> Result<Option<Hit>, Error> {
+        each_within("point", point, MAX_COORDINATE).map_err(refusal)?;
+        let candidate = |found: &'_ Body| {
+            Candidate { id: body, body: found, shape: found.props.shape.as_ref()? }
+                .near_point(point, ACROSS_THE_WORLD)
+        };
+        Ok(self.body(body).and_then(candidate))
+    }
+
     /// The point of body `to` that is nearest to body `from`, or deepest in it. The matching point
     /// of `from` is `point + normal * distance`. Only their shapes and poses matter.
     ///

@@ -28,10 +28,10 @@ pub enum Form {
     Sheet { mesh: usize },
     /// The radius of what is held. Then for each pin its point, and the point that it is braced to.
     Pins { to_world: bool },
-    /// For the child and then the parent: the pivot, the centre, the axis and the zero direction.
-    /// Then the travel, its two limits and the cone.
+    /// For the child and then the parent: the pivot, its brace, the axis and the zero direction.
+    /// Then the child's centre, the travel, its two limits and the cone.
     Joint { hinges: bool, slides: bool, limited: bool, coned: bool },
-    /// The follower's centre, and each of the leader's points.
+    /// Where it is braced to the leader and to the follower, and each of the leader's points.
     Anchor,
     /// Two points, or none.
     Link,

@@ -26,7 +26,7 @@ macro_rules! modules {
 const MODULES: &[(&str, &str)] = &modules![
     "address" "areas" "camera" "coding" "dom" "events" "figure" "film" "format" "gpu" "input" "inspector"
     "joints" "layer" "legend" "main" "markings" "mesh" "palette" "picture" "playback" "plot" "renderer"
-    "session" "shaders" "stage" "surfaces" "timeline" "track" "tubes" "units" "vector"
+    "session" "shaders" "stage" "surfaces" "timeline" "track" "tubes" "units" "vantage" "vector"
 ];
 
 pub fn assemble(first_tick: u64, films: &[Film], parting: Option<&Parting>) -> io::Result<String> {

@@ -64,18 +64,6 @@ export class Camera {
     }
 
     /**
-     * Looks from the side that shows the points' longest level direction, a little askew for depth.
-     * @param {Vector[]} points About the origin.
-     */
-    face(points) {
-        let [xx, xz, zz] = [0, 0, 0];
-        for (const [x, , z] of points) [xx, xz, zz] = [xx + x * x, xz + x * z, zz + z * z];
-        const isLong = Math.hypot(2 * xz, xx - zz) > 0.6 * (xx + zz);
-        const broadside = isLong ? -Math.atan2(2 * xz, xx - zz) / 2 : 0;
-        this.turnTo((broadside < -1.2 ? broadside + Math.PI : broadside) + 0.5, 0.33);
-    }
-
-    /**
      * Comes as near as it can with all the points in view.
      * @param {Vector[]} points
      * @param {number} least Its distance.
@@ -96,6 +84,14 @@ export class Camera {
         const middle = points.reduce((sum, point) => sum + dot(point, back), 0) / (points.length || 1);
         this.target = add(add(scale(back, middle), right, level.offset), up, upward.offset);
         this.distance = Math.max(level.depth - middle, upward.depth - middle, least);
+
+        // Along the side that has room to spare, perspective leaves them off the middle.
+        const { eye } = this.frame;
+        const depths = points.map((point) => Math.max(dot(subtract(eye, point), back), this.distance / 50));
+        for (const side of points.length ? [right, up] : []) {
+            const slopes = points.map((point, index) => dot(subtract(point, eye), side) / depths[index]).sort((a, b) => a - b);
+            this.target = add(this.target, side, (this.distance * (slopes[0] + slopes[slopes.length - 1])) / 2);
+        }
     }
 
     /**

@@ -120,32 +120,31 @@ export class Buffers {
 
     /**
      * @param {Layer} layer
-     * @param {number} mode
-     * @param {(mesh: Mesh) => Uint32Array} indicesOf
+     * @param {(mesh: Mesh) => Mesh["edges"]} partOf
      */
-    #drawCopies(layer, mode, indicesOf) {
+    #drawCopies(layer, partOf) {
         const gl = this.#gl;
         for (const [mesh, copies] of layer.copies) {
-            const indices = indicesOf(mesh);
-            if (!copies.count || !indices.length) continue;
+            const { positions, normals, triangles } = partOf(mesh);
+            if (!copies.count || !triangles.length) continue;
             this.unfeed();
-            this.#feed(mesh.positions, { position: 3 }, 0);
-            if (mesh.normals.length) this.#feed(mesh.normals, { normal: 3 }, 0);
+            this.#feed(positions, { position: 3 }, 0);
+            if (normals.length) this.#feed(normals, { normal: 3 }, 0);
             const stride = this.#feed(copies, COPY_INPUTS, 1);
-            this.#bind(gl.ELEMENT_ARRAY_BUFFER, indices);
-            gl.drawElementsInstanced(mode, indices.length, gl.UNSIGNED_INT, 0, copies.count / stride);
+            this.#bind(gl.ELEMENT_ARRAY_BUFFER, triangles);
+            gl.drawElementsInstanced(gl.TRIANGLES, triangles.length, gl.UNSIGNED_INT, 0, copies.count / stride);
         }
     }
 
     /** @param {Layer} layer */
     drawEdges(layer) {
-        this.#drawCopies(layer, this.#gl.LINES, (mesh) => mesh.edges);
+        this.#drawCopies(layer, (mesh) => mesh.edges);
     }
 
     /** @param {Layer} layer */
     drawFaces(layer) {
         const gl = this.#gl;
-        this.#drawCopies(layer, gl.TRIANGLES, (mesh) => mesh.triangles);
+        this.#drawCopies(layer, (mesh) => mesh);
         if (!layer.triangles.length) return;
         this.unfeed();
         this.#feed(layer.vertices, VERTEX_INPUTS, 0);

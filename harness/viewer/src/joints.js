@@ -4,7 +4,7 @@ import { SURFACE } from "#viewer/layer";
 import { brace } from "#viewer/markings";
 import { SHAPES } from "#viewer/mesh";
 import { COLORS } from "#viewer/palette";
-import { add, cross, cube, scale, unit } from "#viewer/vector";
+import { add, clamp, cross, cube, dot, length, scale, subtract, unit } from "#viewer/vector";
 /** @import { JointForm } from "#viewer/format" */
 /** @import { Brush } from "#viewer/picture" */
 /** @import { Vector } from "#viewer/vector" */
@@ -23,24 +23,30 @@ export function drawJoint(brush, { hinges, slides, limited, coned }) {
     const layer = brush.picture.markings;
     const [child, parent] = [0, 1].map(() => ({
         pivot: figure.point(),
-        center: figure.point(),
+        base: figure.point(),
         axis: unit(figure.direction()),
         zero: unit(figure.direction()),
     }));
+    const arm = subtract(figure.point(), child.pivot);
     const [travel, min, max, cone] = [0, 1, 2, 3].map(() => figure.number());
-    const { pivot, axis, zero } = parent;
+    const { pivot, axis } = parent;
     const paint = brush.paint(figure.isOff ? COLORS.broken : COLORS.joint, { surface: SURFACE.glowing });
-    const pixel = brush.sizeAt(pivot, 1);
+    // On a short limb it is drawn smaller, so that a ragdoll is not lost under its joints.
+    const whole = brush.sizeAt(pivot, 1);
+    const reach = paint.isSelected ? 70 * whole : clamp(0.5 * length(arm), 13 * whole, 48 * whole);
+    const pixel = Math.min(whole, reach / 22);
     if (figure.isOff) {
         [child, parent].forEach((side) => layer.bead(paint, side.pivot, brush.sizeAt(side.pivot, 4)));
         return;
     }
-    [child, parent].forEach((side) => brace(brush, side.pivot, side.center));
+    [child, parent].forEach((side) => brace(brush, side.pivot, side.base));
 
     const needle = { ...paint, color: COLORS.needle };
-    const reach = (paint.isSelected ? 60 : 24) * pixel;
+    // A hinge's needle lies along its child, where that is off the axis, and so its limits show where the child stops.
+    const [x, y] = [dot(arm, child.zero), dot(arm, cross(child.axis, child.zero))];
+    const bearing = hinges && Math.hypot(x, y) > 0.005 ? Math.atan2(y, x) : 0;
     /** @type {(angle: number) => Vector} */
-    const spoke = (angle) => add(scale(zero, Math.cos(angle)), cross(axis, zero), Math.sin(angle));
+    const spoke = (angle) => add(scale(parent.zero, Math.cos(bearing + angle)), cross(axis, parent.zero), Math.sin(bearing + angle));
     /** @type {(rim: Vector[]) => void} */
     const sector = (rim) => {
         layer.fan({ ...paint, surface: SURFACE.flat, alpha: 0.25 }, pivot, rim);

@@ -6,7 +6,7 @@ import { UNTURNED, Y, ZERO, arc, cube, distance, mix, subtract, unit } from "#vi
 /** @import { Turn, Vector } from "#viewer/vector" */
 
 /** How the shader treats a surface. */
-export const SURFACE = { plain: 0, body: 1, glowing: 2, flat: 3, bubble: 4, water: 5 };
+export const SURFACE = { plain: 0, body: 1, glowing: 2, flat: 3, bubble: 4, water: 5, scenery: 6 };
 
 /**
  * @typedef {object} Paint

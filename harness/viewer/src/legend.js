@@ -43,7 +43,8 @@ export class Legend {
         part("contact").style.backgroundColor = css(COLORS.contact);
 
         this.#buttons = SWITCHES.filter((each) => each.forms.some((form) => forms.has(form))).map(({ name, label, key }) => {
-            const button = part("switches").appendChild(make("button", "", label));
+            const button = make("button", "", label);
+            part("reset").before(button);
             button.title = `${label} (${key.toUpperCase()})`;
             button.addEventListener("click", () => ((session.shown[name] = !session.shown[name]), session.changed()));
             return { name, button };

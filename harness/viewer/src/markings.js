@@ -3,7 +3,7 @@
 import { SURFACE } from "#viewer/layer";
 import { SHAPES } from "#viewer/mesh";
 import { COLORS } from "#viewer/palette";
-import { add, clamp, cube, mix, scale, unit, vectorAt } from "#viewer/vector";
+import { add, clamp, cube, distance, mix, scale, unit, vectorAt } from "#viewer/vector";
 /** @import { MarkersForm, PinsForm } from "#viewer/format" */
 /** @import { Brush } from "#viewer/picture" */
 /** @import { Vector } from "#viewer/vector" */
@@ -11,15 +11,14 @@ import { add, clamp, cube, mix, scale, unit, vectorAt } from "#viewer/vector";
 const DASHES = 24;
 
 /**
- * A bar from a point that a body carries to its centre. The part inside the body is hidden, so it shows
- * only where something would seem to hang on nothing.
+ * A bar from a point that a body carries to the body's surface, so that nothing seems to hang on air.
  * @param {Brush} brush
  * @param {Vector} point
- * @param {Vector} center
+ * @param {Vector} base
  */
-export function brace(brush, point, center) {
-    if (brush.session.shown.xray) return;
-    brush.picture.matter.rod(brush.paint(COLORS.brace), point, center, brush.sizeAt(point, 1.3));
+export function brace(brush, point, base) {
+    if (distance(point, base) < 2 * brush.pixelAt(point)) return;
+    brush.picture.matter.rod(brush.paint(COLORS.brace), point, base, brush.sizeAt(point, 1.3));
 }
 
 /**
@@ -31,24 +30,24 @@ export function drawPins(brush, form) {
     const radius = figure.number();
     const paint = brush.paint(figure.isOff ? COLORS.broken : COLORS.pin, { surface: SURFACE.glowing });
     while (figure.hasMore) {
-        const [point, center] = [figure.point(), figure.point()];
+        const [point, base] = [figure.point(), figure.point()];
         const size = Math.max(1.6 * radius, brush.sizeAt(point, 4.2));
         picture.markings.copy(form.to_world && !figure.isOff ? SHAPES.box : SHAPES.bead, paint, point, cube(size));
-        if (!figure.isOff) brace(brush, point, center);
+        if (!figure.isOff) brace(brush, point, base);
     }
 }
 
 /** @param {Brush} brush */
 export function drawAnchor(brush) {
     const { figure, picture } = brush;
-    const follower = figure.point();
+    const bases = [figure.point(), figure.point()];
     const points = figure.list(() => figure.point());
     const paint = brush.paint(figure.isOff ? COLORS.disabled : COLORS.anchor, { surface: SURFACE.glowing });
     points.forEach((point, index) => {
         picture.markings.copy(SHAPES.diamond, paint, point, cube(brush.sizeAt(point, index ? 5 : 8)));
         picture.markings.rod(paint, point, points[(index + 1) % points.length], brush.sizeAt(point, 1.2));
     });
-    if (!figure.isOff) brace(brush, points[0], follower);
+    if (!figure.isOff) bases.forEach((base) => brace(brush, points[0], base));
 }
 
 /** @param {Brush} brush */

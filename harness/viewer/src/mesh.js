@@ -1,6 +1,6 @@
 // Rigid meshes: those of the recording, and the few shapes that all markings are made of.
 
-import { bounds, corners, cross, dot, subtract, unit, vectorAt } from "#viewer/vector";
+import { bounds, corners, cross, dot, scale, subtract, unit, vectorAt } from "#viewer/vector";
 /** @import { Vector } from "#viewer/vector" */
 
 /** Faces that meet at more than about 20° have their edge drawn. */
@@ -13,8 +13,9 @@ export class Mesh {
      * @param {ArrayLike<number>} positions
      * @param {ArrayLike<number>} normals Of any length. With none, each face is flat.
      * @param {ArrayLike<number>} triangles
+     * @param {boolean} hasEdges
      */
-    constructor(positions, normals, triangles) {
+    constructor(positions, normals, triangles, hasEdges = true) {
         this.positions = Float32Array.from(positions);
         this.normals = Float32Array.from(normals);
         this.triangles = Uint32Array.from(triangles);
@@ -23,13 +24,28 @@ export class Mesh {
         this.radius = radius;
         /** Points whose hull holds it. */
         this.outline = points.length <= 32 ? points : corners(low, high);
-        const isEdged = points.length > 0 && triangles.length <= 3 * MOST_EDGED_TRIANGLES;
-        this.edges = Uint32Array.from(isEdged ? creases(points, this.triangles) : []);
+        const isEdged = hasEdges && points.length > 0 && triangles.length <= 3 * MOST_EDGED_TRIANGLES;
+        this.edges = strips(isEdged ? creases(points, this.triangles) : []);
     }
 }
 
 /**
- * The two vertices of each edge that is sharp, or has only one face.
+ * Four vertices for each edge, which the shader spreads into a thin strip. A GPU's own lines cannot be
+ * made wider on a fine screen, and some draw them through what hides them.
+ * @param {Vector[][]} edges
+ */
+function strips(edges) {
+    const sides = [1, -1];
+    return {
+        positions: Float32Array.from(edges.flatMap(([a, b]) => [...a, ...a, ...b, ...b])),
+        // The edge's direction, or its opposite for the other side.
+        normals: Float32Array.from(edges.flatMap(([a, b]) => [...sides, ...sides].flatMap((side) => scale(subtract(b, a), side)))),
+        triangles: Uint32Array.from(edges.flatMap((_, edge) => [0, 1, 2, 2, 1, 3].map((corner) => 4 * edge + corner))),
+    };
+}
+
+/**
+ * The two ends of each edge that is sharp, or has only one face.
  * @param {Vector[]} points
  * @param {Uint32Array} triangles
  */
@@ -51,7 +67,7 @@ function creases(points, triangles) {
             else if (dot(other.normal, normal) > CREASE_COSINE) edges.delete(key);
         });
     }
-    return [...edges.values()].flatMap((edge) => edge.ends);
+    return [...edges.values()].map(({ ends }) => ends.map((index) => points[index]));
 }
 
 /**
@@ -70,16 +86,14 @@ function lathe(profile, sides) {
             if (ring > 0) triangles.push(a - sides, b - sides, b, a - sides, b, a);
         }
     });
-    return new Mesh(positions, normals, triangles);
+    return new Mesh(positions, normals, triangles, false);
 }
 
 /** @param {number} sides */
 function sphere(sides) {
     const angles = Array.from({ length: sides / 2 + 1 }, (_, ring) => (2 * Math.PI * ring) / sides);
     const profile = angles.map((angle) => [Math.sin(angle), -Math.cos(angle), Math.sin(angle), -Math.cos(angle)]);
-    const mesh = lathe(profile, sides);
-    mesh.edges = new Uint32Array(0);
-    return mesh;
+    return lathe(profile, sides);
 }
 
 const BOX_FACES = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];

@@ -7,7 +7,7 @@ import { clamp, mix } from "#viewer/vector";
 const rgb = (hex) => [(hex >> 16) / 255, ((hex >> 8) & 255) / 255, (hex & 255) / 255];
 
 export const COLORS = {
-    fixed: rgb(0x8a93a1),
+    fixed: rgb(0x74819a),
     kinematic: rgb(0xe3b341),
     sensor: rgb(0x62e0b0),
     pin: rgb(0xf2f5f8),
@@ -21,7 +21,7 @@ export const COLORS = {
     water: rgb(0x2a86b8),
     wind: rgb(0xd8f0ff),
     disabled: rgb(0x6b7280),
-    asleep: rgb(0x5f72ab),
+    asleep: rgb(0x8296e0),
     other: rgb(0xff5ad9),
 };
 

@@ -19,16 +19,19 @@ import { clamp } from "#viewer/vector";
 export const OTHER_PICKS = 1 << 23;
 
 export class Picture {
-    /** What is opaque and casts a shadow. */
+    /** What is opaque and fixed. */
+    scenery = new Layer();
+    /** What is opaque and moves. It shows faintly through scenery. */
     matter = new Layer();
     /** What is translucent. */
     glass = new Layer();
-    /** What shows faintly through matter. */
+    /** What shows faintly through all that is opaque. */
     markings = new Layer();
+    layers = [this.scenery, this.matter, this.glass, this.markings];
 
     /** @param {Session} session */
     compose(session) {
-        [this.matter, this.glass, this.markings].forEach((layer) => layer.clear());
+        this.layers.forEach((layer) => layer.clear());
         const pixelAt = session.camera.pixelSizes();
         const { frame, time } = session.playback;
         const [first] = session.recording.films;

@@ -1,10 +1,11 @@
 // Draws a picture: the sun's shadows, the backdrop, and the layers in turn. It also finds what is under a click.
 
-import { byColumns } from "#viewer/camera";
+import { LENS, byColumns } from "#viewer/camera";
 import { Buffers, Program } from "#viewer/gpu";
 import * as shaders from "#viewer/shaders";
 import { Y, cross, dot, rotate, scale, unit } from "#viewer/vector";
 /** @import { Uniforms } from "#viewer/gpu" */
+/** @import { Layer } from "#viewer/layer" */
 /** @import { Picture } from "#viewer/picture" */
 /** @import { Session } from "#viewer/session" */
 
@@ -12,8 +13,9 @@ const SHADOW_SIZE = 2048;
 /** A click takes the nearest thing within this many pixels, since a rope is hard to hit. */
 const PICK_REACH = 7;
 const PICK_SIZE = 2 * PICK_REACH + 1;
-/** How strongly a marking shows through matter. */
-const HIDDEN_FADE = 0.3;
+/** How strongly each face shows through what hides it. */
+const HIDDEN_MATTER = 0.13;
+const HIDDEN_MARKINGS = 0.26;
 
 /**
  * The distance between the ground's lines, in metres.
@@ -21,6 +23,19 @@ const HIDDEN_FADE = 0.3;
  */
 export function gridCell({ camera }) {
     return 10 ** Math.floor(Math.log10(camera.distance / 6));
+}
+
+/** @param {Session} session */
+function surroundings(session) {
+    const { camera, stage } = session;
+    const cell = gridCell(session);
+    return {
+        eye: camera.frame.eye,
+        pool: [camera.target[0], stage.ground, camera.target[2]],
+        poolRadius: Math.max(0.9 * camera.distance, stage.radius),
+        gridOrigin: rotate(stage.space.upright, stage.space.origin).map((part) => part % (10 * cell)),
+        cell,
+    };
 }
 
 export class Renderer {
@@ -38,7 +53,7 @@ export class Renderer {
         const program = (/** @type {string} */ fragment) => new Program(gl, shaders.SURFACE_VERTEX, fragment);
         this.#programs = {
             surface: program(shaders.SURFACE_FRAGMENT),
-            edge: program(shaders.EDGE_FRAGMENT),
+            edge: new Program(gl, shaders.EDGE_VERTEX, shaders.EDGE_FRAGMENT),
             depth: program(shaders.DEPTH_FRAGMENT),
             pick: program(shaders.PICK_FRAGMENT),
             backdrop: new Program(gl, shaders.BACKDROP_VERTEX, shaders.BACKDROP_FRAGMENT),
@@ -70,33 +85,54 @@ export class Renderer {
      * @param {Session} session
      */
     draw(picture, session) {
-        const [gl, buffers, { surface, edge }] = [this.#gl, this.#buffers, this.#programs];
-        const { matter, glass, markings } = picture;
-        [matter, glass, markings].forEach((layer) => buffers.upload(layer));
-        const light = { ...this.#castShadows(picture, session), eye: session.camera.frame.eye };
-        const toClip = session.camera.matrix();
-        const pixelRatio = gl.drawingBufferHeight / session.camera.height;
+        const gl = this.#gl;
+        const { camera } = session;
+        const { scenery, matter, glass, markings } = picture;
+        picture.layers.forEach((layer) => this.#buffers.upload(layer));
+        const light = { ...this.#castShadows(picture, session), ...surroundings(session) };
+        const toClip = camera.matrix();
+        this.#programs.surface.use({ ...light, toClip, pixelRatio: gl.drawingBufferHeight / camera.height });
+        this.#programs.edge.use({ toClip, eye: light.eye, pixelSlope: (2 * LENS) / camera.height });
 
         this.#begin(null, gl.drawingBufferWidth, gl.drawingBufferHeight);
         this.#drawBackdrop(session, light);
         gl.enable(gl.BLEND);
-        // Faces stand back a little, so that their edges show. Glass does so less, to win where it meets matter.
-        for (const [layer, setback] of /** @type {const} */ ([[matter, 1.5], [glass, 0.5]])) {
-            gl.polygonOffset(setback, 2 * setback);
-            gl.depthMask(layer === matter);
-            surface.use({ ...light, toClip, pixelRatio, fade: 1 });
-            buffers.drawFaces(layer);
-            gl.depthMask(false);
-            edge.use({ toClip });
-            buffers.drawEdges(layer);
-        }
+        gl.polygonOffset(0, 0);
+        this.#drawLayer(scenery, true);
+        this.#drawHidden(matter, HIDDEN_MATTER);
+        this.#drawLayer(matter, true);
+        // Glass wins where it lies on matter, as the second film does where it has barely parted.
+        gl.polygonOffset(0, -16);
+        this.#drawLayer(glass, false);
+        this.#drawHidden(markings, HIDDEN_MARKINGS);
+        this.#drawLayer(markings, true);
+    }
+
+    /**
+     * @param {Layer} layer
+     * @param {boolean} isOpaque
+     */
+    #drawLayer(layer, isOpaque) {
+        this.#gl.depthMask(isOpaque);
+        this.#programs.surface.use({ fade: 1 });
+        this.#buffers.drawFaces(layer);
+        this.#gl.depthMask(false);
+        this.#programs.edge.use({});
+        this.#buffers.drawEdges(layer);
+    }
+
+    /**
+     * Draws the parts of a layer that lie behind what has been drawn so far.
+     * @param {Layer} layer
+     * @param {number} fade
+     */
+    #drawHidden(layer, fade) {
+        const gl = this.#gl;
+        gl.depthMask(false);
         gl.depthFunc(gl.GREATER);
-        surface.use({ fade: HIDDEN_FADE });
-        buffers.drawFaces(markings);
+        this.#programs.surface.use({ fade });
+        this.#buffers.drawFaces(layer);
         gl.depthFunc(gl.LEQUAL);
-        gl.depthMask(true);
-        surface.use({ fade: 1 });
-        buffers.drawFaces(markings);
     }
 
     /**
@@ -133,7 +169,7 @@ export class Renderer {
         this.#begin(this.#shadowTarget, SHADOW_SIZE, SHADOW_SIZE);
         this.#gl.polygonOffset(2, 4);
         this.#programs.depth.use({ toClip: toShadow });
-        this.#buffers.drawFaces(picture.matter);
+        [picture.scenery, picture.matter].forEach((layer) => this.#buffers.drawFaces(layer));
         return { sun, toShadow, shadowTexel };
     }
 
@@ -141,20 +177,10 @@ export class Renderer {
      * @param {Session} session
      * @param {Uniforms} light
      */
-    #drawBackdrop(session, light) {
+    #drawBackdrop({ camera }, light) {
         const gl = this.#gl;
-        const { camera, stage } = session;
-        const [{ right, up, back }, [wide, high], cell] = [camera.frame, camera.spread, gridCell(session)];
-        this.#programs.backdrop.use({
-            ...light,
-            ahead: scale(back, -1),
-            right: scale(right, wide),
-            up: scale(up, high),
-            pool: [camera.target[0], stage.ground, camera.target[2]],
-            poolRadius: Math.max(0.9 * camera.distance, stage.radius),
-            gridOrigin: rotate(stage.space.upright, stage.space.origin).map((part) => part % (10 * cell)),
-            cell,
-        });
+        const [{ right, up, back }, [wide, high]] = [camera.frame, camera.spread];
+        this.#programs.backdrop.use({ ...light, ahead: scale(back, -1), right: scale(right, wide), up: scale(up, high) });
         gl.disable(gl.DEPTH_TEST);
         this.#buffers.unfeed();
         gl.drawArrays(gl.TRIANGLES, 0, 3);
@@ -169,14 +195,15 @@ export class Renderer {
      * @param {number} y
      * @param {(pick: number) => boolean} isThin Whether it wins over what is behind it without being hit.
      */
-    pick({ matter, glass, markings }, { camera }, x, y, isThin) {
+    pick({ scenery, matter, glass, markings }, { camera }, x, y, isThin) {
         const gl = this.#gl;
         this.#begin(this.#pickTarget, PICK_SIZE, PICK_SIZE);
         const [left, bottom] = [PICK_REACH - Math.floor(x), PICK_REACH - Math.floor(camera.height - y)];
         gl.viewport(left, bottom, camera.width, camera.height);
         this.#programs.pick.use({ toClip: camera.matrix() });
-        for (const layer of [glass, matter, markings]) {
-            gl.clear(gl.DEPTH_BUFFER_BIT);
+        // What shows through another layer can be clicked through it. So can matter through glass.
+        for (const layer of [scenery, glass, matter, markings]) {
+            if (layer !== glass) gl.clear(gl.DEPTH_BUFFER_BIT);
             this.#buffers.drawFaces(layer);
         }
         const pixels = new Uint8Array(4 * PICK_SIZE ** 2);

@@ -5,6 +5,7 @@ import { happenings } from "#viewer/events";
 import { Figure } from "#viewer/figure";
 import { Playback } from "#viewer/playback";
 import { outline, survey } from "#viewer/stage";
+import { FIRST_PITCH, bestYaw } from "#viewer/vantage";
 import { Y, bounds, unit } from "#viewer/vector";
 /** @import { Recording } from "#viewer/film" */
 /** @import { Track } from "#viewer/track" */
@@ -14,6 +15,7 @@ export const SHOWN_AT_FIRST = { links: true, hooks: true, contacts: true, areas:
 /** @typedef {keyof typeof SHOWN_AT_FIRST} Switch */
 
 export class Session {
+    #firstYaw;
     camera = new Camera();
     sun = Y;
     shown = { ...SHOWN_AT_FIRST };
@@ -35,13 +37,13 @@ export class Session {
         this.events = happenings(recording);
         this.playback = new Playback(recording);
         this.changed = onChange;
-        this.resetCamera();
+        this.#firstYaw = bestYaw(this.stage);
         // From above the first view's left shoulder, so that shadows fall where they can be seen.
-        this.sun = unit([Math.sin(this.camera.yaw - 0.95), 1.5, Math.cos(this.camera.yaw - 0.95)]);
+        this.sun = unit([Math.sin(this.#firstYaw - 0.95), 1.5, Math.cos(this.#firstYaw - 0.95)]);
     }
 
     resetCamera() {
-        this.camera.face(this.stage.action);
+        this.camera.turnTo(this.#firstYaw, FIRST_PITCH);
         this.isFramed = true;
         this.isFollowing = false;
         this.fitCamera();

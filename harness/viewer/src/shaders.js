@@ -15,7 +15,28 @@ uniform vec3 eye, sun;
 uniform mat4 toShadow;
 uniform sampler2DShadow shadows;
 uniform float shadowTexel;
+uniform vec3 pool, gridOrigin;
+uniform float poolRadius, cell;
 out vec4 pixel;
+
+const vec3 HAZE = vec3(0.009, 0.014, 0.029);
+
+// The ground and the scenery are lit round the camera's target, and fade into the haze beyond it.
+float pooled(vec3 point) {
+    float away = length(point.xz - pool.xz) / poolRadius;
+    return 1.0 / (1.0 + away * away);
+}
+
+float lines(vec2 at) {
+    vec2 width = fwidth(at) + 1e-9;
+    vec2 near = (1.0 - min(abs(fract(at - 0.5) - 0.5) / width, 1.0)) * (1.0 - smoothstep(0.05, 0.3, width));
+    return max(near.x, near.y);
+}
+
+float grid(vec3 point) {
+    vec2 at = (point.xz + gridOrigin.xz) / cell;
+    return 0.35 * lines(at) + 0.5 * lines(at / 10.0);
+}
 
 vec3 linear(vec3 color) { return pow(color, vec3(2.2)); }
 vec3 encoded(vec3 color) { return pow(max(color, 0.0), vec3(1.0 / 2.2)); }
@@ -38,18 +59,35 @@ float sunlight(vec3 point, vec3 normal) {
 
 const VARYINGS = "vec3 point, local, localNormal, facing, drift; $ vec4 tint; flat $ vec4 kind;";
 
-export const SURFACE_VERTEX = `${HEAD}
+const VERTEX_HEAD = `${HEAD}
 in vec3 position, normal, pattern, place, size;
 in vec4 color, traits, turn;
 uniform mat4 toClip;
 out ${VARYINGS.replaceAll("$", "out")}
 
 vec3 turned(vec3 v) { return v + 2.0 * cross(turn.xyz, cross(turn.xyz, v) + turn.w * v); }
+`;
+
+export const EDGE_VERTEX = `${VERTEX_HEAD}
+uniform vec3 eye;
+uniform float pixelSlope;
 
 void main() {
     point = place + turned(position * size);
+    vec3 aside = cross(turned(normal * size), eye - point);
+    float pixel = (toClip * vec4(point, 1.0)).w * pixelSlope;
+    point += aside / (length(aside) + 1e-20) * pixel * (traits.w > 0.0 ? 0.9 : 0.55);
+    tint = color;
+    kind = traits;
+    // It comes a little nearer, to lie on top of its own faces.
+    gl_Position = toClip * vec4(mix(point, eye, 2.5 * pixelSlope), 1.0);
+}`;
+
+export const SURFACE_VERTEX = `${VERTEX_HEAD}
+void main() {
+    point = place + turned(position * size);
     local = position;
-    localNormal = normal;
+    localNormal = normal / (length(normal) + 1e-20);
     facing = dot(normal, normal) > 0.0 ? normalize(turned(normal / size)) : vec3(0.0);
     drift = pattern;
     tint = color;
@@ -69,13 +107,14 @@ void main() {
     pixel = vec4(pick & 255, pick >> 8 & 255, pick >> 16, 255) / 255.0;
 }`;
 
-export const EDGE_FRAGMENT = `${FRAGMENT_HEAD}
+export const EDGE_FRAGMENT = `${HEAD}
+in vec4 tint;
+flat in vec4 kind;
 out vec4 pixel;
 void main() {
-    if (int(kind.y) == FLAT && tint.a > 0.02) discard;
     if (kind.w > 0.0) pixel = vec4(1.0);
-    else if (tint.a < 1.0) pixel = vec4(mix(tint.rgb, vec3(1.0), 0.2), min(0.2 + 2.0 * tint.a, 0.8));
-    else pixel = vec4(tint.rgb * 0.2, 0.45);
+    else if (tint.a < 0.99) pixel = vec4(mix(tint.rgb, vec3(1.0), 0.2), min(0.2 + 2.0 * tint.a, 0.8));
+    else pixel = vec4(tint.rgb * 0.25, 0.55);
 }`;
 
 export const SURFACE_FRAGMENT = `${FRAGMENT_HEAD}
@@ -90,7 +129,7 @@ vec3 ripples(vec2 at, float blur) {
         slope += way * cos(pitch * dot(at + 3.0 * slope, way) + float(wave * wave)) / (1.0 + 9.0 * pitch * blur);
         slope *= 0.9;
     }
-    return vec3(slope.x, 0.0, slope.y) * 0.05;
+    return vec3(slope.x, 0.0, slope.y) * 0.09;
 }
 
 void main() {
@@ -104,8 +143,10 @@ void main() {
     // Quarters on what is round show it spin. They fade where a pixel would hold several.
     vec3 quarters = clamp(local / (fwidth(local) + 1e-9), -1.0, 1.0);
     float curved = step(1e-4, length(fwidth(localNormal)));
-    float strands = (1.0 - abs(sin(3.14159 * drift.x))) * drift.y * smoothstep(0.9, 0.3, fwidth(drift.x));
+    float strands = (1.0 - abs(sin(3.14159 * drift.x))) * drift.y * (1.0 - smoothstep(0.3, 0.9, fwidth(drift.x)));
     float blur = length(fwidth(point));
+    float ruled = grid(point) * smoothstep(0.6, 0.8, normal.y);
+    if (surface == SCENERY) albedo *= 1.0 + 0.6 * ruled;
     if (surface == BODY) albedo *= 1.0 - 0.12 * curved * (1.0 + quarters.x * quarters.z);
     if (surface == GLOWING) albedo *= 1.0 - 0.6 * strands;
     if (surface == WATER && local.y > 0.9999) {
@@ -117,7 +158,7 @@ void main() {
     }
     if (kind.z > 0.0) {
         float hatch = smoothstep(0.25, 0.4, abs(fract((gl_FragCoord.x + gl_FragCoord.y) / (7.0 * pixelRatio)) - 0.5));
-        albedo = mix(albedo, linear(vec3(${COLORS.asleep.join(", ")})), surface == GLOWING ? 0.4 : 0.65) * (1.0 - 0.16 * hatch);
+        albedo = mix(albedo, linear(vec3(${COLORS.asleep.join(", ")})), surface == GLOWING ? 0.45 : 0.85) * (1.0 - 0.16 * hatch);
     }
 
     float rim = 1.0 - abs(dot(normal, view));
@@ -131,6 +172,7 @@ void main() {
         color *= sky + 0.1 * (1.0 - rim) + vec3(0.9, 0.82, 0.7) * lit + (surface == GLOWING ? 0.3 : 0.0);
         color += gloss * lit * pow(max(dot(normal, normalize(sun + view)), 0.0), 48.0);
     }
+    if (surface == SCENERY || surface == WATER) color = mix(HAZE, color, 0.08 + 0.92 * pooled(point));
     if (kind.w > 0.0) color = color * 1.15 + 0.02 + 0.25 * pow(rim, 4.0) * float(surface != WATER);
     pixel = vec4(encoded(color), alpha * fade);
 }`;
@@ -148,27 +190,16 @@ void main() {
 export const BACKDROP_FRAGMENT = `${HEAD}
 ${LIGHT}
 in vec3 ray;
-uniform vec3 pool, gridOrigin;
-uniform float poolRadius, cell;
-
-float grid(vec2 at) {
-    vec2 width = fwidth(at) + 1e-9;
-    vec2 lines = (1.0 - min(abs(fract(at - 0.5) - 0.5) / width, 1.0)) * smoothstep(0.3, 0.05, width);
-    return max(lines.x, lines.y);
-}
 
 void main() {
     vec3 way = normalize(ray);
-    vec3 color = mix(vec3(0.021, 0.028, 0.045), vec3(0.006, 0.009, 0.018), smoothstep(0.0, 0.45, abs(way.y)));
+    vec3 color = HAZE * (1.0 - 0.6 * smoothstep(0.0, 0.45, abs(way.y)));
     float travel = (pool.y - eye.y) / way.y;
     vec3 point = eye + way * travel;
-    vec2 at = (point.xz + gridOrigin.xz) / cell;
-    float lines = 0.35 * grid(at) + 0.5 * grid(at / 10.0);
+    vec3 ground = vec3(0.036, 0.054, 0.096) * (1.0 + grid(point));
     if (travel > 0.0) {
-        float away = length(point.xz - pool.xz) / poolRadius;
-        vec3 ground = vec3(0.062, 0.076, 0.105) * (1.0 + lines);
         if (way.y < 0.0) ground *= 0.42 + 0.58 * sunlight(point, vec3(0.0));
-        color = mix(color, ground, (way.y < 0.0 ? 1.0 : 0.3) / (1.0 + away * away));
+        color = mix(color, ground, (way.y < 0.0 ? 1.0 : 0.3) * pooled(point));
     }
     pixel = vec4(encoded(color), 1.0);
 }`;

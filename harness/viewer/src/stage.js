@@ -14,6 +14,7 @@ const STRAY = 2.6;
  * @typedef {object} Stage
  * @property {Space} space
  * @property {Vector[]} action Points that the first camera must show.
+ * @property {{ low: Vector, high: Vector }[]} obstacles The bounds of the scenery.
  * @property {number} radius Of the action.
  * @property {number} reach How far from the origin anything but a stray gets.
  * @property {number} ground Its height.
@@ -61,7 +62,7 @@ export function survey(recording) {
     const moving = seen.starts.concat(seen.later.filter((point) => distance(point, start.middle) < STRAY * size));
     const core = bounds(moving);
     const isProp = (/** @type {Vector[]} */ points) =>
-        !moving.length || points.every((point) => distance(point, core.middle) < 1.6 * core.radius);
+        !moving.length || points.every((point) => distance(point, core.middle) < 1.3 * core.radius);
     const action = moving.concat(seen.scenery.filter(isProp).flat());
 
     const { middle, radius } = bounds(action);
@@ -71,6 +72,7 @@ export function survey(recording) {
     return {
         space: new Space(new Space(undefined, upright).toWorld(middle), upright),
         action: action.map((point) => subtract(point, middle)),
+        obstacles: seen.scenery.map((points) => bounds(points.map((point) => subtract(point, middle)))),
         radius: radius || 1,
         reach: distance(all.middle, middle) + all.radius + 1,
         ground: all.low[1] - middle[1] - (standsOnScenery ? 0 : 0.08 * (radius || 1)),

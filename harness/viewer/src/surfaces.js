@@ -26,8 +26,9 @@ export function drawSolid(brush, { mesh, finish }) {
         return;
     }
     const alpha = finish === "sensor" ? 0.1 : opacity(brush);
-    const paint = brush.paint(color, { alpha, surface: finish === "fixed" ? SURFACE.plain : SURFACE.body });
-    (alpha < 1 ? picture.glass : picture.matter).copy(brush.film.meshes[mesh], paint, place, cube(1), turn);
+    const paint = brush.paint(color, { alpha, surface: finish === "fixed" ? SURFACE.scenery : SURFACE.body });
+    const opaque = finish === "fixed" ? picture.scenery : picture.matter;
+    (alpha < 1 ? picture.glass : opaque).copy(brush.film.meshes[mesh], paint, place, cube(1), turn);
 }
 
 /**

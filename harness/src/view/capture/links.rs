@@ -2,7 +2,7 @@
 
 use tautline::{JointKind, Place, Pose, World, fx};
 
-use super::{name_of_body, name_or_id};
+use super::{brace, name_of_body, name_or_id};
 use crate::view::figure::{Figure, Form};
 
 pub fn joints(world: &World) -> impl Iterator<Item = Figure> {
@@ -16,9 +16,10 @@ pub fn joints(world: &World) -> impl Iterator<Item = Figure> {
         for (body, frame) in [Some(joint.body_a()), joint.body_b()].into_iter().zip(joint.frames()) {
             let frame =
                 frame.transferred(body.map_or(Pose::IDENTITY, |body| world[body].pose()), Pose::IDENTITY);
-            let center = body.map_or(frame.pivot, |body| world[body].center_of_mass());
-            figure.vector(frame.pivot).vector(center).vector(frame.axis).vector(frame.zero);
+            let base = body.map_or(frame.pivot, |body| brace(world, body, frame.pivot));
+            figure.vector(frame.pivot).vector(base).vector(frame.axis).vector(frame.zero);
         }
+        figure.vector(world[joint.body_a()].center_of_mass());
         let [min, max] = props.limits.unwrap_or_default();
         let (label, travel, rate, [unit, rate_unit, effort_unit]) = match slides {
             true => ("offset", joint.offset(), joint.offset_rate(), ["m", "m/s", "N"]),
@@ -51,13 +52,16 @@ pub fn anchors(world: &World) -> impl Iterator<Item = Figure> {
         let props = anchor.props();
         let mut figure = Figure::new(id, &props.name, Form::Anchor);
         figure.is_off = !props.enabled;
+        let leader = world[anchor.leader()].pose();
+        let pivot = leader.to_world(props.leader_points.as_slice()[0]);
         figure
             .fact("leader", name_of_body(world, anchor.leader()))
             .fact("follower", name_of_body(world, anchor.follower()))
             .reading("force", "N", anchor.force())
-            .vector(world[anchor.follower()].center_of_mass());
+            .vector(brace(world, anchor.leader(), pivot))
+            .vector(brace(world, anchor.follower(), pivot));
         for &point in props.leader_points.as_slice() {
-            figure.vector(world[anchor.leader()].pose().to_world(point));
+            figure.vector(leader.to_world(point));
         }
         figure
     })

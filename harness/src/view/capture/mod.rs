@@ -8,7 +8,7 @@ mod surroundings;
 
 use std::fmt::Display;
 
-use tautline::{BodyId, Name, World};
+use tautline::{BodyId, Fx, Name, Vec3, World};
 
 use super::figure::Figure;
 use super::meshes::Meshes;
@@ -43,6 +43,15 @@ fn name_or_id(name: &Name, id: impl Display) -> String {
 
 fn name_of_body(world: &World, id: BodyId) -> String {
     name_or_id(&world[id].props().name, id)
+}
+
+/// Where a bar would meet a body, from a point that the body carries. A point inside it needs no bar.
+fn brace(world: &World, body: BodyId, point: Vec3) -> Vec3 {
+    match world.nearest_point(body, point) {
+        Ok(Some(hit)) if hit.distance > Fx::ZERO => hit.point,
+        Ok(Some(_)) => point,
+        _ => world[body].position(),
+    }
 }
 
 fn yes_or_no(truth: bool) -> &'static str {

@@ -2,7 +2,7 @@
 
 use tautline::{AttachmentKind, Fx, Place, Target, World};
 
-use super::{name_of_body, name_or_id};
+use super::{brace, name_of_body, name_or_id};
 use crate::view::figure::{Figure, Form};
 
 pub fn ropes(world: &World) -> impl Iterator<Item = Figure> {
@@ -39,8 +39,8 @@ pub fn ropes(world: &World) -> impl Iterator<Item = Figure> {
 pub fn attachments(world: &World) -> impl Iterator<Item = Figure> {
     world.attachments().map(|(id, attachment)| {
         let (props, rope) = (attachment.props(), &world[attachment.rope()]);
-        let (target, brace) = match attachment.target() {
-            Target::Body(body) => (name_of_body(world, body), Some(world[body].center_of_mass())),
+        let (target, body) = match attachment.target() {
+            Target::Body(body) => (name_of_body(world, body), Some(body)),
             Target::Rope(other) => (name_or_id(&world[other].props().name, other), None),
             _ => ("the world".into(), None),
         };
@@ -55,7 +55,7 @@ pub fn attachments(world: &World) -> impl Iterator<Item = Figure> {
             .optional("breaks at", "N", props.break_force)
             .number(rope.props().radius);
         for point in attachment.places().filter_map(|place| rope.position_at(place)) {
-            figure.vector(point).vector(brace.unwrap_or(point));
+            figure.vector(point).vector(body.map_or(point, |body| brace(world, body, point)));
         }
         figure
     })
