@@ -9,3 +9,4 @@ mod replays;
 mod samples;
 mod sandbox;
 mod scenes;
+mod view;

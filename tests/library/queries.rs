@@ -36,6 +36,17 @@ fn found_at(world: &World, point: Vec3, filter: Filter) -> [Vec<BodyId>; 6] {
 }
 
 #[test]
+fn the_nearest_point_of_one_body_ignores_the_others() {
+    let mut world = World::default();
+    let far = post(&mut world, ball(1.0), [10.0, 0.0, 0.0]);
+    post(&mut world, ball(1.0), [2.0, 0.0, 0.0]);
+    let hit = world.nearest_point(far, Vec3::ZERO).unwrap().unwrap();
+    assert!(hit.body == far && hit.point.distance(vec3!(9, 0, 0)) < fx!(1e-6), "{hit:?}");
+    let bare = world.create_body(BodyDef::fixed()).unwrap();
+    assert_eq!(world.nearest_point(bare, Vec3::ZERO), Ok(None));
+}
+
+#[test]
 fn every_query_measures_a_ball() {
     sweep([0.0, 1e6], |x, check| {
         let (mut world, center, out) = (World::default(), DVec3::new(x, 2.0, -x), DVec3::new(0.6, 0.0, 0.8));

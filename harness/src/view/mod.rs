@@ -67,7 +67,7 @@ pub fn view(arguments: &Arguments) -> Result<Summary, Failure> {
     let ticks = arguments.window(&players)?;
     let output = Output::create(&arguments.out, &players.iter().flat_map(Player::files).collect::<Vec<_>>())?;
 
-    let (films, parting) = shoot(&mut players, &ticks)?;
+    let (films, parting) = shoot(&mut players, &ticks, MAX_DATA_BYTES)?;
     let page = page::assemble(*ticks.start(), &films, parting.as_ref());
     let written = page.and_then(|page| output.writer().write_all(page.as_bytes()).map(|()| page.len()));
     let bytes = written.map_err(|error| output.with_remains(output.failure(&error)))?;
@@ -122,6 +122,7 @@ impl Arguments {
 fn shoot(
     players: &mut [Player],
     ticks: &RangeInclusive<u64>,
+    most_bytes: usize,
 ) -> Result<(Vec<Film>, Option<Parting>), Failure> {
     let first = *ticks.start();
     let mut films: Vec<_> = players.iter().map(|player| Film::new(player.title())).collect();
@@ -134,8 +135,8 @@ fn shoot(
                 film.add(frame, player.world(), player.hash());
             }
         }
-        if films.iter().map(Film::bytes).sum::<usize>() > MAX_DATA_BYTES {
-            let problem = format!("tick {tick} passes the {} MiB that a page holds", MAX_DATA_BYTES >> 20);
+        if films.iter().map(Film::bytes).sum::<usize>() > most_bytes {
+            let problem = format!("tick {tick} passes the {} MiB that a page holds", most_bytes >> 20);
             return Err(Failure::new(
                 Status::BadInput,
                 format!("{problem}; choose fewer with --from and --ticks"),
@@ -154,4 +155,19 @@ fn shoot(
     }
     players.iter().zip(&mut films).for_each(|(player, film)| film.warnings = player.warnings());
     Ok((films, parting))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Through the command it would take minutes to reach the limit.
+    #[test]
+    fn a_film_stops_at_the_tick_that_passes_the_limit() {
+        let scene = std::path::Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../replays/swing.toml"));
+        let attempt = |ticks| shoot(&mut [Player::open(scene, false)?], &(0..=ticks), 20_000);
+        let message = attempt(MAX_TICKS).err().unwrap().message;
+        let tick: u64 = message.split(' ').nth(1).unwrap().parse().unwrap();
+        assert!(message.contains("--from and --ticks") && attempt(tick - 1).is_ok(), "{message}");
+    }
 }

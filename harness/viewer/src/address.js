@@ -28,12 +28,24 @@ export function readAddress(session, fragment) {
     let isPlaying = !settings.has("tick") && !recording.parting && !matchMedia("(prefers-reduced-motion)").matches;
     /** @type {Record<string, (value: string) => boolean>} */
     const readers = {
-        tick: (value) => /^\d+$/.test(value) && (playback.seek(recording.frame(value)), playback.frame === recording.frame(value)),
+        tick: (value) =>
+            /^\d+$/.test(value) && (playback.seek(recording.frame(value)), playback.frame === recording.frame(value)),
         speed: (value) => SPEEDS.includes(Number(value)) && Boolean((playback.speed = Number(value))),
         play: (value) => flag(value, (isOn) => (isPlaying = isOn)),
-        camera: (value) => readCamera(session, value.split(",").map((part) => Number(part || NaN))),
-        select: (value) => (session.select(recording.films.map((film) => film.find(value, playback.frame)).find(Boolean)), Boolean(session.selection)),
-        plot: (value) => Boolean(session.selection?.looks.some(({ look }) => look.readings.some(([label]) => label === value)) && (session.plotted = value)),
+        camera: (value) =>
+            readCamera(
+                session,
+                value.split(",").map((part) => Number(part || NaN)),
+            ),
+        select: (value) => (
+            session.select(recording.films.map((film) => film.find(value, playback.frame)).find(Boolean)),
+            Boolean(session.selection)
+        ),
+        plot: (value) =>
+            Boolean(
+                session.selection?.looks.some(({ look }) => look.readings.some(([label]) => label === value)) &&
+                (session.plotted = value),
+            ),
         follow: (value) => Boolean(session.selection) && flag(value, (isOn) => (session.isFollowing = isOn)),
     };
     for (const name of NAMES) readers[name] = (value) => flag(value, (isOn) => (session.shown[name] = isOn));
@@ -73,6 +85,8 @@ export function writeAddress({ playback, recording, camera, stage, selection, pl
     if (selection) settings.push(`select=${encodeURIComponent(selection.key)}`);
     if (plotted) settings.push(`plot=${encodeURIComponent(plotted)}`);
     if (isFollowing) settings.push("follow=1");
-    settings.push(...NAMES.filter((name) => shown[name] !== SHOWN_AT_FIRST[name]).map((name) => `${name}=${Number(shown[name])}`));
+    settings.push(
+        ...NAMES.filter((name) => shown[name] !== SHOWN_AT_FIRST[name]).map((name) => `${name}=${Number(shown[name])}`),
+    );
     return `#${settings.join("&")}`;
 }

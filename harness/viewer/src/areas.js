@@ -42,7 +42,16 @@ export function drawWind(brush) {
             const share = streak * step + drift[axis] / (2 * half[axis]);
             return 2 * (share - Math.floor(share)) - 1;
         });
-        const point = add(place, rotate(turn, vectorAt(shares.map((share, axis) => share * half[axis]), 0)));
+        const point = add(
+            place,
+            rotate(
+                turn,
+                vectorAt(
+                    shares.map((share, axis) => share * half[axis]),
+                    0,
+                ),
+            ),
+        );
         // It fades out at a side, to come in at the other.
         const alpha = 0.3 * Math.min(1, 5 * (1 - Math.max(...shares.map(Math.abs))));
         const streakPaint = { ...paint, alpha, pick: 0 };

@@ -89,7 +89,9 @@ export class Camera {
         const { eye } = this.frame;
         const depths = points.map((point) => Math.max(dot(subtract(eye, point), back), this.distance / 50));
         for (const side of points.length ? [right, up] : []) {
-            const slopes = points.map((point, index) => dot(subtract(point, eye), side) / depths[index]).sort((a, b) => a - b);
+            const slopes = points
+                .map((point, index) => dot(subtract(point, eye), side) / depths[index])
+                .sort((a, b) => a - b);
             this.target = add(this.target, side, (this.distance * (slopes[0] + slopes[slopes.length - 1])) / 2);
         }
     }

@@ -38,7 +38,8 @@ export function listenToPointer(canvas, session, click) {
         travel += Math.hypot(x, y);
         if (travel < CLICK_SLOP) return;
         if (other) {
-            const gap = (/** @type {number} */ share) => Math.hypot(last.x + share * x - other.x, last.y + share * y - other.y);
+            const gap = (/** @type {number} */ share) =>
+                Math.hypot(last.x + share * x - other.x, last.y + share * y - other.y);
             camera.zoom((gap(0) + 1) / (gap(1) + 1));
             camera.pan(x / 2, y / 2);
         } else if (event.shiftKey || event.buttons > 1) {
@@ -72,7 +73,8 @@ export function listenToKeys(session) {
     part("reset").addEventListener("click", () => (session.resetCamera(), session.changed()));
 
     /** @type {(event: KeyboardEvent, way: number) => void} */
-    const step = (event, way) => playback.seek(playback.frame + way * (event.shiftKey ? recording.rate(playback.frame) : 1));
+    const step = (event, way) =>
+        playback.seek(playback.frame + way * (event.shiftKey ? recording.rate(playback.frame) : 1));
     /** @type {Record<string, ((event: KeyboardEvent) => unknown) | undefined>} */
     const actions = {
         " ": () => playback.toggle(),

@@ -26,7 +26,13 @@ function describe(track, frame) {
         rows.set(label, values.length > 1 ? `${values.map(digits).join(", ")} ${unit}` : quantity(values[0], unit));
     }
     if (look.form === "solid") {
-        rows.set("position", `${figure.point().map((metres) => Number(metres.toFixed(3))).join(", ")} m`);
+        rows.set(
+            "position",
+            `${figure
+                .point()
+                .map((metres) => Number(metres.toFixed(3)))
+                .join(", ")} m`,
+        );
         rows.set("rotation", figure.turn().map(digits).join(", "));
     }
     return new Map([...rows, ...look.facts]);
@@ -50,12 +56,18 @@ export class Inspector {
         const [first, second] = session.recording.films;
         const others = second?.tracks.filter((track) => !first.find(track.key, 0, track.kind)) ?? [];
         this.#options.set(undefined, this.#list.options[0]);
-        first.tracks.concat(others).slice(0, MOST_LISTED).forEach((track) => this.#option(track));
+        first.tracks
+            .concat(others)
+            .slice(0, MOST_LISTED)
+            .forEach((track) => this.#option(track));
         this.#list.addEventListener("change", () => {
             session.select([...this.#options].find(([, option]) => option.selected)?.[0]);
             session.changed();
         });
-        part("follow").addEventListener("click", () => ((session.isFollowing = !session.isFollowing), session.changed()));
+        part("follow").addEventListener(
+            "click",
+            () => ((session.isFollowing = !session.isFollowing), session.changed()),
+        );
         onScrub(this.#plot, (share) => (session.playback.seek(share * session.recording.lastFrame), session.changed()));
     }
 
@@ -84,7 +96,11 @@ export class Inspector {
 
         const readings = selection.looks.flatMap(({ look }) => look.readings);
         const plotted = readings.find(([label]) => label === this.#session.plotted) ?? readings.at(0);
-        this.#showValues(selected.map((track) => describe(track, playback.frame)), readings.map(([label]) => label), plotted?.[0]);
+        this.#showValues(
+            selected.map((track) => describe(track, playback.frame)),
+            readings.map(([label]) => label),
+            plotted?.[0],
+        );
         part("chart").hidden = !plotted;
         if (plotted) this.#showPlot(selected, plotted[0], plotted[1]);
     }
@@ -116,7 +132,8 @@ export class Inspector {
      */
     #row(label, isPlottable) {
         const heading = isPlottable ? make("button", "", label) : make("span", "", label);
-        if (isPlottable) heading.addEventListener("click", () => ((this.#session.plotted = label), this.#session.changed()));
+        if (isPlottable)
+            heading.addEventListener("click", () => ((this.#session.plotted = label), this.#session.changed()));
         return make("tr", "", make("th", "", heading), make("td", "", make("div", ""), make("div", "other")));
     }
 
@@ -130,6 +147,10 @@ export class Inspector {
         if (inputs.every((input, index) => input === this.#plotted[index])) return;
         this.#plotted = inputs;
         setText(part("caption"), `${label} over time`);
-        drawPlot(this.#plot, tracks.map((track) => track?.series(label, this.#session.recording.lastFrame + 1)), unit);
+        drawPlot(
+            this.#plot,
+            tracks.map((track) => track?.series(label, this.#session.recording.lastFrame + 1)),
+            unit,
+        );
     }
 }

@@ -46,7 +46,8 @@ export function drawJoint(brush, { hinges, slides, limited, coned }) {
     const [x, y] = [dot(arm, child.zero), dot(arm, cross(child.axis, child.zero))];
     const bearing = hinges && Math.hypot(x, y) > 0.005 ? Math.atan2(y, x) : 0;
     /** @type {(angle: number) => Vector} */
-    const spoke = (angle) => add(scale(parent.zero, Math.cos(bearing + angle)), cross(axis, parent.zero), Math.sin(bearing + angle));
+    const spoke = (angle) =>
+        add(scale(parent.zero, Math.cos(bearing + angle)), cross(axis, parent.zero), Math.sin(bearing + angle));
     /** @type {(rim: Vector[]) => void} */
     const sector = (rim) => {
         layer.fan({ ...paint, surface: SURFACE.flat, alpha: 0.25 }, pivot, rim);
@@ -57,7 +58,8 @@ export function drawJoint(brush, { hinges, slides, limited, coned }) {
         const ends = limited ? [min, max] : [Math.min(travel, 0) - reach, Math.max(travel, 0) + reach];
         const [from, to] = ends.map((offset) => add(pivot, axis, offset));
         layer.rod(paint, from, to, 1.3 * pixel);
-        if (limited) [from, to].forEach((end) => layer.rod(paint, add(end, axis, -pixel), add(end, axis, pixel), 6 * pixel));
+        if (limited)
+            [from, to].forEach((end) => layer.rod(paint, add(end, axis, -pixel), add(end, axis, pixel), 6 * pixel));
         layer.copy(SHAPES.box, needle, child.pivot, cube(4 * pixel));
         return;
     }

@@ -31,7 +31,9 @@ export class Legend {
         const titles = recording.films.map((film) => film.header.title);
         document.title = `${titles.join(" and ")} · tautline`;
         part("title").append(...titles.map((title, index) => make("span", index ? "other" : "", title)));
-        part("notices").append(...recording.films.flatMap((film) => film.header.warnings.map((text) => make("p", "warning", text))));
+        part("notices").append(
+            ...recording.films.flatMap((film) => film.header.warnings.map((text) => make("p", "warning", text))),
+        );
         if (recording.films.length > 1) part("notices").append(this.#parting(recording));
 
         this.#looks = recording.films.flatMap((film) => film.header.looks);
@@ -42,13 +44,18 @@ export class Legend {
         part("asleep").style.backgroundColor = css(COLORS.asleep);
         part("contact").style.backgroundColor = css(COLORS.contact);
 
-        this.#buttons = SWITCHES.filter((each) => each.forms.some((form) => forms.has(form))).map(({ name, label, key }) => {
-            const button = make("button", "", label);
-            part("reset").before(button);
-            button.title = `${label} (${key.toUpperCase()})`;
-            button.addEventListener("click", () => ((session.shown[name] = !session.shown[name]), session.changed()));
-            return { name, button };
-        });
+        this.#buttons = SWITCHES.filter((each) => each.forms.some((form) => forms.has(form))).map(
+            ({ name, label, key }) => {
+                const button = make("button", "", label);
+                part("reset").before(button);
+                button.title = `${label} (${key.toUpperCase()})`;
+                button.addEventListener(
+                    "click",
+                    () => ((session.shown[name] = !session.shown[name]), session.changed()),
+                );
+                return { name, button };
+            },
+        );
     }
 
     /** @param {Recording} recording */
@@ -56,10 +63,18 @@ export class Legend {
         const { parting } = recording;
         if (!parting) return make("p", "card", "They differ in no tick that both show.");
         const rows = parting.differences.map(({ object, path, values: [ours, theirs] }) =>
-            make("li", "", make("div", "dim", `${object} ${path}`), make("div", "", ours ?? "none"), make("div", "other", theirs ?? "none")),
+            make(
+                "li",
+                "",
+                make("div", "dim", `${object} ${path}`),
+                make("div", "", ours ?? "none"),
+                make("div", "other", theirs ?? "none"),
+            ),
         );
-        if (parting.unlisted) rows.push(make("li", "dim", `and ${parting.unlisted} more, which tautline diff --all lists`));
-        if (!rows.length) rows.push(make("li", "dim", "Only their recorded hashes do. This build simulates both alike."));
+        if (parting.unlisted)
+            rows.push(make("li", "dim", `and ${parting.unlisted} more, which tautline diff --all lists`));
+        if (!rows.length)
+            rows.push(make("li", "dim", "Only their recorded hashes do. This build simulates both alike."));
         const summary = make("summary", "", `They first differ at tick ${recording.tick(parting.frame)}`);
         const details = make("details", "card", summary, make("ul", "", ...rows));
         details.open = innerWidth > 720;
@@ -74,11 +89,14 @@ export class Legend {
 
         // Each group has its own colours. These are the selected one's, or the first's.
         const looks = [selection?.look(playback.frame), ...this.#looks];
-        const colors = looks.map((look) => (look?.form === "markers" ? look.colors : [])).find((list) => list.length) ?? [];
+        const colors =
+            looks.map((look) => (look?.form === "markers" ? look.colors : [])).find((list) => list.length) ?? [];
         part("hooking").hidden = !shown.hooks || !colors.length;
         if (this.#hookColors === String(colors)) return;
         this.#hookColors = String(colors);
-        const keys = colors.map((color, state) => make("span", "", swatch(`rgb(${color.slice(0, 3).join(" ")})`), HOOK_STATES[state]));
+        const keys = colors.map((color, state) =>
+            make("span", "", swatch(`rgb(${color.slice(0, 3).join(" ")})`), HOOK_STATES[state]),
+        );
         part("hooking").replaceChildren(...keys);
     }
 }

@@ -52,13 +52,19 @@ class Page {
         clearTimeout(this.#addressTimer);
         this.#measure();
         const refused = readAddress(this.#session, location.hash);
-        setText(part("refused"), refused.length ? `The address has settings that do not apply: ${refused.join(", ")}` : "");
+        setText(
+            part("refused"),
+            refused.length ? `The address has settings that do not apply: ${refused.join(", ")}` : "",
+        );
         this.#request();
     }
 
     #changed() {
         clearTimeout(this.#addressTimer);
-        this.#addressTimer = setTimeout(() => history.replaceState(null, "", writeAddress(this.#session)), ADDRESS_DELAY_MS);
+        this.#addressTimer = setTimeout(
+            () => history.replaceState(null, "", writeAddress(this.#session)),
+            ADDRESS_DELAY_MS,
+        );
         this.#request();
     }
 
@@ -81,7 +87,8 @@ class Page {
         const session = this.#session;
         const { playback } = session;
         this.#isDue = false;
-        if (playback.isPlaying) playback.advance(Math.min((now - (this.#lastPlayed ?? now)) / 1000, LONGEST_GAP_SECONDS));
+        if (playback.isPlaying)
+            playback.advance(Math.min((now - (this.#lastPlayed ?? now)) / 1000, LONGEST_GAP_SECONDS));
         this.#lastPlayed = playback.isPlaying ? now : undefined;
         this.#panels.forEach((panel) => panel.update());
         this.#measure();
@@ -101,7 +108,8 @@ class Page {
         const session = this.#session;
         const trackOf = (/** @type {number} */ pick) =>
             session.recording.films[Math.floor(pick / OTHER_PICKS)].tracks[(pick % OTHER_PICKS) - 1];
-        const isThin = (/** @type {number} */ pick) => !["solid", "sheet", "water", "wind"].includes(trackOf(pick).looks[0].look.form);
+        const isThin = (/** @type {number} */ pick) =>
+            !["solid", "sheet", "water", "wind"].includes(trackOf(pick).looks[0].look.form);
         const pick = this.#renderer.pick(this.#picture, session, x, y, isThin);
         session.select(pick ? trackOf(pick) : undefined);
         session.changed();

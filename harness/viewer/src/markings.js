@@ -72,7 +72,12 @@ export function drawMarkers(brush, { colors }) {
         const [point, size, bytes, isRange] = [figure.point(), figure.number(), colors[figure.whole()], figure.whole()];
         const [color, alpha] = [scale(vectorAt(bytes, 0), 1 / 255), bytes[3] / 255];
         if (isRange) {
-            picture.markings.copy(SHAPES.sphere, brush.paint(color, { surface: SURFACE.bubble, alpha }), point, cube(size));
+            picture.markings.copy(
+                SHAPES.sphere,
+                brush.paint(color, { surface: SURFACE.bubble, alpha }),
+                point,
+                cube(size),
+            );
         } else {
             const paint = brush.paint(color, { surface: SURFACE.glowing, alpha });
             picture.markings.bead(paint, point, Math.max(size, 5 * brush.pixelAt(point)));

@@ -39,7 +39,9 @@ function strips(edges) {
     return {
         positions: Float32Array.from(edges.flatMap(([a, b]) => [...a, ...a, ...b, ...b])),
         // The edge's direction, or its opposite for the other side.
-        normals: Float32Array.from(edges.flatMap(([a, b]) => [...sides, ...sides].flatMap((side) => scale(subtract(b, a), side)))),
+        normals: Float32Array.from(
+            edges.flatMap(([a, b]) => [...sides, ...sides].flatMap((side) => scale(subtract(b, a), side))),
+        ),
         triangles: Uint32Array.from(edges.flatMap((_, edge) => [0, 1, 2, 2, 1, 3].map((corner) => 4 * edge + corner))),
     };
 }
@@ -96,13 +98,41 @@ function sphere(sides) {
     return lathe(profile, sides);
 }
 
-const BOX_FACES = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+const BOX_FACES = [
+    [0, 4, 6, 2],
+    [1, 3, 7, 5],
+    [0, 1, 5, 4],
+    [2, 6, 7, 3],
+    [0, 2, 3, 1],
+    [4, 5, 7, 6],
+];
 
 /** Each reaches from -1 to 1 along each axis. */
 export const SHAPES = {
     bead: sphere(12),
     sphere: sphere(40),
-    rod: lathe([[0, -1, 0, -1], [1, -1, 0, -1], [1, -1, 1, 0], [1, 1, 1, 0], [1, 1, 0, 1], [0, 1, 0, 1]], 10),
-    diamond: lathe([[0, -1], [1, 0], [0, 1]], 4),
-    box: new Mesh(corners([-1, -1, -1], [1, 1, 1]).flat(), [], BOX_FACES.flatMap(([a, b, c, d]) => [a, b, c, a, c, d])),
+    rod: lathe(
+        [
+            [0, -1, 0, -1],
+            [1, -1, 0, -1],
+            [1, -1, 1, 0],
+            [1, 1, 1, 0],
+            [1, 1, 0, 1],
+            [0, 1, 0, 1],
+        ],
+        10,
+    ),
+    diamond: lathe(
+        [
+            [0, -1],
+            [1, 0],
+            [0, 1],
+        ],
+        4,
+    ),
+    box: new Mesh(
+        corners([-1, -1, -1], [1, 1, 1]).flat(),
+        [],
+        BOX_FACES.flatMap(([a, b, c, d]) => [a, b, c, a, c, d]),
+    ),
 };

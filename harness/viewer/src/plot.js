@@ -44,7 +44,10 @@ export function drawPlot(canvas, serieses, unit) {
     pen.fillStyle = "#c3cad6";
     pen.strokeStyle = "#131823";
     pen.lineWidth = 3;
-    for (const [value, shift] of [[top, 13], [bottom, -4]]) {
+    for (const [value, shift] of [
+        [top, 13],
+        [bottom, -4],
+    ]) {
         pen.strokeText(quantity(value, unit), 2, y(value) + shift);
         pen.fillText(quantity(value, unit), 2, y(value) + shift);
     }

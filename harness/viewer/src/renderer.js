@@ -70,7 +70,10 @@ export class Renderer {
 
         this.#pickTarget = gl.createFramebuffer();
         gl.bindFramebuffer(gl.FRAMEBUFFER, this.#pickTarget);
-        for (const [format, role] of [[gl.RGBA8, gl.COLOR_ATTACHMENT0], [gl.DEPTH_COMPONENT24, gl.DEPTH_ATTACHMENT]]) {
+        for (const [format, role] of [
+            [gl.RGBA8, gl.COLOR_ATTACHMENT0],
+            [gl.DEPTH_COMPONENT24, gl.DEPTH_ATTACHMENT],
+        ]) {
             const storage = gl.createRenderbuffer();
             gl.bindRenderbuffer(gl.RENDERBUFFER, storage);
             gl.renderbufferStorage(gl.RENDERBUFFER, format, PICK_SIZE, PICK_SIZE);
@@ -165,7 +168,11 @@ export class Renderer {
             (-Math.round(dot(axis, camera.target) / shadowTexel) * shadowTexel) / radius,
         ]);
         const depth = 4 * radius + 2 * stage.reach;
-        const toShadow = byColumns([...rows, [...scale(sun, -1 / depth), dot(sun, camera.target) / depth], [0, 0, 0, 1]]);
+        const toShadow = byColumns([
+            ...rows,
+            [...scale(sun, -1 / depth), dot(sun, camera.target) / depth],
+            [0, 0, 0, 1],
+        ]);
         this.#begin(this.#shadowTarget, SHADOW_SIZE, SHADOW_SIZE);
         this.#gl.polygonOffset(2, 4);
         this.#programs.depth.use({ toClip: toShadow });
@@ -180,7 +187,12 @@ export class Renderer {
     #drawBackdrop({ camera }, light) {
         const gl = this.#gl;
         const [{ right, up, back }, [wide, high]] = [camera.frame, camera.spread];
-        this.#programs.backdrop.use({ ...light, ahead: scale(back, -1), right: scale(right, wide), up: scale(up, high) });
+        this.#programs.backdrop.use({
+            ...light,
+            ahead: scale(back, -1),
+            right: scale(right, wide),
+            up: scale(up, high),
+        });
         gl.disable(gl.DEPTH_TEST);
         this.#buffers.unfeed();
         gl.drawArrays(gl.TRIANGLES, 0, 3);

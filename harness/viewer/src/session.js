@@ -87,7 +87,10 @@ export class Session {
     /** @param {1 | -1} way */
     seekEvent(way) {
         const { frame } = this.playback;
-        const event = way > 0 ? this.events.find((each) => each.frame > frame) : this.events.findLast((each) => each.frame < frame);
+        const event =
+            way > 0
+                ? this.events.find((each) => each.frame > frame)
+                : this.events.findLast((each) => each.frame < frame);
         if (event) this.playback.seek(event.frame);
     }
 }

@@ -7,7 +7,9 @@ const HEAD = `#version 300 es
 precision highp float;
 precision highp int;
 precision highp sampler2DShadow;
-${Object.entries(SURFACE).map(([name, value]) => `#define ${name.toUpperCase()} ${value}`).join("\n")}
+${Object.entries(SURFACE)
+    .map(([name, value]) => `#define ${name.toUpperCase()} ${value}`)
+    .join("\n")}
 `;
 
 const LIGHT = `

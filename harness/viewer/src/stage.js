@@ -53,7 +53,10 @@ export function outline(figure, film) {
 export function survey(recording) {
     const gravity = recording.films[0].header.gravity;
     const axes = [Y, X, Z].flatMap((axis) => [axis, scale(axis, -1)]);
-    const upright = arc(axes.reduce((up, axis) => (dot(axis, gravity) < dot(up, gravity) ? axis : up)), Y);
+    const upright = arc(
+        axes.reduce((up, axis) => (dot(axis, gravity) < dot(up, gravity) ? axis : up)),
+        Y,
+    );
     const seen = gather(recording, new Space(undefined, upright));
 
     // Scenery counts where it is about as small as the action, as a pulley or a tower is and a floor is not.

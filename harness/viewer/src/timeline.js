@@ -55,12 +55,16 @@ export class Timeline {
             this.#tick.value = this.#tick.dataset.shown = recording.tick(frame);
         }
         setText(part("seconds"), `${recording.seconds(frame).toFixed(2)} s`);
-        recording.films.forEach((film, index) => setText(part(index ? "other-hash" : "hash"), film.hash(frame) || "no such tick"));
+        recording.films.forEach((film, index) =>
+            setText(part(index ? "other-hash" : "hash"), film.hash(frame) || "no such tick"),
+        );
         part("other-hash").classList.toggle("other", recording.differsAt(frame));
         const since = frame - NEWS_SECONDS * recording.rate(frame);
         const news = events.filter((event) => event.frame <= frame && event.frame > since);
         // Touches are too many to read as they fly by.
-        part("news").replaceChildren(...this.#list(news.filter((event) => event.weight > 1 || (!isPlaying && event.frame === frame)).reverse()));
+        part("news").replaceChildren(
+            ...this.#list(news.filter((event) => event.weight > 1 || (!isPlaying && event.frame === frame)).reverse()),
+        );
     }
 
     /** @param {Happening[]} events */

@@ -2,8 +2,14 @@
 
 /** @type {Record<string, [number, string][]>} */
 const MULTIPLES = {
-    N: [[1e6, "MN"], [1e3, "kN"]],
-    "N·m": [[1e6, "MN·m"], [1e3, "kN·m"]],
+    N: [
+        [1e6, "MN"],
+        [1e3, "kN"],
+    ],
+    "N·m": [
+        [1e6, "MN·m"],
+        [1e3, "kN·m"],
+    ],
     kg: [[1e3, "t"]],
 };
 

@@ -91,4 +91,8 @@ export function bounds(points) {
 
 /** @type {(low: Vector, high: Vector) => Vector[]} */
 export const corners = (low, high) =>
-    [0, 1, 2, 3, 4, 5, 6, 7].map((bits) => [(bits & 1 ? high : low)[0], (bits & 2 ? high : low)[1], (bits & 4 ? high : low)[2]]);
+    [0, 1, 2, 3, 4, 5, 6, 7].map((bits) => [
+        (bits & 1 ? high : low)[0],
+        (bits & 2 ? high : low)[1],
+        (bits & 4 ? high : low)[2],
+    ]);

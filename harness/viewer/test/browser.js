@@ -1,13 +1,27 @@
 // Runs the command, and opens its pages in headless Chromium.
 
 import { execFileSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import path from "node:path";
-import { pathToFileURL } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 /** @import { Browser, Page } from "playwright-core" */
 
-export const ROOT = path.join(import.meta.dirname, "../../..");
+export const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
+
+const folder = mkdtempSync(path.join(tmpdir(), "tautline-"));
+process.on("exit", () => rmSync(folder, { recursive: true }));
+
+/**
+ * The path of a file that lasts as long as this process.
+ * @param {string} name
+ * @param {string} [text]
+ */
+export function scratch(name, text) {
+    if (text) writeFileSync(path.join(folder, name), text);
+    return path.join(folder, name);
+}
 
 /**
  * Runs the command that `TAUTLINE` names, or else the checkout's, and gives its summary.
@@ -19,15 +33,32 @@ export function tautline(...words) {
     return JSON.parse(execFileSync(program, [...first, ...words, "--json"], { cwd: ROOT, encoding: "utf8" }));
 }
 
+/**
+ * Writes a page, and gives its path.
+ * @param {string} name
+ * @param {string[]} words
+ */
+export function view(name, ...words) {
+    tautline("view", ...words, "--out", scratch(`${name}.html`));
+    return scratch(`${name}.html`);
+}
+
 /** The browser that `CHROMIUM` names, or else one on the path. */
-export function launch() {
+export function findBrowser() {
     const folders = (process.env.PATH ?? "").split(path.delimiter);
     const names = ["chromium", "chromium-browser", "google-chrome"];
-    const onPath = names.flatMap((name) => folders.map((folder) => path.join(folder, name))).find(existsSync);
+    const onPath = names.flatMap((name) => folders.map((each) => path.join(each, name))).find(existsSync);
     const executablePath = process.env.CHROMIUM ?? onPath;
     if (!executablePath) throw new Error("there is no Chromium on the path; set CHROMIUM to one");
+    return executablePath;
+}
+
+export function launch() {
     // WebGL in software draws alike on every machine, and needs no GPU.
-    return chromium.launch({ executablePath, args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic"] });
+    return chromium.launch({
+        executablePath: findBrowser(),
+        args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic"],
+    });
 }
 
 /**
@@ -44,10 +75,12 @@ export async function newTab(browser, width, height) {
     page.on("pageerror", (error) => complaints.push(String(error.stack)));
     page.on("console", (message) => {
         // Reading pixels back is slow, as the driver says, but a click and a screenshot both need to.
-        if (["error", "warning"].includes(message.type()) && !message.text().includes("GPU stall")) complaints.push(message.text());
+        if (["error", "warning"].includes(message.type()) && !message.text().includes("GPU stall"))
+            complaints.push(message.text());
     });
     page.on("request", (request) => {
-        if (!request.isNavigationRequest() && !request.url().startsWith("data:")) complaints.push(`fetched ${request.url()}`);
+        if (!request.isNavigationRequest() && !request.url().startsWith("data:"))
+            complaints.push(`fetched ${request.url()}`);
     });
     return { page, complaints };
 }

@@ -1,0 +1,186 @@
+//! `tautline view`. What its page draws is tested in a browser, by `harness/viewer/test`.
+
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::process::Command;
+use std::{env, fs};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::read::GzDecoder;
+use serde_json::{Value, json};
+use tautline::SIMULATION_REVISION;
+use tautline::scene::Scene;
+
+use crate::replays::forged;
+use crate::sandbox::{SCENE, Sandbox};
+
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+
+fn recorded() -> (Sandbox, Vec<u8>) {
+    let sandbox = Sandbox::new();
+    sandbox.succeeds("run scene.toml --ticks 50 --record good.replay");
+    let bytes = sandbox.read("good.replay");
+    (sandbox, bytes)
+}
+
+/// The JSON at the start of a page's data.
+fn header(page: &[u8]) -> Value {
+    let (_, rest) = str::from_utf8(page).unwrap().split_once("application/octet-stream\">").unwrap();
+    let packed = BASE64_STANDARD.decode(rest.split_once('<').unwrap().0).unwrap();
+    let mut data = Vec::new();
+    GzDecoder::new(&packed[..]).read_to_end(&mut data).unwrap();
+    let start = data.iter().position(|byte| byte & 0x80 == 0).unwrap() + 1;
+    serde_json::Deserializer::from_slice(&data[start..]).into_iter().next().unwrap().unwrap()
+}
+
+#[test]
+fn a_replay_and_its_scene_give_the_same_film() {
+    let (sandbox, _) = recorded();
+    let ending = sandbox.succeeds("verify good.replay");
+    assert_eq!(sandbox.succeeds("view good.replay --out a.html"), ending);
+    assert_eq!(sandbox.succeeds("view scene.toml --ticks 50 --out b.html"), ending);
+    let [a, b] = ["a.html", "b.html"].map(|page| header(&sandbox.read(page))["films"][0].take());
+    assert_eq!((&a["title"], &a["count"]), (&json!("good.replay"), &json!(51)));
+    assert_eq!((&a["tracks"], &a["looks"]), (&b["tracks"], &b["looks"]));
+
+    let piped = sandbox.call("view good.replay --out - --json");
+    assert_eq!(piped.stdout.as_bytes(), sandbox.read("a.html"));
+    assert_eq!(serde_json::from_str::<Value>(&piped.stderr).unwrap()["bytes"], piped.stdout.len());
+}
+
+#[test]
+fn from_and_ticks_choose_a_stretch() {
+    let (sandbox, _) = recorded();
+    let ending = sandbox.succeeds("run scene.toml --ticks 35");
+    for source in ["good.replay", "scene.toml"] {
+        assert_eq!(sandbox.succeeds(&format!("view {source} --from 30 --ticks 5 --out a.html")), ending);
+        let header = header(&sandbox.read("a.html"));
+        assert_eq!((&header["first_tick"], &header["films"][0]["count"]), (&json!("30"), &json!(6)));
+    }
+    let last_tick =
+        |words| sandbox.call(&format!("view {words} --out a.html --json")).json()["last_tick"].take();
+    assert_eq!(last_tick("good.replay --ticks 18446744073709551615 --from 1"), 50);
+    assert_eq!(last_tick("scene.toml"), 600);
+    assert_eq!(last_tick("scene.toml good.replay"), 50);
+    assert_eq!(last_tick("scene.toml --ticks 0"), 0);
+}
+
+#[test]
+fn a_page_holds_no_name_as_text_and_loads_nothing() {
+    let sandbox = Sandbox::new();
+    let name = "</script><b id=x>/*DATA*/Kräne";
+    sandbox.write("<i>.toml", format!("[[body]]\nname = \"{name}\""));
+    sandbox.succeeds("view <i>.toml --ticks 2 --out a.html");
+    let page = String::from_utf8(sandbox.read("a.html")).unwrap();
+    assert!(["Kräne", "<i>", " src=", "http:", "https:"].iter().all(|text| !page.contains(text)));
+    assert_eq!(header(page.as_bytes())["films"][0]["looks"][0]["name"], name);
+}
+
+#[test]
+fn two_sources_part_where_diff_says() {
+    let (sandbox, _) = recorded();
+    let push = "\n[[command]]\ntick = 33\ndo = \"force\"\nbody = \"skip\"\nforce = [0, 0, 1]\n";
+    sandbox.write("pushed.toml", [SCENE, push].concat());
+    sandbox.succeeds("run pushed.toml --ticks 60 --record pushed.replay");
+    let summary = sandbox.call("view good.replay pushed.replay --from 10 --out a.html --json").json();
+    assert_eq!(
+        summary["differing_tick"],
+        sandbox.call("diff good.replay pushed.replay --json").json()["tick"]
+    );
+    let header = header(&sandbox.read("a.html"));
+    let found = json!([header["parting"]["frame"], header["films"][0]["count"], header["films"][1]["count"]]);
+    assert_eq!(found, json!([24, 41, 51]));
+    assert!(header["parting"]["differences"].to_string().contains("skip"));
+    assert!(sandbox.call("view good.replay scene.toml --out a.html").stdout.contains("differ in no tick"));
+}
+
+#[test]
+fn a_refusal_leaves_a_good_page_alone() {
+    let (sandbox, bytes) = recorded();
+    sandbox.write("good.html", "good");
+    for (place, words) in [(0, "not a replay"), (bytes.len() / 2, "damaged"), (bytes.len() - 1, "damaged")] {
+        let mut damaged = bytes.clone();
+        damaged[place] ^= 0x10;
+        sandbox.write("bad.replay", damaged);
+        sandbox.fails("view bad.replay --anyway --out good.html", 2, words);
+        sandbox.fails("view good.replay bad.replay --out new.html", 2, "bad.replay");
+    }
+    sandbox.write("saved", Scene::parse(SCENE).unwrap().world().snapshot().to_bytes());
+    sandbox.fails("view saved --out good.html", 2, "is a snapshot");
+    sandbox.fails("view absent --out good.html", 2, "absent: cannot be read");
+    sandbox.fails("view good.replay --from 51 --out good.html", 2, "there is no tick 51");
+    sandbox.fails("view scene.toml --ticks 216001 --out good.html", 2, "up to 216000 ticks");
+    sandbox.fails("view scene.toml good.replay --out good.replay", 2, "is also the replay");
+    sandbox.fails("view scene.toml --out scene.toml", 2, "is also the scene");
+    sandbox.fails("view scene.toml --out absent/page.html", 2, "cannot be written");
+    assert_eq!(sandbox.read("good.html"), b"good");
+    assert_eq!(sandbox.files(), ["bad.replay", "good.html", "good.replay", "saved", "scene.toml"]);
+}
+
+#[test]
+fn an_unsound_replay_is_shown_only_on_request_and_with_a_warning() {
+    let (sandbox, bytes) = recorded();
+    let mut tick = 0;
+    let desynced = forged(&bytes, |kind, payload| {
+        tick += u32::from(kind == b'T');
+        payload[0] ^= u8::from(kind == b'T' && tick == 17);
+    });
+    let foreign = forged(&bytes, |kind, payload| {
+        if kind == b'H' {
+            payload[4..8].copy_from_slice(&(SIMULATION_REVISION + 1).to_le_bytes());
+        }
+    });
+    let cut = bytes[..bytes.len() - 26].to_vec();
+    for (replay, status, warning) in [
+        (cut, 2, "cut short after tick 49"),
+        (foreign, 3, "approximate"),
+        (desynced, 1, "not reproduced at tick 17"),
+    ] {
+        sandbox.write("odd.replay", replay);
+        sandbox.write("page.html", "good");
+        sandbox.fails("view odd.replay --out page.html", status, "--anyway");
+        assert_eq!(sandbox.read("page.html"), b"good");
+        assert_eq!(sandbox.files(), ["good.replay", "odd.replay", "page.html", "scene.toml"]);
+        sandbox.succeeds("view odd.replay --anyway --from 20 --out page.html");
+        assert!(header(&sandbox.read("page.html"))["films"][0]["warnings"][0].to_string().contains(warning));
+    }
+    let overlay = sandbox.call("view good.replay odd.replay --anyway --out page.html --json").json();
+    assert_eq!(overlay["differing_tick"], 17);
+}
+
+#[test]
+fn two_desync_reports_overlay() {
+    let sandbox = Sandbox::new();
+    sandbox.fails("netsim scene.toml --ticks 100 --fault-at 30", 1, "desync");
+    let reports = sandbox.files().into_iter().filter(|name| name.ends_with(".desync")).collect::<Vec<_>>();
+    let summary = sandbox.call(&format!("view {} --out page.html --json", reports.join(" "))).json();
+    assert_eq!(summary["differing_tick"], 31, "{summary}");
+}
+
+#[test]
+fn a_minute_of_the_busiest_sample_is_small() {
+    let sandbox = Sandbox::new();
+    sandbox.write("bridge.toml", fs::read(Path::new(ROOT).join("replays/bridge.toml")).unwrap());
+    sandbox.succeeds("view bridge.toml --ticks 3600 --out page.html");
+    let bytes = sandbox.read("page.html").len();
+    assert!(bytes < 3_000_000, "{bytes}");
+}
+
+#[test]
+fn the_page_works_in_a_browser() {
+    let viewer = Path::new(ROOT).join("harness/viewer");
+    let node = |words: &[&str]| {
+        let mut command = Command::new("node");
+        command.args(words).current_dir(&viewer).env("TAUTLINE", env!("CARGO_BIN_EXE_tautline")).output()
+    };
+    let probe = "(await import('./test/browser.js')).findBrowser()";
+    if !node(&["--input-type=module", "--eval", probe]).is_ok_and(|output| output.status.success()) {
+        let reason = "it needs Node.js, Chromium, and `npm ci` in harness/viewer";
+        assert!(env::var_os("TAUTLINE_NEVER_SKIP").is_none(), "{reason}");
+        // Unlike `eprintln`, this is not hidden when the test passes.
+        return writeln!(io::stderr(), "skipped the test of the page in a browser: {reason}").unwrap();
+    }
+    let output = node(&["--test", "--test-concurrency=1", "test/data.test.js", "test/page.test.js"]).unwrap();
+    let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    assert!(output.status.success(), "{stdout}{stderr}");
+}
