@@ -8,8 +8,9 @@ use std::{env, fs};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::read::GzDecoder;
 use serde_json::{Value, json};
-use tautline::SIMULATION_REVISION;
+use tautline::replay::{Options, Recorder};
 use tautline::scene::Scene;
+use tautline::{SIMULATION_REVISION, World, fuzz};
 
 use crate::replays::forged;
 use crate::sandbox::{SCENE, Sandbox};
@@ -158,7 +159,23 @@ fn two_desync_reports_overlay() {
 }
 
 #[test]
-fn a_minute_of_the_busiest_sample_is_small() {
+fn generated_worlds_are_shown() {
+    let sandbox = Sandbox::new();
+    for seed in 0..4 {
+        let (mut world, file) = (World::default(), fs::File::create(sandbox.path("a.replay")).unwrap());
+        let mut recorder = Recorder::new(file, &mut world, Options::default()).unwrap();
+        for _ in 0..20 {
+            fuzz::play(&mut world, seed);
+            recorder.step(&mut world).unwrap();
+        }
+        recorder.finish(&world).unwrap();
+        let ending = sandbox.succeeds("view a.replay --out a.html");
+        assert_eq!(ending, format!("tick 20 hash {}", world.hash()));
+    }
+}
+
+#[test]
+fn a_minute_of_a_busy_sample_is_small() {
     let sandbox = Sandbox::new();
     sandbox.write("bridge.toml", fs::read(Path::new(ROOT).join("replays/bridge.toml")).unwrap());
     sandbox.succeeds("view bridge.toml --ticks 3600 --out page.html");

@@ -95,6 +95,13 @@ export function listenToKeys(session) {
         "?": () => help.showModal(),
         ...Object.fromEntries(SWITCHES.map(({ name, key }) => [key, () => (shown[name] = !shown[name])])),
     };
+    // A list that was used with the pointer would keep the focus, and so take every key.
+    for (const list of document.querySelectorAll("select")) {
+        let isPointed = false;
+        list.addEventListener("pointerdown", () => (isPointed = true));
+        list.addEventListener("keydown", () => (isPointed = false));
+        list.addEventListener("change", () => isPointed && list.blur());
+    }
     addEventListener("keydown", (event) => {
         const isTyping = event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement;
         // AltGr, which some keyboards need for brackets, can come as Ctrl and Alt.

@@ -128,10 +128,10 @@ vec3 ripples(vec2 at, float blur) {
     for (int wave = 0; wave < 7; wave++) {
         vec2 way = vec2(cos(2.4 * float(wave)), sin(2.4 * float(wave)));
         float pitch = 1.1 * pow(1.42, float(wave));
-        slope += way * cos(pitch * dot(at + 3.0 * slope, way) + float(wave * wave)) / (1.0 + 9.0 * pitch * blur);
+        slope += way * cos(pitch * dot(at + 0.25 * slope, way) + float(wave * wave)) / (1.0 + 9.0 * pitch * blur);
         slope *= 0.9;
     }
-    return vec3(slope.x, 0.0, slope.y) * 0.09;
+    return vec3(slope.x, 0.0, slope.y) * 0.13;
 }
 
 void main() {
@@ -171,6 +171,8 @@ void main() {
         float lit = max(dot(normal, sun), 0.0);
         lit *= lit > 0.0 ? sunlight(point, face) : 0.0;
         vec3 sky = mix(vec3(0.12, 0.115, 0.12), vec3(0.25, 0.29, 0.37), normal.y * 0.5 + 0.5);
+        // A weak light from across gives shape to the sides that the sun misses.
+        sky += 0.14 * max(dot(normal, normalize(vec3(sun.z - sun.x, 0.0, -sun.x - sun.z))), 0.0);
         color *= sky + 0.1 * (1.0 - rim) + vec3(0.9, 0.82, 0.7) * lit + (surface == GLOWING ? 0.3 : 0.0);
         color += gloss * lit * pow(max(dot(normal, normalize(sun + view)), 0.0), 48.0);
     }

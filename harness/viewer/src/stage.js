@@ -1,7 +1,7 @@
 // Looks through a recording once, to learn where the action is and how great its tensions are.
 
 import { Figure, Space } from "#viewer/figure";
-import { X, Y, Z, add, arc, bounds, distance, dot, rotate, scale, subtract } from "#viewer/vector";
+import { X, Y, Z, add, arc, bounds, distance, dot, rotate, scale, subtract, vectorAt } from "#viewer/vector";
 import { roundUp } from "#viewer/units";
 /** @import { Film, Recording } from "#viewer/film" */
 /** @import { Vector } from "#viewer/vector" */
@@ -9,6 +9,8 @@ import { roundUp } from "#viewer/units";
 const SAMPLES = 48;
 /** What goes further than this many radii of the first picture has fallen off or rolled away. */
 const STRAY = 2.6;
+/** What starts this many times further out than most is left out of the first picture. */
+const OUTLIER = 30;
 
 /**
  * @typedef {object} Stage
@@ -59,6 +61,8 @@ export function survey(recording) {
     );
     const seen = gather(recording, new Space(undefined, upright));
 
+    seen.starts = withoutOutliers(seen.starts);
+
     // Scenery counts where it is about as small as the action, as a pulley or a tower is and a floor is not.
     const start = bounds(seen.starts);
     const size = Math.max(start.radius, bounds(seen.scenery.flat()).radius / 2, 1);
@@ -82,6 +86,29 @@ export function survey(recording) {
         // A snatch is far above the rest, and would leave all else one colour.
         tension: roundUp(Math.max(tensions[Math.floor(0.92 * tensions.length)] ?? 0, 1)),
     };
+}
+
+/**
+ * One object that is put far away would leave all the rest a speck.
+ * @param {Vector[]} points
+ */
+function withoutOutliers(points) {
+    /** @type {(numbers: number[], share: number) => number} */
+    const quantile = (numbers, share) => numbers.sort((a, b) => a - b)[Math.floor(share * numbers.length)];
+    const middle = vectorAt(
+        [0, 1, 2].map((axis) =>
+            quantile(
+                points.map((point) => point[axis]),
+                0.5,
+            ),
+        ),
+        0,
+    );
+    const usual = quantile(
+        points.map((point) => distance(point, middle)),
+        0.8,
+    );
+    return points.filter((point) => distance(point, middle) < OUTLIER * Math.max(usual, 1));
 }
 
 /**
