@@ -25,7 +25,6 @@ pub enum Form {
     /// A radius. Then for each vertex a point, the length along the material, and the shade of its tension.
     Tube { stranded: bool },
     /// A point for each vertex of the mesh, which gives only its triangles.
-    #[expect(dead_code, reason = "no object of the library is drawn as a sheet")]
     Sheet { mesh: usize },
     /// The radius of what is held. Then for each pin its point, and the point that it is braced to.
     Pins { to_world: bool },

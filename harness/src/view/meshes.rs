@@ -47,7 +47,6 @@ impl Meshes {
     }
 
     /// The mesh of a [`Form::Sheet`](super::figure::Form::Sheet).
-    #[expect(dead_code, reason = "no object of the library is drawn as a sheet")]
     pub fn of_sheet(&mut self, triangles: &[[u32; 3]]) -> usize {
         if let Some(&index) = self.sheets.get(triangles) {
             return index;

@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { Figure, Space } from "#viewer/figure";
 import { Recording } from "#viewer/film";
-import { survey } from "#viewer/stage";
+import { outline, survey } from "#viewer/stage";
 import { distance, vectorAt } from "#viewer/vector";
 import { scratch, tautline, view } from "./browser.js";
 
@@ -22,15 +22,17 @@ const assertNear = (found, expected) =>
     assert.ok(distance(vectorAt(found, 0), vectorAt(expected, 0)) < 1e-4, `${found} is not ${expected}`);
 
 // Between them they create, remove, cut, winch, wrap, break and sleep.
-for (const sample of ["mishap", "bridge", "grapple", "hanging-sign"]) {
+const SAMPLES = ["mishap", "bridge", "grapple", "hanging-sign"].map((name) => `replays/${name}.toml`);
+
+for (const sample of [...SAMPLES, "harness/viewer/test/actors.toml"]) {
     test(`${sample} is as its trace says, in whatever order it is sought`, async () => {
-        const scene = [`replays/${sample}.toml`, "--ticks", String(TICKS)];
+        const scene = [sample, "--ticks", String(TICKS)];
         tautline("run", ...scene, "--trace", scratch("trace"));
         const trace = readFileSync(scratch("trace"), "utf8")
             .trim()
             .split("\n")
             .map((line) => JSON.parse(line));
-        const [film] = (await unpack(view(sample, ...scene))).films;
+        const [film] = (await unpack(view("page", ...scene))).films;
         const onwards = [...trace.keys()];
         for (const tick of [...onwards, ...onwards.toReversed(), ...onwards.map((step) => (step * 71) % (TICKS + 1))]) {
             const line = trace[tick];
@@ -38,12 +40,13 @@ for (const sample of ["mishap", "bridge", "grapple", "hanging-sign"]) {
             for (const [kind, objects] of Object.entries({
                 body: line.bodies,
                 rope: line.ropes,
+                actor: { ...line.rods, ...line.cloths, ...line.soft_bodies },
                 attachment: line.attachments,
                 joint: line.joints,
             })) {
                 const tracks = film.tracks.filter((track) => track.kind === kind && track.has(tick));
                 assert.deepEqual(tracks.map((track) => track.key).sort(), Object.keys(objects).sort());
-                tracks.forEach((track) => compare(new Figure(track, tick, WORLD), objects[track.key]));
+                tracks.forEach((track) => compare(new Figure(track, tick, WORLD), film, objects[track.key]));
             }
             const events = film.header.events.filter(([frame]) => frame === tick).map(([, type]) => type);
             assert.deepEqual(
@@ -56,13 +59,13 @@ for (const sample of ["mishap", "bridge", "grapple", "hanging-sign"]) {
 
 /**
  * @param {Figure} figure
+ * @param {Recording["films"][0]} film
  * @param {{ position: number[], points: number[][], force: number, broken: boolean, asleep: boolean }} object
  */
-function compare(figure, object) {
+function compare(figure, film, object) {
     if (figure.look.form === "solid") return assertNear(figure.point(), object.position);
-    if (figure.look.form === "tube") {
-        figure.number();
-        const points = figure.list(() => /** @type {const} */ ([figure.point(), figure.number(), figure.shade()])[0]);
+    if (figure.look.form === "tube" || figure.look.form === "sheet") {
+        const { points } = outline(figure, film);
         assert.deepEqual([points.length, figure.isAsleep], [object.points.length, object.asleep]);
         return points.forEach((point, index) => assertNear(point, object.points[index]));
     }

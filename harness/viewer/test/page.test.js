@@ -6,7 +6,6 @@ import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { after, afterEach, test } from "node:test";
 import { ROOT, drawn, launch, newTab, scratch, show, tautline, view } from "./browser.js";
-import { pageWithSheet } from "./sheet.js";
 
 const browser = await launch();
 const { page, complaints } = await newTab(browser, 760, 480);
@@ -167,20 +166,22 @@ test("a hostile name stays text", async () => {
     assert.equal(await page.locator("#x").count(), 0);
 });
 
-test("a sheet is drawn and picked from both sides, and shows that it sleeps", async () => {
-    const sheet = pageWithSheet(swing);
+test("a cloth is drawn and picked from both sides, and shows that it sleeps", async () => {
+    const points = "[[-1, -1, 0], [0, -1, 0.5], [1, -1, 0], [-1, 1, 0], [0, 1, 0.5], [1, 1, 0]]";
+    const cloth = `[[cloth]]\nname = "flag"\npoints = ${points}\ntriangles = [[0, 1, 3], [3, 1, 4], [1, 2, 4], [4, 2, 5]]`;
+    const file = view("flag", scratch("flag.toml", `[world]\ngravity = [0, 0, 0]\n${cloth}`), "--ticks", "200");
     for (const [tick, yaw, state] of [
         [0, 0, "active"],
         [0, 180, "active"],
-        [1, 0, "asleep"],
+        [200, 0, "asleep"],
     ]) {
-        await show(page, sheet, `tick=${tick}&camera=${yaw},0,3,0,0,0`);
+        await show(page, file, `tick=${tick}&camera=${yaw},0,3,0,0,0`);
         const pixels = await colors();
         assert.ok(
             pixels.every(([red, , blue]) => red > blue === (state === "active")),
             `${state} from ${yaw}°`,
         );
-        assert.ok(new Set(pixels.map(String)).size > 20, "it is shaded");
+        assert.ok(new Set(pixels.map(String)).size > 20, "its two flat halves are shaded smoothly");
         await page.mouse.click(380, 200);
         await drawn(page);
         assert.deepEqual([await page.textContent("#name"), (await value("state"))[0]], ["flag", state]);

@@ -1,8 +1,11 @@
 //! Turns a world's objects into figures. A new kind of object needs a function, and a line in `figures`.
 
+mod actors;
+mod attachments;
 mod bodies;
 mod hooks;
 mod links;
+mod loads;
 mod ropes;
 mod surroundings;
 
@@ -22,9 +25,11 @@ pub struct Capture {
 impl Capture {
     /// Call it for each tick in turn, since a body's force comes from its change of velocity.
     pub fn figures(&mut self, world: &World) -> Vec<Figure> {
-        let mut figures = bodies::bodies(world, &mut self.meshes, &mut self.velocities);
+        let loads = loads::Loads::of(world);
+        let mut figures = bodies::bodies(world, &loads, &mut self.meshes, &mut self.velocities);
         figures.extend(ropes::ropes(world));
-        figures.extend(ropes::attachments(world));
+        figures.extend(actors::actors(world, &loads, &mut self.meshes));
+        figures.extend(attachments::attachments(world));
         figures.extend(links::joints(world));
         figures.extend(links::anchors(world));
         figures.extend(links::controls(world));

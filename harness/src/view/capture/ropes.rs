@@ -1,8 +1,7 @@
-//! Ropes, and the attachments that hold them.
+//! Ropes.
 
-use tautline::{AttachmentKind, Fx, Place, Target, World};
+use tautline::{Fx, Place, World};
 
-use super::{brace, name_of_body, name_or_id};
 use crate::view::figure::{Figure, Form};
 
 pub fn ropes(world: &World) -> impl Iterator<Item = Figure> {
@@ -32,31 +31,6 @@ pub fn ropes(world: &World) -> impl Iterator<Item = Figure> {
             .optional("end winch", "m/s", props.end_winch.map(|winch| winch.speed))
             .reading("mass", "kg", props.mass)
             .reading("segments", "", f64::from(rope.segments()));
-        figure
-    })
-}
-
-pub fn attachments(world: &World) -> impl Iterator<Item = Figure> {
-    world.attachments().map(|(id, attachment)| {
-        let (props, rope) = (attachment.props(), &world[attachment.rope()]);
-        let (target, body) = match attachment.target() {
-            Target::Body(body) => (name_of_body(world, body), Some(body)),
-            Target::Rope(other) => (name_or_id(&world[other].props().name, other), None),
-            _ => ("the world".into(), None),
-        };
-        let mut figure =
-            Figure::new(id, &props.name, Form::Pins { to_world: attachment.target() == Target::World });
-        figure.is_off = attachment.is_broken();
-        figure
-            .fact("holds", name_or_id(&rope.props().name, attachment.rope()))
-            .fact("to", target)
-            .fact("type", if props.kind == AttachmentKind::Static { "static" } else { "dynamic" })
-            .reading("force", "N", attachment.force())
-            .optional("breaks at", "N", props.break_force)
-            .number(rope.props().radius);
-        for point in attachment.places().filter_map(|place| rope.position_at(place)) {
-            figure.vector(point).vector(body.map_or(point, |body| brace(world, body, point)));
-        }
         figure
     })
 }

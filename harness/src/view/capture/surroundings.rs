@@ -26,14 +26,15 @@ pub fn areas(world: &World) -> impl Iterator<Item = Figure> {
     })
 }
 
-/// Those of bodies and of ropes.
+/// Those of bodies, ropes and actors.
 pub fn contacts(world: &World) -> Figure {
     let mut figure = Figure::new("contacts", "", Form::Contacts);
     let solid = world.contacts().filter(|contact| !contact.is_sensor());
     let of_bodies = solid.map(|contact| (contact.point(), contact.normal(), contact.force()));
     let of_ropes = world.rope_contacts().map(|contact| (contact.point, contact.normal, contact.force));
+    let of_actors = world.actor_contacts().map(|contact| (contact.point, contact.normal, contact.force));
     let (mut count, mut greatest) = (0.0, 0.0_f64);
-    for (point, normal, force) in of_bodies.chain(of_ropes) {
+    for (point, normal, force) in of_bodies.chain(of_ropes).chain(of_actors) {
         figure.vector(point).rough_direction(normal).shade(force);
         (count, greatest) = (count + 1.0, greatest.max(force.to_f64()));
     }
