@@ -13,7 +13,8 @@ after(() => browser.close());
 afterEach(() => assert.deepEqual(complaints.splice(0), []));
 
 const SWING = readFileSync(path.join(ROOT, "replays/swing.toml"), "utf8");
-const swing = view("swing", "replays/swing.replay");
+tautline("run", "replays/swing.toml", "--ticks", "240", "--record", scratch("swing.replay"));
+const swing = view("swing", scratch("swing.replay"));
 
 /** The middle of the picture, which no panel covers. */
 const picture = async () =>
@@ -133,7 +134,7 @@ test("the camera orbits, pans and zooms, and the address brings a view back", as
 test("two replays open where they first differ", async () => {
     const push = '\n[[command]]\ntick = 70\ndo = "force"\nbody = "load"\nforce = [0, 0, 900_000]\n';
     tautline("run", scratch("pushed.toml", SWING + push), "--ticks", "240", "--record", scratch("pushed.replay"));
-    const overlay = view("overlay", "replays/swing.replay", scratch("pushed.replay"));
+    const overlay = view("overlay", scratch("swing.replay"), scratch("pushed.replay"));
     assert.equal(await show(page, overlay, "select=load"), 71);
     assert.match(String(await page.textContent("details")), /tick 71.*"load"/);
     assert.notEqual(await page.textContent("#hash"), await page.textContent("#other-hash"));
@@ -189,7 +190,7 @@ test("a cloth is drawn and picked from both sides, and shows that it sleeps", as
 });
 
 test("every sample is drawn", async () => {
-    const samples = readdirSync(path.join(ROOT, "replays")).filter((name) => name.endsWith(".replay"));
+    const samples = readdirSync(path.join(ROOT, "replays")).filter((name) => name.endsWith(".toml"));
     assert.ok(samples.length > 10);
     const small = await newTab(browser, 240, 160);
     for (const sample of samples) {
