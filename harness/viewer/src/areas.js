@@ -36,7 +36,7 @@ export function drawWind(brush) {
     if (length(area.flow) === 0) return;
 
     const drift = rotate(inverse(turn), area.drift);
-    const tail = scale(unit(area.flow), Math.min(0.12 * length(area.flow), 0.2 * length(half)));
+    const tail = scale(unit(area.flow), Math.min(0.12 * length(area.flow), 0.1 * length(half)));
     for (let streak = 1; streak <= STREAKS; streak++) {
         const shares = SCATTER.map((step, axis) => {
             const share = streak * step + drift[axis] / (2 * half[axis]);
@@ -53,7 +53,7 @@ export function drawWind(brush) {
             ),
         );
         // It fades out at a side, to come in at the other.
-        const alpha = 0.3 * Math.min(1, 5 * (1 - Math.max(...shares.map(Math.abs))));
+        const alpha = 0.22 * Math.min(1, 5 * (1 - Math.max(...shares.map(Math.abs))));
         const streakPaint = { ...paint, alpha, pick: 0 };
         glass.rod(streakPaint, add(point, tail, -0.5), add(point, tail, 0.5), 0.6 * brush.pixelAt(point));
     }

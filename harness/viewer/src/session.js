@@ -5,7 +5,7 @@ import { happenings } from "#viewer/events";
 import { Figure } from "#viewer/figure";
 import { Playback } from "#viewer/playback";
 import { outline, survey } from "#viewer/stage";
-import { FIRST_PITCH, bestYaw } from "#viewer/vantage";
+import { bestVantage } from "#viewer/vantage";
 import { Y, bounds, unit } from "#viewer/vector";
 /** @import { Recording } from "#viewer/film" */
 /** @import { Track } from "#viewer/track" */
@@ -15,7 +15,7 @@ export const SHOWN_AT_FIRST = { links: true, hooks: true, contacts: true, areas:
 /** @typedef {keyof typeof SHOWN_AT_FIRST} Switch */
 
 export class Session {
-    #firstYaw;
+    #vantage;
     camera = new Camera();
     sun = Y;
     shown = { ...SHOWN_AT_FIRST };
@@ -37,13 +37,13 @@ export class Session {
         this.events = happenings(recording);
         this.playback = new Playback(recording);
         this.changed = onChange;
-        this.#firstYaw = bestYaw(this.stage);
+        this.#vantage = bestVantage(this.stage);
         // From above the first view's left shoulder, so that shadows fall where they can be seen.
-        this.sun = unit([Math.sin(this.#firstYaw - 0.95), 1.5, Math.cos(this.#firstYaw - 0.95)]);
+        this.sun = unit([Math.sin(this.#vantage.yaw - 0.95), 1.5, Math.cos(this.#vantage.yaw - 0.95)]);
     }
 
     resetCamera() {
-        this.camera.turnTo(this.#firstYaw, FIRST_PITCH);
+        this.camera.turnTo(this.#vantage.yaw, this.#vantage.pitch);
         this.isFramed = true;
         this.isFollowing = false;
         this.fitCamera();

@@ -11,12 +11,14 @@ const SAMPLES = 48;
 const STRAY = 2.6;
 /** What starts this many times further out than most is left out of the first picture. */
 const OUTLIER = 30;
+/** A body whose whole path is within this many times its size hides things as scenery does. */
+const IDLE = 1.2;
 
 /**
  * @typedef {object} Stage
  * @property {Space} space
  * @property {Vector[]} action Points that the first camera must show.
- * @property {{ low: Vector, high: Vector }[]} obstacles The bounds of the scenery.
+ * @property {{ low: Vector, high: Vector }[]} obstacles The bounds of the scenery, and of bodies that stay put.
  * @property {number} radius Of the action.
  * @property {number} reach How far from the origin anything but a stray gets.
  * @property {number} ground Its height.
@@ -79,7 +81,9 @@ export function survey(recording) {
     return {
         space: new Space(new Space(undefined, upright).toWorld(middle), upright),
         action: action.map((point) => subtract(point, middle)),
-        obstacles: seen.scenery.map((points) => bounds(points.map((point) => subtract(point, middle)))),
+        obstacles: seen.scenery
+            .concat(seen.idlers)
+            .map((points) => bounds(points.map((point) => subtract(point, middle)))),
         radius: radius || 1,
         reach: distance(all.middle, middle) + all.radius + 1,
         ground: all.low[1] - middle[1] - (standsOnScenery ? 0 : 0.08 * (radius || 1)),
@@ -117,8 +121,7 @@ function withoutOutliers(points) {
  */
 function gather(recording, space) {
     const [starts, later] = /** @type {Vector[][]} */ ([[], []]);
-    /** @type {Vector[][]} */
-    const scenery = [];
+    const [scenery, idlers] = /** @type {Vector[][][]} */ ([[], []]);
     /** @type {number[]} */
     const peaks = [];
     const stride = Math.ceil((recording.lastFrame + 1) / SAMPLES);
@@ -127,6 +130,8 @@ function gather(recording, space) {
         const crowding = Math.ceil(film.tracks.length / 500);
         for (const track of film.tracks) {
             const isSampled = track.number % crowding === 0 || track.looks[0].look.form === "tube";
+            /** @type {Vector[][]} */
+            const poses = [];
             for (let frame = track.first; frame <= (isSampled ? track.last : track.first); frame += stride) {
                 const figure = new Figure(track, frame, space);
                 const { points, tension } = outline(figure, film);
@@ -138,10 +143,12 @@ function gather(recording, space) {
                 const every = Math.ceil(points.length / (crowding > 1 ? 8 : 64));
                 const kept = points.filter((_, index) => index % every === 0 || index === points.length - 1);
                 (frame === track.first ? starts : later).push(...kept);
+                if (figure.look.form === "solid") poses.push(points);
                 const sample = Math.floor(frame / stride);
                 if (tension) peaks[sample] = Math.max(peaks[sample] ?? 0, tension);
             }
+            if (poses.length && bounds(poses.flat()).radius < IDLE * bounds(poses[0]).radius) idlers.push(poses.flat());
         }
     }
-    return { starts, later, scenery, tensions: peaks.filter(Boolean) };
+    return { starts, later, scenery, idlers, tensions: peaks.filter(Boolean) };
 }

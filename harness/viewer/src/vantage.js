@@ -4,7 +4,8 @@ import { Camera } from "#viewer/camera";
 /** @import { Stage } from "#viewer/stage" */
 /** @import { Vector } from "#viewer/vector" */
 
-export const FIRST_PITCH = 0.33;
+/** From high up, the camera sees into a gap. That is a last resort, since it flattens the rest. */
+const PITCHES = [0.33, 0.8];
 /** Turns away from the broadside view, the best first. A little askew gives depth. */
 const ASKEW = [0.5, 0.32, -0.5, 0.15, 0.9, 1.3, -0.9];
 /** A view must show this much more of the action to win over the one before it. */
@@ -15,7 +16,7 @@ const MOST_TESTED = 300;
  * Across the action's longest level direction, and where the scenery hides little of it.
  * @param {Stage} stage
  */
-export function bestYaw({ action, obstacles, radius }) {
+export function bestVantage({ action, obstacles, radius }) {
     let [xx, xz, zz] = [0, 0, 0];
     for (const [x, , z] of action) [xx, xz, zz] = [xx + x * x, xz + x * z, zz + z * z];
     const isLong = Math.hypot(2 * xz, xx - zz) > 0.6 * (xx + zz);
@@ -25,14 +26,15 @@ export function bestYaw({ action, obstacles, radius }) {
     const points = action.filter((_, index) => index % Math.ceil(action.length / MOST_TESTED) === 0);
     const boxes = obstacles.slice(0, MOST_TESTED);
     const camera = Object.assign(new Camera(), { width: 16, height: 9 });
-    const costs = ASKEW.map((askew, rank) => {
-        camera.turnTo(broadside + askew, FIRST_PITCH);
+    const views = PITCHES.flatMap((pitch) => ASKEW.map((askew) => ({ yaw: broadside + askew, pitch })));
+    const costs = views.map(({ yaw, pitch }, rank) => {
+        camera.turnTo(yaw, pitch);
         camera.fit(points, radius);
         const { eye } = camera.frame;
         const hidden = points.filter((point) => boxes.some((box) => hides(box, point, eye)));
         return hidden.length / (points.length || 1) + PREFERENCE * rank;
     });
-    return broadside + ASKEW[costs.indexOf(Math.min(...costs))];
+    return views[costs.indexOf(Math.min(...costs))];
 }
 
 /**
