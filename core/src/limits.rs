@@ -95,6 +95,8 @@ pub const MAX_MODULUS: Wide = wide!(1e12);
 pub const MIN_YOUNG: Wide = wide!(1);
 /// The greatest Poisson's ratio.
 pub const MAX_POISSON: Fx = fx!(0.49);
+/// The greatest damping ratio of a soft body.
+pub const MAX_DAMPING_RATIO: Fx = fx!(10);
 /// The least bend compliance of a cloth, in 1/(N·m).
 pub const MIN_BEND_COMPLIANCE: Wide = wide!(1e-6);
 /// The greatest bend compliance of a cloth, in 1/(N·m).

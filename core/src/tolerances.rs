@@ -98,6 +98,9 @@ pub const MOST_CROSSINGS: u32 = 8;
 pub const BRUSH_ROUNDS: u32 = 4;
 /// A rope bears a load if its tension would give its whole mass this acceleration, in m/s².
 pub const TENSE_ACCELERATION: Fx = fx!(30);
+/// A rope that turns by less than this on a body only grazes it, in radians. To steer its legs by that
+/// body's motion would drag them along with it, and feed its swing.
+pub const LEAST_STOP_TURN: Fx = fx!(0.04);
 /// The most contacts of one vertex.
 pub const MOST_TOUCHES: usize = 4;
 

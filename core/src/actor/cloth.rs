@@ -8,6 +8,9 @@ use crate::error::{Checked, each_within};
 use crate::limits::{MAX_COORDINATE, MAX_SIZE};
 use crate::{Fx, Vec3, Wide, fx};
 
+/// A mesh bends this many times more easily than its folds would if they all ran one way, since it can crinkle.
+const RELAXATION: Fx = fx!(1.15);
+
 #[derive(Debug)]
 pub(crate) struct Thread {
     pub ends: [u32; 2],
@@ -59,7 +62,7 @@ impl Fold {
         weights[0] = -(weights[1] + weights[2] + weights[3]);
         let rest = (1..4).map(|corner| at[corner] * weights[corner]).sum::<Vec3>().dot(Self::normal(at));
         let rest = if rest.abs() < fx!(1e-5) { Fx::ZERO } else { rest };
-        Self { corners, weights, rest, stiffness: at[1].length() / heights.half() }
+        Self { corners, weights, rest, stiffness: at[1].length() / heights.half() * RELAXATION }
     }
 }
 

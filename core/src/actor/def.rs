@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Checked, within};
 use crate::limits::{
-    MAX_BEND_COMPLIANCE, MAX_COMPLIANCE, MAX_DAMPING, MAX_FORCE, MAX_MODULUS, MAX_POISSON,
+    MAX_BEND_COMPLIANCE, MAX_COMPLIANCE, MAX_DAMPING_RATIO, MAX_FORCE, MAX_MODULUS, MAX_POISSON,
     MIN_BEND_COMPLIANCE, MIN_ROD_STIFFNESS, MIN_TIME_STEP, MIN_YOUNG,
 };
 use crate::macros::setters;
@@ -40,8 +40,9 @@ pub enum Material {
         young: Wide,
         /// Poisson's ratio.
         poisson: Fx,
-        /// The rate at which its wobbling decays, in 1/s. It leaves its flight and its spin alone.
-        internal_damping: Fx,
+        /// How fast its wobbling decays, as a share of what would just stop a wobble along its length
+        /// from overshooting. It leaves its flight and its spin alone.
+        damping_ratio: Fx,
     },
 }
 
@@ -63,9 +64,9 @@ impl Material {
         Self::Cloth { stretch_compliance, bend_compliance }
     }
 
-    /// A [`SoftBody`](Self::SoftBody) with an internal damping of 10.
+    /// A [`SoftBody`](Self::SoftBody) with a damping ratio of 0.25.
     pub const fn soft_body(young: Wide, poisson: Fx) -> Self {
-        Self::SoftBody { young, poisson, internal_damping: fx!(10) }
+        Self::SoftBody { young, poisson, damping_ratio: fx!(0.25) }
     }
 
     /// `"rod"`, `"cloth"` or `"soft_body"`, as a scene names its table.
@@ -88,10 +89,10 @@ impl Material {
                 within("stretch_compliance", stretch_compliance, Wide::ZERO..=MAX_COMPLIANCE)?;
                 within("bend_compliance", bend_compliance, MIN_BEND_COMPLIANCE..=MAX_BEND_COMPLIANCE)
             }
-            Self::SoftBody { young, poisson, internal_damping } => {
+            Self::SoftBody { young, poisson, damping_ratio } => {
                 within("young", young, MIN_YOUNG..=MAX_MODULUS)?;
                 within("poisson", poisson, Fx::ZERO..=MAX_POISSON)?;
-                within("internal_damping", internal_damping, Fx::ZERO..=MAX_DAMPING)
+                within("damping_ratio", damping_ratio, Fx::ZERO..=MAX_DAMPING_RATIO)
             }
         }
     }

@@ -57,7 +57,7 @@ pub(super) fn edits(kind: Kind, table: &mut Table<'_>) -> Read<Edits<ActorProps>
     match kind {
         Kind::Rod => material!(Rod: bend_stiffness, twist_stiffness, max_force),
         Kind::Cloth => material!(Cloth: stretch_compliance, bend_compliance),
-        _ => material!(SoftBody: young, poisson, internal_damping),
+        _ => material!(SoftBody: young, poisson, damping_ratio),
     }
     Ok(edits)
 }

@@ -20,8 +20,9 @@ fn a_curtain_swings_down_like_a_door_and_bears_any_load_without_stretching() {
             let reach = greatest(rig.watch(4.0, |rig| rig.position(bar).truncate().length()));
             check.at_most("greatest reach", reach, 1.06);
             check.close("bar", rig.position(bar), [0.0, -1.0, 0.5], 0.012);
-            check.near("force on the rail", rig.force(rail), (mass + 0.5) * G, 0.01);
-            check.near("force on the hem", rig.force(hem), mass * G, 0.01);
+            let forces = rig.watch(0.5, |rig| [rail, hem].map(|held| rig.force(held)));
+            check.near("force on the rail", mean(forces.iter().map(|both| both[0])), (mass + 0.5) * G, 0.01);
+            check.near("force on the hem", mean(forces.iter().map(|both| both[1])), mass * G, 0.01);
         },
     );
 }

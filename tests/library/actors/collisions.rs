@@ -15,7 +15,7 @@ fn small(kind: &str) -> ActorDef {
     let def = match kind {
         "rod" => ActorDef::rod(corners.map(vector), 7),
         "cloth" => sheet([-0.25, 0.05, -0.25], 0.5, 4),
-        _ => cube([0.0, 0.3, 0.0], 2e4, 2),
+        _ => cube([0.0, 0.3, 0.0], 2e4, 3),
     };
     def.mass(fx!(2)).radius(fx!(0.01)).damping(fx!(2))
 }

@@ -109,14 +109,14 @@ fn every_key_and_command_does_what_its_call_does() {
          stretch_compliance = 0.5\nbend_compliance = 2
          [[cloth]]\npoints = [[0, 0, 0], [1, 0, 0], [0, 0, 1]]\ntriangles = [[0, 1, 2]]
          [[soft_body]]\nname = 's'\nposition = [0, 1, 0]\nrotation = [1, 0, 0, 0]\nhalf_extents = [1, 1, 1]
-         resolution = [2, 3, 2]\nyoung = 500\npoisson = 0.25\ninternal_damping = 3
+         resolution = [2, 3, 2]\nyoung = 500\npoisson = 0.25\ndamping_ratio = 3
          [[soft_body]]\npoints = [[0, 0, 0], [1, 0, 0], [0, 0, 1], [0, 1, 0]]\ntetrahedra = [[0, 1, 2, 3]]
          [[attachment]]\nactor = 'c'\nparticles = { group = 'hem' }\ntarget = 'r'\ntarget_particle = 'end'
          [[attachment]]\nactor = 's'\nparticles = 3\ntarget = 'r'\norientation = true
          [[loop_group]]\npoints = [{ actor = 'c', particle = 4 }]
          [[command]]\ntick = 0\ndo = 'impulse'\nactor = 's'\nparticle = 1\nimpulse = [1, 0, 0]
          [[command]]\ntick = 0\ndo = 'set_particle'\nactor = 'c'\nparticle = 'end'\nposition = [2, 0, 2]
-         [[command]]\ntick = 0\ndo = 'set'\nname = 's'\ninternal_damping = 10\nmass = 2",
+         [[command]]\ntick = 0\ndo = 'set'\nname = 's'\ndamping_ratio = 0.25\nmass = 2",
     );
     let (scene, mut world) = (scene.unwrap(), World::default());
     let material =
@@ -156,7 +156,7 @@ fn every_key_and_command_does_what_its_call_does() {
 
     let mut played = scene.world();
     assert!(
-        matches!(played[soft].props().material, Material::SoftBody { internal_damping, .. } if internal_damping == fx!(3))
+        matches!(played[soft].props().material, Material::SoftBody { damping_ratio, .. } if damping_ratio == fx!(3))
     );
     scene.apply_due(&mut played).unwrap();
     assert_eq!(tautline::diff::worlds(&played, &world), []);

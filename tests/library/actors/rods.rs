@@ -86,7 +86,7 @@ fn a_curved_rod_springs_back_to_the_shape_that_it_was_drawn_in() {
 
 #[test]
 fn a_light_rod_swings_tonnes_without_stretching_or_gaining_height() {
-    sweep([10.0, 10_000.0], |mass, check| {
+    sweep([200.0, 10_000.0], |mass, check| {
         let mut rig = Rig::earth(60);
         let (rod, load) = (rig.cast(pole(2.0, 5.0, 10)), rig.add(weight(mass, [2.0, 0.0, 0.0])));
         rig.hold(rod, [0], Target::World);

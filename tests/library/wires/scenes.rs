@@ -81,3 +81,21 @@ fn mistakes_name_their_key() {
         assert!(error.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn a_block_whose_cheeks_graze_its_falls_does_not_rock_itself_up() {
+    let scene = Scene::parse(include_str!("../../../replays/tackle.toml")).unwrap();
+    let mut world = scene.world();
+    let block = world.find_body("block").unwrap();
+    let mut fastest = |ticks: u32| {
+        let step = |_| {
+            scene.apply_due(&mut world).unwrap();
+            world.step();
+            world[block].angular_velocity().z.abs()
+        };
+        (0..ticks).map(step).max().unwrap()
+    };
+    // The winch has stopped by the end of the first stretch, and each later one is two swings.
+    let [_, early, _, late] = [420, 110, 110, 110].map(&mut fastest);
+    assert!(fx!(0.01) < late && late < early, "{early} rad/s, and then {late}");
+}

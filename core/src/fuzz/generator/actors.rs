@@ -163,7 +163,7 @@ fn material(old: Material, dice: &mut Dice) -> Material {
         _ => Material::SoftBody {
             young: value(dice, &[wide!(500), wide!(2e4), wide!(1e6)], MIN_YOUNG, MAX_MODULUS),
             poisson: dice.number(fx!(0.45), Fx::ZERO, MAX_POISSON),
-            internal_damping: damping(dice),
+            damping_ratio: dice.number(Fx::ONE, Fx::ZERO, MAX_DAMPING_RATIO),
         },
     }
 }

@@ -50,7 +50,8 @@ impl Mix {
     pub fn any(seed: u64) -> Self {
         let mut dice = Dice::tame(seed, u64::MAX);
         if dice.below(400) == 0 {
-            return Self::crowded(seed);
+            // A crowd that only grows ends in tangles, and one of those costs as much as thousands of cases.
+            return Self { most_objects: 14, ..Self::crowded(seed) };
         }
         let [floor, limb, peg, anchors, tackle, joints, weather, hooks] = [(); 8].map(|()| dice.percent(30));
         let (loads, most_objects) = (dice.below(2), dice.pick(&[2, 3, 3, 4, 4, 6]));

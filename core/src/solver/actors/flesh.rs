@@ -20,6 +20,9 @@ use crate::{Fx, Mat3, Material, Vec3, Wide};
 /// No strain, in a mesh's units.
 const UNSTRAINED: Fx = Fx::from_int(1 << CELL_BITS);
 
+/// Damping at this rate, in 1/s, takes all of a wobble in any substep.
+const MOST_RATE: Fx = Fx::from_int(100_000);
+
 struct Lump {
     corners: [usize; 4],
     /// R·g for the last three corners.
@@ -35,7 +38,7 @@ impl Lumps {
     /// Does nothing for what is no soft body.
     pub fn prepare(&mut self, actor: &mut Actor, grains: &mut [Grain], units: &Units, clock: &Clock) {
         let form = &*actor.form;
-        let (Anatomy::Soft(flesh), Material::SoftBody { young, poisson, internal_damping }) =
+        let (Anatomy::Soft(flesh), Material::SoftBody { young, poisson, damping_ratio }) =
             (&form.anatomy, actor.props.material)
         else {
             return;
@@ -60,14 +63,11 @@ impl Lumps {
                 moduli: moduli.map(|modulus| Fine::from_wide(modulus * tetrahedron.volume)),
             });
         }
-        if internal_damping > Fx::ZERO {
+        if damping_ratio > Fx::ZERO {
+            let sound_speed = (young * form.cell.in_metres(flesh.volume, 3) / actor.props.mass.into()).sqrt();
+            let rate = (sound_speed * (damping_ratio * Fx::TAU) / form.size.into()).to_fx().min(MOST_RATE);
             let size = Wide::from(form.size).scaled(units.shift);
-            damp_wobble(
-                grains,
-                &form.shares,
-                Fine::from_wide(Wide::ONE / size),
-                clock.loss(internal_damping),
-            );
+            damp_wobble(grains, &form.shares, Fine::from_wide(Wide::ONE / size), clock.loss(rate));
         }
     }
 

@@ -11,8 +11,11 @@ use crate::state::State;
 use crate::tolerances::{CONTACT_RECOVERY_SPEED, GRAZE_MARGIN, GRAZE_RECOVERY_RATE, MOST_TOUCHES};
 use crate::{BodyId, Fx, Mat3, Vec3, Wide, fx};
 
-/// An edge or a face counts only where it is nearer than its corners by this much, in metres.
+/// Distances that differ by less than this are alike, in metres.
 const NEARER: Fx = fx!(0.00002);
+/// How much deeper than its corners an edge or a face may sink, in metres. On a gentle curve that leaves
+/// the load to the corners: a contact that rolls far for a small tilt would lag, and keep it rocking.
+const SAG: Fx = fx!(0.001);
 
 pub(super) struct Touch {
     pub graze: Graze,
@@ -194,6 +197,7 @@ impl Solver {
                 for near in nearest.iter() {
                     let (point, normal) = (pose.position + axes * near.foot(), axes * near.surface.normal);
                     let (feature, zero) = (index * 8 + feature as u32, Fx::ZERO);
+                    let sag = if feature % 8 < 3 { zero } else { SAG.min(actor.props.radius.half()) };
                     let particle = facet.corners[usize::from(near.weights[0] < fx!(0.5))];
                     actors.touches.push(Touch {
                         graze: Graze {
@@ -211,7 +215,7 @@ impl Solver {
                         velocity: (0..3)
                             .map(|at| actor.velocities[facet.corners[at] as usize] * near.weights[at])
                             .sum(),
-                        gap: near.surface.distance - actor.props.radius,
+                        gap: near.surface.distance - actor.props.radius + sag,
                         lever: point - center,
                         friction,
                         is_new: true,
