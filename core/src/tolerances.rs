@@ -98,7 +98,7 @@ pub const MOST_CROSSINGS: u32 = 8;
 pub const BRUSH_ROUNDS: u32 = 4;
 /// A rope bears a load if its tension would give its whole mass this acceleration, in m/s².
 pub const TENSE_ACCELERATION: Fx = fx!(30);
-/// A rope that turns by less than this on a body only grazes it, in radians. To steer its legs by that
+/// A rope that turns by less than this on a dynamic body only grazes it, in radians. To steer its legs by that
 /// body's motion would drag them along with it, and feed its swing.
 pub const LEAST_STOP_TURN: Fx = fx!(0.04);
 /// The most contacts of one vertex.
@@ -116,7 +116,9 @@ pub const FLESH_TURN: Fx = fx!(1.45);
 pub const MOST_HARDENING: Fx = fx!(4_000_000);
 /// A thread hardens above this elastic strain, and softens below a third of it. Less raises the floors.
 pub const THREAD_STRAIN: Fx = fx!(0.004);
-/// The same for the spring by which a mesh's particle hangs on its knot, in metres.
+/// That strain is doubled once a cloth's floors are this share of its island's mass, and grows with their square.
+pub const FLOOR_SHARE: Fx = fx!(0.3);
+/// The same as [`THREAD_STRAIN`] for the spring by which a mesh's particle hangs on its knot, in metres.
 pub const MOORING_STRETCH: Fx = fx!(0.005);
 /// How fast both soften, in 1/s, and after how many microseconds of too little load. To soften and
 /// harden in each bounce of a load would keep it bouncing.

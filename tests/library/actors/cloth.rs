@@ -122,3 +122,16 @@ fn cloth_falls_freely_again_once_its_load_is_gone() {
         check.near("acceleration", (2.0 * heights[15] - heights[0] - heights[30]) * 16.0, G, 0.05);
     });
 }
+
+#[test]
+fn a_load_that_swings_on_undamped_cloth_never_gains_energy() {
+    sweep([(4, 100.0), (11, 100.0), (11, 2.0), (8, 5_000.0)], |(count, mass), check| {
+        let mut rig = Rig::earth(60);
+        let (cloth, bar) = (rig.cast(sheet(DVec3::ZERO, 1.0, count)), rig.add(weight(mass, [1.0, 0.0, 0.5])));
+        rig.hold(cloth, 0..count, Target::World);
+        rig.hold(cloth, count * (count - 1)..count * count, bar);
+        let heights = rig.watch(5.0, |rig| rig.energy() / (mass * G));
+        check.at_most("the height that its energy is worth", greatest(heights.iter().copied()), 0.05);
+        check.at_least("the same after a swing", greatest(heights[60..80].iter().copied()), -0.3);
+    });
+}

@@ -63,7 +63,8 @@ fn a_rope_holds_an_actor_and_the_load_on_it_whichever_is_the_target() {
         rig.run(5.0);
         let weight = (rig[load].props().mass.to_f64() + 6.0) * G;
         check.near("force at the top", mean(rig.watch(0.5, |rig| rig.force(top))), weight, 0.02);
-        check.close("the held particle", rig.particles(actor)[0], DVec3::ZERO, 0.03);
+        check.close("the held particle", rig.particles(actor)[0], rig.point(rope, Place::End), 0.01);
+        check.near("its distance from the top", rig.particles(actor)[0].distance(DVec3::Y * 2.0), 2.0, 0.005);
     });
 }
 

@@ -137,7 +137,7 @@ fn a_bad_group_is_refused_with_its_cause() {
         ("range = 1", "`points` is missing"),
         (r#"points = ["crate"]"#, "`points` needs a table such as"),
         (r#"points = [{ body = "crat" }]"#, "did you mean `crate`"),
-        (r#"points = [{ position = [0, 0, 0] }]"#, "exactly one of `body` and `rope`"),
+        (r#"points = [{ position = [0, 0, 0] }]"#, "exactly one of `body`, `rope` and `actor`"),
         (r#"points = [{ rope = "leg" }]"#, "`particle` is missing"),
         (
             r#"points = [{ rope = "leg", particle = 0, position = [0, 1, 0] }]"#,

@@ -10,7 +10,7 @@ use super::brace::Braces;
 use super::flesh::Lumps;
 use super::mooring::Line;
 use super::press::Press;
-use super::weave::Fabric;
+use super::weave::{Burden, Fabric};
 use crate::actor::{Actor, Anatomy, shifted};
 use crate::limits::MAX_SPEED;
 use crate::math::Fine;
@@ -169,7 +169,12 @@ impl Solver {
         let (player, mesh) = (&self.actors.list[at], &mut self.actors.mesh);
         let actor = &mut state.actors[player.id];
         mesh.load(actor, &player.forces, &self.weather, &self.clock);
-        mesh.fabric.prepare(actor, &mut mesh.grains, &mesh.units, player.borne, &self.clock);
+        let knots = self.knots[player.knots.clone()]
+            .iter()
+            .map(|knot| self.nodes[knot.end.node as usize].start.linear);
+        let burden =
+            Burden { borne: player.borne, support: knots.min_by_key(|velocity| velocity.length_squared()) };
+        mesh.fabric.prepare(actor, &mut mesh.grains, &mesh.units, burden, &self.clock);
         mesh.lumps.prepare(actor, &mut mesh.grains, &mesh.units, &self.clock);
         self.cast_lines(at, actor);
         self.list_presses(at);

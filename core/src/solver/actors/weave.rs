@@ -5,6 +5,7 @@
 //! particles get the floor on their mass that this needs. The floor has no weight, and is a small
 //! share of the load that causes it. Hardening keeps the tension and so takes energy out, which is why
 //! a load that is snatched does not rebound. The strain that this leaves over is drawn in slowly.
+//! Floors load the threads too when they are flung about, so the strain is let grow as they add up.
 //!
 //! A thread also gives by as much again over some hundredths of a second, which damps the
 //! bounce of a heavy load as no explicit damper could. It resists compression only a little, or a
@@ -17,7 +18,7 @@ use crate::actor::{Actor, Anatomy, Fibre, Fold, Weave, shifted};
 use crate::math::{Fine, raw};
 use crate::solver::clock::Clock;
 use crate::tolerances::{
-    BORNE_ACCELERATION, DRAWING_RATE, GIVING_RATE, MOST_HARDENING, SOFTENING_RATE, THREAD_STRAIN,
+    BORNE_ACCELERATION, DRAWING_RATE, FLOOR_SHARE, GIVING_RATE, MOST_HARDENING, SOFTENING_RATE, THREAD_STRAIN,
 };
 use crate::{Fx, Material, Vec3, Wide, fx};
 
@@ -60,8 +61,18 @@ impl Spring {
     }
 }
 
-/// How fast threads change in a substep.
+/// What hangs on a cloth, and what it hangs on.
+pub(super) struct Burden {
+    /// Its island's mass.
+    pub borne: Wide,
+    /// The velocity of its slowest knot, in m/s.
+    pub support: Option<Vec3>,
+}
+
+/// How threads change in a substep.
 struct Rates {
+    /// The elastic strain above which they harden.
+    strain: Fx,
     giving: Fine,
     softening: Fine,
     rate: u32,
@@ -75,10 +86,10 @@ impl Fibre {
         self.give = self.give.min(strain.max(Fx::ZERO) - self.slack);
         let mut elastic = strain - self.slack - self.give;
         let softens =
-            self.hardening > Fx::ONE && self.ease.count(elastic.times(3) < THREAD_STRAIN, rates.rate);
-        if elastic > THREAD_STRAIN && self.hardening < most {
+            self.hardening > Fx::ONE && self.ease.count(elastic.times(3) < rates.strain, rates.rate);
+        if elastic > rates.strain && self.hardening < most {
             let tension = self.hardening * elastic.min(SUDDEN_STRAIN);
-            self.hardening = (tension / THREAD_STRAIN).min(most);
+            self.hardening = (tension / rates.strain).min(most);
             elastic = tension / self.hardening;
             self.slack = (strain - elastic - self.give).max(Fx::ZERO);
         } else if softens {
@@ -96,7 +107,7 @@ impl Fabric {
         actor: &mut Actor,
         grains: &mut [Grain],
         units: &Units,
-        borne: Wide,
+        Burden { borne, support }: Burden,
         clock: &Clock,
     ) {
         let (form, props) = (&*actor.form, &actor.props);
@@ -110,7 +121,12 @@ impl Fabric {
         let given = units.stiffness(Wide::from(fx!(2)) / stretch_compliance);
         let strongest = form.cell.in_metres(borne * BORNE_ACCELERATION / THREAD_STRAIN.into(), -1);
         let (strongest, buckling) = (units.stiffness(strongest).to_fx(), folds.times(50).to_fx());
+        let hardened = weave.threads.iter().zip(&actor.fibres).filter(|(_, fibre)| fibre.hardening > Fx::ONE);
+        let floors: Wide =
+            hardened.map(|(thread, fibre)| Wide::product(thread.share, fibre.hardening - Fx::ONE)).sum();
+        let excess = (floors.times(2) * units.mass / (borne * FLOOR_SHARE)).to_fx();
         let rates = Rates {
+            strain: (THREAD_STRAIN * (Fx::ONE + excess * excess)).min(SUDDEN_STRAIN),
             giving: clock.loss(GIVING_RATE),
             softening: clock.loss(SOFTENING_RATE),
             rate: clock.rate,
@@ -137,7 +153,7 @@ impl Fabric {
             }
             self.springs.push(spring);
         }
-        self.apply_floors(grains, &form.shares);
+        self.apply_floors(grains, &form.shares, support.map(|velocity| velocity * units.speed));
         let is_slow = form.frequency(props).times(2) <= Wide::ONE.times(clock.rate);
         self.quick_folds = (!is_slow).then(|| Fine::from_wide(folds));
         if is_slow {
@@ -150,8 +166,9 @@ impl Fabric {
         }
     }
 
-    /// Mass that a floor adds arrives at the cloth's mean velocity, so it adds no energy to its flapping.
-    fn apply_floors(&mut self, grains: &mut [Grain], shares: &[Fx]) {
+    /// Mass that a floor adds arrives at the velocity of the cloth's support, or else at its own mean one,
+    /// so it adds no energy to its swing.
+    fn apply_floors(&mut self, grains: &mut [Grain], shares: &[Fx], support: Option<Vec3>) {
         if self.floors.iter().zip(shares).all(|(floor, &share)| floor[1] <= share) {
             return;
         }
@@ -170,7 +187,8 @@ impl Fabric {
         for (grain, &[was, is]) in grains.iter_mut().zip(&self.floors) {
             grain.inverse_mass = Fine::from_wide(Wide::ONE / is.into());
             if is > was {
-                grain.velocity = Vec3::from(drift).lerp(grain.velocity, was * grain.inverse_mass);
+                grain.velocity =
+                    support.unwrap_or(drift.into()).lerp(grain.velocity, was * grain.inverse_mass);
             }
         }
     }

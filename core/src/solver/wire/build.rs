@@ -1,12 +1,14 @@
 //! Makes the nodes, edges and legs of the wires as they are now shaped.
 
 use super::edge::{Edge, Leg};
+use super::touch::Other;
 use super::{Kind, NONE, Point, Wires, sigma};
 use crate::rope::LEAST_MASS;
 use crate::solver::Solver;
 use crate::solver::clock::Clock;
 use crate::solver::node::{Node, Rotor, Twist};
 use crate::state::State;
+use crate::tolerances::LEAST_STOP_TURN;
 use crate::{Fx, Mat3, Vec3, Wide, fx};
 
 /// The share of a bend's mass that resists its sliding along a straight rope. It only has to be some.
@@ -103,6 +105,12 @@ impl Wires {
         self.legs.clear();
         self.points.iter_mut().for_each(|point| point.is_stop = point.knot.is_some());
         for touch in self.touches.iter().filter(|touch| touch.is_stop()) {
+            let [behind, ahead] = self.directions(touch.point);
+            let turns =
+                nodes[touch.nodes[1] as usize].rotor.is_some() && matches!(touch.other, Other::Body(_));
+            if turns && (behind - ahead).dot(touch.normal) < LEAST_STOP_TURN {
+                continue;
+            }
             touch.points().for_each(|point| self.points[point as usize].is_stop = true);
         }
         for wire in &mut self.list {

@@ -16,9 +16,7 @@
 use super::Wires;
 use super::touch::{Other, Touch};
 use crate::solver::direct::Row;
-use crate::tolerances::{
-    BREAKAWAY_SPEED, CREEP_SPEED, FRICTION_MISFIT, LEAST_STOP_TURN, LOCAL_FRICTION_MISFIT,
-};
+use crate::tolerances::{BREAKAWAY_SPEED, CREEP_SPEED, FRICTION_MISFIT, LOCAL_FRICTION_MISFIT};
 use crate::{Fx, RopeProps, Vec3, Wide, fx};
 
 #[derive(Clone, Copy, Default)]
@@ -93,8 +91,7 @@ impl Wires {
         let mut along = |side: usize, point: u32, normal: Vec3| {
             let ((sum, pressing), [share, coefficient]) =
                 (self.pressing(point, normal, touch.push), friction.wraps[side]);
-            let grazes = matches!(touch.other, Other::Body(_)) && pressing <= sum * LEAST_STOP_TURN.half();
-            is_tense |= pressing.times(2) > touch.push && !grazes;
+            is_tense |= pressing.times(2) > touch.push;
             let of_tension = if touch.slides[side] {
                 (sum * share).min(pressing.times(2) * coefficient)
             } else {
