@@ -1,5 +1,6 @@
 //! The `tautline` command.
 
+mod bench;
 mod diff;
 mod export;
 mod failure;
@@ -46,6 +47,8 @@ enum Command {
     Verify(replays::Arguments),
     /// Run a scene under ggrs, rolling back at every tick, and compare the runs
     Synctest(synctest::Arguments),
+    /// Tell what a scene costs: a step by phase, a save, a load, a hash, and how far a frame can roll back
+    Bench(bench::Arguments),
     /// Play or watch a match over UDP, with seeded inputs
     Peer(net::peer::Arguments),
     /// Play a match between peers in this process, over a simulated network
@@ -67,6 +70,7 @@ fn main() -> ExitCode {
         Command::View(arguments) => view::view(&arguments),
         Command::Verify(arguments) => replays::verify(&arguments),
         Command::Synctest(arguments) => synctest::synctest(&arguments),
+        Command::Bench(arguments) => bench::bench(&arguments),
         Command::Peer(arguments) => net::peer::peer(&arguments),
         Command::Netsim(arguments) => net::netsim::netsim(&arguments),
         Command::Info(arguments) => replays::info(&arguments),

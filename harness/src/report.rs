@@ -41,6 +41,7 @@ impl Summary {
         let counts = [
             ("bodies", world.bodies().count()),
             ("ropes", world.ropes().count()),
+            ("actors", world.actors().count()),
             ("attachments", world.attachments().count()),
             ("joints", world.joints().count()),
             ("anchors", world.anchors().count()),

@@ -1,5 +1,6 @@
 //! Tests of the `tautline` command, run as a user runs it.
 
+mod bench;
 mod diff;
 mod export;
 mod fuzz;

@@ -60,6 +60,9 @@ use crate::id::Id;
 use crate::state::State;
 use crate::{AttachmentId, Body, BodyId, Pose, Vec3, Wide};
 
+/// Is told the name of each phase of a step as that ends.
+type Ended<'a> = &'a mut dyn FnMut(&'static str);
+
 /// A world's working memory. It is rebuilt from the state every tick and decides nothing.
 #[derive(Default)]
 pub(crate) struct Stepper {
@@ -72,31 +75,44 @@ pub(crate) struct Stepper {
 }
 
 impl Stepper {
-    pub fn step(&mut self, state: &mut State) {
+    pub fn step(&mut self, state: &mut State, ended: Ended<'_>) {
         let Self { collisions, islands, survey, usual, calm } = self;
         let tick = state.header.tick + 1;
         state.header.events.retain(|event| event.tick == tick);
         state.bodies.change_where(|body| body.travel == Travel::Arrived, Body::end_travel);
         state.carry_velocities();
         survey.before_step(state);
+        ended("hooks and anchors");
         collisions.wake_and_find(state);
+        ended("finding contacts");
         state.ready_winches();
         islands.build(state, collisions);
         let settings = &state.header.settings;
         let (substeps, calm_substeps) = (islands.substeps(), settings.calm_substep_count());
         collisions.set_rate(substeps * settings.tick_rate);
+        ended("islands and sleep");
         // Calm islands go first: they read the poses of bodies that they do not move.
-        calm.step(state, islands, collisions, Pace { is_calm: true, substeps: calm_substeps.unwrap_or(1) });
-        usual.step(state, islands, collisions, Pace { is_calm: false, substeps });
+        calm.step(
+            state,
+            islands,
+            collisions,
+            Pace { is_calm: true, substeps: calm_substeps.unwrap_or(1) },
+            ended,
+        );
+        usual.step(state, islands, collisions, Pace { is_calm: false, substeps }, ended);
         islands.settle(state);
         state.listen_to_ropes();
         calm.change_pace(state, islands, substeps);
         usual.change_pace(state, islands, calm_substeps.unwrap_or(substeps));
         calm.make_room_for(usual, state, islands);
+        ended("islands and sleep");
         collisions.store(state);
+        ended("storing");
         survey.after_step(state);
+        ended("hooks and anchors");
         state.header.tick = tick;
         state.parts_mut().for_each(|part| part.seal_quiet_pages());
+        ended("storing");
     }
 }
 
@@ -141,7 +157,22 @@ struct Solver {
 
 impl Solver {
     /// Moves the islands that take one pace through a tick.
-    fn step(&mut self, state: &mut State, islands: &mut Islands, collisions: &mut Collisions, pace: Pace) {
+    fn step(
+        &mut self,
+        state: &mut State,
+        islands: &mut Islands,
+        collisions: &mut Collisions,
+        pace: Pace,
+        ended: Ended<'_>,
+    ) {
+        self.lay_out(state, islands, collisions, pace);
+        ended("laying out");
+        (0..self.clock.substeps).for_each(|substep| self.substep(substep, state, collisions, pace, ended));
+        self.store(state, islands, collisions, pace);
+        ended("storing");
+    }
+
+    fn lay_out(&mut self, state: &mut State, islands: &mut Islands, collisions: &Collisions, pace: Pace) {
         self.clock = Clock::new(&state.header.settings, pace.substeps);
         self.list_movers(state, |body| islands.takes(body.into(), pace));
         self.list_followers(state, islands);
@@ -157,58 +188,81 @@ impl Solver {
         self.place_held_particles(state);
         self.list_joints(state);
         self.load_wires(state, &collisions.pairs, &collisions.nearness);
-        let (has_wires, has_actors) = (!self.wires.is_empty(), !self.actors.is_empty());
-        if has_wires {
+        if !self.wires.is_empty() {
             self.shape_wires(state, &collisions.nearness, true);
         }
         self.arrange(state);
         self.list_patches(state, if pace.is_calm { &[] } else { &collisions.found });
-        for substep in 0..self.clock.substeps {
-            let has_new_links = has_actors && self.find_touches(state, &collisions.nearness);
-            if has_wires && substep > 0 {
-                self.shape_wires(state, &collisions.nearness, false);
-            }
-            if has_new_links || has_wires && substep > 0 {
-                self.arrange(state);
-            }
-            if !pace.is_calm {
-                self.refresh_contacts(substep, state, collisions);
-            }
-            self.pass_on_blows();
-            self.launch_followers();
-            self.accelerate_bodies();
-            self.push_bodies(&state.bodies);
-            self.buoy_bodies(&state.bodies);
-            self.damp_twists(&state.ropes);
-            self.begin_knots(state);
-            self.accelerate_ropes(&mut state.ropes);
-            if has_actors {
-                self.accelerate_actors(state);
-            }
-            self.warm_start_contacts();
-            if has_wires {
-                self.aim_wires(state);
-            }
-            self.solve_rigs(&state.ropes);
-            self.solve_contacts();
-            if has_wires {
-                self.meet_obstacles(state, &collisions.pairs, &collisions.nearness);
-                self.tally_wires();
-            }
-            self.advance_contacts();
-            self.tally_ties();
-            self.settle_joints();
-            self.advance_bodies();
-            self.advance_ropes(&mut state.ropes);
-            self.advance_wires(&mut state.ropes);
-            self.advance_actors(state);
-            self.relax_contacts();
-            self.absorb_floors(&mut state.ropes);
-            self.advance_followers(&state.bodies);
-            self.follow_joints();
-            self.adhere_particles(state);
-            self.place_held_particles(state);
+    }
+
+    fn substep(
+        &mut self,
+        substep: u32,
+        state: &mut State,
+        collisions: &mut Collisions,
+        pace: Pace,
+        ended: Ended<'_>,
+    ) {
+        let (has_wires, has_actors) = (!self.wires.is_empty(), !self.actors.is_empty());
+        let has_new_links = has_actors && self.find_touches(state, &collisions.nearness);
+        ended("finding contacts");
+        if has_wires && substep > 0 {
+            self.shape_wires(state, &collisions.nearness, false);
         }
+        if has_new_links || has_wires && substep > 0 {
+            self.arrange(state);
+        }
+        ended("ropes that touch");
+        if !pace.is_calm {
+            self.refresh_contacts(substep, state, collisions);
+        }
+        ended("finding contacts");
+        self.pass_on_blows();
+        self.launch_followers();
+        self.accelerate_bodies();
+        self.push_bodies(&state.bodies);
+        self.buoy_bodies(&state.bodies);
+        self.damp_twists(&state.ropes);
+        self.begin_knots(state);
+        self.accelerate_ropes(&mut state.ropes);
+        ended("forces and motion");
+        if has_actors {
+            self.accelerate_actors(state);
+        }
+        ended("cloth and soft bodies");
+        self.warm_start_contacts();
+        ended("contacts");
+        if has_wires {
+            self.aim_wires(state);
+        }
+        self.solve_rigs(&state.ropes);
+        ended("rigs");
+        self.solve_contacts();
+        ended("contacts");
+        if has_wires {
+            self.meet_obstacles(state, &collisions.pairs, &collisions.nearness);
+            self.tally_wires();
+        }
+        ended("ropes that touch");
+        self.advance_contacts();
+        self.tally_ties();
+        self.settle_joints();
+        self.advance_bodies();
+        self.advance_ropes(&mut state.ropes);
+        self.advance_wires(&mut state.ropes);
+        self.advance_actors(state);
+        ended("forces and motion");
+        self.relax_contacts();
+        ended("contacts");
+        self.absorb_floors(&mut state.ropes);
+        self.advance_followers(&state.bodies);
+        self.follow_joints();
+        self.adhere_particles(state);
+        self.place_held_particles(state);
+        ended("forces and motion");
+    }
+
+    fn store(&mut self, state: &mut State, islands: &mut Islands, collisions: &mut Collisions, pace: Pace) {
         self.stop_tunnelling(state, collisions);
         self.store_bodies(state);
         self.store_followers(state);

@@ -51,7 +51,13 @@ impl World {
 
     /// Advances by one tick.
     pub fn step(&mut self) {
-        self.stepper.step(&mut self.state);
+        self.stepper.step(&mut self.state, &mut |_| {});
+    }
+
+    /// The same for a profiler: it calls `ended` with the name of each phase as that ends. Most come
+    /// several times. The names are for people, and may differ in another release.
+    pub fn step_in_phases(&mut self, mut ended: impl FnMut(&'static str)) {
+        self.stepper.step(&mut self.state, &mut ended);
     }
 
     /// How many steps have been taken.
