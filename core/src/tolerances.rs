@@ -120,6 +120,9 @@ pub const THREAD_STRAIN: Fx = fx!(0.004);
 pub const FLOOR_SHARE: Fx = fx!(0.3);
 /// The same as [`THREAD_STRAIN`] for the spring by which a mesh's particle hangs on its knot, in metres.
 pub const MOORING_STRETCH: Fx = fx!(0.005);
+/// The most that such a spring adds to a floor, as a share of the rest of its island's mass. A floor arrives
+/// at its knot's velocity, so more would add energy to a body that bounces.
+pub const MOORING_FLOOR_SHARE: Fx = fx!(0.08);
 /// How fast both soften, in 1/s, and after how many microseconds of too little load. To soften and
 /// harden in each bounce of a load would keep it bouncing.
 pub const SOFTENING_RATE: Fx = fx!(20);
@@ -128,7 +131,7 @@ pub const SOFTENING_DELAY: u32 = 600_000;
 pub const GIVING_RATE: Fx = fx!(20);
 /// How fast both draw in the stretch that hardening leaves over, in 1/s. That is work, and more tosses a load.
 pub const DRAWING_RATE: Fx = fx!(2);
-/// Neither hardens beyond what gives its island's whole mass this acceleration, in m/s².
+/// No thread hardens beyond what gives its island's whole mass this acceleration, in m/s².
 pub const BORNE_ACCELERATION: Fx = fx!(200);
 /// An actor this near a body gets a contact even if nothing moves them together, in metres.
 pub const GRAZE_MARGIN: Fx = fx!(0.004);

@@ -12,6 +12,10 @@ use crate::rollback::{Game, Player};
 use crate::tree::Tree;
 use crate::{StateHash, World, codec};
 
+/// What a generated case may take for each of its ticks: about ten times the usual. Without a bound, one
+/// tangle of ropes can take as long as thousands of other cases.
+const EFFORT_OF_A_TICK: u64 = 12_000;
+
 #[derive(Clone)]
 #[allow(clippy::large_enum_variant, reason = "most actions are commands")]
 pub(super) enum Action<I> {
@@ -42,6 +46,8 @@ pub(super) struct Plan {
     pub seed: u64,
     pub ticks: u64,
     pub is_passive: bool,
+    /// The case ends early once its straight run has taken this much of the solver's effort.
+    pub most_effort: u64,
 }
 
 impl Plan {
@@ -93,12 +99,20 @@ impl<G: Game> Peer<G> {
 
 impl<G: Game> Fuzzer<G> {
     pub(super) fn plan(&self, seed: u64, number: u64) -> Plan {
-        let options = &self.options;
-        Plan {
-            seed: xxh3_64_with_seed(&number.to_le_bytes(), seed),
-            ticks: options.ticks.unwrap_or(Self::TICKS),
-            is_passive: options.passive || (self.is_generated() && number % 8 == 3),
-        }
+        let (seed, ticks) =
+            (xxh3_64_with_seed(&number.to_le_bytes(), seed), self.options.ticks.unwrap_or(Self::TICKS));
+        let is_passive = self.options.passive || (self.is_generated() && number % 8 == 3);
+        // Energy takes a while to show, and a crowd is dear from its first tick.
+        let allowance = if is_passive {
+            3
+        } else if Mix::any(seed).pile {
+            10
+        } else {
+            1
+        };
+        let most_effort =
+            if self.is_generated() { ticks.saturating_mul(allowance * EFFORT_OF_A_TICK) } else { u64::MAX };
+        Plan { seed, ticks, is_passive, most_effort }
     }
 
     pub(super) fn gives_commands(&self) -> bool {

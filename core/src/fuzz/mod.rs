@@ -137,14 +137,14 @@ impl<G: Game> Fuzzer<G> {
     }
 
     /// Says that nothing drives the world after its first commands, so that it must gain no energy.
-    /// A quarter of the generated worlds are of that kind anyway, and with this they all are.
+    /// An eighth of the generated worlds are of that kind anyway, and with this they all are.
     #[must_use]
     pub fn passive(mut self, passive: bool) -> Self {
         self.options.passive = passive;
         self
     }
 
-    /// How long each case is.
+    /// How long each case is. A generated world that proves dear ends sooner.
     #[must_use]
     pub fn ticks(mut self, ticks: u64) -> Self {
         self.options.ticks = Some(ticks);

@@ -59,7 +59,13 @@ impl<G: Game> Fuzzer<G> {
             Writer::new(Vec::new(), &peer.world.state, game_data(&peer).as_deref()).expect(IN_MEMORY);
         run.hashes.push(peer.hashes());
         let (mut players, mut budget) = (self.idle_players(), None);
+        // What shrinks the case later has its length, and must not cut it again.
+        let most_effort = core::mem::replace(&mut run.case.plan.most_effort, u64::MAX);
         let outcome = (0..run.case.plan.ticks).try_for_each(|tick| {
+            if peer.world.stepper.effort() > most_effort {
+                run.case.plan.ticks = run.case.plan.ticks.min(tick);
+                return Ok(());
+            }
             let mut scripted = 0..usize::MAX;
             let played = guarded(|| {
                 self.follow_scene(&mut peer.world);

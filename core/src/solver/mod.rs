@@ -75,6 +75,12 @@ pub(crate) struct Stepper {
 }
 
 impl Stepper {
+    /// A measure of the time that its rigs have taken so far, which is the same on every machine.
+    #[cfg(feature = "fuzz")]
+    pub fn effort(&self) -> u64 {
+        self.usual.system.effort + self.calm.system.effort
+    }
+
     pub fn step(&mut self, state: &mut State, ended: Ended<'_>) {
         let Self { collisions, islands, survey, usual, calm } = self;
         let tick = state.header.tick + 1;

@@ -33,7 +33,7 @@ use crate::{
 #[derive(Default)]
 pub struct World {
     pub(crate) state: State,
-    stepper: Stepper,
+    pub(crate) stepper: Stepper,
     /// Present while something records this world.
     pub(crate) journal: Option<Journal>,
 }

@@ -16,7 +16,7 @@ use crate::solver::motion::stop_at_edge;
 use crate::solver::node::Floor;
 use crate::solver::ropes::Knot;
 use crate::state::State;
-use crate::tolerances::{BORNE_ACCELERATION, DRAWING_RATE, MOORING_STRETCH, SOFTENING_RATE};
+use crate::tolerances::{DRAWING_RATE, MOORING_FLOOR_SHARE, MOORING_STRETCH, SOFTENING_RATE};
 use crate::{Fx, Vec3, Wide, fx};
 
 /// A knot that is further than this from where its spring left it has been put there, in metres.
@@ -118,8 +118,6 @@ impl Solver {
         let clock = &self.clock;
         let (drawing, softening) = (clock.loss(DRAWING_RATE), clock.loss(SOFTENING_RATE));
         for player in self.moored() {
-            let most = (player.borne * (BORNE_ACCELERATION / MOORING_STRETCH) * clock.h * clock.h)
-                .min(MAX_MASS.into());
             let Actor { moorings, positions, .. } = &mut state.actors[player.id];
             for (knot, mooring) in self.knots[player.knots.clone()].iter().zip(moorings) {
                 let gap = self.nodes[knot.end.node as usize].position - positions[knot.particle];
@@ -130,6 +128,8 @@ impl Solver {
                 mooring.give -= mooring.give * drawing;
                 mooring.stretch += (gap - mooring.give - mooring.stretch).at_most(SUDDEN_STRETCH);
                 let (heft, length) = (self.heft(knot, mooring), mooring.stretch.length());
+                let others = player.borne - self.nodes[knot.end.carrier as usize].mass;
+                let most = (others * (MOORING_FLOOR_SHARE / margin(knot))).min(MAX_MASS.into());
                 let softens = mooring.ease.count(length.times(3) < MOORING_STRETCH, clock.rate);
                 if length > MOORING_STRETCH && heft < most {
                     mooring.heft = (heft * (length / MOORING_STRETCH)).min(most);

@@ -94,6 +94,8 @@ struct Scaled {
 #[derive(Default)]
 pub(super) struct System {
     pub plan: Plan,
+    /// A count that grows with the time that it has spent. Only the fuzzer reads it.
+    pub effort: u64,
     /// Whether the rig to solve has wires, which are long runs of rows that act one way.
     has_wires: bool,
     rows: Vec<Row>,
@@ -258,6 +260,8 @@ impl System {
     }
 
     fn factor(&mut self, rows: Range<usize>) {
+        self.effort +=
+            u64::from(self.plan.starts[rows.end] - self.plan.starts[rows.start]) + 8 * rows.len() as u64;
         self.matrix.factor(&self.plan, rows, |row| self.scaled[row].status == Status::Free);
     }
 
