@@ -96,10 +96,10 @@ fn report(mut summary: Summary, times: &Times, bytes: usize) -> Summary {
     }
     summary = summary.line(format!("{:<22}{:>10}{:>10}{:>10}", "µs", "median", "99%", "worst"));
     let rows = [("step", &times.step), ("save", &times.save), ("load", &times.load), ("hash", &times.hash)];
+    let mut micros = Map::new();
     for (name, [median, most, worst]) in rows.map(|(name, times)| (name, spread(times))) {
-        summary = summary
-            .line(format!("{name:<22}{median:>10.1}{most:>10.1}{worst:>10.1}"))
-            .field(name, serde_json::json!({ "median": median, "p99": most, "worst": worst }));
+        summary = summary.line(format!("{name:<22}{median:>10.1}{most:>10.1}{worst:>10.1}"));
+        micros.insert(name.into(), serde_json::json!({ "median": median, "p99": most, "worst": worst }));
     }
     let (all, mut shares) =
         (times.phases.iter().map(|phase| phase.1).sum::<f64>().max(f64::MIN_POSITIVE), Map::new());
@@ -112,6 +112,7 @@ fn report(mut summary: Summary, times: &Times, bytes: usize) -> Summary {
         (0..times.step.len()).map(|at| times.step[at] + times.save[at] + times.hash[at]).collect();
     let [usual, most, _] = spread(&whole).map(|tick| ticks_of_rollback(spread(&times.load)[0], tick));
     summary
+        .field("micros", micros)
         .field("phases", shares)
         .line(format!("snapshot: up to {bytes} bytes, without its geometry"))
         .field("snapshot_bytes", bytes)

@@ -14,7 +14,10 @@ fn it_plays_the_scene_that_run_plays_and_accounts_for_the_whole_step() {
     assert!(phases.contains_key("rigs") && phases.contains_key("contacts"), "{report}");
     assert!((phases.values().map(|share| share.as_f64().unwrap()).sum::<f64>() - 1.0).abs() < 1e-9);
     for work in ["step", "save", "load", "hash"] {
-        assert!(report[work]["median"].as_f64().unwrap() <= report[work]["worst"].as_f64().unwrap());
+        assert!(
+            report["micros"][work]["median"].as_f64().unwrap()
+                <= report["micros"][work]["worst"].as_f64().unwrap()
+        );
     }
     let start = tautline::scene::Scene::from_file(sandbox.path("scene.toml")).unwrap().world();
     assert!(report["snapshot_bytes"].as_u64().unwrap() >= start.snapshot().to_lean_bytes().len() as u64);
