@@ -172,8 +172,7 @@ impl Patch {
 
     /// Brings the points that pushed to rest against each other, or bounces them.
     pub fn relax(&mut self, velocities: &mut [Twist; 2], clock: &Clock) {
-        let restitution = self.restitution;
-        let goal = |point: &Point| {
+        let goal = |point: &Point, restitution: Fx| {
             let target = match point.gap {
                 gap if gap > TOUCH_DISTANCE && point.lever.impulse == Fx::ZERO => return None,
                 gap if gap > TOUCH_DISTANCE => -gap.times(clock.rate),
@@ -185,10 +184,25 @@ impl Patch {
         // The reverse of the order in `solve`. One order for both would set stacks circling.
         for _ in 0..self.most_sweeps() {
             self.rub(velocities);
-            if self.press(velocities, (0..self.count).rev(), goal) {
-                return;
+            if self.press(velocities, (0..self.count).rev(), |point| goal(point, Fx::ZERO)) {
+                break;
             }
         }
+        if self.is_fast && self.is_bouncy() {
+            let restitution = self.restitution;
+            self.bounce(velocities, |point| goal(point, restitution));
+        }
+    }
+
+    /// Parts points that have been stopped. Friction comes only after the push: if the push made up for
+    /// what friction takes from the parting, a corner could leave with more energy than it brought.
+    fn bounce(&mut self, velocities: &mut [Twist; 2], goal: impl Fn(&Point) -> Option<(Fx, Fx)>) {
+        for _ in 0..MAX_IMPACT_SWEEPS {
+            if self.press(velocities, 0..self.count, &goal) {
+                break;
+            }
+        }
+        (0..MAX_SWEEPS).for_each(|_| self.rub(velocities));
     }
 
     /// Bounces two movable bodies that would meet within the substep, on their own and before
@@ -208,13 +222,14 @@ impl Patch {
         let (mut blow, restitution) = (*self, self.restitution);
         blow.forget_impulses();
         for _ in 0..MAX_IMPACT_SWEEPS {
-            let goal = |point: &Point| meets(point).then(|| (point.approach * restitution, Fx::ZERO));
+            let goal = |point: &Point| meets(point).then_some((Fx::ZERO, Fx::ZERO));
             let is_settled = blow.press(velocities, 0..self.count, goal);
             blow.rub(velocities);
             if is_settled {
                 break;
             }
         }
+        blow.bounce(velocities, |point| meets(point).then(|| (point.approach * restitution, Fx::ZERO)));
         self.push_sum += blow.push();
         true
     }

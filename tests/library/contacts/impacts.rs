@@ -195,3 +195,27 @@ fn a_fast_ball_that_passes_close_by_an_edge_is_not_deflected() {
         }
     });
 }
+
+#[test]
+fn a_rough_corner_that_bounces_leaves_with_no_more_energy_than_it_brought() {
+    let cases =
+        [0.5, 0.8, 1.1].into_iter().flat_map(|tilt| [-4.0, -2.0, 2.0, 4.0].map(|slide| (tilt, slide)));
+    sweep(cases, |(tilt, slide), check| {
+        for is_fixed in [true, false] {
+            let mut rig = Rig::space(60);
+            let ground =
+                if is_fixed { floor() } else { weight(1e4, [0.0, -1.0, 0.0]).shape(cuboid([5.0, 1.0, 5.0])) };
+            rig.add(ground.friction(fixed(1.0)));
+            let def = weight(1.0, [0.0, 0.7, 0.0]).shape(cuboid([0.5, 0.05, 0.05])).friction(fixed(1.0));
+            let def = def.rotation(turn(DQuat::from_rotation_z(tilt))).restitution(fixed(1.0));
+            let stick = rig.add(def.velocity(vector([slide, -4.0, 0.0])));
+            let before = rig.energy();
+            check.at_most(
+                "energy over the first",
+                greatest(rig.watch(0.3, |rig| rig.energy())) / before,
+                1.01,
+            );
+            check.at_least("height", rig.position(stick).y, 0.0);
+        }
+    });
+}
