@@ -74,6 +74,20 @@ fn a_rope_rests_on_itself_unless_it_is_told_not_to() {
 }
 
 #[test]
+fn a_load_that_runs_into_its_own_rope_keeps_their_momentum() {
+    sweep([(0.3, 3.0), (0.1, 5.0)], |(mass, speed), check| {
+        let mut rig = Rig::space(60);
+        let load = rig.add(weight(mass, [0.1, 0.1, 0.0]).velocity(vector([0.0, -speed, 0.0])));
+        let path = [[-1.0, 0.0, 0.0], [1.5, 0.0, 0.0], [1.5, 1.5, 0.0], [0.1, 1.0, 0.0], [0.1, 0.1, 0.0]];
+        let rope = rig.lay(line(path, 14).mass(fixed(0.3)).tension(fixed(-0.5)));
+        rig.tie(rope, Place::End, load);
+        rig.run(4.0 / 60.0);
+        check.at_most("the struck part", least(rig.points(rope)[..6].iter().map(|point| point.y)), -0.01);
+        check.close("momentum", rig.momentum(), [0.0, -mass * speed, 0.0], 0.02 * mass * speed);
+    });
+}
+
+#[test]
 fn a_heap_of_ropes_lies_in_layers() {
     let mut rig = Rig::earth(60);
     rig.add(floor());

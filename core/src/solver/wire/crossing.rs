@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::friction::Friction;
 use super::touch::{Other, Touch};
-use super::{Kind, Wires};
+use super::{Kind, Point, Wires};
 use crate::geometry::{Aabb, Bvh, nearest_along, nearest_between};
 use crate::solver::clock::Clock;
 use crate::solver::nearness::Nearness;
@@ -23,6 +23,8 @@ struct Moving {
     /// Whether it bears more than its rope, and whether it is being stretched.
     is_tense: bool,
     is_stretched: bool,
+    /// Whether it ends at a load. A brush would let that push for nothing.
+    is_loaded: bool,
     from: [Vec3; 2],
     moves: [Vec3; 2],
     bounds: Aabb,
@@ -101,10 +103,12 @@ impl Wires {
                 let bounds = Aabb::of_points([from[0], from[1], to[0], to[1]]).grown(wire.radius);
                 let (is_tense, is_stretched) =
                     (self.tension(edge) > own_pull, edge.length - edge.rest > wire.slop);
+                let is_load = |point: &Point| point.knot.is_some() && nodes[point.node as usize].is_movable();
                 Moving {
                     points: edge.points,
                     is_tense,
                     is_stretched,
+                    is_loaded: edge.points.iter().any(|&point| is_load(self.point(point))),
                     from,
                     moves: [to[0] - from[0], to[1] - from[1]],
                     bounds,
@@ -127,8 +131,9 @@ impl Wires {
                 {
                     let is_pressed =
                         edge.is_tense && other.is_tense || edge.is_stretched || other.is_stretched;
+                    let is_firm = is_pressed || edge.is_loaded || other.is_loaded;
                     let is_exact =
-                        may_add && self.deserves_touch([edge, other].map(|edge| edge.points[0]), is_pressed);
+                        may_add && self.deserves_touch([edge, other].map(|edge| edge.points[0]), is_firm);
                     self.cross(
                         [edge.points, other.points],
                         (shares, normal),
@@ -143,7 +148,7 @@ impl Wires {
     }
 
     /// Whether the wires of two points get another touch. They always get their first, which may have a load behind it.
-    fn deserves_touch(&self, points: [u32; 2], is_pressed: bool) -> bool {
+    fn deserves_touch(&self, points: [u32; 2], is_firm: bool) -> bool {
         let wires = points.map(|point| self.point(point).wire);
         let (mut counts, mut is_first) = ([0; 2], wires[0] != wires[1]);
         for touch in &self.touches {
@@ -154,7 +159,7 @@ impl Wires {
                 is_first &= has != [true; 2];
             }
         }
-        (is_pressed || is_first) && counts[0].max(counts[1]) < MOST_CROSSINGS
+        (is_firm || is_first) && counts[0].max(counts[1]) < MOST_CROSSINGS
     }
 
     fn cross(
