@@ -75,6 +75,7 @@ mod math;
 mod name;
 #[cfg(feature = "ggrs")]
 pub mod net;
+mod packing;
 mod particles;
 mod query;
 #[cfg(feature = "std")]

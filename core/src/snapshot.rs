@@ -9,6 +9,7 @@ use crate::codec::{self, checksum};
 use crate::geometry::GeometryStore;
 use crate::limits::MAX_SNAPSHOT_BYTES;
 use crate::macros::reusing_clone;
+use crate::packing::{pack, unpack};
 use crate::state::State;
 use crate::{Error, Geometry, Shape, StateHash};
 
@@ -94,7 +95,9 @@ impl Snapshot {
             codec::encode(&(piece.len() as u64), &mut bytes);
             bytes.extend(piece);
         }
-        self.state.encode(&mut bytes);
+        let mut state = Vec::new();
+        self.state.encode(&mut state);
+        pack(&state, &mut bytes);
         codec::encode(&checksum(&bytes), &mut bytes);
         bytes
     }
@@ -135,7 +138,7 @@ impl Snapshot {
                 for _ in 0..codec::take::<u32>(&mut content).map_err(damaged)? {
                     store.insert(&Geometry::from_bytes(codec::take(&mut content).map_err(damaged)?)?);
                 }
-                Ok(Self { state: State::decode(content, revision, &store)? })
+                Ok(Self { state: State::decode(&unpack(content).map_err(damaged)?, revision, &store)? })
             }
             found => Err(Error::NewerFormat { found, supported: FORMAT_VERSION }),
         }

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Serialize, Serializer};
 use tautline::fuzz::play;
 use tautline::{BodyDef, Fx, Shape, Snapshot, Vec3, World, diff, fx, vec3};
-use xxhash_rust::xxh3::xxh3_128;
+
+use crate::snapshots::{STATE_AT, repacked, unpacked};
 
 #[derive(Clone, Serialize)]
 enum Stance {
@@ -103,10 +104,9 @@ fn any_bit_that_changes_the_hash_is_found() {
     let snapshot = world.snapshot();
     let (bytes, geometry, mut paths) = (snapshot.to_lean_bytes(), snapshot.geometry(), BTreeSet::new());
     assert_eq!(diff::snapshots(&snapshot, &Snapshot::from_lean_bytes(&bytes, &geometry).unwrap()), []);
-    for place in (20..bytes.len() - 16).step_by(bytes.len() / 200) {
-        let mut changed = bytes[..bytes.len() - 16].to_vec();
-        changed[place] ^= 1;
-        changed.extend(xxh3_128(&changed).to_le_bytes());
+    let plain = unpacked(&bytes);
+    for place in (STATE_AT..plain.len()).step_by(plain.len() / 200) {
+        let changed = repacked(&plain, |plain| plain[place] ^= 1);
         let Ok(other) = Snapshot::from_lean_bytes(&changed, &geometry) else { continue };
         let found = diff::snapshots(&snapshot, &other);
         assert_eq!(found.is_empty(), snapshot.hash() == other.hash(), "byte {place}");

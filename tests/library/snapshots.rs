@@ -41,6 +41,34 @@ fn forged(bytes: &[u8], change: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
     content
 }
 
+/// Where the state starts in a snapshot that embeds no geometry.
+pub const STATE_AT: usize = 20;
+
+/// Such a snapshot's header and its state, unpacked as docs/formats.md says.
+pub fn unpacked(bytes: &[u8]) -> Vec<u8> {
+    let (mut state, mut groups) = (Vec::new(), &bytes[STATE_AT..bytes.len() - CHECKSUM_BYTES]);
+    while let Some(&lead) = groups.split_off_first() {
+        state.extend(groups.split_off(..usize::from(lead >> 4)).unwrap());
+        let sign = if state.last() >= Some(&128) { 255 } else { 0 };
+        state.resize(state.len() + usize::from(lead & 15), sign);
+    }
+    [&bytes[..STATE_AT], &state].concat()
+}
+
+/// A snapshot of those once they are changed. Its groups leave nothing out.
+pub fn repacked(plain: &[u8], change: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
+    let mut plain = plain.to_vec();
+    change(&mut plain);
+    let (header, state) = plain.split_at(STATE_AT.min(plain.len()));
+    let mut bytes = header.to_vec();
+    for group in state.chunks(15) {
+        bytes.push((group.len() as u8) << 4);
+        bytes.extend(group);
+    }
+    bytes.extend(xxh3_128(&bytes).to_le_bytes());
+    bytes
+}
+
 fn put(content: &mut [u8], offset: usize, value: &[u8]) {
     content[offset..].iter_mut().zip(value).for_each(|(byte, value)| *byte = *value);
 }
@@ -59,6 +87,15 @@ fn the_bytes_start_with_their_versions_and_end_with_their_checksum() {
         [&b"TAUTSNAP"[..], &FORMAT_VERSION.to_le_bytes(), &SIMULATION_REVISION.to_le_bytes()].concat();
     assert!(bytes.starts_with(&header));
     assert_eq!(forged(&bytes, |_| ()), bytes);
+}
+
+#[test]
+fn the_state_is_packed_to_under_half_and_reads_the_same_unpacked() {
+    let rig = sample();
+    let bytes = rig.snapshot().to_bytes();
+    let plain = unpacked(&bytes);
+    assert!(2 * bytes.len() < plain.len(), "{} bytes for {}", bytes.len(), plain.len());
+    assert_eq!(Snapshot::from_bytes(&repacked(&plain, |_| ())).unwrap().hash(), rig.hash());
 }
 
 #[test]
@@ -83,7 +120,15 @@ fn a_forged_cut_or_tail_is_refused() {
             "{length}"
         );
     }
-    assert!(cause(&forged(&bytes, |content| content.extend([0; 3]))).contains("3 bytes follow"));
+    let plain = unpacked(&bytes);
+    for length in STATE_AT..plain.len() {
+        assert!(
+            cause(&repacked(&plain, |plain| plain.truncate(length))).contains("ends too early"),
+            "{length}"
+        );
+    }
+    assert!(cause(&repacked(&plain, |plain| plain.extend([0; 3]))).contains("3 bytes follow"));
+    assert!(cause(&forged(&bytes, |content| content.push(0))).contains("group is empty"));
 }
 
 /// Uses a world as a game would. Whatever it becomes must still be a state that can be saved.
@@ -105,14 +150,12 @@ fn exercise(mut world: World, seed: u64) -> Result<Snapshot, Error> {
 
 #[test]
 fn forged_values_are_refused_or_safe_to_step() {
-    let bytes = sample().snapshot().to_bytes();
+    let plain = unpacked(&sample().snapshot().to_bytes());
     let words = [0, i64::MAX, i64::MIN, -1].map(i64::to_le_bytes);
     let values = [&[1][..], &[2], &[0x7f], &[0x80], &words[0], &words[1], &words[2], &words[3]];
     let (mut opened, mut refused, mut failures) = (0, 0, Vec::new());
-    for (offset, value) in
-        (VERSION_AT..bytes.len() - CHECKSUM_BYTES).flat_map(|at| values.map(|value| (at, value)))
-    {
-        let Ok(snapshot) = Snapshot::from_bytes(&forged(&bytes, |content| put(content, offset, value)))
+    for (offset, value) in (VERSION_AT..plain.len()).flat_map(|at| values.map(|value| (at, value))) {
+        let Ok(snapshot) = Snapshot::from_bytes(&repacked(&plain, |content| put(content, offset, value)))
         else {
             refused += 1;
             continue;
@@ -141,7 +184,7 @@ fn another_revision_opens_without_its_caches() {
         forged(&bytes, |content| put(content, REVISION_AT, &(SIMULATION_REVISION + 1).to_le_bytes()));
     let mut world = World::from(Snapshot::from_bytes(&foreign).unwrap());
     assert_ne!(world.hash(), rig.hash(), "the caches were kept");
-    let other_caches = forged(&foreign, |content| content.extend([0xff; 40]));
+    let other_caches = repacked(&unpacked(&foreign), |content| content.extend([0xff; 40]));
     assert_eq!(Snapshot::from_bytes(&other_caches).unwrap().hash(), world.hash());
 
     let load = world.find_body("load").unwrap();

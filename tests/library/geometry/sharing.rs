@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::xxh3_128;
 use crate::replay::forge::{edit, nth, split};
 use crate::rig::cuboid;
 use crate::shapes::grid_mesh;
+use crate::snapshots::unpacked;
 
 fn spike(height: i32) -> Shape {
     Shape::hull(&[Vec3::ZERO, Vec3::X, Vec3::Z, Vec3::Y * Fx::from_int(height)]).unwrap()
@@ -31,7 +32,7 @@ fn a_level_of_100_000_triangles_adds_nothing_to_lean_bytes_and_travels_in_memory
     let level = grid_mesh(224, 1.0);
     let [plain, once, twice] =
         [&[&cuboid([1.0; 3])][..], &[&level], &[&level, &level]].map(|shapes| world_of(shapes).snapshot());
-    assert!(once.to_lean_bytes().len() <= plain.to_bytes().len());
+    assert!(unpacked(&once.to_lean_bytes()).len() <= unpacked(&plain.to_bytes()).len());
     let embedded = |snapshot: &Snapshot| snapshot.to_bytes().len() - snapshot.to_lean_bytes().len();
     assert!(embedded(&once) > 100_000 * 12);
     assert_eq!((embedded(&plain), embedded(&twice)), (0, embedded(&once)));
