@@ -3,6 +3,7 @@
 //! This is a binary of its own because the counter replaces the global allocator.
 
 mod drawing;
+mod replays;
 
 use std::hint::black_box;
 
@@ -104,6 +105,20 @@ fn each_call_allocates_nothing_once_warm() {
     assert_eq!(allocations(|| world.load(&snapshot)), 0, "load");
     world.step();
     assert_eq!(allocations(|| world.save(&mut snapshot)), 0, "save");
+}
+
+#[test]
+fn ropes_grow_calm_beside_a_rod_without_allocating() -> Result<(), Error> {
+    let mut world = World::new(tautline::Settings::default().sleep(false))?;
+    let (top, end) = (Vec3::ZERO, vec3!(1, -5, 0));
+    let load = world.create_body(BodyDef::dynamic().position(end).mass(fx!(10)))?;
+    let rope = world.create_rope(RopeDef::through([top, end]).static_start(true))?;
+    world.create_attachment(AttachmentDef::new(rope, Place::End).target(load))?;
+    let rod = world.create_actor(tautline::ActorDef::rod([vec3!(9, 0, 0), vec3!(9, -1, 0)], 4))?;
+    world.create_attachment(AttachmentDef::new(rod, Place::Start))?;
+    (0..5).for_each(|_| world.step());
+    assert_eq!(allocations(|| (0..150).for_each(|_| world.step())), 0);
+    Ok(())
 }
 
 #[test]

@@ -33,6 +33,7 @@ struct Entry {
     is_dozing: bool,
     is_restless: bool,
     has_rope: bool,
+    has_actor: bool,
     size: u32,
     /// Of the island: all that can be pushed. It is summed only in a world with actors.
     mass: Wide,
@@ -144,6 +145,7 @@ impl Islands {
             };
             root.is_restless |= entry.is_restless;
             root.has_rope |= entry.has_rope;
+            root.has_actor |= entry.has_actor;
             root.size += 1;
             if state.actors.slot_count() > 0 {
                 root.mass += pushed_mass(entry.member, state).into();
@@ -161,8 +163,9 @@ impl Islands {
         self.root(member).is_some_and(|root| root.is_calm == pace.is_calm && !root.is_dozing)
     }
 
-    pub fn has_rope(&self, member: Member) -> bool {
-        self.root(member).is_some_and(|root| root.has_rope)
+    /// Whether its island is of a kind that is ever calm.
+    pub fn can_calm(&self, member: Member) -> bool {
+        self.root(member).is_some_and(|root| root.has_rope && !root.has_actor)
     }
 
     /// The mass of an actor's island.
@@ -238,6 +241,7 @@ impl Islands {
             is_dozing: false,
             is_restless: matches!(member, Member::Actor(_)),
             has_rope: matches!(member, Member::Rope(_)),
+            has_actor: matches!(member, Member::Actor(_)),
             size: 0,
             mass: Wide::ZERO,
             is_calm: false,

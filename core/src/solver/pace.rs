@@ -25,15 +25,14 @@ impl Solver {
     pub(super) fn make_room_for(&mut self, other: &Self, state: &State, islands: &Islands) {
         let size = |solver: &Self| [solver.nodes.len(), solver.segments.len(), solver.ties.len()];
         if other.spans.is_empty()
-            || !other.actors.is_empty()
             || size(other).into_iter().zip(self.room).all(|(needed, room)| needed <= room)
         {
             return;
         }
         self.clock = other.clock;
         self.joints.bearings.clear();
-        self.list_movers(state, |body| islands.has_rope(body.into()));
-        self.lay_out_ropes(state, |set| islands.has_rope(set.into()), |_| false);
+        self.list_movers(state, |body| islands.can_calm(body.into()));
+        self.lay_out_ropes(state, |set| islands.can_calm(set.into()), |_| false);
         self.arrange_rigs(&state.ropes);
         self.room = [0, 1, 2].map(|at| size(other)[at].max(self.room[at]));
     }
