@@ -10,7 +10,7 @@ pub struct Screen {
 }
 
 impl Screen {
-    /// Where there is no Xvfb it says so and gives none, unless `.ci/game` has forbidden that.
+    /// Where there is no Xvfb it says so and gives none, unless `.ci/run` has forbidden that.
     pub fn open() -> Option<Self> {
         let arguments = ["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "320x240x24"];
         let mut server =
@@ -18,7 +18,7 @@ impl Screen {
                 Ok(server) => server,
                 Err(error) => {
                     assert!(
-                        std::env::var_os("TAUTLINE_REQUIRE_XVFB").is_none(),
+                        std::env::var_os("TAUTLINE_NEVER_SKIP").is_none(),
                         "Xvfb does not start: {error}"
                     );
                     // The test harness would hide what `eprintln!` says.
