@@ -108,6 +108,13 @@ pub(crate) fn within<T: PartialOrd + Display>(
     Err(Fault::new(field, format!("is {value}, but must be from {} to {}", range.start(), range.end())))
 }
 
+pub(crate) fn check_count(field: &'static str, count: usize, least: u32, most: u32) -> Checked {
+    if (least as usize..=most as usize).contains(&count) {
+        return Ok(());
+    }
+    Err(Fault::new(field, format!("has {count} entries, but must have from {least} to {most}")))
+}
+
 /// Refuses a vector with a component beyond ±`most`.
 pub(crate) fn each_within(field: &'static str, vector: Vec3, most: Fx) -> Checked {
     if vector.max_norm() <= most {

@@ -78,7 +78,6 @@ pub(crate) struct Matter {
     pub collide: bool,
     pub categories: u32,
     pub mask: u32,
-    pub ignore_attached: bool,
 }
 
 /// Takes a [`Matter`] from properties that have its fields.
@@ -96,7 +95,6 @@ macro_rules! matter_of {
             collide: $props.collide,
             categories: $props.categories,
             mask: $props.mask,
-            ignore_attached: $props.ignore_attached,
         }
     };
 }

@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 pub use def::{AttachmentDef, AttachmentKind, AttachmentProps, Slide, Target};
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Checked, Fault, each_within, is_unit, require, within};
+use crate::error::{Checked, Fault, check_count, each_within, is_unit, require, within};
 use crate::limits::{MAX_ATTACHMENTS, MAX_COORDINATE, MAX_HELD_PARTICLES, MAX_SIZE};
 use crate::macros::reusing_clone;
 use crate::state::State;
@@ -118,7 +118,7 @@ impl Attachment {
         require(!particles.is_empty(), "particles", "is empty")?;
         particles.sort_unstable();
         particles.dedup();
-        check_count(particles.len())?;
+        check_count("particles", particles.len(), 1, MAX_HELD_PARTICLES)?;
         let (mut pins, mut turns) = (Vec::new(), Vec::new());
         for particle in particles {
             let (along, position) = match def.actor.rope().filter(|_| def.props.slide.is_some()) {
@@ -157,7 +157,7 @@ impl Attachment {
         self.props.check()?;
         let gone = |field| Fault::new(field, "does not exist");
         let held = state.get_particles(self.actor).ok_or_else(|| gone("actor"))?;
-        check_count(self.pins.len())?;
+        check_count("particles", self.pins.len(), 1, MAX_HELD_PARTICLES)?;
         if self.props.slide.is_some() {
             require(self.actor.rope().is_some(), "slide", "needs a rope as the `actor`")?;
             require(self.pins.len() == 1, "particles", "must be one place for an attachment that slides")?;
@@ -206,11 +206,6 @@ impl Attachment {
         require(self.target.set().is_none_or(|set| state.is_rod(set)), "orientation", problem)?;
         self.turns.iter().try_for_each(|&turn| is_unit("orientation", turn))
     }
-}
-
-fn check_count(count: usize) -> Checked {
-    let problem = format!("has {count} entries, but must have from 1 to {MAX_HELD_PARTICLES}");
-    require((1..=MAX_HELD_PARTICLES as usize).contains(&count), "particles", &problem)
 }
 
 fn check_reach(pin: &Pin) -> Checked {

@@ -153,7 +153,7 @@ impl Vec3 {
     }
 
     /// The vector shortened, if need be, to a length of `most`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn at_most(self, most: Fx) -> Self {
         let (x, y, z) = (
             self.x.to_bits().unsigned_abs(),
@@ -161,7 +161,12 @@ impl Vec3 {
             self.z.to_bits().unsigned_abs(),
         );
         let is_well_within = (x | y | z) < most.to_bits().max(0) as u64 / 2;
-        if is_well_within || self.length_squared() <= Wide::product(most, most) {
+        if is_well_within { self } else { self.shortened(most) }
+    }
+
+    #[inline(never)]
+    fn shortened(self, most: Fx) -> Self {
+        if self.length_squared() <= Wide::product(most, most) {
             return self;
         }
         self.normalized().map_or(self, |direction| direction * most)

@@ -302,11 +302,9 @@ impl Patch {
         let [first, second] = &self.tangents;
         let (least, most) = (first.1.mass.min(second.1.mass), first.1.mass.max(second.1.mass));
         let mass = if least == Fx::ZERO { most } else { least };
-        let stopping = |(axis, lever): &(Axis, Lever)| match lever.mass == Fx::ZERO {
-            true => Fx::ZERO,
-            false => lever.impulse - (axis.speed(velocities) + lever.speed(velocities)) * mass,
-        };
-        let whole = Vec3::new(stopping(first), stopping(second), Fx::ZERO).at_most(most_slide);
+        let whole =
+            Vec3::new(stopping(first, velocities, mass), stopping(second, velocities, mass), Fx::ZERO)
+                .at_most(most_slide);
         for ((axis, lever), whole) in self.tangents.iter_mut().zip([whole.x, whole.y]) {
             let change = whole - core::mem::replace(&mut lever.impulse, whole);
             if change != Fx::ZERO {
@@ -331,6 +329,15 @@ impl Patch {
         contact.cache.twist = self.twist.impulse;
         contact.cache.rounds = self.rounds as u8;
     }
+}
+
+/// The impulse that would stop the slip along a tangent.
+#[inline(always)]
+fn stopping((axis, lever): &(Axis, Lever), velocities: &[Twist; 2], mass: Fx) -> Fx {
+    if lever.mass == Fx::ZERO {
+        return Fx::ZERO;
+    }
+    lever.impulse - (axis.speed(velocities) + lever.speed(velocities)) * mass
 }
 
 /// The middle of the points that touch first, and the least gap.

@@ -97,7 +97,10 @@ impl Nearness {
         self.held.clear();
         self.tied.clear();
         for (_, held) in state.attachments.iter().filter(|(_, held)| held.acts(state)) {
-            let ignores = |set: ParticleSet| state.particles(set).matter().ignore_attached;
+            let ignores = |set: ParticleSet| match set {
+                ParticleSet::Rope(id) => state.ropes[id].props.ignore_attached,
+                ParticleSet::Actor(id) => state.actors[id].props.ignore_attached,
+            };
             self.wired.extend(held.props.slide.and(held.actor.rope()));
             match (held.actor, held.target) {
                 (set, Target::Body(body)) => self.held.push((set, body, ignores(set))),

@@ -3,8 +3,8 @@
 use alloc::format;
 use alloc::vec::Vec;
 
-use super::{at_entry, check_count};
-use crate::error::{Checked, each_within, require, unit_rotation};
+use super::at_entry;
+use crate::error::{Checked, check_count, each_within, require, unit_rotation};
 use crate::geometry::Bvh;
 use crate::geometry::convex::{Convex, Core};
 use crate::geometry::shape::Layout;

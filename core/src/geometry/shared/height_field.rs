@@ -3,8 +3,8 @@
 use alloc::format;
 use alloc::vec::Vec;
 
-use super::{Mesh, at_entry, check_count};
-use crate::error::{Checked, Fault, within};
+use super::{Mesh, at_entry};
+use crate::error::{Checked, Fault, check_count, within};
 use crate::geometry::Aabb;
 use crate::limits::{MAX_SIZE, MAX_TRIANGLES, MIN_SIZE};
 use crate::{Fx, Vec3};

@@ -3,9 +3,9 @@
 use alloc::format;
 use alloc::vec::Vec;
 
+use super::check_points;
 use super::hull_faces::{HullFace, flatness, merged_faces};
-use super::{check_count, check_points};
-use crate::error::{Checked, Fault};
+use crate::error::{Checked, Fault, check_count};
 use crate::geometry::exact::{Cross, Triple, first_greatest};
 use crate::geometry::mass::Moments;
 use crate::geometry::polytope::Polytope;

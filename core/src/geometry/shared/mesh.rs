@@ -5,8 +5,8 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::height_field::Grid;
-use super::{at_entry, check_count, check_points};
-use crate::error::Checked;
+use super::{at_entry, check_points};
+use crate::error::{Checked, check_count};
 use crate::geometry::convex::Convex;
 use crate::geometry::exact::Cross;
 use crate::geometry::{Aabb, Bvh};

@@ -228,13 +228,6 @@ impl<'a> FromIterator<&'a Geometry> for GeometryStore {
 }
 
 /// Refuses a list that is too short or too long.
-fn check_count(field: &'static str, count: usize, least: u32, most: u32) -> Checked {
-    if (least as usize..=most as usize).contains(&count) {
-        return Ok(());
-    }
-    Err(Fault::new(field, format!("has {count} entries, but must have from {least} to {most}")))
-}
-
 /// The fault of a list that has a bad entry.
 fn at_entry(field: &'static str, noun: &str, index: usize, problem: &str) -> Fault {
     Fault::new(field, format!("has a bad {noun} {index}: it {problem}"))
