@@ -5,6 +5,7 @@ mod clock;
 mod engine;
 mod measure;
 mod ours;
+mod plot;
 mod pulley;
 mod rival;
 mod rows;
@@ -12,9 +13,12 @@ mod scaling;
 mod scene;
 mod search;
 
+use std::path::PathBuf;
+use std::process::ExitCode;
+
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use measure::{Entrant, Outcome, measure};
 use rows::{ROWS, Row};
@@ -29,6 +33,9 @@ struct Options {
     /// End with one JSON object of the ratios; null for a row that does not count
     #[arg(long)]
     json: bool,
+    /// Draw the ratios in this SVG file
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["only_tautline", "search"])]
+    plot: Option<PathBuf>,
     /// Run tautline alone, for profiling
     #[arg(long, conflicts_with = "json")]
     only_tautline: bool,
@@ -43,13 +50,14 @@ struct Options {
     scaling: bool,
 }
 
-fn main() {
+fn main() -> ExitCode {
     let options = Options::parse();
     if cfg!(debug_assertions) {
         eprintln!("warning: this is a debug build, so its times mean nothing; pass --release to cargo");
     }
     if options.scaling {
-        return scaling::report().expect("the scenes are within tautline's limits");
+        scaling::report().expect("the scenes are within tautline's limits");
+        return ExitCode::SUCCESS;
     }
     let wanted = |row: &&Row| options.rows.is_empty() || options.rows.iter().any(|name| name == row.name);
     let rows: Vec<_> = ROWS.iter().filter(wanted).collect();
@@ -58,13 +66,20 @@ fn main() {
         "row", "engine", "cost", "stretch/drift", "height"
     );
     if options.search {
-        return search_rows(&rows);
+        search_rows(&rows);
+        return ExitCode::SUCCESS;
     }
-    let ratios: Map<_, _> =
-        rows.iter().map(|row| (row.name.into(), Value::from(compare(row, &options)))).collect();
+    let ratios: Vec<_> = rows.iter().map(|row| (row.name, compare(row, &options))).collect();
     if options.json {
-        println!("{}", Value::from(ratios));
+        println!("{}", Value::from_iter(ratios.iter().copied()));
     }
+    if let Some(path) = &options.plot
+        && let Err(error) = plot::save(path, &ratios)
+    {
+        eprintln!("error: {} cannot be written: {error}", path.display());
+        return ExitCode::from(2);
+    }
+    ExitCode::SUCCESS
 }
 
 /// Prints a row, and gives its ratio if it counts.

@@ -1,7 +1,9 @@
 //! tautline alone, at two sizes ten times apart: cost must grow with the work and no faster.
 
 use std::hint::black_box;
+use std::io::Cursor;
 
+use tautline::replay::{Options, Recorder, Replay};
 use tautline::{
     ActorDef, AnchoringPoint, AttachmentDef, BodyDef, Error, Fx, HookGroupDef, LoopGroupDef, Place, RopeDef,
     Settings, Shape, Snapshot, Vec3, World, fx, vec3,
@@ -25,17 +27,24 @@ const SERIES: &[(&str, u32, Build)] = &[
 
 const WARM_TICKS: u32 = 20;
 const TIMED_TICKS: u32 = 40;
+/// A minute.
+const REPLAY_TICKS: u32 = 3_600;
 const BYSTANDERS: u32 = 5_000;
 
-pub fn report() -> Result<(), Error> {
-    println!("{:<22} {:>8} {:>12} {:>12} {:>7}", "step, for each of", "count", "µs", "µs at 10 ×", "ratio");
+pub fn report() -> Result<(), Box<dyn std::error::Error>> {
+    println!("{:<22} {:>8} {:>12} {:>12} {:>7}", "for each of", "count", "µs", "µs at 10 ×", "ratio");
     for &(name, count, build) in SERIES {
         let [usual, large] = side_by_side(
             [warm(|world| build(world, count))?, warm(|world| build(world, 10 * count))?],
             World::step,
         );
-        let each = [usual / f64::from(count), large / f64::from(10 * count)];
-        println!("{name:<22} {count:>8} {:>12.4} {:>12.4} {:>7.2}", each[0], each[1], each[1] / each[0]);
+        print_row(name, count, [usual, large]);
+    }
+    let [usual, large] = [replay_times(REPLAY_TICKS)?, replay_times(10 * REPLAY_TICKS)?];
+    for (name, usual, large) in
+        [("ticks recorded", usual[0], large[0]), ("ticks verified", usual[1], large[1])]
+    {
+        print_row(name, REPLAY_TICKS, [usual, large]);
     }
     println!("\n{:<31} {:>12} {:>12} {:>7}", "rollback of 32 ropes, beside", "µs alone", "µs", "ratio");
     for (name, def) in [("fixed", BodyDef::fixed()), ("sleeping", BodyDef::dynamic().gravity_scale(Fx::ZERO))]
@@ -60,6 +69,27 @@ pub fn report() -> Result<(), Error> {
         );
     }
     Ok(())
+}
+
+/// Takes the times for a count and for ten times it.
+fn print_row(name: &str, count: u32, [usual, large]: [f64; 2]) {
+    let each = [usual / f64::from(count), large / f64::from(10 * count)];
+    println!("{name:<22} {count:>8} {:>12.4} {:>12.4} {:>7.2}", each[0], each[1], each[1] / each[0]);
+}
+
+/// The times to record one swinging rope in memory, and to open and verify that.
+fn replay_times(ticks: u32) -> Result<[f64; 2], Box<dyn std::error::Error>> {
+    let (mut world, mut file) = (warm(|world| swing(world, 0, 32))?, Vec::new());
+    let mut recorder = Recorder::new(&mut file, &mut world, Options::default())?;
+    let mut outcome = Ok(());
+    let recording = micros(|| outcome = (0..ticks).try_for_each(|_| recorder.step(&mut world)));
+    outcome?;
+    recorder.finish(&world)?;
+    let mut outcome = Ok(world.hash());
+    let verifying =
+        micros(|| outcome = Replay::open(Cursor::new(&file)).and_then(|mut replay| replay.verify(|_| {})));
+    outcome?;
+    Ok([recording, verifying])
 }
 
 fn warm(build: impl FnOnce(&mut World) -> Result<(), Error>) -> Result<World, Error> {
