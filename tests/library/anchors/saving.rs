@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use glam::DVec3;
 use tautline::{BodyDef, ControlDef, Effect, Error, Fx, Place, Quat, Snapshot, Vec3, World};
-use xxhash_rust::xxh3::xxh3_128;
 
 use super::{ball, hinge, weld};
 use crate::rig::{Rig, cuboid, line, weight};
+use crate::snapshots::{repacked, unpacked};
 
 #[test]
 fn forged_anchors_and_controls_are_refused_or_safe_to_step() {
@@ -15,7 +15,7 @@ fn forged_anchors_and_controls_are_refused_or_safe_to_step() {
     let hull = rig.add(weight(5.0, DVec3::ZERO).shape(cuboid([1.0; 3])));
     let [arm, lamp, marker] = [(); 3].map(|()| rig.add(BodyDef::kinematic()));
     let (load, rope) = (rig.add(weight(1.0, DVec3::X * 3.0)), rig.lay(line([DVec3::ZERO, DVec3::X], 2)));
-    let without = rig.snapshot().to_bytes();
+    let without = unpacked(&rig.snapshot().to_bytes());
     rig.lead(hull, arm, weld(DVec3::X * 2.0));
     rig.lead(arm, lamp, ball(DVec3::X));
     rig.lead(arm, load, hinge(DVec3::X, Vec3::Z));
@@ -31,16 +31,13 @@ fn forged_anchors_and_controls_are_refused_or_safe_to_step() {
         )
         .target(hull),
     );
-    let bytes = rig.snapshot().to_bytes();
-    let content = &bytes[..bytes.len() - 16];
+    let content = unpacked(&rig.snapshot().to_bytes());
     let (mut opened, mut causes) = (0, BTreeSet::new());
     // The bodies come first, and other tests forge those.
     for (offset, value) in
-        (without.len() - 200..content.len()).flat_map(|at| [0, 1, 2, 0x7f, 0x80].map(|value| (at, value)))
+        (without.len() - 184..content.len()).flat_map(|at| [0, 1, 2, 0x7f, 0x80].map(|value| (at, value)))
     {
-        let mut forged = content.to_vec();
-        forged[offset] = value;
-        forged.extend(xxh3_128(&forged).to_le_bytes());
+        let forged = repacked(&content, |content| content[offset] = value);
         match Snapshot::from_bytes(&forged).map(World::from) {
             Ok(mut world) => {
                 opened += 1;

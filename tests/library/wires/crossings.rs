@@ -82,7 +82,8 @@ fn a_load_that_runs_into_its_own_rope_keeps_their_momentum() {
         let rope = rig.lay(line(path, 14).mass(fixed(0.3)).tension(fixed(-0.5)));
         rig.tie(rope, Place::End, load);
         rig.run(4.0 / 60.0);
-        check.at_most("the struck part", least(rig.points(rope)[..6].iter().map(|point| point.y)), -0.01);
+        let dent = least(rig.centre_line(rope).iter().rev().skip(1).map(|point| point.y));
+        check.at_most("the struck part", dent, -0.01);
         check.close("momentum", rig.momentum(), [0.0, -mass * speed, 0.0], 0.02 * mass * speed);
     });
 }
