@@ -28,6 +28,7 @@ pub enum Notice {
     /// An event has happened on every peer. These come once each, in the world's order.
     Confirmed(Event),
     /// A player is in the match.
+    #[non_exhaustive]
     Joined {
         /// The player's seat.
         seat: usize,
@@ -35,6 +36,7 @@ pub enum Notice {
         tick: u64,
     },
     /// A player is out of the match.
+    #[non_exhaustive]
     Left {
         /// The player's seat.
         seat: usize,
@@ -42,6 +44,7 @@ pub enum Notice {
         tick: u64,
     },
     /// The world and the game have come from another peer. Earlier events are not delivered.
+    #[non_exhaustive]
     Restored {
         /// The tick that they are at.
         tick: u64,

@@ -27,13 +27,28 @@ pub struct Breakage {
     pub after_count: u32,
 }
 
+impl Breakage {
+    /// Breaks a pair on the `after_count`th tick in which its force is above `max_tension`.
+    pub const fn new(max_tension: Fx, after_count: u32) -> Self {
+        Self { max_tension, after_count }
+    }
+}
+
 /// The recoil of a hook that breaks free: an impulse against the force that held it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Snapback {
     /// The impulse for each newton of the force at the break, in seconds.
     pub scale: Fx,
     /// The greatest impulse, in N·s.
     pub max_impulse: Fx,
+}
+
+impl Snapback {
+    /// An impulse of `scale` × the force at the break, up to `max_impulse`.
+    pub const fn new(scale: Fx, max_impulse: Fx) -> Self {
+        Self { scale, max_impulse }
+    }
 }
 
 /// The properties of a hook group, which [`World::retune_hook_group`](crate::World::retune_hook_group)

@@ -6,6 +6,7 @@ use crate::{Fx, Vec3};
 
 /// What a [`Marker`] shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum MarkerState {
     /// No valid partner is near enough.
     OutOfRange,

@@ -118,9 +118,9 @@ fn run(
 
 fn news(notice: &Notice) -> Option<String> {
     match notice {
-        Notice::Joined { seat, tick } => Some(format!("seat {seat} joined at tick {tick}")),
-        Notice::Left { seat, tick } => Some(format!("seat {seat} left at tick {tick}")),
-        Notice::Restored { tick } => Some(format!("took a snapshot of tick {tick} from a player")),
+        Notice::Joined { seat, tick, .. } => Some(format!("seat {seat} joined at tick {tick}")),
+        Notice::Left { seat, tick, .. } => Some(format!("seat {seat} left at tick {tick}")),
+        Notice::Restored { tick, .. } => Some(format!("took a snapshot of tick {tick} from a player")),
         Notice::RecordingStopped(error) => Some(format!("the recording has stopped: {error}")),
         _ => None,
     }

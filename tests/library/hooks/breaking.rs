@@ -12,7 +12,7 @@ use crate::rig::{G, Rig, fixed, line, weight};
 fn overloaded_ticks_add_up_across_lulls_and_sleep() {
     let mut rig = Rig::earth(60);
     rig.retune(|settings| settings.sleep = true).unwrap();
-    let breakage = Breakage { max_tension: fx!(5_000), after_count: 150 };
+    let breakage = Breakage::new(fx!(5_000), 150);
     let sling = Sling::new(&mut rig, 1e3, &upright(1), |def| def.breakage(breakage));
     rig.step();
     for (mass, count) in [(1e3, 30), (100.0, 30), (1e3, 60)] {
@@ -39,8 +39,7 @@ fn nothing_counts_until_the_whole_group_is_hooked() {
     let (beam, load) = (rig.add(post(DVec3::ZERO)), rig.add(weight(1e3, DVec3::ZERO)));
     let far = rig.add(post(DVec3::X));
     rig.loops(wide_loops([origin(beam), super::point(beam, DVec3::X * 2.0)]));
-    let hooks = rig
-        .hooks(eager([origin(load), origin(far)]).breakage(Breakage { max_tension: fx!(1), after_count: 1 }));
+    let hooks = rig.hooks(eager([origin(load), origin(far)]).breakage(Breakage::new(fx!(1), 1)));
     rig.run(0.5);
     assert!(rig[hooks].state() == Hooking && forces(&rig, hooks)[0] > 9e3);
     assert_eq!(rig[hooks].pairs()[0].overload_count(), 0);
@@ -91,8 +90,7 @@ fn snapback_throws_the_hook_along_the_line_of_the_load_up_to_its_cap() {
         let (block, load) = (rig.add(weight(10.0, DVec3::ZERO)), rig.add(weight(mass, DVec3::ZERO)));
         rig.link(tautline::Target::World, line([DVec3::Y * 3.0, DVec3::ZERO], 6), block);
         rig.loops(wide_loops([origin(load)]));
-        let hooks =
-            rig.hooks(eager([origin(block)]).snapback(Snapback { scale: fx!(0.01), max_impulse: fx!(50) }));
+        let hooks = rig.hooks(eager([origin(block)]).snapback(Snapback::new(fx!(0.01), fx!(50))));
         rig.run(0.5);
         rig.break_hook(hooks, 0).unwrap();
         check.close("the hook's velocity", rig.velocity(block), DVec3::Y * impulse / 10.0, 1e-4);
@@ -102,10 +100,9 @@ fn snapback_throws_the_hook_along_the_line_of_the_load_up_to_its_cap() {
 
 #[test]
 fn the_end_of_a_rope_snaps_back_only_if_it_is_asked_to() {
-    for (snapback, rises) in [(None, false), (Some(Snapback { scale: fx!(1), max_impulse: fx!(0.1) }), true)]
-    {
+    for (snapback, rises) in [(None, false), (Some(Snapback::new(fx!(1), fx!(0.1))), true)] {
         let mut rig = Rig::earth(60);
-        let breakage = Breakage { max_tension: fx!(5_000), after_count: 20 };
+        let breakage = Breakage::new(fx!(5_000), 20);
         let sling = Sling::new(&mut rig, 1e3, &upright(1), |def| def.breakage(breakage));
         rig.retune_hook_group(sling.hooks, |props| props.snapback = snapback).unwrap();
         let highest = crate::check::greatest(rig.watch(0.6, |rig| rig.point(sling.legs[0], Place::End).y));

@@ -45,12 +45,9 @@ fn each_refusal_names_its_cause_and_changes_nothing() {
         (hooks().limit_y(fx!(-1)), "`limit_y` is -1"),
         (hooks().friction(fx!(-1)), "`friction` is -1"),
         (hooks().pin_radius(fx!(0)), "`pin_radius` is 0"),
-        (hooks().breakage(Breakage { max_tension: fx!(-1), after_count: 1 }), "`max_tension` is -1"),
-        (
-            hooks().breakage(Breakage { max_tension: fx!(1), after_count: 0 }),
-            "`after_count` must be 1 or more",
-        ),
-        (hooks().snapback(Snapback { scale: fx!(-1), max_impulse: fx!(1) }), "`scale` is -1"),
+        (hooks().breakage(Breakage::new(fx!(-1), 1)), "`max_tension` is -1"),
+        (hooks().breakage(Breakage::new(fx!(1), 0)), "`after_count` must be 1 or more"),
+        (hooks().snapback(Snapback::new(fx!(-1), fx!(1))), "`scale` is -1"),
     ];
     bad_hooks.into_iter().for_each(|(def, words)| refused(rig.create_hook_group(def).map(drop), words));
     refused(rig.create_loop_group(loops().range(fx!(-1))).map(drop), "loop_group \"lugs\": `range` is -1");

@@ -16,7 +16,7 @@ fn yard(mass: f64, legs: usize) -> (World, Sling) {
     let mut rig = Rig::earth(30);
     rig.retune(|settings| settings.sleep = true).unwrap();
     rig.add(post([0.0, -1.5, 0.0]).shape(cuboid([5.0, 1.0, 5.0])));
-    let snapback = Snapback { scale: fx!(0.001), max_impulse: fx!(0.05) };
+    let snapback = Snapback::new(fx!(0.001), fx!(0.05));
     let sling = Sling::new(&mut rig, mass, &upright(legs), |def| def.hook(false).snapback(snapback));
     rig.set_pose(sling.crane, vector(DVec3::X * 0.2)).unwrap();
     let (block, ring) = (rig.add(weight(5.0, [20.3, 2.0, 0.0])), rig.add(post([20.0, 2.0, 0.0])));
@@ -26,7 +26,7 @@ fn yard(mass: f64, legs: usize) -> (World, Sling) {
 }
 
 fn advance(world: &mut World, sling: &Sling) -> (Vec<Event>, StateHash) {
-    let breakage = Some(Breakage { max_tension: fx!(30), after_count: 5 });
+    let breakage = Some(Breakage::new(fx!(30), 5));
     match world.tick() {
         10 | 70 => world.hook(sling.hooks, true),
         30 | 90 => world.set_velocity(sling.crane, vec3!(0, 0.3, 0)),

@@ -84,8 +84,8 @@ fn every_key_reaches_its_property() {
         (fx!(3), Some(fx!(4)), fx!(5));
     (props.attach_distance, props.limit_x, props.limit_y) = (fx!(6), Some(fx!(1)), Some(fx!(2)));
     (props.friction, props.pin_radius, props.display_size) = (fx!(7), fx!(8), fx!(13));
-    props.breakage = Some(Breakage { max_tension: fx!(9), after_count: 10 });
-    props.snapback = Some(Snapback { scale: fx!(11), max_impulse: fx!(12) });
+    props.breakage = Some(Breakage::new(fx!(9), 10));
+    props.snapback = Some(Snapback::new(fx!(11), fx!(12)));
     [props.out_of_range_color, props.in_range_color, props.attracting_color] = [[1; 4], [2; 4], [3; 4]];
     [props.attached_color, props.detachable_color] = [[4; 4], [5; 4]];
     assert_eq!(hooks.props(), &props);

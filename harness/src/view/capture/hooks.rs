@@ -61,11 +61,11 @@ fn total_force(pairs: &[HookPair]) -> f64 {
 
 fn add_marker(figure: &mut Figure, marker: Marker, is_range: bool) {
     let color = match marker.state {
-        MarkerState::OutOfRange => 0,
         MarkerState::InRange => 1,
         MarkerState::Attracting => 2,
         MarkerState::Attached => 3,
         MarkerState::Detachable => 4,
+        _ => 0,
     };
     figure.vector(marker.position).number(marker.size).whole(color).whole(is_range.into());
 }
