@@ -241,8 +241,20 @@ impl HookGroupDef {
         breakage(Breakage) => props.breakage;
         /// Sets [`HookGroupProps::snapback`].
         snapback(Snapback) => props.snapback;
+        /// Sets [`HookGroupProps::display`].
+        display(bool) => props.display;
         /// Sets [`HookGroupProps::display_size`].
         display_size(Fx) => props.display_size;
+        /// Sets [`HookGroupProps::out_of_range_color`].
+        out_of_range_color([u8; 4]) => props.out_of_range_color;
+        /// Sets [`HookGroupProps::in_range_color`].
+        in_range_color([u8; 4]) => props.in_range_color;
+        /// Sets [`HookGroupProps::attracting_color`].
+        attracting_color([u8; 4]) => props.attracting_color;
+        /// Sets [`HookGroupProps::attached_color`].
+        attached_color([u8; 4]) => props.attached_color;
+        /// Sets [`HookGroupProps::detachable_color`].
+        detachable_color([u8; 4]) => props.detachable_color;
     }
 }
 
@@ -328,7 +340,17 @@ impl LoopGroupDef {
         range(Fx) => props.range;
         /// Sets [`LoopGroupProps::range_extension`].
         range_extension(Fx) => props.range_extension;
+        /// Sets [`LoopGroupProps::display`].
+        display(bool) => props.display;
         /// Sets [`LoopGroupProps::display_size`].
         display_size(Fx) => props.display_size;
+        /// Sets [`LoopGroupProps::show_range`].
+        show_range(bool) => props.show_range;
+        /// Sets [`LoopGroupProps::out_of_range_color`].
+        out_of_range_color([u8; 4]) => props.out_of_range_color;
+        /// Sets [`LoopGroupProps::in_range_color`].
+        in_range_color([u8; 4]) => props.in_range_color;
+        /// Sets [`LoopGroupProps::attracting_color`].
+        attracting_color([u8; 4]) => props.attracting_color;
     }
 }

@@ -268,5 +268,9 @@ impl RopeDef {
         friction_pull(Fx) => props.friction_pull;
         /// Sets [`RopeProps::shootable`].
         shootable(bool) => props.shootable;
+        /// Sets [`RopeProps::start_winch`].
+        start_winch(Winch) => props.start_winch;
+        /// Sets [`RopeProps::end_winch`].
+        end_winch(Winch) => props.end_winch;
     }
 }

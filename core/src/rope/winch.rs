@@ -9,6 +9,7 @@ use crate::error::{Checked, require, within};
 use crate::limits::{
     MAX_FORCE, MAX_MASS, MAX_ROPE_LENGTH, MAX_SEGMENTS, MAX_WINCH_SPEED, MIN_SEGMENT_LENGTH,
 };
+use crate::macros::setters;
 use crate::state::State;
 use crate::{Fx, RopeId, RopeProps, Wide};
 
@@ -42,6 +43,17 @@ impl Default for Winch {
 }
 
 impl Winch {
+    setters! {
+        /// Sets [`speed`](#structfield.speed).
+        speed(Fx) => speed;
+        /// Sets [`max_force`](#structfield.max_force).
+        max_force(Fx) => max_force;
+        /// Sets [`min_length`](#structfield.min_length).
+        min_length(Fx) => min_length;
+        /// Sets [`max_length`](#structfield.max_length).
+        max_length(Fx) => max_length;
+    }
+
     pub(super) fn check(&self) -> Checked {
         within("speed", self.speed, -MAX_WINCH_SPEED..=MAX_WINCH_SPEED)?;
         within("max_force", self.max_force.unwrap_or_default(), Fx::ZERO..=MAX_FORCE)?;

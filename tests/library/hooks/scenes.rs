@@ -2,8 +2,8 @@
 
 use tautline::scene::Scene;
 use tautline::{
-    AnchoringPoint, Breakage, HookGroupProps, HookState, LoopGroupProps, Place, Pose, Quat, Snapback, World,
-    fx, vec3,
+    AnchoringPoint, Breakage, HookGroupDef, HookGroupProps, HookState, LoopGroupDef, LoopGroupProps, Place,
+    Pose, Quat, Snapback, World, fx, vec3,
 };
 
 use super::happenings;
@@ -100,6 +100,26 @@ fn every_key_reaches_its_property() {
     (props.range, props.range_extension, props.display_size) = (fx!(2), fx!(3), fx!(4));
     [props.out_of_range_color, props.in_range_color, props.attracting_color] = [[1; 4], [2; 4], [3; 4]];
     assert_eq!(world[world.find_loop_group("lugs").unwrap()].props(), &props);
+}
+
+#[test]
+fn each_key_of_the_display_has_its_setter() {
+    let shared = "display = false\nout_of_range_color = [1, 1, 1, 1]\nin_range_color = [2, 2, 2, 2]
+        attracting_color = [3, 3, 3, 3]\npoints = [{ body = 'crate' }]";
+    let mut world = parse(&format!(
+        "[[hook_group]]\n{shared}\nattached_color = [4, 4, 4, 4]\ndetachable_color = [5, 5, 5, 5]
+         [[loop_group]]\n{shared}\nshow_range = true"
+    ))
+    .unwrap()
+    .world();
+    let points = || [AnchoringPoint::on_body(world.find_body("crate").unwrap(), Pose::IDENTITY)];
+    let hooks = HookGroupDef::new(points()).display(false).out_of_range_color([1; 4]).in_range_color([2; 4]);
+    let hooks = hooks.attracting_color([3; 4]).attached_color([4; 4]).detachable_color([5; 4]);
+    let loops = LoopGroupDef::new(points()).display(false).out_of_range_color([1; 4]).in_range_color([2; 4]);
+    let loops = loops.attracting_color([3; 4]).show_range(true);
+    let (hooks, loops) = (world.create_hook_group(hooks).unwrap(), world.create_loop_group(loops).unwrap());
+    assert_eq!(world[hooks].props(), world.hook_groups().next().unwrap().1.props());
+    assert_eq!(world[loops].props(), world.loop_groups().next().unwrap().1.props());
 }
 
 #[test]

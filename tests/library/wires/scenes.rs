@@ -1,5 +1,5 @@
 use tautline::scene::Scene;
-use tautline::{AttachmentDef, Place, RopeDef, RopeEnd, Shot, Slide, Vec3, World, fx, limits, vec3};
+use tautline::{AttachmentDef, Place, RopeDef, RopeEnd, Shot, Slide, Vec3, Winch, World, fx, limits, vec3};
 
 const LINE: &str = "[[rope]]\nname = 'line'\npoints = [[0, 0, 0], [4, 0, 0]]\n";
 
@@ -32,13 +32,11 @@ fn every_key_and_command_does_what_its_call_does() {
         .categories(2)
         .mask(3);
     let def = def.ignore_attached(false).push_bodies(false).subdivide(false).max_subdivisions(4);
-    let rope =
-        world.create_rope(def.contact_hardness(fx!(7)).friction(fx!(0.25)).friction_pull(fx!(2))).unwrap();
-    let retuned = world.retune_rope(rope, |props| {
-        let winch = props.winch_mut(RopeEnd::End);
-        (winch.max_force, winch.min_length, winch.max_length) = (Some(fx!(2)), fx!(3), fx!(9));
-    });
-    retuned.and(world.winch(rope, RopeEnd::End, fx!(-2))).unwrap();
+    let def = def.contact_hardness(fx!(7)).friction(fx!(0.25)).friction_pull(fx!(2));
+    let winch = Winch::default().speed(fx!(1)).max_force(fx!(2)).min_length(fx!(3)).max_length(fx!(9));
+    let rope = world.create_rope(def.end_winch(winch)).unwrap();
+    assert_eq!(world[rope].props(), scene.world()[rope].props());
+    world.winch(rope, RopeEnd::End, fx!(-2)).unwrap();
     let grip = AttachmentDef::new(rope, Place::At(fx!(0.3))).slide(Slide::driven(fx!(-1), limits::MAX_FORCE));
     world.create_attachment(grip).unwrap();
     let tail = world.cut(rope, Place::At(fx!(1.5)), "tail").unwrap();
