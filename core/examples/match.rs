@@ -58,7 +58,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             let _where_to_draw = peer.eased_pose(load);
         }
     }
-    assert_eq!(peers[0].confirmed_world().hash(), peers[1].confirmed_world().hash());
+    assert_eq!(peers[0].confirmed_snapshot().hash(), peers[1].confirmed_snapshot().hash());
     println!("pulls: {:?}, {:?}", peers[0].confirmed_game().pulls, peers[0].statistics());
     Ok(())
 }

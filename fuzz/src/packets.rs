@@ -102,14 +102,14 @@ pub fn run(bytes: &[u8]) -> bool {
             script.0.borrow_mut().push((usize::from(*head) % ADDRESSES, seal(packet)));
         }
         if head & ENDS_FRAME != 0 {
-            let confirmed = peer.confirmed_world().tick();
+            let confirmed = peer.confirmed_snapshot().tick();
             advance(&mut peer);
             let jumped =
                 peer.notices().iter().any(|notice| matches!(notice, tautline::net::Notice::Restored { .. }));
-            assert!(jumped || peer.confirmed_world().tick() >= confirmed, "a confirmed tick was taken back");
+            assert!(jumped || peer.confirmed_snapshot().tick() >= confirmed, "a confirmed tick was taken back");
         }
     }
-    peer.stage() != Stage::Closed && peer.confirmed_world().tick() > 0
+    peer.stage() != Stage::Closed && peer.confirmed_snapshot().tick() > 0
 }
 
 /// Notes what a socket receives, in the form of an input.

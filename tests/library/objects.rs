@@ -89,10 +89,10 @@ fn a_place_is_a_length_of_unstretched_rope() {
         (Place::End, fx!(8), vec3!(3, 1, 0)),
     ];
     for (place, distance, position) in places {
-        assert_eq!((rope.distance_to(place), rope.position_at(place)), (Some(distance), Some(position)));
+        assert_eq!((rope.distance_along(place), rope.position_at(place)), (Some(distance), Some(position)));
     }
     for off in [Place::At(fx!(8.1)), Place::At(-Fx::EPSILON), Place::Point(3), Place::Particle(9)] {
-        assert_eq!((rope.distance_to(off), rope.tension_at(off)), (None, None));
+        assert_eq!((rope.distance_along(off), rope.tension_at(off)), (None, None));
         assert_eq!((rope.position_at(off), rope.velocity_at(off)), (None, None));
     }
 }

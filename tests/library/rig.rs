@@ -215,7 +215,7 @@ impl Rig {
         let mut masses: Vec<_> = self.dynamic_bodies().map(body).collect();
         for (_, rope) in self.ropes() {
             let (last, density) = (rope.segments(), rope.props().mass.to_f64() / rope.rest_length().to_f64());
-            let along = |index: u32| rope.distance_to(Place::Particle(index.min(last))).unwrap().to_f64();
+            let along = |index: u32| rope.distance_along(Place::Particle(index.min(last))).unwrap().to_f64();
             for index in 0..=last {
                 let (place, share) =
                     (Place::Particle(index), (along(index + 1) - along(index.saturating_sub(1))) / 2.0);

@@ -40,8 +40,9 @@ impl State {
                 continue;
             };
             if on == rope {
-                let [a, b] = between
-                    .map(|place| self.ropes[rope].distance_to(place).unwrap_or(self.ropes[rope].rest_length));
+                let [a, b] = between.map(|place| {
+                    self.ropes[rope].distance_along(place).unwrap_or(self.ropes[rope].rest_length)
+                });
                 let [(piece, from), (other, to)] = [a.min(b), a.max(b)].map(&moved);
                 let to = if other == piece { Place::At(to) } else { Place::End };
                 self.controls[id].subject = Subject::Rope(piece, [Place::At(from), to]);

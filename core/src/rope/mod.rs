@@ -163,7 +163,7 @@ impl Rope {
 
     /// The tension at a place, in newtons, averaged over the last tick. `None` if it is off the rope.
     pub fn tension_at(&self, place: Place) -> Option<Fx> {
-        let (segment, share) = self.locate(self.distance_to(place)?);
+        let (segment, share) = self.locate(self.distance_along(place)?);
         Some(match (segment, share) {
             (0, share) if share == Fx::ZERO => self.end_tensions[0],
             (_, share) if share == Fx::ONE => self.end_tensions[1],
@@ -173,16 +173,16 @@ impl Rope {
 
     /// Where a place is in the world, between particles too. `None` if it is off the rope.
     pub fn position_at(&self, place: Place) -> Option<Vec3> {
-        Some(self.vertex_at(self.distance_to(place)?).position)
+        Some(self.vertex_at(self.distance_along(place)?).position)
     }
 
     /// The velocity of a place, in m/s. `None` if it is off the rope.
     pub fn velocity_at(&self, place: Place) -> Option<Vec3> {
-        Some(self.vertex_at(self.distance_to(place)?).velocity)
+        Some(self.vertex_at(self.distance_along(place)?).velocity)
     }
 
     /// How many metres of rope lie before a place. `None` if it is off the rope.
-    pub fn distance_to(&self, place: Place) -> Option<Fx> {
+    pub fn distance_along(&self, place: Place) -> Option<Fx> {
         self.along("place", place).ok()
     }
 

@@ -139,7 +139,7 @@ impl Session {
         match &self.runner {
             Runner::Offline(driver) => (driver.world().tick(), driver.world().hash()),
             Runner::Online(online) => {
-                (online.peer.confirmed_world().tick(), online.peer.confirmed_world().hash())
+                (online.peer.confirmed_snapshot().tick(), online.peer.confirmed_snapshot().hash())
             }
         }
     }
@@ -159,7 +159,7 @@ impl Session {
     /// The match goes on without that player, who can start again and take the seat back.
     pub fn has_left(&self, side: Side) -> bool {
         self.online().is_some_and(|Online { peer, .. }| {
-            peer.confirmed_world().tick() > 0 && peer.players().all(|seat| seat != side.seat())
+            peer.confirmed_snapshot().tick() > 0 && peer.players().all(|seat| seat != side.seat())
         })
     }
 

@@ -152,7 +152,7 @@ impl<'a> Venue<'a> {
     ) -> Result<Summary, Failure> {
         let mut outcome = self.report(peers).and(outcome);
         if let Some(output) = &self.record {
-            if outcome.is_ok() || peers[0].confirmed_world().tick() > 0 {
+            if outcome.is_ok() || peers[0].confirmed_snapshot().tick() > 0 {
                 outcome = outcome.and(peers[0].finish_recording().map_err(|error| output.failure(&error)));
             }
             outcome.and_then(|()| output.commit()).map_err(|failure| output.with_remains(failure))?;
@@ -160,7 +160,7 @@ impl<'a> Venue<'a> {
             outcome?;
         }
         let (world, crew, counts) =
-            (peers[0].confirmed_world(), peers[0].confirmed_game(), peers[0].statistics());
+            (peers[0].confirmed_snapshot(), peers[0].confirmed_game(), peers[0].statistics());
         let counts = [
             ("inputs", crew.deeds.iter().sum()),
             ("upset_ticks", crew.upsets),

@@ -78,7 +78,7 @@ fn play(
             venue.advance(peer, seat, frame)?;
             venue.recording_failure(peer).map_or(Ok(()), Err)?;
         }
-        let tick = peers[0].confirmed_world().tick();
+        let tick = peers[0].confirmed_snapshot().tick();
         stalled = if tick > reached { Duration::ZERO } else { stalled + frame };
         if stalled > LONGEST_STALL {
             let cause =

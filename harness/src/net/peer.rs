@@ -111,7 +111,7 @@ fn run(
                 format!("no match after {} ms: {cause}", arguments.wait_ms),
             ));
         }
-        progress.reach(peer.confirmed_world().tick());
+        progress.reach(peer.confirmed_snapshot().tick());
     }
     outcome
 }

@@ -53,7 +53,7 @@ impl Peer {
     }
 
     pub fn tick(&self) -> u64 {
-        self.game.confirmed_world().tick()
+        self.game.confirmed_snapshot().tick()
     }
 
     #[track_caller]
@@ -73,7 +73,7 @@ impl Peer {
             rollback::verify(&mut replay, game, collect).unwrap().score,
             self.game.confirmed_game().score
         );
-        assert_eq!(replay.world().hash(), self.game.confirmed_world().hash());
+        assert_eq!(replay.world().hash(), self.game.confirmed_snapshot().hash());
         assert_eq!(events, self.confirmed);
     }
 }
@@ -135,7 +135,7 @@ impl Table {
                 self.errors.insert(address, error);
             }
             if let Some(history) = &mut self.history {
-                let hash = peer.game.confirmed_world().hash();
+                let hash = peer.game.confirmed_snapshot().hash();
                 assert_eq!(
                     *history.entry(peer.tick()).or_insert(hash),
                     hash,
@@ -173,7 +173,7 @@ impl Table {
     pub fn finish(&mut self) -> StateHash {
         self.run_out();
         assert!(self.errors.is_empty(), "{:?}", self.errors);
-        let hash = self.peers.values().next().unwrap().game.confirmed_world().hash();
+        let hash = self.peers.values().next().unwrap().game.confirmed_snapshot().hash();
         for (address, peer) in &self.peers {
             assert!(peer.game.desync().is_none() && peer.predicted.is_empty(), "peer {address}");
             assert_eq!(

@@ -34,7 +34,7 @@ fn a_driven_grip_climbs_at_its_speed_and_stops_at_the_top() {
         let (body, rope, grip) = climber(&mut rig, Slide::driven(fixed(-speed), fixed(5_000.0)));
         rig.run(2.0);
         check.close("velocity", rig.velocity(body), [0.0, speed, 0.0], 0.001);
-        let place = rig[rope].distance_to(rig[grip].places().next().unwrap()).unwrap();
+        let place = rig[rope].distance_along(rig[grip].places().next().unwrap()).unwrap();
         check.near("its place", place.to_f64(), -rig.position(body).y, 0.001);
         check.at_most("highest", greatest(rig.watch(3.0, |rig| rig.position(body).y)), -0.019);
         check.close("where it stops", rig.position(body), [0.0, -0.02, 0.0], 0.001);

@@ -84,7 +84,12 @@ fn what_sits_on_a_rope_keeps_its_place_in_the_material() {
         rig.run(2.0);
         check.near("the bob's height over the load", rig.position(bob).y - rig.position(load).y, 2.0, 0.001);
         let place = rig[tie].places().next().unwrap();
-        check.near("its place", rig[link.rope].distance_to(place).unwrap().to_f64(), 3.0 + 2.0 * speed, 1e-6);
+        check.near(
+            "its place",
+            rig[link.rope].distance_along(place).unwrap().to_f64(),
+            3.0 + 2.0 * speed,
+            1e-6,
+        );
     });
 }
 

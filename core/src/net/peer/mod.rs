@@ -170,7 +170,7 @@ impl<G: Game, A: Address> Match<G, A> {
     }
 
     /// The world at the last tick that every player has run on true inputs, with the same result.
-    pub fn confirmed_world(&self) -> &Snapshot {
+    pub fn confirmed_snapshot(&self) -> &Snapshot {
         &self.timeline.confirmed().world
     }
 
