@@ -146,7 +146,7 @@ pub const MAX_RECORD_BYTES: u32 = MAX_SNAPSHOT_BYTES;
 /// The most ticks that a sync test rolls back. ggrs keeps only 128 inputs for each player.
 pub const MAX_CHECK_DISTANCE: u32 = 120;
 /// The most players in a sync test.
-pub const MAX_SYNC_TEST_PLAYERS: u32 = 256;
+pub const MAX_SYNC_TEST_PLAYERS: usize = 256;
 /// The most players in a match.
 pub const MAX_PLAYERS: usize = 4;
 /// The most spectators that one player serves.

@@ -47,6 +47,12 @@ impl PartialEq<RopeId> for ParticleSet {
     }
 }
 
+impl PartialEq<ActorId> for ParticleSet {
+    fn eq(&self, actor: &ActorId) -> bool {
+        *self == Self::Actor(*actor)
+    }
+}
+
 impl From<ParticleSet> for Member {
     #[inline]
     fn from(set: ParticleSet) -> Self {

@@ -40,7 +40,7 @@ pub struct SyncTest {
     /// How many ticks each rollback undoes, from 1 to [`MAX_CHECK_DISTANCE`]. The default is 8.
     pub check_distance: u32,
     /// How many players there are, from 1 to [`MAX_SYNC_TEST_PLAYERS`]. The default is 1.
-    pub players: u32,
+    pub players: usize,
 }
 
 impl SyncTest {
@@ -53,7 +53,7 @@ impl SyncTest {
         /// Sets [`check_distance`](#structfield.check_distance).
         check_distance(u32) => check_distance;
         /// Sets [`players`](#structfield.players).
-        players(u32) => players;
+        players(usize) => players;
     }
 
     /// Runs the test, and gives the world and the game at its end. `input` is asked once for each
@@ -89,7 +89,7 @@ impl SyncTest {
         within("the number of ticks", self.ticks, 0, Frame::MAX as u64 - 1)?;
         within("the check distance", self.check_distance, 1, MAX_CHECK_DISTANCE)?;
         within("the number of players", self.players, 1, MAX_SYNC_TEST_PLAYERS)?;
-        let (distance, players) = (self.check_distance as usize, self.players as usize);
+        let (distance, players) = (self.check_distance as usize, self.players);
         let mut session = SessionBuilder::<Config<G>>::new()
             .with_num_players(players)?
             .with_check_distance(distance)

@@ -219,7 +219,7 @@ impl<G: Game, A: Address> Match<G, A> {
     ///
     /// # Errors
     /// It is being recorded already.
-    pub fn record(&mut self, out: impl Write + 'static, options: Options) -> Result<(), Error> {
+    pub fn record(&mut self, out: impl Write + Send + 'static, options: Options) -> Result<(), Error> {
         if self.chronicle.is_recording() {
             return Err(Error::invalid("the match is being recorded already"));
         }
