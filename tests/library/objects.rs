@@ -33,6 +33,13 @@ fn names_and_tags_stay_with_their_objects() {
 }
 
 #[test]
+fn an_empty_name_does_not_find_what_has_no_name() {
+    let mut world = World::default();
+    world.create_body(BodyDef::dynamic()).unwrap();
+    assert_eq!(world.find_body(""), None);
+}
+
+#[test]
 fn a_stale_id_never_names_what_took_its_slot() {
     let mut rig = Rig::earth(60);
     let (body, old) = rig.hang(1.0, [0.0, -1.0, 0.0], 4);

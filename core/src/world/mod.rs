@@ -157,8 +157,10 @@ macro_rules! readers {
             }
 
             #[doc = concat!("The first ", stringify!($one), " with this name. It searches them all, so keep the id.")]
+            /// An empty name finds none.
             pub fn $find(&self, name: &str) -> Option<$id> {
-                self.$all().find(|(_, object)| object.props().name.as_str() == name).map(|(id, _)| id)
+                let mut named = self.$all().filter(|(_, object)| !object.props().name.is_empty());
+                named.find(|(_, object)| object.props().name.as_str() == name).map(|(id, _)| id)
             }
         }
 
