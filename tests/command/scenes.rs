@@ -55,6 +55,13 @@ fn encodings_and_line_ends_give_one_hash() {
 }
 
 #[test]
+fn a_replay_in_place_of_a_scene_is_called_one() {
+    let sandbox = Sandbox::new();
+    sandbox.succeeds("run scene.toml --ticks 1 --record a.replay");
+    sandbox.fails("run a.replay", 2, "a.replay: is a replay, not a scene");
+}
+
+#[test]
 fn other_encodings_and_empty_or_huge_files_are_refused() {
     let sandbox = Sandbox::new();
     for (bytes, place) in [(&b"\n# Kr\xe4ne"[..], "2:5"), (b"[\0w\0", "1:1"), (b"\xff\xfe#\0a", "1:2")] {

@@ -249,7 +249,13 @@ fn a_slip_is_told_the_nearest_valid_word() {
     refused(slip("kinematic", "kinematc"), 1, "kind", "kinematc", "kinematic");
     refused(slip("points", "pionts"), 2, "pionts", "`points` is missing", "points");
     refused(slip("target = \"load\"", "target = \"lode\""), 3, "target", "lode", "load");
-    refused(slip("actor = \"line\"", "actor = \"load\""), 3, "actor", "not the body", "");
+    refused(
+        slip("actor = \"line\"", "actor = \"load\""),
+        3,
+        "actor",
+        "a rope, rod, cloth or soft_body, not the body",
+        "",
+    );
     refused(slip("\"hook\"", "\"cart\""), 3, "name", "the body on line 1", "");
     refused(slip("\"end\"", "{ pont = 1 }"), 3, "pont", "unknown key", "point");
     refused(with_commands(&["tick = 1, do = 'impluse'"]), 4, "do", "impluse", "impulse");

@@ -88,6 +88,7 @@ fn rod(table: &mut Table<'_>) -> Read<ActorDef> {
 
 fn cloth(table: &mut Table<'_>) -> Read<ActorDef> {
     if let Some(triangles) = table.value("triangles") {
+        table.refuse_beside("triangles", &["corner", "u", "v", "resolution"])?;
         return Ok(ActorDef::cloth_mesh(
             table.required("points")?,
             elements(triangles, "three indices [i, j, k]")?,
@@ -104,6 +105,7 @@ fn cloth(table: &mut Table<'_>) -> Read<ActorDef> {
 
 fn soft_body(table: &mut Table<'_>) -> Read<ActorDef> {
     if let Some(tetrahedra) = table.value("tetrahedra") {
+        table.refuse_beside("tetrahedra", &["position", "rotation", "half_extents", "resolution"])?;
         return Ok(ActorDef::soft_mesh(
             table.required("points")?,
             elements(tetrahedra, "four indices [i, j, k, l]")?,

@@ -49,7 +49,10 @@ impl Names {
         if let Some(kind) = found.filter(|kind| kinds.contains(kind)) {
             return Ok(Reference { name: name.into(), kind, key: value.key });
         }
-        let wanted = kinds.iter().map(|kind| kind.word()).collect::<Vec<_>>().join(" or ");
+        let mut wanted = kinds.iter().map(|kind| kind.word()).collect::<Vec<_>>().join(", ");
+        if let Some(last) = wanted.rfind(", ") {
+            wanted.replace_range(last..=last, " or");
+        }
         let shown = excerpt(name);
         if let Some(kind) = found {
             return Err(value.mistake(format!("must name a {wanted}, not the {} \"{shown}\"", kind.word())));

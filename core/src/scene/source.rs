@@ -13,6 +13,10 @@ use toml::de::{DeTable, DeValue};
 use super::error::{Mistake, SceneError};
 use crate::limits::MAX_SCENE_BYTES;
 
+/// How the files start that are likely to be given in place of a scene.
+const OTHER_FILES: [(&str, &str); 3] =
+    [("TAUTPLAY", "a replay"), ("TAUTSNAP", "a snapshot"), ("TAUTDSYN", "a desync report")];
+
 pub(super) struct Source {
     pub file: Option<PathBuf>,
     text: String,
@@ -30,6 +34,9 @@ impl Source {
         File::open(path)
             .and_then(|file| file.take(u64::from(MAX_SCENE_BYTES) + 1).read_to_end(&mut bytes))
             .map_err(|error| refusal(Some(path), "", Mistake::new(None, format!("cannot be read: {error}"))))?;
+        if let Some((_, what)) = OTHER_FILES.iter().find(|(start, _)| bytes.starts_with(start.as_bytes())) {
+            return Err(refusal(Some(path), "", Mistake::new(None, format!("is {what}, not a scene"))));
+        }
         check_size(Some(path), bytes.len())?;
         let text = decode(bytes).map_err(|sound| {
             let advice = "this is not UTF-8 text, nor UTF-16 with a byte order mark; save a scene as UTF-8";

@@ -70,6 +70,14 @@ impl<'a> Table<'a> {
         }
     }
 
+    /// Refuses any of `keys`, which `given` rules out.
+    pub fn refuse_beside(&self, given: &str, keys: &[&'static str]) -> Read {
+        let found = keys
+            .iter()
+            .find_map(|&key| Some(Value { key, raw: self.entries.get(key)?, models: self.models }));
+        found.map_or(Ok(()), |value| Err(value.mistake(format!("cannot be given with `{given}`"))))
+    }
+
     /// Refuses the first key that was never asked for.
     pub fn finish(&self) -> Read {
         let Some((at, key)) = self.unasked().min() else { return Ok(()) };

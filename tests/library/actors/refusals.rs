@@ -167,6 +167,11 @@ fn a_scene_names_the_line_and_the_key_of_a_bad_mesh() {
     let cases = [
         ("[[cloth]]\npoints = [[0, 0, 0], [1, 0, 0], [0, 0, 1]]\ntriangles = [[0, 1, 3]]", "triangle 0"),
         ("[[cloth]]\npoints = [[0, 0, 0]]", "needs `triangles`"),
+        ("[[cloth]]\ntriangles = []\nresolution = [3, 3]", "`resolution` cannot be given with `triangles`"),
+        (
+            "[[soft_body]]\ntetrahedra = []\nposition = [0, 1, 0]",
+            "`position` cannot be given with `tetrahedra`",
+        ),
         ("[[soft_body]]\nhalf_extents = [1, 1, 1]\nbend_stiffness = 1", "unknown key `bend_stiffness`"),
     ];
     for (text, wanted) in cases {
