@@ -133,6 +133,7 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/actors.md")]
 #[doc = include_str!("../../docs/hooks.md")]
+#[doc = include_str!("../../docs/joints.md")]
 #[doc = include_str!("../../docs/winches.md")]
 #[doc = include_str!("../../docs/wrapping.md")]
 struct Manual;

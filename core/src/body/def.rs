@@ -50,9 +50,9 @@ pub struct BodyProps {
     pub angular_damping: Fx,
     /// How much of the world's gravity it feels. The default is 1.
     pub gravity_scale: Fx,
-    /// The world axes, as `[x, y, z]`, along which it cannot move.
+    /// The world axes, as `[x, y, z]`, along which it cannot move while it is dynamic.
     pub lock_translation: [bool; 3],
-    /// The world axes, as `[x, y, z]`, about which it cannot turn.
+    /// The world axes, as `[x, y, z]`, about which it cannot turn while it is dynamic.
     pub lock_rotation: [bool; 3],
     /// Two bodies' frictions combine as their geometric mean. The default is 0.5.
     pub friction: Fx,

@@ -14,7 +14,7 @@ use crate::{StateHash, World, codec};
 ///
 /// The state rolls back through [`Clone::clone_from`], and is hashed and recorded through
 /// [`Serialize`]. Keep what never changes, such as a scene, in an `Arc` marked `#[serde(skip)]`.
-/// Both methods run again after a rollback, so they must depend on nothing but `self` and their
+/// Its methods run again after a rollback, so they must depend on nothing but `self` and their
 /// arguments.
 pub trait Game: Clone + Serialize {
     /// What one player does in one tick. Every value must serialise to the same size, so it can
