@@ -106,7 +106,10 @@ pub fn run(bytes: &[u8]) -> bool {
             advance(&mut peer);
             let jumped =
                 peer.notices().iter().any(|notice| matches!(notice, tautline::net::Notice::Restored { .. }));
-            assert!(jumped || peer.confirmed_snapshot().tick() >= confirmed, "a confirmed tick was taken back");
+            assert!(
+                jumped || peer.confirmed_snapshot().tick() >= confirmed,
+                "a confirmed tick was taken back"
+            );
         }
     }
     peer.stage() != Stage::Closed && peer.confirmed_snapshot().tick() > 0
