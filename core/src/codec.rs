@@ -9,7 +9,7 @@ use bincode::config::{self, Config};
 use bincode::enc::write::Writer;
 use bincode::error::{DecodeError, EncodeError};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
+use xxhash_rust::xxh3::xxh3_128;
 
 use crate::limits::MAX_SNAPSHOT_BYTES;
 
@@ -65,74 +65,9 @@ pub(crate) fn decode<'a, T: Deserialize<'a>>(mut bytes: &'a [u8]) -> Result<T, S
     if bytes.is_empty() { Ok(value) } else { Err(format!("{} bytes follow the end", bytes.len())) }
 }
 
-/// Hashes values' bytes without allocating. The result is the [`checksum`] of those bytes.
-pub(crate) struct Digest {
-    pending: [u8; Self::BUFFER],
-    used: usize,
-    /// Most pages fit the buffer, and hashing them in one call is faster.
-    stream: Option<Xxh3Default>,
-}
-
-impl Digest {
-    const BUFFER: usize = 4096;
-
-    pub fn new() -> Self {
-        Self { pending: [0; Self::BUFFER], used: 0, stream: None }
-    }
-
-    pub fn add<T: Serialize + ?Sized>(&mut self, value: &T) {
-        let outcome = bincode::serde::encode_into_writer(value, &mut *self, format());
-        debug_assert!(outcome.is_ok(), "{outcome:?}");
-    }
-
-    /// The hash of all that was added. The digest is then empty again.
-    pub fn finish(&mut self) -> u128 {
-        let pending = &self.pending[..core::mem::take(&mut self.used)];
-        let Some(stream) = &mut self.stream else {
-            return checksum(pending);
-        };
-        stream.update(pending);
-        let hash = stream.digest128();
-        self.stream = None;
-        hash
-    }
-
-    #[cold]
-    fn spill(&mut self, more: &[u8]) {
-        let stream = self.stream.get_or_insert_with(Xxh3Default::new);
-        stream.update(&self.pending[..core::mem::take(&mut self.used)]);
-        stream.update(more);
-    }
-}
-
-impl Writer for Digest {
-    #[inline(always)]
-    fn write(&mut self, bytes: &[u8]) -> Result<(), EncodeError> {
-        match self.pending.get_mut(self.used..self.used + bytes.len()) {
-            Some(room) => {
-                room.copy_from_slice(bytes);
-                self.used += bytes.len();
-            }
-            None => self.spill(bytes),
-        }
-        Ok(())
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_digest_is_the_checksum_of_the_encoding_at_any_length() {
-        let mut digest = Digest::new();
-        for count in [0, 1, 510, 511, 512, 5000, 3] {
-            let (values, mut bytes) = ((0..count).collect::<Vec<u64>>(), Vec::new());
-            encode(&values, &mut bytes);
-            digest.add(&values);
-            assert_eq!(digest.finish(), checksum(&bytes), "{count} values");
-        }
-    }
 
     #[test]
     fn integers_are_little_endian_and_of_fixed_width() {

@@ -6,8 +6,9 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use crate::codec::{self, Digest};
+use crate::codec;
 use crate::diff::Item;
+use crate::digest::Digest;
 use crate::state::State;
 use crate::store::{Page, Part};
 use crate::tree::Tree;
@@ -24,6 +25,18 @@ pub(crate) struct ContactCache {
     pub rounds: u8,
     /// That substep was one of so many in a second.
     pub rate: u16,
+    pub memory: Memory,
+}
+
+/// The points of a contact in a pile, which save finding them again. `solver/recall.rs` has their units.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Memory {
+    /// How much further its bodies may move.
+    pub leeway: i32,
+    pub count: u8,
+    /// From the contact's point.
+    pub offsets: [[i32; 3]; 4],
+    pub gaps: [i32; 4],
 }
 
 /// A patch on which two bodies touch. A pair can have several, each with its own normal.

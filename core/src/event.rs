@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::codec::Digest;
+use crate::digest::Digest;
 use crate::{AnchorId, AttachmentId, BodyId, ControlId, HookGroupId, JointId, LoopGroupId, Name, RopeId};
 
 /// What happened, and to which object.

@@ -6,8 +6,8 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use crate::codec::Digest;
 use crate::diff::Item;
+use crate::digest::Digest;
 use crate::id::{Id, Key};
 use crate::store::{Part, Store, Stored};
 use crate::{BodyId, Error};

@@ -59,6 +59,7 @@ mod command;
 mod contact;
 mod control;
 pub mod diff;
+mod digest;
 #[cfg(feature = "draw")]
 pub mod draw;
 mod error;

@@ -6,8 +6,8 @@ use core::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::codec::Digest;
 use crate::contact::Ledger;
+use crate::digest::Digest;
 use crate::indexed::Indexed;
 use crate::limits::MAX_PARTICLES;
 use crate::macros::reusing_clone;

@@ -13,8 +13,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
-use crate::codec::{self, Digest};
+use crate::codec;
 use crate::diff::Item;
+use crate::digest::Digest;
 use crate::id::{Id, Key};
 use crate::macros::reusing_clone;
 use crate::tree::Tree;

@@ -246,6 +246,13 @@ pub const BURDEN_PER_ROUND: u32 = 3;
 pub const RELEASE_SPEED: Fx = fx!(0.05);
 /// A lone point resists twisting as a patch of this share of the smaller body's reach would.
 pub const LEAST_PATCH: Fx = fx!(0.03);
+/// A body of a pile that spins slower than this about each axis is turned once for the whole tick, in rad/s.
+pub const GENTLE_SPIN: Fx = fx!(0.06);
+/// A pile keeps a manifold until its bodies have moved this far, in metres, or a thousandth of the smaller one's
+/// reach. It does so for at most so many ticks, and only below the speed, in m/s.
+pub const MANIFOLD_LEEWAY: Fx = fx!(0.0005);
+pub const MANIFOLD_TICKS: u32 = 128;
+pub const RECALL_SPEED: Fx = fx!(0.05);
 /// The most times that contacts have a rig solved again in a substep.
 pub const MAX_RIG_ROUNDS: u32 = 16;
 /// The most rounds that a contact gets in a substep.

@@ -45,8 +45,9 @@ pub struct Body {
     /// Follows from `props` and `pose`. It is empty if the body touches nothing.
     #[serde(skip, default = "no_bounds")]
     pub(crate) bounds: Aabb,
+    /// Its cache: whether it is as a pile left it, so that what its contacts remember still holds.
     #[serde(skip)]
-    cache: (),
+    pub(crate) is_piled: bool,
 }
 
 fn no_bounds() -> Aabb {
@@ -136,7 +137,7 @@ impl Body {
             rest: Rest::STIRRED,
             reach: Fx::ZERO,
             bounds: Aabb::EMPTY,
-            cache: (),
+            is_piled: false,
         };
         body.measure();
         body.set_velocities(Some(def.velocity), Some(def.angular_velocity))?;
@@ -165,7 +166,7 @@ impl Body {
 
     /// Sets the pose, and the bounds that follow from it.
     pub(crate) fn place(&mut self, pose: Pose) {
-        self.pose = pose;
+        (self.pose, self.is_piled) = (pose, false);
         self.bounds = self.collider().map_or(Aabb::EMPTY, |shape| shape.aabb(&pose));
     }
 
@@ -284,16 +285,16 @@ pub(crate) fn checked_pose(pose: Pose) -> Checked<Pose> {
 
 impl Stored for Body {
     type Id = BodyId;
-    type Cache = ();
+    type Cache = bool;
     const PLURAL: &'static str = "bodies";
     const MOST: u32 = MAX_BODIES;
     const PAGE: usize = 16;
 
-    fn cache(&self) -> &() {
-        &self.cache
+    fn cache(&self) -> &bool {
+        &self.is_piled
     }
 
-    fn cache_mut(&mut self) -> &mut () {
-        &mut self.cache
+    fn cache_mut(&mut self) -> &mut bool {
+        &mut self.is_piled
     }
 }

@@ -41,6 +41,12 @@ impl Aabb {
         in_order(self.min, other.max) & in_order(other.min, self.max)
     }
 
+    /// Whether all of another box is in it.
+    #[inline]
+    pub fn holds(&self, other: &Self) -> bool {
+        self.union(other) == *self
+    }
+
     #[inline]
     #[must_use]
     pub fn union(&self, other: &Self) -> Self {

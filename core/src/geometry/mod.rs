@@ -22,7 +22,7 @@ mod tests;
 
 pub(crate) use aabb::{Aabb, Sweep};
 pub(crate) use bvh::Bvh;
-pub(crate) use contact::{Manifold, collide};
+pub(crate) use contact::{Manifold, ManifoldPoint, collide};
 pub(crate) use mass::MassShape;
 pub(crate) use probe::{Meeting, Piece, Surface, nearest_along, nearest_between};
 pub(crate) use query::{Closest, cast_ray, cast_shape, closest, project_point};

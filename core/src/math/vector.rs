@@ -1,12 +1,13 @@
 //! The vector type.
 
-use serde::{Deserialize, Serialize};
+use serde::ser::SerializeStruct;
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::operators::{additive, binary};
 use super::{Fx, Wide, raw};
 
 /// A vector of three [`Fx`]. Dot and cross products round once, from exact 128-bit sums.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Deserialize)]
 pub struct Vec3 {
     /// To the right.
     pub x: Fx,
@@ -210,6 +211,18 @@ impl From<[Fx; 3]> for Vec3 {
     #[inline(always)]
     fn from([x, y, z]: [Fx; 3]) -> Self {
         Self::new(x, y, z)
+    }
+}
+
+/// As a derive would write it, but inlined: most of what is hashed is vectors.
+impl Serialize for Vec3 {
+    #[inline(always)]
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_struct("Vec3", 3)?;
+        fields.serialize_field("x", &self.x)?;
+        fields.serialize_field("y", &self.y)?;
+        fields.serialize_field("z", &self.z)?;
+        fields.end()
     }
 }
 

@@ -7,7 +7,8 @@ use alloc::vec::Vec;
 
 use super::nearness::Nearness;
 use super::pairs::{Moving, Pairs};
-use crate::contact::ContactCache;
+use super::recall::is_settled;
+use crate::contact::{ContactCache, Memory};
 use crate::geometry::{Manifold, Workspace, cast_shape, collide};
 use crate::math::Fine;
 use crate::sleep::{Bond, Member, Rest};
@@ -95,7 +96,15 @@ impl Collisions {
         let mut old = &state.contacts[..];
         for index in 0..self.pairs.list.len() {
             let pair = self.pairs.list[index];
-            self.find_for(pair, pair.map(moving), take_pair(&mut old, pair), false);
+            let (before, first) = (take_pair(&mut old, pair), &state.bodies[pair[0]]);
+            let is_remembered =
+                !before.is_empty() && before.iter().all(|contact| contact.is_remembered(first));
+            if is_remembered && is_settled(first) && is_settled(&state.bodies[pair[1]]) {
+                let is_touching = before.iter().any(|contact| contact.is_touching);
+                self.found.extend(before.iter().map(|contact| contact.recalled(first, is_touching)));
+            } else {
+                self.find_for(pair, [moving(pair[0]), moving(pair[1])], before, false);
+            }
         }
     }
 
@@ -134,11 +143,14 @@ impl Collisions {
 
     fn find_for(&mut self, pair: [BodyId; 2], [a, b]: [Moving; 2], before: &[Contact], keeps_force: bool) {
         let is_sensor = a.body.props.sensor || b.body.props.sensor;
-        let lead = self.find_manifolds([&a, &b], is_sensor);
+        let (lead, is_swept) = self.find_manifolds([&a, &b], is_sensor);
         self.taken.clear();
         self.taken.resize(before.len(), false);
         for manifold in &self.manifolds {
-            let (cache, force) = inherit(manifold, a.pose.position, before, &mut self.taken);
+            let (mut cache, force) = inherit(manifold, a.pose.position, before, &mut self.taken);
+            if !is_swept && !is_sensor {
+                cache.memory = Memory::fresh([a.body, b.body]);
+            }
             let contact = Contact {
                 bodies: pair,
                 is_sensor,
@@ -153,11 +165,11 @@ impl Collisions {
         }
     }
 
-    /// Fills `manifolds`, and gives how far the first body was moved to find them.
-    fn find_manifolds(&mut self, [a, b]: [&Moving; 2], is_sensor: bool) -> Vec3 {
+    /// Fills `manifolds`, and gives how far the first body was moved to find them, and whether they go by that move.
+    fn find_manifolds(&mut self, [a, b]: [&Moving; 2], is_sensor: bool) -> (Vec3, bool) {
         self.manifolds.clear();
         let (Some(shape_a), Some(shape_b)) = (a.body.collider(), b.body.collider()) else {
-            return Vec3::ZERO;
+            return (Vec3::ZERO, false);
         };
         let shift = a.shift - b.shift;
         let (near, mut far) = (CONTACT_MARGIN + a.swing + b.swing, shift.rough_length());
@@ -182,7 +194,8 @@ impl Collisions {
                 b.pose.to_world(b.body.spread.center) - a.pose.to_world(a.body.spread.center),
             );
         }
-        for manifold in self.manifolds.iter_mut().filter(|_| passes_by || lead != Vec3::ZERO) {
+        let is_swept = passes_by || lead != Vec3::ZERO;
+        for manifold in self.manifolds.iter_mut().filter(|_| is_swept) {
             let (led, closing) = (lead.dot(manifold.normal), shift.dot(manifold.normal));
             for point in &mut manifold.points {
                 // The plane of a corner that the sweep has cleared must not stop that same move.
@@ -193,7 +206,7 @@ impl Collisions {
                 };
             }
         }
-        lead
+        (lead, is_swept)
     }
 
     /// Makes this tick's contacts the state's, with an event for each pair that touched or parted.

@@ -15,8 +15,8 @@
 use super::clock::Clock;
 use super::collisions::Found;
 use super::contact_rows::{Axis, Lever, Response};
+use super::footing::{Footing, Outcome, friction_between};
 use super::node::{Node, Twist, WORLD};
-use crate::geometry::Manifold;
 use crate::tolerances::{
     CONTACT_MARGIN, CONTACT_RECOVERY, CONTACT_RECOVERY_SPEED, CONTACT_SOFTNESS, IMPACT_SPEED, LEAST_PATCH,
     MAX_IMPACT_SWEEPS, MAX_SWEEPS, RELEASE_SPEED, SWEEP_MISFIT, TOUCH_DISTANCE,
@@ -74,10 +74,9 @@ impl Patch {
         let center = |side: usize| {
             if places[side] == WORLD { bodies[side].pose.position } else { nodes[side].position }
         };
-        let origin = placed.origin;
-        let (to_first, to_second) = (origin - center(0), origin + placed.lead - center(1));
-        let (normal, led) = (response.axis(manifold.normal), placed.lead.dot(manifold.normal));
-        let (middle, gap) = touching_middle(&placed.manifold);
+        let Footing { middle, origins: [to_first, to_second], levers } =
+            Footing::new(placed, [center(0), center(1)]);
+        let normal = response.axis(manifold.normal);
         let least_radius = bodies[0].reach.min(bodies[1].reach) * LEAST_PATCH;
         let mut points = [Point::default(); 4];
         for ((point, given), &push) in points.iter_mut().zip(manifold.points()).zip(&cache.pushes) {
@@ -93,8 +92,6 @@ impl Patch {
                 approach: Fx::ZERO,
             };
         }
-        // Friction acts at one place in the world, or it would create angular momentum.
-        let levers = [to_first + middle, to_second + middle + normal.direction * (gap - led).max(Fx::ZERO)];
         let across = normal.direction.perpendicular();
         let tangent = |direction: Vec3| {
             let axis = response.axis(direction);
@@ -112,7 +109,7 @@ impl Patch {
             normal,
             tangents: [tangent(across), tangent(normal.direction.cross(across))],
             twist: response.lever([normal.direction; 2], Fx::ZERO, cache.twist),
-            friction: if a.friction == b.friction { a.friction } else { (a.friction * b.friction).sqrt() },
+            friction: friction_between(bodies),
             restitution: a.restitution.max(b.restitution),
             is_fast: false,
             middle: levers[0],
@@ -314,20 +311,18 @@ impl Patch {
         }
     }
 
-    /// Writes the tick's result. `center` is where the first body's centre of mass has got to.
-    pub fn store(&self, found: &mut Found, center: Vec3, clock: &Clock) {
-        let contact = &mut found.contact;
-        let gap = self.points[..self.count].iter().map(|point| point.gap).min().unwrap_or(Fx::MAX);
-        let reach = if contact.is_touching { TOUCH_DISTANCE.times(5) } else { TOUCH_DISTANCE };
-        contact.force += clock.force(self.unit_mass * self.push_sum);
-        contact.is_touching = self.push_sum > Fx::ZERO || contact.force > Fx::ZERO || gap <= reach;
-        contact.point = center + self.middle;
-
-        contact.cache.pushes = self.points.map(|point| point.lever.impulse);
-        contact.cache.friction =
-            self.tangents.iter().map(|(axis, lever)| axis.direction * lever.impulse).sum();
-        contact.cache.twist = self.twist.impulse;
-        contact.cache.rounds = self.rounds as u8;
+    /// The tick's result. `center` is where the first body's centre of mass has got to.
+    pub fn outcome(&self, center: Vec3) -> Outcome {
+        Outcome {
+            gaps: self.points.map(|point| point.gap),
+            impulse: self.unit_mass * self.push_sum,
+            point: center + self.middle,
+            pushes: self.points.map(|point| point.lever.impulse),
+            friction: self.tangents.iter().map(|(axis, lever)| axis.direction * lever.impulse).sum(),
+            twist: self.twist.impulse,
+            rounds: self.rounds,
+            drift: None,
+        }
     }
 }
 
@@ -338,14 +333,4 @@ fn stopping((axis, lever): &(Axis, Lever), velocities: &[Twist; 2], mass: Fx) ->
         return Fx::ZERO;
     }
     lever.impulse - (axis.speed(velocities) + lever.speed(velocities)) * mass
-}
-
-/// The middle of the points that touch first, and the least gap.
-fn touching_middle(manifold: &Manifold) -> (Vec3, Fx) {
-    let points = manifold.points();
-    let least = points.iter().map(|point| point.separation).min().unwrap_or_default();
-    let nearest =
-        points.iter().filter(|point| point.separation <= least.max(Fx::ZERO) + TOUCH_DISTANCE.times(2));
-    let count = nearest.clone().count() as u32;
-    (nearest.map(|point| point.offset).sum::<Vec3>().map(|part| part.over(count)), least)
 }

@@ -3,21 +3,34 @@
 //! One round is enough among bodies of like mass. A body that bears many times its own weight
 //! passes a load on slowly, so its patches get more rounds, and only they do.
 
-use super::Solver;
 use super::collisions::{Collisions, Found};
 use super::contact::Patch;
 use super::node::{Node, Twist, WORLD};
 use super::pairs::Moving;
+use super::{Solver, make_room};
 use crate::math::Fine;
 
 use crate::state::State;
 use crate::tolerances::{
     BURDEN_PER_ROUND, CONTACT_RATE, LIGHT_BURDEN, MAX_IMPACT_SWEEPS, MAX_RIG_ROUNDS, MAX_ROUNDS,
 };
-use crate::{Wide, wide};
+use crate::{Fx, Wide};
 
 /// The acceleration, in m/s², that turns a contact's force into a mass that it bears.
-const NOMINAL_GRAVITY: Wide = wide!(10);
+pub(super) const NOMINAL_GRAVITY: u32 = 10;
+
+/// The rounds for the patches of a body that bears so many times its own weight.
+pub(super) fn rounds_for(burden: Fx) -> u32 {
+    match burden.to_int() as u32 {
+        ..LIGHT_BURDEN => 1,
+        burden => (burden / BURDEN_PER_ROUND).min(MAX_ROUNDS),
+    }
+}
+
+/// A patch's rounds from now on. Its stiffness follows them, so a count that went up and down would jog a stack.
+pub(super) fn steadied(rounds: u32, needed: u32) -> u32 {
+    if (rounds / 2..=rounds).contains(&needed) { rounds } else { needed }
+}
 
 /// Lends a patch its bodies' velocities, and keeps what it does to those that can be moved.
 #[inline(always)]
@@ -35,6 +48,9 @@ impl Solver {
         for (index, found) in contacts.iter().enumerate().filter(|(_, found)| !found.contact.is_sensor) {
             let [a, b] = found.contact.bodies;
             let nodes = [self.node_of(a), self.node_of(b)];
+            if nodes == [WORLD; 2] {
+                continue;
+            }
             self.patches.extend(Patch::new(
                 index,
                 found,
@@ -46,6 +62,16 @@ impl Solver {
         if !self.patches.is_empty() {
             self.count_rounds();
         }
+    }
+
+    /// Sizes the buffers for the bodies and contacts of the piles too, so that a spill does not allocate.
+    pub(super) fn make_room_for_spills(&mut self, bodies: usize, contacts: usize) {
+        let nodes = self.nodes.len() + bodies;
+        make_room(&mut self.nodes, nodes);
+        make_room(&mut self.movers, nodes);
+        make_room(&mut self.rounds, nodes);
+        make_room(&mut self.patches, contacts);
+        self.system.make_room(nodes);
     }
 
     /// Finds the contacts again if a substep starts a new leg of a long tick. Bodies that turn soon
@@ -67,23 +93,18 @@ impl Solver {
     fn count_rounds(&mut self) {
         self.rounds.clear();
         self.rounds.resize(self.nodes.len(), 0);
-        let per_impulse = Wide::ONE.times(self.clock.rate) / NOMINAL_GRAVITY;
+        let per_impulse = Wide::ONE.times(self.clock.rate).over(NOMINAL_GRAVITY);
         for patch in &self.patches {
             let masses = patch.nodes.map(|node| self.nodes[node as usize].mass);
             let borne = (patch.unit_mass * patch.push() * per_impulse).max(masses[0]).max(masses[1]);
             for (node, mass) in patch.nodes.into_iter().zip(masses).filter(|&(_, mass)| mass != Wide::ZERO) {
-                let is_light = borne < mass.times(LIGHT_BURDEN);
-                let rounds =
-                    if is_light { 1 } else { (borne / mass.times(BURDEN_PER_ROUND)).to_fx().to_int() as u32 };
-                self.rounds[node as usize] = self.rounds[node as usize].max(rounds.min(MAX_ROUNDS));
+                let rounds = &mut self.rounds[node as usize];
+                *rounds = rounds_for((borne / mass).to_fx()).max(*rounds);
             }
         }
         for patch in &mut self.patches {
             let needed = self.rounds[patch.nodes[0] as usize].max(self.rounds[patch.nodes[1] as usize]);
-            // Its stiffness follows its rounds, so a count that went up and down would jog a stack.
-            if !(patch.rounds / 2..=patch.rounds).contains(&needed) {
-                patch.rounds = needed;
-            }
+            patch.rounds = steadied(patch.rounds, needed);
         }
         // Those with most rounds come last, so each later round is a shorter tail of the list.
         self.patches.sort_unstable_by_key(|patch| (patch.rounds, patch.found));
@@ -172,7 +193,7 @@ impl Solver {
                 WORLD => state.bodies[found.contact.bodies[0]].pose.position,
                 node => self.nodes[node as usize].position,
             };
-            patch.store(found, center, &self.clock);
+            patch.outcome(center).store(found, &self.clock);
         }
     }
 

@@ -80,7 +80,7 @@ impl Solver {
         let gravity = state.header.settings.gravity;
         for (mover, node) in self.movers.iter().zip(1..) {
             let body = &state.bodies[mover.id];
-            let margin = stride(body.velocity.max_norm(), gravity, &self.clock);
+            let margin = stride(body.velocity.max_norm(), gravity, self.clock.tick_rate);
             for (_, area) in state.areas.iter().filter(|(_, area)| area.region.may_move_body(body, margin)) {
                 self.floats.0.extend(Float::new((mover.id, body), node, area.region, gravity, self.clock.h));
                 islands.unsettle(mover.id.into());

@@ -1,5 +1,6 @@
 //! Groups what is awake into islands, and decides which of them are calm and which fall asleep.
 
+mod piles;
 mod wishes;
 
 use alloc::vec::Vec;
@@ -38,6 +39,9 @@ struct Entry {
     /// Of the island: all that can be pushed. It is summed only in a world with actors.
     mass: Wide,
     is_calm: bool,
+    has_contact: bool,
+    /// Something other than a contact acts on it, or on its island, so that this is no pile.
+    is_rigged: bool,
     changes_pace: bool,
     rest: Rest,
 }
@@ -119,7 +123,7 @@ impl Islands {
             self.join(Bond::new(a, b), state);
             for body in [a, b] {
                 if let Some(entry) = self.entry_mut(body.into()) {
-                    entry.is_restless = true;
+                    (entry.is_restless, entry.has_contact) = (true, true);
                     entry.still_speed = if entry.still_speed > Fx::ZERO { SLEEP_SPEED } else { Fx::ZERO };
                 }
             }
@@ -133,6 +137,7 @@ impl Islands {
             }
         }
         self.grant_wishes(state, collisions.nearness.blow);
+        self.mark_rigged(state, collisions);
         // Parents come first, so one pass leaves every entry pointing at its root.
         for index in 0..self.entries.len() {
             let entry = self.entries[index];
@@ -146,6 +151,8 @@ impl Islands {
             root.is_restless |= entry.is_restless;
             root.has_rope |= entry.has_rope;
             root.has_actor |= entry.has_actor;
+            root.has_contact |= entry.has_contact;
+            root.is_rigged |= entry.is_rigged;
             root.size += 1;
             if state.actors.slot_count() > 0 {
                 root.mass += pushed_mass(entry.member, state).into();
@@ -160,7 +167,8 @@ impl Islands {
     /// Whether something is awake and takes this pace.
     #[inline]
     pub fn takes(&self, member: Member, pace: Pace) -> bool {
-        self.root(member).is_some_and(|root| root.is_calm == pace.is_calm && !root.is_dozing)
+        self.root(member)
+            .is_some_and(|root| root.is_calm == pace.is_calm && !root.is_dozing && !root.is_pile())
     }
 
     /// Whether its island is of a kind that is ever calm.
@@ -245,6 +253,8 @@ impl Islands {
             size: 0,
             mass: Wide::ZERO,
             is_calm: false,
+            has_contact: false,
+            is_rigged: !matches!(member, Member::Body(_)),
             changes_pace: false,
             rest,
         });

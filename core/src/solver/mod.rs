@@ -11,8 +11,10 @@ mod controls;
 mod direct;
 mod floating;
 mod followers;
+mod footing;
 mod islands;
 mod joint;
+mod lanes;
 mod layout;
 mod lean;
 mod motion;
@@ -21,6 +23,8 @@ mod node;
 mod pace;
 mod pairs;
 mod path;
+mod piles;
+mod recall;
 mod rig;
 mod ropes;
 mod span;
@@ -47,6 +51,7 @@ use layout::Layout;
 use motion::Mover;
 use node::{Node, WORLD};
 use pace::Pace;
+use piles::Piles;
 use rig::{Owner, Weight};
 use ropes::{Knot, Strand};
 use span::Span;
@@ -69,6 +74,7 @@ pub(crate) struct Stepper {
     collisions: Collisions,
     islands: Islands,
     survey: Survey,
+    piles: Piles,
     /// One for each pace, so that each keeps its plan.
     usual: Solver,
     calm: Solver,
@@ -81,8 +87,14 @@ impl Stepper {
         self.usual.system.effort + self.calm.system.effort
     }
 
+    /// Leaves vector lanes unused from now on, so that the fuzzer can compare.
+    #[cfg(feature = "fuzz")]
+    pub fn stay_scalar(&mut self) {
+        self.piles.is_scalar = true;
+    }
+
     pub fn step(&mut self, state: &mut State, ended: Ended<'_>) {
-        let Self { collisions, islands, survey, usual, calm } = self;
+        let Self { collisions, islands, survey, piles, usual, calm } = self;
         let tick = state.header.tick + 1;
         state.header.events.retain(|event| event.tick == tick);
         state.bodies.change_where(|body| body.travel == Travel::Arrived, Body::end_travel);
@@ -97,6 +109,8 @@ impl Stepper {
         let (substeps, calm_substeps) = (islands.substeps(), settings.calm_substep_count());
         collisions.set_rate(substeps * settings.tick_rate);
         ended("islands and sleep");
+        piles.solve(state, islands, &mut collisions.found);
+        ended("piles");
         // Calm islands go first: they read the poses of bodies that they do not move.
         calm.step(
             state,
@@ -106,6 +120,9 @@ impl Stepper {
             ended,
         );
         usual.step(state, islands, collisions, Pace { is_calm: false, substeps }, ended);
+        piles.store(state, islands);
+        usual.make_room_for_spills(islands.in_contact(), collisions.found.len());
+        ended("piles");
         islands.settle(state);
         state.listen_to_ropes();
         calm.change_pace(state, islands, substeps);
@@ -120,6 +137,11 @@ impl Stepper {
         state.parts_mut().for_each(|part| part.seal_quiet_pages());
         ended("storing");
     }
+}
+
+/// Lets a list grow to a length without allocating.
+fn make_room<T>(list: &mut Vec<T>, length: usize) {
+    list.reserve(length.saturating_sub(list.len()));
 }
 
 /// Moves islands through the substeps of a tick.

@@ -10,7 +10,7 @@ use super::node::{Node, Rotor, Twist};
 use crate::body::{Travel, turn_root, unlocked};
 use crate::limits::{MAX_ANGULAR_SPEED, MAX_COORDINATE, MAX_SPEED};
 use crate::math::Fine;
-use crate::{Body, BodyId, Fx, Mat3, Quat, Vec3, Wide, fx};
+use crate::{Body, BodyId, Fx, Mat3, Pose, Quat, Vec3, Wide, fx};
 
 /// The most pieces that a fast turn is split into.
 const MAX_PIECES: u32 = 64;
@@ -51,16 +51,13 @@ impl Mover {
             let least = gyration.x.min(gyration.y).min(gyration.z);
             node.locks = props.lock_translation;
             node.rotor = Some(Rotor {
-                axes: mover.axes(node.rotation),
+                axes: principal_axes(node.rotation, mover.principal),
                 gyration,
                 inverse_gyration: gyration.map(Fx::positive_recip),
                 least_moment: Wide::product(least, least) * props.mass,
                 locks: props.lock_rotation,
             });
-            let per_mass = |load: Vec3| if load == Vec3::ZERO { load } else { load / props.mass };
-            mover.fall =
-                unlocked((gravity * props.gravity_scale + per_mass(body.force)) * clock.h, node.locks);
-            mover.twist = per_mass(body.torque) * clock.h;
+            (mover.fall, mover.twist) = Self::kicks(body, gravity, clock);
             mover.linear_loss = clock.loss(props.linear_damping);
             mover.angular_loss = clock.loss(props.angular_damping);
             let can_tumble = props.lock_rotation == [false; 3] && gyration != Vec3::splat(least);
@@ -69,8 +66,16 @@ impl Mover {
         (mover, node)
     }
 
-    fn axes(&self, rotation: Quat) -> Mat3 {
-        if self.principal == Quat::IDENTITY { rotation } else { rotation * self.principal }.into()
+    /// A dynamic body's change of velocity in a substep, and its angular impulse for each unit of mass.
+    #[inline]
+    pub fn kicks(body: &Body, gravity: Vec3, clock: &Clock) -> (Vec3, Vec3) {
+        let props = &body.props;
+        let mut pull = if props.gravity_scale == Fx::ONE { gravity } else { gravity * props.gravity_scale };
+        if body.force != Vec3::ZERO {
+            pull += body.force / props.mass;
+        }
+        let twist = if body.torque == Vec3::ZERO { Vec3::ZERO } else { body.torque / props.mass * clock.h };
+        (unlocked(pull * clock.h, props.lock_translation), twist)
     }
 
     /// Applies gravity, forces and damping.
@@ -119,7 +124,7 @@ impl Mover {
         }
         node.rotation = (Quat::from_parts(midpoint * half_step, Fx::ONE) * node.rotation).renormalized();
         if let Some(rotor) = &mut node.rotor {
-            rotor.axes = self.axes(node.rotation);
+            rotor.axes = principal_axes(node.rotation, self.principal);
             // Adding only the change keeps rounding out of a steady spin.
             node.velocity.angular = half_change.map_or(spin, |change| midpoint + rotor.axes * change);
         }
@@ -127,16 +132,27 @@ impl Mover {
 
     /// Writes the tick's result back.
     pub fn store(&self, node: &Node, body: &mut Body) {
-        let (mut pose, travel) = match body.travel {
-            Travel::To(goal) => (goal, Travel::Arrived),
-            Travel::None | Travel::Arrived => (node.pose(body), Travel::None),
-        };
-        body.velocity = node.velocity.linear.at_most(MAX_SPEED);
-        body.angular_velocity = node.velocity.angular.at_most(MAX_ANGULAR_SPEED);
-        (body.force, body.torque, body.travel) = (Vec3::ZERO, Vec3::ZERO, travel);
-        stop_at_edge(&mut pose.position, &mut body.velocity);
-        body.place(pose);
+        store_motion(node.pose(body), node.velocity, body);
     }
+}
+
+/// A body's principal axes in the world.
+#[inline]
+pub(super) fn principal_axes(rotation: Quat, principal: Quat) -> Mat3 {
+    if principal == Quat::IDENTITY { rotation } else { rotation * principal }.into()
+}
+
+/// Ends a body's tick.
+pub(super) fn store_motion(pose: Pose, velocity: Twist, body: &mut Body) {
+    let (mut pose, travel) = match body.travel {
+        Travel::To(goal) => (goal, Travel::Arrived),
+        Travel::None | Travel::Arrived => (pose, Travel::None),
+    };
+    body.velocity = velocity.linear.at_most(MAX_SPEED);
+    body.angular_velocity = velocity.angular.at_most(MAX_ANGULAR_SPEED);
+    (body.force, body.torque, body.travel) = (Vec3::ZERO, Vec3::ZERO, travel);
+    stop_at_edge(&mut pose.position, &mut body.velocity);
+    body.place(pose);
 }
 
 /// Holds a point inside the world, and stops it along any axis on which it has left.

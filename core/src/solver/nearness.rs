@@ -25,6 +25,8 @@ struct Extent {
 pub(super) struct Nearness {
     /// Each rope that is near something with that thing.
     pub bonds: Vec<Bond>,
+    /// The bodies that a slack rope could reach if it were snatched taut.
+    pub exposed: Vec<BodyId>,
     /// The greatest speed at which a body comes at a rope that it is near.
     pub blow: Fx,
     /// By ascending id, as are the other lists.
@@ -75,6 +77,7 @@ impl Nearness {
 
     pub fn find(&mut self, state: &mut State, pairs: &Pairs, tick: Fine) {
         self.bonds.clear();
+        self.exposed.clear();
         self.blow = Fx::ZERO;
         self.wired.clear();
         self.meeting.clear();
@@ -224,7 +227,10 @@ impl Nearness {
                     closing.max().unwrap_or_default().min(body.velocity.rough_length()).max(self.blow);
             }
             // A slack rope that is snatched taut can cross all of its bounds at once.
-            self.wired.extend((is_near || !is_straight(rope)).then_some(id));
+            if is_near || !is_straight(rope) {
+                self.wired.push(id);
+                self.exposed.push(other);
+            }
         };
         if rope.is_awake() { pairs.near(&bounds, visit) } else { pairs.awake_near(&bounds, visit) }
     }

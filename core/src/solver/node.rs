@@ -137,11 +137,7 @@ impl Node {
 
     /// The pose of the body that it stands for.
     pub fn pose(&self, body: &Body) -> Pose {
-        let center = body.spread.center;
-        Pose::new(
-            if center == Vec3::ZERO { self.position } else { self.position - self.rotation * center },
-            self.rotation,
-        )
+        pose_about(body, self.position, self.rotation)
     }
 
     #[inline(always)]
@@ -272,6 +268,13 @@ impl Node {
     pub fn bend(&self, lever: Vec3, h: Fine) -> Vec3 {
         bend(self.arc_spin, lever, h)
     }
+}
+
+/// A body's pose, from where its centre of mass is.
+#[inline]
+pub(super) fn pose_about(body: &Body, center: Vec3, rotation: Quat) -> Pose {
+    let offset = body.spread.center;
+    Pose::new(if offset == Vec3::ZERO { center } else { center - rotation * offset }, rotation)
 }
 
 /// [`Node::bend`] for any spin.

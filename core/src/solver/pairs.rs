@@ -9,9 +9,12 @@ use crate::geometry::{Aabb, Bvh};
 use crate::math::Fine;
 use crate::state::State;
 use crate::tolerances::CONTACT_MARGIN;
-use crate::{Body, BodyId, Fx, Pose, Shape, Vec3};
+use crate::{Body, BodyId, Fx, Pose, Shape, Vec3, fx};
 
-/// Items by their bounds. The tree is built again only when they change.
+/// How far an item's bounds may move before its tree is built again, in metres. It decides nothing.
+const ROOM: Fx = fx!(0.02);
+
+/// Items by their bounds. The tree is built again only when they change, or one leaves its room.
 pub(super) struct Tree<T> {
     pub items: Vec<(T, Aabb)>,
     built_from: Vec<(T, Aabb)>,
@@ -25,16 +28,33 @@ impl<T> Default for Tree<T> {
 }
 
 impl<T: Copy + PartialEq> Tree<T> {
-    pub fn update(&mut self) {
-        if self.items != self.built_from {
-            self.built_from.clone_from(&self.items);
-            self.bvh.rebuild((0..).zip(self.items.iter().map(|&(_, bounds)| bounds)));
+    /// Tells whether it was built again.
+    pub fn update(&mut self) -> bool {
+        let fits = |(item, was): (&(T, Aabb), &(T, Aabb))| item.0 == was.0 && was.1.holds(&item.1);
+        if self.items.len() == self.built_from.len() && self.items.iter().zip(&self.built_from).all(fits) {
+            return false;
         }
+        self.built_from.clear();
+        self.built_from.extend(self.items.iter().map(|&(item, bounds)| (item, bounds.grown(ROOM))));
+        self.bvh.rebuild((0..).zip(self.built_from.iter().map(|&(_, bounds)| bounds)));
+        true
     }
 
     pub fn near(&self, bounds: &Aabb, mut visit: impl FnMut(T)) {
-        self.bvh.overlapping(bounds, |index| visit(self.items[index as usize].0));
+        self.bvh.overlapping(bounds, |index| {
+            let (item, own) = &self.items[index as usize];
+            if own.overlaps(bounds) {
+                visit(*item);
+            }
+        });
     }
+}
+
+/// Two bodies whose rooms overlap: one that is awake and another, each by its place in its tree.
+struct Candidate {
+    pair: [BodyId; 2],
+    places: [u32; 2],
+    is_asleep: bool,
 }
 
 /// A body with its pose, and how far it may get in some time if nothing stops it.
@@ -80,6 +100,8 @@ pub(super) struct Pairs {
     pub list: Vec<[BodyId; 2]>,
     awake: Tree<BodyId>,
     asleep: Tree<BodyId>,
+    /// In the same order.
+    candidates: Vec<Candidate>,
     jointed: Vec<[BodyId; 2]>,
 }
 
@@ -96,20 +118,39 @@ impl Pairs {
                 self.asleep.items.push((id, body.bounds));
             }
         }
-        self.awake.update();
-        self.asleep.update();
+        if self.awake.update() | self.asleep.update() {
+            self.find_candidates();
+        }
         self.jointed.clear();
         self.jointed.extend(state.uncolliding_pairs().map(|[a, b]| [a.min(b), a.max(b)]));
         self.jointed.sort_unstable();
         let mut list = core::mem::take(&mut self.list);
         list.clear();
-        for &(id, bounds) in &self.awake.items {
-            self.awake.near(&bounds, |other| list.extend((id < other).then_some([id, other])));
-            self.asleep.near(&bounds, |other| list.push([id.min(other), id.max(other)]));
+        for &Candidate { pair, places: [own, other], is_asleep } in &self.candidates {
+            let others = if is_asleep { &self.asleep.items } else { &self.awake.items };
+            if self.awake.items[own as usize].1.overlaps(&others[other as usize].1)
+                && self.may_touch(pair, state)
+            {
+                list.push(pair);
+            }
         }
-        list.retain(|&pair| self.may_touch(pair, state));
-        list.sort_unstable();
         self.list = list;
+    }
+
+    fn find_candidates(&mut self) {
+        self.candidates.clear();
+        for (own, (id, room)) in (0..).zip(&self.awake.built_from) {
+            for (tree, is_asleep) in [(&self.awake, false), (&self.asleep, true)] {
+                tree.bvh.overlapping(room, |place| {
+                    let other = tree.items[place as usize].0;
+                    if is_asleep || *id < other {
+                        let pair = [other.min(*id), other.max(*id)];
+                        self.candidates.push(Candidate { pair, places: [own, place], is_asleep });
+                    }
+                });
+            }
+        }
+        self.candidates.sort_unstable_by_key(|candidate| candidate.pair);
     }
 
     /// Visits the bodies that may be within some bounds during this tick, in no set order.

@@ -13,26 +13,30 @@ use crate::geometry::{Aabb, cast_ray};
 use crate::math::Fine;
 use crate::state::State;
 use crate::tolerances::CONTACT_MARGIN;
-use crate::{Body, BodyId, Fx, Geometry, GeometryView, Vec3};
+use crate::{Body, BodyId, Fx, Geometry, GeometryView, Pose, Settings, Vec3};
+
+/// Whether a body ends the tick so far from where it began, and from where it was heading, that it needs the guard.
+pub(super) fn may_have_tunnelled(body: &Body, end: &Pose, settings: &Settings) -> bool {
+    let Some(shape) = body.collider().filter(|_| body.is_dynamic() && !body.props.sensor) else {
+        return false;
+    };
+    let (shift, depth) = (end.position - body.pose.position, shape.inner_radius());
+    let foreseen = || Moving::of(body, settings.gravity, Fine::recip(settings.tick_rate)).shift;
+    shift.rough_length() >= depth.half() && (shift - foreseen()).rough_length() >= depth.min(CONTACT_MARGIN)
+}
 
 impl Solver {
     pub(super) fn stop_tunnelling(&mut self, state: &State, collisions: &Collisions) {
-        let tick = Fine::recip(self.clock.tick_rate);
         for index in 0..self.movers.len() {
             let (id, node) = (self.movers[index].id, index + 1);
             let body = &state.bodies[id];
-            let Some(shape) = body.collider().filter(|_| body.is_dynamic() && !body.props.sensor) else {
+            let end = self.present_pose(id, body);
+            let Some(shape) =
+                body.collider().filter(|_| may_have_tunnelled(body, &end, &state.header.settings))
+            else {
                 continue;
             };
-            let (end, depth) = (self.present_pose(id, body), shape.inner_radius());
-            let shift = end.position - body.pose.position;
-            let is_foreseen = || {
-                (shift - Moving::of(body, state.header.settings.gravity, tick).shift).rough_length()
-                    < depth.min(CONTACT_MARGIN)
-            };
-            if shift.rough_length() < depth.half() || is_foreseen() {
-                continue;
-            }
+            let depth = shape.inner_radius();
             // To move a jointed body out of the way of another would tear its joints open.
             let is_jointed = self.joints.bearings.iter().any(|joint| joint.nodes().contains(&(node as u32)));
             let mut retreat = Vec3::ZERO;

@@ -94,7 +94,7 @@ impl Weather {
             let bounds = particles.exposed_bounds(settings).grown(stride(
                 particles.top_speed(),
                 settings.gravity,
-                clock,
+                clock.tick_rate,
             ));
             let regions = state.areas.iter().map(|(_, area)| area.region);
             let near = regions.filter(|region| region.may_move_particles(&matter, &bounds));
@@ -162,8 +162,8 @@ impl Weather {
 }
 
 /// Twice as far as something at a speed goes in a tick, and a little more.
-pub(super) fn stride(speed: Fx, gravity: Vec3, clock: &Clock) -> Fx {
-    (speed + gravity.rough_length().over(clock.tick_rate) + Fx::ONE).times(2).over(clock.tick_rate)
+pub(super) fn stride(speed: Fx, gravity: Vec3, tick_rate: u32) -> Fx {
+    (speed + gravity.rough_length().over(tick_rate) + Fx::ONE).times(2).over(tick_rate)
 }
 
 impl Forces {

@@ -141,6 +141,11 @@ impl System {
         }
     }
 
+    /// Lets so many nodes be arranged without allocating.
+    pub fn make_room(&mut self, nodes: usize) {
+        super::make_room(&mut self.sums, nodes);
+    }
+
     #[inline]
     pub fn rows(&mut self, link: u32) -> &mut [Row] {
         let block = &self.plan.blocks[link as usize];

@@ -1,0 +1,270 @@
+//! Solves piles: islands that hold nothing but bodies and their contacts with each other and with what stands still.
+//!
+//! The rules are those of any contact, but in 32-bit lanes, and a body that turns gently is moved once for the
+//! whole tick. Patches get colours such that no two of one colour share a body, and are solved in the order of
+//! those, so the width of the lanes decides nothing.
+//!
+//! A pile writes nothing until its tick is done. If it bounces, or a value leaves the lanes' range, it **spills**:
+//! its result is dropped, and the usual solver takes that island through the tick.
+
+mod batch;
+mod block;
+mod seat;
+
+use alloc::vec::Vec;
+
+use batch::{Batch, MOST_PUSH, speed};
+use block::Block;
+use seat::Seat;
+
+use super::clock::Clock;
+use super::collisions::Found;
+use super::contacts::{NOMINAL_GRAVITY, rounds_for, steadied};
+use super::islands::Islands;
+use super::lanes::{self, Kernel, Lanes, Record, WIDTH};
+use super::motion::Mover;
+use super::node::Node;
+use super::tunnelling::may_have_tunnelled;
+use crate::id::Id;
+use crate::state::State;
+use crate::store::Store;
+use crate::tolerances::TOUCH_DISTANCE;
+use crate::{Body, BodyId, Fx, Pose};
+
+#[derive(Default)]
+pub(super) struct Piles {
+    /// Whether to leave vector lanes unused, which must change no result.
+    pub is_scalar: bool,
+    clock: Clock,
+    /// One for all that stands still, then one for each body.
+    blocks: Vec<Block>,
+    records: Vec<Record>,
+    /// For each block that moves, where it ends the tick.
+    poses: Vec<Pose>,
+    /// For each slot of the bodies, its block.
+    body_blocks: Vec<u32>,
+    spinners: Vec<(Mover, Node)>,
+    seats: Vec<Seat>,
+    /// The seats by colour, and within that those with most rounds first: a key, and the seat's index.
+    order: Vec<(u32, u32)>,
+    batches: Vec<Batch>,
+}
+
+impl Piles {
+    /// Takes the piles through the tick, and writes their contacts. Those that spill are piles no longer.
+    pub fn solve(&mut self, state: &State, islands: &mut Islands, found: &mut [Found]) {
+        self.clock = Clock::new(&state.header.settings, islands.substeps());
+        self.blocks.clear();
+        self.make_room(islands.in_contact(), found.len());
+        if !islands.has_piles() {
+            return;
+        }
+        self.list_blocks(state, islands);
+        self.list_seats(islands, found);
+        self.fill_batches(state, islands, found);
+        let scalar = self.is_scalar;
+        lanes::run(Substeps(self, &state.bodies), scalar);
+        self.find_spills(state, islands);
+        for (seat, place) in seated(&self.seats, &self.order, &self.batches) {
+            let found = &mut found[seat.found as usize];
+            if islands.is_pile(self.body_of(seat)) {
+                let center = match seat.blocks[0] {
+                    0 => state.bodies[found.contact.bodies[0]].pose.position,
+                    block => self.blocks[block as usize].center,
+                };
+                let drift =
+                    self.blocks[seat.blocks[0] as usize].drift + self.blocks[seat.blocks[1] as usize].drift;
+                seat.outcome(place, center, drift, &self.clock).store(found, &self.clock);
+            }
+        }
+    }
+
+    /// Writes the bodies, once the other solvers have no more use for where they began.
+    pub fn store(&self, state: &mut State, islands: &Islands) {
+        for ((block, &record), &pose) in self.blocks.iter().zip(&self.records).skip(1).zip(&self.poses) {
+            if let Some(id) = block.id.filter(|&id| islands.is_pile(id)) {
+                block.store(record, pose, &mut state.bodies[id]);
+            }
+        }
+    }
+
+    /// Sizes the buffers for all that touches, so that an island's first tick as a pile does not allocate.
+    fn make_room(&mut self, bodies: usize, contacts: usize) {
+        super::make_room(&mut self.blocks, bodies + 1);
+        super::make_room(&mut self.records, bodies + 1);
+        super::make_room(&mut self.poses, bodies);
+        super::make_room(&mut self.spinners, bodies);
+        super::make_room(&mut self.seats, contacts);
+        super::make_room(&mut self.order, contacts);
+        super::make_room(&mut self.batches, contacts.min(contacts / WIDTH + u64::BITS as usize));
+    }
+
+    fn list_blocks(&mut self, state: &State, islands: &mut Islands) {
+        self.blocks.push(Block::default());
+        self.records.clear();
+        self.records.push(Record::default());
+        self.spinners.clear();
+        self.body_blocks.clear();
+        self.body_blocks.resize(state.bodies.slot_count() as usize, 0);
+        for at in 0..islands.len() {
+            let Some(id) = islands.piled_body(at) else { continue };
+            match Block::new(id, &state.bodies[id], state.header.settings.gravity, &self.clock) {
+                Some((block, record)) => {
+                    self.body_blocks[id.key().slot as usize] = self.blocks.len() as u32;
+                    self.blocks.push(block);
+                    self.records.push(record);
+                }
+                None => islands.spill(id),
+            }
+        }
+    }
+
+    /// Gives each contact its rounds and its colour.
+    fn list_seats(&mut self, islands: &mut Islands, found: &[Found]) {
+        self.seats.clear();
+        self.order.clear();
+        let per_push = Fx::ONE.times(self.clock.rate).over(NOMINAL_GRAVITY);
+        for (index, Found { contact, .. }) in (0..).zip(found).filter(|(_, found)| !found.contact.is_sensor) {
+            let places = contact.bodies.map(|id| self.body_blocks[id.key().slot as usize]);
+            let Some(body) =
+                self.blocks[places[0].max(places[1]) as usize].id.filter(|&id| islands.is_pile(id))
+            else {
+                continue;
+            };
+            let taken = self.blocks[places[0] as usize].colours | self.blocks[places[1] as usize].colours;
+            let colour = free_colour(taken, contact.bodies);
+            let Some(mut seat) = Seat::new(index, places, &self.blocks).filter(|_| colour < u64::BITS) else {
+                islands.spill(body);
+                continue;
+            };
+            let borne =
+                contact.cache.pushes.into_iter().map(|push| push.max(Fx::ZERO)).sum::<Fx>() * per_push;
+            for side in (0..2).filter(|&side| places[side] != 0) {
+                let (block, other) = (&mut self.blocks[places[side] as usize], seat.shares[1 - side]);
+                let outweighed =
+                    if other == Fx::ZERO || other == Fx::ONE { Fx::ONE } else { other.positive_recip() };
+                block.rounds = block.rounds.max(rounds_for((borne * seat.shares[side]).max(outweighed)));
+                block.colours |= 1 << colour;
+            }
+            seat.rounds = contact.cache.rounds.into();
+            self.order.push((colour, self.seats.len() as u32));
+            self.seats.push(seat);
+        }
+        for (seat, (key, _)) in self.seats.iter_mut().zip(&mut self.order) {
+            let [a, b] = seat.blocks.map(|block| self.blocks[block as usize].rounds);
+            seat.rounds = steadied(seat.rounds, a.max(b));
+            *key = *key << u8::BITS | (u32::from(u8::MAX) - seat.rounds);
+        }
+        self.order.sort_unstable();
+    }
+
+    fn fill_batches(&mut self, state: &State, islands: &mut Islands, found: &[Found]) {
+        self.batches.clear();
+        for group in groups(&self.order) {
+            self.batches.push(Batch::default());
+            let last = self.batches.len() - 1;
+            let batch = &mut self.batches[last];
+            batch.count = group.len();
+            for (place, &(_, index)) in group.iter().enumerate() {
+                let seat = &mut self.seats[index as usize];
+                let found = &found[seat.found as usize];
+                let bodies = found.contact.bodies.map(|id| &state.bodies[id]);
+                if seat.take((batch, place), found, bodies, &self.blocks, &self.clock).is_none() {
+                    islands.spill(found.contact.bodies[usize::from(seat.blocks[0] == 0)]);
+                }
+            }
+        }
+    }
+
+    fn find_spills(&mut self, state: &State, islands: &mut Islands) {
+        self.poses.clear();
+        for (id, block) in self.blocks.iter_mut().filter_map(|block| Some((block.id?, block))) {
+            let body = &state.bodies[id];
+            let pose = block.finish(body, &self.spinners, &self.clock);
+            if block.is_wild || may_have_tunnelled(body, &pose, &state.header.settings) {
+                islands.spill(id);
+            }
+            self.poses.push(pose);
+        }
+        for (seat, (batch, place)) in seated(&self.seats, &self.order, &self.batches) {
+            if batch.greatest_push.0[place] >= MOST_PUSH || seat.is_bouncy && batch.was_fast.0[place] != 0 {
+                islands.spill(self.body_of(seat));
+            }
+        }
+    }
+
+    /// One of a seat's bodies that moves.
+    fn body_of(&self, seat: &Seat) -> BodyId {
+        self.blocks[seat.blocks[0].max(seat.blocks[1]) as usize].id.expect("a seat has a body that moves")
+    }
+}
+
+/// A colour that is not taken, or 64. The first few are tried from a place that the bodies decide: in a regular stack,
+/// the first free one would solve all that lean one way before all that lean the other, which sets it rocking.
+fn free_colour(taken: u64, bodies: [BodyId; 2]) -> u32 {
+    let [a, b] = bodies.map(|id| id.key().slot);
+    let first = (a.wrapping_mul(0x9e37_79b1) ^ b).wrapping_mul(0x85eb_ca6b) >> 30;
+    let mut colours = (first..first + 4).map(|colour| colour % 4);
+    colours.find(|colour| taken >> colour & 1 == 0).unwrap_or(taken.trailing_ones())
+}
+
+/// The entries of the order that fill each batch.
+fn groups(order: &[(u32, u32)]) -> impl Iterator<Item = &[(u32, u32)]> {
+    order.chunk_by(|a, b| a.0 >> u8::BITS == b.0 >> u8::BITS).flat_map(|colour| colour.chunks(WIDTH))
+}
+
+/// Each seat with its batch and its place there.
+fn seated<'a>(
+    seats: &'a [Seat],
+    order: &'a [(u32, u32)],
+    batches: &'a [Batch],
+) -> impl Iterator<Item = (&'a Seat, (&'a Batch, usize))> {
+    groups(order).zip(batches).flat_map(move |(group, batch)| {
+        group.iter().enumerate().map(move |(place, &(_, index))| (&seats[index as usize], (batch, place)))
+    })
+}
+
+struct Substeps<'a>(&'a mut Piles, &'a Store<Body>);
+
+/// Runs a method of [`Batch`] on the batches that take part in a round.
+macro_rules! each_batch {
+    ($piles:ident, $lanes:ident, $round:expr, $method:ident($($argument:expr),*)) => {
+        for batch in &mut $piles.batches {
+            if batch.most_rounds > $round {
+                $lanes.cover(batch.count, #[inline(always)] |lanes| batch.$method(lanes, $($argument),*));
+            }
+        }
+    };
+}
+
+impl Kernel for Substeps<'_> {
+    #[inline(always)]
+    fn run<L: Lanes>(self, lanes: L) {
+        let Self(piles, bodies) = self;
+        let rounds = piles.batches.iter().map(|batch| batch.most_rounds).max().unwrap_or(0);
+        let touch = speed(TOUCH_DISTANCE.times(piles.clock.rate));
+        for _ in 0..piles.clock.substeps {
+            each_batch!(piles, lanes, 0, watch(&piles.records));
+            for (block, record) in piles.blocks.iter().zip(&mut piles.records) {
+                block.accelerate(record);
+            }
+            each_batch!(piles, lanes, 0, warm_start(&mut piles.records));
+            for round in 0..rounds {
+                each_batch!(piles, lanes, round, solve(&mut piles.records, round));
+            }
+            each_batch!(piles, lanes, 0, advance(&piles.records));
+            for (block, record) in piles.blocks.iter_mut().zip(&mut piles.records) {
+                if let Some(id) = block.id.filter(|_| block.advance(record)) {
+                    block.spin(record, &bodies[id], &mut piles.spinners, &piles.clock);
+                }
+            }
+            for round in 0..rounds {
+                each_batch!(piles, lanes, round, relax(&mut piles.records, round, touch));
+            }
+            each_batch!(piles, lanes, 0, finish());
+            for (block, record) in piles.blocks.iter_mut().zip(&mut piles.records) {
+                block.check(record);
+            }
+        }
+    }
+}

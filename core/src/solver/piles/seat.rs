@@ -1,0 +1,233 @@
+//! Puts a contact into a place of a batch, and takes its result out again.
+
+use super::batch::{Batch, Lever, MOST_FRICTION, MOST_GAP, MOST_PUSH, Point, SPEED_BITS, factor, speed};
+use super::block::Block;
+use crate::math::raw::product;
+use crate::solver::clock::Clock;
+use crate::solver::collisions::Found;
+use crate::solver::footing::{Footing, Outcome, friction_between};
+use crate::solver::lanes::{FACTOR_BITS, Words};
+use crate::solver::lean::{Lean, ONE, floor, mul};
+use crate::tolerances::{CONTACT_SOFTNESS, LEAST_PATCH};
+use crate::{Body, Fx, Vec3, Wide, fx};
+
+/// A heavier body would feel too few digits of an impulse.
+const LEAST_SHARE: Fx = fx!(0.0002);
+/// Of the coefficient of friction, and of a point's grip, with as many fractional bits as an [`Fx`].
+const MOST_COEFFICIENT: i64 = 2 * ONE;
+const MOST_GRIP: i64 = 3 * ONE;
+
+/// With the least radius of gyration, this keeps a lever within 2³¹.
+const MOST_LEVER: Fx = fx!(4096);
+
+/// A contact of a pile.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Seat {
+    /// Its place among the contacts that were found.
+    pub found: u32,
+    pub blocks: [u32; 2],
+    /// The lighter body's, and that over each body's.
+    pub unit_mass: Fx,
+    pub shares: [Fx; 2],
+    pub rounds: u32,
+    pub is_bouncy: bool,
+    /// The middle, from the manifold's origin and from the first body's centre of mass.
+    middle: Vec3,
+    lever: Vec3,
+    /// A twist is in units of a length that is 2 to the minus this, in metres.
+    twist_shift: i32,
+}
+
+/// Two unit vectors that make a right-handed frame with a third, without a square root.
+#[inline]
+fn frame(normal: Lean) -> [Lean; 3] {
+    let [x, y, z] = normal.0;
+    let sign = if z < 0 { -1 } else { 1 };
+    let inverse = (u64::MAX / (ONE + z.abs()) as u64) as i64;
+    let (xx, xy, yy) = (mul(mul(x, x), inverse), mul(mul(x, y), inverse), mul(mul(y, y), inverse));
+    [Lean([ONE - xx, -xy, -sign * x]), Lean([-sign * xy, sign * (ONE - yy), -y]), normal]
+}
+
+/// `a·p − b·q`.
+#[inline(always)]
+fn difference(a: Lean, p: i64, b: Lean, q: i64) -> Lean {
+    let part = |at: usize| floor(product(a.0[at], p) - product(b.0[at], q));
+    Lean([part(0), part(1), part(2)])
+}
+
+#[inline(always)]
+fn along(axes: &[Lean; 3], vector: Lean) -> Lean {
+    Lean([axes[0].dot(vector), axes[1].dot(vector), axes[2].dot(vector)])
+}
+
+/// `value · 2^shift`, for a shift of either sign.
+#[inline(always)]
+fn shifted(value: i64, shift: i32) -> i64 {
+    if shift < 0 { value >> -shift } else { value.saturating_mul(1 << shift) }
+}
+
+#[inline(always)]
+fn put(to: &mut [Words; 3], place: usize, vector: Lean) {
+    for (words, part) in to.iter_mut().zip(vector.0) {
+        words.0[place] = factor(Fx::from_bits(part));
+    }
+}
+
+fn held(impulse: i64, most: i32) -> i32 {
+    let most = i64::from(most) << (32 - SPEED_BITS);
+    speed(Fx::from_bits(impulse.clamp(-most, most)))
+}
+
+fn broad(speed: i64) -> Fx {
+    Fx::from_bits(speed << (32 - SPEED_BITS))
+}
+
+impl Seat {
+    /// `None` if the masses are too unlike.
+    pub fn new(found: u32, places: [u32; 2], blocks: &[Block]) -> Option<Self> {
+        let (unit_mass, shares) = match places.map(|place| blocks[place as usize].mass) {
+            [mass, _] if places[1] == 0 => (mass, [Fx::ONE, Fx::ZERO]),
+            [_, mass] if places[0] == 0 => (mass, [Fx::ZERO, Fx::ONE]),
+            [a, b] if a == b => (a, [Fx::ONE; 2]),
+            [a, b] if a.min(b) < a.max(b) * LEAST_SHARE => return None,
+            [a, b] if a < b => (a, [Fx::ONE, a / b]),
+            [a, b] => (b, [b / a, Fx::ONE]),
+        };
+        Some(Self { found, blocks: places, unit_mass, shares, ..Self::default() })
+    }
+
+    /// Writes the patch. `None` if a value is beyond the lanes, which leaves it without effect.
+    pub fn take(
+        &mut self,
+        (batch, place): (&mut Batch, usize),
+        found: &Found,
+        bodies: [&Body; 2],
+        blocks: &[Block],
+        clock: &Clock,
+    ) -> Option<()> {
+        let (placed, cache) = (found.geometry.as_ref()?, &found.contact.cache);
+        let blocks = self.blocks.map(|block| &blocks[block as usize]);
+        let center =
+            |side: usize| blocks[side].id.map_or(bodies[side].pose.position, |_| blocks[side].center);
+        let Footing { middle, levers, .. } = Footing::new(placed, [center(0), center(1)]);
+        let (axes, friction) = (frame(placed.manifold.normal.into()), friction_between(bodies).to_bits());
+        // For each body, its spin's part in a turn about each axis, and the middle along those axes.
+        let mut sides = [([Lean::default(); 3], Lean::default()); 2];
+        for side in (0..2).filter(|&side| self.blocks[side] != 0) {
+            Lean::from(levers[side].each_at_most(MOST_LEVER.times(2)))
+                .is_within(MOST_LEVER.to_bits())
+                .then_some(())?;
+            let turn = |at: usize| {
+                along(&blocks[side].root, if side == 0 { Lean::default() - axes[at] } else { axes[at] })
+            };
+            sides[side] = ([turn(0), turn(1), turn(2)], along(&axes, levers[side].into()));
+        }
+        let shares = self.shares.map(Fx::to_bits);
+        let mobility_of = |arms: [Lean; 2], lever: &mut Lever| {
+            let mut mobility = 0;
+            for side in 0..2 {
+                let [x, y, z] = arms[side].0;
+                if x.abs() + y.abs() + z.abs() >= 8 * ONE - 16 {
+                    return None;
+                }
+                put(&mut lever.arms[side], place, arms[side]);
+                mobility += mul(arms[side].dot(arms[side]), shares[side]);
+            }
+            Some(mobility)
+        };
+        let mass = |mobility: i64| factor(Fx::from_bits(mobility).positive_recip());
+        let [(a, at_a), (b, at_b)] = sides;
+
+        self.twist_shift = (a[2].any_bits() | b[2].any_bits()).max(1).ilog2() as i32 - 32;
+        let in_units = |arm: Lean| arm.each(|part| shifted(part, -self.twist_shift));
+        let twist_mobility = mobility_of([in_units(a[2]), in_units(b[2])], &mut batch.twist)?;
+        (twist_mobility > ONE / 7 && friction <= MOST_COEFFICIENT).then_some(())?;
+        let arms = |first: usize, second: usize| {
+            let arm = |turns: [Lean; 3], at: Lean| {
+                difference(turns[first], at.0[second], turns[second], at.0[first])
+            };
+            [arm(a, at_a), arm(b, at_b)]
+        };
+        let slide_mobility = mobility_of(arms(1, 2), &mut batch.slides[0])?
+            .max(mobility_of(arms(2, 0), &mut batch.slides[1])?);
+
+        let (linear, points) = (shares[0] + shares[1], placed.manifold.points());
+        for ((point, given), push) in batch.points.iter_mut().zip(points).zip(cache.pushes) {
+            let offset = Lean::from((given.offset - middle).each_at_most(MOST_LEVER));
+            let (x, y) = (axes[0].dot(offset), axes[1].dot(offset));
+            let arm = |turns: [Lean; 3], at: Lean| difference(turns[0], at.0[1] + y, turns[1], at.0[0] + x);
+            let mobility = linear + mobility_of([arm(a, at_a), arm(b, at_b)], &mut point.lever)?;
+            let radius = match points.len() {
+                1 => {
+                    shifted((bodies[0].reach.min(bodies[1].reach) * LEAST_PATCH).to_bits(), self.twist_shift)
+                }
+                _ => radius([shifted(x, self.twist_shift), shifted(y, self.twist_shift)])?,
+            };
+            let (grip, gap) = (mul(radius, friction), given.separation.times(clock.rate));
+            (grip <= MOST_GRIP && gap.abs() < broad(MOST_GAP.into())).then_some(())?;
+            (point.mass.0[place], point.gap.0[place]) = (mass(mobility), speed(gap));
+            point.grip.0[place] = factor(Fx::from_bits(grip));
+            point.lever.impulse.0[place] = held(push.to_bits().max(0), MOST_PUSH);
+        }
+        for (index, axis) in axes.into_iter().enumerate() {
+            put(&mut batch.axes[index], place, axis);
+        }
+        for (slide, axis) in batch.slides.iter_mut().zip(axes) {
+            slide.impulse.0[place] = held(cache.friction.dot(axis.into()).to_bits(), MOST_FRICTION);
+        }
+        batch.twist.impulse.0[place] = held(shifted(cache.twist.to_bits(), self.twist_shift), 4 * MOST_PUSH);
+        (batch.slide_mass.0[place], batch.twist_mass.0[place]) =
+            (mass(linear + slide_mobility), mass(twist_mobility));
+        (batch.friction.0[place], batch.rounds.0[place]) =
+            (factor(Fx::from_bits(friction)), self.rounds as i32);
+        batch.softness.0[place] = factor(CONTACT_SOFTNESS) / self.rounds.max(1) as i32;
+        for side in 0..2 {
+            (batch.blocks[side][place], batch.shares[side].0[place]) =
+                (self.blocks[side], factor(self.shares[side]));
+        }
+        batch.point_count = batch.point_count.max(points.len());
+        batch.most_rounds = batch.most_rounds.max(self.rounds);
+        (self.middle, self.lever) = (middle, levers[0]);
+        self.is_bouncy = bodies.iter().any(|body| body.props.restitution > Fx::ZERO);
+        Some(())
+    }
+
+    /// The tick's result. `center` is where the first body's centre of mass has got to, and `drift` how far the two
+    /// bodies' surfaces have moved.
+    pub fn outcome(
+        &self,
+        (batch, place): (&Batch, usize),
+        center: Vec3,
+        drift: Fx,
+        clock: &Clock,
+    ) -> Outcome {
+        let kept = |lever: &Lever| if batch.ends_warm(place) { i64::from(lever.impulse.0[place]) } else { 0 };
+        let slides = [kept(&batch.slides[0]), kept(&batch.slides[1])];
+        let friction = |at: usize| {
+            let part = |index: usize| slides[index] * i64::from(batch.axes[index][at].0[place]);
+            (part(0) + part(1)) >> (SPEED_BITS + FACTOR_BITS - 32)
+        };
+        let [a, b, c, d] = &batch.points;
+        let gap = |point: &Point| broad(point.gap.0[place].into()) * clock.h;
+        Outcome {
+            gaps: [gap(a), gap(b), gap(c), gap(d)],
+            impulse: Wide::product(self.unit_mass, broad(batch.push_sums[place])),
+            point: center + self.lever,
+            pushes: [a, b, c, d].map(|point| broad(kept(&point.lever))),
+            friction: Lean([friction(0), friction(1), friction(2)]).into(),
+            twist: Fx::from_bits(shifted(broad(kept(&batch.twist)).to_bits(), -self.twist_shift)),
+            rounds: self.rounds,
+            drift: Some((self.middle, drift)),
+        }
+    }
+}
+
+/// The length of a vector in a plane to a thousandth, unless a part is 8 or more.
+#[inline(always)]
+fn radius([x, y]: [i64; 2]) -> Option<i64> {
+    let [x, y] = [x.unsigned_abs() >> 20, y.unsigned_abs() >> 20];
+    let (long, short) = (u32::try_from(x.max(y)).ok().filter(|&long| long < 1 << 15)?, x.min(y) as u32);
+    // A guess within 3%, and one Newton step.
+    let rough = long.max(long - long / 8 + short / 2).max(1);
+    Some(i64::from(rough + (long * long + short * short) / rough) << 19)
+}
