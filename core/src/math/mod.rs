@@ -11,6 +11,7 @@ mod operators;
 mod pose;
 mod quaternion;
 pub(crate) mod raw;
+mod root;
 mod scalar;
 mod trig;
 mod vector;

@@ -1,5 +1,7 @@
 //! Rounding and saturation on raw bits, shared by every number type.
 
+pub(crate) use super::root::root;
+
 /// The exact product of two raw values.
 #[inline(always)]
 pub(crate) const fn product(a: i64, b: i64) -> i128 {
@@ -147,11 +149,4 @@ pub(crate) const fn divide(numerator: i128, denominator: i128) -> i128 {
         None => u128::MAX,
     };
     with_sign(magnitude, (numerator < 0) != (denominator < 0))
-}
-
-/// The square root, to nearest. It has half the fractional bits of `value`.
-#[inline]
-pub(crate) const fn root(value: u128) -> u128 {
-    let floor = value.isqrt();
-    floor + (value - floor * floor > floor) as u128
 }

@@ -4,6 +4,7 @@ use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::operators::{additive, binary};
+use super::root::inverse_root;
 use super::{Fx, Wide, raw};
 
 /// A vector of three [`Fx`]. Dot and cross products round once, from exact 128-bit sums.
@@ -183,13 +184,21 @@ pub(super) fn unit<const N: usize>(components: [Fx; N]) -> Option<[Fx; N]> {
         return None;
     }
     let zeros = any_bits.leading_zeros();
-    let parts = components.map(|part| ((i128::from(part.to_bits()) << zeros) / 4) as i64);
-    let square: i128 = parts.iter().map(|&part| raw::product(part, part)).sum();
-    // The leading 64 bits give a root of 32 bits, and one Newton step gives the rest.
-    let rough = u128::from(((square >> 64) as u64).isqrt()) << 32;
-    let length = (rough + square as u128 / rough) / 2;
-    let inverse = ((1 << 123) / length) as i64;
-    Some(parts.map(|part| Fx::from_bits(raw::round_shift(raw::product(part, inverse), 91) as i64)))
+    let (mut parts, mut square) = ([0; N], 0);
+    for (part, component) in parts.iter_mut().zip(components) {
+        let size = (component.to_bits().unsigned_abs() << zeros >> 2) as i64;
+        *part = if component < Fx::ZERO { -size } else { size };
+        square += raw::product(size, size) as u128;
+    }
+    // The square is from 2¹²² to under 2¹²⁶.
+    let is_small = square < 1 << 124;
+    let inverse = (inverse_root((square >> if is_small { 60 } else { 62 }) as u64)
+        >> if is_small { 1 } else { 2 }) as i64;
+    let mut unit = [Fx::ZERO; N];
+    for (component, part) in unit.iter_mut().zip(parts) {
+        *component = Fx::from_bits(raw::round_shift(raw::product(part, inverse), 91) as i64);
+    }
+    Some(unit)
 }
 
 binary!(Add::add(a: Vec3, b: Vec3) -> Vec3 { Vec3::new(a.x + b.x, a.y + b.y, a.z + b.z) });

@@ -17,6 +17,7 @@ mod joint;
 mod lanes;
 mod layout;
 mod lean;
+mod lone;
 mod motion;
 mod nearness;
 mod node;

@@ -256,6 +256,11 @@ impl Node {
             || self.rotor.is_some() && self.floor.moment > self.used.moment.times(2)
     }
 
+    #[inline]
+    pub fn mass_in_use(&self) -> Wide {
+        self.used.mass
+    }
+
     /// The share of a velocity that this node takes up from a mass that hands it over.
     #[inline]
     pub fn share_from(&self, mass: Wide) -> Fx {

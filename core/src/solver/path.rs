@@ -82,8 +82,8 @@ impl Path {
     }
 
     /// Takes the row's answer, and tells whether the allowance for the arc still stands.
-    pub fn settle(&mut self, row: &Row, [a, b]: [&Node; 2]) -> bool {
-        self.impulse = row.impulse.max(Wide::ZERO);
+    pub fn settle(&mut self, impulse: Wide, [a, b]: [&Node; 2]) -> bool {
+        self.impulse = impulse.max(Wide::ZERO);
         if self.arc <= ARC_MISFIT || self.impulse == Wide::ZERO {
             return true;
         }
@@ -102,14 +102,25 @@ impl Path {
             && self.parting.abs() <= CALM_PARTING_SPEED
     }
 
+    /// How fast its ends must close.
+    #[inline]
+    pub fn target(&self) -> Fx {
+        self.closing + self.arc
+    }
+
+    #[inline]
+    pub fn least_impulse(&self) -> Wide {
+        -self.brake
+    }
+
     pub fn row(&self, nodes: [u32; 2], inverse_mass: Wide) -> Row {
         Row {
             nodes,
             jacobian: [self.direction, -self.direction].map(|linear| Twist { linear, angular: Vec3::ZERO }),
-            target: self.closing + self.arc,
+            target: self.target(),
             compliance: inverse_mass.scaled(PATH_SOFTNESS),
             coupling: Wide::ZERO,
-            bounds: [-self.brake, Wide::MAX],
+            bounds: [self.least_impulse(), Wide::MAX],
             impulse: self.impulse,
         }
     }

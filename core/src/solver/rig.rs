@@ -1,6 +1,7 @@
 //! Solves each rig: the spans and ties that are joined through movable nodes.
 
 use super::direct::{Link, NONE, Rig, Row};
+use super::lone::Lone;
 use super::node::WORLD;
 use super::tie::Role;
 use super::wire::Part;
@@ -24,7 +25,9 @@ pub(super) enum Owner {
 /// How heavy a rig is, which sets its compliances.
 #[derive(Clone, Copy)]
 pub(super) struct Weight {
+    pub mass: Wide,
     pub inverse_mass: Wide,
+    lone: Option<Lone>,
     heaviest: u32,
     /// The most passes in a substep.
     passes: u32,
@@ -79,7 +82,8 @@ impl Solver {
                     knots[0].into_iter().chain(other).map(|knot| knot.borne).max().unwrap_or_default()
                 }
             });
-            let inverse_mass = Wide::ONE / (of_nodes + of_ropes.max().unwrap_or_default());
+            let mass = of_nodes + of_ropes.max().unwrap_or_default();
+            let inverse_mass = Wide::ONE / mass;
             let nodes = self.system.plan.rig_nodes[rig.nodes.clone()].iter().copied();
             let heaviest = nodes.max_by_key(|&node| self.nodes[node as usize].mass).unwrap_or(WORLD);
             let passes = rig.links.clone().fold(MAX_PASSES, |most, at| match self.owner(at).1 {
@@ -96,7 +100,9 @@ impl Solver {
                 has_props |= matches!(self.owner(at).1, Owner::Rod(actors::Part::Touch(_)));
             }
             self.weights.push(Weight {
+                mass,
                 inverse_mass,
+                lone: self.find_lone(&rig),
                 heaviest,
                 passes,
                 has_wires,
@@ -208,21 +214,41 @@ impl Solver {
     }
 
     /// Solves a rig from its last known tensions, and tells whether those were near enough.
-    fn pass(
-        &mut self,
-        rig: &Rig,
-        Weight { inverse_mass, heaviest, has_wires, is_touching, .. }: Weight,
-    ) -> bool {
-        let drift = self.nodes[heaviest as usize].start.linear;
+    fn pass(&mut self, rig: &Rig, weight: Weight) -> bool {
+        let drift = self.nodes[weight.heaviest as usize].start.linear;
         for &node in &self.system.plan.rig_nodes[rig.nodes.clone()] {
             self.nodes[node as usize].restart(drift);
         }
+        for at in rig.links.clone() {
+            if let (_, Owner::Span(span)) = self.owner(at) {
+                self.spans[span].shape(&mut self.segments, &mut self.nodes);
+            }
+        }
+        let (mut is_settled, is_exact) = match weight.lone.and_then(|lone| self.solve_lone(lone, &weight)) {
+            Some(is_settled) => (is_settled, true),
+            None => self.solve_rows(rig, weight),
+        };
+        self.find_floors(rig);
+        for &node in &self.system.plan.rig_nodes[rig.nodes.clone()] {
+            let node = &mut self.nodes[node as usize];
+            node.solved = node.velocity;
+            is_settled &= node.settle_arcs(self.clock.h) && !node.is_too_light();
+        }
+        is_settled || weight.is_touching && !is_exact
+    }
+
+    /// Solves any rig directly. Tells whether its links' guesses stand, and whether the answer is exact.
+    fn solve_rows(
+        &mut self,
+        rig: &Rig,
+        Weight { inverse_mass, has_wires, is_touching, .. }: Weight,
+    ) -> (bool, bool) {
         for at in rig.links.clone() {
             let (link, owner) = self.owner(at);
             let rows = self.system.rows(link);
             match owner {
                 Owner::Span(span) => {
-                    self.spans[span].prepare(rows, &mut self.segments, &mut self.nodes, inverse_mass)
+                    self.spans[span].prepare(rows, &self.segments, &self.nodes, inverse_mass)
                 }
                 Owner::Wire(part) => self.wires.prepare(part, rows, &self.nodes, &self.clock),
                 Owner::Joint(joint) => self.joints.bearings[joint].prepare(rows, inverse_mass, &self.clock),
@@ -252,13 +278,7 @@ impl Solver {
                 is_settled &= self.wires.review(part, &self.nodes);
             }
         }
-        self.find_floors(rig);
-        for &node in &self.system.plan.rig_nodes[rig.nodes.clone()] {
-            let node = &mut self.nodes[node as usize];
-            node.solved = node.velocity;
-            is_settled &= node.settle_arcs(self.clock.h) && !node.is_too_light();
-        }
-        is_settled || is_touching && !is_exact
+        (is_settled, is_exact)
     }
 
     fn find_floors(&mut self, rig: &Rig) {

@@ -5,7 +5,7 @@
 
 use core::ops::Range;
 
-use super::chain::{Chain, Fit, Segment};
+use super::chain::{Chain, Ends, Fit, Segment};
 use super::clock::Clock;
 use super::direct::Row;
 use super::node::{Node, Twist, WORLD};
@@ -34,9 +34,11 @@ pub(super) struct Span {
     pub path: Option<Path>,
     chain: Option<Chain>,
     fit: Fit,
+    /// What its chain last asked of its ends.
+    pub rows: Ends,
     length: Fx,
     /// An inner particle's.
-    unit_mass: Wide,
+    pub unit_mass: Wide,
     inverse_unit_mass: Wide,
     /// One over a chain's unit of impulse, and what that unit adds to a tick's mean force.
     per_impulse: Wide,
@@ -85,6 +87,7 @@ impl Span {
             chain: (count > 1)
                 .then(|| Chain::new(count, segment_length, ends.map(|end| end.is_none()), clock)),
             fit: Fit::Stale,
+            rows: Ends::default(),
             length,
             unit_mass,
             inverse_unit_mass: Wide::ONE / unit_mass,
@@ -102,6 +105,15 @@ impl Span {
         let (exact, unit) = (self.unit_force, self.unit_force.to_fx());
         let has_digits = unit > Fx::ONE && unit < Fx::MAX;
         move |pull| if has_digits { unit * pull } else { (exact * pull).to_fx() }
+    }
+
+    pub fn has_chain(&self) -> bool {
+        self.chain.is_some()
+    }
+
+    #[inline]
+    pub fn least_path_impulse(&self) -> Wide {
+        self.path.as_ref().map_or(Wide::ZERO, Path::least_impulse)
     }
 
     pub fn row_count(&self) -> u32 {
@@ -169,18 +181,9 @@ impl Span {
         }
     }
 
-    /// Steps the string, and writes the rows.
-    pub fn prepare(
-        &mut self,
-        rows: &mut [Row],
-        segments: &mut [Segment],
-        nodes: &mut [Node],
-        inverse_mass: Wide,
-    ) {
+    /// Steps the string, and finds what the chain asks of its ends.
+    pub fn shape(&mut self, segments: &mut [Segment], nodes: &mut [Node]) {
         let pair = self.nodes();
-        if let (Some(path), Some(row)) = (&self.path, rows.last_mut()) {
-            *row = path.row(pair, inverse_mass);
-        }
         let path_pull = self.path_pull();
         let Some(chain) = &mut self.chain else { return };
         let segments = &mut segments[self.segments.clone()];
@@ -193,12 +196,19 @@ impl Span {
                 node.velocity.linear += reaction * node.share_from(self.unit_mass);
             }
         }
-        if self.fit == Fit::Good {
-            return;
+        if self.fit != Fit::Good {
+            self.rows = chain.condense(segments);
         }
-        let ends = chain.condense(segments);
-        for (side, pull) in [segments[0].pull(), segments[segments.len() - 1].pull()].into_iter().enumerate()
-        {
+    }
+
+    /// Writes the rows, once it is shaped.
+    pub fn prepare(&self, rows: &mut [Row], segments: &[Segment], nodes: &[Node], inverse_mass: Wide) {
+        let (pair, ends) = (self.nodes(), &self.rows);
+        if let (Some(path), Some(row)) = (&self.path, rows.last_mut()) {
+            *row = path.row(pair, inverse_mass);
+        }
+        let pulls = [self.segments.start, self.segments.end - 1].map(|at| segments[at].pull());
+        for (side, pull) in pulls.into_iter().enumerate().filter(|_| self.has_chain()) {
             let mut jacobian = [Twist::default(); 2];
             jacobian[side].linear = if side == 0 { ends.directions[0] } else { -ends.directions[1] };
             rows[side] = Row {
@@ -216,11 +226,27 @@ impl Span {
 
     /// Takes the rows' answers, and tells whether the guesses behind them were good enough.
     pub fn settle(&mut self, rows: &[Row], segments: &mut [Segment], nodes: &[Node]) -> bool {
-        let ends = self.nodes().map(|node| &nodes[node as usize]);
-        let path_fits = self.path.as_mut().zip(rows.last()).is_none_or(|(path, row)| path.settle(row, ends));
+        let of_chain = if self.has_chain() { [rows[0].impulse, rows[1].impulse] } else { [Wide::ZERO; 2] };
+        self.accept(of_chain, rows.last().map_or(Wide::ZERO, |row| row.impulse), segments, nodes)
+    }
+
+    /// The same from the impulses of the chain's ends and of the path.
+    #[inline]
+    pub fn accept(
+        &mut self,
+        of_chain: [Wide; 2],
+        of_path: Wide,
+        segments: &mut [Segment],
+        nodes: &[Node],
+    ) -> bool {
+        let [a, b] = self.nodes();
+        let path_fits = self
+            .path
+            .as_mut()
+            .is_none_or(|path| path.settle(of_path, [&nodes[a as usize], &nodes[b as usize]]));
         let Some(chain) = &self.chain else { return path_fits };
-        let pull = |row: &Row| (row.impulse * self.per_impulse).to_fx();
-        self.fit = chain.expand(&mut segments[self.segments.clone()], [pull(&rows[0]), pull(&rows[1])]);
+        let pull = |impulse: Wide| (impulse * self.per_impulse).to_fx();
+        self.fit = chain.expand(&mut segments[self.segments.clone()], [pull(of_chain[0]), pull(of_chain[1])]);
         path_fits && self.fit == Fit::Good
     }
 

@@ -70,7 +70,7 @@ impl Anchor {
     }
 
     #[inline]
-    fn lever(&self, nodes: &[Node]) -> Vec3 {
+    pub fn lever(&self, nodes: &[Node]) -> Vec3 {
         match *self {
             Self::Body { node, lever } if lever != Vec3::ZERO => nodes[node as usize].rotation * lever,
             _ => Vec3::ZERO,

@@ -105,6 +105,7 @@ fn weighed(drift: i64, pull: i64) -> i64 {
 }
 
 /// The two end segments' constraints: `compliance`·λ, with `coupling` between them, ≥ `overrun`.
+#[derive(Default)]
 pub(super) struct Ends {
     pub directions: [Vec3; 2],
     /// In m/s.
