@@ -69,6 +69,15 @@ impl Wide {
         Self::from_bits(raw::scale(root as i128, 32 - (shift / 2) as i32))
     }
 
+    /// One over the square root of a positive value.
+    #[inline]
+    pub(crate) const fn inverse_sqrt(self) -> Self {
+        let bits = if self.to_bits() < 1 { 1 } else { self.to_bits() as u128 };
+        let shift = bits.leading_zeros() & !1;
+        let inverse = super::root::inverse_root(((bits << shift) >> 64) as u64);
+        Self::from_bits(raw::scale(inverse as i128, (shift / 2) as i32 - 30))
+    }
+
     /// The value times `2^exponent`.
     #[inline(always)]
     pub(crate) const fn scaled(self, exponent: i32) -> Self {

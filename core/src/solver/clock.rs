@@ -1,6 +1,7 @@
 //! The lengths of a tick and a substep.
 
 use crate::math::Fine;
+use crate::tolerances::CONTACT_RATE;
 use crate::{Fx, Settings, Vec3, Wide};
 
 #[derive(Clone, Copy, Default)]
@@ -17,6 +18,11 @@ impl Clock {
     pub fn new(settings: &Settings, substeps: u32) -> Self {
         let rate = settings.tick_rate * substeps;
         Self { tick_rate: settings.tick_rate, substeps, rate, h: Fine::recip(rate) }
+    }
+
+    /// For how many substeps the contacts that were found will do.
+    pub fn leg(&self) -> u32 {
+        self.rate.div_ceil(CONTACT_RATE)
     }
 
     /// How many times longer a substep is than one at an earlier rate.

@@ -41,7 +41,8 @@ pub(super) struct Collisions {
     manifolds: Vec<Manifold>,
     workspace: Workspace,
     sleepers: Vec<Member>,
-    earlier: Vec<Contact>,
+    earlier: Vec<Found>,
+    before: Vec<Contact>,
     /// Which of a pair's old contacts a new one has taken over.
     taken: Vec<bool>,
 }
@@ -121,16 +122,24 @@ impl Collisions {
     }
 
     /// Finds the same pairs' contacts again part-way through a long tick. What the tick has brought
-    /// so far is kept, even for a pair that has parted.
-    pub fn refresh<'a>(&mut self, moving: impl Fn(BodyId) -> Moving<'a>) {
-        let mut earlier = core::mem::take(&mut self.earlier);
-        earlier.clear();
-        earlier.extend(self.found.drain(..).map(|found| found.contact));
-        let mut old = &earlier[..];
+    /// so far is kept, even for a pair that has parted. A pair that `is_done` with its tick stays as it is.
+    pub fn refresh<'a>(
+        &mut self,
+        moving: impl Fn(BodyId) -> Moving<'a>,
+        is_done: impl Fn([BodyId; 2]) -> bool,
+    ) {
+        let mut earlier = core::mem::replace(&mut self.found, core::mem::take(&mut self.earlier));
+        let (mut before, mut old) = (core::mem::take(&mut self.before), earlier.drain(..).peekable());
         for index in 0..self.pairs.list.len() {
-            let pair = self.pairs.list[index];
-            let (before, first) = (take_pair(&mut old, pair), self.found.len());
-            self.find_for(pair, pair.map(&moving), before, true);
+            let (pair, first) = (self.pairs.list[index], self.found.len());
+            let own = core::iter::from_fn(|| old.next_if(|found| found.contact.bodies == pair));
+            if is_done(pair) {
+                self.found.extend(own);
+                continue;
+            }
+            before.clear();
+            before.extend(own.map(|found| found.contact));
+            self.find_for(pair, pair.map(&moving), &before, true);
             let is_gone = first == self.found.len();
             let left = before
                 .iter()
@@ -138,7 +147,8 @@ impl Collisions {
                 .filter(|&(old, &taken)| !taken && (old.force > Fx::ZERO || old.is_sensor && is_gone));
             self.found.extend(left.map(|(&contact, _)| Found { contact, geometry: None }));
         }
-        self.earlier = earlier;
+        drop(old);
+        (self.earlier, self.before) = (earlier, before);
     }
 
     fn find_for(&mut self, pair: [BodyId; 2], [a, b]: [Moving; 2], before: &[Contact], keeps_force: bool) {

@@ -5,15 +5,14 @@
 
 use super::collisions::{Collisions, Found};
 use super::contact::Patch;
+use super::islands::Islands;
 use super::node::{Node, Twist, WORLD};
 use super::pairs::Moving;
 use super::{Solver, make_room};
 use crate::math::Fine;
 
 use crate::state::State;
-use crate::tolerances::{
-    BURDEN_PER_ROUND, CONTACT_RATE, LIGHT_BURDEN, MAX_IMPACT_SWEEPS, MAX_RIG_ROUNDS, MAX_ROUNDS,
-};
+use crate::tolerances::{BURDEN_PER_ROUND, LIGHT_BURDEN, MAX_IMPACT_SWEEPS, MAX_RIG_ROUNDS, MAX_ROUNDS};
 use crate::{Fx, Wide};
 
 /// The acceleration, in m/s², that turns a contact's force into a mass that it bears.
@@ -76,17 +75,24 @@ impl Solver {
 
     /// Finds the contacts again if a substep starts a new leg of a long tick. Bodies that turn soon
     /// leave the points that were found for them.
-    pub(super) fn refresh_contacts(&mut self, substep: u32, state: &State, collisions: &mut Collisions) {
-        let leg = self.clock.rate.div_ceil(CONTACT_RATE);
+    pub(super) fn refresh_contacts(
+        &mut self,
+        substep: u32,
+        state: &State,
+        islands: &Islands,
+        collisions: &mut Collisions,
+    ) {
+        let leg = self.clock.leg();
         if substep == 0 || !substep.is_multiple_of(leg) || collisions.pairs.list.is_empty() {
             return;
         }
         self.store_contacts(state, &mut collisions.found);
         let time = Fine::from_wide(self.clock.h.to_wide().times(leg.min(self.clock.substeps - substep)));
-        collisions.refresh(|id| {
+        let moving = |id| {
             let (body, velocity) = (&state.bodies[id], self.nodes[self.node_of(id) as usize].velocity);
             Moving::new(body, self.present_pose(id, body), velocity, state.header.settings.gravity, time)
-        });
+        };
+        collisions.refresh(moving, |pair| pair.into_iter().any(|id| islands.is_pile(id)));
         self.list_patches(state, &collisions.found);
     }
 

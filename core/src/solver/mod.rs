@@ -196,7 +196,8 @@ impl Solver {
     ) {
         self.lay_out(state, islands, collisions, pace);
         ended("laying out");
-        (0..self.clock.substeps).for_each(|substep| self.substep(substep, state, collisions, pace, ended));
+        (0..self.clock.substeps)
+            .for_each(|substep| self.substep(substep, state, islands, collisions, pace, ended));
         self.store(state, islands, collisions, pace);
         ended("storing");
     }
@@ -228,6 +229,7 @@ impl Solver {
         &mut self,
         substep: u32,
         state: &mut State,
+        islands: &Islands,
         collisions: &mut Collisions,
         pace: Pace,
         ended: Ended<'_>,
@@ -243,7 +245,7 @@ impl Solver {
         }
         ended("ropes that touch");
         if !pace.is_calm {
-            self.refresh_contacts(substep, state, collisions);
+            self.refresh_contacts(substep, state, islands, collisions);
         }
         ended("finding contacts");
         self.pass_on_blows();

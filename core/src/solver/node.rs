@@ -294,5 +294,5 @@ fn share(mass: Wide, was: Wide, is: Wide) -> Fx {
 }
 
 fn inverse_root(mass: Wide) -> Fine {
-    Fine::from_wide(Wide::ONE / mass.sqrt())
+    Fine::from_wide(mass.inverse_sqrt())
 }

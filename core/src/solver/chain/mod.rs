@@ -200,23 +200,21 @@ impl Chain {
         let (positions, velocities) = (&positions[..=segments.len()], &velocities[..=segments.len()]);
         // The string's divisions wait on each other, so they share a loop with work that does not.
         let (mut stretch, mut string) = (0, Stiffening::new(self.free[0], path_pull));
-        for (segment, ends) in segments.iter_mut().zip(positions.windows(2)) {
-            segment.reach = (Lean::from(ends[1]) - ends[0].into()).shrunk(self.most_offset);
-            let lifted = segment.reach.each(|part| part * self.square_lift);
-            let [x, y, z] = lifted.each(|part| (product(part, part) >> 64) as i64).0;
-            segment.excess = (mul(x + y + z, self.square_factor) - self.least).max(0);
-            stretch += segment.excess;
-            string.take(segment);
-        }
-        self.stiffened = Some(string);
         let (mut pulls, mut drifts, rate) = (0, Lean::default(), i64::from(clock.rate));
-        for (segment, ends) in segments.iter_mut().zip(velocities.windows(2)) {
-            let drift = Lean::from(ends[1]) - ends[0].into();
-            segment.reach =
-                ((segment.reach.each(|part| part * rate) + drift) * self.to_units).shrunk(MOST_REACH);
-            pulls += segment.pull;
+        for ((segment, places), speeds) in
+            segments.iter_mut().zip(positions.windows(2)).zip(velocities.windows(2))
+        {
+            string.take(segment);
+            let offset = (Lean::from(places[1]) - places[0].into()).shrunk(self.most_offset);
+            let [x, y, z] =
+                offset.each(|part| part * self.square_lift).each(|part| (product(part, part) >> 64) as i64).0;
+            segment.excess = (mul(x + y + z, self.square_factor) - self.least).max(0);
+            let drift = Lean::from(speeds[1]) - speeds[0].into();
+            segment.reach = ((offset.each(|part| part * rate) + drift) * self.to_units).shrunk(MOST_REACH);
+            (stretch, pulls) = (stretch + segment.excess, pulls + segment.pull);
             drifts = drifts + drift.each(|part| weighed(part, segment.pull));
         }
+        self.stiffened = Some(string);
         // The mean drift, weighed by tension. The path pulls on every segment alike.
         let path_pull = string.path_pull;
         let whole_drift = Lean::from(velocities[segments.len()]) - velocities[0].into();

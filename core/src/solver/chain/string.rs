@@ -10,6 +10,8 @@ use crate::{Fx, Vec3};
 pub(super) struct Stiffening {
     pub path_pull: i64,
     behind: i64,
+    /// The last segment's, which `behind` never exceeds.
+    last_stiffness: i64,
     /// The next particle's. A held end is infinitely heavy, and a free one is half a particle.
     mass: Option<i64>,
 }
@@ -17,7 +19,7 @@ pub(super) struct Stiffening {
 impl Stiffening {
     pub fn new(starts_free: bool, path_pull: Fx) -> Self {
         let path_pull = path_pull.to_bits().min(MOST_PATH_PULL);
-        Self { path_pull, behind: 0, mass: starts_free.then_some(ONE / 2) }
+        Self { path_pull, behind: 0, last_stiffness: 0, mass: starts_free.then_some(ONE / 2) }
     }
 
     #[inline(always)]
@@ -25,11 +27,12 @@ impl Stiffening {
         let stiffness = segment.pull + self.path_pull;
         let stays = self.mass.replace(ONE).map_or(ONE, |mass| {
             let (own, whole) = ((mass + self.behind) as u64, (mass + self.behind + stiffness) as u64);
-            let spare_bits = (whole | 1 << 31).ilog2() - 31;
+            // A bound that does not wait for the last division.
+            let spare_bits = ((mass + self.last_stiffness + stiffness) as u64 | 1 << 31).ilog2() - 31;
             ((own >> spare_bits << 32) / (whole >> spare_bits)) as i64
         });
         (segment.guess, segment.behind, segment.stays) = (segment.pull, self.behind, stays);
-        self.behind = mul(stiffness, stays);
+        (self.behind, self.last_stiffness) = (mul(stiffness, stays), stiffness);
     }
 }
 

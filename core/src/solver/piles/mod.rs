@@ -28,7 +28,7 @@ use super::tunnelling::may_have_tunnelled;
 use crate::id::Id;
 use crate::state::State;
 use crate::store::Store;
-use crate::tolerances::TOUCH_DISTANCE;
+use crate::tolerances::{CONTACT_MARGIN, TOUCH_DISTANCE};
 use crate::{Body, BodyId, Fx, Pose};
 
 #[derive(Default)]
@@ -181,7 +181,9 @@ impl Piles {
         for (id, block) in self.blocks.iter_mut().filter_map(|block| Some((block.id?, block))) {
             let body = &state.bodies[id];
             let pose = block.finish(body, &self.spinners, &self.clock);
-            if block.is_wild || may_have_tunnelled(body, &pose, &state.header.settings) {
+            // Only the usual solver finds contacts again within a long tick.
+            let is_stale = self.clock.leg() < self.clock.substeps && block.drift > CONTACT_MARGIN;
+            if block.is_wild || is_stale || may_have_tunnelled(body, &pose, &state.header.settings) {
                 islands.spill(id);
             }
             self.poses.push(pose);
