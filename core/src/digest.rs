@@ -55,6 +55,16 @@ impl Digest {
         Ok(())
     }
 
+    /// Makes room for a few numbers at once, which lets the compiler drop their own checks.
+    #[inline(always)]
+    fn with_room(&mut self, count: usize) -> &mut Self {
+        if count <= 4 && self.used > Self::BUFFER - count * size_of::<i64>() {
+            self.spill();
+            self.used = 0;
+        }
+        self
+    }
+
     #[cold]
     #[inline(never)]
     fn spill(&mut self) {
@@ -132,9 +142,9 @@ impl Serializer for &mut Digest {
             value.serialize(digest.variant(index)?);
         serialize_seq(digest, count: Option<usize>) -> Self = digest.count(count);
         serialize_map(digest, count: Option<usize>) -> Self = digest.count(count);
-        serialize_tuple(digest, _: usize) -> Self = Ok(digest);
+        serialize_tuple(digest, count: usize) -> Self = Ok(digest.with_room(count));
         serialize_tuple_struct(digest, _: Label, _: usize) -> Self = Ok(digest);
-        serialize_struct(digest, _: Label, _: usize) -> Self = Ok(digest);
+        serialize_struct(digest, _: Label, count: usize) -> Self = Ok(digest.with_room(count));
         serialize_tuple_variant(digest, _: Label, index: u32, _: Label, _: usize) -> Self = digest.variant(index);
         serialize_struct_variant(digest, _: Label, index: u32, _: Label, _: usize) -> Self = digest.variant(index);
     }

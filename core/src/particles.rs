@@ -3,11 +3,13 @@
 //! Attachments, hooks, wind, water, the broad phase and sleep see all four through [`Particles`].
 
 use alloc::vec::Vec;
+use core::cmp::Ordering;
 
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Checked, each_within, no_longer_than, within};
 use crate::geometry::Aabb;
+use crate::id::Id;
 use crate::limits::{
     MAX_COORDINATE, MAX_DAMPING, MAX_FRICTION, MAX_MASS, MAX_SIZE, MAX_SPEED, MAX_WIND_VARIATION, MIN_MASS,
     MIN_SIZE,
@@ -20,13 +22,35 @@ use crate::tolerances::ROPE_BUOYANCY;
 use crate::{ActorId, Body, BodyId, Error, Fx, Name, Place, RopeId, Settings, Vec3, Wide};
 
 /// Something that is made of particles. A [`RopeId`] or an [`ActorId`] converts into one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ParticleSet {
     /// A rope.
     Rope(RopeId),
     /// A rod, a cloth or a soft body.
     Actor(ActorId),
+}
+
+/// Ropes come first, and each kind by its ids. It has no branch, as the solver searches by it.
+impl Ord for ParticleSet {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        let rank = |set: &Self| {
+            let (kind, key) = match *set {
+                Self::Rope(id) => (0, id.key()),
+                Self::Actor(id) => (1, id.key()),
+            };
+            kind << 64 | u128::from(key.slot) << 32 | u128::from(key.generation)
+        };
+        rank(self).cmp(&rank(other))
+    }
+}
+
+impl PartialOrd for ParticleSet {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
 }
 
 impl From<RopeId> for ParticleSet {
@@ -196,7 +220,11 @@ pub(crate) trait Particles {
     /// The greatest speed of a particle along any axis.
     #[inline]
     fn top_speed(&self) -> Fx {
-        self.motion()[1].iter().map(|velocity| velocity.max_norm()).max().unwrap_or_default()
+        let size = |part: Fx| part.to_bits().unsigned_abs();
+        let sizes = self.motion()[1]
+            .iter()
+            .map(|velocity| size(velocity.x).max(size(velocity.y)).max(size(velocity.z)));
+        Fx::from_bits(sizes.fold(0, u64::max) as i64)
     }
 
     /// The bounds within which it can feel an area.

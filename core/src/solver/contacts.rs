@@ -5,7 +5,6 @@
 
 use super::collisions::{Collisions, Found};
 use super::contact::Patch;
-use super::islands::Islands;
 use super::node::{Node, Twist, WORLD};
 use super::pairs::Moving;
 use super::{Solver, make_room};
@@ -75,13 +74,7 @@ impl Solver {
 
     /// Finds the contacts again if a substep starts a new leg of a long tick. Bodies that turn soon
     /// leave the points that were found for them.
-    pub(super) fn refresh_contacts(
-        &mut self,
-        substep: u32,
-        state: &State,
-        islands: &Islands,
-        collisions: &mut Collisions,
-    ) {
+    pub(super) fn refresh_contacts(&mut self, substep: u32, state: &State, collisions: &mut Collisions) {
         let leg = self.clock.leg();
         if substep == 0 || !substep.is_multiple_of(leg) || collisions.pairs.list.is_empty() {
             return;
@@ -92,7 +85,7 @@ impl Solver {
             let (body, velocity) = (&state.bodies[id], self.nodes[self.node_of(id) as usize].velocity);
             Moving::new(body, self.present_pose(id, body), velocity, state.header.settings.gravity, time)
         };
-        collisions.refresh(moving, |pair| pair.into_iter().any(|id| islands.is_pile(id)));
+        collisions.refresh(moving, |pair| pair.into_iter().all(|id| self.node_of(id) == WORLD));
         self.list_patches(state, &collisions.found);
     }
 

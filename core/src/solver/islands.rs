@@ -167,8 +167,11 @@ impl Islands {
     /// Whether something is awake and takes this pace.
     #[inline]
     pub fn takes(&self, member: Member, pace: Pace) -> bool {
-        self.root(member)
-            .is_some_and(|root| root.is_calm == pace.is_calm && !root.is_dozing && !root.is_pile())
+        self.root(member).is_some_and(|root| root.takes(pace))
+    }
+
+    pub fn any_takes(&self, pace: Pace) -> bool {
+        self.entries.iter().zip(0..).any(|(entry, index)| entry.parent == index && entry.takes(pace))
     }
 
     /// Whether its island is of a kind that is ever calm.
@@ -319,6 +322,11 @@ impl Islands {
 }
 
 impl Entry {
+    #[inline]
+    fn takes(&self, pace: Pace) -> bool {
+        self.is_calm == pace.is_calm && !self.is_dozing && !self.is_pile()
+    }
+
     /// Decides, at an island's root, how all its members end the tick.
     fn decide(&mut self, state: &mut State) {
         let settings = &state.header.settings;

@@ -141,11 +141,15 @@ impl Solver {
         }
         self.strands.clear();
         self.spans.clear();
-        let mut segments = 0;
+        let (mut segments, mut knots) = (0, 0..0);
         for (id, rope) in state.ropes.iter().filter(|&(id, _)| takes_part(id.into())) {
             let first_span = self.spans.len();
+            let (set, later) = (ParticleSet::from(id), &self.layout.knotted[knots.end..]);
+            let before = later.iter().take_while(|knot| knot.0 < set).count();
+            let count = later[before..].iter().take_while(|knot| knot.0 == set).count();
+            knots = knots.end + before..knots.end + before + count;
             if !is_wired(id) {
-                self.list_spans(id, rope, segments);
+                self.list_spans(id, rope, knots.clone(), segments);
                 segments += rope.segments() as usize;
             }
             let forces = Forces::new(&state.header.settings, rope.props.damping, &self.clock);
@@ -156,9 +160,10 @@ impl Solver {
     fn list_ties(&mut self, state: &State) {
         self.ties.clear();
         self.layout.leads.clear();
-        let holds = core::mem::take(&mut self.layout.holds);
+        let (holds, mut knot) = (core::mem::take(&mut self.layout.holds), 0);
         for group in holds.chunk_by(|a, b| a.particle == b.particle) {
-            let knot = self.layout.knot_index(group[0].particle);
+            knot +=
+                self.layout.knotted[knot..].iter().take_while(|&&other| other != group[0].particle).count();
             let node = self.first_knot + knot as u32;
             let (mut is_led, is_rod) = (false, self.nodes[node as usize].rotor.is_some());
             for (rank, hold) in group.iter().rev().enumerate() {
@@ -264,9 +269,8 @@ impl Solver {
         self.layout.knotted.binary_search(&particle).ok().map(|knot| self.first_knot + knot as u32)
     }
 
-    fn list_spans(&mut self, id: RopeId, rope: &Rope, first_segment: usize) {
+    fn list_spans(&mut self, id: RopeId, rope: &Rope, knots: Range<usize>, first_segment: usize) {
         let (count, first_span) = (rope.segments() as usize, self.spans.len());
-        let knots = self.layout.knots_of(id.into());
         let stops =
             self.knots[knots].iter().map(|knot| (knot.particle, Some(knot.end))).chain([(count, None)]);
         let (mut from, lengthening) = ((0, None), self.clock.since(rope.cache.rate));

@@ -1,8 +1,8 @@
 //! Arithmetic without saturation, for the loops over a chain's segments.
 //!
-//! Values are raw Q32.32 bits, and each caller bounds what it passes in. A debug build checks those
-//! bounds. Vectors round alike for both signs, so a mirrored scene moves as the mirror image.
-//! Scalars are floored, which a mirror cannot see.
+//! Values are raw Q32.32 bits unless a caller says otherwise, and each caller bounds what it passes in. A debug
+//! build checks those bounds. What reaches a position or a velocity is rounded alike for both signs, or all would
+//! drift one way.
 
 use crate::math::raw::{product, rarely};
 use crate::{Fx, Vec3, Wide};
@@ -13,6 +13,44 @@ pub(super) const ONE: i64 = 1 << 32;
 #[inline(always)]
 pub(super) fn mul(a: i64, b: i64) -> i64 {
     floor(product(a, b))
+}
+
+/// `value · 2^bits`.
+#[inline(always)]
+pub(super) fn lift(value: i64, bits: u32) -> i64 {
+    debug_assert!(value << bits >> bits == value);
+    value << bits
+}
+
+/// A factor within ±32, with 58 fractional bits.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Gain(pub i64);
+
+impl Gain {
+    pub const SPARE_BITS: u32 = 26;
+
+    #[inline(always)]
+    pub fn new(factor: i64) -> Self {
+        Self(lift(factor, Self::SPARE_BITS))
+    }
+
+    /// Its product with a value within ±2²⁵, so lifted that [`top`] of such a sum is Q32.32 again. That is quicker
+    /// than a shift across two words.
+    #[inline(always)]
+    pub fn times(self, value: i64) -> i128 {
+        product(self.0, lift(value, 32 - Self::SPARE_BITS))
+    }
+
+    /// The same on its own, floored.
+    #[inline(always)]
+    pub fn of(self, value: i64) -> i64 {
+        top(self.times(value))
+    }
+}
+
+#[inline(always)]
+pub(super) fn top(sum: i128) -> i64 {
+    (sum >> 64) as i64
 }
 
 /// A sum of products, floored.
@@ -27,32 +65,37 @@ pub(super) fn floor(sum: i128) -> i64 {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Factor {
     fraction: i64,
-    lift: i64,
+    lift: u32,
 }
 
 impl Factor {
     /// From a positive number below 2³⁰. A value times it must stay below 2²⁹.
     pub fn new(factor: Wide) -> Self {
         let shift = 65u32.saturating_sub(factor.to_bits().leading_zeros());
-        Self { fraction: (factor.to_bits() >> shift) as i64 | 1, lift: 1 << shift }
+        Self { fraction: (factor.to_bits() >> shift) as i64 | 1, lift: shift }
     }
 
     /// From a number within ±2, with 62 fractional bits. A value must be below 2²⁹.
     #[inline(always)]
     pub fn ratio(bits: i64) -> Self {
-        Self { fraction: bits | 1, lift: 1 << 2 }
+        Self { fraction: bits | 1, lift: 2 }
     }
 
-    /// From a Q32.32 number within ±2²⁰. A value must be below 2¹⁰.
+    /// From a number within ±1/2, with 64 fractional bits.
     #[inline(always)]
-    pub fn large(bits: i64) -> Self {
-        debug_assert!(bits.abs() < ONE << 20);
-        Self { fraction: bits << 11 | 1, lift: 1 << 21 }
+    pub fn small(bits: i64) -> Self {
+        Self { fraction: bits | 1, lift: 0 }
+    }
+
+    /// [`of`](Self::of), floored, for values with bits to spare.
+    #[inline(always)]
+    pub fn floored(self, value: i64) -> i64 {
+        top(product(lift(value, self.lift), self.fraction))
     }
 
     #[inline(always)]
     pub fn of(self, value: i64) -> i64 {
-        let whole = product(value * self.lift, self.fraction);
+        let whole = product(lift(value, self.lift), self.fraction);
         (whole >> 64) as i64 + (whole as u64 >> 63) as i64
     }
 }
@@ -78,6 +121,17 @@ impl Lean {
     pub fn products(self, other: Self) -> i128 {
         let ([a, b, c], [x, y, z]) = (self.0, other.0);
         product(a, x) + product(b, y) + product(c, z)
+    }
+
+    #[inline(always)]
+    pub fn floored_by(self, factor: Factor) -> Self {
+        self.each(|part| factor.floored(part))
+    }
+
+    /// The vector with so many fewer fractional bits, to nearest with ties away from zero.
+    #[inline(always)]
+    pub fn coarser(self, bits: u32) -> Self {
+        self.each(|part| (part + (1 << (bits - 1)) + (part >> 63)) >> bits)
     }
 
     /// A number with the highest bit that any component's magnitude has.

@@ -190,8 +190,8 @@ impl Solver {
             }
             self.ties[tie].impulse = Row::rough_impulse(rows);
         }
-        let impulses = [span.unit_mass * pulls[0], span.unit_mass * pulls[1]];
-        Some(span.accept(impulses, path_impulse, &mut self.segments, &self.nodes))
+        let pulls = [span.pull_for(pulls[0]), span.pull_for(pulls[1])];
+        Some(span.accept(pulls, path_impulse, &mut self.segments, &self.nodes))
     }
 }
 

@@ -148,6 +148,8 @@ fn make_room<T>(list: &mut Vec<T>, length: usize) {
 /// Moves islands through the substeps of a tick.
 #[derive(Default)]
 struct Solver {
+    /// Whether no island took its pace in the last tick, which has left its lists empty.
+    is_idle: bool,
     clock: Clock,
     /// The world, then one for each mover, then one for each knot, then the wires' other points.
     nodes: Vec<Node>,
@@ -194,10 +196,16 @@ impl Solver {
         pace: Pace,
         ended: Ended<'_>,
     ) {
+        let was_idle = core::mem::replace(&mut self.is_idle, !islands.any_takes(pace));
+        if was_idle && self.is_idle {
+            return;
+        }
         self.lay_out(state, islands, collisions, pace);
         ended("laying out");
-        (0..self.clock.substeps)
-            .for_each(|substep| self.substep(substep, state, islands, collisions, pace, ended));
+        if self.is_idle {
+            return;
+        }
+        (0..self.clock.substeps).for_each(|substep| self.substep(substep, state, collisions, pace, ended));
         self.store(state, islands, collisions, pace);
         ended("storing");
     }
@@ -229,7 +237,6 @@ impl Solver {
         &mut self,
         substep: u32,
         state: &mut State,
-        islands: &Islands,
         collisions: &mut Collisions,
         pace: Pace,
         ended: Ended<'_>,
@@ -245,7 +252,7 @@ impl Solver {
         }
         ended("ropes that touch");
         if !pace.is_calm {
-            self.refresh_contacts(substep, state, islands, collisions);
+            self.refresh_contacts(substep, state, collisions);
         }
         ended("finding contacts");
         self.pass_on_blows();

@@ -57,10 +57,10 @@ impl Solver {
         let gravity = state.header.settings.gravity.rough_length();
         for strand in &self.strands {
             let rope = &state.ropes[strand.id];
-            let most = (rope.rest_length.over(rope.segments()) * turn_rate).to_bits() as u64;
+            let most = (rope.rest_length.over(rope.segments()) * turn_rate).to_bits();
             let parts_faster = |pair: &[Vec3]| {
                 let drift = Lean::from(pair[1]) - pair[0].into();
-                drift.any_bits() > most && drift.0.iter().any(|part| part.unsigned_abs() > most)
+                drift.0.iter().any(|&part| (part + most) as u64 > 2 * most as u64)
             };
             let whips = rope.velocities.windows(2).any(parts_faster);
             let may_snatch = self.spans[strand.spans.clone()].iter().any(|span| {

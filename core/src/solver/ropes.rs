@@ -4,7 +4,7 @@ use core::borrow::Borrow;
 use core::ops::Range;
 
 use super::Solver;
-use super::chain::Segment;
+use super::chain::{Segment, moved};
 use super::islands::Islands;
 use super::lean::{Factor, Lean};
 use super::motion::stop_at_edge;
@@ -143,7 +143,7 @@ impl Solver {
 
     /// Applies the spans' pulls, and moves every particle.
     pub(super) fn advance_ropes(&mut self, ropes: &mut Store<Rope>) {
-        let h = Factor::ratio(self.clock.h.to_bits() << (62 - Fine::FRACTION_BITS));
+        let h = Factor::small(self.clock.h.to_bits() << (64 - Fine::FRACTION_BITS));
         for (rope, knot) in on_ropes(&mut self.knots) {
             let node = &mut self.nodes[knot.end.node as usize];
             let velocity = node.velocity.linear.each_at_most(MAX_SPEED);
@@ -154,15 +154,21 @@ impl Solver {
         for strand in &self.strands {
             let rope = &mut ropes[strand.id];
             for span in &mut self.spans[strand.spans.clone()] {
-                let forces = span.apply(rope, &mut self.segments, &self.clock);
+                let forces = span.apply(rope, &mut self.segments, h, &self.clock);
                 for (end, force) in span.ends.iter().zip(forces) {
                     if let Some(end) = end {
                         self.knots[(end.node - self.first_knot) as usize].holding -= force;
                     }
                 }
             }
-            for (position, velocity) in rope.positions.iter_mut().zip(&rope.velocities) {
-                *position = (Lean::from(*position) + Lean::from(*velocity) * h).into();
+            // What is left: the ends of its spans, or all of a wire.
+            let mut from = 0;
+            for span in &self.spans[strand.spans.clone()] {
+                rope.positions[from] = moved(rope.positions[from], rope.velocities[from], h);
+                from = span.within_rope.end;
+            }
+            for (position, &velocity) in rope.positions[from..].iter_mut().zip(&rope.velocities[from..]) {
+                *position = moved(*position, velocity, h);
             }
         }
     }

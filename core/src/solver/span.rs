@@ -8,6 +8,7 @@ use core::ops::Range;
 use super::chain::{Chain, Ends, Fit, Segment};
 use super::clock::Clock;
 use super::direct::Row;
+use super::lean::Factor;
 use super::node::{Node, Twist, WORLD};
 use super::path::Path;
 use crate::limits::MAX_ROPE_LENGTH;
@@ -39,12 +40,13 @@ pub(super) struct Span {
     length: Fx,
     /// An inner particle's.
     pub unit_mass: Wide,
-    inverse_unit_mass: Wide,
     /// One over a chain's unit of impulse, and what that unit adds to a tick's mean force.
     per_impulse: Wide,
     unit_force: Wide,
     /// The share of the chain's pull that resists the whole line's turning: one over its segments.
     line_share: Fx,
+    /// The path's last known impulse, in the chain's units.
+    path_pull: Fx,
     /// The velocities that straightening under the path's tension hands to the ends.
     reactions: [Vec3; 2],
     /// Whether any substep of this tick took its rig more than one pass.
@@ -74,6 +76,7 @@ impl Span {
             segment_length = length.over(count).into();
         }
         let unit_impulse = unit_mass * segment_length.times(clock.rate);
+        let per_impulse = Wide::ONE / unit_impulse;
         let masses = ends.iter().flatten().map(|end| nodes[end.carrier as usize].mass);
         let end_mass = masses.filter(|&mass| mass != Wide::ZERO).min().unwrap_or_default();
         // Two places on one rigid body cannot part.
@@ -90,8 +93,8 @@ impl Span {
             rows: Ends::default(),
             length,
             unit_mass,
-            inverse_unit_mass: Wide::ONE / unit_mass,
-            per_impulse: Wide::ONE / unit_impulse,
+            per_impulse,
+            path_pull: if has_path { (path_impulse * per_impulse).to_fx() } else { Fx::ZERO },
             unit_force: unit_impulse.times(clock.tick_rate),
             line_share: Fx::ONE.over(count),
             reactions: [Vec3::ZERO; 2],
@@ -105,6 +108,12 @@ impl Span {
         let (exact, unit) = (self.unit_force, self.unit_force.to_fx());
         let has_digits = unit > Fx::ONE && unit < Fx::MAX;
         move |pull| if has_digits { unit * pull } else { (exact * pull).to_fx() }
+    }
+
+    /// A pull of its chain, from an impulse over an inner particle's mass.
+    #[inline]
+    pub fn pull_for(&self, speed: Fx) -> Fx {
+        self.chain.as_ref().map_or(Fx::ZERO, |chain| (chain.slowness * speed).to_fx())
     }
 
     pub fn has_chain(&self) -> bool {
@@ -143,7 +152,7 @@ impl Span {
             (None, [Some(_), Some(_)]) => a.position.distance(b.position),
             (None, _) => Fx::ZERO,
         };
-        let (particles, path_pull) = (self.particles(), self.path_pull());
+        let (particles, path_pull) = (self.particles(), self.path_pull);
         let Some(chain) = &mut self.chain else { return };
         self.fit = Fit::Stale;
         if self.path.is_some() && !a.is_movable() && !b.is_movable() {
@@ -155,11 +164,6 @@ impl Span {
         chain.load(&mut segments[self.segments.clone()], motion, least, path_pull, clock);
     }
 
-    /// The path's last known impulse, in the chain's units.
-    fn path_pull(&self) -> Fx {
-        self.path.as_ref().map_or(Fx::ZERO, |path| (path.impulse * self.per_impulse).to_fx())
-    }
-
     /// Raises the ends' floors to bear the sideways stiffness of the last known tension.
     pub fn raise_floors(&self, segments: &[Segment], nodes: &mut [Node]) {
         for (end, segment) in self.ends.iter().zip([self.segments.start, self.segments.end - 1]) {
@@ -169,7 +173,7 @@ impl Span {
                 // The line as a whole, and as much of the rope as a wave crosses in a substep.
                 let (own, half) =
                     (segments[segment].pull(), Fx::ONE.times(self.segments.len() as u32).half());
-                of_path + self.unit_mass * (own * self.line_share + (own + self.path_pull()).min(half))
+                of_path + self.unit_mass * (own * self.line_share + (own + self.path_pull).min(half))
             } else {
                 of_path + of_path
             };
@@ -184,7 +188,7 @@ impl Span {
     /// Steps the string, and finds what the chain asks of its ends.
     pub fn shape(&mut self, segments: &mut [Segment], nodes: &mut [Node]) {
         let pair = self.nodes();
-        let path_pull = self.path_pull();
+        let path_pull = self.path_pull;
         let Some(chain) = &mut self.chain else { return };
         let segments = &mut segments[self.segments.clone()];
         if self.fit == Fit::Stale {
@@ -207,8 +211,10 @@ impl Span {
         if let (Some(path), Some(row)) = (&self.path, rows.last_mut()) {
             *row = path.row(pair, inverse_mass);
         }
+        let Some(chain) = &self.chain else { return };
+        let inverse_unit_mass = self.per_impulse * chain.speed;
         let pulls = [self.segments.start, self.segments.end - 1].map(|at| segments[at].pull());
-        for (side, pull) in pulls.into_iter().enumerate().filter(|_| self.has_chain()) {
+        for (side, pull) in pulls.into_iter().enumerate() {
             let mut jacobian = [Twist::default(); 2];
             jacobian[side].linear = if side == 0 { ends.directions[0] } else { -ends.directions[1] };
             rows[side] = Row {
@@ -216,8 +222,8 @@ impl Span {
                 jacobian,
                 target: ends.overrun[side]
                     + jacobian[side].linear.dot(nodes[pair[side] as usize].start.linear),
-                compliance: self.inverse_unit_mass * ends.compliance[side],
-                coupling: if side == 0 { Wide::ZERO } else { self.inverse_unit_mass * ends.coupling },
+                compliance: inverse_unit_mass * ends.compliance[side],
+                coupling: if side == 0 { Wide::ZERO } else { inverse_unit_mass * ends.coupling },
                 bounds: Row::ONE_WAY,
                 impulse: Wide::from(pull),
             };
@@ -226,15 +232,16 @@ impl Span {
 
     /// Takes the rows' answers, and tells whether the guesses behind them were good enough.
     pub fn settle(&mut self, rows: &[Row], segments: &mut [Segment], nodes: &[Node]) -> bool {
-        let of_chain = if self.has_chain() { [rows[0].impulse, rows[1].impulse] } else { [Wide::ZERO; 2] };
-        self.accept(of_chain, rows.last().map_or(Wide::ZERO, |row| row.impulse), segments, nodes)
+        let pull = |row: &Row| (row.impulse * self.per_impulse).to_fx();
+        let pulls = if self.has_chain() { [pull(&rows[0]), pull(&rows[1])] } else { [Fx::ZERO; 2] };
+        self.accept(pulls, rows.last().map_or(Wide::ZERO, |row| row.impulse), segments, nodes)
     }
 
-    /// The same from the impulses of the chain's ends and of the path.
+    /// The same from the chain's end pulls and the path's impulse.
     #[inline]
     pub fn accept(
         &mut self,
-        of_chain: [Wide; 2],
+        pulls: [Fx; 2],
         of_path: Wide,
         segments: &mut [Segment],
         nodes: &[Node],
@@ -244,14 +251,21 @@ impl Span {
             .path
             .as_mut()
             .is_none_or(|path| path.settle(of_path, [&nodes[a as usize], &nodes[b as usize]]));
+        self.path_pull =
+            self.path.as_ref().map_or(Fx::ZERO, |path| (path.impulse * self.per_impulse).to_fx());
         let Some(chain) = &self.chain else { return path_fits };
-        let pull = |impulse: Wide| (impulse * self.per_impulse).to_fx();
-        self.fit = chain.expand(&mut segments[self.segments.clone()], [pull(of_chain[0]), pull(of_chain[1])]);
+        self.fit = chain.expand(&mut segments[self.segments.clone()], pulls);
         path_fits && self.fit == Fit::Good
     }
 
-    /// Ends a substep. Gives what the span adds to the tick's mean force on each end.
-    pub fn apply(&mut self, rope: &mut Rope, segments: &mut [Segment], clock: &Clock) -> [Vec3; 2] {
+    /// Ends a substep, and moves its inner particles. Gives what the span adds to the tick's mean force on each end.
+    pub fn apply(
+        &mut self,
+        rope: &mut Rope,
+        segments: &mut [Segment],
+        h: Factor,
+        clock: &Clock,
+    ) -> [Vec3; 2] {
         let mut forces = [Vec3::ZERO; 2];
         if let Some(path) = &mut self.path {
             path.impulse_sum += path.impulse;
@@ -260,7 +274,11 @@ impl Span {
         }
         if let Some(chain) = &self.chain {
             let segments = &mut segments[self.segments.clone()];
-            chain.apply(segments, &mut rope.velocities[self.particles()]);
+            chain.apply(
+                segments,
+                [&mut rope.positions[self.particles()], &mut rope.velocities[self.particles()]],
+                h,
+            );
             for (side, (direction, pull)) in Chain::end_pulls(segments).into_iter().enumerate() {
                 forces[side] += direction * self.force()(pull);
                 if self.reactions[side] != Vec3::ZERO {

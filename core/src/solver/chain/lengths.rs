@@ -2,8 +2,8 @@
 
 use super::{Chain, Ends, Fit, LEAST_TAUT_SQUARE, MOST_PULL, Segment, held_pull};
 use crate::Fx;
-use crate::math::raw::product;
-use crate::solver::lean::{ONE, floor, mul};
+use crate::math::raw::{product, rarely};
+use crate::solver::lean::{Gain, ONE, floor, mul, top};
 use crate::tolerances::STRING_SURPRISE;
 
 impl Chain {
@@ -17,37 +17,44 @@ impl Chain {
             + product(first.square * mobility[0], first.guess)
             - product(first.ahead, second.guess);
         let mut first_yielding = product(first.square * mobility[0], ONE);
-        let (mut own, mut from_first, mut from_next) = (0, ONE, 0);
+        let (mut own, mut from_first, mut inverse) = (0, ONE, Gain(0));
         let (mut behind, mut guess_behind) = (first.ahead, first.guess);
         for index in 1..last {
             let (guess_ahead, pull_ahead) = (segments[index + 1].guess, segments[index + 1].pull);
             let segment = &mut segments[index];
-            let undone = product(2 * segment.square, segment.guess) - product(segment.ahead, guess_ahead);
-            let overrun = segment.overrun + floor(undone + product(behind, own - guess_behind));
-            let pivot = (2 * segment.square - mul(behind, from_next)).max(segment.square) + self.softness;
-            let through = mul(behind, from_first);
-            let inverse =
-                if segment.square < LEAST_TAUT_SQUARE { 0 } else { (u64::MAX / pivot as u64) as i64 };
-            own = mul(overrun, inverse).clamp(-MOST_PULL, MOST_PULL);
-            (from_first, from_next) = (mul(through, inverse), mul(segment.ahead, inverse));
-            (segment.own, segment.from_first, segment.from_next) = (own, from_first, from_next);
+            let (coupling, square) = (Gain::new(behind), segment.square);
+            let undone =
+                Gain::new(square).times(2 * segment.guess) - Gain::new(segment.ahead).times(guess_ahead);
+            let overrun = segment.overrun + top(undone + coupling.times(own - guess_behind));
+            // The divisions wait on each other, so one product alone lies between them.
+            let pivot = (2 * square - inverse.of(coupling.of(behind))).max(square) + self.softness;
+            let through = coupling.of(from_first);
+            inverse =
+                Gain::new(if square < LEAST_TAUT_SQUARE { 0 } else { (u64::MAX / pivot as u64) as i64 });
+            (own, from_first) = (inverse.of(overrun), inverse.of(through));
+            if own.unsigned_abs() > MOST_PULL as u64 {
+                rarely();
+                own = own.signum() * MOST_PULL;
+            }
+            (segment.own, segment.from_first) = (own, Gain::new(from_first));
+            segment.from_next = Gain::new(inverse.of(segment.ahead));
             segment.is_taut = segment.pull > 0
-                || own + floor(product(from_first, first.pull) + product(from_next, pull_ahead))
+                || own + top(segment.from_first.times(first.pull) + segment.from_next.times(pull_ahead))
                     > -self.margin;
             if segment.is_taut {
                 first_overrun += product(through, own);
                 first_yielding -= product(through, from_first);
             } else {
-                (own, from_first, from_next) = (0, 0, 0);
+                (own, from_first, inverse) = (0, 0, Gain(0));
             }
             (behind, guess_behind) = (segment.ahead, segment.guess);
         }
         let end = &segments[last];
         let last_overrun = end.overrun
             + floor(product(end.square * mobility[1], end.guess) + product(behind, own - guess_behind));
-        let yielding = [floor(first_yielding), end.square * mobility[1] - mul(behind, from_next)];
+        let yielding = [floor(first_yielding), end.square * mobility[1] - inverse.of(mul(behind, behind))];
         Ends {
-            directions: [first.direction.into(), end.direction.into()],
+            directions: [first.direction(), end.direction()],
             overrun: [
                 Fx::from_products(first_overrun) * self.speed,
                 Fx::from_bits(last_overrun) * self.speed,
@@ -63,12 +70,13 @@ impl Chain {
             (held_pull(first.to_bits()), held_pull(last.to_bits()), segments.len() - 1);
         (segments[0].pull, segments[end].pull) = (first, next);
         // Twice the amount by which a pull has more than doubled or halved.
-        let surprise = |pull: i64, guess: i64| (pull - guess).abs() - pull.min(guess);
+        let surprise = |pull: i64, guess: i64| (pull - 2 * guess).max(guess - 2 * pull);
         let (mut misfit, mut greatest) = (0, first.max(next));
         let mut change = surprise(first, segments[0].guess).max(surprise(next, segments[end].guess));
         for segment in segments[1..end].iter_mut().rev() {
-            next = segment.own + floor(product(segment.from_first, first) + product(segment.from_next, next));
+            next = segment.own + segment.from_first.of(first) + segment.from_next.of(next);
             if !segment.is_taut || !(0..MOST_PULL).contains(&next) {
+                rarely();
                 misfit = misfit.max(if segment.is_taut { -next } else { next });
                 next = held_pull(next);
             }

@@ -15,7 +15,8 @@
 //!    which leaves two rows, for the end segments, to be solved with the rest of the rig.
 //! 3. [`expand`](Chain::expand) recovers the inner pulls from those two.
 //!
-//! Lengths are compared as squares, so there is no square root.
+//! Lengths are compared as squares, so there is no square root. Vectors have bits to spare, so only the
+//! change of velocity that comes out is rounded.
 //!
 //! Nothing here can overflow. A segment's reach is held within 2⁸ and there are at most 2¹¹, so
 //! the string's averages stay within 2²¹. A direction's components are held within 2, and a segment
@@ -28,7 +29,7 @@ mod string;
 use string::Stiffening;
 
 use super::clock::Clock;
-use super::lean::{Factor, Lean, ONE, mul};
+use super::lean::{Factor, Gain, Lean, ONE, lift, mul, top};
 use crate::limits::MAX_SPEED;
 use crate::math::raw::product;
 use crate::tolerances::{
@@ -38,8 +39,11 @@ use crate::{Fx, Vec3, Wide};
 
 /// The sum of 2¹¹ drifts of 2¹² m/s, each times the greatest pull, fits 64 bits without these.
 const WEIGHED_BITS: u32 = 44;
-const MOST_REACH: i64 = ONE << 8;
-const MOST_DIRECTION: i64 = ONE << 1;
+/// How many more than 32 fractional bits a vector has, and a segment's `direction`.
+const SPARE_BITS: u32 = 6;
+const DIRECTION_SPARE_BITS: u32 = 26;
+const MOST_REACH: i64 = ONE << SPARE_BITS << 8;
+const MOST_DIRECTION: i64 = ONE << SPARE_BITS << 1;
 const LEAST_TAUT_SQUARE: i64 = ONE >> 4;
 const MOST_PULL: i64 = ONE << 18;
 /// A string is straight long before this stiffness.
@@ -68,8 +72,8 @@ pub(super) struct Segment {
     overrun: i64,
     /// Its pull is `own` + `from_first`·λ₀ + `from_next`·λᵢ₊₁.
     own: i64,
-    from_first: i64,
-    from_next: i64,
+    from_first: Gain,
+    from_next: Gain,
     is_taut: bool,
     pull: i64,
     /// The sum of its pulls during this tick.
@@ -81,6 +85,11 @@ impl Segment {
     #[inline]
     pub fn resume(&mut self, pull: Fx) {
         (self.pull, self.pull_sum) = (held_pull(pull.to_bits()), 0);
+    }
+
+    #[inline]
+    fn direction(&self) -> Vec3 {
+        self.direction.coarser(DIRECTION_SPARE_BITS).into()
     }
 
     pub fn pull(&self) -> Fx {
@@ -95,6 +104,12 @@ impl Segment {
 #[inline(always)]
 fn held_pull(pull: i64) -> i64 {
     pull.clamp(0, MOST_PULL)
+}
+
+/// Where a particle is after a substep of `h`.
+#[inline(always)]
+pub(super) fn moved(position: Vec3, velocity: Vec3, h: Factor) -> Vec3 {
+    (Lean::from(position) + Lean::from(velocity) * h).into()
 }
 
 /// A drift times a pull, over 2^[`WEIGHED_BITS`] and rounded towards zero.
@@ -131,14 +146,15 @@ pub(super) struct Chain {
     free: [bool; 2],
     /// The unit of speed in m/s: a segment's length in a substep.
     pub speed: Fx,
+    pub slowness: Wide,
     to_units: Factor,
     from_units: Factor,
     /// An offset in metres is held within this power of two, and a speed in units within the next.
     most_offset: i64,
     most_change: i64,
-    /// An offset times this power of two has a square whose top word, times the factor, is in units.
-    square_lift: i64,
-    square_factor: i64,
+    /// An offset that is lifted by so many bits has a square whose top word, times the factor, is in units.
+    square_shift: u32,
+    square_factor: Gain,
     softness: i64,
     /// The tolerances that are given in m/s.
     misfit: i64,
@@ -146,7 +162,7 @@ pub(super) struct Chain {
     recovery: Fx,
     /// A segment may end with a square of `least` + `kept`·excess.
     least: i64,
-    kept: i64,
+    kept: Gain,
     /// The velocity between neighbours that all segments share.
     shared: Lean,
 
@@ -167,18 +183,19 @@ impl Chain {
         Self {
             free,
             speed: speed.to_fx(),
-            to_units: Factor::new(slowness),
-            from_units: Factor::new(speed),
+            slowness,
+            to_units: Factor::new(slowness.scaled(SPARE_BITS as i32)),
+            from_units: Factor::new(speed.scaled(-(SPARE_BITS as i32))),
             most_offset: 1 << (length_bits + 8).min(61 - clock.rate.ilog2()),
-            most_change: 1 << (76 - speed.to_fx().to_bits().ilog2()).min(54),
-            square_lift: 1 << square_shift,
-            square_factor: (Wide::ONE / (mantissa * mantissa)).to_fx().to_bits(),
+            most_change: 1 << SPARE_BITS << (76 - speed.to_fx().to_bits().ilog2()).min(54),
+            square_shift,
+            square_factor: Gain::new((mantissa * mantissa).to_fx().positive_recip().to_bits()),
             softness: CHAIN_SOFTNESS.over(segments * segments).to_bits(),
             misfit: in_units(CHAIN_MISFIT).to_bits(),
             margin: in_units(TAUT_MARGIN).to_bits(),
             recovery: in_units(RECOVERY_SPEED),
             least: ONE,
-            kept: 0,
+            kept: Gain(0),
             shared: Lean::default(),
 
             last_change: Lean::default(),
@@ -206,11 +223,14 @@ impl Chain {
         {
             string.take(segment);
             let offset = (Lean::from(places[1]) - places[0].into()).shrunk(self.most_offset);
-            let [x, y, z] =
-                offset.each(|part| part * self.square_lift).each(|part| (product(part, part) >> 64) as i64).0;
-            segment.excess = (mul(x + y + z, self.square_factor) - self.least).max(0);
+            let [x, y, z] = offset
+                .each(|part| lift(part, self.square_shift))
+                .each(|part| (product(part, part) >> 64) as i64)
+                .0;
+            segment.excess = (self.square_factor.of(x + y + z) - self.least).max(0);
             let drift = Lean::from(speeds[1]) - speeds[0].into();
-            segment.reach = ((offset.each(|part| part * rate) + drift) * self.to_units).shrunk(MOST_REACH);
+            segment.reach =
+                (offset.each(|part| part * rate) + drift).floored_by(self.to_units).shrunk(MOST_REACH);
             (stretch, pulls) = (stretch + segment.excess, pulls + segment.pull);
             drifts = drifts + drift.each(|part| weighed(part, segment.pull));
         }
@@ -228,29 +248,32 @@ impl Chain {
         let is_small = stretch * RECOVERY <= speed;
         let shed =
             if is_small { RECOVERY } else { (speed / stretch + CHAIN_RECOVERY_RATE * clock.h).min(RECOVERY) };
-        self.kept = ONE - shed.to_bits();
+        self.kept = Gain::new(ONE - shed.to_bits());
     }
 
     /// The directions of the end segments' pulls on the end particles, and those pulls.
     pub fn end_pulls(segments: &[Segment]) -> [(Vec3, Fx); 2] {
         let (first, last) = (&segments[0], &segments[segments.len() - 1]);
-        [(first.direction.into(), first.pull()), (-Vec3::from(last.direction), last.pull())]
+        [(first.direction(), first.pull()), (-last.direction(), last.pull())]
     }
 
-    /// Applies the pulls to every particle but held ends.
-    pub fn apply(&self, segments: &mut [Segment], velocities: &mut [Vec3]) {
+    /// Applies the pulls to every particle but held ends, and moves the inner ones on by a substep of `h`.
+    pub fn apply(&self, segments: &mut [Segment], [positions, velocities]: [&mut [Vec3]; 2], h: Factor) {
         let tug = |segment: &mut Segment| {
             segment.pull_sum += segment.pull;
-            segment.direction * Factor::large(segment.pull - segment.guess)
+            let beyond = (segment.pull - segment.guess) << (32 + SPARE_BITS - DIRECTION_SPARE_BITS);
+            segment.direction.each(|part| top(product(part, beyond)))
         };
         let mut behind = tug(&mut segments[0]);
         if self.free[0] {
             self.push(&mut velocities[0], segments[0].change + behind + behind);
         }
-        for (segment, velocity) in segments[1..].iter_mut().zip(&mut velocities[1..]) {
+        for ((segment, velocity), position) in
+            segments[1..].iter_mut().zip(&mut velocities[1..]).zip(&mut positions[1..])
+        {
             let ahead = tug(segment);
             self.push(velocity, segment.change + ahead - behind);
-            behind = ahead;
+            (*position, behind) = (moved(*position, *velocity, h), ahead);
         }
         if self.free[1] {
             self.push(&mut velocities[segments.len()], self.last_change - behind - behind);

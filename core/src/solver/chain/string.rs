@@ -1,8 +1,8 @@
 //! Steps a chain implicitly as a string, which gives the directions in which its segments pull.
 
-use super::{Chain, MOST_DIRECTION, MOST_PATH_PULL, MOST_REACH, Segment};
+use super::{Chain, DIRECTION_SPARE_BITS, MOST_DIRECTION, MOST_PATH_PULL, MOST_REACH, SPARE_BITS, Segment};
 use crate::math::raw::rarely;
-use crate::solver::lean::{Factor, Lean, ONE, mul};
+use crate::solver::lean::{Factor, Gain, Lean, ONE, top};
 use crate::{Fx, Vec3};
 
 /// Sums up, segment by segment, the string behind each particle as one mass.
@@ -32,7 +32,7 @@ impl Stiffening {
             ((own >> spare_bits << 32) / (whole >> spare_bits)) as i64
         });
         (segment.guess, segment.behind, segment.stays) = (segment.pull, self.behind, stays);
-        (self.behind, self.last_stiffness) = (mul(stiffness, stays), stiffness);
+        (self.behind, self.last_stiffness) = (Gain::new(stays).of(stiffness), stiffness);
     }
 }
 
@@ -54,7 +54,7 @@ impl Chain {
         self.eliminate_string(segments, behind);
         let (mut next, mut next_direction, shared) = (self.last_change, Lean::default(), self.shared);
         for segment in segments.iter_mut().rev() {
-            let mut direction = (next - segment.change) * Factor::ratio(segment.stays << 30);
+            let mut direction = (next - segment.change).floored_by(Factor::ratio(segment.stays << 30));
             let mut ending = direction + shared;
             next = segment.reach + next - ending;
             segment.change = next;
@@ -64,12 +64,15 @@ impl Chain {
                 direction = direction.shrunk(MOST_DIRECTION);
                 // A shortened direction moves the end less for each unit of pull.
                 let overrun = Fx::from_bits(self.overrun(segment, ending));
-                let share = Vec3::from(direction).length() / Vec3::from(ending).length().max(Fx::ONE);
+                let share = Vec3::from(direction).length()
+                    / Vec3::from(ending).length().max(Fx::from_bits(ONE << SPARE_BITS));
                 segment.overrun = (overrun * share.min(Fx::ONE)).to_bits();
             } else {
                 segment.overrun = self.overrun(segment, ending);
             }
-            (segment.square, segment.ahead) = (direction.dot(direction), direction.dot(next_direction));
+            let direction = direction.each(|part| part << (DIRECTION_SPARE_BITS - SPARE_BITS));
+            let dot = |other: Lean| top(direction.products(other)) >> (2 * DIRECTION_SPARE_BITS - 32);
+            (segment.square, segment.ahead) = (dot(direction), dot(next_direction));
             (segment.direction, next_direction) = (direction, direction);
         }
         if path_pull == 0 {
@@ -78,13 +81,20 @@ impl Chain {
         let (first, last) = (&segments[0], &segments[segments.len() - 1]);
         let whole_reach = segments.iter().fold(Lean::default(), |sum, segment| sum + segment.reach);
         let mean = whole_reach.each(|part| part / segments.len() as i64);
-        let handed = |offset: Lean| Vec3::from(offset) * Fx::from_bits(path_pull) * self.speed;
-        [handed(first.reach + segments[1].change - mean), handed(mean - last.reach + last.change)]
+        let (whole, offsets) = (
+            Fx::from_bits(path_pull) * self.speed,
+            [first.reach + segments[1].change - mean, mean - last.reach + last.change],
+        );
+        [
+            Vec3::from(offsets[0].coarser(SPARE_BITS)) * whole,
+            Vec3::from(offsets[1].coarser(SPARE_BITS)) * whole,
+        ]
     }
 
     #[inline(always)]
     fn overrun(&self, segment: &Segment, ending: Lean) -> i64 {
-        (ending.dot(ending) - self.least - mul(segment.excess, self.kept)) >> 1
+        let ending = ending.each(|part| part << (16 - SPARE_BITS));
+        (top(ending.products(ending)) - self.least - self.kept.of(segment.excess)) >> 1
     }
 
     /// The string's forward sweep: where all that lies behind each particle wants it to be. Every
@@ -92,7 +102,7 @@ impl Chain {
     fn eliminate_string(&mut self, segments: &mut [Segment], behind: i64) {
         let (mut wanted, shared) = (Lean::default(), self.shared);
         for segment in segments {
-            wanted = wanted * trailing(segment.behind) - (segment.reach - shared);
+            wanted = wanted.floored_by(trailing(segment.behind)) - (segment.reach - shared);
             segment.change = wanted;
         }
         self.last_change = if self.free[1] { wanted * trailing(2 * behind) } else { Lean::default() };
