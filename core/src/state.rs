@@ -149,7 +149,7 @@ impl State {
         }
         self.check_particle_room(0)?;
         for actor in self.actors.values_mut() {
-            actor.adopt().map_err(|fault| fault.of(actor.props.material.kind(), &actor.props.name))?;
+            actor.adopt().map_err(|fault| fault.of(actor.props.material.label(), &actor.props.name))?;
         }
         for (_, attachment) in self.attachments.iter() {
             let checked = attachment.check(self);

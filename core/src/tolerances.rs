@@ -249,7 +249,7 @@ pub const LEAST_PATCH: Fx = fx!(0.03);
 /// A body of a pile that spins slower than this about each axis is turned once for the whole tick, in rad/s.
 pub const GENTLE_SPIN: Fx = fx!(0.06);
 /// A pile keeps a manifold until its bodies have moved this far, in metres, or a thousandth of the smaller one's
-/// reach. It does so for at most so many ticks, and only below the speed, in m/s.
+/// reach. It does so for at most so many ticks, and only below the speed along each axis, in m/s.
 pub const MANIFOLD_LEEWAY: Fx = fx!(0.0005);
 pub const MANIFOLD_TICKS: u32 = 128;
 pub const RECALL_SPEED: Fx = fx!(0.05);

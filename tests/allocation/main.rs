@@ -268,7 +268,7 @@ fn hooking_breaking_and_letting_go_allocate_nothing_once_warm() -> Result<(), Er
     world.create_attachment(AttachmentDef::new(leg, Place::Start))?;
     let hooks =
         [AnchoringPoint::on_rope(leg, Place::End).label("eye"), AnchoringPoint::on_body(block, Vec3::ZERO)];
-    let breakage = Breakage { max_tension: fx!(100), after_count: 5 };
+    let breakage = Breakage::new(fx!(100), 5);
     let hooks =
         world.create_hook_group(HookGroupDef::new(hooks).hook(true).breakage(breakage).name("hooks"))?;
     world.create_loop_group(LoopGroupDef::new(

@@ -7,7 +7,7 @@ use crate::{ActorId, Error, Fx};
 
 impl State {
     pub fn create_actor(&mut self, def: &ActorDef) -> Result<ActorId, Error> {
-        let actor = Actor::new(def).map_err(|fault| fault.of(def.props.material.kind(), &def.props.name))?;
+        let actor = Actor::new(def).map_err(|fault| fault.of(def.props.material.label(), &def.props.name))?;
         self.check_particle_room(actor.positions.len())?;
         self.actors.insert(actor)
     }
@@ -15,7 +15,7 @@ impl State {
     pub fn retune_actor(&mut self, id: ActorId, props: &ActorProps) -> Result<(), Error> {
         let actor = self.actors.find(id)?;
         let checked = props.check().and_then(|()| actor.form.check_material(props));
-        checked.map_err(|fault| fault.of(actor.props.material.kind(), &actor.props.name))?;
+        checked.map_err(|fault| fault.of(actor.props.material.label(), &actor.props.name))?;
         self.actors[id].props = props.clone();
         self.wake(id);
         Ok(())

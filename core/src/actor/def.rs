@@ -70,7 +70,7 @@ impl Material {
     }
 
     /// `"rod"`, `"cloth"` or `"soft_body"`, as a scene names its table.
-    pub const fn kind(&self) -> &'static str {
+    pub const fn label(&self) -> &'static str {
         match self {
             Self::Rod { .. } => "rod",
             Self::Cloth { .. } => "cloth",

@@ -251,7 +251,7 @@ fn lengths(form: &Form) -> [usize; 4] {
 
 impl Particles for Actor {
     fn label(&self) -> (&'static str, &Name) {
-        (self.props.material.kind(), &self.props.name)
+        (self.props.material.label(), &self.props.name)
     }
 
     fn matter(&self) -> Matter {

@@ -82,7 +82,7 @@ fn sleeps(body: &Body) -> bool {
 }
 
 fn presses(world: &World, kind: &str) -> bool {
-    world.actor_contacts().any(|contact| world[contact.actor].props().material.kind() == kind)
+    world.actor_contacts().any(|contact| world[contact.actor].props().material.label() == kind)
 }
 
 fn force_on(shape: &str) -> String {

@@ -13,6 +13,7 @@ pub struct Dice {
 
 impl Dice {
     /// The dice of one tick of a run. The seed decides how wild the whole run is.
+    #[doc(hidden)]
     pub fn new(seed: u64, tick: u64) -> Self {
         Self {
             state: xxh3_64_with_seed(&tick.to_le_bytes(), seed),
@@ -21,7 +22,7 @@ impl Dice {
     }
 
     /// The same without extreme values.
-    pub fn tame(seed: u64, tick: u64) -> Self {
+    pub(crate) fn tame(seed: u64, tick: u64) -> Self {
         Self { wildness: 0, ..Self::new(seed, tick) }
     }
 
@@ -42,7 +43,7 @@ impl Dice {
     }
 
     /// Whether the next value should be extreme.
-    pub fn wild(&mut self) -> bool {
+    pub(crate) fn wild(&mut self) -> bool {
         self.percent(self.wildness)
     }
 
@@ -57,7 +58,7 @@ impl Dice {
     }
 
     /// Up to `usual` above the least value or, when wild, anywhere in the range, at an end or beyond.
-    pub fn number(&mut self, usual: Fx, least: Fx, most: Fx) -> Fx {
+    pub(crate) fn number(&mut self, usual: Fx, least: Fx, most: Fx) -> Fx {
         if !self.wild() {
             return least + usual * self.share();
         }
@@ -66,6 +67,7 @@ impl Dice {
     }
 
     /// Within ±`usual` on each axis or, when wild, out to `most` and beyond.
+    #[doc(hidden)]
     pub fn vector(&mut self, usual: Fx, most: Fx) -> Vec3 {
         let signed = Vec3::from([(); 3].map(|()| self.share() - self.share()));
         let axis = self.pick(&[Vec3::X, -Vec3::X, Vec3::Y, -Vec3::Y, Vec3::Z]);
@@ -83,7 +85,7 @@ impl Dice {
     }
 
     /// A quaternion of any length, as a command takes one.
-    pub fn rotation(&mut self) -> Quat {
+    pub(crate) fn rotation(&mut self) -> Quat {
         let axis = self.vector(Fx::ONE, Fx::MAX);
         Quat::new(axis.x, axis.y, axis.z, self.number(Fx::ONE, Fx::ZERO, Fx::MAX))
     }

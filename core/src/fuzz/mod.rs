@@ -54,6 +54,7 @@ use std::sync::Arc;
 
 pub use coverage::Coverage;
 pub use dice::Dice;
+#[doc(hidden)]
 pub use generator::{Outcome, play};
 pub use report::{Check, Failure, Report};
 use serde::{Deserialize, Serialize};
@@ -128,7 +129,7 @@ impl<G: Game> Fuzzer<G> {
         Fuzzer { options, set_up: Box::new(set_up), players, choose: Box::new(choose) }
     }
 
-    /// Whether to give the commands of [`play`], which create, change and remove anything. The default
+    /// Whether to give random commands, which create, change and remove anything. The default
     /// is to give them only if there is neither a scene nor a game.
     #[must_use]
     pub fn random_commands(mut self, random_commands: bool) -> Self {

@@ -128,7 +128,7 @@ impl Builder<'_> {
             }
         };
         let mass = self.mass
-            * if matches!(def.props.material.kind(), "soft_body") {
+            * if matches!(def.props.material.label(), "soft_body") {
                 Fx::ONE
             } else {
                 self.dice.pick(&[fx!(0.02), fx!(1)])

@@ -20,6 +20,7 @@ const MARKER_SIZE: Fx = fx!(0.08);
 
 /// When a hooked pair breaks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Breakage {
     /// A tick in which the pair's force is above this counts against it, in newtons.
     pub max_tension: Fx,

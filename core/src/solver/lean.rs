@@ -111,11 +111,6 @@ impl Lean {
         Self([change(x), change(y), change(z)])
     }
 
-    #[inline(always)]
-    pub fn dot(self, other: Self) -> i64 {
-        floor(self.products(other))
-    }
-
     /// The dot product, with twice the fractional bits.
     #[inline(always)]
     pub fn products(self, other: Self) -> i128 {

@@ -4,7 +4,6 @@
 //! distance that the two have moved since the manifold was found, which its leeway bounds.
 
 use super::collisions::{Found, Placed};
-use super::islands::speed;
 use super::lean::Lean;
 use crate::contact::Memory;
 use crate::geometry::{Manifold, ManifoldPoint};
@@ -18,8 +17,9 @@ const COARSER: u32 = 10;
 /// Whether a body is where its pile left it or is asleep, and is not about to go far.
 #[inline]
 pub(super) fn is_settled(body: &Body) -> bool {
-    !body.rest.is_awake()
-        || body.is_piled && [body.force, body.torque] == [Vec3::ZERO; 2] && speed(body) <= RECALL_SPEED
+    let size = |vector: Vec3| Fx::from_bits(Lean::from(vector).any_bits() as i64);
+    let is_slow = || size(body.velocity) + size(body.angular_velocity) * body.reach <= RECALL_SPEED;
+    !body.rest.is_awake() || body.is_piled && [body.force, body.torque] == [Vec3::ZERO; 2] && is_slow()
 }
 
 impl Contact {

@@ -12,7 +12,7 @@ pub(super) struct Actors<'a>(pub &'a World, pub &'static str);
 impl Json for Actors<'_> {
     fn write(&self, out: &mut impl Write) -> Result<()> {
         let Self(world, kind) = *self;
-        let of_kind = world.actors().filter(|(_, actor)| actor.props().material.kind() == kind);
+        let of_kind = world.actors().filter(|(_, actor)| actor.props().material.label() == kind);
         let entries: Vec<_> = of_kind.map(|(id, actor)| Entry { world, id, actor }).collect();
         ByName(entries.iter().map(|entry| (entry.id, &entry.actor.props().name, entry))).write(out)
     }

@@ -10,16 +10,18 @@ use crate::math::Fine;
 use crate::math::raw::{product, round_shift};
 use crate::solver::clock::Clock;
 use crate::solver::lanes::{FACTOR_BITS, Record};
-use crate::solver::lean::{Lean, mul};
+use crate::solver::lean::{Lean, top};
 use crate::solver::motion::{Mover, principal_axes, store_motion};
 use crate::solver::node::{Node, Twist, pose_about};
 use crate::tolerances::GENTLE_SPIN;
-use crate::{Body, BodyId, Fx, Mat3, Pose, Quat, Vec3, fx};
+use crate::{Body, BodyId, Fx, Pose, Quat, Vec3, fx};
 
 /// How many more fractional bits a record has than an [`Fx`].
 const FINER: u32 = SPEED_BITS + FACTOR_BITS - 32;
 /// The bound on each part of a record, as the bits of an [`Fx`].
 const MOST_SPEED: i64 = 16 << 32;
+/// The fractional bits of a block's `root`, whose parts the least radius of gyration keeps within 2¹⁴.
+pub(super) const ROOT_BITS: u32 = 47;
 const MOST_REACH: Fx = fx!(1024);
 
 #[derive(Clone, Copy, Default)]
@@ -82,15 +84,16 @@ impl Block {
             return None;
         }
         let axes = principal_axes(body.pose.rotation, body.spread.axes);
-        let inverses = gyration.map(Fx::positive_recip).to_array();
-        let root =
-            [0, 1, 2].map(|at| Lean::from(axes.columns[at]).each(|part| mul(part, inverses[at].to_bits())));
-        let (fall, twist) = Mover::kicks(body, gravity, clock);
-        let twist = if twist == Vec3::ZERO {
-            twist
-        } else {
-            Mat3 { columns: root.map(Vec3::from) }.transpose_mul(twist)
+        let column = |axis: Vec3, radius: Fx| {
+            let inverse = radius.positive_recip().to_bits() << (ROOT_BITS - 32);
+            Lean::from(axis).each(|part| top(product(part << 29, inverse)) << 3)
         };
+        let [a, b, c] = axes.columns;
+        let root = [column(a, gyration.x), column(b, gyration.y), column(c, gyration.z)];
+        let (fall, mut twist) = Mover::kicks(body, gravity, clock);
+        if twist != Vec3::ZERO {
+            twist = axes.transpose_mul(twist).scaled_by(gyration.map(Fx::positive_recip));
+        }
         let spin = axes.transpose_mul(body.angular_velocity).scaled_by(gyration);
         if ![body.velocity, spin, fall, twist].into_iter().all(is_tame) {
             return None;
@@ -175,7 +178,7 @@ impl Block {
     fn in_world(&self, Lean([a, b, c]): Lean) -> Vec3 {
         let [x, y, z] = self.root;
         let part = |at: usize| {
-            round_shift(product(x.0[at], a) + product(y.0[at], b) + product(z.0[at], c), 32) as i64
+            round_shift(product(x.0[at], a) + product(y.0[at], b) + product(z.0[at], c), ROOT_BITS) as i64
         };
         Lean([part(0), part(1), part(2)]).into()
     }

@@ -1,13 +1,13 @@
 //! Puts a contact into a place of a batch, and takes its result out again.
 
 use super::batch::{Batch, Lever, MOST_FRICTION, MOST_GAP, MOST_PUSH, Point, SPEED_BITS, factor, speed};
-use super::block::Block;
+use super::block::{Block, ROOT_BITS};
 use crate::math::raw::product;
 use crate::solver::clock::Clock;
 use crate::solver::collisions::Found;
 use crate::solver::footing::{Footing, Outcome, friction_between};
 use crate::solver::lanes::{FACTOR_BITS, Words};
-use crate::solver::lean::{Lean, ONE, floor, mul};
+use crate::solver::lean::{Lean, ONE, mul, top};
 use crate::tolerances::{CONTACT_SOFTNESS, LEAST_PATCH};
 use crate::{Body, Fx, Vec3, Wide, fx};
 
@@ -17,7 +17,7 @@ const LEAST_SHARE: Fx = fx!(0.0002);
 const MOST_COEFFICIENT: i64 = 2 * ONE;
 const MOST_GRIP: i64 = 3 * ONE;
 
-/// With the least radius of gyration, this keeps a lever within 2³¹.
+/// No point of a patch is further from its middle, nor that from a centre, along any axis.
 const MOST_LEVER: Fx = fx!(4096);
 
 /// A contact of a pile.
@@ -48,16 +48,31 @@ fn frame(normal: Lean) -> [Lean; 3] {
     [Lean([ONE - xx, -xy, -sign * x]), Lean([-sign * xy, sign * (ONE - yy), -y]), normal]
 }
 
-/// `a·p − b·q`.
+/// Fractional bits: of an axis, of an offset along one, and of a body's part in a turn about one. The top word of a
+/// product of the last two has one bit more than a factor.
+const AXIS_BITS: u32 = 62;
+const OFFSET_BITS: u32 = 48;
+const TURN_BITS: u32 = ROOT_BITS + AXIS_BITS - 64;
+const _: () = assert!(TURN_BITS + OFFSET_BITS - 64 == FACTOR_BITS + 1);
+
+/// The factors a·p − b·q, of two turns and two offsets.
 #[inline(always)]
 fn difference(a: Lean, p: i64, b: Lean, q: i64) -> Lean {
-    let part = |at: usize| floor(product(a.0[at], p) - product(b.0[at], q));
+    let part = |at: usize| (top(product(a.0[at], p) - product(b.0[at], q)) + 1) >> 1;
     Lean([part(0), part(1), part(2)])
 }
 
+/// The top words of three dot products.
 #[inline(always)]
 fn along(axes: &[Lean; 3], vector: Lean) -> Lean {
-    Lean([axes[0].dot(vector), axes[1].dot(vector), axes[2].dot(vector)])
+    Lean([top(axes[0].products(vector)), top(axes[1].products(vector)), top(axes[2].products(vector))])
+}
+
+/// An offset, so lifted that its product with an axis has [`OFFSET_BITS`].
+#[inline(always)]
+fn lifted(offset: Vec3) -> Option<Lean> {
+    let is_near = Lean::from(offset).any_bits() < MOST_LEVER.to_bits() as u64;
+    is_near.then(|| Lean::from(offset).each(|part| part << (OFFSET_BITS + 64 - AXIS_BITS - 32)))
 }
 
 /// `value · 2^shift`, for a shift of either sign.
@@ -69,7 +84,7 @@ fn shifted(value: i64, shift: i32) -> i64 {
 #[inline(always)]
 fn put(to: &mut [Words; 3], place: usize, vector: Lean) {
     for (words, part) in to.iter_mut().zip(vector.0) {
-        words.0[place] = factor(Fx::from_bits(part));
+        words.0[place] = part as i32;
     }
 }
 
@@ -111,37 +126,37 @@ impl Seat {
             |side: usize| blocks[side].id.map_or(bodies[side].pose.position, |_| blocks[side].center);
         let Footing { middle, levers, .. } = Footing::new(placed, [center(0), center(1)]);
         let (axes, friction) = (frame(placed.manifold.normal.into()), friction_between(bodies).to_bits());
+        let fine = |at: usize| axes[at].each(|part| part << (AXIS_BITS - 32));
+        let fine = [fine(0), fine(1), fine(2)];
         // For each body, its spin's part in a turn about each axis, and the middle along those axes.
         let mut sides = [([Lean::default(); 3], Lean::default()); 2];
         for side in (0..2).filter(|&side| self.blocks[side] != 0) {
-            Lean::from(levers[side].each_at_most(MOST_LEVER.times(2)))
-                .is_within(MOST_LEVER.to_bits())
-                .then_some(())?;
             let turn = |at: usize| {
-                along(&blocks[side].root, if side == 0 { Lean::default() - axes[at] } else { axes[at] })
+                along(&blocks[side].root, fine[at]).each(|part| if side == 0 { -part } else { part })
             };
-            sides[side] = ([turn(0), turn(1), turn(2)], along(&axes, levers[side].into()));
+            sides[side] = ([turn(0), turn(1), turn(2)], along(&fine, lifted(levers[side])?));
         }
-        let shares = self.shares.map(Fx::to_bits);
+        let shares = [factor(self.shares[0]), factor(self.shares[1])];
         let mobility_of = |arms: [Lean; 2], lever: &mut Lever| {
             let mut mobility = 0;
             for side in 0..2 {
                 let [x, y, z] = arms[side].0;
-                if x.abs() + y.abs() + z.abs() >= 8 * ONE - 16 {
+                if x.abs() + y.abs() + z.abs() >= 8 << FACTOR_BITS {
                     return None;
                 }
                 put(&mut lever.arms[side], place, arms[side]);
-                mobility += mul(arms[side].dot(arms[side]), shares[side]);
+                mobility += ((x * x + y * y + z * z) >> FACTOR_BITS) * i64::from(shares[side]);
             }
-            Some(mobility)
+            Some(mobility >> FACTOR_BITS)
         };
-        let mass = |mobility: i64| factor(Fx::from_bits(mobility).positive_recip());
+        let mass = |mobility: i64| ((1 << (2 * FACTOR_BITS)) / mobility as u64) as i32;
         let [(a, at_a), (b, at_b)] = sides;
 
-        self.twist_shift = (a[2].any_bits() | b[2].any_bits()).max(1).ilog2() as i32 - 32;
-        let in_units = |arm: Lean| arm.each(|part| shifted(part, -self.twist_shift));
+        let spare_bits = (a[2].any_bits() | b[2].any_bits() | 1 << FACTOR_BITS).ilog2() - FACTOR_BITS;
+        self.twist_shift = (spare_bits + FACTOR_BITS) as i32 - TURN_BITS as i32;
+        let in_units = |arm: Lean| arm.each(|part| part >> spare_bits);
         let twist_mobility = mobility_of([in_units(a[2]), in_units(b[2])], &mut batch.twist)?;
-        (twist_mobility > ONE / 7 && friction <= MOST_COEFFICIENT).then_some(())?;
+        (twist_mobility > (1 << FACTOR_BITS) / 7 && friction <= MOST_COEFFICIENT).then_some(())?;
         let arms = |first: usize, second: usize| {
             let arm = |turns: [Lean; 3], at: Lean| {
                 difference(turns[first], at.0[second], turns[second], at.0[first])
@@ -151,17 +166,17 @@ impl Seat {
         let slide_mobility = mobility_of(arms(1, 2), &mut batch.slides[0])?
             .max(mobility_of(arms(2, 0), &mut batch.slides[1])?);
 
-        let (linear, points) = (shares[0] + shares[1], placed.manifold.points());
+        let (linear, points) = (i64::from(shares[0] + shares[1]), placed.manifold.points());
         for ((point, given), push) in batch.points.iter_mut().zip(points).zip(cache.pushes) {
-            let offset = Lean::from((given.offset - middle).each_at_most(MOST_LEVER));
-            let (x, y) = (axes[0].dot(offset), axes[1].dot(offset));
+            let offset = lifted(given.offset - middle)?;
+            let (x, y) = (top(fine[0].products(offset)), top(fine[1].products(offset)));
             let arm = |turns: [Lean; 3], at: Lean| difference(turns[0], at.0[1] + y, turns[1], at.0[0] + x);
             let mobility = linear + mobility_of([arm(a, at_a), arm(b, at_b)], &mut point.lever)?;
             let radius = match points.len() {
                 1 => {
                     shifted((bodies[0].reach.min(bodies[1].reach) * LEAST_PATCH).to_bits(), self.twist_shift)
                 }
-                _ => radius([shifted(x, self.twist_shift), shifted(y, self.twist_shift)])?,
+                _ => radius([x, y], (OFFSET_BITS as i32 - 12 - self.twist_shift) as u32)?,
             };
             let (grip, gap) = (mul(radius, friction), given.separation.times(clock.rate));
             (grip <= MOST_GRIP && gap.abs() < broad(MOST_GAP.into())).then_some(())?;
@@ -170,7 +185,7 @@ impl Seat {
             point.lever.impulse.0[place] = held(push.to_bits().max(0), MOST_PUSH);
         }
         for (index, axis) in axes.into_iter().enumerate() {
-            put(&mut batch.axes[index], place, axis);
+            put(&mut batch.axes[index], place, axis.coarser(32 - FACTOR_BITS));
         }
         for (slide, axis) in batch.slides.iter_mut().zip(axes) {
             slide.impulse.0[place] = held(cache.friction.dot(axis.into()).to_bits(), MOST_FRICTION);
@@ -182,8 +197,7 @@ impl Seat {
             (factor(Fx::from_bits(friction)), self.rounds as i32);
         batch.softness.0[place] = factor(CONTACT_SOFTNESS) / self.rounds.max(1) as i32;
         for side in 0..2 {
-            (batch.blocks[side][place], batch.shares[side].0[place]) =
-                (self.blocks[side], factor(self.shares[side]));
+            (batch.blocks[side][place], batch.shares[side].0[place]) = (self.blocks[side], shares[side]);
         }
         batch.point_count = batch.point_count.max(points.len());
         batch.most_rounds = batch.most_rounds.max(self.rounds);
@@ -222,10 +236,10 @@ impl Seat {
     }
 }
 
-/// The length of a vector in a plane to a thousandth, unless a part is 8 or more.
+/// The length of a vector in a plane to a thousandth, unless a part is 8 or more. The shift leaves 12 fractional bits.
 #[inline(always)]
-fn radius([x, y]: [i64; 2]) -> Option<i64> {
-    let [x, y] = [x.unsigned_abs() >> 20, y.unsigned_abs() >> 20];
+fn radius([x, y]: [i64; 2], shift: u32) -> Option<i64> {
+    let [x, y] = [x.unsigned_abs() >> shift, y.unsigned_abs() >> shift];
     let (long, short) = (u32::try_from(x.max(y)).ok().filter(|&long| long < 1 << 15)?, x.min(y) as u32);
     // A guess within 3%, and one Newton step.
     let rough = long.max(long - long / 8 + short / 2).max(1);

@@ -16,7 +16,7 @@ pub fn actors(world: &World, loads: &Loads, meshes: &mut Meshes) -> Vec<Figure> 
         figure.is_asleep = actor.is_asleep();
         let speed = actor.velocities().iter().map(|velocity| velocity.length()).max();
         figure
-            .fact("type", props.material.kind().replace('_', " "))
+            .fact("type", props.material.label().replace('_', " "))
             .reading("load", "N", loads.on(id))
             .optional("greatest speed", "m/s", speed)
             .reading("mass", "kg", props.mass)
