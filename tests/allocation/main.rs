@@ -236,6 +236,22 @@ fn a_pile_that_settles_sleeps_and_wakes_allocates_nothing_once_warm() -> Result<
 }
 
 #[test]
+fn a_stack_that_is_first_thrown_too_fast_for_the_lanes_when_warm_allocates_nothing() -> Result<(), Error> {
+    let mut world = World::new(tautline::Settings::default().sleep(false))?;
+    let block = |size| Shape::Box { half_extents: Vec3::splat(size) };
+    world.create_body(
+        BodyDef::fixed().shape(block(fx!(100))).position(vec3!(0, -100, 0)).friction(Fx::ZERO),
+    )?;
+    let place = |level| vec3!(0, 0.5, 0) + Vec3::Y * Fx::from_int(level);
+    let stack = [0, 1, 2]
+        .map(|level| world.create_body(BodyDef::dynamic().shape(block(fx!(0.5))).position(place(level))));
+    (0..30).for_each(|_| world.step());
+    stack.into_iter().try_for_each(|body| world.set_velocity(body?, vec3!(20, 0, 0)))?;
+    assert_eq!(allocations(|| (0..10).for_each(|_| world.step())), 0);
+    Ok(())
+}
+
+#[test]
 fn a_boat_moored_in_wind_and_water_allocates_nothing_once_warm() -> Result<(), Error> {
     use tautline::{AreaDef, Medium};
 

@@ -176,6 +176,9 @@ impl Player<'_> {
         if mix.pile {
             self.pile_up(ground);
         }
+        if mix.stack > 0 {
+            self.stack(ground + Vec3::Z * fx!(40), mix.stack);
+        }
         (0..mix.loads).for_each(|_| self.hang_a_load());
         if mix.limb {
             self.join_a_limb();
@@ -216,6 +219,19 @@ impl Player<'_> {
             let place = ground + Vec3::Y * fx!(1.5) + self.dice.vector(Fx::ONE, Fx::ONE);
             let def = shape(&mut self.dice).into_iter().fold(body_def(&mut self.dice), BodyDef::shape);
             attempt!(self.create_body(def.position(place)));
+        }
+    }
+
+    /// Rests a pyramid of boxes of any size on a slab, so that its contacts are kept from tick to tick.
+    fn stack(&mut self, ground: Vec3, rows: u32) {
+        let half = self.dice.pick(&[fx!(0.005), fx!(0.1), fx!(0.5), fx!(0.5), fx!(2)]);
+        let slab = BodyDef::fixed().shape(Shape::Box { half_extents: Vec3::new(fx!(20), Fx::ONE, fx!(10)) });
+        attempt!(self.create_body(slab.position(ground - Vec3::Y)));
+        for (row, at) in (0..rows).flat_map(|row| (row..rows).map(move |at| (row, at))) {
+            let place = Vec3::new((half * fx!(1.1)).times(2 * at - row), half.times(2 * row + 1), Fx::ZERO);
+            let half_extents = Vec3::new(half, half, half * (self.dice.share() + fx!(0.5)));
+            let def = BodyDef::dynamic().shape(Shape::Box { half_extents }).position(ground + place);
+            attempt!(self.create_body(def.mass(dice.pick(&[1, 1, 1, 3, 40, 2_000]).into())) with dice);
         }
     }
 

@@ -3,6 +3,7 @@
 mod burdens;
 mod events;
 mod impacts;
+mod piles;
 mod resting;
 mod sliding;
 

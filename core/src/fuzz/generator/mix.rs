@@ -10,6 +10,8 @@ pub(in crate::fuzz) struct Mix {
     pub tick_rate: Option<u32>,
     pub floor: bool,
     pub pile: bool,
+    /// How many rows of boxes rest on a slab of their own.
+    pub stack: u32,
     pub loads: u32,
     pub limb: bool,
     pub peg: bool,
@@ -32,6 +34,7 @@ impl Mix {
             tick_rate: None,
             floor: true,
             pile: true,
+            stack: 0,
             loads: 3,
             limb: true,
             peg: true,
@@ -57,12 +60,14 @@ impl Mix {
         let (loads, most_objects) = (dice.below(2), dice.pick(&[2, 3, 3, 4, 4, 6]));
         // A short tick has one substep, so each is followed by a save and a comparison.
         let tick_rate = Some(if dice.percent(80) { 240 } else { dice.pick(&[60, 60, 144, 1_000]) });
-        let settings = dice.percent(10);
+        let (settings, actors) = (dice.percent(10), dice.percent(30));
+        let stack = if dice.percent(15) { dice.pick(&[1, 2, 2, 3, 4]) } else { 0 };
         Self {
             tick_rate,
             settings,
             floor,
             pile: false,
+            stack,
             loads,
             limb,
             peg,
@@ -71,8 +76,8 @@ impl Mix {
             joints,
             weather,
             hooks,
-            actors: dice.percent(30),
-            most_objects,
+            actors,
+            most_objects: most_objects + (stack * (stack + 1) / 2) as usize,
         }
     }
 }

@@ -1,0 +1,228 @@
+//! Islands of nothing but contacts, which are solved in narrow lanes, and the same islands in the usual solver.
+
+use glam::{DQuat, DVec3};
+use tautline::fuzz::Fuzzer;
+use tautline::{BodyDef, BodyId, ControlDef, Effect, Fx, Snapshot, Vec3, World};
+
+use crate::check::{greatest, sweep};
+use crate::rig::{G, Rig, cuboid, fixed, turn, vector, weight};
+use crate::shapes::{cube, floor, pyramid};
+use crate::snapshots::{STATE_AT, repacked, unpacked};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Solver {
+    Lanes,
+    Usual,
+}
+
+const SOLVERS: [Solver; 2] = [Solver::Lanes, Solver::Usual];
+
+impl Solver {
+    /// A control keeps an island from being a pile, even one that does nothing.
+    fn take(self, rig: &mut Rig, body: BodyId) {
+        if self == Self::Usual {
+            let nothing = Effect::Push { force: Vec3::ZERO, point: Vec3::ZERO, torque: Vec3::ZERO };
+            rig.create_control(ControlDef::body(body, nothing)).unwrap();
+        }
+    }
+}
+
+fn on_floor(friction: f64) -> Rig {
+    let mut rig = Rig::earth(60);
+    rig.add(floor().friction(fixed(friction)));
+    rig
+}
+
+#[test]
+fn regular_pyramids_come_to_rest_alike_in_both_solvers() {
+    sweep([4, 6, 8, 9], |base, check| {
+        let [lanes, usual] = SOLVERS.map(|solver| {
+            let mut rig = on_floor(0.5);
+            let boxes = pyramid(&mut rig, base, 1.0);
+            solver.take(&mut rig, boxes[0]);
+            rig.run(15.0);
+            check.at_most("speed", greatest(boxes.iter().map(|&id| rig.velocity(id).length())), 2e-4);
+            rig.position(boxes[boxes.len() - 1])
+        });
+        check.that(lanes != usual, "two solvers ran");
+        check.close("the top", lanes, usual, 5e-4);
+    });
+}
+
+#[test]
+fn a_thrown_and_spun_slab_slides_and_stops_as_friction_says_in_both_solvers() {
+    sweep(SOLVERS, |solver, check| {
+        let mut rig = on_floor(0.5);
+        let slab = |x| weight(20.0, [x, 0.1, 0.0]).shape(cuboid([0.5, 0.1, 0.5]));
+        let thrown = rig.add(slab(0.0).velocity(vector([3.0, 0.0, 4.0])));
+        let spun = rig.add(slab(-5.0).angular_velocity(vector([0.0, 12.0, 0.0])));
+        [thrown, spun].into_iter().for_each(|body| solver.take(&mut rig, body));
+        rig.run(0.5);
+        check.near("speed", rig.velocity(thrown).length(), 5.0 - 0.5 * G * 0.5, 0.002);
+        // Four corners at a radius of √½ m brake an inertia of ⅙ m² for each kilogram.
+        check.near("spin", rig.spin(spun).y, 12.0 - 0.5 * G * 0.5_f64.sqrt() * 6.0 * 0.5, 0.03);
+        rig.run(1.0);
+        check.close(
+            "where it stops",
+            rig.position(thrown).with_y(0.0),
+            DVec3::new(0.6, 0.0, 0.8) * 25.0 / G,
+            0.02,
+        );
+    });
+}
+
+#[test]
+fn forces_torques_and_damping_act_on_a_body_that_rests_on_ice() {
+    sweep(SOLVERS, |solver, check| {
+        let mut rig = on_floor(0.0);
+        let pushed = rig.add(cube(6.0, [0.0, 0.5, 0.0]));
+        let damped = cube(6.0, [0.0, 0.5, 5.0]).linear_damping(fixed(0.5)).angular_damping(fixed(2.0));
+        let damped = rig.add(damped.velocity(Vec3::X).angular_velocity(Vec3::Y));
+        [pushed, damped].into_iter().for_each(|body| solver.take(&mut rig, body));
+        for _ in 0..60 {
+            rig.apply_force(pushed, vector([12.0, 0.0, 0.0])).unwrap();
+            rig.apply_torque(pushed, vector([0.0, 0.04, 0.0])).unwrap();
+            rig.step();
+        }
+        check.near("speed", rig.velocity(pushed).x, 2.0, 1e-4);
+        check.near("spin", rig.spin(pushed).y, 0.04, 1e-3);
+        check.near("turn", rig.rotation(pushed).to_scaled_axis().y, 0.02, 0.01);
+        check.near("damped speed", rig.velocity(damped).x, (-0.5_f64).exp(), 1e-4);
+        check.near("damped spin", rig.spin(damped).y, (-2.0_f64).exp(), 1e-3);
+    });
+}
+
+#[test]
+fn a_brick_that_tumbles_on_ice_keeps_its_angular_momentum_about_the_vertical() {
+    sweep(SOLVERS, |solver, check| {
+        let mut rig = on_floor(0.0);
+        let tilt = turn(DQuat::from_rotation_z(0.5) * DQuat::from_rotation_x(0.3));
+        let brick = weight(10.0, [0.0, 0.62, 0.0]).shape(cuboid([0.6, 0.15, 0.3])).rotation(tilt);
+        let brick = rig.add(brick.angular_velocity(vector([2.0, 6.0, 0.0])));
+        solver.take(&mut rig, brick);
+        let (momentum, energy) = (rig.angular_momentum().y, rig.energy());
+        let seen = rig.watch(2.0, |rig| (rig.angular_momentum().y, rig.energy()));
+        check.at_most("error", greatest(seen.iter().map(|seen| (seen.0 / momentum - 1.0).abs())), 0.03);
+        check.at_most("energy gained", greatest(seen.iter().map(|seen| seen.1 / energy - 1.0)), 0.005);
+    });
+}
+
+#[test]
+fn what_is_beyond_the_lanes_is_solved_as_rightly() {
+    // Too fast, too rough, too unlike in mass, too heavy a load, and too many contacts on one body.
+    let cases = [
+        (40.0, 0.5, 1.0, 1),
+        (4.0, 2.5, 1.0, 1),
+        (4.0, 0.5, 1e-5, 1),
+        (4.0, 0.5, 900.0, 1),
+        (4.0, 0.5, 0.01, 81),
+    ];
+    sweep(cases, |(speed, friction, load, count), check| {
+        let mut rig = on_floor(friction);
+        let moving = |def: BodyDef| def.velocity(vector([speed, 0.0, 0.0])).friction(fixed(friction));
+        let deck = rig.add(moving(weight(200.0, [0.0, 0.1, 0.0]).shape(cuboid([5.0, 0.1, 5.0]))));
+        for at in 0..count {
+            let [x, z] = [at % 9, at / 9].map(|index| f64::from((index + 4) % 9 - 4));
+            let tile = weight(200.0 * load, [x, 0.25, z]).shape(cuboid([0.4, 0.05, 0.4]));
+            rig.add(moving(tile).friction(fixed(friction * 4.0)));
+        }
+        rig.run(0.1);
+        check.near("speed lost", speed - rig.velocity(deck).x, friction * G * 0.1, 0.1);
+    });
+}
+
+#[test]
+fn a_pile_has_the_same_bits_whatever_other_piles_do() {
+    let [alone, among] = [false, true].map(|has_others| {
+        let mut rig = on_floor(0.5);
+        let boxes = pyramid(&mut rig, 4, 1.0);
+        rig.set_velocity(boxes[1], vector([0.0, 0.0, 2.0])).unwrap();
+        for at in (0..12).filter(|_| has_others) {
+            let other =
+                cube(3.0_f64.powi(at), [-10.0 - f64::from(at / 4) * 3.0, 0.6 + f64::from(at % 4) * 1.2, 0.0]);
+            rig.add(other.restitution(fixed(f64::from(at % 2) * 0.5)));
+        }
+        rig.watch(2.0, |rig| Vec::from_iter(boxes.iter().map(|&id| (rig[id].pose(), rig[id].velocity()))))
+    });
+    assert_eq!(alone.iter().zip(&among).position(|(a, b)| a != b), None);
+}
+
+#[test]
+fn a_box_that_creeps_is_followed_to_the_edge_and_tips_there() {
+    sweep([0.002, 0.02], |speed, check| {
+        let mut rig = on_floor(0.0);
+        let body = rig.add(cube(10.0, [50.0 - 4.0 * speed, 0.5, 0.0]).velocity(vector([speed, 0.0, 0.0])));
+        rig.run(1.0);
+        let point = rig.contacts().next().unwrap().point().x.to_f64();
+        check.at_most(
+            "error in the patch's middle",
+            (point - (rig.position(body).x - 0.5 + 50.0) / 2.0).abs(),
+            6e-4,
+        );
+        check.at_most("early drop", 0.5 - rig.position(body).y, 0.005);
+        rig.run(7.0);
+        check.at_least("drop", 0.5 - rig.position(body).y, 1.0);
+    });
+}
+
+#[test]
+fn a_command_makes_a_resting_pile_find_its_contacts_again_at_once() {
+    type Change = fn(&mut Rig, [BodyId; 2]);
+    let changes: [(&str, Change); 4] = [
+        ("the box is lifted", |rig, [_, body]| rig.set_pose(body, vector([0.0, 0.51, 0.0])).unwrap()),
+        ("the floor is lowered", |rig, [ground, _]| rig.set_pose(ground, vector([0.0, -1.01, 0.0])).unwrap()),
+        ("the box shrinks", |rig, [_, body]| {
+            rig.retune_body(body, |props| props.shape = Some(cuboid([0.49; 3]))).unwrap()
+        }),
+        ("the floor is a sensor", |rig, [ground, _]| {
+            rig.retune_body(ground, |props| props.sensor = true).unwrap()
+        }),
+    ];
+    for (name, change) in changes {
+        let mut rig = Rig::earth(60);
+        let bodies = [rig.add(floor()), rig.add(cube(10.0, [0.0, 0.5, 0.0]))];
+        rig.run(1.0);
+        change(&mut rig, bodies);
+        rig.step();
+        let fall = -rig.velocity(bodies[1]).y;
+        assert!((fall - G / 60.0).abs() < 1e-4, "it falls at {fall} m/s once {name}");
+    }
+}
+
+#[test]
+fn forged_memories_of_contacts_are_refused_or_safe_to_step() {
+    let mut rig = on_floor(0.5);
+    rig.add(cube(10.0, [0.0, 0.5, 0.0]));
+    rig.run(1.0);
+    let (plain, mut opened) = (unpacked(&rig.snapshot().to_bytes()), 0);
+    for at in STATE_AT..plain.len() {
+        for value in [Fx::MAX.to_bits(), i64::MIN, -1, 0x7f7f_7f7f_7f7f_7f7f, 1 << 45] {
+            let forged = repacked(&plain, |plain| {
+                plain[at..].iter_mut().zip(value.to_le_bytes()).for_each(|(byte, value)| *byte = value)
+            });
+            let Ok(mut world) = Snapshot::from_bytes(&forged).map(World::from) else { continue };
+            (0..2).for_each(|_| world.step());
+            Snapshot::from_bytes(&world.snapshot().to_bytes()).unwrap();
+            opened += 1;
+        }
+    }
+    assert!(opened > 1_000, "only {opened} opened");
+}
+
+/// The fuzzer's straight run has this processor's widest lanes, and its rolled-back run has none.
+#[test]
+fn a_pile_is_the_same_under_rollback_and_in_every_kind_of_lanes() {
+    let mut text = String::from("[world]\nsleep = false\n");
+    let mut add = |kind, position: [f64; 3], half: [f64; 3]| {
+        text += &format!("[[body]]\nkind = '{kind}'\nposition = {position:?}\n");
+        text += &format!("shape = {{ type = 'box', half_extents = {half:?} }}\n");
+    };
+    add("fixed", [0.0, -1.0, 0.0], [20.0, 1.0, 20.0]);
+    for (row, at) in (0..5).flat_map(|row| (row..5).map(move |at| (f64::from(row), f64::from(at)))) {
+        add("dynamic", [1.125 * (at - row / 2.0), row + 0.5, 0.0], [0.5; 3]);
+    }
+    add("dynamic", [0.25, 4.0, 0.5], [0.25, 0.125, 0.5]);
+    let scene = tautline::scene::Scene::parse(&text).unwrap();
+    let report = Fuzzer::default().scene(scene).random_commands(false).ticks(150).run(1, 0..2);
+    assert_eq!((report.failures.first().map(ToString::to_string), report.ticks), (None, 300));
+}
