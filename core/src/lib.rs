@@ -32,7 +32,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `std` (default) | Recording and playing replays |
+//! | `std` (default) | Recording and playing replays, and vector lanes for speed |
 //! | `scene` | Loading TOML scenes |
 //! | `ggrs` | Matches between peers, and running a world and a game's own state under ggrs |
 //! | `fuzz` | Hunting desyncs in generated worlds, and in a game's own |

@@ -3,6 +3,7 @@
 mod actors;
 mod anchors;
 mod check;
+mod compatibility;
 mod contacts;
 mod determinism;
 mod diff;

@@ -29,7 +29,7 @@ impl Solver {
         {
             return;
         }
-        self.clock = other.clock;
+        (self.clock, self.is_idle) = (other.clock, false);
         self.joints.bearings.clear();
         self.list_movers(state, |body| islands.can_calm(body.into()));
         self.lay_out_ropes(state, |set| islands.can_calm(set.into()), |_| false);
