@@ -121,7 +121,8 @@ fn a_swing_wraps_a_peg_and_unwraps_and_keeps_its_height() {
 
 #[test]
 fn a_tethered_ball_winds_onto_a_post_at_one_speed() {
-    sweep([10.0], |speed, check| {
+    // The rope rides up on its own first turn, where the least difference decides how it lies.
+    sweep([10.0, 10.000_1, 10.001, 10.01], |speed, check| {
         let mut rig = Rig::space(60);
         rig.add(peg(Shape::Cylinder { radius: fixed(0.1), half_height: fixed(5.0) }, DVec3::ZERO, 1.0));
         let ball = rig.add(weight(100.0, [3.0, 0.12, 0.0]).velocity(vector([0.0, -speed, 0.5])));

@@ -60,11 +60,13 @@ impl Wires {
         });
     }
 
-    /// The mass with which a point and its tension resist a push, unless something holds it.
+    /// The mass with which a point and its tension resist a push, unless something holds it. A load does, since
+    /// a brush comes too late in the substep to draw that in.
     fn yielding_mass(&self, index: u32) -> Option<Wide> {
         let point = self.point(index);
         let edges = point.edges.iter().filter_map(|&edge| self.edges.get(edge as usize));
-        (point.knot.is_none() && !point.is_stop).then(|| point.mass + edges.map(|edge| edge.stiffening).sum())
+        let is_held = point.knot.is_some() || point.is_stop || edges.clone().any(|edge| self.is_tense(edge));
+        (!is_held).then(|| point.mass + edges.map(|edge| edge.stiffening).sum())
     }
 
     pub(super) fn solve_brushes(&mut self, nodes: &mut [Node]) {
@@ -97,6 +99,14 @@ impl Wires {
         (brush.push, brush.drag) = (push, drag);
         for at in (0..4).filter(|&at| brush.yields[at] != Fx::ZERO) {
             let mut change = change * brush.yields[at];
+            // An edge that is too long already is not stretched further.
+            let edges = self.point(brush.points[at]).edges.map(|edge| self.edges.get(edge as usize));
+            for (edge, is_behind) in edges.into_iter().zip([true, false]) {
+                if let Some(edge) = edge.filter(|edge| self.is_stretched(edge)) {
+                    let outwards = if is_behind { edge.direction } else { -edge.direction };
+                    change -= outwards * outwards.dot(change).max(Fx::ZERO);
+                }
+            }
             // What lies on a body is not pressed into it.
             for touch in
                 self.touches_of(brush.points[at]).filter(|touch| matches!(touch.other, Other::Body(_)))

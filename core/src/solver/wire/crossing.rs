@@ -10,7 +10,7 @@ use crate::solver::clock::Clock;
 use crate::solver::nearness::Nearness;
 use crate::solver::node::Node;
 use crate::state::State;
-use crate::tolerances::{MOST_CROSSINGS, TENSE_ACCELERATION};
+use crate::tolerances::MOST_CROSSINGS;
 use crate::{Fx, Vec3, Wide, fx};
 
 /// The most steps towards the meeting of two edges. A pair that needs more only grazes.
@@ -96,13 +96,11 @@ impl Wires {
         crossings.edges.clear();
         self.brushes.clear();
         for wire in self.list.iter().filter(|wire| wire.meets_ropes) {
-            let own_pull = Wide::from(state.ropes[wire.id].props.mass) * TENSE_ACCELERATION * clock.h;
             crossings.edges.extend(self.edges[wire.edges.clone()].iter().map(|edge| {
                 let from = edge.points.map(|point| self.point(point).position);
                 let to = edge.points.map(|point| self.goal(point, nodes, clock));
                 let bounds = Aabb::of_points([from[0], from[1], to[0], to[1]]).grown(wire.radius);
-                let (is_tense, is_stretched) =
-                    (self.tension(edge) > own_pull, edge.length - edge.rest > wire.slop);
+                let (is_tense, is_stretched) = (self.is_tense(edge), self.is_stretched(edge));
                 let is_load = |point: &Point| point.knot.is_some() && nodes[point.node as usize].is_movable();
                 Moving {
                     points: edge.points,

@@ -247,6 +247,15 @@ impl Wires {
         point.pull + point.leg_pull
     }
 
+    /// Whether an edge bears more than its rope.
+    pub(super) fn is_tense(&self, edge: &Edge) -> bool {
+        self.tension(edge) > self.wire_of(edge.points[0]).own_pull
+    }
+
+    pub(super) fn is_stretched(&self, edge: &Edge) -> bool {
+        edge.length - edge.rest > self.wire_of(edge.points[0]).slop
+    }
+
     pub(super) fn prepare_edge(&mut self, at: usize, rows: &mut [Row]) {
         let (tension, edge) = (self.tension(&self.edges[at]), &mut self.edges[at]);
         let [from, to] = edge.points.map(|point| &self.points[point as usize]);

@@ -10,6 +10,7 @@ use crate::solver::nearness::Nearness;
 use crate::solver::pairs::Pairs;
 use crate::state::State;
 use crate::tolerances::ROPE_SLOP;
+use crate::tolerances::TENSE_ACCELERATION;
 use crate::{Fx, Rope, RopeId, Wide};
 
 impl Solver {
@@ -92,6 +93,7 @@ impl Wires {
             give: props.axial_stiffness.map(|stiffness| Wide::ONE / stiffness.into()),
             reels: Reel::of(id, state, clock),
             meets_ropes: nearness.meets_ropes(id),
+            own_pull: Wide::from(rope.props.mass) * TENSE_ACCELERATION * clock.h,
         });
     }
 

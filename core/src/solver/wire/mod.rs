@@ -175,6 +175,8 @@ struct Wire {
     reels: [Option<Reel>; 2],
     /// Whether it may meet a rope in this tick, itself included.
     meets_ropes: bool,
+    /// An edge with a greater impulse bears more than its rope.
+    own_pull: Wide,
 }
 
 #[derive(Default)]
