@@ -8,14 +8,14 @@
 //! its result is dropped, and the usual solver takes that island through the tick.
 
 mod batch;
+mod berth;
 mod block;
-mod seat;
 
 use alloc::vec::Vec;
 
 use batch::{Batch, MOST_PUSH, speed};
+use berth::Berth;
 use block::Block;
-use seat::Seat;
 
 use super::clock::Clock;
 use super::collisions::Found;
@@ -44,8 +44,8 @@ pub(super) struct Piles {
     /// For each slot of the bodies, its block.
     body_blocks: Vec<u32>,
     spinners: Vec<(Mover, Node)>,
-    seats: Vec<Seat>,
-    /// The seats by colour, and within that those with most rounds first: a key, and the seat's index.
+    berths: Vec<Berth>,
+    /// The berths by colour, and within that those with most rounds first: a key, and the berth's index.
     order: Vec<(u32, u32)>,
     batches: Vec<Batch>,
 }
@@ -60,21 +60,21 @@ impl Piles {
             return;
         }
         self.list_blocks(state, islands);
-        self.list_seats(islands, found);
+        self.list_berths(islands, found);
         self.fill_batches(state, islands, found);
         let scalar = self.is_scalar;
         lanes::run(Substeps(self, &state.bodies), scalar);
         self.find_spills(state, islands);
-        for (seat, place) in seated(&self.seats, &self.order, &self.batches) {
-            let found = &mut found[seat.found as usize];
-            if islands.is_pile(self.body_of(seat)) {
-                let center = match seat.blocks[0] {
+        for (berth, place) in berthed(&self.berths, &self.order, &self.batches) {
+            let found = &mut found[berth.found as usize];
+            if islands.is_pile(self.body_of(berth)) {
+                let center = match berth.blocks[0] {
                     0 => state.bodies[found.contact.bodies[0]].pose.position,
                     block => self.blocks[block as usize].center,
                 };
                 let drift =
-                    self.blocks[seat.blocks[0] as usize].drift + self.blocks[seat.blocks[1] as usize].drift;
-                seat.outcome(place, center, drift, &self.clock).store(found, &self.clock);
+                    self.blocks[berth.blocks[0] as usize].drift + self.blocks[berth.blocks[1] as usize].drift;
+                berth.outcome(place, center, drift, &self.clock).store(found, &self.clock);
             }
         }
     }
@@ -94,7 +94,7 @@ impl Piles {
         super::make_room(&mut self.records, bodies + 1);
         super::make_room(&mut self.poses, bodies);
         super::make_room(&mut self.spinners, bodies);
-        super::make_room(&mut self.seats, contacts);
+        super::make_room(&mut self.berths, contacts);
         super::make_room(&mut self.order, contacts);
         super::make_room(&mut self.batches, contacts.min(contacts / WIDTH + u64::BITS as usize));
     }
@@ -120,8 +120,8 @@ impl Piles {
     }
 
     /// Gives each contact its rounds and its colour.
-    fn list_seats(&mut self, islands: &mut Islands, found: &[Found]) {
-        self.seats.clear();
+    fn list_berths(&mut self, islands: &mut Islands, found: &[Found]) {
+        self.berths.clear();
         self.order.clear();
         let per_push = Fx::ONE.times(self.clock.rate).over(NOMINAL_GRAVITY);
         for (index, Found { contact, .. }) in (0..).zip(found).filter(|(_, found)| !found.contact.is_sensor) {
@@ -133,27 +133,28 @@ impl Piles {
             };
             let taken = self.blocks[places[0] as usize].colours | self.blocks[places[1] as usize].colours;
             let colour = free_colour(taken, contact.bodies);
-            let Some(mut seat) = Seat::new(index, places, &self.blocks).filter(|_| colour < u64::BITS) else {
+            let Some(mut berth) = Berth::new(index, places, &self.blocks).filter(|_| colour < u64::BITS)
+            else {
                 islands.spill(body);
                 continue;
             };
             let borne =
                 contact.cache.pushes.into_iter().map(|push| push.max(Fx::ZERO)).sum::<Fx>() * per_push;
             for side in (0..2).filter(|&side| places[side] != 0) {
-                let (block, other) = (&mut self.blocks[places[side] as usize], seat.shares[1 - side]);
+                let (block, other) = (&mut self.blocks[places[side] as usize], berth.shares[1 - side]);
                 let outweighed =
                     if other == Fx::ZERO || other == Fx::ONE { Fx::ONE } else { other.positive_recip() };
-                block.rounds = block.rounds.max(rounds_for((borne * seat.shares[side]).max(outweighed)));
+                block.rounds = block.rounds.max(rounds_for((borne * berth.shares[side]).max(outweighed)));
                 block.colours |= 1 << colour;
             }
-            seat.rounds = contact.cache.rounds.into();
-            self.order.push((colour, self.seats.len() as u32));
-            self.seats.push(seat);
+            berth.rounds = contact.cache.rounds.into();
+            self.order.push((colour, self.berths.len() as u32));
+            self.berths.push(berth);
         }
-        for (seat, (key, _)) in self.seats.iter_mut().zip(&mut self.order) {
-            let [a, b] = seat.blocks.map(|block| self.blocks[block as usize].rounds);
-            seat.rounds = steadied(seat.rounds, a.max(b));
-            *key = *key << u8::BITS | (u32::from(u8::MAX) - seat.rounds);
+        for (berth, (key, _)) in self.berths.iter_mut().zip(&mut self.order) {
+            let [a, b] = berth.blocks.map(|block| self.blocks[block as usize].rounds);
+            berth.rounds = steadied(berth.rounds, a.max(b));
+            *key = *key << u8::BITS | (u32::from(u8::MAX) - berth.rounds);
         }
         self.order.sort_unstable();
     }
@@ -166,11 +167,11 @@ impl Piles {
             let batch = &mut self.batches[last];
             batch.count = group.len();
             for (place, &(_, index)) in group.iter().enumerate() {
-                let seat = &mut self.seats[index as usize];
-                let found = &found[seat.found as usize];
+                let berth = &mut self.berths[index as usize];
+                let found = &found[berth.found as usize];
                 let bodies = found.contact.bodies.map(|id| &state.bodies[id]);
-                if seat.take((batch, place), found, bodies, &self.blocks, &self.clock).is_none() {
-                    islands.spill(found.contact.bodies[usize::from(seat.blocks[0] == 0)]);
+                if berth.take((batch, place), found, bodies, &self.blocks, &self.clock).is_none() {
+                    islands.spill(found.contact.bodies[usize::from(berth.blocks[0] == 0)]);
                 }
             }
         }
@@ -188,16 +189,16 @@ impl Piles {
             }
             self.poses.push(pose);
         }
-        for (seat, (batch, place)) in seated(&self.seats, &self.order, &self.batches) {
-            if batch.greatest_push.0[place] >= MOST_PUSH || seat.is_bouncy && batch.was_fast.0[place] != 0 {
-                islands.spill(self.body_of(seat));
+        for (berth, (batch, place)) in berthed(&self.berths, &self.order, &self.batches) {
+            if batch.greatest_push.0[place] >= MOST_PUSH || berth.is_bouncy && batch.was_fast.0[place] != 0 {
+                islands.spill(self.body_of(berth));
             }
         }
     }
 
-    /// One of a seat's bodies that moves.
-    fn body_of(&self, seat: &Seat) -> BodyId {
-        self.blocks[seat.blocks[0].max(seat.blocks[1]) as usize].id.expect("a seat has a body that moves")
+    /// One of a berth's bodies that moves.
+    fn body_of(&self, berth: &Berth) -> BodyId {
+        self.blocks[berth.blocks[0].max(berth.blocks[1]) as usize].id.expect("a berth has a body that moves")
     }
 }
 
@@ -215,14 +216,14 @@ fn groups(order: &[(u32, u32)]) -> impl Iterator<Item = &[(u32, u32)]> {
     order.chunk_by(|a, b| a.0 >> u8::BITS == b.0 >> u8::BITS).flat_map(|colour| colour.chunks(WIDTH))
 }
 
-/// Each seat with its batch and its place there.
-fn seated<'a>(
-    seats: &'a [Seat],
+/// Each berth with its batch and its place there.
+fn berthed<'a>(
+    berths: &'a [Berth],
     order: &'a [(u32, u32)],
     batches: &'a [Batch],
-) -> impl Iterator<Item = (&'a Seat, (&'a Batch, usize))> {
+) -> impl Iterator<Item = (&'a Berth, (&'a Batch, usize))> {
     groups(order).zip(batches).flat_map(move |(group, batch)| {
-        group.iter().enumerate().map(move |(place, &(_, index))| (&seats[index as usize], (batch, place)))
+        group.iter().enumerate().map(move |(place, &(_, index))| (&berths[index as usize], (batch, place)))
     })
 }
 

@@ -22,7 +22,7 @@ const MOST_LEVER: Fx = fx!(4096);
 
 /// A contact of a pile.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Seat {
+pub(super) struct Berth {
     /// Its place among the contacts that were found.
     pub found: u32,
     pub blocks: [u32; 2],
@@ -97,7 +97,7 @@ fn broad(speed: i64) -> Fx {
     Fx::from_bits(speed << (32 - SPEED_BITS))
 }
 
-impl Seat {
+impl Berth {
     /// `None` if the masses are too unlike.
     pub fn new(found: u32, places: [u32; 2], blocks: &[Block]) -> Option<Self> {
         let (unit_mass, shares) = match places.map(|place| blocks[place as usize].mass) {
