@@ -63,8 +63,8 @@ impl Solver {
     }
 
     /// Sizes the buffers for the bodies and contacts of the piles too, so that a spill does not allocate.
-    pub(super) fn make_room_for_spills(&mut self, bodies: usize, contacts: usize) {
-        let nodes = self.nodes.len() + bodies;
+    pub(super) fn make_room_for_spills(&mut self, awake: usize, contacts: usize) {
+        let nodes = self.nodes.len() - self.movers.len() + awake;
         make_room(&mut self.nodes, nodes);
         make_room(&mut self.movers, nodes);
         make_room(&mut self.rounds, nodes);

@@ -122,7 +122,9 @@ impl Stepper {
         );
         usual.step(state, islands, collisions, Pace { is_calm: false, substeps }, ended);
         piles.store(state, islands);
-        usual.make_room_for_spills(islands.in_contact(), collisions.found.len());
+        if piles.has_any() {
+            usual.make_room_for_spills(islands.len(), collisions.found.len());
+        }
         ended("piles");
         islands.settle(state);
         state.listen_to_ropes();

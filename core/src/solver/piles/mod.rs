@@ -88,6 +88,10 @@ impl Piles {
         }
     }
 
+    pub fn has_any(&self) -> bool {
+        !self.blocks.is_empty()
+    }
+
     /// Sizes the buffers for all that touches, so that an island's first tick as a pile does not allocate.
     fn make_room(&mut self, bodies: usize, contacts: usize) {
         super::make_room(&mut self.blocks, bodies + 1);

@@ -99,14 +99,6 @@ impl Wires {
         (brush.push, brush.drag) = (push, drag);
         for at in (0..4).filter(|&at| brush.yields[at] != Fx::ZERO) {
             let mut change = change * brush.yields[at];
-            // An edge that is too long already is not stretched further.
-            let edges = self.point(brush.points[at]).edges.map(|edge| self.edges.get(edge as usize));
-            for (edge, is_behind) in edges.into_iter().zip([true, false]) {
-                if let Some(edge) = edge.filter(|edge| self.is_stretched(edge)) {
-                    let outwards = if is_behind { edge.direction } else { -edge.direction };
-                    change -= outwards * outwards.dot(change).max(Fx::ZERO);
-                }
-            }
             // What lies on a body is not pressed into it.
             for touch in
                 self.touches_of(brush.points[at]).filter(|touch| matches!(touch.other, Other::Body(_)))

@@ -100,7 +100,7 @@ impl Wires {
                 let from = edge.points.map(|point| self.point(point).position);
                 let to = edge.points.map(|point| self.goal(point, nodes, clock));
                 let bounds = Aabb::of_points([from[0], from[1], to[0], to[1]]).grown(wire.radius);
-                let (is_tense, is_stretched) = (self.is_tense(edge), self.is_stretched(edge));
+                let (is_tense, is_stretched) = (self.is_tense(edge), edge.length - edge.rest > wire.slop);
                 let is_load = |point: &Point| point.knot.is_some() && nodes[point.node as usize].is_movable();
                 Moving {
                     points: edge.points,

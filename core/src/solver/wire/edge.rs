@@ -252,10 +252,6 @@ impl Wires {
         self.tension(edge) > self.wire_of(edge.points[0]).own_pull
     }
 
-    pub(super) fn is_stretched(&self, edge: &Edge) -> bool {
-        edge.length - edge.rest > self.wire_of(edge.points[0]).slop
-    }
-
     pub(super) fn prepare_edge(&mut self, at: usize, rows: &mut [Row]) {
         let (tension, edge) = (self.tension(&self.edges[at]), &mut self.edges[at]);
         let [from, to] = edge.points.map(|point| &self.points[point as usize]);
