@@ -1,4 +1,4 @@
-//! Values to bytes and hashes, and back. Nothing else names `bincode`, and docs/formats.md gives
+//! Values to bytes and checksums, and back. Nothing else names `bincode`, and docs/formats.md gives
 //! the encoding, so the crate can be replaced without moving a byte.
 
 use alloc::format;
