@@ -196,8 +196,8 @@ impl Berth {
         (batch.friction.0[place], batch.rounds.0[place]) =
             (factor(Fx::from_bits(friction)), self.rounds as i32);
         batch.softness.0[place] = factor(CONTACT_SOFTNESS) / self.rounds.max(1) as i32;
-        for side in 0..2 {
-            (batch.blocks[side][place], batch.shares[side].0[place]) = (self.blocks[side], shares[side]);
+        for (side, share) in shares.into_iter().enumerate() {
+            (batch.blocks[side][place], batch.shares[side].0[place]) = (self.blocks[side], share);
         }
         batch.point_count = batch.point_count.max(points.len());
         batch.most_rounds = batch.most_rounds.max(self.rounds);
