@@ -18,6 +18,24 @@ macro_rules! reusing_clone {
     };
 }
 
+/// Implements `Clone` for a type that is plain data but for the listed fields, so that `clone_from` copies the rest
+/// straight across. The derived one builds the value on the stack, and reading that back stalls the processor.
+macro_rules! copying_clone {
+    ($type:ident { $($field:ident),+ }) => {
+        impl Clone for $type {
+            fn clone(&self) -> Self {
+                Self { $($field: self.$field.clone(),)+ ..*self }
+            }
+
+            #[inline]
+            fn clone_from(&mut self, source: &Self) {
+                $(self.$field.clone_from(&source.$field);)+
+                *self = Self { $($field: core::mem::take(&mut self.$field),)+ ..*source };
+            }
+        }
+    };
+}
+
 /// Writes a definition's chained setters, each as `name(argument type) => field path`.
 macro_rules! setters {
     ($($(#[$doc:meta])+ $name:ident($type:ty) => $($path:ident).+;)+) => {$(
@@ -30,4 +48,4 @@ macro_rules! setters {
     )+};
 }
 
-pub(crate) use {reusing_clone, setters};
+pub(crate) use {copying_clone, reusing_clone, setters};

@@ -12,7 +12,7 @@ use crate::limits::MAX_NAME_BYTES;
 
 /// An object's name, for errors, traces and look-ups. It is empty by default, and copying it
 /// allocates nothing.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Eq, Hash)]
 pub struct Name(Option<Arc<str>>);
 
 impl Name {
@@ -27,6 +27,20 @@ impl Name {
             bytes => {
                 Err(Fault::new("name", format!("has {bytes} bytes, but may have {MAX_NAME_BYTES} at most")))
             }
+        }
+    }
+}
+
+impl Clone for Name {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    /// A save mostly finds the same name in place, and counting a reference is slow.
+    #[inline]
+    fn clone_from(&mut self, source: &Self) {
+        if self.0.as_ref().map(|text| text.as_ptr()) != source.0.as_ref().map(|text| text.as_ptr()) {
+            *self = source.clone();
         }
     }
 }

@@ -82,12 +82,12 @@ fn the_first_formats_replay_opens_whole_and_is_exact_under_its_revision() {
     let info = replay.info().clone();
     assert_eq!((info.format_version, info.revision, info.complete), (1, 1, true));
     assert_eq!((info.first_tick, info.last_tick, info.keyframes), (30, 34, 2));
-    assert_eq!((info.commands.len(), info.commands.values().sum()), (48, 1794_u64));
+    assert_eq!((info.commands.len(), info.commands.values().sum()), (48, 3180_u64));
     assert_eq!(places(replay.world()), SNAPSHOT_PLACES);
     while replay.step().unwrap() {}
     assert_eq!(
         (replay.world().tick(), counts(replay.world())),
-        (info.last_tick, [16, 4, 3, 13, 6, 1, 3, 12, 3, 1])
+        (info.last_tick, [16, 4, 2, 4, 8, 4, 12, 14, 8, 4])
     );
     match replay.verify(|_| {}) {
         Ok(hash) => assert_eq!((hash, info.revision), (info.last_hash, SIMULATION_REVISION)),

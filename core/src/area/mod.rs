@@ -13,7 +13,7 @@ use crate::limits::MAX_AREAS;
 use crate::particles::Matter;
 use crate::state::State;
 use crate::store::Stored;
-use crate::{AreaId, Body, Error, Fx, Mat3, Name, ParticleSet, Rope, Vec3};
+use crate::{AreaId, Body, Error, Fx, Mat3, Name, ParticleSet, Vec3};
 
 /// An area's box and what fills it, ready to be asked about many points.
 #[derive(Clone, Copy, Debug)]
@@ -70,13 +70,6 @@ impl Region {
             && body.is_dynamic()
             && body.props.shape.is_some()
             && self.bounds.overlaps(&Aabb::about(body.center_of_mass(), Vec3::splat(body.reach + margin)))
-    }
-}
-
-impl Rope {
-    /// The bounds of its particles at its radius.
-    pub(crate) fn particle_bounds(&self) -> Aabb {
-        Aabb::of_points(self.positions.iter().copied()).grown(self.props.radius)
     }
 }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Checked, require, within};
 use crate::limits::{MAX_COMPLIANCE, MAX_FORCE, MAX_WINCH_SPEED};
-use crate::macros::setters;
+use crate::macros::{copying_clone, setters};
 use crate::{ActorId, BodyId, Fx, Name, ParticleSet, Place, RopeId, Wide};
 
 /// Whether an attachment acts on its target.
@@ -121,7 +121,7 @@ impl Slide {
 
 /// The properties of an attachment, which
 /// [`World::retune_attachment`](crate::World::retune_attachment) changes.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct AttachmentProps {
     /// For errors, traces and [`World::find_attachment`](crate::World::find_attachment).
@@ -144,6 +144,8 @@ pub struct AttachmentProps {
     /// torque. It cannot be changed. The default is false.
     pub orientation: bool,
 }
+
+copying_clone!(AttachmentProps { name });
 
 impl AttachmentProps {
     pub(crate) fn check(&self) -> Checked {

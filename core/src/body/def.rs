@@ -9,7 +9,7 @@ use crate::geometry::MassShape;
 use crate::limits::{
     MAX_DAMPING, MAX_FRICTION, MAX_GRAVITY_SCALE, MAX_MASS, MAX_SIZE, MIN_GYRATION, MIN_MASS,
 };
-use crate::macros::setters;
+use crate::macros::{copying_clone, setters};
 use crate::{Fx, Name, Pose, Quat, Shape, Vec3, Wide};
 
 /// What moves a body.
@@ -28,7 +28,7 @@ pub enum BodyKind {
 /// The properties of a body, which [`World::retune_body`](crate::World::retune_body) changes.
 ///
 /// Mass, inertia, damping, the gravity scale and locks act while the body is dynamic.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct BodyProps {
     /// For errors, traces and [`World::find_body`](crate::World::find_body).
@@ -68,6 +68,8 @@ pub struct BodyProps {
     /// default is all.
     pub mask: u32,
 }
+
+copying_clone!(BodyProps { name, shape });
 
 impl Default for BodyProps {
     fn default() -> Self {

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Checked, each_within, is_unit, no_longer_than, require, unit_rotation};
 use crate::geometry::{Aabb, MassShape};
 use crate::limits::{MAX_ANGULAR_SPEED, MAX_BODIES, MAX_COORDINATE, MAX_SIZE, MAX_SPEED};
+use crate::macros::reusing_clone;
 use crate::sleep::Rest;
 use crate::store::Stored;
 use crate::{BodyId, Fx, Mat3, Pose, Quat, Shape, Vec3, Wide};
@@ -25,7 +26,7 @@ pub(crate) enum Travel {
 }
 
 /// A rigid body in a world. Read it here, and change it through [`World`](crate::World).
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Body {
     pub(crate) props: BodyProps,
     pub(crate) pose: Pose,
@@ -49,6 +50,21 @@ pub struct Body {
     #[serde(skip)]
     pub(crate) is_piled: bool,
 }
+
+reusing_clone!(Body {
+    props,
+    pose,
+    velocity,
+    angular_velocity,
+    force,
+    torque,
+    travel,
+    rest,
+    spread,
+    reach,
+    bounds,
+    is_piled
+});
 
 fn no_bounds() -> Aabb {
     Aabb::EMPTY

@@ -29,6 +29,12 @@ impl Aabb {
         self.min + (self.max - self.min).map(Fx::half)
     }
 
+    /// The greatest magnitude of any component of its points, for a box that is not empty.
+    #[inline]
+    pub fn max_norm(&self) -> Fx {
+        self.min.max_norm().max(self.max.max_norm())
+    }
+
     /// Half the size, rounded up so that the box about [`center`](Self::center) holds this one.
     #[inline]
     pub fn half_extents(&self) -> Vec3 {

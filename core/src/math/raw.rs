@@ -139,6 +139,13 @@ const fn huge_product(a: i128, b: i64, plus: i128) -> i128 {
     }
 }
 
+/// `numerator / denominator`, towards zero. The unsigned division is much the shorter routine.
+#[inline(always)]
+pub(crate) const fn truncated(numerator: i128, denominator: u64) -> i128 {
+    let magnitude = (numerator.unsigned_abs() / denominator as u128) as i128;
+    if numerator < 0 { magnitude.wrapping_neg() } else { magnitude }
+}
+
 /// `numerator / denominator`, to nearest. Division by zero saturates, and zero over zero is zero.
 #[inline]
 pub(crate) const fn divide(numerator: i128, denominator: i128) -> i128 {

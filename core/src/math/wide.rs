@@ -93,7 +93,7 @@ impl Wide {
     /// The value over a count that is not zero, rounded towards zero.
     #[inline]
     pub(crate) const fn over(self, count: u32) -> Self {
-        Self::from_bits(self.to_bits() / count as i128)
+        Self::from_bits(raw::truncated(self.to_bits(), count as u64))
     }
 
     #[inline]

@@ -9,13 +9,13 @@ use crate::limits::{
     MAX_FORCE, MAX_FRICTION, MAX_RECOVERY_RATE, MAX_SLEEP_SPEED, MAX_SOLVER_ITERATIONS, MAX_SUBDIVISIONS,
     MIN_AXIAL_STIFFNESS, MIN_RECOVERY_RATE, MIN_TIME_STEP,
 };
-use crate::macros::setters;
+use crate::macros::{copying_clone, setters};
 use crate::particles::matter_of;
 use crate::tolerances::{MAX_PASSES, ROPE_STIFFNESS};
 use crate::{Fx, Name, Vec3, Winch, fx};
 
 /// The properties of a rope, which [`World::retune_rope`](crate::World::retune_rope) changes.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RopeProps {
     /// For errors, traces and [`World::find_rope`](crate::World::find_rope).
@@ -86,6 +86,8 @@ pub struct RopeProps {
     /// The winch at its end. The default is none.
     pub end_winch: Option<Winch>,
 }
+
+copying_clone!(RopeProps { name });
 
 impl Default for RopeProps {
     fn default() -> Self {

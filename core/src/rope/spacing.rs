@@ -43,7 +43,11 @@ impl Rope {
     /// The particle nearest to a length along the rope.
     pub(crate) fn particle_at(&self, along: Fx) -> u32 {
         if self.spacing.is_none() {
-            return (along.times(self.segments()) / self.rest_length).round().to_int() as u32;
+            return match along {
+                _ if along == Fx::ZERO => 0,
+                _ if along == self.rest_length => self.segments(),
+                _ => (along.times(self.segments()) / self.rest_length).round().to_int() as u32,
+            };
         }
         let (segment, share) = self.locate(along);
         segment as u32 + u32::from(share >= Fx::ONE.half())

@@ -4,7 +4,7 @@ use crate::math::Fine;
 use crate::tolerances::CONTACT_RATE;
 use crate::{Fx, Settings, Vec3, Wide};
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Clock {
     pub tick_rate: u32,
     pub substeps: u32,

@@ -123,7 +123,8 @@ impl Solver {
         for (&(set, index), node) in self.layout.knotted.iter().zip(self.first_knot..) {
             let (particles, end) = (state.particles(set), End { node, carrier: node, lever: Fx::ZERO });
             let mut knot = Knot::new(set, index as usize, particles.particle_mass(index), end);
-            let mut node = Node::new(particles.motion()[0][knot.particle], Wide::ZERO);
+            let node = Node::append(&mut self.nodes);
+            node.position = particles.motion()[0][knot.particle];
             match set {
                 ParticleSet::Rope(id) => knot.borne = state.ropes[id].props.mass.into(),
                 ParticleSet::Actor(id) if state.is_rod(set) => {
@@ -133,28 +134,27 @@ impl Solver {
                 ParticleSet::Actor(_) => knot.mass = knot.mass.scaled(-2).max(LEAST_MASS),
             }
             self.knots.push(knot);
-            self.nodes.push(node);
         }
         self.list_ties(state);
         for knot in self.knots.iter().filter(|knot| knot.driver.is_none()) {
             self.nodes[knot.end.node as usize].set_mass(knot.mass);
         }
         self.strands.clear();
-        self.spans.clear();
-        let (mut segments, mut knots) = (0, 0..0);
+        let (mut segments, mut spans, mut knots) = (0, 0, 0..0);
         for (id, rope) in state.ropes.iter().filter(|&(id, _)| takes_part(id.into())) {
-            let first_span = self.spans.len();
+            let first_span = spans;
             let (set, later) = (ParticleSet::from(id), &self.layout.knotted[knots.end..]);
             let before = later.iter().take_while(|knot| knot.0 < set).count();
             let count = later[before..].iter().take_while(|knot| knot.0 == set).count();
             knots = knots.end + before..knots.end + before + count;
             if !is_wired(id) {
-                self.list_spans(id, rope, knots.clone(), segments);
+                spans = self.list_spans((id, rope), knots.clone(), first_span, segments);
                 segments += rope.segments() as usize;
             }
             let forces = Forces::new(&state.header.settings, rope.props.damping, &self.clock);
-            self.strands.push(Strand { id, spans: first_span..self.spans.len(), forces });
+            self.strands.push(Strand { id, spans: first_span..spans, forces });
         }
+        self.spans.truncate(spans);
     }
 
     fn list_ties(&mut self, state: &State) {
@@ -269,37 +269,47 @@ impl Solver {
         self.layout.knotted.binary_search(&particle).ok().map(|knot| self.first_knot + knot as u32)
     }
 
-    fn list_spans(&mut self, id: RopeId, rope: &Rope, knots: Range<usize>, first_segment: usize) {
-        let (count, first_span) = (rope.segments() as usize, self.spans.len());
+    /// Writes a rope's spans over those of the last tick, and tells where they end.
+    fn list_spans(
+        &mut self,
+        (id, rope): (RopeId, &Rope),
+        knots: Range<usize>,
+        first_span: usize,
+        first_segment: usize,
+    ) -> usize {
+        let (count, mut place) = (rope.segments() as usize, first_span);
         let stops =
             self.knots[knots].iter().map(|knot| (knot.particle, Some(knot.end))).chain([(count, None)]);
         let (mut from, lengthening) = ((0, None), self.clock.since(rope.cache.rate));
         for to in stops {
             if to.0 > from.0 {
-                let impulse =
-                    rope.cache.paths.get(self.spans.len() - first_span).copied().unwrap_or_default();
-                let (impulse, ends) = (impulse.max(Wide::ZERO) * lengthening, [from.1, to.1]);
-                self.spans.push(Span::new(
+                let impulse = rope.cache.paths.get(place - first_span).copied().unwrap_or_default();
+                let (at, ends) = ((&mut self.spans, place), [from.1, to.1]);
+                Span::put(
+                    at,
                     (id, rope),
                     from.0..to.0,
                     first_segment + from.0,
                     ends,
-                    impulse,
-                    &self.nodes,
-                    &self.clock,
-                ));
+                    (self.clock, self.is_scalar),
+                )
+                .resume(impulse.max(Wide::ZERO) * lengthening, &self.nodes);
+                place += 1;
             }
             from = to;
         }
         let squared = lengthening * lengthening;
         self.segments.resize(self.segments.len().max(first_segment + count), Segment::default());
-        let pulls = rope.cache.pulls.iter().copied().chain(core::iter::repeat(Fx::ZERO));
-        for (segment, pull) in self.segments[first_segment..][..count].iter_mut().zip(pulls) {
+        let (known, new) =
+            self.segments[first_segment..][..count].split_at_mut(rope.cache.pulls.len().min(count));
+        for (segment, &pull) in known.iter_mut().zip(&rope.cache.pulls) {
             segment.resume(if squared == Fx::ONE { pull } else { pull * squared });
         }
+        new.iter_mut().for_each(|segment| segment.resume(Fx::ZERO));
         // A lone segment has no chain to overwrite a pull from before it was cut off.
-        for span in self.spans[first_span..].iter().filter(|span| span.segments.len() == 1) {
+        for span in self.spans[first_span..place].iter().filter(|span| span.segments.len() == 1) {
             self.segments[span.segments.start].resume(Fx::ZERO);
         }
+        place
     }
 }

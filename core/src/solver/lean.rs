@@ -75,22 +75,10 @@ impl Factor {
         Self { fraction: (factor.to_bits() >> shift) as i64 | 1, lift: shift }
     }
 
-    /// From a number within ±2, with 62 fractional bits. A value must be below 2²⁹.
-    #[inline(always)]
-    pub fn ratio(bits: i64) -> Self {
-        Self { fraction: bits | 1, lift: 2 }
-    }
-
     /// From a number within ±1/2, with 64 fractional bits.
     #[inline(always)]
     pub fn small(bits: i64) -> Self {
         Self { fraction: bits | 1, lift: 0 }
-    }
-
-    /// [`of`](Self::of), floored, for values with bits to spare.
-    #[inline(always)]
-    pub fn floored(self, value: i64) -> i64 {
-        top(product(lift(value, self.lift), self.fraction))
     }
 
     #[inline(always)]
@@ -118,11 +106,6 @@ impl Lean {
         product(a, x) + product(b, y) + product(c, z)
     }
 
-    #[inline(always)]
-    pub fn floored_by(self, factor: Factor) -> Self {
-        self.each(|part| factor.floored(part))
-    }
-
     /// The vector with so many fewer fractional bits, to nearest with ties away from zero.
     #[inline(always)]
     pub fn coarser(self, bits: u32) -> Self {
@@ -141,6 +124,16 @@ impl Lean {
     pub fn is_within(self, bound: i64) -> bool {
         let [x, y, z] = self.0;
         (((x + bound) | (y + bound) | (z + bound)) as u64) < 2 * bound as u64
+    }
+
+    /// `self + other * factor`, with the rounding as the carry of one addition.
+    #[inline(always)]
+    pub fn plus(self, other: Self, factor: Factor) -> Self {
+        let part = |at: usize| {
+            let start = i128::from(self.0[at]) << 64 | 1 << 63;
+            top(start + product(lift(other.0[at], factor.lift), factor.fraction))
+        };
+        Self([part(0), part(1), part(2)])
     }
 
     /// The vector halved until it is within ±`bound`, which is a power of two.

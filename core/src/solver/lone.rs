@@ -147,12 +147,16 @@ impl Solver {
     /// Solves such a rig, whose span has been shaped, and tells whether the span's guesses were good enough.
     /// `None` if its masses are too unlike, which changes nothing.
     pub(super) fn solve_lone(&mut self, Lone { span, ties }: Lone, weight: &Weight) -> Option<bool> {
-        let tied = |side: usize| match ties[side] {
-            Some((tie, _)) => Tied::new(&self.ties[tie], &self.nodes, weight, &self.clock).map(Some),
-            None => Some(None),
-        };
-        let (tied, span) = ([tied(0)?, tied(1)?], &mut self.spans[span]);
-        let (ends, particle_mass) = (span.nodes(), Fine::from_wide(span.unit_mass * weight.inverse_mass));
+        let mut tied = [None, None];
+        for (tied, tie) in tied.iter_mut().zip(&ties) {
+            if let Some((tie, _)) = *tie {
+                *tied = Tied::new(&self.ties[tie], &self.nodes, weight, &self.clock);
+                tied.as_ref()?;
+            }
+        }
+        let span = &mut self.spans[span];
+        let (ends, particle_mass) =
+            (span.nodes(), Fine::from_wide(span.gauge.unit_mass * weight.inverse_mass));
         let along = span.path.as_ref().map_or(Vec3::ZERO, |path| path.direction);
         let (directions, lines) = ([span.rows.directions[0], -span.rows.directions[1]], [along, -along]);
         let (mut own, mut wanted, mut through) = (span.rows.compliance, span.rows.overrun, [Fx::ZERO; 2]);
@@ -167,8 +171,11 @@ impl Solver {
                 own[side] += direction.dot(give.of(direction)) * particle_mass;
                 (through[side], path_give) = (direction.dot(moved), path_give + lines[side].dot(moved));
             }
-            wanted[side] += direction.dot(node.start.linear - velocities[side]);
-            closing += lines[side].dot(velocities[side]);
+            // An end that is held to the world adds nothing.
+            if velocities[side] != Vec3::ZERO || node.start.linear != Vec3::ZERO {
+                wanted[side] += direction.dot(node.start.linear - velocities[side]);
+                closing += lines[side].dot(velocities[side]);
+            }
         }
         let (pulls, carried) =
             share_load(span, (own, wanted, through), (path_give, closing), particle_mass, weight);
@@ -182,11 +189,12 @@ impl Solver {
             let velocity = velocities[side] + tied.give.of(impulse);
             let gained = velocity - core::mem::replace(&mut knot.velocity.linear, velocity);
             // A light rope's pull has no digits left over the mass of a heavy load, so the tie's force is summed anew.
-            let (rows, of_chain) = (self.system.rows(link), span.unit_mass * pulls[side]);
-            let parts =
-                gained.to_array().into_iter().zip(directions[side].to_array()).zip(lines[side].to_array());
-            for (row, ((gained, direction), line)) in rows.iter_mut().zip(parts) {
-                row.impulse = knot.mass_in_use() * gained - of_chain * direction - path_impulse * line;
+            let (rows, of_chain) = (self.system.rows(link), span.gauge.unit_mass * pulls[side]);
+            let [gained, direction, line] = [gained, directions[side], lines[side]].map(Vec3::to_array);
+            for (axis, row) in rows[..3].iter_mut().enumerate() {
+                row.impulse = knot.mass_in_use() * gained[axis]
+                    - of_chain * direction[axis]
+                    - path_impulse * line[axis];
             }
             self.ties[tie].impulse = Row::rough_impulse(rows);
         }

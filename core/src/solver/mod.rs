@@ -9,9 +9,11 @@ mod contact_rows;
 mod contacts;
 mod controls;
 mod direct;
+mod extremes;
 mod floating;
 mod followers;
 mod footing;
+mod gauge;
 mod islands;
 mod joint;
 mod lanes;
@@ -31,6 +33,7 @@ mod ropes;
 mod span;
 mod survey;
 mod tie;
+mod triples;
 mod tunnelling;
 mod weather;
 mod wire;
@@ -64,7 +67,7 @@ use wire::Wires;
 use crate::body::Travel;
 use crate::id::Id;
 use crate::state::State;
-use crate::{AttachmentId, Body, BodyId, Pose, Vec3, Wide};
+use crate::{AttachmentId, Body, BodyId, Pose};
 
 /// Is told the name of each phase of a step as that ends.
 type Ended<'a> = &'a mut dyn FnMut(&'static str);
@@ -92,6 +95,8 @@ impl Stepper {
     #[cfg(feature = "fuzz")]
     pub fn stay_scalar(&mut self) {
         self.piles.is_scalar = true;
+        self.collisions.nearness.is_scalar = true;
+        (self.usual.is_scalar, self.calm.is_scalar) = (true, true);
     }
 
     pub fn step(&mut self, state: &mut State, ended: Ended<'_>) {
@@ -152,6 +157,8 @@ fn make_room<T>(list: &mut Vec<T>, length: usize) {
 struct Solver {
     /// Whether no island took its pace in the last tick, which has left its lists empty.
     is_idle: bool,
+    /// Whether it leaves vector registers unused.
+    is_scalar: bool,
     clock: Clock,
     /// The world, then one for each mover, then one for each knot, then the wires' other points.
     nodes: Vec<Node>,
@@ -323,14 +330,13 @@ impl Solver {
     fn list_movers(&mut self, state: &State, takes_part: impl Fn(BodyId) -> bool) {
         self.movers.clear();
         self.nodes.clear();
-        self.nodes.push(Node::new(Vec3::ZERO, Wide::ZERO));
+        Node::append(&mut self.nodes);
         self.body_nodes.clear();
         self.body_nodes.resize(state.bodies.slot_count() as usize, WORLD);
         for (id, body) in state.bodies.iter().filter(|&(id, body)| takes_part(id) && !body.is_fixed()) {
-            let (mover, node) = Mover::new(id, body, state.header.settings.gravity, &self.clock);
             self.body_nodes[id.key().slot as usize] = self.nodes.len() as u32;
-            self.movers.push(mover);
-            self.nodes.push(node);
+            let node = Node::append(&mut self.nodes);
+            self.movers.push(Mover::new(id, body, node, state.header.settings.gravity, &self.clock));
         }
     }
 

@@ -32,10 +32,10 @@ pub(super) struct Mover {
 }
 
 impl Mover {
-    pub fn new(id: BodyId, body: &Body, gravity: Vec3, clock: &Clock) -> (Self, Node) {
+    /// Fills in a blank node too.
+    pub fn new(id: BodyId, body: &Body, node: &mut Node, gravity: Vec3, clock: &Clock) -> Self {
         let (props, dynamic) = (&body.props, body.is_dynamic());
-        let mut node = Node::new(body.center_of_mass(), if dynamic { props.mass.into() } else { Wide::ZERO });
-        node.rotation = body.pose.rotation;
+        (node.position, node.rotation) = (body.center_of_mass(), body.pose.rotation);
         node.velocity = Twist { linear: body.velocity, angular: body.angular_velocity };
         let mut mover = Self {
             id,
@@ -49,6 +49,7 @@ impl Mover {
         if dynamic {
             let gyration = body.spread.gyration;
             let least = gyration.x.min(gyration.y).min(gyration.z);
+            node.set_mass(props.mass.into());
             node.locks = props.lock_translation;
             node.rotor = Some(Rotor {
                 axes: principal_axes(node.rotation, mover.principal),
@@ -63,7 +64,7 @@ impl Mover {
             let can_tumble = props.lock_rotation == [false; 3] && gyration != Vec3::splat(least);
             mover.tumble = can_tumble.then(|| euler_factors(gyration));
         }
-        (mover, node)
+        mover
     }
 
     /// A dynamic body's change of velocity in a substep, and its angular impulse for each unit of mass.

@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use super::extremes;
 use super::islands::speed;
 use super::pairs::{Moving, Pairs};
 use crate::geometry::{Aabb, Bvh, project_point};
@@ -23,6 +24,7 @@ struct Extent {
 
 #[derive(Default)]
 pub(super) struct Nearness {
+    pub is_scalar: bool,
     /// Each rope that is near something with that thing.
     pub bonds: Vec<Bond>,
     /// The bodies that a slack rope could reach if it were snatched taut.
@@ -156,7 +158,7 @@ impl Nearness {
             return margin;
         }
         let towed = self.held_to(set).iter().map(|held| speed(&state.bodies[held.1]));
-        let reach = (towed.fold(particles.top_speed(), Fx::max)
+        let reach = (towed.fold(extremes::bounds(particles.motion()[1], self.is_scalar).max_norm(), Fx::max)
             + state.header.settings.gravity.rough_length() * tick)
             * tick;
         margin + reach + reach.half()
@@ -196,7 +198,8 @@ impl Nearness {
         for (id, rope) in state.ropes.iter().filter(|(_, rope)| rope.props.enabled && rope.props.collide) {
             let margin = self.margin(id.into(), rope, state, tick);
             let bends = rope.bends.iter().chain(&rope.corners).map(|bend| bend.position);
-            let bounds = rope.particle_bounds().union(&Aabb::of_points(bends)).grown(margin);
+            let particles = extremes::bounds(&rope.positions, self.is_scalar).grown(rope.props.radius);
+            let bounds = particles.union(&Aabb::of_points(bends)).grown(margin);
             self.extents.push(Extent { id, bounds, margin });
         }
     }
@@ -281,7 +284,7 @@ impl Nearness {
 
     /// Whether two parts of a rope are near each other in the world, but not along it.
     fn may_fold(&mut self, rope: &Rope, margin: Fx) -> bool {
-        let (points, segment) = (&rope.positions, rope.spacing().inner);
+        let points = &rope.positions;
         let chord = points[points.len() - 1] - points[0];
         // What only ever goes on in one direction cannot come back.
         if is_straight(rope) || points.windows(2).all(|pair| (pair[1] - pair[0]).wide_dot(chord) > Wide::ZERO)
@@ -291,6 +294,7 @@ impl Nearness {
         self.edges.clear();
         self.edges.extend(points.windows(2).map(|pair| Aabb::of_points([pair[0], pair[1]]).grown(margin)));
         self.edge_tree.rebuild((0..).zip(self.edges.iter().copied()));
+        let segment = rope.spacing().inner;
         (0..).zip(&self.edges).any(|(at, edge): (u32, _)| {
             let mut is_folded = false;
             self.edge_tree.overlapping(edge, |other| {

@@ -6,6 +6,8 @@
 //! that acts on it. The floor changes no weight and no force at rest. It is thousands of times
 //! less than the load that causes it, and most nodes never reach it.
 
+use alloc::vec::Vec;
+
 use crate::body::{turn_root, unlocked};
 use crate::math::Fine;
 use crate::tolerances::{ARC_MISFIT, FOLLOWED_TURN};
@@ -21,7 +23,7 @@ pub(super) struct Twist {
 }
 
 impl Twist {
-    pub fn along(linear: Vec3) -> Self {
+    pub const fn along(linear: Vec3) -> Self {
         Self { linear, angular: Vec3::ZERO }
     }
 
@@ -66,7 +68,7 @@ pub(super) struct Floor {
     pub moment: Wide,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Node {
     /// Of the centre of mass.
     pub position: Vec3,
@@ -100,10 +102,42 @@ pub(super) struct Node {
 }
 
 impl Node {
+    /// At rest at the origin, with no mass.
+    pub const BLANK: Self = {
+        let (still, none) = (Twist::along(Vec3::ZERO), Floor { mass: Wide::ZERO, moment: Wide::ZERO });
+        Self {
+            position: Vec3::ZERO,
+            rotation: Quat::IDENTITY,
+            velocity: still,
+            start: still,
+            free: still,
+            solved: still,
+            mass: Wide::ZERO,
+            locks: [false; 3],
+            rotor: None,
+            floor: none,
+            least_floor: none,
+            start_floor: none,
+            arc_spin: Vec3::ZERO,
+            true_root: Fine::ZERO,
+            used: none,
+            root: Fine::ZERO,
+            turn: Mat3::ZERO,
+        }
+    };
+
     pub fn new(position: Vec3, mass: Wide) -> Self {
-        let mut node = Self { position, turn: Mat3::ZERO, ..Self::default() };
+        let mut node = Self { position, ..Self::BLANK };
         node.set_mass(mass);
         node
+    }
+
+    /// Adds a blank node to a list. A node is large, so it is filled in where it lies.
+    #[inline]
+    pub fn append(nodes: &mut Vec<Self>) -> &mut Self {
+        let at = nodes.len();
+        nodes.extend_from_slice(&[Self::BLANK]);
+        &mut nodes[at]
     }
 
     pub fn set_mass(&mut self, mass: Wide) {

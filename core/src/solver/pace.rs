@@ -5,8 +5,8 @@
 //! with no command, contact, joint, spring, slack load or second solver pass.
 
 use super::Solver;
+use super::extremes::step_bounds;
 use super::islands::Islands;
-use super::lean::Lean;
 use super::tie::{Holder, Role};
 use crate::state::State;
 use crate::tolerances::CALM_TURN_RATE;
@@ -57,12 +57,8 @@ impl Solver {
         let gravity = state.header.settings.gravity.rough_length();
         for strand in &self.strands {
             let rope = &state.ropes[strand.id];
-            let most = (rope.rest_length.over(rope.segments()) * turn_rate).to_bits();
-            let parts_faster = |pair: &[Vec3]| {
-                let drift = Lean::from(pair[1]) - pair[0].into();
-                drift.0.iter().any(|&part| (part + most) as u64 > 2 * most as u64)
-            };
-            let whips = rope.velocities.windows(2).any(parts_faster);
+            let most = rope.rest_length.over(rope.segments()) * turn_rate;
+            let whips = step_bounds(&rope.velocities, self.is_scalar).max_norm() > most;
             let may_snatch = self.spans[strand.spans.clone()].iter().any(|span| {
                 let holds_load = span.nodes().iter().any(|&node| self.nodes[node as usize].is_movable());
                 holds_load && span.path.as_ref().is_some_and(|path| !path.is_calm(gravity))

@@ -11,6 +11,7 @@
 
 use super::clock::Clock;
 use super::direct::Row;
+use super::gauge::Gauge;
 use super::node::{Node, Twist};
 use crate::tolerances::{
     ARC_MISFIT, CALM_PARTING_SPEED, CALM_SLACK, CALM_SWING_RATE, DRAWN_EXCESS, PATH_SOFTNESS, RECOVERY,
@@ -40,11 +41,10 @@ pub(super) struct Path {
 }
 
 impl Path {
-    pub fn new(length: Fx, impulse: Wide, end_mass: Wide, clock: &Clock) -> Self {
-        let slowness = clock.h.to_wide() / length.into();
+    pub fn new(gauge: &Gauge, impulse: Wide, end_mass: Wide) -> Self {
         Self {
-            length,
-            slowness,
+            length: gauge.rest_length,
+            slowness: gauge.slowness,
             direction: Vec3::ZERO,
             slack: Fx::ZERO,
             parting: Fx::ZERO,

@@ -5,6 +5,7 @@ use core::ops::Range;
 
 use super::Solver;
 use super::chain::{Segment, moved};
+use super::extremes::bounds;
 use super::islands::Islands;
 use super::lean::{Factor, Lean};
 use super::motion::stop_at_edge;
@@ -114,7 +115,11 @@ impl Solver {
                 velocities.iter_mut().for_each(|velocity| *velocity -= *velocity * forces.loss);
             }
             let fall = Lean::from(forces.fall);
-            velocities.iter_mut().for_each(|velocity| *velocity = (Lean::from(*velocity) + fall).into());
+            let accelerate = |velocity: &mut Vec3| *velocity = (Lean::from(*velocity) + fall).into();
+            // Two vectors fill three of the processor's registers.
+            let (pairs, rest) = velocities.as_chunks_mut::<2>();
+            pairs.iter_mut().for_each(|pair| pair.iter_mut().for_each(accelerate));
+            rest.iter_mut().for_each(accelerate);
         }
         for (rope, knot) in on_ropes(&mut self.knots) {
             let node = &mut self.nodes[knot.end.node as usize];
@@ -148,7 +153,7 @@ impl Solver {
             let node = &mut self.nodes[knot.end.node as usize];
             let velocity = node.velocity.linear.each_at_most(MAX_SPEED);
             ropes[rope].velocities[knot.particle] = velocity;
-            node.position += (Lean::from(velocity) * h).into();
+            node.position = moved(node.position, velocity, h);
             knot.holding += (velocity - knot.falling) * self.clock.force(knot.mass);
         }
         for strand in &self.strands {
@@ -185,7 +190,7 @@ impl Solver {
             for span in &self.spans[strand.spans.clone()] {
                 let (last, sum) =
                     span.path.map_or_else(Default::default, |path| (path.impulse, path.impulse_sum));
-                let (carried, force) = (self.clock.force(sum), span.force());
+                let (carried, force) = (self.clock.force(sum), span.gauge.force());
                 let segments = &self.segments[span.segments.clone()];
                 for (tension, segment) in rope.tensions[span.within_rope.clone()].iter_mut().zip(segments) {
                     *tension = carried + force(segment.pull_sum());
@@ -193,8 +198,10 @@ impl Solver {
                 rope.cache.pulls.extend(segments.iter().map(Segment::pull));
                 rope.cache.paths.push(last);
             }
-            for (position, velocity) in rope.positions.iter_mut().zip(&mut rope.velocities) {
-                stop_at_edge(position, velocity);
+            if bounds(&rope.positions, self.is_scalar).max_norm() > MAX_COORDINATE {
+                for (position, velocity) in rope.positions.iter_mut().zip(&mut rope.velocities) {
+                    stop_at_edge(position, velocity);
+                }
             }
         }
         for (rope, knot) in on_ropes(&self.knots) {

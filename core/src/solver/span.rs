@@ -3,11 +3,13 @@
 //! Its [`Path`] carries heavy loads, and its [`Chain`] gives it shape and mass. Both are rows of
 //! one link, so the rig's solution shares the tension between them.
 
+use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::chain::{Chain, Ends, Fit, Segment};
 use super::clock::Clock;
 use super::direct::Row;
+use super::gauge::{Gauge, Make};
 use super::lean::Factor;
 use super::node::{Node, Twist, WORLD};
 use super::path::Path;
@@ -33,18 +35,10 @@ pub(super) struct Span {
     pub segments: Range<usize>,
     pub ends: [Option<End>; 2],
     pub path: Option<Path>,
-    chain: Option<Chain>,
+    pub gauge: Gauge,
     fit: Fit,
     /// What its chain last asked of its ends.
     pub rows: Ends,
-    length: Fx,
-    /// An inner particle's.
-    pub unit_mass: Wide,
-    /// One over a chain's unit of impulse, and what that unit adds to a tick's mean force.
-    per_impulse: Wide,
-    unit_force: Wide,
-    /// The share of the chain's pull that resists the whole line's turning: one over its segments.
-    line_share: Fx,
     /// The path's last known impulse, in the chain's units.
     path_pull: Fx,
     /// The velocities that straightening under the path's tension hands to the ends.
@@ -54,70 +48,80 @@ pub(super) struct Span {
 }
 
 impl Span {
-    /// A span whose segments start at `first_segment` in the solver's list.
-    pub fn new(
+    /// Puts a span at a place in a list, or at its end. Its segments start at `first_segment` in the solver's list.
+    #[inline]
+    pub fn put<'a>(
+        (spans, place): (&'a mut Vec<Self>, usize),
         (id, rope): (RopeId, &Rope),
         within_rope: Range<usize>,
         first_segment: usize,
         ends: [Option<End>; 2],
-        path_impulse: Wide,
-        nodes: &[Node],
-        clock: &Clock,
-    ) -> Self {
-        let count = within_rope.len() as u32;
-        let mut segment_length = Wide::from(rope.rest_length).over(rope.segments());
-        let (rest_length, unit_mass) = (segment_length.times(count).to_fx(), rope.segment_mass());
+        (clock, is_scalar): (Clock, bool),
+    ) -> &'a mut Self {
+        let mut make = Make {
+            rope: (rope.rest_length, rope.props.mass, rope.segments()),
+            segments: within_rope.len() as u32,
+            free: [ends[0].is_none(), ends[1].is_none()],
+            drawn_to: None,
+            clock,
+            is_scalar,
+        };
+        if place == spans.len() {
+            spans.push(Self::unplaced(id, make));
+        }
+        let span = &mut spans[place];
+        span.gauge.change_to(make);
         // A chain's values are bounded for segments near their unit length. One whose ends are far
         // too far apart is shaped as a longer chain, and its path draws them in.
-        let mut length = rest_length;
+        let length = span.gauge.rest_length;
         let chord = (rope.positions[within_rope.end] - rope.positions[within_rope.start]).length_squared();
-        if ends.iter().all(Option::is_some) && chord > Wide::product(length, length).times(2) {
-            length = chord.scaled(-1).sqrt().to_fx().min(MAX_ROPE_LENGTH);
-            segment_length = length.over(count).into();
+        if make.free == [false; 2] && chord > Wide::product(length, length).times(2) {
+            make.drawn_to = Some(chord.scaled(-1).sqrt().to_fx().min(MAX_ROPE_LENGTH));
+            span.gauge.change_to(make);
         }
-        let unit_impulse = unit_mass * segment_length.times(clock.rate);
-        let per_impulse = Wide::ONE / unit_impulse;
-        let masses = ends.iter().flatten().map(|end| nodes[end.carrier as usize].mass);
-        let end_mass = masses.filter(|&mass| mass != Wide::ZERO).min().unwrap_or_default();
-        // Two places on one rigid body cannot part.
-        let has_path = matches!(ends, [Some(a), Some(b)] if a.carrier != b.carrier);
+        (span.rope, span.segments) = (id, first_segment..first_segment + within_rope.len());
+        (span.within_rope, span.ends) = (within_rope, ends);
+        span
+    }
+
+    fn unplaced(rope: RopeId, make: Make) -> Self {
         Self {
-            rope: id,
-            segments: first_segment..first_segment + within_rope.len(),
-            within_rope,
-            ends,
-            path: has_path.then(|| Path::new(rest_length, path_impulse, end_mass, clock)),
-            chain: (count > 1)
-                .then(|| Chain::new(count, segment_length, ends.map(|end| end.is_none()), clock)),
+            rope,
+            within_rope: 0..0,
+            segments: 0..0,
+            ends: [None; 2],
+            path: None,
+            gauge: Gauge::new(make),
             fit: Fit::Stale,
             rows: Ends::default(),
-            length,
-            unit_mass,
-            per_impulse,
-            path_pull: if has_path { (path_impulse * per_impulse).to_fx() } else { Fx::ZERO },
-            unit_force: unit_impulse.times(clock.tick_rate),
-            line_share: Fx::ONE.over(count),
+            path_pull: Fx::ZERO,
             reactions: [Vec3::ZERO; 2],
             is_restless: false,
         }
     }
 
-    /// What a pull of its chain adds to a tick's mean force.
-    #[inline(always)]
-    pub fn force(&self) -> impl Fn(Fx) -> Fx + use<> {
-        let (exact, unit) = (self.unit_force, self.unit_force.to_fx());
-        let has_digits = unit > Fx::ONE && unit < Fx::MAX;
-        move |pull| if has_digits { unit * pull } else { (exact * pull).to_fx() }
+    /// Starts a tick from its path's last impulse. The rest is written in each substep before it is read.
+    pub fn resume(&mut self, path_impulse: Wide, nodes: &[Node]) {
+        (self.path, self.path_pull, self.is_restless) = (None, Fx::ZERO, false);
+        // Two places on one rigid body cannot part.
+        if let [Some(a), Some(b)] = self.ends
+            && a.carrier != b.carrier
+        {
+            let masses = [a, b].into_iter().map(|end| nodes[end.carrier as usize].mass);
+            let end_mass = masses.filter(|&mass| mass != Wide::ZERO).min().unwrap_or_default();
+            self.path = Some(Path::new(&self.gauge, path_impulse, end_mass));
+            self.path_pull = (path_impulse * self.gauge.per_impulse).to_fx();
+        }
     }
 
     /// A pull of its chain, from an impulse over an inner particle's mass.
     #[inline]
     pub fn pull_for(&self, speed: Fx) -> Fx {
-        self.chain.as_ref().map_or(Fx::ZERO, |chain| (chain.slowness * speed).to_fx())
+        self.gauge.chain.as_ref().map_or(Fx::ZERO, |chain| (chain.slowness * speed).to_fx())
     }
 
     pub fn has_chain(&self) -> bool {
-        self.chain.is_some()
+        self.gauge.chain.is_some()
     }
 
     #[inline]
@@ -126,7 +130,7 @@ impl Span {
     }
 
     pub fn row_count(&self) -> u32 {
-        u32::from(self.path.is_some()) + 2 * u32::from(self.chain.is_some())
+        u32::from(self.path.is_some()) + 2 * u32::from(self.gauge.chain.is_some())
     }
 
     pub fn nodes(&self) -> [u32; 2] {
@@ -153,27 +157,32 @@ impl Span {
             (None, _) => Fx::ZERO,
         };
         let (particles, path_pull) = (self.particles(), self.path_pull);
-        let Some(chain) = &mut self.chain else { return };
+        let length = self.gauge.make.drawn_to.unwrap_or(self.gauge.rest_length);
+        let Some(chain) = &mut self.gauge.chain else { return };
         self.fit = Fit::Stale;
         if self.path.is_some() && !a.is_movable() && !b.is_movable() {
             // Nothing will stop such ends from parting.
             distance = (b.position - a.position + (b.start.linear - a.start.linear) * clock.h).length();
         }
-        let least = if distance > self.length { distance / self.length } else { Fx::ONE };
+        let least = if distance > length { distance / length } else { Fx::ONE };
         let motion = [&rope.positions[particles.clone()], &rope.velocities[particles]];
         chain.load(&mut segments[self.segments.clone()], motion, least, path_pull, clock);
     }
 
     /// Raises the ends' floors to bear the sideways stiffness of the last known tension.
     pub fn raise_floors(&self, segments: &[Segment], nodes: &mut [Node]) {
-        for (end, segment) in self.ends.iter().zip([self.segments.start, self.segments.end - 1]) {
-            let Some(end) = end.filter(|end| nodes[end.carrier as usize].is_movable()) else { continue };
+        for (side, end) in self.ends.iter().enumerate() {
+            let Some(end) = end.as_ref().filter(|end| nodes[end.carrier as usize].is_movable()) else {
+                continue;
+            };
+            let segment = if side == 0 { self.segments.start } else { self.segments.end - 1 };
             let of_path = self.path.as_ref().map_or(Wide::ZERO, |path| path.impulse * path.slowness);
-            let mass = if self.chain.is_some() {
+            let mass = if self.gauge.chain.is_some() {
                 // The line as a whole, and as much of the rope as a wave crosses in a substep.
                 let (own, half) =
                     (segments[segment].pull(), Fx::ONE.times(self.segments.len() as u32).half());
-                of_path + self.unit_mass * (own * self.line_share + (own + self.path_pull).min(half))
+                of_path
+                    + self.gauge.unit_mass * (own * self.gauge.line_share + (own + self.path_pull).min(half))
             } else {
                 of_path + of_path
             };
@@ -189,7 +198,7 @@ impl Span {
     pub fn shape(&mut self, segments: &mut [Segment], nodes: &mut [Node]) {
         let pair = self.nodes();
         let path_pull = self.path_pull;
-        let Some(chain) = &mut self.chain else { return };
+        let Some(chain) = &mut self.gauge.chain else { return };
         let segments = &mut segments[self.segments.clone()];
         if self.fit == Fit::Stale {
             self.reactions = chain.straighten(segments, path_pull);
@@ -197,7 +206,7 @@ impl Span {
         for (node, reaction) in pair.into_iter().zip(self.reactions) {
             let node = &mut nodes[node as usize];
             if node.is_movable() && reaction != Vec3::ZERO {
-                node.velocity.linear += reaction * node.share_from(self.unit_mass);
+                node.velocity.linear += reaction * node.share_from(self.gauge.unit_mass);
             }
         }
         if self.fit != Fit::Good {
@@ -211,8 +220,8 @@ impl Span {
         if let (Some(path), Some(row)) = (&self.path, rows.last_mut()) {
             *row = path.row(pair, inverse_mass);
         }
-        let Some(chain) = &self.chain else { return };
-        let inverse_unit_mass = self.per_impulse * chain.speed;
+        let Some(chain) = &self.gauge.chain else { return };
+        let inverse_unit_mass = self.gauge.per_impulse * chain.speed;
         let pulls = [self.segments.start, self.segments.end - 1].map(|at| segments[at].pull());
         for (side, pull) in pulls.into_iter().enumerate() {
             let mut jacobian = [Twist::default(); 2];
@@ -232,7 +241,7 @@ impl Span {
 
     /// Takes the rows' answers, and tells whether the guesses behind them were good enough.
     pub fn settle(&mut self, rows: &[Row], segments: &mut [Segment], nodes: &[Node]) -> bool {
-        let pull = |row: &Row| (row.impulse * self.per_impulse).to_fx();
+        let pull = |row: &Row| (row.impulse * self.gauge.per_impulse).to_fx();
         let pulls = if self.has_chain() { [pull(&rows[0]), pull(&rows[1])] } else { [Fx::ZERO; 2] };
         self.accept(pulls, rows.last().map_or(Wide::ZERO, |row| row.impulse), segments, nodes)
     }
@@ -252,8 +261,8 @@ impl Span {
             .as_mut()
             .is_none_or(|path| path.settle(of_path, [&nodes[a as usize], &nodes[b as usize]]));
         self.path_pull =
-            self.path.as_ref().map_or(Fx::ZERO, |path| (path.impulse * self.per_impulse).to_fx());
-        let Some(chain) = &self.chain else { return path_fits };
+            self.path.as_ref().map_or(Fx::ZERO, |path| (path.impulse * self.gauge.per_impulse).to_fx());
+        let Some(chain) = &self.gauge.chain else { return path_fits };
         self.fit = chain.expand(&mut segments[self.segments.clone()], pulls);
         path_fits && self.fit == Fit::Good
     }
@@ -272,7 +281,7 @@ impl Span {
             let force = path.direction * clock.force(path.impulse);
             forces = [force, -force];
         }
-        if let Some(chain) = &self.chain {
+        if let Some(chain) = &self.gauge.chain {
             let segments = &mut segments[self.segments.clone()];
             chain.apply(
                 segments,
@@ -280,9 +289,9 @@ impl Span {
                 h,
             );
             for (side, (direction, pull)) in Chain::end_pulls(segments).into_iter().enumerate() {
-                forces[side] += direction * self.force()(pull);
+                forces[side] += direction * self.gauge.force()(pull);
                 if self.reactions[side] != Vec3::ZERO {
-                    forces[side] += self.reactions[side] * clock.force(self.unit_mass);
+                    forces[side] += self.reactions[side] * self.gauge.unit_kick;
                 }
             }
         }

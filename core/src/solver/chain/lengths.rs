@@ -27,12 +27,17 @@ impl Chain {
                 Gain::new(square).times(2 * segment.guess) - Gain::new(segment.ahead).times(guess_ahead);
             let overrun = segment.overrun + top(undone + coupling.times(own - guess_behind));
             // The divisions wait on each other, so one product alone lies between them.
-            let pivot = (2 * square - inverse.of(coupling.of(behind))).max(square) + self.softness;
+            let (least, taken) = (square + self.softness, inverse.of(coupling.of(behind)));
+            let mut pivot = least + square - taken;
+            if taken > square {
+                rarely();
+                pivot = least;
+            }
             let through = coupling.of(from_first);
             inverse =
                 Gain::new(if square < LEAST_TAUT_SQUARE { 0 } else { (u64::MAX / pivot as u64) as i64 });
             (own, from_first) = (inverse.of(overrun), inverse.of(through));
-            if own.unsigned_abs() > MOST_PULL as u64 {
+            if !(-MOST_PULL..=MOST_PULL).contains(&own) {
                 rarely();
                 own = own.signum() * MOST_PULL;
             }

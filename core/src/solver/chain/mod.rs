@@ -24,26 +24,25 @@
 //! held within 2¹⁸.
 
 mod lengths;
+mod load;
 mod string;
 
 use string::Stiffening;
 
 use super::clock::Clock;
-use super::lean::{Factor, Gain, Lean, ONE, lift, mul, top};
+use super::lean::{Factor, Gain, Lean, ONE, top};
+use super::triples::{Padded, Scale, Triples};
 use crate::limits::MAX_SPEED;
-use crate::math::raw::product;
-use crate::tolerances::{
-    CHAIN_MISFIT, CHAIN_RECOVERY_RATE, CHAIN_SOFTNESS, RECOVERY, RECOVERY_SPEED, TAUT_MARGIN,
-};
+use crate::math::raw::{product, rarely};
+use crate::tolerances::{CHAIN_MISFIT, CHAIN_SOFTNESS, RECOVERY_SPEED, TAUT_MARGIN};
 use crate::{Fx, Vec3, Wide};
 
-/// The sum of 2¹¹ drifts of 2¹² m/s, each times the greatest pull, fits 64 bits without these.
-const WEIGHED_BITS: u32 = 44;
-/// How many more than 32 fractional bits a vector has, and a segment's `direction`.
+/// How many more than 32 fractional bits a vector has.
 const SPARE_BITS: u32 = 6;
-const DIRECTION_SPARE_BITS: u32 = 26;
+/// The fractional bits of a vector that is shortened for dot products.
+const SHORT_BITS: u32 = 29;
 const MOST_REACH: i64 = ONE << SPARE_BITS << 8;
-const MOST_DIRECTION: i64 = ONE << SPARE_BITS << 1;
+const MOST_SHORT: i64 = ONE << SPARE_BITS << 1;
 const LEAST_TAUT_SQUARE: i64 = ONE >> 4;
 const MOST_PULL: i64 = ONE << 18;
 /// A string is straight long before this stiffness.
@@ -52,19 +51,20 @@ const MOST_PATH_PULL: i64 = ONE << 19;
 #[derive(Clone, Copy, Default)]
 pub(super) struct Segment {
     /// From its first particle to its second, if the substep had no tension.
-    reach: Lean,
+    reach: Padded,
     /// The square of its length now, less the least that it may be asked to have.
     excess: i64,
     /// The pull that the string was stepped with.
     guess: i64,
     /// Its first particle's change of velocity from the string step. Between that step's two sweeps
     /// it is the change of the second particle at which the segment would not pull.
-    change: Lean,
-    /// The share of a gap to the next particle that its stiffness leaves open.
-    stays: i64,
+    change: Padded,
+    /// The share of a gap to the next particle that its stiffness closes.
+    closes: u32,
     /// The mass that its first particle feels behind it.
     behind: i64,
-    direction: Lean,
+    /// A short vector, times 2³².
+    direction: Padded,
     /// uᵢ² and uᵢ·uᵢ₊₁.
     square: i64,
     ahead: i64,
@@ -89,7 +89,7 @@ impl Segment {
 
     #[inline]
     fn direction(&self) -> Vec3 {
-        self.direction.coarser(DIRECTION_SPARE_BITS).into()
+        self.direction.lean().each(|part| part >> SHORT_BITS).into()
     }
 
     pub fn pull(&self) -> Fx {
@@ -109,14 +109,29 @@ fn held_pull(pull: i64) -> i64 {
 /// Where a particle is after a substep of `h`.
 #[inline(always)]
 pub(super) fn moved(position: Vec3, velocity: Vec3, h: Factor) -> Vec3 {
-    (Lean::from(position) + Lean::from(velocity) * h).into()
+    Lean::from(position).plus(velocity.into(), h).into()
 }
 
-/// A drift times a pull, over 2^[`WEIGHED_BITS`] and rounded towards zero.
 #[inline(always)]
-fn weighed(drift: i64, pull: i64) -> i64 {
-    let whole = (product(drift << 18, pull << 2) >> 64) as i64;
-    whole - (whole >> 63)
+fn shorten<T: Triples>(triples: T, vector: T::Vector) -> T::Short {
+    triples.shorten(vector, 32 + SPARE_BITS - SHORT_BITS)
+}
+
+/// A dot product of short vectors, with 32 fractional bits.
+#[inline(always)]
+fn from_dot(dot: i64) -> i64 {
+    dot >> (2 * SHORT_BITS - 32)
+}
+
+/// The square of a vector's length, for one that is within the greatest reach.
+#[inline(always)]
+fn square<T: Triples>(triples: T, vector: T::Vector) -> i64 {
+    if triples.is_within(vector, MOST_SHORT) {
+        return from_dot(triples.square(shorten(triples, vector)));
+    }
+    rarely();
+    let lifted = triples.unpack(vector).each(|part| part << (16 - SPARE_BITS));
+    top(lifted.products(lifted))
 }
 
 /// The two end segments' constraints: `compliance`·λ, with `coupling` between them, ≥ `overrun`.
@@ -147,14 +162,13 @@ pub(super) struct Chain {
     /// The unit of speed in m/s: a segment's length in a substep.
     pub speed: Fx,
     pub slowness: Wide,
-    to_units: Factor,
+    per_length: Scale,
+    per_speed: Scale,
     from_units: Factor,
     /// An offset in metres is held within this power of two, and a speed in units within the next.
     most_offset: i64,
     most_change: i64,
-    /// An offset that is lifted by so many bits has a square whose top word, times the factor, is in units.
-    square_shift: u32,
-    square_factor: Gain,
+    is_scalar: bool,
     softness: i64,
     /// The tolerances that are given in m/s.
     misfit: i64,
@@ -164,91 +178,38 @@ pub(super) struct Chain {
     least: i64,
     kept: Gain,
     /// The velocity between neighbours that all segments share.
-    shared: Lean,
-
+    shared: Padded,
     /// The last particle's change of velocity from the string step.
-    last_change: Lean,
+    last_change: Padded,
     /// The string's stiffness, if loading has just found it.
     stiffened: Option<Stiffening>,
 }
 
 impl Chain {
-    pub fn new(segments: u32, length: Wide, free: [bool; 2], clock: &Clock) -> Self {
+    pub fn new(segments: u32, length: Wide, free: [bool; 2], clock: &Clock, is_scalar: bool) -> Self {
         let speed = length.times(clock.rate);
         let slowness = Wide::ONE / speed;
-        let length_bits = length.to_fx().to_bits().ilog2();
-        let square_shift = 48 - length_bits;
-        let mantissa = length.scaled(square_shift as i32 - 16);
         let in_units = |tolerance: Fx| (slowness * tolerance).to_fx();
         Self {
             free,
             speed: speed.to_fx(),
             slowness,
-            to_units: Factor::new(slowness.scaled(SPARE_BITS as i32)),
+            per_length: Scale::new(Wide::ONE.scaled(SPARE_BITS as i32) / length),
+            per_speed: Scale::new(slowness.scaled(SPARE_BITS as i32)),
             from_units: Factor::new(speed.scaled(-(SPARE_BITS as i32))),
-            most_offset: 1 << (length_bits + 8).min(61 - clock.rate.ilog2()),
+            most_offset: 1 << (length.to_fx().to_bits().ilog2() + 8),
             most_change: 1 << SPARE_BITS << (76 - speed.to_fx().to_bits().ilog2()).min(54),
-            square_shift,
-            square_factor: Gain::new((mantissa * mantissa).to_fx().positive_recip().to_bits()),
+            is_scalar,
             softness: CHAIN_SOFTNESS.over(segments * segments).to_bits(),
             misfit: in_units(CHAIN_MISFIT).to_bits(),
             margin: in_units(TAUT_MARGIN).to_bits(),
             recovery: in_units(RECOVERY_SPEED),
             least: ONE,
             kept: Gain(0),
-            shared: Lean::default(),
-
-            last_change: Lean::default(),
+            shared: Padded::default(),
+            last_change: Padded::default(),
             stiffened: None,
         }
-    }
-
-    /// Starts a substep. No segment is asked to be shorter than `least` rest lengths, so that a
-    /// chain whose ends are too far apart still fits between them.
-    pub fn load(
-        &mut self,
-        segments: &mut [Segment],
-        [positions, velocities]: [&[Vec3]; 2],
-        least: Fx,
-        path_pull: Fx,
-        clock: &Clock,
-    ) {
-        self.least = (least * least).to_bits().min(ONE << 16);
-        let (positions, velocities) = (&positions[..=segments.len()], &velocities[..=segments.len()]);
-        // The string's divisions wait on each other, so they share a loop with work that does not.
-        let (mut stretch, mut string) = (0, Stiffening::new(self.free[0], path_pull));
-        let (mut pulls, mut drifts, rate) = (0, Lean::default(), i64::from(clock.rate));
-        for ((segment, places), speeds) in
-            segments.iter_mut().zip(positions.windows(2)).zip(velocities.windows(2))
-        {
-            string.take(segment);
-            let offset = (Lean::from(places[1]) - places[0].into()).shrunk(self.most_offset);
-            let [x, y, z] = offset
-                .each(|part| lift(part, self.square_shift))
-                .each(|part| (product(part, part) >> 64) as i64)
-                .0;
-            segment.excess = (self.square_factor.of(x + y + z) - self.least).max(0);
-            let drift = Lean::from(speeds[1]) - speeds[0].into();
-            segment.reach =
-                (offset.each(|part| part * rate) + drift).floored_by(self.to_units).shrunk(MOST_REACH);
-            (stretch, pulls) = (stretch + segment.excess, pulls + segment.pull);
-            drifts = drifts + drift.each(|part| weighed(part, segment.pull));
-        }
-        self.stiffened = Some(string);
-        // The mean drift, weighed by tension. The path pulls on every segment alike.
-        let path_pull = string.path_pull;
-        let whole_drift = Lean::from(velocities[segments.len()]) - velocities[0].into();
-        let weight = pulls + path_pull * segments.len() as i64;
-        let sums = drifts + whole_drift.each(|part| weighed(part, path_pull));
-        let mean = sums
-            .each(|sum| ((i128::from(sum) << WEIGHED_BITS).checked_div(weight.into()).unwrap_or(0)) as i64);
-        self.shared = (mean.held(MAX_SPEED.times(4)) * self.to_units).shrunk(MOST_REACH);
-        let (stretch, speed) =
-            (Fx::from_bits(stretch / 2), self.recovery + Fx::from_bits(mul(pulls, self.softness)));
-        let is_small = stretch * RECOVERY <= speed;
-        let shed =
-            if is_small { RECOVERY } else { (speed / stretch + CHAIN_RECOVERY_RATE * clock.h).min(RECOVERY) };
-        self.kept = Gain::new(ONE - shed.to_bits());
     }
 
     /// The directions of the end segments' pulls on the end particles, and those pulls.
@@ -261,28 +222,28 @@ impl Chain {
     pub fn apply(&self, segments: &mut [Segment], [positions, velocities]: [&mut [Vec3]; 2], h: Factor) {
         let tug = |segment: &mut Segment| {
             segment.pull_sum += segment.pull;
-            let beyond = (segment.pull - segment.guess) << (32 + SPARE_BITS - DIRECTION_SPARE_BITS);
-            segment.direction.each(|part| top(product(part, beyond)))
+            let beyond = (segment.pull - segment.guess) << (32 + SPARE_BITS - SHORT_BITS);
+            segment.direction.lean().each(|part| top(product(part, beyond)))
         };
         let mut behind = tug(&mut segments[0]);
         if self.free[0] {
-            self.push(&mut velocities[0], segments[0].change + behind + behind);
+            self.push(&mut velocities[0], segments[0].change.lean() + behind + behind);
         }
         for ((segment, velocity), position) in
             segments[1..].iter_mut().zip(&mut velocities[1..]).zip(&mut positions[1..])
         {
             let ahead = tug(segment);
-            self.push(velocity, segment.change + ahead - behind);
+            self.push(velocity, segment.change.lean() + ahead - behind);
             (*position, behind) = (moved(*position, *velocity, h), ahead);
         }
         if self.free[1] {
-            self.push(&mut velocities[segments.len()], self.last_change - behind - behind);
+            self.push(&mut velocities[segments.len()], self.last_change.lean() - behind - behind);
         }
     }
 
     #[inline(always)]
     fn push(&self, velocity: &mut Vec3, change: Lean) {
-        let change = change.shrunk(self.most_change) * self.from_units;
-        *velocity = (Lean::from(*velocity) + change).held(MAX_SPEED).into();
+        let change = change.shrunk(self.most_change);
+        *velocity = Lean::from(*velocity).plus(change, self.from_units).held(MAX_SPEED).into();
     }
 }

@@ -1,9 +1,13 @@
 //! Steps a chain implicitly as a string, which gives the directions in which its segments pull.
 
-use super::{Chain, DIRECTION_SPARE_BITS, MOST_DIRECTION, MOST_PATH_PULL, MOST_REACH, SPARE_BITS, Segment};
-use crate::math::raw::rarely;
-use crate::solver::lean::{Factor, Gain, Lean, ONE, top};
+use super::{Chain, MOST_PATH_PULL, MOST_REACH, MOST_SHORT, SPARE_BITS, Segment, from_dot, shorten, square};
+use crate::math::raw::{product, rarely};
+use crate::solver::lean::{Lean, ONE, top};
+use crate::solver::triples::{Scale, Triples, widest};
 use crate::{Fx, Vec3};
+
+/// One, as a share.
+const ALL: i64 = 1 << Scale::SHARE_BITS;
 
 /// Sums up, segment by segment, the string behind each particle as one mass.
 #[derive(Clone, Copy)]
@@ -25,21 +29,21 @@ impl Stiffening {
     #[inline(always)]
     pub fn take(&mut self, segment: &mut Segment) {
         let stiffness = segment.pull + self.path_pull;
-        let stays = self.mass.replace(ONE).map_or(ONE, |mass| {
-            let (own, whole) = ((mass + self.behind) as u64, (mass + self.behind + stiffness) as u64);
+        let stays = self.mass.replace(ONE).map_or(ALL, |mass| {
+            let (own, whole) = ((mass + self.behind) as u64, (mass + stiffness + self.behind) as u64);
             // A bound that does not wait for the last division.
-            let spare_bits = ((mass + self.last_stiffness + stiffness) as u64 | 1 << 31).ilog2() - 31;
-            ((own >> spare_bits << 32) / (whole >> spare_bits)) as i64
+            let spare_bits = ((mass + self.last_stiffness + stiffness) as u64 | 1 << 32).ilog2() - 32;
+            ((own >> spare_bits << Scale::SHARE_BITS) / (whole >> spare_bits)) as i64
         });
-        (segment.guess, segment.behind, segment.stays) = (segment.pull, self.behind, stays);
-        (self.behind, self.last_stiffness) = (Gain::new(stays).of(stiffness), stiffness);
+        (segment.guess, segment.behind, segment.closes) = (segment.pull, self.behind, (ALL - stays) as u32);
+        (self.behind, self.last_stiffness) = (top(product(stays << 27, stiffness << 6)), stiffness);
     }
 }
 
 /// The share of a particle's mass plus `behind` that is `behind`.
 #[inline(always)]
-fn trailing(behind: i64) -> Factor {
-    Factor::ratio((ONE - (u64::MAX / (ONE + behind) as u64) as i64) << 30)
+fn trailing(behind: i64) -> Scale {
+    Scale::share(ALL - ((1 << 63) / (ONE + behind) as u64) as i64)
 }
 
 impl Chain {
@@ -51,39 +55,22 @@ impl Chain {
             segments.iter_mut().for_each(|segment| string.take(segment));
             string
         });
-        self.eliminate_string(segments, behind);
-        let (mut next, mut next_direction, shared) = (self.last_change, Lean::default(), self.shared);
-        for segment in segments.iter_mut().rev() {
-            let mut direction = (next - segment.change).floored_by(Factor::ratio(segment.stays << 30));
-            let mut ending = direction + shared;
-            next = segment.reach + next - ending;
-            segment.change = next;
-            if !direction.is_within(MOST_DIRECTION) {
-                rarely();
-                ending = ending.shrunk(MOST_REACH);
-                direction = direction.shrunk(MOST_DIRECTION);
-                // A shortened direction moves the end less for each unit of pull.
-                let overrun = Fx::from_bits(self.overrun(segment, ending));
-                let share = Vec3::from(direction).length()
-                    / Vec3::from(ending).length().max(Fx::from_bits(ONE << SPARE_BITS));
-                segment.overrun = (overrun * share.min(Fx::ONE)).to_bits();
-            } else {
-                segment.overrun = self.overrun(segment, ending);
-            }
-            let direction = direction.each(|part| part << (DIRECTION_SPARE_BITS - SPARE_BITS));
-            let dot = |other: Lean| top(direction.products(other)) >> (2 * DIRECTION_SPARE_BITS - 32);
-            (segment.square, segment.ahead) = (dot(direction), dot(next_direction));
-            (segment.direction, next_direction) = (direction, direction);
-        }
+        let whole_reach = widest!(self.is_scalar, triples => {
+            let whole_reach = self.eliminate_string(triples, segments, behind);
+            self.substitute_string(triples, segments);
+            whole_reach
+        });
         if path_pull == 0 {
             return [Vec3::ZERO; 2];
         }
         let (first, last) = (&segments[0], &segments[segments.len() - 1]);
-        let whole_reach = segments.iter().fold(Lean::default(), |sum, segment| sum + segment.reach);
         let mean = whole_reach.each(|part| part / segments.len() as i64);
         let (whole, offsets) = (
             Fx::from_bits(path_pull) * self.speed,
-            [first.reach + segments[1].change - mean, mean - last.reach + last.change],
+            [
+                first.reach.lean() + segments[1].change.lean() - mean,
+                mean - last.reach.lean() + last.change.lean(),
+            ],
         );
         [
             Vec3::from(offsets[0].coarser(SPARE_BITS)) * whole,
@@ -91,20 +78,61 @@ impl Chain {
         ]
     }
 
+    /// The string's forward sweep: where all that lies behind each particle wants it to be. Every
+    /// step is an average, so nothing grows. `behind` is the mass behind the last particle. Gives the sum of the reaches.
     #[inline(always)]
-    fn overrun(&self, segment: &Segment, ending: Lean) -> i64 {
-        let ending = ending.each(|part| part << (16 - SPARE_BITS));
-        (top(ending.products(ending)) - self.least - self.kept.of(segment.excess)) >> 1
+    fn eliminate_string<T: Triples>(&mut self, triples: T, segments: &mut [Segment], behind: i64) -> Lean {
+        let (none, shared) = (triples.pack(Lean::default()), triples.load(&self.shared));
+        let (mut wanted, mut whole_reach) = (none, none);
+        for segment in segments {
+            let reach = triples.load(&segment.reach);
+            wanted = triples.add(triples.times(wanted, trailing(segment.behind)), triples.sub(shared, reach));
+            (segment.change, whole_reach) = (triples.pad(wanted), triples.add(whole_reach, reach));
+        }
+        self.last_change = triples.pad(if self.free[1] {
+            triples.times_rounded(wanted, trailing(2 * behind))
+        } else {
+            none
+        });
+        triples.unpack(whole_reach)
     }
 
-    /// The string's forward sweep: where all that lies behind each particle wants it to be. Every
-    /// step is an average, so nothing grows. `behind` is the mass behind the last particle.
-    fn eliminate_string(&mut self, segments: &mut [Segment], behind: i64) {
-        let (mut wanted, shared) = (Lean::default(), self.shared);
-        for segment in segments {
-            wanted = wanted.floored_by(trailing(segment.behind)) - (segment.reach - shared);
-            segment.change = wanted;
+    /// The backward sweep: each particle's change, and each segment's direction and overrun.
+    #[inline(always)]
+    fn substitute_string<T: Triples>(&self, triples: T, segments: &mut [Segment]) {
+        let (mut next, shared) = (triples.load(&self.last_change), triples.load(&self.shared));
+        let (mut next_direction, Self { least, kept, .. }) =
+            (shorten(triples, triples.pack(Lean::default())), *self);
+        for segment in segments.iter_mut().rev() {
+            let (wanted, allowed) = (triples.load(&segment.change), least + kept.of(segment.excess));
+            let gap = triples.sub(next, wanted);
+            let closed = triples.times(gap, Scale::share(segment.closes.into()));
+            next =
+                triples.add(triples.add(triples.sub(triples.load(&segment.reach), shared), wanted), closed);
+            segment.change = triples.pad(next);
+            let mut direction = triples.sub(gap, closed);
+            let ending = triples.add(direction, shared);
+            if triples.is_within(direction, MOST_SHORT) {
+                segment.overrun = (square(triples, ending) - allowed) >> 1;
+            } else {
+                rarely();
+                let ending = triples.shrunk(ending, MOST_REACH);
+                direction = triples.shrunk(direction, MOST_SHORT);
+                let overrun = Fx::from_bits((square(triples, ending) - allowed) >> 1);
+                segment.overrun =
+                    (overrun * leverage(triples.unpack(direction), triples.unpack(ending))).to_bits();
+            }
+            let direction = shorten(triples, direction);
+            let [own, ahead] = triples.dots(direction, next_direction);
+            (segment.square, segment.ahead) = (from_dot(own), from_dot(ahead));
+            (segment.direction, next_direction) = (triples.pad(triples.lengthen(direction)), direction);
         }
-        self.last_change = if self.free[1] { wanted * trailing(2 * behind) } else { Lean::default() };
     }
+}
+
+/// How much less a direction that has been shrunk moves its segment's end for each unit of pull.
+#[inline(always)]
+fn leverage(direction: Lean, ending: Lean) -> Fx {
+    let whole = Vec3::from(ending).length().max(Fx::from_bits(ONE << SPARE_BITS));
+    (Vec3::from(direction).length() / whole).min(Fx::ONE)
 }

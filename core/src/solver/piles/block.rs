@@ -161,7 +161,8 @@ impl Block {
     ) {
         let Some(id) = self.id else { return };
         let index = *self.spinner.get_or_insert_with(|| {
-            spinners.push(Mover::new(id, body, Vec3::ZERO, clock));
+            let mut node = Node::BLANK;
+            spinners.push((Mover::new(id, body, &mut node, Vec3::ZERO, clock), node));
             spinners.len() as u32 - 1
         });
         let ((mover, node), before) = (&mut spinners[index as usize], self.in_world(coarse(*record)[1]));
