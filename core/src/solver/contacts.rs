@@ -203,6 +203,8 @@ impl Solver {
     #[inline(always)]
     fn sweep(&mut self, round: u32, work: impl Fn(&mut Patch, &mut [Twist; 2])) {
         let first = self.patches.partition_point(|patch| patch.rounds <= round);
-        self.patches[first..].iter_mut().for_each(|patch| work_on(patch, &mut self.nodes, &work));
+        let patches =
+            self.patches[first..].iter_mut().filter(|patch| !Self::are_settled(&self.settled, patch.nodes));
+        patches.for_each(|patch| work_on(patch, &mut self.nodes, &work));
     }
 }

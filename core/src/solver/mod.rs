@@ -193,6 +193,8 @@ struct Solver {
     rounds: Vec<u32>,
     /// The rigs that contacts act on, with the most rounds of any of their nodes.
     touched_rigs: Vec<(usize, u32)>,
+    /// While a substep is solved again for its wires: for each body and knot, whether that leaves it as it is.
+    settled: Vec<bool>,
 }
 
 impl Solver {

@@ -68,6 +68,10 @@ impl Nearness {
         self.meeting.binary_search(&[a, b]).is_ok()
     }
 
+    pub fn meetings(&self) -> &[[RopeId; 2]] {
+        &self.meeting
+    }
+
     pub fn meets_ropes(&self, id: RopeId) -> bool {
         self.meeting.binary_search_by_key(&id, |pair| pair[0]).is_ok()
     }

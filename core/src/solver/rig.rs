@@ -13,7 +13,7 @@ use crate::tolerances::MAX_PASSES;
 use crate::{Rope, Vec3, Wide};
 
 /// What a link's rows belong to.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Owner {
     Span(usize),
     Tie(usize),
@@ -61,6 +61,9 @@ impl Solver {
         for (owner, nodes, rows) in
             ties.chain(spans).chain(joints).chain(wires).chain(rods).filter(|&(.., rows)| rows > 0)
         {
+            if self.is_left_out(owner, nodes) {
+                continue;
+            }
             let nodes = nodes.map(|node| if self.nodes[node as usize].is_movable() { node } else { NONE });
             self.links.push(Link { nodes, rows });
             self.owners.push(owner);

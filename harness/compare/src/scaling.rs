@@ -17,6 +17,8 @@ type Build = fn(&mut World, u32) -> Result<(), Error>;
 const SERIES: &[(&str, u32, Build)] = &[
     ("ropes", 32, |world, count| (0..count).try_for_each(|at| swing(world, at, 32))),
     ("segments of one rope", 100, |world, count| swing(world, 0, count)),
+    ("ropes that wrap", 16, |world, count| (0..count).try_for_each(|at| wrap(world, at))),
+    ("ropes in heaps", 16, heaps),
     ("bodies in stacks", 100, stacks),
     ("hook groups", 20, hooked_loads),
     ("level triangles", 20_000, level),
@@ -150,6 +152,32 @@ fn swing(world: &mut World, index: u32, segments: u32) -> Result<(), Error> {
     let rope =
         world.create_rope(RopeDef::through([top, top + reach]).segments(segments).static_start(true))?;
     world.create_attachment(AttachmentDef::new(rope, Place::End).target(load)).map(drop)
+}
+
+/// A load swings its rope onto a beam. Each starts from another height, so that they meet it at different times.
+fn wrap(world: &mut World, index: u32) -> Result<(), Error> {
+    let top = Vec3::Z * whole(4 * index);
+    let beam = Shape::Box { half_extents: vec3!(0.1, 0.1, 1) };
+    world.create_body(BodyDef::fixed().position(top + vec3!(0.6, -0.5, 0)).shape(beam))?;
+    let end = top + vec3!(1.5, -0.1, 0) + Vec3::Y * spread(index) * fx!(0.5);
+    let load = world.create_body(BodyDef::dynamic().mass(fx!(10)).position(end))?;
+    let rope = world.create_rope(RopeDef::through([top, end]).segments(32).static_start(true))?;
+    world.create_attachment(AttachmentDef::new(rope, Place::End).target(load)).map(drop)
+}
+
+/// Pairs of ropes fall across each other onto the floor.
+fn heaps(world: &mut World, count: u32) -> Result<(), Error> {
+    floor(world)?;
+    (0..count).try_for_each(|at| {
+        let middle = grid(at / 2, 16) * fx!(5) + Vec3::Y * (whole(1 + at % 2) + spread(at / 2));
+        let half = [vec3!(1, 0.9, 0), vec3!(0, 0.9, 1)][at as usize % 2];
+        world.create_rope(RopeDef::through([middle - half, middle + half]).segments(32)).map(drop)
+    })
+}
+
+/// From 0 to 1 in eighths, over and over, so that ten times the count is ten times the work.
+fn spread(index: u32) -> Fx {
+    whole(index % 8) / fx!(8)
 }
 
 fn stacks(world: &mut World, count: u32) -> Result<(), Error> {

@@ -1,5 +1,6 @@
 //! Ropes that touch things, and that are winched, cut and gripped.
 
+mod apart;
 mod collisions;
 mod crossings;
 mod cuts;

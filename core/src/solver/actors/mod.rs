@@ -42,7 +42,7 @@ pub(super) struct Player {
 }
 
 /// What a link's rows belong to.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Part {
     Segment(usize),
     Touch(usize),

@@ -146,6 +146,10 @@ impl System {
         super::make_room(&mut self.sums, nodes);
     }
 
+    pub fn row_count(&self) -> usize {
+        self.rows.len()
+    }
+
     #[inline]
     pub fn rows(&mut self, link: u32) -> &mut [Row] {
         let block = &self.plan.blocks[link as usize];

@@ -64,7 +64,7 @@ pub(in crate::solver) struct Plan {
     hubs: Vec<Hub>,
     neighbours: Vec<Vec<u32>>,
     order: Vec<u32>,
-    pairs: Vec<(u32, u32)>,
+    groups: Groups,
     queue: BinaryHeap<Reverse<(u32, u32)>>,
     merged: Vec<u32>,
 }
@@ -79,8 +79,7 @@ impl Plan {
         self.links.extend_from_slice(links);
         self.assign_ports();
         self.find_neighbours();
-        self.find_rigs();
-        self.eliminate();
+        self.order_blocks();
         self.list_rigs();
         self.list_columns();
         true
@@ -131,30 +130,28 @@ impl Plan {
     }
 
     fn find_neighbours(&mut self) {
-        self.pairs.clear();
-        for (block, index) in self.blocks.iter().zip(0..) {
-            self.pairs.extend(block.ports.iter().filter(|&&port| port != NONE).map(|&port| (port, index)));
-        }
-        self.pairs.sort_unstable();
         // With room to spare, a later plan with other links in these places allocates nothing.
         let roomy = || Vec::with_capacity(MOST_LINKS as usize);
         self.neighbours.resize_with(self.neighbours.len().max(self.blocks.len()), roomy);
-        self.neighbours.iter_mut().for_each(Vec::clear);
-        for sharing in self.pairs.chunk_by(|a, b| a.0 == b.0) {
-            for &(_, block) in sharing {
-                let others = sharing.iter().map(|&(_, other)| other).filter(|&other| other != block);
-                self.neighbours[block as usize].extend(others);
+        self.neighbours[..self.blocks.len()].iter_mut().for_each(Vec::clear);
+        let ports = self.hubs.last().map_or(0, |hub| hub.first_port + (1 << (2 * hub.split)));
+        let sides =
+            self.blocks.iter().zip(0..).flat_map(|(block, index)| block.ports.map(|port| (port, index)));
+        for (_, sharing) in self.groups.gather(ports as usize, sides.filter(|&(port, _)| port != NONE)) {
+            for &block in sharing {
+                self.neighbours[block as usize].extend(sharing.iter().filter(|&&other| other != block));
             }
         }
-        for list in &mut self.neighbours {
+        for list in &mut self.neighbours[..self.blocks.len()] {
             list.sort_unstable();
             list.dedup();
         }
     }
 
-    /// Labels each block with the lowest block that it is joined to.
-    fn find_rigs(&mut self) {
-        self.blocks.iter_mut().for_each(|block| block.rig = NONE);
+    /// Orders the rigs by their lowest blocks, which label them.
+    fn order_blocks(&mut self) {
+        self.order.clear();
+        self.blocks.iter_mut().for_each(|block| (block.rig, block.position) = (NONE, NONE));
         for first in 0..self.blocks.len() as u32 {
             self.merged.clear();
             self.merged.push(first);
@@ -162,19 +159,15 @@ impl Plan {
                 if self.blocks[block as usize].rig == NONE {
                     self.blocks[block as usize].rig = first;
                     self.merged.extend(&self.neighbours[block as usize]);
+                    self.queue.push(Reverse((self.neighbours[block as usize].len() as u32, block)));
                 }
             }
+            self.eliminate();
         }
     }
 
-    /// Orders the blocks by least degree. Each keeps the neighbours that it had when its turn came.
+    /// Orders the queued blocks by least degree. Each keeps the neighbours that it had when its turn came.
     fn eliminate(&mut self) {
-        self.queue.clear();
-        self.order.clear();
-        for (index, block) in self.blocks.iter_mut().enumerate() {
-            block.position = NONE;
-            self.queue.push(Reverse((self.neighbours[index].len() as u32, index as u32)));
-        }
         while let Some(Reverse((degree, block))) = self.queue.pop() {
             let index = block as usize;
             if self.blocks[index].position != NONE || self.neighbours[index].len() != degree as usize {
@@ -189,13 +182,12 @@ impl Plan {
                 self.merged.extend(both.filter(|&&third| third != block && third != other));
                 self.merged.sort_unstable();
                 self.merged.dedup();
+                if self.merged.len() != self.neighbours[other as usize].len() {
+                    self.queue.push(Reverse((self.merged.len() as u32, other)));
+                }
                 self.neighbours[other as usize].clone_from(&self.merged);
-                self.queue.push(Reverse((self.merged.len() as u32, other)));
             }
         }
-        let blocks = &self.blocks;
-        self.order
-            .sort_unstable_by_key(|&block| (blocks[block as usize].rig, blocks[block as usize].position));
     }
 
     fn list_rigs(&mut self) {
@@ -203,13 +195,13 @@ impl Plan {
         self.rig_links.clear();
         self.rig_nodes.clear();
         let (mut row, mut label) = (0, NONE);
-        for (&index, position) in self.order.iter().zip(0..) {
+        for &index in &self.order {
             let block = &mut self.blocks[index as usize];
             if core::mem::replace(&mut label, block.rig) != block.rig {
                 let [links, nodes, rows] = [self.rig_links.len(), self.rig_nodes.len(), row].map(|at| at..at);
                 self.rigs.push(Rig { links, nodes, rows });
             }
-            (block.first_row, block.position) = (row as u32, position);
+            block.first_row = row as u32;
             row += block.rows as usize;
             if let Some(link) = self.links.get(index as usize) {
                 self.rig_links.push(index);
@@ -227,26 +219,52 @@ impl Plan {
     }
 
     fn list_columns(&mut self) {
-        self.pairs.clear();
-        for (block, later) in self.blocks.iter().zip(&self.neighbours) {
-            self.pairs
-                .extend(later.iter().map(|&other| (self.blocks[other as usize].position, block.position)));
-            self.pairs.push((block.position, block.position));
-        }
-        self.pairs.sort_unstable();
+        let coupled = self.order.iter().zip(0..).flat_map(|(block, position)| {
+            let later = self.neighbours[*block as usize].iter().chain([block]);
+            let blocks = &self.blocks;
+            later.map(move |&other| (blocks[other as usize].position, position))
+        });
         self.columns.clear();
         self.starts.clear();
         let rows_at = |position: u32| {
             let block = &self.blocks[self.order[position as usize] as usize];
             block.first_row..block.first_row + block.rows
         };
-        for coupled in self.pairs.chunk_by(|a, b| a.0 == b.0) {
-            for row in rows_at(coupled[0].0) {
+        for (position, earlier) in self.groups.gather(self.order.len(), coupled) {
+            for row in rows_at(position) {
                 self.starts.push(self.columns.len() as u32);
-                let columns = coupled.iter().flat_map(|&(_, earlier)| rows_at(earlier));
+                let columns = earlier.iter().flat_map(|&earlier| rows_at(earlier));
                 self.columns.extend(columns.filter(|&column| column < row));
             }
         }
         self.starts.push(self.columns.len() as u32);
+    }
+}
+
+/// A counting sort, so that a plan's cost grows with its links and no faster.
+#[derive(Default)]
+struct Groups {
+    ends: Vec<u32>,
+    values: Vec<u32>,
+}
+
+impl Groups {
+    /// Gives each key below `keys` with its values, in the order in which they came.
+    fn gather(
+        &mut self,
+        keys: usize,
+        pairs: impl Iterator<Item = (u32, u32)> + Clone,
+    ) -> impl Iterator<Item = (u32, &[u32])> {
+        self.ends.clear();
+        self.ends.resize(keys, 0);
+        pairs.clone().for_each(|(key, _)| self.ends[key as usize] += 1);
+        let total = self.ends.iter_mut().fold(0, |start, count| start + core::mem::replace(count, start));
+        self.values.resize(total as usize, 0);
+        pairs.for_each(|(key, value)| {
+            self.values[self.ends[key as usize] as usize] = value;
+            self.ends[key as usize] += 1;
+        });
+        let starts = core::iter::once(&0).chain(&self.ends);
+        (0..).zip(starts.zip(&self.ends).map(|(&start, &end)| &self.values[start as usize..end as usize]))
     }
 }

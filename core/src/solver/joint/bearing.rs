@@ -35,6 +35,8 @@ pub(in crate::solver) struct Bearing {
     pub(super) softness: i32,
     /// Turns that into a compliance to turning, in 1/m².
     pub(super) inverse_area: Wide,
+    /// How far its bodies' mass lay from it as the tick began.
+    pub(super) reach: Fx,
     /// Whether its rig's errors are being eased out, so that the rows leave them alone.
     pub(super) is_easing: bool,
     pub is_first_pass: bool,
@@ -108,6 +110,7 @@ impl Bearing {
             priority: 0,
             softness: JOINT_SOFTNESS,
             inverse_area: Wide::ONE,
+            reach: Fx::ZERO,
             is_easing: false,
             is_first_pass: true,
             point: Lock::default(),
@@ -137,8 +140,8 @@ impl Bearing {
         self.drive.map_or(0, |_| if self.kind == JointKind::Ball { 3 } else { 1 })
     }
 
-    pub(super) fn reach(&self, nodes: &[Node]) -> Fx {
-        self.sides[0].reach(nodes).max(self.sides[1].reach(nodes))
+    pub(super) fn measure_reach(&mut self, nodes: &[Node]) {
+        self.reach = self.sides[0].reach(nodes).max(self.sides[1].reach(nodes));
     }
 
     fn needs_travel(&self) -> bool {

@@ -42,7 +42,7 @@ impl Solver {
         shelf.nodes.clear();
         shelf.rows.clear();
         let indices = &self.system.plan.rig_nodes[rig.nodes.clone()];
-        shelf.nodes.extend(indices.iter().map(|&node| self.nodes[node as usize].clone()));
+        shelf.nodes.extend(indices.iter().map(|&node| self.nodes[node as usize]));
         for at in rig.links.clone() {
             shelf.rows.extend_from_slice(self.system.rows(self.owner(at).0));
         }

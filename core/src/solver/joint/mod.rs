@@ -64,6 +64,7 @@ impl Solver {
             }
         }
         self.list_clasps(state);
+        self.joints.bearings.iter_mut().for_each(|bearing| bearing.measure_reach(&self.nodes));
     }
 
     /// Gives the joints of each rig their compliances, by the rig's size and their priorities.
@@ -86,7 +87,7 @@ impl Solver {
                 shelf.make_room_for(rig);
                 let own = &mut members[first..];
                 own.sort_unstable_by_key(|&(_, joint)| (bearings[joint].priority, joint));
-                let reaches = own.iter().map(|&(_, joint)| bearings[joint].reach(&self.nodes));
+                let reaches = own.iter().map(|&(_, joint)| bearings[joint].reach);
                 let reach = reaches.fold(MIN_GYRATION, Fx::max);
                 rank(bearings, own, reach);
             }

@@ -69,10 +69,22 @@ impl Wires {
         (!is_held).then(|| point.mass + edges.map(|edge| edge.stiffening).sum())
     }
 
+    fn is_settled(&self, brush: &Brush) -> bool {
+        self.wire_of(brush.points[0]).is_settled
+    }
+
+    pub(super) fn drop_unsettled_brushes(&mut self) {
+        let mut brushes = core::mem::take(&mut self.brushes);
+        brushes.retain(|brush| self.is_settled(brush));
+        self.brushes = brushes;
+    }
+
+    /// Solves those that the last sweep has added.
     pub(super) fn solve_brushes(&mut self, nodes: &mut [Node]) {
         let mut brushes = core::mem::take(&mut self.brushes);
+        let first = brushes.partition_point(|brush| self.is_settled(brush));
         for _ in 0..BRUSH_ROUNDS {
-            brushes.iter_mut().for_each(|brush| self.solve_brush(brush, nodes));
+            brushes[first..].iter_mut().for_each(|brush| self.solve_brush(brush, nodes));
         }
         self.brushes = brushes;
     }

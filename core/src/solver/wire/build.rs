@@ -16,13 +16,22 @@ const SLIDING_MASS: Fx = fx!(0.015625);
 
 impl Solver {
     pub(super) fn build_wires(&mut self, state: &State) {
+        self.nodes.truncate(self.wires.first_node);
+        self.wires.points.iter_mut().for_each(|point| point.node = NONE);
+        self.wires.edges.clear();
+        self.wires.legs.clear();
+        self.rebuild_wires(state);
+    }
+
+    /// Builds those that are not settled. Points keep their nodes.
+    pub(super) fn rebuild_wires(&mut self, state: &State) {
+        let first_edge = self.wires.edges.len();
         let wires = &mut self.wires;
         wires.link_points();
         wires.list_edges(&self.clock);
         wires.list_touches();
         wires.choose_sliding();
-        self.nodes.truncate(wires.first_node);
-        for wire in &wires.list {
+        for wire in wires.list.iter().filter(|wire| !wire.is_settled) {
             for &index in &wires.order[wire.order.clone()] {
                 let point = &mut wires.points[index as usize];
                 if point.is_carried {
@@ -49,11 +58,15 @@ impl Solver {
                 }
                 let mut falling = point.velocity + point.blow;
                 self.strands[wire.strand].forces.accelerate(&self.weather, point.position, &mut falling);
-                point.node = self.nodes.len() as u32;
-                self.nodes.push(point.to_node(falling));
+                if point.node == NONE {
+                    point.node = self.nodes.len() as u32;
+                    self.nodes.push(point.to_node(falling));
+                } else {
+                    self.nodes[point.node as usize] = point.to_node(falling);
+                }
             }
         }
-        for edge in &mut wires.edges {
+        for edge in &mut wires.edges[first_edge..] {
             edge.nodes = edge.points.map(|point| wires.points[point as usize].node);
         }
         self.place_touches(state);
@@ -84,9 +97,14 @@ impl Point {
 }
 
 impl Wires {
+    pub(super) fn change_unsettled_points(&mut self, change: impl Fn(&mut Point)) {
+        for wire in self.list.iter().filter(|wire| !wire.is_settled) {
+            self.order[wire.order.clone()].iter().for_each(|&index| change(&mut self.points[index as usize]));
+        }
+    }
+
     fn list_edges(&mut self, clock: &Clock) {
-        self.edges.clear();
-        for wire in &mut self.list {
+        for wire in self.list.iter_mut().filter(|wire| !wire.is_settled) {
             let (first, mut index) = (self.edges.len(), wire.ends[0]);
             self.points[index as usize].edges[0] = NONE;
             while index != wire.ends[1] {
@@ -102,9 +120,11 @@ impl Wires {
 
     /// Splits each wire at its stops: its knots, and the contacts that tension holds it on.
     fn list_legs(&mut self, nodes: &[Node]) {
-        self.legs.clear();
-        self.points.iter_mut().for_each(|point| point.is_stop = point.knot.is_some());
+        self.change_unsettled_points(|point| point.is_stop = point.knot.is_some());
         for touch in self.touches.iter().filter(|touch| touch.is_stop()) {
+            if self.wire_of(touch.point).is_settled {
+                continue;
+            }
             let [behind, ahead] = self.directions(touch.point);
             let turns =
                 nodes[touch.nodes[1] as usize].rotor.is_some() && matches!(touch.other, Other::Body(_));
@@ -113,7 +133,7 @@ impl Wires {
             }
             touch.points().for_each(|point| self.points[point as usize].is_stop = true);
         }
-        for wire in &mut self.list {
+        for wire in self.list.iter_mut().filter(|wire| !wire.is_settled) {
             let (first_leg, mut first) = (self.legs.len(), wire.edges.start);
             for at in wire.edges.clone() {
                 self.edges[at].leg = self.legs.len();

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::friction::Friction;
 use super::touch::{Other, Touch};
-use super::{Kind, Point, Wires};
+use super::{Kind, NONE, Point, Wires};
 use crate::geometry::{Aabb, Bvh, nearest_along, nearest_between};
 use crate::solver::clock::Clock;
 use crate::solver::nearness::Nearness;
@@ -94,8 +94,11 @@ impl Wires {
     ) {
         let mut crossings = core::mem::take(&mut self.crossings);
         crossings.edges.clear();
-        self.brushes.clear();
-        for wire in self.list.iter().filter(|wire| wire.meets_ropes) {
+        self.drop_unsettled_brushes();
+        self.crossed.clear();
+        self.list.iter_mut().for_each(|wire| wire.last_crossing = NONE);
+        (0..self.touches.len()).for_each(|touch| self.note_crossing(touch));
+        for wire in self.list.iter().filter(|wire| wire.meets_ropes && !wire.is_settled) {
             crossings.edges.extend(self.edges[wire.edges.clone()].iter().map(|edge| {
                 let from = edge.points.map(|point| self.point(point).position);
                 let to = edge.points.map(|point| self.goal(point, nodes, clock));
@@ -148,16 +151,26 @@ impl Wires {
     /// Whether the wires of two points get another touch. They always get their first, which may have a load behind it.
     fn deserves_touch(&self, points: [u32; 2], is_firm: bool) -> bool {
         let wires = points.map(|point| self.point(point).wire);
-        let (mut counts, mut is_first) = ([0; 2], wires[0] != wires[1]);
-        for touch in &self.touches {
-            if let Other::Rope(other) = touch.other {
-                let has =
-                    wires.map(|wire| [touch.point, other].iter().any(|&at| self.point(at).wire == wire));
-                counts = [0, 1].map(|side| counts[side] + u32::from(has[side]));
-                is_first &= has != [true; 2];
-            }
+        let is_with_second = |touch: &Touch| touch.points().any(|at| self.point(at).wire == wires[1]);
+        let is_first = || wires[0] != wires[1] && !self.crossings_of(wires[0]).any(is_with_second);
+        let has_room = |&wire: &u32| self.crossings_of(wire).count() < MOST_CROSSINGS as usize;
+        (is_firm || is_first()) && wires.iter().all(has_room)
+    }
+
+    /// A wire's touches with ropes, from the last to the first.
+    fn crossings_of(&self, wire: u32) -> impl Iterator<Item = &Touch> {
+        let last = self.crossed.get(self.list[wire as usize].last_crossing as usize);
+        let entries = core::iter::successors(last, |&&(_, before)| self.crossed.get(before as usize));
+        entries.map(|&(touch, _)| &self.touches[touch])
+    }
+
+    fn note_crossing(&mut self, touch: usize) {
+        let Touch { point, other: Other::Rope(other), .. } = self.touches[touch] else { return };
+        let [a, b] = [point, other].map(|point| self.point(point).wire as usize);
+        for wire in core::iter::once(a).chain((b != a).then_some(b)) {
+            let before = core::mem::replace(&mut self.list[wire].last_crossing, self.crossed.len() as u32);
+            self.crossed.push((touch, before));
         }
-        (is_firm || is_first) && counts[0].max(counts[1]) < MOST_CROSSINGS
     }
 
     fn cross(
@@ -183,7 +196,11 @@ impl Wires {
         let is_one_place =
             bends[0].wire == bends[1].wire && (bends[0].along - bends[1].along).abs() < reach.times(2);
         // Beside a light touch, short slack edges could still curl into the other rope.
-        let is_tense = self.touches.iter().find(is_known).map(|touch| touch.grasp.is_tense && is_pressed);
+        let is_tense = self
+            .crossings_of(bends[0].wire)
+            .filter(is_known)
+            .last()
+            .map(|touch| touch.grasp.is_tense && is_pressed);
         if is_one_place || is_tense == Some(true) {
             return;
         }
@@ -213,6 +230,7 @@ impl Wires {
         touch.set_gap(gap, Fx::ZERO, clock);
         (touch.is_passing, touch.grasp.push) = (is_passing, -Fx::EPSILON);
         self.touches.push(touch);
+        self.note_crossing(self.touches.len() - 1);
     }
 
     /// Measures a contact between two points again, and tells whether it goes on.

@@ -149,10 +149,15 @@ impl Solver {
             let (node, blow) = (&mut self.nodes[point.node as usize], core::mem::take(&mut point.blow));
             node.free.linear += if node.is_movable() { blow } else { Vec3::ZERO };
         }
-        for node in &mut self.nodes[..self.wires.first_node] {
-            node.solved = node.velocity;
+        for (index, node) in self.nodes[..self.wires.first_node].iter_mut().enumerate() {
+            if self.settled.get(index) != Some(&true) {
+                node.solved = node.velocity;
+            }
         }
         for wire in 0..self.wires.list.len() {
+            if self.wires.list[wire].is_settled {
+                continue;
+            }
             let legs = self.wires.list[wire].legs.clone();
             let (stiffness, mut first) = (state.ropes[self.wires.list[wire].id].props.stiffness, legs.start);
             for leg in legs.clone() {

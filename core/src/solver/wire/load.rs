@@ -2,7 +2,7 @@
 
 use super::reel::Reel;
 use super::touch::{Other, Touch};
-use super::{Kind, Point, Wire, Wires};
+use super::{Kind, NONE, Point, Wire, Wires};
 use crate::rope::Touched;
 use crate::solver::Solver;
 use crate::solver::clock::Clock;
@@ -94,6 +94,8 @@ impl Wires {
             reels: Reel::of(id, state, clock),
             meets_ropes: nearness.meets_ropes(id),
             own_pull: Wide::from(rope.props.mass) * TENSE_ACCELERATION * clock.h,
+            is_settled: false,
+            last_crossing: NONE,
         });
     }
 

@@ -16,11 +16,13 @@ mod advance;
 mod brush;
 mod build;
 mod buried;
+mod clusters;
 mod crossing;
 mod edge;
 mod friction;
 mod load;
 mod reel;
+mod rounds;
 mod shape;
 mod store;
 mod sweep;
@@ -31,27 +33,24 @@ use core::ops::Range;
 
 use brush::Brush;
 use buried::Buried;
+use clusters::Clusters;
 use crossing::Crossings;
 use edge::{Edge, Leg};
 use reel::Reel;
+use rounds::Shelf;
 use sweep::Sweeper;
 use touch::Touch;
 
-use super::Solver;
 use super::clock::Clock;
 use super::direct::Row;
-use super::nearness::Nearness;
 use super::node::{Node, Twist};
-use super::pairs::Pairs;
-use crate::state::State;
-use crate::tolerances::SWEEP_ROUNDS;
 use crate::{Fx, RopeId, Vec3, Wide};
 
 /// No point, edge or touch.
 const NONE: u32 = u32::MAX;
 
 /// What a link's rows belong to.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Part {
     Edge(usize),
     Leg(usize),
@@ -177,6 +176,10 @@ struct Wire {
     meets_ropes: bool,
     /// An edge with a greater impulse bears more than its rope.
     own_pull: Wide,
+    /// Whether this round leaves it as it is.
+    is_settled: bool,
+    /// During a sweep, the end of its list in `crossed`.
+    last_crossing: u32,
 }
 
 #[derive(Default)]
@@ -186,6 +189,7 @@ pub(super) struct Wires {
     points: Vec<Point>,
     /// The points that are not gone, by wire and then by place.
     order: Vec<u32>,
+    /// A round adds its own after those that they replace.
     edges: Vec<Edge>,
     legs: Vec<Leg>,
     touches: Vec<Touch>,
@@ -194,6 +198,10 @@ pub(super) struct Wires {
     first_node: usize,
     sweeper: Sweeper,
     crossings: Crossings,
+    /// Each wire's touches with ropes, as lists of a touch and the entry before.
+    crossed: Vec<(usize, u32)>,
+    clusters: Clusters,
+    shelf: Shelf,
 }
 
 impl Wires {
@@ -202,21 +210,26 @@ impl Wires {
     }
 
     pub fn links(&self) -> impl Iterator<Item = (Part, [u32; 2], u32)> {
-        let edges = self.edges.iter().enumerate().map(|(at, edge)| (Part::Edge(at), edge.nodes, 3));
-        let legs = self.legs.iter().enumerate().filter(|(_, leg)| leg.has_backstop);
+        let edges = self.list.iter().flat_map(|wire| wire.edges.clone());
+        let legs =
+            self.list.iter().flat_map(|wire| wire.legs.clone()).filter(|&at| self.legs[at].has_backstop);
         let touches = self.touches.iter().enumerate();
         edges
-            .chain(legs.map(|(at, leg)| (Part::Leg(at), leg.nodes, 1)))
+            .map(|at| (Part::Edge(at), self.edges[at].nodes, 3))
+            .chain(legs.map(|at| (Part::Leg(at), self.legs[at].nodes, 1)))
             .chain(touches.map(|(at, touch)| (Part::Touch(at), touch.nodes, touch.row_count())))
     }
 
     pub fn rope_of(&self, part: Part) -> RopeId {
-        let point = match part {
+        self.wire_of(self.point_of(part)).id
+    }
+
+    fn point_of(&self, part: Part) -> u32 {
+        match part {
             Part::Edge(at) => self.edges[at].points[0],
             Part::Leg(at) => self.legs[at].points[0],
             Part::Touch(at) => self.touches[at].point,
-        };
-        self.wire_of(point).id
+        }
     }
 
     /// Tells a part the inverse mass of its rig, which sets its compliance.
@@ -272,32 +285,5 @@ impl Wires {
     fn touches_of(&self, point: u32) -> impl Iterator<Item = &Touch> {
         let first = self.touches.get(self.point(point).first_touch as usize);
         core::iter::successors(first, |touch| self.touches.get(touch.next as usize))
-    }
-}
-
-impl Solver {
-    /// Sweeps the wires along their solved motion, and solves again with what they would run into.
-    pub(super) fn meet_obstacles(&mut self, state: &State, pairs: &Pairs, nearness: &Nearness) {
-        for round in 0..=SWEEP_ROUNDS {
-            let known = self.wires.touches.len();
-            self.wires.sweep_ropes(state, nearness, &self.nodes, &self.clock, round < SWEEP_ROUNDS);
-            self.wires.solve_brushes(&mut self.nodes);
-            self.sweep_bodies(state, pairs);
-            if self.wires.touches.len() == known {
-                return;
-            }
-            if round == SWEEP_ROUNDS {
-                return self.wires.stop_short(known, &mut self.nodes);
-            }
-            for node in &mut self.nodes[..self.wires.first_node] {
-                node.take_outside_change();
-                node.solved = node.velocity;
-            }
-            self.build_wires(state);
-            self.arrange(state);
-            self.aim_wires(state);
-            self.solve_rigs(&state.ropes);
-            self.solve_contacts();
-        }
     }
 }

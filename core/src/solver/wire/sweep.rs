@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use super::clusters::Item;
 use super::touch::{Other, Touch};
 use super::{Kind, Point, Wires};
 use crate::geometry::{Aabb, Meeting, Piece, Surface, nearest_along};
@@ -134,7 +135,7 @@ impl Solver {
         let mut sweeper = core::mem::take(&mut self.wires.sweeper);
         for at in 0..self.wires.list.len() {
             let (wire, rope) = (&self.wires.list[at], &state.ropes[self.wires.list[at].id]);
-            if !rope.props.collide {
+            if !rope.props.collide || wire.is_settled {
                 continue;
             }
             let points =
@@ -152,6 +153,10 @@ impl Solver {
             for body in 0..sweeper.bodies.len() {
                 let (id, hardness) = (sweeper.bodies[body], rope.props.contact_hardness);
                 let Some(shape) = state.bodies[id].collider() else { continue };
+                let node = self.node_of(id);
+                if self.nodes[node as usize].is_movable() {
+                    self.wires.clusters.join(Item::Wire(at as u32), Item::Node(node));
+                }
                 let on = Obstacle { id, shape, pose: self.present_pose(id, &state.bodies[id]), hardness };
                 let next = self.next_pose(&on, &state.bodies[id]);
                 let way = |&(index, goal): &(u32, Vec3)| {

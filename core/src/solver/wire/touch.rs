@@ -160,6 +160,9 @@ impl Solver {
     /// Gives each touch its nodes and axes, once the points have theirs.
     pub(super) fn place_touches(&mut self, state: &State) {
         for at in 0..self.wires.touches.len() {
+            if self.wires.wire_of(self.wires.touches[at].point).is_settled {
+                continue;
+            }
             let mut touch = self.wires.touches[at];
             let own = self.wires.point(touch.point).node;
             (touch.body, touch.nodes) = match touch.other {
@@ -213,9 +216,12 @@ impl Solver {
 impl Wires {
     /// Lets the rope run through each bend by its first touch that can hold it in place.
     pub(super) fn choose_sliding(&mut self) {
-        self.points.iter_mut().for_each(|point| point.slides = false);
+        self.change_unsettled_points(|point| point.slides = false);
         for at in 0..self.touches.len() {
             let Touch { point, other, .. } = self.touches[at];
+            if self.wire_of(point).is_settled {
+                continue;
+            }
             let may_slide = |index: u32| self.point(index).kind == Kind::Bend && !self.point(index).slides;
             let slides = match other {
                 _ if self.touches[at].is_passing => [false; 2],
