@@ -101,6 +101,17 @@ impl<T: Naming> Indexed<T> {
     }
 }
 
+#[cfg(feature = "threads")]
+impl<T: Stored> Indexed<T> {
+    pub fn begin_log(&mut self) {
+        self.store.begin_log();
+    }
+
+    pub fn take_written(&mut self, copy: &mut Self) {
+        self.store.take_written(&mut copy.store);
+    }
+}
+
 impl<T> Default for Indexed<T> {
     fn default() -> Self {
         Self { store: Store::default(), index: Vec::new() }

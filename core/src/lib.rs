@@ -34,6 +34,7 @@
 //! |---|---|
 //! | `std` (default) | Recording and playing replays, and vector lanes for speed |
 //! | `scene` | Loading TOML scenes |
+//! | `threads` | `World::set_threads`, which changes no result |
 //! | `ggrs` | Matches between peers, and running a world and a game's own state under ggrs |
 //! | `fuzz` | Hunting desyncs in generated worlds, and in a game's own |
 //! | `draw` | Meshes, bones and matrices for a renderer |

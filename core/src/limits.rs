@@ -123,6 +123,8 @@ pub const MAX_BODIES: u32 = 100_000;
 pub const MAX_ROPES: u32 = 10_000;
 /// The most rods, cloths and soft bodies in a world, together.
 pub const MAX_ACTORS: u32 = 10_000;
+/// The most threads that a world steps on.
+pub const MAX_THREADS: u32 = 64;
 /// The most particles in a world.
 pub const MAX_PARTICLES: u32 = 1_000_000;
 /// The most attachments in a world.

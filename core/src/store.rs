@@ -76,11 +76,14 @@ pub(crate) struct Store<T> {
     first_free: Option<u32>,
     #[serde(skip)]
     pages: Vec<Page>,
+    /// In a thread's copy, which slots have been written to. Elsewhere it is empty.
+    #[serde(skip)]
+    log: Vec<bool>,
 }
 
 impl<T> Default for Store<T> {
     fn default() -> Self {
-        Self { slots: Vec::new(), first_free: None, pages: Vec::new() }
+        Self { slots: Vec::new(), first_free: None, pages: Vec::new(), log: Vec::new() }
     }
 }
 
@@ -146,17 +149,15 @@ impl<T: Stored> Store<T> {
     /// Every object, for writing. This unseals the whole store.
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
         self.pages.fill(Page::Written);
+        self.log.fill(true);
         self.slots.iter_mut().filter_map(|entry| entry.object.as_mut())
     }
 
     /// Changes the objects that `picked` picks, and leaves the other pages sealed.
     pub fn change_where(&mut self, picked: impl Fn(&T) -> bool, mut change: impl FnMut(&mut T)) {
-        for (page, slots) in self.pages.iter_mut().zip(self.slots.chunks_mut(T::PAGE)) {
-            for object in
-                slots.iter_mut().filter_map(|entry| entry.object.as_mut()).filter(|object| picked(object))
-            {
-                *page = Page::Written;
-                change(object);
+        for slot in 0..self.slot_count() {
+            if self.at(slot).is_some_and(&picked) {
+                self.write(slot).object.iter_mut().for_each(&mut change);
             }
         }
     }
@@ -182,6 +183,10 @@ impl<T: Stored> Store<T> {
     #[inline]
     fn write(&mut self, slot: u32) -> &mut Slot<T> {
         self.pages[slot as usize / T::PAGE] = Page::Written;
+        #[cfg(feature = "threads")]
+        if let Some(is_written) = self.log.get_mut(slot as usize) {
+            *is_written = true;
+        }
         &mut self.slots[slot as usize]
     }
 
@@ -190,6 +195,27 @@ impl<T: Stored> Store<T> {
             digest.add(&(entry, entry.object.as_ref().map(T::cache)));
         }
         digest.finish()
+    }
+}
+
+#[cfg(feature = "threads")]
+impl<T: Stored> Store<T> {
+    pub fn begin_log(&mut self) {
+        self.log.clear();
+        self.log.resize(self.slots.len(), false);
+    }
+
+    pub fn log(&self) -> &[bool] {
+        &self.log
+    }
+
+    /// Swaps in the objects that a copy has written to. It must have added and removed none.
+    pub fn take_written(&mut self, copy: &mut Self) {
+        for ((theirs, slot), _) in
+            copy.slots.iter_mut().zip(0..).zip(&copy.log).filter(|(_, is_written)| **is_written)
+        {
+            core::mem::swap(&mut self.write(slot).object, &mut theirs.object);
+        }
     }
 }
 
@@ -289,7 +315,12 @@ impl<T: Stored> core::ops::IndexMut<T::Id> for Store<T> {
 
 impl<T: Stored> Clone for Store<T> {
     fn clone(&self) -> Self {
-        Self { slots: self.slots.clone(), first_free: self.first_free, pages: self.pages.clone() }
+        Self {
+            slots: self.slots.clone(),
+            first_free: self.first_free,
+            pages: self.pages.clone(),
+            log: Vec::new(),
+        }
     }
 
     fn clone_from(&mut self, source: &Self) {

@@ -21,6 +21,9 @@ const MOST_TICKS: u64 = 1_000_000;
 pub struct Arguments {
     #[command(flatten)]
     simulation: Simulation,
+    /// The most threads that a step may use. It changes no result
+    #[arg(long, default_value_t = 1)]
+    threads: u32,
 }
 
 /// Each tick's times, in microseconds.
@@ -62,7 +65,7 @@ fn ticks_of_rollback(load: f64, tick: f64) -> u64 {
 }
 
 pub fn bench(
-    &Arguments { simulation: Simulation { ref scene, ticks } }: &Arguments,
+    &Arguments { simulation: Simulation { ref scene, ticks }, threads }: &Arguments,
 ) -> Result<Summary, Failure> {
     if !(1..=MOST_TICKS).contains(&ticks) {
         return Err(Failure::new(Status::BadInput, format!("--ticks must be from 1 to {MOST_TICKS}")));
@@ -71,6 +74,11 @@ pub fn bench(
     let (mut world, mut times, mut progress) = (scene.world(), Times::default(), Progress::new(ticks));
     // Marking the phases takes time itself, so they are timed in a world of their own.
     let (mut marked, mut slots) = (scene.world(), [(); SLOTS].map(|()| world.snapshot()));
+    for world in [&mut world, &mut marked] {
+        world
+            .set_threads(threads)
+            .map_err(|error| Failure::new(Status::BadInput, format!("--threads: {error}")))?;
+    }
     let mut bytes = 0;
     for tick in 0..ticks as usize {
         scene.apply_due(&mut world).and_then(|()| scene.apply_due(&mut marked))?;

@@ -176,6 +176,31 @@ fn a_rope_that_is_winched_over_an_edge_allocates_nothing_once_warm() -> Result<(
     Ok(())
 }
 
+/// Only this thread's share is counted. The others run the same code.
+#[test]
+fn ropes_that_fall_on_a_floor_in_turn_allocate_nothing_once_warm_on_any_threads() -> Result<(), Error> {
+    for threads in [1, 2] {
+        let (mut world, mut ring) = (World::default(), Default::default());
+        world.set_threads(threads).unwrap();
+        world.create_body(BodyDef::fixed().shape(Shape::Box { half_extents: vec3!(20, 1, 20) }))?;
+        for index in (0..4).map(Fx::from_int) {
+            let low = vec3!(0, 1.03, 0) + vec3!(0, 0.02, 2) * index;
+            world.create_rope(RopeDef::through([low, low + vec3!(1, 0.3, 0)]).segments(12))?;
+        }
+        let start = world.snapshot();
+        let mut fall = |world: &mut World| {
+            world.load(&start);
+            play(world, &mut ring, 12);
+        };
+        (0..3).for_each(|_| fall(&mut world));
+        assert_eq!(allocations(|| fall(&mut world)), 0, "on {threads} threads");
+        let mut is_shared = false;
+        world.step_in_phases(|phase| is_shared |= phase == "threads");
+        assert_eq!(is_shared, threads > 1);
+    }
+    Ok(())
+}
+
 #[test]
 fn rods_cloth_and_soft_bodies_that_touch_allocate_nothing_once_warm() -> Result<(), Error> {
     use tautline::ActorDef;

@@ -2,6 +2,7 @@
 
 mod actors;
 mod anchors;
+mod apart;
 mod check;
 mod compatibility;
 mod contacts;
@@ -28,5 +29,6 @@ mod scene;
 mod shapes;
 mod sleep;
 mod snapshots;
+mod threads;
 mod weather;
 mod wires;

@@ -103,8 +103,8 @@ impl<G: Game + DeserializeOwned> Run<'_, G> {
     /// Now and then plays on with wrong inputs and commands, and goes back to an earlier tick.
     fn rolled_back(&mut self) -> Result<(), Fault> {
         let mut peer = self.fuzzer.start();
-        // The straight run has the widest lanes, so this compares those with plain integers.
-        peer.world.stepper.stay_scalar();
+        // The straight run has the widest lanes and one thread.
+        peer.world.stepper.take_other_paths(1 + self.plan().dice("threads", 0).below(4) as usize);
         let mut ring = vec![(Snapshot::default(), peer.game.clone()); DEPTH as usize + 1];
         let slot = |tick: u64| (tick % (DEPTH + 1)) as usize;
         for newest in 0..self.plan().ticks {

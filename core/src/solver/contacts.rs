@@ -142,9 +142,9 @@ impl Solver {
             let start =
                 [self.nodes[patch.nodes[0] as usize].start, self.nodes[patch.nodes[1] as usize].start];
             work_on(patch, &mut self.nodes, |patch, velocities| patch.warm_start(velocities, &start));
-        }
-        if !self.patches.is_empty() {
-            self.nodes.iter_mut().for_each(|node| node.free = node.velocity);
+            for node in patch.nodes {
+                self.nodes[node as usize].free = self.nodes[node as usize].velocity;
+            }
         }
     }
 

@@ -1,9 +1,14 @@
 //! Groups what is awake into islands, and decides which of them are calm and which fall asleep.
 
 mod piles;
+#[cfg(feature = "threads")]
+mod shares;
 mod wishes;
 
 use alloc::vec::Vec;
+
+#[cfg(feature = "threads")]
+pub(super) use shares::Shares;
 
 use super::collisions::Collisions;
 use super::pace::Pace;

@@ -8,6 +8,8 @@ mod contact;
 mod contact_rows;
 mod contacts;
 mod controls;
+#[cfg(feature = "threads")]
+mod crew;
 mod direct;
 mod extremes;
 mod floating;
@@ -79,28 +81,37 @@ pub(crate) struct Stepper {
     islands: Islands,
     survey: Survey,
     piles: Piles,
-    /// One for each pace, so that each keeps its plan.
-    usual: Solver,
-    calm: Solver,
+    solvers: Solvers,
+    #[cfg(feature = "threads")]
+    crew: crew::Crew,
 }
 
 impl Stepper {
     /// A measure of the time that its rigs have taken so far, which is the same on every machine.
     #[cfg(feature = "fuzz")]
     pub fn effort(&self) -> u64 {
-        self.usual.system.effort + self.calm.system.effort
+        self.solvers.usual.system.effort + self.solvers.calm.system.effort
     }
 
-    /// Leaves vector lanes unused from now on, so that the fuzzer can compare.
+    /// Takes the other paths from now on, so that the fuzzer can compare: no vector lanes, and threads wherever it can.
     #[cfg(feature = "fuzz")]
-    pub fn stay_scalar(&mut self) {
+    pub fn take_other_paths(&mut self, threads: usize) {
+        // A target without threads has none to compare.
+        _ = self.set_threads(threads);
         self.piles.is_scalar = true;
         self.collisions.nearness.is_scalar = true;
-        (self.usual.is_scalar, self.calm.is_scalar) = (true, true);
+        for solvers in self.crew.stay_eager().chain([&mut self.solvers]) {
+            (solvers.usual.is_scalar, solvers.calm.is_scalar) = (true, true);
+        }
+    }
+
+    #[cfg(feature = "threads")]
+    pub fn set_threads(&mut self, count: usize) -> std::io::Result<()> {
+        self.crew.resize(count)
     }
 
     pub fn step(&mut self, state: &mut State, ended: Ended<'_>) {
-        let Self { collisions, islands, survey, piles, usual, calm } = self;
+        let Self { collisions, islands, survey, piles, solvers, .. } = self;
         let tick = state.header.tick + 1;
         state.header.events.retain(|event| event.tick == tick);
         state.bodies.change_where(|body| body.travel == Travel::Arrived, Body::end_travel);
@@ -111,31 +122,29 @@ impl Stepper {
         ended("finding contacts");
         state.ready_winches();
         islands.build(state, collisions);
-        let settings = &state.header.settings;
-        let (substeps, calm_substeps) = (islands.substeps(), settings.calm_substep_count());
-        collisions.set_rate(substeps * settings.tick_rate);
+        collisions.set_rate(islands.substeps() * state.header.settings.tick_rate);
         ended("islands and sleep");
         piles.solve(state, islands, &mut collisions.found);
         ended("piles");
-        // Calm islands go first: they read the poses of bodies that they do not move.
-        calm.step(
-            state,
-            islands,
-            collisions,
-            Pace { is_calm: true, substeps: calm_substeps.unwrap_or(1) },
-            ended,
-        );
-        usual.step(state, islands, collisions, Pace { is_calm: false, substeps }, ended);
+        #[cfg(feature = "threads")]
+        let is_shared = self.crew.step(state, islands, collisions, ended);
+        #[cfg(not(feature = "threads"))]
+        let is_shared = false;
+        if !is_shared {
+            solvers.step(state, islands, collisions, ended);
+        }
         piles.store(state, islands);
         if piles.has_any() {
-            usual.make_room_for_spills(islands.len(), collisions.found.len());
+            solvers.usual.make_room_for_spills(islands.len(), collisions.found.len());
         }
         ended("piles");
         islands.settle(state);
         state.listen_to_ropes();
-        calm.change_pace(state, islands, substeps);
-        usual.change_pace(state, islands, calm_substeps.unwrap_or(substeps));
-        calm.make_room_for(usual, state, islands);
+        if !is_shared {
+            solvers.change_pace(state, islands);
+        }
+        #[cfg(feature = "threads")]
+        self.crew.solvers().for_each(|solvers| solvers.change_pace(state, islands));
         ended("islands and sleep");
         collisions.store(state);
         ended("storing");
@@ -144,6 +153,35 @@ impl Stepper {
         state.header.tick = tick;
         state.parts_mut().for_each(|part| part.seal_quiet_pages());
         ended("storing");
+    }
+}
+
+/// One for each pace, so that each keeps its plan.
+#[derive(Default)]
+struct Solvers {
+    usual: Solver,
+    calm: Solver,
+}
+
+impl Solvers {
+    fn step(
+        &mut self,
+        state: &mut State,
+        islands: &mut Islands,
+        collisions: &mut Collisions,
+        ended: Ended<'_>,
+    ) {
+        let [calm, usual] = Pace::both(islands, &state.header.settings);
+        // Calm islands go first: they read the poses of bodies that they do not move.
+        self.calm.step(state, islands, collisions, calm, ended);
+        self.usual.step(state, islands, collisions, usual, ended);
+    }
+
+    fn change_pace(&mut self, state: &mut State, islands: &Islands) {
+        let (substeps, calm_substeps) = (islands.substeps(), state.header.settings.calm_substep_count());
+        self.calm.change_pace(state, islands, substeps);
+        self.usual.change_pace(state, islands, calm_substeps.unwrap_or(substeps));
+        self.calm.make_room_for(&self.usual, state, islands);
     }
 }
 
@@ -159,6 +197,8 @@ struct Solver {
     is_idle: bool,
     /// Whether it leaves vector registers unused.
     is_scalar: bool,
+    /// Whether it has looked at a body that another solver may be moving.
+    has_strayed: bool,
     clock: Clock,
     /// The world, then one for each mover, then one for each knot, then the wires' other points.
     nodes: Vec<Node>,
@@ -207,18 +247,37 @@ impl Solver {
         pace: Pace,
         ended: Ended<'_>,
     ) {
-        let was_idle = core::mem::replace(&mut self.is_idle, !islands.any_takes(pace));
-        if was_idle && self.is_idle {
+        if !self.begin_tick(state, islands, collisions, pace, ended) {
             return;
         }
-        self.lay_out(state, islands, collisions, pace);
-        ended("laying out");
-        if self.is_idle {
-            return;
+        for substep in 0..self.clock.substeps {
+            self.begin_substep(substep, state, collisions, ended);
+            if !pace.is_calm {
+                self.refresh_contacts(substep, state, collisions);
+            }
+            ended("finding contacts");
+            self.finish_substep(state, collisions, ended);
         }
-        (0..self.clock.substeps).for_each(|substep| self.substep(substep, state, collisions, pace, ended));
         self.store(state, islands, collisions, pace);
+        self.store_contacts(state, &mut collisions.found);
         ended("storing");
+    }
+
+    /// Tells whether any island takes its pace.
+    fn begin_tick(
+        &mut self,
+        state: &mut State,
+        islands: &mut Islands,
+        collisions: &Collisions,
+        pace: Pace,
+        ended: Ended<'_>,
+    ) -> bool {
+        let was_idle = core::mem::replace(&mut self.is_idle, !islands.any_takes(pace));
+        if !(was_idle && self.is_idle) {
+            self.lay_out(state, islands, collisions, pace);
+            ended("laying out");
+        }
+        !self.is_idle
     }
 
     fn lay_out(&mut self, state: &mut State, islands: &mut Islands, collisions: &Collisions, pace: Pace) {
@@ -244,14 +303,7 @@ impl Solver {
         self.list_patches(state, if pace.is_calm { &[] } else { &collisions.found });
     }
 
-    fn substep(
-        &mut self,
-        substep: u32,
-        state: &mut State,
-        collisions: &mut Collisions,
-        pace: Pace,
-        ended: Ended<'_>,
-    ) {
+    fn begin_substep(&mut self, substep: u32, state: &mut State, collisions: &Collisions, ended: Ended<'_>) {
         let (has_wires, has_actors) = (!self.wires.is_empty(), !self.actors.is_empty());
         let has_new_links = has_actors && self.find_touches(state, &collisions.nearness);
         ended("finding contacts");
@@ -259,13 +311,13 @@ impl Solver {
             self.shape_wires(state, &collisions.nearness, false);
         }
         if has_new_links || has_wires && substep > 0 {
-            self.arrange(state);
+            self.rearrange(state);
         }
         ended("ropes that touch");
-        if !pace.is_calm {
-            self.refresh_contacts(substep, state, collisions);
-        }
-        ended("finding contacts");
+    }
+
+    fn finish_substep(&mut self, state: &mut State, collisions: &Collisions, ended: Ended<'_>) {
+        let (has_wires, has_actors) = (!self.wires.is_empty(), !self.actors.is_empty());
         self.pass_on_blows();
         self.launch_followers();
         self.accelerate_bodies();
@@ -311,12 +363,11 @@ impl Solver {
         ended("forces and motion");
     }
 
-    fn store(&mut self, state: &mut State, islands: &mut Islands, collisions: &mut Collisions, pace: Pace) {
+    fn store(&mut self, state: &mut State, islands: &mut Islands, collisions: &Collisions, pace: Pace) {
         self.stop_tunnelling(state, collisions);
         self.store_bodies(state);
         self.store_followers(state);
         self.store_controls(state);
-        self.store_contacts(state, &mut collisions.found);
         self.store_ropes(&mut state.ropes);
         self.store_wires(state);
         self.store_actors(state);

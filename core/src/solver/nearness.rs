@@ -68,6 +68,12 @@ impl Nearness {
         self.meeting.binary_search(&[a, b]).is_ok()
     }
 
+    /// Where each wire that collides may get.
+    #[cfg(feature = "threads")]
+    pub fn wire_bounds(&self) -> impl Iterator<Item = (RopeId, Aabb)> {
+        self.extents.iter().filter(|extent| self.is_wired(extent.id)).map(|extent| (extent.id, extent.bounds))
+    }
+
     pub fn meetings(&self) -> &[[RopeId; 2]] {
         &self.meeting
     }

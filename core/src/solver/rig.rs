@@ -39,7 +39,21 @@ pub(super) struct Weight {
 impl Solver {
     /// Finds the rigs, and all that goes by them.
     pub(super) fn arrange(&mut self, state: &State) {
+        self.arrange_with_floors(state, |_| true);
+    }
+
+    /// The same within a tick, for what touches. That must change nothing for the other rigs.
+    pub(super) fn rearrange(&mut self, state: &State) {
+        self.arrange_with_floors(state, |weight| weight.is_touching);
+    }
+
+    fn arrange_with_floors(&mut self, state: &State, needs_floors: fn(&Weight) -> bool) {
         self.arrange_rigs(&state.ropes);
+        for index in 0..self.weights.len() {
+            if needs_floors(&self.weights[index]) {
+                self.find_floors(&self.system.plan.rigs[index].clone());
+            }
+        }
         self.rank_joints();
         self.find_touched_rigs();
     }
@@ -111,7 +125,6 @@ impl Solver {
                 has_wires,
                 is_touching: has_wires || has_props,
             });
-            self.find_floors(&rig);
         }
     }
 

@@ -37,6 +37,7 @@ impl Solver {
                 continue;
             };
             let depth = shape.inner_radius();
+            self.has_strayed = true;
             // To move a jointed body out of the way of another would tear its joints open.
             let is_jointed = self.joints.bearings.iter().any(|joint| joint.nodes().contains(&(node as u32)));
             let mut retreat = Vec3::ZERO;

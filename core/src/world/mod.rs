@@ -8,6 +8,8 @@ mod hooks;
 mod joints;
 mod ropes;
 mod shots;
+#[cfg(feature = "threads")]
+mod threads;
 
 pub use shots::{Shot, ShotHit};
 

@@ -1,12 +1,19 @@
 //! The time that work takes.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// Runs `work` and gives its time in microseconds.
 pub fn micros(work: impl FnOnce()) -> f64 {
     let start = now();
     work();
     (now() - start).as_secs_f64() * 1e6
+}
+
+/// The same by the wall clock, for work on several threads.
+pub fn wall_micros(work: impl FnOnce()) -> f64 {
+    let start = Instant::now();
+    work();
+    start.elapsed().as_secs_f64() * 1e6
 }
 
 /// This thread's processor time. A busy machine interrupts a long sample more often than a short
@@ -20,6 +27,6 @@ fn now() -> Duration {
 /// The wall clock, since other systems count a thread's time too coarsely.
 #[cfg(not(unix))]
 fn now() -> Duration {
-    static START: std::sync::LazyLock<std::time::Instant> = std::sync::LazyLock::new(std::time::Instant::now);
+    static START: std::sync::LazyLock<Instant> = std::sync::LazyLock::new(Instant::now);
     START.elapsed()
 }

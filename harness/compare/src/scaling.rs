@@ -9,7 +9,7 @@ use tautline::{
     Settings, Shape, Snapshot, Vec3, World, fx, vec3,
 };
 
-use crate::clock::micros;
+use crate::clock::{micros, wall_micros};
 
 type Build = fn(&mut World, u32) -> Result<(), Error>;
 
@@ -27,6 +27,9 @@ const SERIES: &[(&str, u32, Build)] = &[
     ("soft-body particles", 160, soft_body),
 ];
 
+/// The same for the worlds that are stepped on two threads.
+const SHARED: &[(&str, u32, Build)] = &[SERIES[0], SERIES[2], SERIES[3], ("cloths of 160", 4, cloths)];
+
 const WARM_TICKS: u32 = 20;
 const TIMED_TICKS: u32 = 40;
 /// A minute.
@@ -38,7 +41,7 @@ pub fn report() -> Result<(), Box<dyn std::error::Error>> {
     for &(name, count, build) in SERIES {
         let [usual, large] = side_by_side(
             [warm(|world| build(world, count))?, warm(|world| build(world, 10 * count))?],
-            World::step,
+            |world| micros(|| world.step()),
         );
         print_row(name, count, [usual, large]);
     }
@@ -63,12 +66,27 @@ pub fn report() -> Result<(), Box<dyn std::error::Error>> {
             (0..60).for_each(|_| world.step());
             Ok::<_, Error>((world, <[Snapshot; 9]>::default()))
         };
-        let [alone, beside] = side_by_side([crowd(0)?, crowd(BYSTANDERS)?], roll_back);
+        let [alone, beside] =
+            side_by_side([crowd(0)?, crowd(BYSTANDERS)?], |subject| micros(|| roll_back(subject)));
         println!(
             "{:<31} {alone:>12.0} {beside:>12.0} {:>7.2}",
             format!("{BYSTANDERS} {name} bodies"),
             beside / alone
         );
+    }
+    report_threads()
+}
+
+fn report_threads() -> Result<(), Box<dyn std::error::Error>> {
+    println!(
+        "\n{:<22} {:>8} {:>12} {:>12} {:>7}",
+        "a step of", "count", "µs, 1 thread", "2 threads", "ratio"
+    );
+    for &(name, count, build) in SHARED {
+        let mut worlds = [warm(|world| build(world, count))?, warm(|world| build(world, count))?];
+        worlds[1].set_threads(2)?;
+        let [one, two] = side_by_side(worlds, |world| wall_micros(|| world.step()));
+        println!("{name:<22} {count:>8} {one:>12.0} {two:>12.0} {:>7.2}", two / one);
     }
     Ok(())
 }
@@ -102,13 +120,10 @@ fn warm(build: impl FnOnce(&mut World) -> Result<(), Error>) -> Result<World, Er
 }
 
 /// The median times of two subjects that take turns.
-fn side_by_side<T>(mut subjects: [T; 2], work: impl Fn(&mut T)) -> [f64; 2] {
+fn side_by_side<T>(mut subjects: [T; 2], time: impl Fn(&mut T) -> f64) -> [f64; 2] {
     let mut samples = [Vec::new(), Vec::new()];
     for _ in 0..TIMED_TICKS {
-        samples
-            .iter_mut()
-            .zip(&mut subjects)
-            .for_each(|(samples, subject)| samples.push(micros(|| work(subject))));
+        samples.iter_mut().zip(&mut subjects).for_each(|(samples, subject)| samples.push(time(subject)));
     }
     samples.map(|mut samples| {
         samples.sort_by(f64::total_cmp);
@@ -229,6 +244,11 @@ fn cloth(world: &mut World, count: u32) -> Result<(), Error> {
         whole(count) * fx!(0.005),
         across,
     )
+}
+
+/// Actors do not touch each other, so they can all hang in one place.
+fn cloths(world: &mut World, count: u32) -> Result<(), Error> {
+    (0..count).try_for_each(|_| cloth(world, 160))
 }
 
 fn soft_body(world: &mut World, count: u32) -> Result<(), Error> {

@@ -1,6 +1,5 @@
 //! Ropes that touch things, and that are winched, cut and gripped.
 
-mod apart;
 mod collisions;
 mod crossings;
 mod cuts;

@@ -66,13 +66,15 @@ impl Wires {
                 });
             });
         }
+        self.buried.sort_unstable_by_key(|buried| buried.wire);
     }
 
     pub(super) fn is_exempt(&self, point: &Point, body: BodyId) -> bool {
         let covers = |buried: &Buried| {
-            (buried.wire, buried.body) == (point.wire, body)
-                && (buried.along[0]..=buried.along[1]).contains(&point.along)
+            buried.body == body && (buried.along[0]..=buried.along[1]).contains(&point.along)
         };
-        point.is_pinned || point.kind == Kind::Slide || self.buried.iter().any(covers)
+        let later = &self.buried[self.buried.partition_point(|buried| buried.wire < point.wire)..];
+        let mut own = later.iter().take_while(|buried| buried.wire == point.wire);
+        point.is_pinned || point.kind == Kind::Slide || own.any(covers)
     }
 }

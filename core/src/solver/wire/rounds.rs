@@ -119,7 +119,7 @@ impl Solver {
             node.take_outside_change();
         }
         self.rebuild_wires(state);
-        self.arrange(state);
+        self.rearrange(state);
         self.aim_wires(state);
         self.solve_rigs(&state.ropes);
         self.solve_contacts();
@@ -143,7 +143,7 @@ impl Solver {
             return;
         }
         self.shelve(|_, _, _| true);
-        self.arrange(state);
+        self.rearrange(state);
         let Shelf { owners, rows } = &mut self.wires.shelf;
         owners.sort_unstable();
         for (link, &owner) in (0..).zip(&self.owners) {

@@ -154,6 +154,8 @@ impl Solver {
                 let (id, hardness) = (sweeper.bodies[body], rope.props.contact_hardness);
                 let Some(shape) = state.bodies[id].collider() else { continue };
                 let node = self.node_of(id);
+                self.has_strayed |=
+                    node == WORLD && state.bodies[id].rest.is_awake() && !state.bodies[id].is_fixed();
                 if self.nodes[node as usize].is_movable() {
                     self.wires.clusters.join(Item::Wire(at as u32), Item::Node(node));
                 }

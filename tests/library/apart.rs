@@ -8,7 +8,7 @@ use tautline::{
 type Build = fn(&mut World, Vec3) -> Result<(), Error>;
 
 const SCENES: [Build; 6] = [wrap, heap, crate_under_rope, boom, swing, pole];
-const SPACING: Fx = fx!(40);
+const SPACING: Fx = fx!(20);
 
 fn block(half_extents: Vec3) -> Shape {
     Shape::Box { half_extents }
@@ -58,11 +58,11 @@ fn pole(world: &mut World, at: Vec3) -> Result<(), Error> {
     world.create_actor(ActorDef::rod([at + vec3!(0, 0.3, 0), at + vec3!(1, 0.8, 0)], 4)).map(drop)
 }
 
-fn world_of(scenes: impl Iterator<Item = usize>) -> Result<World, Error> {
+pub fn world_of(scenes: impl Iterator<Item = usize>) -> Result<World, Error> {
     let mut world = World::default();
     world.create_body(BodyDef::fixed().position(-Vec3::Y).shape(block(vec3!(500, 1, 500))))?;
     for index in scenes {
-        SCENES[index](&mut world, Vec3::Z * SPACING * Fx::from_int(index as i32))?;
+        SCENES[index % SCENES.len()](&mut world, Vec3::Z * SPACING * Fx::from_int(index as i32))?;
     }
     Ok(world)
 }
