@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use tautline::limits::MAX_THREADS;
-use tautline::{Error, EventKind, World, fx};
+use tautline::{Error, EventKind, Target, World, fx};
 
 use crate::apart::world_of;
 
@@ -42,7 +42,8 @@ fn any_count_gives_the_hashes_of_one_under_rollback() -> Result<(), Error> {
 fn breaks_in_one_tick_come_in_the_order_of_one_thread() -> Result<(), Error> {
     let mut alone = world_of([0, 6, 12, 18].into_iter())?;
     (0..20).for_each(|_| alone.step());
-    let mut ids = Vec::from_iter(alone.attachments().map(|(id, _)| id));
+    let loaded = alone.attachments().filter(|(_, held)| matches!(held.target(), Target::Body(_)));
+    let mut ids = Vec::from_iter(loaded.map(|(id, _)| id));
     for (&id, order) in ids.iter().zip([4, 3, 2, 1]) {
         alone.retune_attachment(id, |props| (props.break_force, props.order) = (Some(fx!(0.01)), order))?;
     }
