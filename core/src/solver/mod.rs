@@ -15,6 +15,7 @@ mod extremes;
 mod floating;
 mod followers;
 mod footing;
+mod forest;
 mod gauge;
 mod islands;
 mod joint;
@@ -25,6 +26,7 @@ mod lone;
 mod motion;
 mod nearness;
 mod node;
+mod operations;
 mod pace;
 mod pairs;
 mod path;
@@ -41,6 +43,7 @@ mod weather;
 mod wire;
 
 use alloc::vec::Vec;
+use core::borrow::Borrow;
 
 use actors::Actors;
 use chain::Segment;
@@ -247,37 +250,46 @@ impl Solver {
         pace: Pace,
         ended: Ended<'_>,
     ) {
-        if !self.begin_tick(state, islands, collisions, pace, ended) {
-            return;
-        }
-        for substep in 0..self.clock.substeps {
-            self.begin_substep(substep, state, collisions, ended);
+        let refresh = |solver: &mut Self, substep, state: &State, collisions: &mut Collisions| {
             if !pace.is_calm {
-                self.refresh_contacts(substep, state, collisions);
+                solver.refresh_contacts(substep, state, collisions);
             }
-            ended("finding contacts");
-            self.finish_substep(state, collisions, ended);
-        }
-        self.store(state, islands, collisions, pace);
+        };
+        self.take_tick(state, islands, collisions, pace, refresh, ended);
         self.store_contacts(state, &mut collisions.found);
-        ended("storing");
+        if !self.is_idle {
+            ended("storing");
+        }
     }
 
-    /// Tells whether any island takes its pace.
-    fn begin_tick(
+    /// The same but for storing the contacts. Only `refresh` changes them, so threads can share them.
+    fn take_tick<C: Borrow<Collisions>>(
         &mut self,
         state: &mut State,
         islands: &mut Islands,
-        collisions: &Collisions,
+        collisions: &mut C,
         pace: Pace,
+        refresh: impl Fn(&mut Self, u32, &State, &mut C),
         ended: Ended<'_>,
-    ) -> bool {
+    ) {
+        self.has_strayed = false;
         let was_idle = core::mem::replace(&mut self.is_idle, !islands.any_takes(pace));
-        if !(was_idle && self.is_idle) {
-            self.lay_out(state, islands, collisions, pace);
-            ended("laying out");
+        if was_idle && self.is_idle {
+            return;
         }
-        !self.is_idle
+        self.lay_out(state, islands, C::borrow(collisions), pace);
+        ended("laying out");
+        if self.is_idle {
+            return;
+        }
+        for substep in 0..self.clock.substeps {
+            self.begin_substep(substep, state, C::borrow(collisions), ended);
+            refresh(self, substep, state, collisions);
+            ended("finding contacts");
+            self.finish_substep(state, C::borrow(collisions), ended);
+        }
+        self.store(state, islands, C::borrow(collisions), pace);
+        ended("storing");
     }
 
     fn lay_out(&mut self, state: &mut State, islands: &mut Islands, collisions: &Collisions, pace: Pace) {

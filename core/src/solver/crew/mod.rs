@@ -147,31 +147,13 @@ impl Hand {
         islands.copy_share(&lent.islands, &lent.shares, self.share);
         ended("copying for threads");
         let [calm, usual] = Pace::both(&lent.islands, &state.header.settings);
-        self.is_sound = solvers.calm.step_share(state, islands, &lent.collisions, calm, ended)
-            && solvers.usual.step_share(state, islands, &lent.collisions, usual, ended)
+        let mut keeps_to_itself = |solver: &mut Solver, pace| {
+            // Long ticks are not shared, so the contacts need no refreshing.
+            solver.take_tick(state, islands, &mut &lent.collisions, pace, |_, _, _, _| {}, ended);
+            !solver.has_strayed
+        };
+        self.is_sound = keeps_to_itself(&mut solvers.calm, calm)
+            && keeps_to_itself(&mut solvers.usual, usual)
             && state.header.events.len() == lent.state.header.events.len();
-    }
-}
-
-impl Solver {
-    /// As [`step`](Self::step), but it leaves the contacts to be stored. Tells whether it has kept to its own bodies.
-    fn step_share(
-        &mut self,
-        state: &mut State,
-        islands: &mut Islands,
-        collisions: &Collisions,
-        pace: Pace,
-        ended: Ended<'_>,
-    ) -> bool {
-        self.has_strayed = false;
-        if self.begin_tick(state, islands, collisions, pace, ended) {
-            for substep in 0..self.clock.substeps {
-                self.begin_substep(substep, state, collisions, ended);
-                self.finish_substep(state, collisions, ended);
-            }
-            self.store(state, islands, collisions, pace);
-            ended("storing");
-        }
-        !self.has_strayed
     }
 }

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use super::{Entry, Islands};
 use crate::sleep::Member;
 use crate::solver::collisions::Collisions;
+use crate::solver::forest::Forest;
 use crate::state::State;
 
 /// About the cost of a tick, in segments of a calm rope: of a body, of a wire's segment and of an actor's particle.
@@ -17,7 +18,7 @@ const LEAST_GAIN: u64 = 500;
 #[derive(Default)]
 pub(in crate::solver) struct Shares {
     /// The islands' entries again, joined wherever one could read or write another.
-    groups: Vec<u32>,
+    groups: Forest,
     costs: Vec<u64>,
     of_entry: Vec<usize>,
     loads: Vec<u64>,
@@ -42,18 +43,17 @@ impl Shares {
         }
         self.group(islands, state, collisions);
         self.costs.clear();
-        self.costs.resize(self.groups.len(), 0);
+        self.costs.resize(islands.len(), 0);
         for (at, entry) in islands.entries.iter().enumerate() {
-            // Parents come first, so one pass leaves every entry pointing at its root.
-            self.groups[at] = self.groups[self.groups[at] as usize];
-            self.costs[self.groups[at] as usize] += cost(entry);
+            self.costs[self.groups.root(at)] += cost(entry);
         }
         self.loads.clear();
         self.loads.resize(count, 0);
         self.of_entry.clear();
-        for (at, &root) in self.groups.iter().enumerate() {
+        for at in 0..islands.len() {
+            let root = self.groups.root(at);
             let lightest = || (0..count).min_by_key(|&share| self.loads[share]).unwrap_or(0);
-            let share = self.of_entry.get(root as usize).copied().unwrap_or_else(lightest);
+            let share = self.of_entry.get(root).copied().unwrap_or_else(lightest);
             self.loads[share] += self.costs[at];
             self.of_entry.push(share);
         }
@@ -62,13 +62,11 @@ impl Shares {
     }
 
     fn group(&mut self, islands: &Islands, state: &State, collisions: &Collisions) {
-        self.groups.clear();
-        self.groups.extend(islands.entries.iter().map(|entry| entry.parent));
+        self.groups.reset(islands.entries.iter().map(|entry| entry.parent));
         let mut join = |members: [Member; 2]| {
             let [a, b] = members.map(|member| islands.places[islands.place(member)] as usize);
-            if a.max(b) < self.groups.len() && !members.iter().any(|&member| super::is_fixed(member, state)) {
-                let [a, b] = [a, b].map(|entry| self.root(entry));
-                self.groups[a.max(b)] = a.min(b) as u32;
+            if a.max(b) < islands.len() && !members.iter().any(|&member| super::is_fixed(member, state)) {
+                self.groups.join(a, b);
             }
         };
         state.bonds().chain(collisions.nearness.bonds.iter().copied()).for_each(|bond| join(bond.members));
@@ -88,14 +86,6 @@ impl Shares {
                 join([member, other]);
             }
         }
-    }
-
-    fn root(&mut self, mut entry: usize) -> usize {
-        while self.groups[entry] as usize != entry {
-            self.groups[entry] = self.groups[self.groups[entry] as usize];
-            entry = self.groups[entry] as usize;
-        }
-        entry
     }
 }
 

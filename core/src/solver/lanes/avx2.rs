@@ -5,6 +5,7 @@ use core::arch::x86_64::*;
 use fearless_simd::{Avx2, Level, Simd, SimdFrom, i32x8, i64x2, kernel};
 
 use super::{FACTOR_BITS, Kernel, Lanes, Record, WIDTH, Words};
+use crate::solver::operations::avx2_operations;
 
 /// Runs a kernel, or gives it back if this processor cannot.
 pub(super) fn run<K: Kernel>(kernel: K) -> Option<K> {
@@ -19,21 +20,6 @@ pub(super) fn run<K: Kernel>(kernel: K) -> Option<K> {
 type Halves = [__m256i; 2];
 
 const SHIFT: i32 = FACTOR_BITS as i32;
-
-macro_rules! operations {
-    ($($name:ident($($argument:ident: $type:ty),+) -> $output:ty = $body:expr;)+) => {$(
-        #[inline(always)]
-        fn $name(self, $($argument: $type),+) -> $output {
-            kernel!(
-                #[inline(always)]
-                fn operation(_proof: Avx2, $($argument: $type),+) -> $output {
-                    $body
-                }
-            );
-            operation(self, $($argument),+)
-        }
-    )+};
-}
 
 kernel!(
     /// Two pairs of pairs, as their firsts and their seconds.
@@ -61,7 +47,8 @@ impl Lanes for Avx2 {
     type Narrow = __m256i;
     type Broad = Halves;
 
-    operations! {
+    avx2_operations! {
+        _proof;
         splat(value: i32) -> __m256i = _mm256_set1_epi32(value);
         add(a: __m256i, b: __m256i) -> __m256i = _mm256_add_epi32(a, b);
         sub(a: __m256i, b: __m256i) -> __m256i = _mm256_sub_epi32(a, b);

@@ -1,24 +1,16 @@
 //! Lanes for any processor: one place at a time.
 
 use super::{FACTOR_BITS, Lanes, Record, WIDTH, Words};
+use crate::solver::operations::plain_operations;
 
 #[derive(Clone, Copy)]
 pub(super) struct Place(pub usize);
-
-macro_rules! operations {
-    ($($name:ident($($argument:ident: $type:ty),+) -> $output:ty = $body:expr;)+) => {$(
-        #[inline(always)]
-        fn $name(self, $($argument: $type),+) -> $output {
-            $body
-        }
-    )+};
-}
 
 impl Lanes for Place {
     type Narrow = i32;
     type Broad = i64;
 
-    operations! {
+    plain_operations! {
         splat(value: i32) -> i32 = value;
         add(a: i32, b: i32) -> i32 = a.wrapping_add(b);
         sub(a: i32, b: i32) -> i32 = a.wrapping_sub(b);

@@ -7,25 +7,11 @@ use fearless_simd::{Avx2, Level, Simd, SimdFrom, i64x4, kernel};
 
 use super::{Padded, Scale, Triples};
 use crate::solver::lean::Lean;
+use crate::solver::operations::avx2_operations;
 
 #[inline(always)]
 pub(in crate::solver) fn find_widest() -> Option<Avx2> {
     Level::new().as_avx2()
-}
-
-macro_rules! operations {
-    ($proof:ident; $($name:ident($($argument:ident: $type:ty),+) -> $output:ty = $body:expr;)+) => {$(
-        #[inline(always)]
-        fn $name(self, $($argument: $type),+) -> $output {
-            kernel!(
-                #[inline(always)]
-                fn operation($proof: Avx2, $($argument: $type),+) -> $output {
-                    $body
-                }
-            );
-            operation(self, $($argument),+)
-        }
-    )+};
 }
 
 kernel!(
@@ -59,7 +45,7 @@ impl Triples for Avx2 {
         self.vectorize(work)
     }
 
-    operations! {
+    avx2_operations! {
         _proof;
         pack(vector: Lean) -> __m256i = _mm256_set_epi64x(0, vector.0[2], vector.0[1], vector.0[0]);
         load(from: &Padded) -> __m256i = i64x4::simd_from(_proof, from.0).into();

@@ -3,18 +3,10 @@
 use super::{Padded, Scale, Triples};
 use crate::math::raw::product;
 use crate::solver::lean::Lean;
+use crate::solver::operations::plain_operations;
 
 #[derive(Clone, Copy)]
 pub(in crate::solver) struct Plain;
-
-macro_rules! operations {
-    ($($name:ident($($argument:ident: $type:ty),+) -> $output:ty = $body:expr;)+) => {$(
-        #[inline(always)]
-        fn $name(self, $($argument: $type),+) -> $output {
-            $body
-        }
-    )+};
-}
 
 #[inline(always)]
 fn dot(Lean([a, b, c]): Lean, Lean([x, y, z]): Lean) -> i64 {
@@ -40,7 +32,7 @@ impl Triples for Plain {
         work()
     }
 
-    operations! {
+    plain_operations! {
         pack(vector: Lean) -> Lean = vector;
         load(from: &Padded) -> Lean = from.lean();
         pad(vector: Lean) -> Padded = Padded([vector.0[0], vector.0[1], vector.0[2], 0]);

@@ -2,6 +2,8 @@
 
 use alloc::vec::Vec;
 
+use crate::solver::forest::Forest;
+
 /// A wire, or a movable node that is a body's or a knot's. A wire stands for its other nodes.
 #[derive(Clone, Copy)]
 pub(super) enum Item {
@@ -11,8 +13,8 @@ pub(super) enum Item {
 
 #[derive(Default)]
 pub(super) struct Clusters {
-    /// For each wire and then for each node.
-    parents: Vec<u32>,
+    /// The wires, and then the nodes.
+    forest: Forest,
     /// For the entry at each cluster's root.
     is_marked: Vec<bool>,
     wires: u32,
@@ -21,14 +23,12 @@ pub(super) struct Clusters {
 impl Clusters {
     pub fn reset(&mut self, wires: usize, nodes: usize) {
         self.wires = wires as u32;
-        self.parents.clear();
-        self.parents.extend(0..(wires + nodes) as u32);
+        self.forest.reset(0..(wires + nodes) as u32);
         self.is_marked.resize(wires + nodes, false);
     }
 
     pub fn join(&mut self, a: Item, b: Item) {
-        let (a, b) = (self.root(a), self.root(b));
-        self.parents[a.max(b)] = a.min(b) as u32;
+        self.forest.join(self.entry(a), self.entry(b));
     }
 
     /// Marks the clusters of these items and no others. The marks hold until the next join.
@@ -46,14 +46,13 @@ impl Clusters {
     }
 
     fn root(&mut self, item: Item) -> usize {
-        let mut entry = match item {
+        self.forest.root(self.entry(item))
+    }
+
+    fn entry(&self, item: Item) -> usize {
+        match item {
             Item::Wire(wire) => wire as usize,
             Item::Node(node) => (self.wires + node) as usize,
-        };
-        while self.parents[entry] as usize != entry {
-            self.parents[entry] = self.parents[self.parents[entry] as usize];
-            entry = self.parents[entry] as usize;
         }
-        entry
     }
 }
