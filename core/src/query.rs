@@ -102,8 +102,12 @@ impl Candidate<'_> {
         if !self.bounds().grown(limit.max(Fx::ZERO)).overlaps(&Aabb { min: point, max: point }) {
             return None;
         }
+        Some(self.nearest_to(point)).filter(|hit| hit.distance <= limit)
+    }
+
+    fn nearest_to(&self, point: Vec3) -> Hit {
         let found = geometry::project_point(self.shape, &self.body.pose, point);
-        (found.distance <= limit).then(|| self.hit(found.distance, found.point, found.normal, found.part))
+        self.hit(found.distance, found.point, found.normal, found.part)
     }
 
     fn near_shape(&self, shape: &Shape, pose: &Pose, limit: Fx, work: &mut Workspace) -> Option<Hit> {
@@ -215,14 +219,12 @@ impl World {
     }
 
     /// The point of one body's surface that is nearest to a point. Only its shape and pose matter.
-    /// `None` if it is gone or has no shape.
-    pub fn nearest_point(&self, body: BodyId, point: Vec3) -> Result<Option<Hit>, Error> {
+    ///
+    /// # Errors
+    /// The body is gone or has no shape, or the point is out of range.
+    pub fn nearest_point(&self, body: BodyId, point: Vec3) -> Result<Hit, Error> {
         each_within("point", point, MAX_COORDINATE).map_err(refusal)?;
-        let candidate = |found: &'_ Body| {
-            Candidate { id: body, body: found, shape: found.props.shape.as_ref()? }
-                .near_point(point, ACROSS_THE_WORLD)
-        };
-        Ok(self.body(body).and_then(candidate))
+        Ok(self.state.shaped(body)?.nearest_to(point))
     }
 
     /// The point of body `to` that is nearest to body `from`, or deepest in it. The matching point
@@ -231,13 +233,7 @@ impl World {
     /// # Errors
     /// A body is gone or has no shape, they are the same, or each is a mesh or a height field.
     pub fn separation(&self, from: BodyId, to: BodyId) -> Result<Hit, Error> {
-        let shaped = |id| {
-            let body = self.state.bodies.find(id)?;
-            let bare =
-                || Fault::new("shape", "is needed to measure a separation").of("body", &body.props.name);
-            Ok::<_, Error>(Candidate { id, body, shape: body.props.shape.as_ref().ok_or_else(bare)? })
-        };
-        let (from, to) = (shaped(from)?, shaped(to)?);
+        let (from, to) = (self.state.shaped(from)?, self.state.shaped(to)?);
         let refuse = |field, problem| Fault::new(field, problem).of("body", &to.body.props.name);
         if from.id == to.id {
             return Err(refuse("to", "is the same body as `from`"));
@@ -255,6 +251,12 @@ impl State {
     fn body_on_ray(&self, origin: Vec3, direction: Vec3, limit: Fx, filter: Filter) -> Option<Hit> {
         let sweep = Sweep::ray(origin, direction);
         self.first_hit(filter, limit, |body, limit| body.hit_by_ray(origin, direction, &sweep, limit))
+    }
+
+    fn shaped(&self, id: BodyId) -> Result<Candidate<'_>, Error> {
+        let body = self.bodies.find(id)?;
+        let bare = || Fault::new("shape", "is needed to measure a distance").of("body", &body.props.name);
+        Ok(Candidate { id, body, shape: body.props.shape.as_ref().ok_or_else(bare)? })
     }
 
     /// In order of id.

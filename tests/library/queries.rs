@@ -40,10 +40,12 @@ fn the_nearest_point_of_one_body_ignores_the_others() {
     let mut world = World::default();
     let far = post(&mut world, ball(1.0), [10.0, 0.0, 0.0]);
     post(&mut world, ball(1.0), [2.0, 0.0, 0.0]);
-    let hit = world.nearest_point(far, Vec3::ZERO).unwrap().unwrap();
+    let hit = world.nearest_point(far, Vec3::ZERO).unwrap();
     assert!(hit.body == far && hit.point.distance(vec3!(9, 0, 0)) < fx!(1e-6), "{hit:?}");
     let bare = world.create_body(BodyDef::fixed()).unwrap();
-    assert_eq!(world.nearest_point(bare, Vec3::ZERO), Ok(None));
+    assert!(world.nearest_point(bare, Vec3::ZERO).unwrap_err().to_string().contains("shape"));
+    world.remove_body(far).unwrap();
+    assert!(matches!(world.nearest_point(far, Vec3::ZERO), Err(tautline::Error::Missing { .. })));
 }
 
 #[test]

@@ -53,9 +53,9 @@ fn name_of_body(world: &World, id: BodyId) -> String {
 /// Where a bar would meet a body, from a point that the body carries. A point inside it needs no bar.
 fn brace(world: &World, body: BodyId, point: Vec3) -> Vec3 {
     match world.nearest_point(body, point) {
-        Ok(Some(hit)) if hit.distance > Fx::ZERO => hit.point,
-        Ok(Some(_)) => point,
-        _ => world[body].position(),
+        Ok(hit) if hit.distance > Fx::ZERO => hit.point,
+        Ok(_) => point,
+        Err(_) => world[body].position(),
     }
 }
 
