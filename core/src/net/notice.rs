@@ -55,8 +55,8 @@ pub enum Notice {
 
 enum Recording {
     /// Nothing is written until the first tick is known, since a snapshot may replace the start.
-    Due(Box<dyn Write>, Options),
-    Begun(Writer<Box<dyn Write>>, Options),
+    Due(Box<dyn Write + Send>, Options),
+    Begun(Writer<Box<dyn Write + Send>>, Options),
 }
 
 #[derive(Default)]
@@ -74,7 +74,7 @@ impl Chronicle {
         self.recording.is_some()
     }
 
-    pub fn record(&mut self, out: Box<dyn Write>, options: Options) {
+    pub fn record(&mut self, out: Box<dyn Write + Send>, options: Options) {
         self.recording = Some(Recording::Due(out, options));
     }
 
@@ -148,7 +148,7 @@ impl Chronicle {
     }
 }
 
-type Begun = (Writer<Box<dyn Write>>, Options);
+type Begun = (Writer<Box<dyn Write + Send>>, Options);
 
 pub(super) fn write_tick<G: Game>(
     writer: &mut Writer<impl Write>,

@@ -26,7 +26,9 @@ struct Tampering<S, F> {
     reseals: bool,
 }
 
-impl<S: NonBlockingSocket<usize>, F: FnMut(&mut Vec<u8>)> NonBlockingSocket<usize> for Tampering<S, F> {
+impl<S: NonBlockingSocket<usize>, F: FnMut(&mut Vec<u8>) + Send + Sync> NonBlockingSocket<usize>
+    for Tampering<S, F>
+{
     fn send_to(&mut self, message: &Message, to: &usize) {
         let bytes = bincode::serde::encode_to_vec(message, legacy()).unwrap();
         let (content, tail) = bytes[HEAD + 8..].split_last_chunk::<TAIL>().unwrap();
@@ -131,4 +133,12 @@ fn a_match_over_udp_ignores_stray_datagrams() {
         }
     }
     assert!(peers.iter().all(|peer| peer.world().hash() == straight(60, &[2; 2]).0.hash()));
+}
+
+#[test]
+fn a_match_goes_on_when_it_is_moved_to_another_thread() {
+    let mut table = Table::full(2, 60, link(20, Fx::ZERO));
+    table.run_to(20);
+    let hash = std::thread::spawn(move || table.finish()).join().unwrap();
+    assert_eq!(hash, straight(60, &[2; 2]).0.hash());
 }
