@@ -79,7 +79,9 @@ impl<T: Naming> Indexed<T> {
     /// Removes an object that exists.
     pub fn take(&mut self, id: T::Id) -> T {
         self.unlist(id);
-        self.store.remove(id).expect("it was listed")
+        let object = self.store[id].clone();
+        self.store.remove(id).expect("it was listed");
+        object
     }
 
     pub fn replace(&mut self, id: T::Id, object: T) {

@@ -92,6 +92,7 @@ mod settings;
 mod sleep;
 mod snapshot;
 mod solver;
+mod spares;
 mod state;
 mod store;
 mod tolerances;

@@ -3,8 +3,8 @@
 /// Implements `Clone` so that `clone_from` reuses each field's buffers, which a derive does not.
 /// Leaving a field out does not compile.
 macro_rules! reusing_clone {
-    ($type:ident $(<$param:ident>)? { $($field:ident),+ $(,)? }) => {
-        impl $(<$param: Clone>)? Clone for $type $(<$param>)? {
+    ($type:ident { $($field:ident),+ $(,)? }) => {
+        impl Clone for $type {
             fn clone(&self) -> Self {
                 Self { $($field: self.$field.clone()),+ }
             }

@@ -17,7 +17,7 @@ use crate::codec;
 use crate::diff::Item;
 use crate::digest::Digest;
 use crate::id::{Id, Key};
-use crate::macros::reusing_clone;
+use crate::spares::Spares;
 use crate::tree::Tree;
 
 /// An object that lives in a [`Store`]. Its serde form is its model, which later releases keep
@@ -29,12 +29,14 @@ pub(crate) trait Stored: Clone + Serialize {
     const MOST: u32;
     /// Slots in a page. It is part of the hash's definition.
     const PAGE: usize;
+    /// Whether it owns lists, which its slot then keeps after it has gone.
+    const HAS_BUFFERS: bool = false;
 
     fn cache(&self) -> &Self::Cache;
     fn cache_mut(&mut self) -> &mut Self::Cache;
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Slot<T> {
     generation: u32,
     /// For an empty slot, the one that was emptied before it.
@@ -42,7 +44,9 @@ struct Slot<T> {
     object: Option<T>,
 }
 
-reusing_clone!(Slot<T> { generation, next_free, object });
+impl<T> Slot<T> {
+    const NEW: Self = Self { generation: 0, next_free: None, object: None };
+}
 
 /// How long a page has gone unwritten.
 #[derive(Clone, Copy, Default)]
@@ -79,11 +83,19 @@ pub(crate) struct Store<T> {
     /// In a thread's copy, which slots have been written to. Elsewhere it is empty.
     #[serde(skip)]
     log: Vec<bool>,
+    #[serde(skip, default = "Spares::default")]
+    spares: Spares<T>,
 }
 
 impl<T> Default for Store<T> {
     fn default() -> Self {
-        Self { slots: Vec::new(), first_free: None, pages: Vec::new(), log: Vec::new() }
+        Self {
+            slots: Vec::new(),
+            first_free: None,
+            pages: Vec::new(),
+            log: Vec::new(),
+            spares: Spares::default(),
+        }
     }
 }
 
@@ -94,9 +106,10 @@ impl<T: Stored> Store<T> {
             return Err(Error::Full { objects: T::PLURAL, limit: T::MOST });
         }
         if slot == self.slot_count() {
-            self.slots.push(Slot { generation: 0, next_free: None, object: None });
+            self.slots.push(Slot::NEW);
             self.pages.resize(self.slots.len().div_ceil(T::PAGE), Page::Written);
         }
+        let object = self.spares.refill(slot as usize, &object).unwrap_or(object);
         let entry = self.write(slot);
         entry.object = Some(object);
         let generation = entry.generation;
@@ -104,13 +117,15 @@ impl<T: Stored> Store<T> {
         Ok(T::Id::from_key(Key { slot, generation }))
     }
 
-    pub fn remove(&mut self, id: T::Id) -> Result<T, Error> {
+    pub fn remove(&mut self, id: T::Id) -> Result<(), Error> {
         self.find(id)?;
         let next_free = self.first_free.replace(id.key().slot);
         let entry = self.write(id.key().slot);
         entry.generation = entry.generation.wrapping_add(1);
         entry.next_free = next_free;
-        entry.object.take().ok_or_else(|| missing(id))
+        let gone = entry.object.take();
+        self.spares.keep(id.key().slot as usize, gone);
+        Ok(())
     }
 
     #[inline]
@@ -163,14 +178,11 @@ impl<T: Stored> Store<T> {
     }
 
     /// Removes the objects that `doomed` picks, in the order of their slots.
-    pub fn remove_where(&mut self, doomed: impl Fn(&T) -> bool, mut removed: impl FnMut(T::Id, T)) {
+    pub fn remove_where(&mut self, doomed: impl Fn(&T) -> bool, mut removed: impl FnMut(T::Id, &T)) {
         for slot in 0..self.slot_count() {
-            let entry = &self.slots[slot as usize];
-            let id = T::Id::from_key(Key { slot, generation: entry.generation });
-            if entry.object.as_ref().is_some_and(&doomed)
-                && let Ok(object) = self.remove(id)
-            {
+            if let Some((id, object)) = self.entry_at(slot).filter(|(_, object)| doomed(object)) {
                 removed(id, object);
+                _ = self.remove(id);
             }
         }
     }
@@ -188,6 +200,16 @@ impl<T: Stored> Store<T> {
             *is_written = true;
         }
         &mut self.slots[slot as usize]
+    }
+
+    /// Adds empty slots or drops the last ones. The free list is the caller's to mend.
+    fn resize(&mut self, count: usize) {
+        for (slot, entry) in self.slots.iter_mut().enumerate().skip(count) {
+            self.spares.keep(slot, entry.object.take());
+        }
+        self.pages.truncate(self.slots.len().min(count) / T::PAGE);
+        self.pages.resize(count.div_ceil(T::PAGE), Page::Written);
+        self.slots.resize_with(count, || Slot::NEW);
     }
 
     fn hash_page(slots: &[Slot<T>], digest: &mut Digest) -> u128 {
@@ -319,19 +341,25 @@ impl<T: Stored> Clone for Store<T> {
             slots: self.slots.clone(),
             first_free: self.first_free,
             pages: self.pages.clone(),
-            log: Vec::new(),
+            ..Self::default()
         }
     }
 
     fn clone_from(&mut self, source: &Self) {
-        self.slots.truncate(source.slots.len());
+        let count = source.slots.len();
+        if self.slots.len() != count {
+            self.resize(count);
+        }
         let pairs = self.slots.chunks_mut(T::PAGE).zip(source.slots.chunks(T::PAGE));
-        for ((ours, theirs), (our_page, their_page)) in pairs.zip(self.pages.iter().zip(&source.pages)) {
-            if !our_page.proves_equal(*their_page) {
-                ours.iter_mut().zip(theirs).for_each(|(ours, theirs)| ours.clone_from(theirs));
+        for (page, (ours, theirs)) in pairs.enumerate() {
+            if self.pages[page].proves_equal(source.pages[page]) {
+                continue;
+            }
+            for ((ours, theirs), slot) in ours.iter_mut().zip(theirs).zip(page * T::PAGE..) {
+                (ours.generation, ours.next_free) = (theirs.generation, theirs.next_free);
+                self.spares.copy(slot, &mut ours.object, theirs.object.as_ref());
             }
         }
-        self.slots.extend_from_slice(&source.slots[self.slots.len()..]);
         self.pages.clone_from(&source.pages);
         self.first_free = source.first_free;
     }

@@ -3,6 +3,7 @@
 //! This is a binary of its own because the counter replaces the global allocator.
 
 mod drawing;
+mod edits;
 mod replays;
 
 use std::hint::black_box;

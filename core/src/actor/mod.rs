@@ -347,6 +347,7 @@ impl Stored for Actor {
     const PLURAL: &'static str = "actors";
     const MOST: u32 = MAX_ACTORS;
     const PAGE: usize = 1;
+    const HAS_BUFFERS: bool = true;
 
     fn cache(&self) -> &Self::Cache {
         &self.cache

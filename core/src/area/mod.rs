@@ -104,7 +104,8 @@ impl State {
     }
 
     pub fn remove_area(&mut self, id: AreaId) -> Result<(), Error> {
-        self.areas.remove(id).map(|area| self.wake_in(area.region))
+        self.wake_in(self.areas.find(id)?.region);
+        self.areas.remove(id)
     }
 
     pub fn retune_area(&mut self, id: AreaId, props: &AreaProps) -> Result<(), Error> {

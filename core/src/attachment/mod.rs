@@ -253,6 +253,7 @@ impl Stored for Attachment {
     const PLURAL: &'static str = "attachments";
     const MOST: u32 = MAX_ATTACHMENTS;
     const PAGE: usize = 16;
+    const HAS_BUFFERS: bool = true;
 
     fn cache(&self) -> &Vec<Wide> {
         &self.cache

@@ -120,8 +120,8 @@ impl State {
         self.lose_controls(set);
         self.lose_points(set)?;
         match set {
-            ParticleSet::Rope(id) => _ = self.ropes.remove(id)?,
-            ParticleSet::Actor(id) => _ = self.actors.remove(id)?,
+            ParticleSet::Rope(id) => self.ropes.remove(id)?,
+            ParticleSet::Actor(id) => self.actors.remove(id)?,
         }
         self.lose_attachments(|attachment| attachment.involves(set));
         Ok(())

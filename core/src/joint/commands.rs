@@ -24,7 +24,7 @@ impl State {
     pub fn remove_joint(&mut self, id: JointId) -> Result<(), Error> {
         self.joints.find(id)?;
         self.wake_jointed(id);
-        self.joints.remove(id).map(drop)
+        self.joints.remove(id)
     }
 
     /// Removes the joints of a body that is gone.

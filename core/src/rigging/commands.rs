@@ -79,13 +79,13 @@ impl State {
         self.hook_groups.find(id)?;
         self.unhook(id);
         self.set_near(id, &[], None);
-        self.hook_groups.remove(id).map(drop)
+        self.hook_groups.remove(id)
     }
 
     pub fn remove_loop_group(&mut self, id: LoopGroupId) -> Result<(), Error> {
         self.loop_groups.find(id)?;
         self.withdraw_loop_group(id);
-        self.loop_groups.remove(id).map(drop)
+        self.loop_groups.remove(id)
     }
 
     /// Takes a loop group from its partner, and out of every hook group's range.

@@ -206,6 +206,7 @@ impl Stored for HookGroup {
     const PLURAL: &'static str = "hook groups";
     const MOST: u32 = MAX_GROUPS;
     const PAGE: usize = 1;
+    const HAS_BUFFERS: bool = true;
 
     fn cache(&self) -> &Vec<CouplingCache> {
         &self.cache

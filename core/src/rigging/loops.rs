@@ -78,6 +78,7 @@ impl Stored for LoopGroup {
     const PLURAL: &'static str = "loop groups";
     const MOST: u32 = MAX_GROUPS;
     const PAGE: usize = 4;
+    const HAS_BUFFERS: bool = true;
 
     fn cache(&self) -> &() {
         &self.cache

@@ -84,7 +84,7 @@ impl State {
         self.shift_places(id, moved);
         head.speaker = self.ropes[id].speaker;
         head.rest = self.ropes[id].rest;
-        self.ropes[id] = head;
+        self.ropes[id].clone_from(&head);
         self.wake(tail);
         self.ropes.change_where(
             |rope| {

@@ -284,6 +284,7 @@ impl Stored for Rope {
     const PLURAL: &'static str = "ropes";
     const MOST: u32 = MAX_ROPES;
     const PAGE: usize = 1;
+    const HAS_BUFFERS: bool = true;
 
     fn cache(&self) -> &RopeCache {
         &self.cache

@@ -138,9 +138,9 @@ impl State {
         self.shift_places(id, |along| (id, remap.across(0, along)));
         rope.speaker = self.ropes[id].speaker;
         rope.ignored.clone_from(&self.ropes[id].ignored);
-        self.ropes[id] = rope;
+        self.ropes[id].clone_from(&rope);
         for (holder, pins) in pins {
-            self.attachments[holder].pins = pins;
+            self.attachments[holder].pins.clone_from(&pins);
             self.attachments[holder].cache.clear();
         }
         Ok(())
