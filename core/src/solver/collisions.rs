@@ -67,15 +67,20 @@ impl Collisions {
     /// Wakes whatever could be moved in this tick, and finds the contacts of all that is awake.
     pub fn wake_and_find(&mut self, state: &mut State) {
         let tick = Fine::recip(state.header.settings.tick_rate);
+        // Where contacts outnumber bodies, it is quicker to see first whether any body could be woken by one.
+        let may_wake = state.contacts.len() < state.bodies.slot_count() as usize
+            || state.bodies.iter().any(|(_, body)| body.is_dynamic() && !body.rest.is_awake());
         loop {
             self.sleepers.clear();
-            let old = state.contacts.iter().chain(state.resting_contacts.iter()).filter_map(bond_of);
+            let old = state.contacts.iter().chain(state.resting_contacts.iter());
+            let old = old.take_while(|_| may_wake).filter_map(bond_of);
             self.sleepers.extend(state.bonds().chain(old).filter_map(|bond| state.sleeper_in(bond)));
             if self.sleepers.is_empty() {
                 state.sort_contacts_by_rest();
                 self.find(state, tick);
                 self.nearness.find(state, &self.pairs, tick);
-                let new = self.found.iter().filter_map(|found| bond_of(&found.contact));
+                let new =
+                    self.found.iter().take_while(|_| may_wake).filter_map(|found| bond_of(&found.contact));
                 let new = new.chain(self.nearness.bonds.iter().copied());
                 self.sleepers.extend(new.filter_map(|bond| state.sleeper_in(bond)));
             }

@@ -17,7 +17,7 @@ pub(super) struct Footing {
 }
 
 impl Footing {
-    #[inline]
+    #[inline(always)]
     pub fn new(Placed { manifold, origin, lead }: &Placed, centers: [Vec3; 2]) -> Self {
         let origins = [*origin - centers[0], *origin + *lead - centers[1]];
         let (middle, gap) = touching_middle(manifold);
@@ -32,6 +32,7 @@ impl Footing {
 }
 
 /// The middle of the points that touch first, and the least gap.
+#[inline(always)]
 fn touching_middle(manifold: &Manifold) -> (Vec3, Fx) {
     let points = manifold.points();
     let least = points.iter().map(|point| point.separation).min().unwrap_or_default();
@@ -39,8 +40,12 @@ fn touching_middle(manifold: &Manifold) -> (Vec3, Fx) {
     for point in points.iter().filter(|point| point.separation <= bound) {
         (sum, count) = (sum + point.offset, count + 1);
     }
-    // A constant count needs no division.
-    (if count == 4 { sum.map(|part| part.over(4)) } else { sum.map(|part| part.over(count)) }, least)
+    // The other counts are powers of two. A shift towards zero spares them a division.
+    let share = |part: Fx| match count {
+        3 => part.over(3),
+        _ => Fx::from_bits(part.to_bits().signum() * (part.abs().to_bits() >> (count / 2))),
+    };
+    (sum.map(share), least)
 }
 
 #[inline]

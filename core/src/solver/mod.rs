@@ -11,6 +11,7 @@ mod controls;
 #[cfg(feature = "threads")]
 mod crew;
 mod direct;
+mod divider;
 mod extremes;
 mod floating;
 mod followers;

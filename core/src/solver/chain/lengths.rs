@@ -3,12 +3,18 @@
 use super::{Chain, Ends, Fit, LEAST_TAUT_SQUARE, MOST_PULL, Segment, held_pull};
 use crate::Fx;
 use crate::math::raw::{product, rarely};
+use crate::solver::divider::{Divider, quickest};
 use crate::solver::lean::{Gain, ONE, floor, mul, top};
 use crate::tolerances::STRING_SURPRISE;
 
 impl Chain {
     /// Eliminates the inner segments, taking each for taut or slack as the last pulls suggest.
     pub fn condense(&self, segments: &mut [Segment]) -> Ends {
+        quickest!(self.is_scalar, _triples, divider => self.eliminate_pulls(divider, segments))
+    }
+
+    #[inline(always)]
+    fn eliminate_pulls(&self, divider: impl Divider, segments: &mut [Segment]) -> Ends {
         let last = segments.len() - 1;
         let mobility = self.free.map(|free| 1 + 2 * i64::from(free));
         // The string step has applied the guesses, and the unknowns are whole pulls.
@@ -34,8 +40,11 @@ impl Chain {
                 pivot = least;
             }
             let through = coupling.of(from_first);
-            inverse =
-                Gain::new(if square < LEAST_TAUT_SQUARE { 0 } else { (u64::MAX / pivot as u64) as i64 });
+            inverse = Gain::new(if square < LEAST_TAUT_SQUARE {
+                0
+            } else {
+                divider.quotient(u64::MAX, pivot as u64) as i64
+            });
             (own, from_first) = (inverse.of(overrun), inverse.of(through));
             if !(-MOST_PULL..=MOST_PULL).contains(&own) {
                 rarely();

@@ -4,8 +4,9 @@ use super::string::Stiffening;
 use super::{Chain, MOST_REACH, Segment, square};
 use crate::math::raw::product;
 use crate::solver::clock::Clock;
+use crate::solver::divider::{Divider, quickest};
 use crate::solver::lean::{Gain, Lean, ONE, mul, top};
-use crate::solver::triples::{Scale, Triples, widest};
+use crate::solver::triples::{Scale, Triples};
 use crate::tolerances::{CHAIN_RECOVERY_RATE, RECOVERY};
 use crate::{Fx, Vec3};
 
@@ -45,8 +46,9 @@ impl Chain {
         let (string, pulls) =
             (Stiffening::new(self.free[0], path_pull), segments.iter().map(|segment| segment.pull).sum());
         let tension = Whole::new(pulls + string.path_pull * segments.len() as i64);
-        let stretch =
-            widest!(self.is_scalar, triples => self.read(triples, segments, motion, string, tension));
+        let stretch = quickest!(self.is_scalar, triples, divider => {
+            self.read(triples, divider, segments, motion, string, tension)
+        });
         let (stretch, speed) =
             (Fx::from_bits(stretch / 2), self.recovery + Fx::from_bits(mul(pulls, self.softness)));
         let is_small = stretch * RECOVERY <= speed;
@@ -60,6 +62,7 @@ impl Chain {
     fn read<T: Triples>(
         &mut self,
         triples: T,
+        divider: impl Divider,
         segments: &mut [Segment],
         [positions, velocities]: [&[Vec3]; 2],
         mut string: Stiffening,
@@ -72,7 +75,7 @@ impl Chain {
             segments.iter_mut().zip(&positions[1..]).zip(&velocities[1..])
         {
             // The string's divisions wait on each other, so they share a loop with work that does not.
-            string.take(segment);
+            string.take(divider, segment);
             let next = [triples.pack(position.into()), triples.pack(velocity.into())];
             let offset =
                 triples.times(triples.shrunk(triples.sub(next[0], last[0]), most_offset), per_length);

@@ -31,7 +31,7 @@ use string::Stiffening;
 
 use super::clock::Clock;
 use super::lean::{Factor, Gain, Lean, ONE, top};
-use super::triples::{Padded, Scale, Triples};
+use super::triples::{Padded, Scale, Triples, widest};
 use crate::limits::MAX_SPEED;
 use crate::math::raw::{product, rarely};
 use crate::tolerances::{CHAIN_MISFIT, CHAIN_SOFTNESS, RECOVERY_SPEED, TAUT_MARGIN};
@@ -219,7 +219,12 @@ impl Chain {
     }
 
     /// Applies the pulls to every particle but held ends, and moves the inner ones on by a substep of `h`.
-    pub fn apply(&self, segments: &mut [Segment], [positions, velocities]: [&mut [Vec3]; 2], h: Factor) {
+    pub fn apply(&self, segments: &mut [Segment], motion: [&mut [Vec3]; 2], h: Factor) {
+        widest!(self.is_scalar, _triples => self.pull_along(segments, motion, h))
+    }
+
+    #[inline(always)]
+    fn pull_along(&self, segments: &mut [Segment], [positions, velocities]: [&mut [Vec3]; 2], h: Factor) {
         let tug = |segment: &mut Segment| {
             segment.pull_sum += segment.pull;
             let beyond = (segment.pull - segment.guess) << (32 + SPARE_BITS - SHORT_BITS);

@@ -2,8 +2,9 @@
 
 use super::{Chain, MOST_PATH_PULL, MOST_REACH, MOST_SHORT, SPARE_BITS, Segment, from_dot, shorten, square};
 use crate::math::raw::{product, rarely};
+use crate::solver::divider::{Divider, Hardware, quickest};
 use crate::solver::lean::{Lean, ONE, top};
-use crate::solver::triples::{Scale, Triples, widest};
+use crate::solver::triples::{Scale, Triples};
 use crate::{Fx, Vec3};
 
 /// One, as a share.
@@ -27,13 +28,13 @@ impl Stiffening {
     }
 
     #[inline(always)]
-    pub fn take(&mut self, segment: &mut Segment) {
+    pub fn take(&mut self, divider: impl Divider, segment: &mut Segment) {
         let stiffness = segment.pull + self.path_pull;
         let stays = self.mass.replace(ONE).map_or(ALL, |mass| {
             let (own, whole) = ((mass + self.behind) as u64, (mass + stiffness + self.behind) as u64);
             // A bound that does not wait for the last division.
             let spare_bits = ((mass + self.last_stiffness + stiffness) as u64 | 1 << 32).ilog2() - 32;
-            ((own >> spare_bits << Scale::SHARE_BITS) / (whole >> spare_bits)) as i64
+            divider.quotient(own >> spare_bits << Scale::SHARE_BITS, whole >> spare_bits) as i64
         });
         (segment.guess, segment.behind, segment.closes) = (segment.pull, self.behind, (ALL - stays) as u32);
         (self.behind, self.last_stiffness) = (top(product(stays << 27, stiffness << 6)), stiffness);
@@ -42,8 +43,8 @@ impl Stiffening {
 
 /// The share of a particle's mass plus `behind` that is `behind`.
 #[inline(always)]
-fn trailing(behind: i64) -> Scale {
-    Scale::share(ALL - ((1 << 63) / (ONE + behind) as u64) as i64)
+fn trailing(divider: impl Divider, behind: i64) -> Scale {
+    Scale::share(ALL - divider.quotient(1 << 63, (ONE + behind) as u64) as i64)
 }
 
 impl Chain {
@@ -52,11 +53,11 @@ impl Chain {
     pub fn straighten(&mut self, segments: &mut [Segment], path_pull: Fx) -> [Vec3; 2] {
         let Stiffening { path_pull, behind, .. } = self.stiffened.take().unwrap_or_else(|| {
             let mut string = Stiffening::new(self.free[0], path_pull);
-            segments.iter_mut().for_each(|segment| string.take(segment));
+            segments.iter_mut().for_each(|segment| string.take(Hardware, segment));
             string
         });
-        let whole_reach = widest!(self.is_scalar, triples => {
-            let whole_reach = self.eliminate_string(triples, segments, behind);
+        let whole_reach = quickest!(self.is_scalar, triples, divider => {
+            let whole_reach = self.eliminate_string(triples, divider, segments, behind);
             self.substitute_string(triples, segments);
             whole_reach
         });
@@ -81,16 +82,23 @@ impl Chain {
     /// The string's forward sweep: where all that lies behind each particle wants it to be. Every
     /// step is an average, so nothing grows. `behind` is the mass behind the last particle. Gives the sum of the reaches.
     #[inline(always)]
-    fn eliminate_string<T: Triples>(&mut self, triples: T, segments: &mut [Segment], behind: i64) -> Lean {
+    fn eliminate_string<T: Triples>(
+        &mut self,
+        triples: T,
+        divider: impl Divider,
+        segments: &mut [Segment],
+        behind: i64,
+    ) -> Lean {
         let (none, shared) = (triples.pack(Lean::default()), triples.load(&self.shared));
         let (mut wanted, mut whole_reach) = (none, none);
         for segment in segments {
             let reach = triples.load(&segment.reach);
-            wanted = triples.add(triples.times(wanted, trailing(segment.behind)), triples.sub(shared, reach));
+            wanted = triples
+                .add(triples.times(wanted, trailing(divider, segment.behind)), triples.sub(shared, reach));
             (segment.change, whole_reach) = (triples.pad(wanted), triples.add(whole_reach, reach));
         }
         self.last_change = triples.pad(if self.free[1] {
-            triples.times_rounded(wanted, trailing(2 * behind))
+            triples.times_rounded(wanted, trailing(divider, 2 * behind))
         } else {
             none
         });

@@ -4,7 +4,7 @@ use core::arch::x86_64::*;
 
 use fearless_simd::{Avx2, Level, Simd, SimdFrom, i32x8, i64x2, kernel};
 
-use super::{FACTOR_BITS, Kernel, Lanes, Record, WIDTH, Words};
+use super::{FACTOR_BITS, Kernel, Lanes, Record, WIDTH, Words, find};
 use crate::solver::operations::avx2_operations;
 
 /// Runs a kernel, or gives it back if this processor cannot.
@@ -71,6 +71,11 @@ impl Lanes for Avx2 {
                 _mm256_slli_epi64::<{ 32 - SHIFT }>(_mm256_add_epi64(sum[1], half)),
             )
         };
+        // A product's own shuffle undoes this one, so the compiler leaves both out.
+        floor(sum: Halves) -> __m256i = _mm256_blend_epi32::<0xaa>(
+            _mm256_srli_epi64::<SHIFT>(sum[0]),
+            _mm256_shuffle_epi32::<0xa0>(_mm256_srli_epi64::<SHIFT>(sum[1])),
+        );
         top(sum: Halves) -> __m256i = _mm256_blend_epi32::<0xaa>(_mm256_srli_epi64::<32>(sum[0]), sum[1]);
     }
 
@@ -90,18 +95,19 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
-    fn gather(self, records: &[Record], places: &[u32; WIDTH], pair: usize) -> [Halves; 2] {
-        let of = |place: usize| __m128i::from(i64x2::simd_from(self, records[places[place] as usize][pair]));
+    fn gather(self, records: &[Record], places: &[usize; WIDTH], pair: usize) -> [Halves; 2] {
+        let of =
+            |place: usize| __m128i::from(i64x2::simd_from(self, records[find(records, places[place])][pair]));
         let (even, odd) =
             (unzip(self, [of(0), of(2), of(4), of(6)]), unzip(self, [of(1), of(3), of(5), of(7)]));
         [[even[0], odd[0]], [even[1], odd[1]]]
     }
 
     #[inline(always)]
-    fn scatter(self, sums: [Halves; 2], records: &mut [Record], places: &[u32; WIDTH], pair: usize) {
+    fn scatter(self, sums: [Halves; 2], records: &mut [Record], places: &[usize; WIDTH], pair: usize) {
         let halves = [zip(self, sums[0][0], sums[1][0]), zip(self, sums[0][1], sums[1][1])];
         for place in 0..WIDTH {
-            records[places[place] as usize][pair] =
+            records[find(records, places[place])][pair] =
                 i64x2::simd_from(self, halves[place % 2][place / 2]).into();
         }
     }

@@ -15,6 +15,8 @@ use core::ops::{Add, BitAnd, BitOr, Mul, Neg, Not, Sub};
 pub(super) const WIDTH: usize = 8;
 /// The fractional bits of a factor, which is within ±8. [`Sum::round`] takes them off a product again.
 pub(super) const FACTOR_BITS: u32 = 28;
+/// Half of a word's last bit, in a sum.
+pub(super) const HALF: i32 = 1 << (FACTOR_BITS - 1);
 
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
@@ -22,6 +24,13 @@ pub(super) struct Words(pub [i32; WIDTH]);
 
 /// Six sums that belong together, as three pairs.
 pub(super) type Record = [[i64; 2]; 3];
+
+/// Where a place's record is in a list whose length is a power of two. That takes no branch, as a check would.
+#[inline(always)]
+fn find(records: &[Record], place: usize) -> usize {
+    debug_assert!(records.len().is_power_of_two() && place < records.len());
+    place & (records.len() - 1)
+}
 
 /// One way to work on places. A mask is -1 where it holds, and else 0.
 pub(super) trait Lanes: Copy {
@@ -46,11 +55,13 @@ pub(super) trait Lanes: Copy {
     fn minus(self, a: Self::Broad, b: Self::Broad) -> Self::Broad;
     /// The low 32 bits of the sum over 2^[`FACTOR_BITS`], to nearest with ties up.
     fn round(self, sum: Self::Broad) -> Self::Narrow;
+    /// The same, floored.
+    fn floor(self, sum: Self::Broad) -> Self::Narrow;
     /// The high 32 bits.
     fn top(self, sum: Self::Broad) -> Self::Narrow;
     /// One pair of each place's record.
-    fn gather(self, records: &[Record], places: &[u32; WIDTH], pair: usize) -> [Self::Broad; 2];
-    fn scatter(self, sums: [Self::Broad; 2], records: &mut [Record], places: &[u32; WIDTH], pair: usize);
+    fn gather(self, records: &[Record], places: &[usize; WIDTH], pair: usize) -> [Self::Broad; 2];
+    fn scatter(self, sums: [Self::Broad; 2], records: &mut [Record], places: &[usize; WIDTH], pair: usize);
 
     #[inline(always)]
     fn read(self, from: &Words) -> Word<Self> {
@@ -139,15 +150,22 @@ impl<L: Lanes> Sum<L> {
         Word(self.0, self.0.round(self.1))
     }
 
+    /// With [`HALF`] in the sum this is to nearest too, and quicker.
+    #[inline(always)]
+    pub fn floor(self) -> Word<L> {
+        Word(self.0, self.0.floor(self.1))
+    }
+
     /// The mask of where it is below zero.
     #[inline(always)]
     pub fn is_negative(self) -> Word<L> {
         self.0.all(0).above(Word(self.0, self.0.top(self.1)))
     }
 
-    /// Each place's record.
+    /// Each place's record, from a list whose length is a power of two.
     #[inline(always)]
-    pub fn gather(lanes: L, records: &[Record], places: &[u32; WIDTH]) -> [Self; 6] {
+    pub fn gather(lanes: L, records: &[Record], places: &[usize; WIDTH]) -> [Self; 6] {
+        assert!(!records.is_empty());
         let ([a, b], [c, d]) = (lanes.gather(records, places, 0), lanes.gather(records, places, 1));
         let [e, f] = lanes.gather(records, places, 2);
         [Self(lanes, a), Self(lanes, b), Self(lanes, c), Self(lanes, d), Self(lanes, e), Self(lanes, f)]
@@ -155,7 +173,10 @@ impl<L: Lanes> Sum<L> {
 
     /// Writes records back. Places that name one record must agree on it.
     #[inline(always)]
-    pub fn scatter([a, b, c, d, e, f]: [Self; 6], records: &mut [Record], places: &[u32; WIDTH]) {
+    pub fn scatter([a, b, c, d, e, f]: [Self; 6], records: &mut [Record], places: &[usize; WIDTH]) {
+        assert!(!records.is_empty());
+        // A copy, or each place is read again after every write.
+        let places = &{ *places };
         a.0.scatter([a.1, b.1], records, places, 0);
         a.0.scatter([c.1, d.1], records, places, 1);
         a.0.scatter([e.1, f.1], records, places, 2);
@@ -220,6 +241,7 @@ mod tests {
                 let [a, b, c] = given.map(|words| lanes.read(&words));
                 let mut sums = Sum::gather(lanes, records, &places);
                 (sums[1], sums[4]) = (sums[0] + a * b, sums[5] - b * c);
+                sums[2] = sums[3].floor() * c;
                 Sum::scatter(sums, records, &places);
                 (sums[1].round() + a.min(b)).write(&mut results[0]);
                 (sums[4].is_negative() - b.max(c)).write(&mut results[1]);
@@ -241,6 +263,7 @@ mod tests {
                 let ([a, b, c], mut record) = (given.map(|words| words[lane]), before[place]);
                 record[0][1] = record[0][0].wrapping_add(i64::from(a) * i64::from(b));
                 record[2][0] = record[2][1].wrapping_sub(i64::from(b) * i64::from(c));
+                record[1][0] = i64::from((record[1][1] >> 28) as i32) * i64::from(c);
                 let rounded = ((i128::from(record[0][1]) + (1 << 27)) >> 28) as i32;
                 let wanted = [
                     rounded.wrapping_add(a.min(b)),

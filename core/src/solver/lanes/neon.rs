@@ -4,7 +4,7 @@ use core::arch::aarch64::*;
 
 use fearless_simd::{Level, Neon, SimdFrom, i32x4, i64x2, kernel};
 
-use super::{FACTOR_BITS, Kernel, Lanes, Record, WIDTH, Words};
+use super::{FACTOR_BITS, Kernel, Lanes, Record, WIDTH, Words, find};
 
 /// Runs a kernel, or gives it back if this processor cannot.
 pub(super) fn run<K: Kernel>(kernel: K) -> Option<K> {
@@ -64,6 +64,7 @@ impl Lanes for Half {
         plus(a: Halves, b: Halves) -> Halves = [vaddq_s64(a[0], b[0]), vaddq_s64(a[1], b[1])];
         minus(a: Halves, b: Halves) -> Halves = [vsubq_s64(a[0], b[0]), vsubq_s64(a[1], b[1])];
         round(sum: Halves) -> int32x4_t = vrshrn_high_n_s64::<SHIFT>(vrshrn_n_s64::<SHIFT>(sum[0]), sum[1]);
+        floor(sum: Halves) -> int32x4_t = vshrn_high_n_s64::<SHIFT>(vshrn_n_s64::<SHIFT>(sum[0]), sum[1]);
         top(sum: Halves) -> int32x4_t = vshrn_high_n_s64::<32>(vshrn_n_s64::<32>(sum[0]), sum[1]);
     }
 
@@ -85,20 +86,20 @@ impl Lanes for Half {
     }
 
     #[inline(always)]
-    fn gather(self, records: &[Record], places: &[u32; WIDTH], pair: usize) -> [Halves; 2] {
+    fn gather(self, records: &[Record], places: &[usize; WIDTH], pair: usize) -> [Halves; 2] {
         let of = |at: usize| {
-            i64x2::simd_from(self.neon, records[places[4 * self.index + at] as usize][pair]).into()
+            i64x2::simd_from(self.neon, records[find(records, places[4 * self.index + at])][pair]).into()
         };
         let (low, high) = (transpose(self.neon, of(0), of(1)), transpose(self.neon, of(2), of(3)));
         [[low[0], high[0]], [low[1], high[1]]]
     }
 
     #[inline(always)]
-    fn scatter(self, sums: [Halves; 2], records: &mut [Record], places: &[u32; WIDTH], pair: usize) {
+    fn scatter(self, sums: [Halves; 2], records: &mut [Record], places: &[usize; WIDTH], pair: usize) {
         let halves =
             [transpose(self.neon, sums[0][0], sums[1][0]), transpose(self.neon, sums[0][1], sums[1][1])];
         for at in 0..4 {
-            records[places[4 * self.index + at] as usize][pair] =
+            records[find(records, places[4 * self.index + at])][pair] =
                 i64x2::simd_from(self.neon, halves[at / 2][at % 2]).into();
         }
     }

@@ -1,6 +1,6 @@
 //! Lanes for any processor: one place at a time.
 
-use super::{FACTOR_BITS, Lanes, Record, WIDTH, Words};
+use super::{FACTOR_BITS, Lanes, Record, WIDTH, Words, find};
 use crate::solver::operations::plain_operations;
 
 #[derive(Clone, Copy)]
@@ -24,6 +24,7 @@ impl Lanes for Place {
         plus(a: i64, b: i64) -> i64 = a.wrapping_add(b);
         minus(a: i64, b: i64) -> i64 = a.wrapping_sub(b);
         round(sum: i64) -> i32 = (sum.wrapping_add(1 << (FACTOR_BITS - 1)) >> FACTOR_BITS) as i32;
+        floor(sum: i64) -> i32 = (sum >> FACTOR_BITS) as i32;
         top(sum: i64) -> i32 = (sum >> 32) as i32;
     }
 
@@ -45,12 +46,12 @@ impl Lanes for Place {
     }
 
     #[inline(always)]
-    fn gather(self, records: &[Record], places: &[u32; WIDTH], pair: usize) -> [i64; 2] {
-        records[places[self.0] as usize][pair]
+    fn gather(self, records: &[Record], places: &[usize; WIDTH], pair: usize) -> [i64; 2] {
+        records[find(records, places[self.0])][pair]
     }
 
     #[inline(always)]
-    fn scatter(self, sums: [i64; 2], records: &mut [Record], places: &[u32; WIDTH], pair: usize) {
-        records[places[self.0] as usize][pair] = sums;
+    fn scatter(self, sums: [i64; 2], records: &mut [Record], places: &[usize; WIDTH], pair: usize) {
+        records[find(records, places[self.0])][pair] = sums;
     }
 }

@@ -6,7 +6,7 @@
 //! those bounds stays in the 64-bit sums, where the pile finds it and throws its tick away.
 
 use crate::Fx;
-use crate::solver::lanes::{FACTOR_BITS, Lanes, Record, Sum, WIDTH, Word, Words};
+use crate::solver::lanes::{FACTOR_BITS, HALF, Lanes, Record, Sum, WIDTH, Word, Words};
 use crate::tolerances::{
     CONTACT_RECOVERY, CONTACT_RECOVERY_SPEED, IMPACT_SPEED, MAX_IMPACT_SWEEPS, MAX_SWEEPS, RELEASE_SPEED,
     SWEEP_MISFIT,
@@ -51,12 +51,14 @@ pub(super) struct Point {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Batch {
     pub count: usize,
-    /// The most of any of its patches.
-    pub point_count: usize,
+    /// The last that any of its patches has. It is read modulo 4, which tells the compiler that there are one to four.
+    pub last_point: usize,
     pub most_rounds: u32,
-    pub blocks: [[u32; WIDTH]; 2],
+    pub blocks: [[usize; WIDTH]; 2],
     /// The lighter body's mass over each body's.
     pub shares: [Words; 2],
+    /// Whether any share is neither one nor zero. Without such, an impulse need not be scaled.
+    pub is_uneven: bool,
     pub rounds: Words,
     pub softness: Words,
     pub friction: Words,
@@ -77,23 +79,27 @@ pub(super) struct Batch {
     pub push_sums: [i64; WIDTH],
 }
 
-/// Both bodies' velocity and spin.
-struct Motion<L: Lanes> {
+/// Both bodies' velocity and spin, in a batch that is [`UNEVEN`](Batch::is_uneven) or not.
+struct Motion<L: Lanes, const UNEVEN: bool> {
     lanes: L,
     sums: [[Sum<L>; 6]; 2],
     shares: [Word<L>; 2],
+    /// Masks of where each body can move.
+    moves: [Word<L>; 2],
 }
 
-impl<L: Lanes> Motion<L> {
+impl<L: Lanes, const UNEVEN: bool> Motion<L, UNEVEN> {
     #[inline(always)]
     fn of(lanes: L, batch: &Batch, records: &[Record]) -> Self {
+        let shares = [lanes.read(&batch.shares[0]), lanes.read(&batch.shares[1])];
         Self {
             lanes,
             sums: [
                 Sum::gather(lanes, records, &batch.blocks[0]),
                 Sum::gather(lanes, records, &batch.blocks[1]),
             ],
-            shares: [lanes.read(&batch.shares[0]), lanes.read(&batch.shares[1])],
+            shares,
+            moves: [shares[0].above(lanes.all(0)), shares[1].above(lanes.all(0))],
         }
     }
 
@@ -103,16 +109,17 @@ impl<L: Lanes> Motion<L> {
         Sum::scatter(self.sums[1], records, &batch.blocks[1]);
     }
 
+    /// Each sum must hold [`HALF`] more than its value, as a spin's does.
     #[inline(always)]
     fn dot(&self, [x, y, z]: &[Words; 3], [a, b, c]: [Sum<L>; 3]) -> Sum<L> {
-        self.lanes.read(x) * a.round() + self.lanes.read(y) * b.round() + self.lanes.read(z) * c.round()
+        self.lanes.read(x) * a.floor() + self.lanes.read(y) * b.floor() + self.lanes.read(z) * c.floor()
     }
 
     /// How fast the bodies' centres part along an axis.
     #[inline(always)]
     fn parting(&self, axis: &[Words; 3]) -> Sum<L> {
-        let [a, b] = &self.sums;
-        self.dot(axis, [b[0] - a[0], b[1] - a[1], b[2] - a[2]])
+        let ([a, b], half) = (&self.sums, self.lanes.all(HALF) * self.lanes.all(1));
+        self.dot(axis, [b[0] - a[0] + half, b[1] - a[1] + half, b[2] - a[2] + half])
     }
 
     #[inline(always)]
@@ -124,7 +131,11 @@ impl<L: Lanes> Motion<L> {
     /// What each body takes of an impulse.
     #[inline(always)]
     fn felt(&self, impulse: Word<L>) -> [Word<L>; 2] {
-        [(impulse * self.shares[0]).round(), (impulse * self.shares[1]).round()]
+        if UNEVEN {
+            [(impulse * self.shares[0]).round(), (impulse * self.shares[1]).round()]
+        } else {
+            [impulse & self.moves[0], impulse & self.moves[1]]
+        }
     }
 
     #[inline(always)]
@@ -163,10 +174,10 @@ impl Batch {
     /// Notes how fast the points close, before the substep's forces act.
     #[inline(always)]
     pub fn watch<L: Lanes>(&mut self, lanes: L, records: &[Record]) {
-        let motion = Motion::of(lanes, self, records);
+        let motion = Motion::<L, true>::of(lanes, self, records);
         let (parting, none) = (motion.parting(&self.axes[2]), lanes.all(0));
         let (mut is_fast, mut is_near) = (none, none);
-        for point in &mut self.points[..self.point_count] {
+        for point in &mut self.points[..self.last_point % 4 + 1] {
             let (approach, exists) =
                 (-(parting + motion.turning(&point.lever)).round(), lanes.read(&point.mass).above(none));
             let is_hit = approach.above(lanes.all(speed(IMPACT_SPEED))) & exists;
@@ -182,10 +193,11 @@ impl Batch {
 
     /// Applies the last substep's impulses, but for an impact's.
     #[inline(always)]
-    pub fn warm_start<L: Lanes>(&mut self, lanes: L, records: &mut [Record]) {
-        let (mut motion, is_warm) = (Motion::of(lanes, self, records), lanes.read(&self.is_warm));
+    pub fn warm_start<L: Lanes, const UNEVEN: bool>(&mut self, lanes: L, records: &mut [Record]) {
+        let (mut motion, is_warm) =
+            (Motion::<L, UNEVEN>::of(lanes, self, records), lanes.read(&self.is_warm));
         let mut pushes = [lanes.all(0); 2];
-        for point in &mut self.points[..self.point_count] {
+        for point in &mut self.points[..self.last_point % 4 + 1] {
             let felt = resume(&mut motion, &mut point.lever, is_warm);
             pushes = [pushes[0] + felt[0], pushes[1] + felt[1]];
         }
@@ -200,11 +212,11 @@ impl Batch {
 
     /// One round that stops the points from overlapping by the end of the substep, and eases overlaps apart.
     #[inline(always)]
-    pub fn solve<L: Lanes>(&mut self, lanes: L, records: &mut [Record], round: u32) {
-        let mut motion = Motion::of(lanes, self, records);
+    pub fn solve<L: Lanes, const UNEVEN: bool>(&mut self, lanes: L, records: &mut [Record], round: u32) {
+        let mut motion = Motion::<L, UNEVEN>::of(lanes, self, records);
         let mut is_open = lanes.read(&self.rounds).above(lanes.all(round as i32));
         for sweep in 1.. {
-            let is_unsettled = self.press::<L, false>(&mut motion, is_open, 0);
+            let is_unsettled = self.press::<L, UNEVEN, false>(&mut motion, is_open, 0);
             self.rub(&mut motion, is_open);
             is_open = self.may_go_on(lanes, is_unsettled, sweep);
             if !is_open.any() {
@@ -217,9 +229,9 @@ impl Batch {
     /// Follows the gaps through the substep.
     #[inline(always)]
     pub fn advance<L: Lanes>(&mut self, lanes: L, records: &[Record]) {
-        let motion = Motion::of(lanes, self, records);
+        let motion = Motion::<L, true>::of(lanes, self, records);
         let parting = motion.parting(&self.axes[2]);
-        for point in &mut self.points[..self.point_count] {
+        for point in &mut self.points[..self.last_point % 4 + 1] {
             let gap = lanes.read(&point.gap) + (parting + motion.turning(&point.lever)).round();
             gap.within(lanes.all(MOST_GAP)).write(&mut point.gap);
         }
@@ -228,12 +240,18 @@ impl Batch {
 
     /// One round that brings the points that pushed to rest against each other. They touch within a gap of `touch`.
     #[inline(always)]
-    pub fn relax<L: Lanes>(&mut self, lanes: L, records: &mut [Record], round: u32, touch: i32) {
-        let mut motion = Motion::of(lanes, self, records);
+    pub fn relax<L: Lanes, const UNEVEN: bool>(
+        &mut self,
+        lanes: L,
+        records: &mut [Record],
+        round: u32,
+        touch: i32,
+    ) {
+        let mut motion = Motion::<L, UNEVEN>::of(lanes, self, records);
         let mut is_open = lanes.read(&self.rounds).above(lanes.all(round as i32));
         for sweep in 1.. {
             self.rub(&mut motion, is_open);
-            let is_unsettled = self.press::<L, true>(&mut motion, is_open, touch);
+            let is_unsettled = self.press::<L, UNEVEN, true>(&mut motion, is_open, touch);
             is_open = self.may_go_on(lanes, is_unsettled, sweep);
             if !is_open.any() {
                 break;
@@ -258,7 +276,7 @@ impl Batch {
     #[inline(always)]
     fn note_push<L: Lanes>(&mut self, lanes: L) -> Word<L> {
         let mut push = lanes.all(0);
-        for point in &self.points[..self.point_count] {
+        for point in &self.points[..self.last_point % 4 + 1] {
             push = push + lanes.read(&point.lever.impulse);
         }
         push.max(lanes.read(&self.greatest_push)).write(&mut self.greatest_push);
@@ -276,20 +294,20 @@ impl Batch {
 
     /// Solves the points where the mask holds, and gives the mask of where that changed them much.
     #[inline(always)]
-    fn press<L: Lanes, const RELAXES: bool>(
+    fn press<L: Lanes, const UNEVEN: bool, const RELAXES: bool>(
         &mut self,
-        motion: &mut Motion<L>,
+        motion: &mut Motion<L, UNEVEN>,
         mask: Word<L>,
         touch: i32,
     ) -> Word<L> {
         let (lanes, mobility) = (motion.lanes, motion.shares[0] + motion.shares[1]);
         let (mut parting, none) = (motion.parting(&self.axes[2]), lanes.all(0));
         let (mut added, mut greatest) = ([none; 2], none);
-        for step in 0..self.point_count {
-            let point = &mut self.points[if RELAXES { self.point_count - 1 - step } else { step }];
+        let count = self.last_point % 4 + 1;
+        for step in 0..count {
+            let point = &mut self.points[if RELAXES { count - 1 - step } else { step }];
             let (gap, impulse) = (lanes.read(&point.gap), lanes.read(&point.lever.impulse));
-            let (mut target, mut kept, mut mask) =
-                (-gap.max(none), impulse * lanes.all(1 << FACTOR_BITS), mask);
+            let (mut target, mut eased, mut mask) = (-gap.max(none), none * none, mask);
             let mut mass = lanes.read(&point.mass);
             if RELAXES {
                 let is_apart = gap.above(lanes.all(touch));
@@ -299,23 +317,23 @@ impl Batch {
                 let recovery = (-gap.min(none) * lanes.all(factor(CONTACT_RECOVERY))).round();
                 let softness = lanes.read(&self.softness) & !gap.above(none);
                 target = target + recovery.min(lanes.all(speed(CONTACT_RECOVERY_SPEED)));
-                (kept, mass) = (kept - impulse * softness, mass - (mass * softness).round());
+                (eased, mass) = (impulse * softness, mass - (mass * softness).round());
             }
             let miss = target - (parting + motion.turning(&point.lever)).round();
-            let whole = (kept + miss * mass).round().max(none).min(lanes.all(MOST_PUSH));
+            let whole = (impulse + (miss * mass - eased).round()).max(none).min(lanes.all(MOST_PUSH));
             let (change, felt) = motion.set(&mut point.lever, whole, mask);
             parting = parting + change * mobility;
             (added, greatest) = ([added[0] + felt[0], added[1] + felt[1]], greatest.max(change.abs()));
         }
-        motion.shift(&self.axes[2], added);
+        motion.shift(reread(&self.axes[2]), added);
         greatest.above(lanes.all(speed(SWEEP_MISFIT)))
     }
 
     #[inline(always)]
-    fn rub<L: Lanes>(&mut self, motion: &mut Motion<L>, mask: Word<L>) {
+    fn rub<L: Lanes, const UNEVEN: bool>(&mut self, motion: &mut Motion<L, UNEVEN>, mask: Word<L>) {
         let (lanes, none) = (motion.lanes, motion.lanes.all(0));
         let (mut push, mut grip) = (none, none * none);
-        for point in &self.points[..self.point_count] {
+        for point in &self.points[..self.last_point % 4 + 1] {
             let impulse = lanes.read(&point.lever.impulse);
             (push, grip) = (push + impulse, grip + impulse * lanes.read(&point.grip));
         }
@@ -327,7 +345,7 @@ impl Batch {
         let most = (push * lanes.read(&self.friction)).round().min(lanes.all(MOST_FRICTION));
         let grips = most.above(none) & mask;
         let mut wholes = [self.stopping(motion, 0) & grips, self.stopping(motion, 1) & grips];
-        let slips = (most * most - wholes[0] * wholes[0] - wholes[1] * wholes[1]).is_negative();
+        let slips = (most * most - (wholes[0] * wholes[0] + wholes[1] * wholes[1])).is_negative();
         if slips.any() {
             let mut given = [Words::default(); 4];
             wholes[0].write(&mut given[0]);
@@ -337,24 +355,35 @@ impl Batch {
             let share = lanes.read(&shares_within(&given));
             wholes = [(wholes[0] * share).round(), (wholes[1] * share).round()];
         }
-        for (index, whole) in wholes.into_iter().enumerate() {
-            let (_, felt) = motion.set(&mut self.slides[index], whole, mask);
-            motion.shift(&self.axes[index], felt);
-        }
+        let (slides, axes) = reread((&mut self.slides, &self.axes));
+        let (_, felt) = motion.set(&mut slides[0], wholes[0], mask);
+        motion.shift(&axes[0], felt);
+        let (_, felt) = motion.set(&mut slides[1], wholes[1], mask);
+        motion.shift(&axes[1], felt);
     }
 
     /// The impulse that would stop the slip along a tangent.
     #[inline(always)]
-    fn stopping<L: Lanes>(&self, motion: &Motion<L>, index: usize) -> Word<L> {
+    fn stopping<L: Lanes, const UNEVEN: bool>(&self, motion: &Motion<L, UNEVEN>, index: usize) -> Word<L> {
         let (lanes, lever) = (motion.lanes, &self.slides[index]);
         let slip = (motion.parting(&self.axes[index]) + motion.turning(lever)).round();
         lanes.read(&lever.impulse) - (slip * lanes.read(&self.slide_mass)).round()
     }
 }
 
+/// Has words read from memory again after a branch. The compiler would else keep them widened, and multiply them as 64 bits.
+#[inline(always)]
+fn reread<T>(reference: T) -> T {
+    core::hint::black_box(reference)
+}
+
 /// Applies a lever's impulse where the mask holds and forgets it elsewhere. Gives what each body takes.
 #[inline(always)]
-fn resume<L: Lanes>(motion: &mut Motion<L>, lever: &mut Lever, mask: Word<L>) -> [Word<L>; 2] {
+fn resume<L: Lanes, const UNEVEN: bool>(
+    motion: &mut Motion<L, UNEVEN>,
+    lever: &mut Lever,
+    mask: Word<L>,
+) -> [Word<L>; 2] {
     let impulse = motion.lanes.read(&lever.impulse) & mask;
     impulse.write(&mut lever.impulse);
     let felt = motion.felt(impulse);

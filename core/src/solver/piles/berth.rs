@@ -5,8 +5,9 @@ use super::block::{Block, ROOT_BITS};
 use crate::math::raw::product;
 use crate::solver::clock::Clock;
 use crate::solver::collisions::Found;
+use crate::solver::divider::Divider;
 use crate::solver::footing::{Footing, Outcome, friction_between};
-use crate::solver::lanes::{FACTOR_BITS, Words};
+use crate::solver::lanes::{FACTOR_BITS, WIDTH, Words};
 use crate::solver::lean::{Lean, ONE, mul, top};
 use crate::tolerances::{CONTACT_SOFTNESS, LEAST_PATCH};
 use crate::{Body, Fx, Vec3, Wide, fx};
@@ -26,6 +27,9 @@ pub(super) struct Berth {
     /// Its place among the contacts that were found.
     pub found: u32,
     pub blocks: [u32; 2],
+    /// Its batch, and its place there.
+    pub batch: u32,
+    pub place: u8,
     /// The lighter body's, and that over each body's.
     pub unit_mass: Fx,
     pub shares: [Fx; 2],
@@ -39,11 +43,11 @@ pub(super) struct Berth {
 }
 
 /// Two unit vectors that make a right-handed frame with a third, without a square root.
-#[inline]
-fn frame(normal: Lean) -> [Lean; 3] {
+#[inline(always)]
+fn frame(divider: impl Divider, normal: Lean) -> [Lean; 3] {
     let [x, y, z] = normal.0;
     let sign = if z < 0 { -1 } else { 1 };
-    let inverse = (u64::MAX / (ONE + z.abs()) as u64) as i64;
+    let inverse = divider.quotient(u64::MAX, (ONE + z.abs()) as u64) as i64;
     let (xx, xy, yy) = (mul(mul(x, x), inverse), mul(mul(x, y), inverse), mul(mul(y, y), inverse));
     [Lean([ONE - xx, -xy, -sign * x]), Lean([-sign * xy, sign * (ONE - yy), -y]), normal]
 }
@@ -62,6 +66,12 @@ fn difference(a: Lean, p: i64, b: Lean, q: i64) -> Lean {
     Lean([part(0), part(1), part(2)])
 }
 
+/// A body's arm for a slide along the axis that is neither of two.
+#[inline(always)]
+fn slide_arm(turns: [Lean; 3], lever: Lean, [first, second]: [usize; 2]) -> Lean {
+    difference(turns[first], lever.0[second], turns[second], lever.0[first])
+}
+
 /// The top words of three dot products.
 #[inline(always)]
 fn along(axes: &[Lean; 3], vector: Lean) -> Lean {
@@ -71,8 +81,18 @@ fn along(axes: &[Lean; 3], vector: Lean) -> Lean {
 /// An offset, so lifted that its product with an axis has [`OFFSET_BITS`].
 #[inline(always)]
 fn lifted(offset: Vec3) -> Option<Lean> {
-    let is_near = Lean::from(offset).any_bits() < MOST_LEVER.to_bits() as u64;
+    let is_near = Lean::from(offset).is_within(MOST_LEVER.to_bits());
     is_near.then(|| Lean::from(offset).each(|part| part << (OFFSET_BITS + 64 - AXIS_BITS - 32)))
+}
+
+/// A body's spin's part in a turn about each axis, and its lever along those axes.
+#[inline(always)]
+fn seen_from(block: &Block, lever: Vec3, axes: &[Lean; 3]) -> Option<([Lean; 3], Lean)> {
+    if block.id.is_none() {
+        return Some(Default::default());
+    }
+    let turns = [along(&block.root, axes[0]), along(&block.root, axes[1]), along(&block.root, axes[2])];
+    Some((turns, along(axes, lifted(lever)?)))
 }
 
 /// `value · 2^shift`, for a shift of either sign.
@@ -86,6 +106,21 @@ fn put(to: &mut [Words; 3], place: usize, vector: Lean) {
     for (words, part) in to.iter_mut().zip(vector.0) {
         words.0[place] = part as i32;
     }
+}
+
+/// Writes a lever's arms and gives the mobility that they add, unless one is too long.
+#[inline(always)]
+fn put_arms(lever: &mut Lever, place: usize, arms: [Lean; 2], shares: [i32; 2]) -> Option<i64> {
+    let mut mobility = 0;
+    for side in 0..2 {
+        let [x, y, z] = arms[side].0;
+        if x.abs() + y.abs() + z.abs() >= 8 << FACTOR_BITS {
+            return None;
+        }
+        put(&mut lever.arms[side], place, arms[side]);
+        mobility += ((x * x + y * y + z * z) >> FACTOR_BITS) * i64::from(shares[side]);
+    }
+    Some(mobility >> FACTOR_BITS)
 }
 
 fn held(impulse: i64, most: i32) -> i32 {
@@ -111,73 +146,62 @@ impl Berth {
         Some(Self { found, blocks: places, unit_mass, shares, ..Self::default() })
     }
 
+    #[inline(always)]
+    pub fn place(&self) -> usize {
+        usize::from(self.place) % WIDTH
+    }
+
     /// Writes the patch. `None` if a value is beyond the lanes, which leaves it without effect.
+    #[inline(always)]
     pub fn take(
         &mut self,
-        (batch, place): (&mut Batch, usize),
+        divider: impl Divider,
+        batch: &mut Batch,
         found: &Found,
         bodies: [&Body; 2],
         blocks: &[Block],
         clock: &Clock,
     ) -> Option<()> {
-        let (placed, cache) = (found.geometry.as_ref()?, &found.contact.cache);
+        let (placed, cache, place) = (found.geometry.as_ref()?, &found.contact.cache, self.place());
         let blocks = self.blocks.map(|block| &blocks[block as usize]);
         let center =
             |side: usize| blocks[side].id.map_or(bodies[side].pose.position, |_| blocks[side].center);
         let Footing { middle, levers, .. } = Footing::new(placed, [center(0), center(1)]);
-        let (axes, friction) = (frame(placed.manifold.normal.into()), friction_between(bodies).to_bits());
+        let (axes, friction) =
+            (frame(divider, placed.manifold.normal.into()), friction_between(bodies).to_bits());
         let fine = |at: usize| axes[at].each(|part| part << (AXIS_BITS - 32));
         let fine = [fine(0), fine(1), fine(2)];
-        // For each body, its spin's part in a turn about each axis, and the middle along those axes.
-        let mut sides = [([Lean::default(); 3], Lean::default()); 2];
-        for side in (0..2).filter(|&side| self.blocks[side] != 0) {
-            let turn = |at: usize| {
-                along(&blocks[side].root, fine[at]).each(|part| if side == 0 { -part } else { part })
-            };
-            sides[side] = ([turn(0), turn(1), turn(2)], along(&fine, lifted(levers[side])?));
-        }
+        let (a, at_a) = seen_from(blocks[0], levers[0], &fine)?;
+        let (a, (b, at_b)) = (a.map(|turn| turn.each(|part| -part)), seen_from(blocks[1], levers[1], &fine)?);
         let shares = [factor(self.shares[0]), factor(self.shares[1])];
-        let mobility_of = |arms: [Lean; 2], lever: &mut Lever| {
-            let mut mobility = 0;
-            for side in 0..2 {
-                let [x, y, z] = arms[side].0;
-                if x.abs() + y.abs() + z.abs() >= 8 << FACTOR_BITS {
-                    return None;
-                }
-                put(&mut lever.arms[side], place, arms[side]);
-                mobility += ((x * x + y * y + z * z) >> FACTOR_BITS) * i64::from(shares[side]);
-            }
-            Some(mobility >> FACTOR_BITS)
-        };
-        let mass = |mobility: i64| ((1 << (2 * FACTOR_BITS)) / mobility as u64) as i32;
-        let [(a, at_a), (b, at_b)] = sides;
+        let mass = |mobility: i64| divider.quotient(1 << (2 * FACTOR_BITS), mobility as u64) as i32;
 
         let spare_bits = (a[2].any_bits() | b[2].any_bits() | 1 << FACTOR_BITS).ilog2() - FACTOR_BITS;
         self.twist_shift = (spare_bits + FACTOR_BITS) as i32 - TURN_BITS as i32;
         let in_units = |arm: Lean| arm.each(|part| part >> spare_bits);
-        let twist_mobility = mobility_of([in_units(a[2]), in_units(b[2])], &mut batch.twist)?;
+        let twist_mobility = put_arms(&mut batch.twist, place, [in_units(a[2]), in_units(b[2])], shares)?;
         (twist_mobility > (1 << FACTOR_BITS) / 7 && friction <= MOST_COEFFICIENT).then_some(())?;
-        let arms = |first: usize, second: usize| {
-            let arm = |turns: [Lean; 3], at: Lean| {
-                difference(turns[first], at.0[second], turns[second], at.0[first])
-            };
-            [arm(a, at_a), arm(b, at_b)]
-        };
-        let slide_mobility = mobility_of(arms(1, 2), &mut batch.slides[0])?
-            .max(mobility_of(arms(2, 0), &mut batch.slides[1])?);
+        let first = [slide_arm(a, at_a, [1, 2]), slide_arm(b, at_b, [1, 2])];
+        let second = [slide_arm(a, at_a, [2, 0]), slide_arm(b, at_b, [2, 0])];
+        let slide_mobility = put_arms(&mut batch.slides[0], place, first, shares)?.max(put_arms(
+            &mut batch.slides[1],
+            place,
+            second,
+            shares,
+        )?);
 
         let (linear, points) = (i64::from(shares[0] + shares[1]), placed.manifold.points());
         for ((point, given), push) in batch.points.iter_mut().zip(points).zip(cache.pushes) {
             let offset = lifted(given.offset - middle)?;
             let (x, y) = (top(fine[0].products(offset)), top(fine[1].products(offset)));
-            let arm = |turns: [Lean; 3], at: Lean| difference(turns[0], at.0[1] + y, turns[1], at.0[0] + x);
-            let mobility = linear + mobility_of([arm(a, at_a), arm(b, at_b)], &mut point.lever)?;
             let radius = match points.len() {
                 1 => {
                     shifted((bodies[0].reach.min(bodies[1].reach) * LEAST_PATCH).to_bits(), self.twist_shift)
                 }
                 _ => radius([x, y], (OFFSET_BITS as i32 - 12 - self.twist_shift) as u32)?,
             };
+            let arm = |turns: [Lean; 3], at: Lean| difference(turns[0], at.0[1] + y, turns[1], at.0[0] + x);
+            let mobility = linear + put_arms(&mut point.lever, place, [arm(a, at_a), arm(b, at_b)], shares)?;
             let (grip, gap) = (mul(radius, friction), given.separation.times(clock.rate));
             (grip <= MOST_GRIP && gap.abs() < broad(MOST_GAP.into())).then_some(())?;
             (point.mass.0[place], point.gap.0[place]) = (mass(mobility), speed(gap));
@@ -197,9 +221,10 @@ impl Berth {
             (factor(Fx::from_bits(friction)), self.rounds as i32);
         batch.softness.0[place] = factor(CONTACT_SOFTNESS) / self.rounds.max(1) as i32;
         for (side, share) in shares.into_iter().enumerate() {
-            (batch.blocks[side][place], batch.shares[side].0[place]) = (self.blocks[side], share);
+            (batch.blocks[side][place], batch.shares[side].0[place]) = (self.blocks[side] as usize, share);
+            batch.is_uneven |= share != 0 && share != 1 << FACTOR_BITS;
         }
-        batch.point_count = batch.point_count.max(points.len());
+        batch.last_point = batch.last_point.max(points.len().saturating_sub(1));
         batch.most_rounds = batch.most_rounds.max(self.rounds);
         (self.middle, self.lever) = (middle, levers[0]);
         self.is_bouncy = bodies.iter().any(|body| body.props.restitution > Fx::ZERO);
@@ -208,13 +233,9 @@ impl Berth {
 
     /// The tick's result. `center` is where the first body's centre of mass has got to, and `drift` how far the two
     /// bodies' surfaces have moved.
-    pub fn outcome(
-        &self,
-        (batch, place): (&Batch, usize),
-        center: Vec3,
-        drift: Fx,
-        clock: &Clock,
-    ) -> Outcome {
+    #[inline]
+    pub fn outcome(&self, batch: &Batch, center: Vec3, drift: Fx, clock: &Clock) -> Outcome {
+        let place = self.place();
         let kept = |lever: &Lever| if batch.ends_warm(place) { i64::from(lever.impulse.0[place]) } else { 0 };
         let slides = [kept(&batch.slides[0]), kept(&batch.slides[1])];
         let friction = |at: usize| {

@@ -9,7 +9,7 @@ use super::batch::SPEED_BITS;
 use crate::math::Fine;
 use crate::math::raw::{product, round_shift};
 use crate::solver::clock::Clock;
-use crate::solver::lanes::{FACTOR_BITS, Record};
+use crate::solver::lanes::{FACTOR_BITS, HALF, Record};
 use crate::solver::lean::{Lean, top};
 use crate::solver::motion::{Mover, principal_axes, store_motion};
 use crate::solver::node::{Node, Twist, pose_about};
@@ -23,6 +23,8 @@ const MOST_SPEED: i64 = 16 << 32;
 /// The fractional bits of a block's `root`, whose parts the least radius of gyration keeps within 2¹⁴.
 pub(super) const ROOT_BITS: u32 = 47;
 const MOST_REACH: Fx = fx!(1024);
+/// Each part of a spin holds half a bit more than its value, so that the lanes round it by flooring.
+pub(super) const AT_REST: Record = [[0, 0], [0, HALF as i64], [HALF as i64; 2]];
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Block {
@@ -48,6 +50,8 @@ pub(super) struct Block {
     pub drift: Fx,
     /// Whether its record has left its bounds.
     pub is_wild: bool,
+    /// Whether its island was still a pile when that was last asked.
+    pub is_piled: bool,
 }
 
 fn parts([[x, y], [z, a], [b, c]]: Record) -> [Lean; 2] {
@@ -62,7 +66,7 @@ fn record([Lean([x, y, z]), Lean([a, b, c])]: [Lean; 2]) -> Record {
 fn coarse(record: Record) -> [Lean; 2] {
     let [velocity, spin] = parts(record);
     let round = |part: i64| ((part >> (FINER - 1)) + 1) >> 1;
-    [velocity.each(round), spin.each(round)]
+    [velocity.each(round), spin.each(|part| round(part.wrapping_sub(HALF.into())))]
 }
 
 fn add(to: &mut Record, changes: [Lean; 2]) {
@@ -108,13 +112,13 @@ impl Block {
             gentle: 1 << (gyration.x.min(gyration.y).min(gyration.z) * GENTLE_SPIN).to_bits().ilog2(),
             ..Self::default()
         };
-        let mut record = Record::default();
+        let mut record = AT_REST;
         add(&mut record, [body.velocity.into(), spin.into()]);
         Some((block, record))
     }
 
     /// Applies gravity, forces and damping.
-    #[inline]
+    #[inline(always)]
     pub fn accelerate(&self, record: &mut Record) {
         if self.losses != [Fine::ZERO; 2] {
             let motion = coarse(*record);
@@ -130,7 +134,7 @@ impl Block {
         if motion[0].is_within(MOST_SPEED) && motion[1].is_within(MOST_SPEED) {
             return motion;
         }
-        (self.is_wild, *record) = (true, Record::default());
+        (self.is_wild, *record) = (true, AT_REST);
         Default::default()
     }
 

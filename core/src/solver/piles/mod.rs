@@ -15,11 +15,12 @@ use alloc::vec::Vec;
 
 use batch::{Batch, MOST_PUSH, speed};
 use berth::Berth;
-use block::Block;
+use block::{AT_REST, Block};
 
 use super::clock::Clock;
 use super::collisions::Found;
 use super::contacts::{NOMINAL_GRAVITY, rounds_for, steadied};
+use super::divider::quickest;
 use super::islands::Islands;
 use super::lanes::{self, Kernel, Lanes, Record, WIDTH};
 use super::motion::Mover;
@@ -38,6 +39,7 @@ pub(super) struct Piles {
     clock: Clock,
     /// One for all that stands still, then one for each body.
     blocks: Vec<Block>,
+    /// One for each block, and then more up to a power of two.
     records: Vec<Record>,
     /// For each block that moves, where it ends the tick.
     poses: Vec<Pose>,
@@ -60,21 +62,23 @@ impl Piles {
             return;
         }
         self.list_blocks(state, islands);
+        self.note_spills(islands);
         self.list_berths(islands, found);
         self.fill_batches(state, islands, found);
         let scalar = self.is_scalar;
         lanes::run(Substeps(self, &state.bodies), scalar);
         self.find_spills(state, islands);
-        for (berth, place) in berthed(&self.berths, &self.order, &self.batches) {
-            let found = &mut found[berth.found as usize];
-            if islands.is_pile(self.body_of(berth)) {
+        self.note_spills(islands);
+        for berth in &self.berths {
+            let [a, b] = berth.blocks.map(|block| &self.blocks[block as usize]);
+            if a.is_piled || b.is_piled {
+                let found = &mut found[berth.found as usize];
                 let center = match berth.blocks[0] {
                     0 => state.bodies[found.contact.bodies[0]].pose.position,
-                    block => self.blocks[block as usize].center,
+                    _ => a.center,
                 };
-                let drift =
-                    self.blocks[berth.blocks[0] as usize].drift + self.blocks[berth.blocks[1] as usize].drift;
-                berth.outcome(place, center, drift, &self.clock).store(found, &self.clock);
+                let batch = &self.batches[berth.batch as usize];
+                berth.outcome(batch, center, a.drift + b.drift, &self.clock).store(found, &self.clock);
             }
         }
     }
@@ -95,7 +99,7 @@ impl Piles {
     /// Sizes the buffers for all that touches, so that an island's first tick as a pile does not allocate.
     fn make_room(&mut self, bodies: usize, contacts: usize) {
         super::make_room(&mut self.blocks, bodies + 1);
-        super::make_room(&mut self.records, bodies + 1);
+        super::make_room(&mut self.records, (bodies + 1).next_power_of_two());
         super::make_room(&mut self.poses, bodies);
         super::make_room(&mut self.spinners, bodies);
         super::make_room(&mut self.berths, contacts);
@@ -106,7 +110,7 @@ impl Piles {
     fn list_blocks(&mut self, state: &State, islands: &mut Islands) {
         self.blocks.push(Block::default());
         self.records.clear();
-        self.records.push(Record::default());
+        self.records.push(AT_REST);
         self.spinners.clear();
         self.body_blocks.clear();
         self.body_blocks.resize(state.bodies.slot_count() as usize, 0);
@@ -121,6 +125,13 @@ impl Piles {
                 None => islands.spill(id),
             }
         }
+        self.records.resize(self.records.len().next_power_of_two(), AT_REST);
+    }
+
+    fn note_spills(&mut self, islands: &Islands) {
+        for block in &mut self.blocks {
+            block.is_piled = block.id.is_some_and(|id| islands.is_pile(id));
+        }
     }
 
     /// Gives each contact its rounds and its colour.
@@ -130,11 +141,8 @@ impl Piles {
         let per_push = Fx::ONE.times(self.clock.rate).over(NOMINAL_GRAVITY);
         for (index, Found { contact, .. }) in (0..).zip(found).filter(|(_, found)| !found.contact.is_sensor) {
             let places = contact.bodies.map(|id| self.body_blocks[id.key().slot as usize]);
-            let Some(body) =
-                self.blocks[places[0].max(places[1]) as usize].id.filter(|&id| islands.is_pile(id))
-            else {
-                continue;
-            };
+            let moving = &self.blocks[places[0].max(places[1]) as usize];
+            let Some(body) = moving.id.filter(|_| moving.is_piled) else { continue };
             let taken = self.blocks[places[0] as usize].colours | self.blocks[places[1] as usize].colours;
             let colour = free_colour(taken, contact.bodies);
             let Some(mut berth) = Berth::new(index, places, &self.blocks).filter(|_| colour < u64::BITS)
@@ -160,23 +168,28 @@ impl Piles {
             berth.rounds = steadied(berth.rounds, a.max(b));
             *key = *key << u8::BITS | (u32::from(u8::MAX) - berth.rounds);
         }
-        self.order.sort_unstable();
+        self.order.sort_unstable_by_key(|&(key, berth)| u64::from(key) << 32 | u64::from(berth));
     }
 
     fn fill_batches(&mut self, state: &State, islands: &mut Islands, found: &[Found]) {
         self.batches.clear();
-        for group in groups(&self.order) {
-            self.batches.push(Batch::default());
-            let last = self.batches.len() - 1;
-            let batch = &mut self.batches[last];
+        self.batches.resize_with(groups(&self.order).count(), Batch::default);
+        for ((group, batch), index) in groups(&self.order).zip(&mut self.batches).zip(0..) {
             batch.count = group.len();
-            for (place, &(_, index)) in group.iter().enumerate() {
-                let berth = &mut self.berths[index as usize];
-                let found = &found[berth.found as usize];
-                let bodies = found.contact.bodies.map(|id| &state.bodies[id]);
-                if berth.take((batch, place), found, bodies, &self.blocks, &self.clock).is_none() {
-                    islands.spill(found.contact.bodies[usize::from(berth.blocks[0] == 0)]);
-                }
+            for (&(_, berth), place) in group.iter().zip(0..) {
+                let berth = &mut self.berths[berth as usize];
+                (berth.batch, berth.place) = (index, place);
+            }
+        }
+        // In the order of the contacts, which are the most to read from memory.
+        for berth in &mut self.berths {
+            let (found, batch) = (&found[berth.found as usize], &mut self.batches[berth.batch as usize]);
+            let bodies = found.contact.bodies.map(|id| &state.bodies[id]);
+            let taken = quickest!(self.is_scalar, _triples, divider => {
+                berth.take(divider, batch, found, bodies, &self.blocks, &self.clock)
+            });
+            if taken.is_none() {
+                islands.spill(found.contact.bodies[usize::from(berth.blocks[0] == 0)]);
             }
         }
     }
@@ -193,7 +206,8 @@ impl Piles {
             }
             self.poses.push(pose);
         }
-        for (berth, (batch, place)) in berthed(&self.berths, &self.order, &self.batches) {
+        for berth in &self.berths {
+            let (batch, place) = (&self.batches[berth.batch as usize], berth.place());
             if batch.greatest_push.0[place] >= MOST_PUSH || berth.is_bouncy && batch.was_fast.0[place] != 0 {
                 islands.spill(self.body_of(berth));
             }
@@ -220,21 +234,19 @@ fn groups(order: &[(u32, u32)]) -> impl Iterator<Item = &[(u32, u32)]> {
     order.chunk_by(|a, b| a.0 >> u8::BITS == b.0 >> u8::BITS).flat_map(|colour| colour.chunks(WIDTH))
 }
 
-/// Each berth with its batch and its place there.
-fn berthed<'a>(
-    berths: &'a [Berth],
-    order: &'a [(u32, u32)],
-    batches: &'a [Batch],
-) -> impl Iterator<Item = (&'a Berth, (&'a Batch, usize))> {
-    groups(order).zip(batches).flat_map(move |(group, batch)| {
-        group.iter().enumerate().map(move |(place, &(_, index))| (&berths[index as usize], (batch, place)))
-    })
-}
-
 struct Substeps<'a>(&'a mut Piles, &'a Store<Body>);
 
-/// Runs a method of [`Batch`] on the batches that take part in a round.
+/// Runs a method of [`Batch`] on the batches that take part in a round. One that applies impulses goes `by_shares`.
 macro_rules! each_batch {
+    ($piles:ident, $lanes:ident, $round:expr, by_shares $method:ident($($argument:expr),*)) => {
+        for batch in $piles.batches.iter_mut().filter(|batch| batch.most_rounds > $round) {
+            if batch.is_uneven {
+                $lanes.cover(batch.count, #[inline(always)] |lanes| batch.$method::<L, true>(lanes, $($argument),*));
+            } else {
+                $lanes.cover(batch.count, #[inline(always)] |lanes| batch.$method::<L, false>(lanes, $($argument),*));
+            }
+        }
+    };
     ($piles:ident, $lanes:ident, $round:expr, $method:ident($($argument:expr),*)) => {
         for batch in &mut $piles.batches {
             if batch.most_rounds > $round {
@@ -255,9 +267,9 @@ impl Kernel for Substeps<'_> {
             for (block, record) in piles.blocks.iter().zip(&mut piles.records) {
                 block.accelerate(record);
             }
-            each_batch!(piles, lanes, 0, warm_start(&mut piles.records));
+            each_batch!(piles, lanes, 0, by_shares warm_start(&mut piles.records));
             for round in 0..rounds {
-                each_batch!(piles, lanes, round, solve(&mut piles.records, round));
+                each_batch!(piles, lanes, round, by_shares solve(&mut piles.records, round));
             }
             each_batch!(piles, lanes, 0, advance(&piles.records));
             for (block, record) in piles.blocks.iter_mut().zip(&mut piles.records) {
@@ -266,7 +278,7 @@ impl Kernel for Substeps<'_> {
                 }
             }
             for round in 0..rounds {
-                each_batch!(piles, lanes, round, relax(&mut piles.records, round, touch));
+                each_batch!(piles, lanes, round, by_shares relax(&mut piles.records, round, touch));
             }
             each_batch!(piles, lanes, 0, finish());
             for (block, record) in piles.blocks.iter_mut().zip(&mut piles.records) {
