@@ -8,6 +8,12 @@ pub(crate) const fn product(a: i64, b: i64) -> i128 {
     a as i128 * b as i128
 }
 
+/// The top word of an unsigned product.
+#[inline(always)]
+pub(crate) const fn high(a: u64, b: u64) -> u64 {
+    ((a as u128 * b as u128) >> 64) as u64
+}
+
 /// Marks a branch as rare. A branch that is never taken costs less than a conditional move.
 #[cold]
 #[inline(always)]

@@ -1,5 +1,7 @@
 //! Square roots without a division: a table gives eight bits of 1/√x, and each Newton step doubles them.
 
+use super::raw::high;
+
 /// 2¹⁴/√x at the middle of each 256th of x, from a quarter up.
 const SEEDS: [u16; 192] = {
     let (mut seeds, mut at) = ([0; 192], 0);
@@ -9,11 +11,6 @@ const SEEDS: [u16; 192] = {
     }
     seeds
 };
-
-#[inline(always)]
-const fn high(a: u64, b: u64) -> u64 {
-    ((a as u128 * b as u128) >> 64) as u64
-}
 
 /// 2⁶²/√x, within 2⁴, for an x from a quarter up to one that has 64 fractional bits.
 #[inline]

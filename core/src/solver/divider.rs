@@ -1,6 +1,6 @@
 //! Two ways to the same exact quotient, for the loops that spend much of their time dividing.
 
-use crate::math::raw::rarely;
+use crate::math::raw::{high, rarely};
 
 pub(super) trait Divider: Copy {
     /// `numerator / divisor`, floored. It is quick for a numerator from 2⁵⁶ and a divisor from 2²⁴ to 2⁴⁸.
@@ -30,11 +30,6 @@ const SEEDS: [u16; 1024] = {
     }
     seeds
 };
-
-#[inline(always)]
-fn high(a: u64, b: u64) -> u64 {
-    ((u128::from(a) * u128::from(b)) >> 64) as u64
-}
 
 impl Divider for Table {
     #[inline(always)]

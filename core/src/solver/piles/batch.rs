@@ -51,7 +51,7 @@ pub(super) struct Point {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Batch {
     pub count: usize,
-    /// The last that any of its patches has. It is read modulo 4, which tells the compiler that there are one to four.
+    /// The last that any of its patches has.
     pub last_point: usize,
     pub most_rounds: u32,
     pub blocks: [[usize; WIDTH]; 2],
@@ -177,7 +177,7 @@ impl Batch {
         let motion = Motion::<L, true>::of(lanes, self, records);
         let (parting, none) = (motion.parting(&self.axes[2]), lanes.all(0));
         let (mut is_fast, mut is_near) = (none, none);
-        for point in &mut self.points[..self.last_point % 4 + 1] {
+        for point in &mut self.points[..point_count(self.last_point)] {
             let (approach, exists) =
                 (-(parting + motion.turning(&point.lever)).round(), lanes.read(&point.mass).above(none));
             let is_hit = approach.above(lanes.all(speed(IMPACT_SPEED))) & exists;
@@ -197,7 +197,7 @@ impl Batch {
         let (mut motion, is_warm) =
             (Motion::<L, UNEVEN>::of(lanes, self, records), lanes.read(&self.is_warm));
         let mut pushes = [lanes.all(0); 2];
-        for point in &mut self.points[..self.last_point % 4 + 1] {
+        for point in &mut self.points[..point_count(self.last_point)] {
             let felt = resume(&mut motion, &mut point.lever, is_warm);
             pushes = [pushes[0] + felt[0], pushes[1] + felt[1]];
         }
@@ -231,7 +231,7 @@ impl Batch {
     pub fn advance<L: Lanes>(&mut self, lanes: L, records: &[Record]) {
         let motion = Motion::<L, true>::of(lanes, self, records);
         let parting = motion.parting(&self.axes[2]);
-        for point in &mut self.points[..self.last_point % 4 + 1] {
+        for point in &mut self.points[..point_count(self.last_point)] {
             let gap = lanes.read(&point.gap) + (parting + motion.turning(&point.lever)).round();
             gap.within(lanes.all(MOST_GAP)).write(&mut point.gap);
         }
@@ -276,7 +276,7 @@ impl Batch {
     #[inline(always)]
     fn note_push<L: Lanes>(&mut self, lanes: L) -> Word<L> {
         let mut push = lanes.all(0);
-        for point in &self.points[..self.last_point % 4 + 1] {
+        for point in &self.points[..point_count(self.last_point)] {
             push = push + lanes.read(&point.lever.impulse);
         }
         push.max(lanes.read(&self.greatest_push)).write(&mut self.greatest_push);
@@ -303,7 +303,7 @@ impl Batch {
         let (lanes, mobility) = (motion.lanes, motion.shares[0] + motion.shares[1]);
         let (mut parting, none) = (motion.parting(&self.axes[2]), lanes.all(0));
         let (mut added, mut greatest) = ([none; 2], none);
-        let count = self.last_point % 4 + 1;
+        let count = point_count(self.last_point);
         for step in 0..count {
             let point = &mut self.points[if RELAXES { count - 1 - step } else { step }];
             let (gap, impulse) = (lanes.read(&point.gap), lanes.read(&point.lever.impulse));
@@ -333,7 +333,7 @@ impl Batch {
     fn rub<L: Lanes, const UNEVEN: bool>(&mut self, motion: &mut Motion<L, UNEVEN>, mask: Word<L>) {
         let (lanes, none) = (motion.lanes, motion.lanes.all(0));
         let (mut push, mut grip) = (none, none * none);
-        for point in &self.points[..self.last_point % 4 + 1] {
+        for point in &self.points[..point_count(self.last_point)] {
             let impulse = lanes.read(&point.lever.impulse);
             (push, grip) = (push + impulse, grip + impulse * lanes.read(&point.grip));
         }
@@ -369,6 +369,12 @@ impl Batch {
         let slip = (motion.parting(&self.axes[index]) + motion.turning(lever)).round();
         lanes.read(&lever.impulse) - (slip * lanes.read(&self.slide_mass)).round()
     }
+}
+
+/// The remainder tells the compiler that there are one to four.
+#[inline(always)]
+fn point_count(last_point: usize) -> usize {
+    last_point % 4 + 1
 }
 
 /// Has words read from memory again after a branch. The compiler would else keep them widened, and multiply them as 64 bits.

@@ -168,6 +168,7 @@ impl Piles {
             berth.rounds = steadied(berth.rounds, a.max(b));
             *key = *key << u8::BITS | (u32::from(u8::MAX) - berth.rounds);
         }
+        // One word compares quicker than a pair.
         self.order.sort_unstable_by_key(|&(key, berth)| u64::from(key) << 32 | u64::from(berth));
     }
 
