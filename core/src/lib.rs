@@ -43,89 +43,33 @@
 #![no_std]
 #![warn(missing_docs)]
 
-extern crate alloc;
-#[cfg(any(feature = "std", test))]
-extern crate std;
-// The fuzzer's generator uses the public API, as a game does.
-#[cfg(feature = "fuzz")]
-extern crate self as tautline;
-
-mod actor;
-mod anchor;
-mod area;
-mod attachment;
-mod body;
-mod codec;
-mod command;
-mod contact;
-mod control;
 pub mod diff;
-mod digest;
 #[cfg(feature = "draw")]
 pub mod draw;
-mod error;
-mod event;
 #[cfg(feature = "fuzz")]
 pub mod fuzz;
-mod geometry;
-mod id;
-mod indexed;
-mod joint;
-pub mod limits;
-mod macros;
-mod math;
-mod name;
 #[cfg(feature = "ggrs")]
 pub mod net;
-mod packing;
-mod particles;
-mod query;
 #[cfg(feature = "std")]
 pub mod replay;
-mod rigging;
 #[cfg(feature = "ggrs")]
 pub mod rollback;
-mod rope;
 #[cfg(feature = "scene")]
 pub mod scene;
-mod settings;
-mod sleep;
-mod snapshot;
-mod solver;
-mod spares;
-mod state;
-mod store;
-mod tolerances;
-mod tree;
-mod world;
 
-pub use actor::{Actor, ActorContact, ActorDef, ActorProps, Material};
-pub use anchor::{Anchor, AnchorDef, AnchorProps, LeaderPoints};
-pub use area::{Area, AreaDef, AreaProps, Medium};
-pub use attachment::{Attachment, AttachmentDef, AttachmentKind, AttachmentProps, Slide, Target};
-pub use body::{Body, BodyDef, BodyKind, BodyProps};
-pub use contact::Contact;
-pub use control::{Control, ControlDef, ControlProps, Effect};
-pub use error::Error;
-pub use event::{Event, EventKind};
-pub use geometry::{Geometry, GeometryId, GeometryView, Shape};
-pub use id::{
-    ActorId, AnchorId, AreaId, AttachmentId, BodyId, ControlId, HookGroupId, JointId, LoopGroupId, RopeId,
+pub use tautline_base::{fx, limits, vec3, wide};
+pub use tautline_engine::{
+    Actor, ActorContact, ActorDef, ActorId, ActorProps, Anchor, AnchorDef, AnchorId, AnchorProps,
+    AnchoringPoint, Area, AreaDef, AreaId, AreaProps, Attachment, AttachmentDef, AttachmentId,
+    AttachmentKind, AttachmentProps, Body, BodyDef, BodyId, BodyKind, BodyProps, Breakage, Contact, Control,
+    ControlDef, ControlId, ControlProps, Effect, Error, Event, EventKind, FORMAT_VERSION, Filter, Fx,
+    Geometry, GeometryId, GeometryView, Hit, HookGroup, HookGroupDef, HookGroupId, HookGroupProps, HookPair,
+    HookState, Joint, JointDef, JointFrame, JointId, JointKind, JointProps, LeaderPoints, LoopGroup,
+    LoopGroupDef, LoopGroupId, LoopGroupProps, Marker, MarkerState, Mat3, Material, Medium, Motor, Name,
+    NumberError, ParticleSet, Partner, Place, Pose, Quat, Rope, RopeContact, RopeDef, RopeEnd, RopeHit,
+    RopeId, RopeProps, SIMULATION_REVISION, Seat, Settings, Shape, Shot, ShotHit, Slide, Snapback, Snapshot,
+    Sound, StateHash, Target, Vec3, Vertex, Wide, Winch, World,
 };
-pub use joint::{Joint, JointDef, JointFrame, JointKind, JointProps, Motor};
-pub use math::{Fx, Mat3, NumberError, Pose, Quat, Vec3, Wide};
-pub use name::Name;
-pub use particles::ParticleSet;
-pub use query::{Filter, Hit, RopeHit};
-pub use rigging::{
-    AnchoringPoint, Breakage, HookGroup, HookGroupDef, HookGroupProps, HookPair, HookState, LoopGroup,
-    LoopGroupDef, LoopGroupProps, Marker, MarkerState, Partner, Seat, Snapback,
-};
-pub use rope::{Place, Rope, RopeContact, RopeDef, RopeEnd, RopeProps, Sound, Vertex, Winch};
-pub use settings::Settings;
-pub use snapshot::{FORMAT_VERSION, SIMULATION_REVISION, Snapshot};
-pub use state::StateHash;
-pub use world::{Shot, ShotHit, World};
 
 /// Keeps the README's example working.
 #[cfg(doctest)]

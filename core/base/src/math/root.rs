@@ -1,0 +1,79 @@
+//! Square roots without a division: a table gives eight bits of 1/√x, and each Newton step doubles them.
+
+use super::raw::high;
+
+/// 2¹⁴/√x at the middle of each 256th of x, from a quarter up.
+const SEEDS: [u16; 192] = {
+    let (mut seeds, mut at) = ([0; 192], 0);
+    while at < seeds.len() {
+        seeds[at] = ((1u64 << 37) / (2 * at as u64 + 129)).isqrt() as u16;
+        at += 1;
+    }
+    seeds
+};
+
+/// 2⁶²/√x, within 2⁴, for an x from a quarter up to one that has 64 fractional bits.
+#[inline]
+pub(super) const fn inverse_root(x: u64) -> u64 {
+    let (mut inverse, mut steps) = ((SEEDS[(x >> 56) as usize - 64] as u64) << 48, 3);
+    while steps > 0 {
+        // 1 − x·inverse², with 60 fractional bits.
+        let miss = (1 << 60) - high(high(x, inverse), inverse) as i64;
+        inverse =
+            inverse.wrapping_add_signed((((inverse >> 1) as i64 as i128 * (miss << 4) as i128) >> 64) as i64);
+        steps -= 1;
+    }
+    inverse
+}
+
+/// The square root, to nearest. It has half the fractional bits of `value`.
+#[inline]
+pub const fn root(value: u128) -> u128 {
+    if value == 0 {
+        return 0;
+    }
+    let zeros = value.leading_zeros() & !1;
+    let x = ((value << zeros) >> 64) as u64;
+    let guess = (x as u128 * inverse_root(x) as u128) >> 62 >> (zeros / 2);
+    let mut root = if guess > u64::MAX as u128 { u64::MAX as u128 } else { guess };
+    // The nearest root r has r² − r < value ≤ r² + r. The guess errs only once it has about 58 bits, or at a half.
+    let mut left = value.wrapping_sub(root * root) as i128;
+    while left <= -(root as i128) {
+        (left, root) = (left + 2 * root as i128 - 1, root - 1);
+    }
+    while left > root as i128 {
+        (left, root) = (left - 2 * root as i128 - 1, root + 1);
+    }
+    root
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, TestRng, TestRunner};
+
+    use super::*;
+
+    #[test]
+    fn a_root_is_the_nearest_whole_number_at_any_size() {
+        let check = |value: u128| {
+            let floor = value.isqrt();
+            assert_eq!(root(value), floor + u128::from(value - floor * floor > floor), "{value}");
+        };
+        (0..5000)
+            .chain([u128::MAX])
+            .chain((64..256).flat_map(|top| [top << 120, (top << 120) - 1]))
+            .for_each(check);
+        let config = Config::with_cases(20_000);
+        let mut runner =
+            TestRunner::new_with_rng(config.clone(), TestRng::deterministic_rng(config.rng_algorithm));
+        let outcome = runner.run(&(any::<u128>(), 0..128_u32), |(bits, shift)| {
+            let near = (bits >> shift).isqrt();
+            [bits >> shift, near * near, near * near + near, near * near + near + 1]
+                .into_iter()
+                .for_each(check);
+            Ok(())
+        });
+        outcome.unwrap();
+    }
+}

@@ -1,0 +1,106 @@
+//! Vector arithmetic with the same bits on every processor, and the one place that chooses how to do it.
+//!
+//! Hot loops are written against [`Lanes`], [`Triples`] and [`Divider`](divider::Divider), and run through
+//! [`dispatch!`](crate::dispatch).
+
+pub mod divider;
+pub mod lanes;
+mod operations;
+mod plain;
+pub mod triples;
+
+#[cfg(all(feature = "std", target_arch = "x86_64"))]
+#[path = "avx2.rs"]
+mod native;
+#[cfg(all(feature = "std", target_arch = "aarch64", target_endian = "little"))]
+#[path = "neon.rs"]
+mod native;
+#[cfg(not(all(
+    feature = "std",
+    any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little"))
+)))]
+mod native {
+    pub type Native = super::Plain;
+
+    pub fn detect() -> Option<Native> {
+        None
+    }
+}
+
+use lanes::Lanes;
+use native::Native;
+pub use plain::Plain;
+use triples::Triples;
+
+/// One family of processors' way to do the arithmetic.
+pub trait Backend: Copy {
+    /// Runs work with the processor's features. All that the work calls must be inlined, or it is compiled without them.
+    fn enable<R>(self, work: impl FnOnce() -> R) -> R;
+    fn lanes(self) -> impl Lanes;
+    fn triples(self) -> impl Triples;
+
+    /// Whether a table is quicker than the processor's own division.
+    fn divides_slowly(self) -> bool {
+        false
+    }
+}
+
+/// Which backend to use. The default is the quickest that this processor has.
+#[derive(Clone, Copy)]
+pub struct Level {
+    pub native: Option<Native>,
+    pub divides_by_table: bool,
+}
+
+impl Level {
+    pub const PLAIN: Self = Self { native: None, divides_by_table: false };
+}
+
+impl Default for Level {
+    fn default() -> Self {
+        let native = native::detect();
+        Self { native, divides_by_table: native.is_some_and(Backend::divides_slowly) }
+    }
+}
+
+impl PartialEq for Level {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        (self.native.is_some(), self.divides_by_table) == (other.native.is_some(), other.divides_by_table)
+    }
+}
+
+/// Compiles some work for each [`Backend`], and for each divider if it names one, and runs the one that a [`Level`]
+/// picks.
+#[macro_export]
+macro_rules! dispatch {
+    ($level:expr, $simd:ident => $work:expr) => {{
+        use $crate::simd::Backend as _;
+        match $level.native {
+            Some($simd) => $simd.enable(
+                #[inline(always)]
+                || $work,
+            ),
+            None => {
+                let $simd = $crate::simd::Plain;
+                $simd.enable(|| $work)
+            }
+        }
+    }};
+    ($level:expr, $simd:ident, $divider:ident => $work:expr) => {{
+        use $crate::simd::Backend as _;
+        match $level {
+            $crate::simd::Level { native: Some($simd), divides_by_table: true } => {
+                let $divider = $crate::simd::divider::Table;
+                $simd.enable(
+                    #[inline(always)]
+                    || $work,
+                )
+            }
+            level => {
+                let $divider = $crate::simd::divider::Hardware;
+                $crate::dispatch!(level, $simd => $work)
+            }
+        }
+    }};
+}

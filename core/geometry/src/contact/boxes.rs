@@ -1,0 +1,186 @@
+//! Box against box, by the fifteen axes that can separate them.
+
+use tautline_base::{Fx, Mat3, Vec3, Wide, fx};
+
+use super::face::{BoxSide, Corner, EdgeName, cut_polygon};
+use super::{Clipper, ManifoldPoint, Tolerance};
+use crate::convex::Frame;
+use crate::distance::{Gap, Segment, between_segments};
+use crate::exact::{Cross, first_greatest, signed, towards};
+
+/// Edges nearer to parallel than this squared sine give no axis that the faces do not.
+const PARALLEL: Fx = fx!(1e-6);
+
+pub(super) struct Cuboid<'a> {
+    pub frame: &'a Frame,
+    pub half: Vec3,
+}
+
+pub(super) enum Verdict {
+    /// The boxes are farther apart than the margin.
+    Apart,
+    /// They meet face on along this normal, at the points now in the clipper.
+    Faces(Vec3),
+    /// Two edges cross.
+    Edges(Gap),
+    /// They are nearest at corners or along parallel edges, which needs a search.
+    Unsure,
+}
+
+/// One box as another sees it.
+struct View {
+    frame: Frame,
+    /// The magnitudes of the rotation's entries.
+    spans: Mat3,
+}
+
+impl View {
+    /// The widest gap across one of the viewer's faces, and that face.
+    #[inline]
+    fn best_side(&self, own: Vec3, seen: Vec3) -> (Fx, BoxSide) {
+        let gaps = (self.frame.origin.map(Fx::abs) - own - self.spans * seen).to_array();
+        let axis = first_greatest(gaps);
+        (gaps[axis], BoxSide { axis, negative: self.frame.origin.to_array()[axis] < Fx::ZERO })
+    }
+}
+
+pub(super) fn collide_boxes(
+    pair: &[Cuboid; 2],
+    margin: Fx,
+    tolerance: Tolerance,
+    clipper: &mut Clipper,
+) -> Verdict {
+    let [a, b] = pair;
+    let rotation =
+        Mat3 { columns: b.frame.rotation.columns.map(|axis| a.frame.rotation.transpose_mul(axis)) };
+    let spans = Mat3 { columns: rotation.columns.map(|column| column.map(Fx::abs)) };
+    let from_a = View { frame: Frame { origin: a.frame.to_local(b.frame.origin), rotation }, spans };
+    let (gap_a, side_a) = from_a.best_side(a.half, b.half);
+    if gap_a > margin {
+        return Verdict::Apart;
+    }
+    let frame = Frame { origin: b.frame.to_local(a.frame.origin), rotation: rotation.transpose() };
+    let from_b = View { frame, spans: spans.transpose() };
+    let (gap_b, side_b) = from_b.best_side(b.half, a.half);
+    if gap_b > margin {
+        return Verdict::Apart;
+    }
+
+    // The first box's faces are favoured over the second's, and both over edges, so that rounding
+    // does not decide between axes that are all but the same.
+    if let Some((distance, edges)) = best_edges(&from_a, a.half, b.half, gap_a.max(gap_b) + tolerance.slop) {
+        return if distance > margin {
+            Verdict::Apart
+        } else {
+            cross_edges(pair, edges, distance, tolerance)
+        };
+    }
+    let (distance, normal) = if gap_b > gap_a + tolerance.slop {
+        clip_to_side(pair, 1, side_b, &from_b.frame, tolerance, clipper);
+        (gap_b, -side_b.normal(b.frame))
+    } else {
+        clip_to_side(pair, 0, side_a, &from_a.frame, tolerance, clipper);
+        (gap_a, side_a.normal(a.frame))
+    };
+    // The true distance lies between the gap across the face and the least at a clipped point.
+    let bracketed = clipper.least_separation() <= distance + tolerance.slop.times(2);
+    if bracketed { Verdict::Faces(normal) } else { Verdict::Unsure }
+}
+
+/// The widest gap across a pair of edges, if it is wider than `widest`, and those edges' axes.
+#[inline]
+fn best_edges(view: &View, a: Vec3, b: Vec3, mut widest: Fx) -> Option<(Fx, [usize; 2])> {
+    let rounding = (a.max_norm() + b.max_norm() + view.frame.origin.max_norm()).over(1 << 28);
+    let (a, b, offset) = (a.to_array(), b.to_array(), view.frame.origin.to_array());
+    let (turns, spans) =
+        (view.frame.rotation.columns.map(Vec3::to_array), view.spans.columns.map(Vec3::to_array));
+    let mut best = None;
+    for (i, i1, i2) in [(0, 1, 2), (1, 2, 0), (2, 0, 1)] {
+        for (j, j1, j2) in [(0, 1, 2), (1, 2, 0), (2, 0, 1)] {
+            let sine_squared = Fx::ONE - spans[j][i] * spans[j][i];
+            if sine_squared < PARALLEL {
+                continue;
+            }
+            let between = Wide::product(offset[i2], turns[j][i1]) - Wide::product(offset[i1], turns[j][i2]);
+            let reach = Wide::product(a[i1], spans[j][i2])
+                + Wide::product(a[i2], spans[j][i1])
+                + Wide::product(b[j1], spans[j2][i])
+                + Wide::product(b[j2], spans[j1][i]);
+            // This is the gap times the sine, which lies between its own square and one.
+            let scaled = (between.abs() - reach).to_fx() - rounding;
+            if scaled <= widest.min(widest * sine_squared) {
+                continue;
+            }
+            let distance = scaled / Vec3::new(turns[j][i1], turns[j][i2], Fx::ZERO).length();
+            if distance > widest {
+                (widest, best) = (distance, Some((distance, [i, j])));
+            }
+        }
+    }
+    best
+}
+
+/// The gap between the edges along two axes that face each other, if they cross.
+fn cross_edges([a, b]: &[Cuboid; 2], [i, j]: [usize; 2], distance: Fx, tolerance: Tolerance) -> Verdict {
+    let Some(across) = Cross::of(a.frame.rotation.columns[i], b.frame.rotation.columns[j]).normalized()
+    else {
+        return Verdict::Unsure;
+    };
+    let normal = towards(across, b.frame.origin - a.frame.origin);
+    let edge = |cuboid: &Cuboid, axis: usize, direction: Vec3| {
+        let mut middle = cuboid.half.zip(cuboid.frame.rotation.transpose_mul(direction), signed).to_array();
+        let half_length = core::mem::take(&mut middle[axis]).abs();
+        Segment {
+            center: cuboid.frame.to_world(middle.into()),
+            axis: cuboid.frame.rotation.columns[axis],
+            half_length,
+        }
+    };
+    let nearest = between_segments(&edge(a, i, normal), &edge(b, j, -normal));
+    if (nearest.normal * nearest.distance - normal * distance).max_norm() > tolerance.tie {
+        return Verdict::Unsure;
+    }
+    Verdict::Edges(Gap { normal, distance, point: nearest.point })
+}
+
+/// Clips the other box's facing side to a side of box `reference`. `seen` is the other box's frame
+/// in that one's space.
+#[inline]
+fn clip_to_side(
+    pair: &[Cuboid; 2],
+    reference: u32,
+    side: BoxSide,
+    seen: &Frame,
+    tolerance: Tolerance,
+    clipper: &mut Clipper,
+) {
+    let (own, other) = (&pair[reference as usize], &pair[1 - reference as usize]);
+    // From here on z is across the side, and x and y are along it.
+    let order = [1, 2, 0].map(|step| (side.axis + step) % 3);
+    let rolled = |vector: Vec3| Vec3::from(order.map(|axis| vector.to_array()[axis]));
+    let seen =
+        Frame { origin: rolled(seen.origin), rotation: Mat3 { columns: seen.rotation.columns.map(rolled) } };
+    let half = rolled(own.half);
+
+    let axis = first_greatest(seen.rotation.columns.map(|column| column.z.abs()));
+    let incident = BoxSide { axis, negative: (seen.rotation.columns[axis].z < Fx::ZERO) == side.negative };
+    let Clipper { corners, spare, points, .. } = clipper;
+    corners.clear();
+    let named = |(point, index)| Corner::new(point, 1 - reference, incident.name(), index, 4);
+    corners.extend(incident.corners(&seen, other.half).into_iter().zip(0..).map(named));
+    let edge = |index| EdgeName::new(reference, side.name(), index);
+    cut_polygon(corners, spare, edge(0), tolerance.slop, |point| point.y - half.y);
+    cut_polygon(corners, spare, edge(1), tolerance.slop, |point| -point.x - half.x);
+    cut_polygon(corners, spare, edge(2), tolerance.slop, |point| -point.y - half.y);
+    cut_polygon(corners, spare, edge(3), tolerance.slop, |point| point.x - half.x);
+
+    let rotation = Mat3 { columns: order.map(|axis| own.frame.rotation.columns[axis]) };
+    let (frame, level) =
+        (Frame { origin: own.frame.origin, rotation }, if side.negative { -half.z } else { half.z });
+    points.clear();
+    points.extend(corners.iter().map(|&Corner { point, feature, .. }| ManifoldPoint {
+        offset: frame.to_world(if reference == 0 { Vec3 { z: level, ..point } } else { point }),
+        separation: if side.negative { level - point.z } else { point.z - level },
+        feature,
+    }));
+}

@@ -1,0 +1,160 @@
+//! Manifolds, and the choice of their four points.
+
+use alloc::vec::Vec;
+
+use tautline_base::{Fx, Mat3, Pose, Vec3, Wide};
+
+use super::Tolerance;
+use crate::exact::first_greatest;
+
+/// A place where two shapes touch, or soon may.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ManifoldPoint {
+    /// From the first shape's origin to the point on its surface, in world axes.
+    pub offset: Vec3,
+    /// How far along the normal the second shape's point is. It is negative for an overlap.
+    pub separation: Fx,
+    /// The same from tick to tick while the same corners and edges touch. A corner of a solid on
+    /// a mesh keeps it from one triangle to the next.
+    pub feature: u32,
+}
+
+/// Up to four points of contact with one normal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Manifold {
+    /// Each shape's part, or the lowest of the triangles merged here. It is 0 for a convex shape.
+    pub parts: [u32; 2],
+    /// The unit direction from the first shape to the second, in world axes.
+    pub normal: Vec3,
+    /// How many of the points are in use, from 1 to 4.
+    pub count: u8,
+    pub points: [ManifoldPoint; 4],
+}
+
+impl Manifold {
+    /// The points in use.
+    #[inline]
+    pub fn points(&self) -> &[ManifoldPoint] {
+        &self.points[..usize::from(self.count)]
+    }
+
+    #[inline]
+    pub(super) fn of_few(parts: [u32; 2], normal: Vec3, few: &[ManifoldPoint]) -> Self {
+        let points = core::array::from_fn(|index| few.get(index).copied().unwrap_or_default());
+        Self { parts, normal, count: few.len() as u8, points }
+    }
+
+    /// The manifold of those of a clipped face's points that are within the margin.
+    #[inline]
+    pub(super) fn of_points(
+        parts: [u32; 2],
+        normal: Vec3,
+        points: &mut Vec<ManifoldPoint>,
+        margin: Fx,
+        tolerance: Tolerance,
+    ) -> Option<Self> {
+        points.retain(|point| point.separation <= margin);
+        match points.len() {
+            0 => None,
+            1..=4 => Some(Self::of_few(parts, normal, points)),
+            _ => Some(Self::reduced(parts, normal, points, tolerance)),
+        }
+    }
+
+    /// Chooses, of one or more points, the deepest and the distinct ones that span most with it.
+    pub(super) fn reduced(
+        parts: [u32; 2],
+        normal: Vec3,
+        points: &[ManifoldPoint],
+        tolerance: Tolerance,
+    ) -> Self {
+        let first = deepest(points, tolerance);
+        let mut manifold = Self::of_few(parts, normal, &[first]);
+        let (second, spread) = clearly_best(points, |point| (point.offset - first.offset).length_squared());
+        if spread <= Wide::product(tolerance.slop, tolerance.slop) {
+            return manifold;
+        }
+        manifold.push(second);
+
+        let (a, b) = (first.offset, second.offset);
+        let sliver = Wide::product((b - a).max_norm(), tolerance.slop);
+        let left = normal.cross(b - a);
+        let (third, area) = clearly_best(points, |point| left.wide_dot(point.offset - a).abs());
+        if area <= sliver {
+            // All are in a line, and the deepest may be in its middle.
+            let (other_end, beyond) = clearly_best(points, |point| (a - b).wide_dot(point.offset - a));
+            if beyond > sliver {
+                manifold.push(other_end);
+            }
+            return manifold;
+        }
+        manifold.push(third);
+
+        let c = third.offset;
+        let up = if left.wide_dot(c - a) > Wide::ZERO { normal } else { -normal };
+        let sides = [(a, b), (b, c), (c, a)].map(|(from, to)| (from, (to - from).cross(up)));
+        let (fourth, added) = clearly_best(points, |point| {
+            sides.iter().fold(Wide::ZERO, |most, &(from, out)| most.max(out.wide_dot(point.offset - from)))
+        });
+        if added > sliver {
+            manifold.push(fourth);
+        }
+        manifold
+    }
+
+    fn push(&mut self, mut point: ManifoldPoint) {
+        // One feature of a solid can touch several triangles.
+        while self.points().iter().any(|other| other.feature == point.feature) {
+            point.feature = point.feature.wrapping_add(0x4000_0001);
+        }
+        self.points[usize::from(self.count)] = point;
+        self.count += 1;
+    }
+
+    /// Takes the manifold from a pose's local space to its parent's.
+    pub(super) fn place(&mut self, pose: &Pose) {
+        let rotation = Mat3::from(pose.rotation);
+        self.normal = rotation * self.normal;
+        for point in &mut self.points[..usize::from(self.count)] {
+            point.offset = pose.position + rotation * point.offset;
+        }
+    }
+
+    /// Swaps the two shapes.
+    pub(super) fn reverse(&mut self) {
+        for point in &mut self.points[..usize::from(self.count)] {
+            point.offset += self.normal * point.separation;
+        }
+        self.normal = -self.normal;
+        self.parts.reverse();
+    }
+}
+
+/// Of the points that tie for the deepest, the one farthest from the middle: a corner, if any is.
+fn deepest(points: &[ManifoldPoint], tolerance: Tolerance) -> ManifoldPoint {
+    let least = points[first_greatest(points.iter().map(|point| -point.separation))].separation;
+    let middle =
+        points.iter().map(|point| point.offset).sum::<Vec3>().map(|sum| sum.over(points.len() as u32));
+    let score = |point: &ManifoldPoint| {
+        if point.separation <= least + tolerance.tie {
+            (point.offset - middle).length_squared()
+        } else {
+            -Wide::ONE
+        }
+    };
+    clearly_best(points, score).0
+}
+
+/// The point with the best score. A later one must win by more than a shape at rest trembles, or
+/// a symmetrical face would give other points on every tick.
+#[inline]
+fn clearly_best(points: &[ManifoldPoint], score: impl Fn(&ManifoldPoint) -> Wide) -> (ManifoldPoint, Wide) {
+    let mut best = (points[0], score(&points[0]));
+    for point in &points[1..] {
+        let score = score(point);
+        if score > best.1 + best.1.abs().scaled(-8) {
+            best = (*point, score);
+        }
+    }
+    best
+}

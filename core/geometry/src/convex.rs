@@ -1,0 +1,164 @@
+//! Convex pieces at a pose: all that the narrow phase ever compares.
+
+use tautline_base::{Fx, Mat3, Pose, Vec3, Wide};
+
+use super::Aabb;
+use super::aabb::turned_extents;
+use super::exact::{first_greatest, signed};
+use super::shared::Hull;
+
+/// A pose with its rotation as a matrix.
+#[derive(Clone, Copy)]
+pub(super) struct Frame {
+    pub origin: Vec3,
+    pub rotation: Mat3,
+}
+
+impl Frame {
+    #[inline]
+    pub fn to_world(self, local: Vec3) -> Vec3 {
+        self.origin + self.rotation * local
+    }
+
+    #[inline]
+    pub fn to_local(self, world: Vec3) -> Vec3 {
+        self.rotation.transpose_mul(world - self.origin)
+    }
+
+    /// The local y axis, along which capsules and cylinders lie.
+    #[inline]
+    pub fn axis(&self) -> Vec3 {
+        self.rotation.columns[1]
+    }
+}
+
+/// A convex piece before it is grown by its radius.
+#[derive(Clone, Copy)]
+pub(super) enum Core<'a> {
+    Point,
+    Segment {
+        half_height: Fx,
+    },
+    Box {
+        half_extents: Vec3,
+    },
+    Cylinder {
+        radius: Fx,
+        half_height: Fx,
+    },
+    Hull(&'a Hull),
+    /// A mesh's triangle. Its frame never turns.
+    Triangle {
+        index: u32,
+        corners: [Vec3; 3],
+        normal: Vec3,
+    },
+}
+
+/// All the points within `radius` of a core.
+#[derive(Clone, Copy)]
+pub(super) struct Convex<'a> {
+    pub core: Core<'a>,
+    pub radius: Fx,
+    pub frame: Frame,
+}
+
+impl<'a> Convex<'a> {
+    #[inline]
+    pub fn new(core: Core<'a>, radius: Fx, pose: &Pose) -> Self {
+        let rotation = if matches!(core, Core::Point) { Mat3::IDENTITY } else { pose.rotation.into() };
+        Self { core, radius, frame: Frame { origin: pose.position, rotation } }
+    }
+
+    pub fn point(origin: Vec3) -> Self {
+        Self::new(Core::Point, Fx::ZERO, &origin.into())
+    }
+
+    #[inline]
+    pub fn triangle(index: u32, corners: [Vec3; 3], normal: Vec3) -> Self {
+        let frame = Frame { origin: Vec3::ZERO, rotation: Mat3::IDENTITY };
+        Self { core: Core::Triangle { index, corners, normal }, radius: Fx::ZERO, frame }
+    }
+
+    #[inline]
+    pub fn is_ball(&self) -> bool {
+        matches!(self.core, Core::Point)
+    }
+
+    /// A point well inside.
+    pub fn center(&self) -> Vec3 {
+        match self.core {
+            Core::Hull(hull) => self.frame.to_world(hull.center),
+            Core::Triangle { corners: [a, b, c], .. } => {
+                self.frame.origin + (a + b + c).map(|sum| sum.over(3))
+            }
+            _ => self.frame.origin,
+        }
+    }
+
+    /// Half the least thickness, which tolerances scale with. A triangle sets no scale.
+    #[inline]
+    pub fn size(&self) -> Fx {
+        match self.core {
+            Core::Point | Core::Segment { .. } => self.radius,
+            Core::Box { half_extents: half } => half.x.min(half.y).min(half.z),
+            Core::Cylinder { radius, half_height } => radius.min(half_height),
+            Core::Hull(hull) => hull.half_thickness,
+            Core::Triangle { .. } => Fx::MAX,
+        }
+    }
+
+    /// A point of the core that is farthest along a unit direction.
+    #[inline]
+    pub fn support(&self, direction: Vec3) -> Vec3 {
+        let frame = &self.frame;
+        let local = || frame.rotation.transpose_mul(direction);
+        match self.core {
+            Core::Point => frame.origin,
+            Core::Segment { half_height } => {
+                frame.origin + frame.axis() * signed(half_height, frame.axis().dot(direction))
+            }
+            Core::Box { half_extents } => frame.to_world(half_extents.zip(local(), signed)),
+            Core::Cylinder { radius, half_height } => {
+                let local = local();
+                frame.to_world(Vec3 { y: signed(half_height, local.y), ..outwards(local) * radius })
+            }
+            Core::Hull(hull) => frame.to_world(hull.support(local())),
+            Core::Triangle { corners, .. } => {
+                frame.origin + corners[first_greatest(corners.map(|corner| corner.wide_dot(direction)))]
+            }
+        }
+    }
+
+    /// The gap from this piece to another along a unit direction. It is never more than their distance.
+    pub fn separation_along(&self, other: &Convex, direction: Vec3) -> Fx {
+        (other.support(-direction) - self.support(direction)).dot(direction) - self.radius - other.radius
+    }
+
+    pub fn aabb(&self) -> Aabb {
+        let Frame { origin, rotation } = self.frame;
+        let core = match self.core {
+            Core::Point => Aabb { min: origin, max: origin },
+            Core::Segment { half_height } => {
+                Aabb::about(origin, self.frame.axis().map(Fx::abs) * half_height)
+            }
+            Core::Box { half_extents } => Aabb::about(origin, turned_extents(&rotation, half_extents)),
+            Core::Cylinder { radius, half_height } => {
+                let [x, y, z] = rotation.columns;
+                let rim = x.zip(z, |x, z| (Wide::product(x, x) + Wide::product(z, z)).sqrt().to_fx());
+                Aabb::about(origin, y.map(Fx::abs) * half_height + rim * radius)
+            }
+            Core::Hull(hull) => {
+                Aabb::of_points(hull.vertices.iter().map(|&vertex| rotation * vertex)).moved(origin)
+            }
+            Core::Triangle { corners, .. } => Aabb::of_points(corners).moved(origin),
+        };
+        core.grown(self.radius)
+    }
+}
+
+/// The unit vector from the y axis towards a point, or along x for a point on that axis.
+#[inline]
+pub(super) fn outwards(local: Vec3) -> Vec3 {
+    Vec3 { y: Fx::ZERO, ..local }.normalized().unwrap_or(Vec3::X)
+}

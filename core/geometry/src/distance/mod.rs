@@ -1,0 +1,88 @@
+//! The signed distance between two convex pieces.
+
+mod closed_forms;
+mod epa;
+mod gjk;
+mod over_face;
+mod simplex;
+
+pub(super) use closed_forms::{Segment, between_segments};
+pub(super) use epa::Expansion;
+use tautline_base::{Fx, Vec3};
+
+use super::convex::{Convex, Core};
+
+/// The closest points of two pieces, or the shortest way out of their overlap.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Gap {
+    /// The unit direction from the first piece to the second.
+    pub normal: Vec3,
+    /// Negative for an overlap.
+    pub distance: Fx,
+    /// On the first piece.
+    pub point: Vec3,
+}
+
+impl Gap {
+    /// The point on the second piece.
+    #[inline]
+    pub fn far_point(&self) -> Vec3 {
+        self.point + self.normal * self.distance
+    }
+
+    /// The gap with the pieces swapped.
+    #[inline]
+    pub fn reversed(self) -> Self {
+        Self { normal: -self.normal, distance: self.distance, point: self.far_point() }
+    }
+}
+
+/// The gap between two pieces, unless it is more than `limit`. The limit never changes a gap.
+pub(super) fn gap(a: &Convex, b: &Convex, limit: Fx, expansion: &mut Expansion) -> Option<Gap> {
+    let radii = a.radius + b.radius;
+    let cores = match (&a.core, &b.core) {
+        (_, Core::Point) => to_point(a, b.frame.origin, limit + radii)?,
+        (Core::Point, _) => to_point(b, a.frame.origin, limit + radii)?.reversed(),
+        (&Core::Segment { half_height: half_a }, &Core::Segment { half_height: half_b }) => {
+            between_segments(&Segment::along_axis(a, half_a), &Segment::along_axis(b, half_b))
+        }
+        _ => match over_face::gap_over_a_face(a, b) {
+            Some(gap) => gap,
+            None => {
+                gjk::search(a, b, limit + radii)?.unwrap_or_else(|simplex| expansion.overlap(a, b, simplex))
+            }
+        },
+    };
+    let distance = cores.distance - radii;
+    (distance <= limit).then(|| Gap { distance, point: cores.point + cores.normal * a.radius, ..cores })
+}
+
+/// The gap from a piece's core to a point. It may be `None` if it is more than `limit`.
+pub(super) fn to_point(piece: &Convex, point: Vec3, limit: Fx) -> Option<Gap> {
+    let frame = &piece.frame;
+    let placed = |(normal, distance): (Vec3, Fx)| {
+        let normal = frame.rotation * normal;
+        Gap { normal, distance, point: point - normal * distance }
+    };
+    match piece.core {
+        Core::Point => closed_forms::between_points(frame.origin, point, limit, || Vec3::Y),
+        Core::Segment { half_height } => {
+            let nearest = Segment::along_axis(piece, half_height).nearest(point);
+            closed_forms::between_points(nearest, point, limit, || frame.rotation.columns[0])
+        }
+        Core::Box { half_extents } => {
+            Some(placed(closed_forms::from_box(half_extents, frame.to_local(point))))
+        }
+        Core::Cylinder { radius, half_height } => {
+            Some(placed(closed_forms::from_cylinder(radius, half_height, frame.to_local(point))))
+        }
+        Core::Triangle { corners, normal, .. } => {
+            let (normal, distance) = closed_forms::from_triangle(corners, normal, point - frame.origin);
+            Some(Gap { normal, distance, point: point - normal * distance })
+        }
+        Core::Hull(hull) => Some(
+            gjk::search(piece, &Convex::point(point), limit)?
+                .unwrap_or_else(|_| placed(closed_forms::from_inside_hull(hull, frame.to_local(point)))),
+        ),
+    }
+}

@@ -1,0 +1,255 @@
+//! A shape as a rope or an actor feels it: the distance from each convex piece to a point or a straight stretch,
+//! and when one that moves first comes too near. All of it is in the shape's own space.
+//!
+//! The distance to a convex piece is a convex function, so each tangent of it is a plane that the
+//! piece lies behind. The searches here only ever step up to such planes.
+
+use tautline_base::{Fx, Pose, Vec3, Wide, fx};
+
+use super::convex::{Convex, Core};
+use super::distance::{gap, to_point};
+use super::shape::Layout;
+use super::{Aabb, Shape, Workspace};
+
+/// No two things in a world are farther apart.
+const ANY_DISTANCE: Fx = fx!(20_000_000);
+/// The most steps of any search. One that needs more only grazes its piece.
+const MOST_STEPS: u32 = 32;
+
+/// The nearest surface to a point.
+#[derive(Clone, Copy)]
+pub struct Surface {
+    /// Outwards.
+    pub normal: Vec3,
+    /// Negative inside a solid.
+    pub distance: Fx,
+    /// The point that the surface curves round. Turning about it does not move the surface.
+    pub hub: Vec3,
+}
+
+/// Where a moving point or stretch first came too near.
+#[derive(Clone, Copy)]
+pub struct Meeting {
+    /// As a share of the move.
+    pub time: Fx,
+    /// As a share of the stretch.
+    pub share: Fx,
+    pub point: Vec3,
+    pub surface: Surface,
+}
+
+/// One convex piece of a shape.
+#[derive(Clone, Copy)]
+pub struct Piece<'a>(Convex<'a>);
+
+impl Shape {
+    /// Visits the pieces whose bounds overlap a box, in an order that depends on the shape alone.
+    #[doc(hidden)]
+    pub fn pieces_near<'a>(&'a self, bounds: &Aabb, mut visit: impl FnMut(Piece<'a>)) {
+        match self.layout() {
+            Layout::Convex(core, radius) => {
+                let piece = Convex::new(core, radius, &Pose::IDENTITY);
+                if matches!(core, Core::Hull(_)) || piece.aabb().overlaps(bounds) {
+                    visit(Piece(piece));
+                }
+            }
+            Layout::Compound(compound) => {
+                compound
+                    .tree
+                    .overlapping(bounds, |index| visit(Piece(compound.part(index, &Pose::IDENTITY))));
+            }
+            Layout::Mesh(mesh) => mesh.tree.overlapping(bounds, |index| visit(Piece(mesh.triangle(index)))),
+            Layout::Unlinked => {}
+        }
+    }
+
+    /// Whether a box may hold any of the shape.
+    #[doc(hidden)]
+    pub fn may_reach(&self, bounds: &Aabb) -> bool {
+        let mut reaches = self.ground_above(bounds.center()).is_some();
+        self.pieces_near(bounds, |_| reaches = true);
+        reaches
+    }
+
+    #[doc(hidden)]
+    pub fn is_convex(&self) -> bool {
+        matches!(self.layout(), Layout::Convex(..))
+    }
+
+    /// The way out for a point that is under a height field.
+    #[doc(hidden)]
+    pub fn ground_above(&self, point: Vec3) -> Option<Surface> {
+        let Layout::Mesh(mesh) = self.layout() else { return None };
+        let triangle = mesh.triangle_over(point)?;
+        let normal = mesh.normals[triangle as usize];
+        let distance = normal.dot(point - mesh.corners(triangle)[0]);
+        Some(Surface { normal, distance, hub: point - normal * distance })
+    }
+
+    /// The part of a spin that moves the surface to where it was not.
+    #[doc(hidden)]
+    pub fn felt_spin(&self, spin: Vec3) -> Vec3 {
+        match self.layout() {
+            Layout::Convex(Core::Point, _) => Vec3::ZERO,
+            Layout::Convex(Core::Segment { .. } | Core::Cylinder { .. }, _) => Vec3 { y: Fx::ZERO, ..spin },
+            _ => spin,
+        }
+    }
+}
+
+impl Piece<'_> {
+    pub fn surface(&self, point: Vec3) -> Surface {
+        let Some(gap) = to_point(&self.0, point, ANY_DISTANCE) else {
+            return Surface { normal: Vec3::Y, distance: ANY_DISTANCE, hub: point };
+        };
+        let hub = match self.0.core {
+            Core::Cylinder { radius, .. } if gap.normal.dot(self.0.frame.axis()).abs() < fx!(0.001) => {
+                gap.point - gap.normal * radius
+            }
+            _ => gap.point,
+        };
+        Surface { normal: gap.normal, distance: gap.distance - self.0.radius, hub }
+    }
+
+    /// The direction of the edge or the axis that the surface turns round, between two points on
+    /// either side of one. `None` where it is flat.
+    pub fn crease(&self, point: Vec3, step: Vec3) -> Option<Vec3> {
+        let turn = self.surface(point - step).normal.cross(self.surface(point + step).normal);
+        turn.normalized().filter(|_| turn.max_norm() > fx!(0.0001))
+    }
+
+    /// When a point on its way comes within `reach`, give or take `slop`.
+    pub fn meet_point(&self, from: Vec3, to: Vec3, reach: Fx, slop: Fx) -> Option<Meeting> {
+        let mut time = Fx::ZERO;
+        for _ in 0..MOST_STEPS {
+            let point = from.lerp(to, time);
+            let surface = self.surface(point);
+            let (gap, closing) = (surface.distance - reach, surface.normal.dot(from - to));
+            if gap >= Fx::ZERO && gap >= closing * (Fx::ONE - time) {
+                return None;
+            }
+            if gap <= slop {
+                return Some(Meeting { time, share: Fx::ZERO, point, surface });
+            }
+            time += gap / closing;
+        }
+        None
+    }
+
+    /// When the inside of a moving stretch comes within `reach`, and `slop` nearer than both its
+    /// ends. A stretch that already passes through the piece is left to go on.
+    pub fn meet_stretch(&self, from: [Vec3; 2], to: [Vec3; 2], reach: Fx, slop: Fx) -> Option<Meeting> {
+        let moves = [to[0] - from[0], to[1] - from[1]];
+        // No step of this size can carry the rope's centre through a surface.
+        let safe_step = reach.half() / moves[0].rough_length().max(moves[1].rough_length()).max(Fx::EPSILON);
+        let mut time = Fx::ZERO;
+        for _ in 0..MOST_STEPS {
+            let ends = [0, 1].map(|end| from[end] + moves[end] * time);
+            let at_ends = ends.map(|end| self.surface(end));
+            let allowed = reach.min(at_ends[0].distance.min(at_ends[1].distance) - slop);
+            let (share, surface) = self.nearest_on(ends, at_ends, slop.over(16))?;
+            let point = ends[0].lerp(ends[1], share);
+            if surface.distance < allowed {
+                let is_through = time == Fx::ZERO && surface.distance < allowed - reach + slop;
+                return (!is_through).then_some(Meeting { time, share, point, surface });
+            }
+            let until_plane = |end: usize| {
+                let height =
+                    surface.distance + surface.normal.dot(ends[end] - point) - allowed + slop.over(4);
+                let closing = -surface.normal.dot(moves[end]);
+                if height < closing { height / closing } else { Fx::ONE }
+            };
+            let clear = until_plane(0).min(until_plane(1));
+            if time + clear >= Fx::ONE {
+                return None;
+            }
+            time = (time + clear.max(safe_step)).min(Fx::ONE);
+        }
+        None
+    }
+
+    /// The nearest point of a stretch, as a share of it, if that is between its ends and within `reach`.
+    pub fn nearest_inside(&self, ends: [Vec3; 2], at_ends: [Surface; 2], reach: Fx) -> Option<(Fx, Surface)> {
+        let [fall, rise] =
+            [-at_ends[0].normal, at_ends[1].normal].map(|normal| normal.dot(ends[1] - ends[0]));
+        let may_reach = (at_ends[0].distance - fall).max(at_ends[1].distance - rise) < reach;
+        if fall <= Fx::ZERO || rise <= Fx::ZERO || !may_reach {
+            return None;
+        }
+        self.nearest_on(ends, at_ends, fx!(1e-6)).filter(|(_, surface)| surface.distance < reach)
+    }
+
+    /// The same for the inside of a triangle: the corners' weights, the point, and the surface there.
+    pub fn nearest_in_face(
+        &self,
+        corners @ [a, b, c]: [Vec3; 3],
+        reach: Fx,
+        workspace: &mut Workspace,
+    ) -> Option<([Fx; 3], Vec3, Surface)> {
+        let across = (b - a).cross(c - a);
+        let (normal, area) = (across.normalized()?, across.length());
+        let found = gap(&self.0, &Convex::triangle(0, corners, normal), reach, &mut workspace.expansion)?;
+        let point = found.far_point();
+        let [second, third] =
+            [(c, a), (a, b)].map(|(from, to)| (to - from).cross(point - from).dot(normal) / area);
+        let weights = [Fx::ONE - second - third, second, third];
+        let is_inside =
+            weights.iter().all(|&weight| weight > fx!(0.001)) && found.normal.dot(normal).abs() > fx!(0.99);
+        is_inside.then_some((
+            weights,
+            point,
+            Surface { normal: found.normal, distance: found.distance, hub: found.point },
+        ))
+    }
+
+    /// The nearest point of a stretch, as a share of it. `None` if that is on a triangle.
+    fn nearest_on(&self, [a, b]: [Vec3; 2], at_ends: [Surface; 2], slop: Fx) -> Option<(Fx, Surface)> {
+        let slope = |surface: &Surface| surface.normal.dot(b - a);
+        let (mut low, mut high) = ((Fx::ZERO, at_ends[0]), (Fx::ONE, at_ends[1]));
+        if slope(&low.1) >= Fx::ZERO || slope(&high.1) <= Fx::ZERO {
+            return Some(if slope(&low.1) >= Fx::ZERO { low } else { high });
+        }
+        let mut nearest = low;
+        for _ in 0..MOST_STEPS {
+            // The tangents at either side of the least distance cross below it.
+            let (fall, rise, width) = (-slope(&low.1), slope(&high.1), high.0 - low.0);
+            let step =
+                ((low.1.distance - high.1.distance + rise * width) / (fall + rise)).clamp(Fx::ZERO, width);
+            let bound = low.1.distance - fall * step;
+            nearest = (low.0 + step, self.surface(a.lerp(b, low.0 + step)));
+            match slope(&nearest.1) {
+                slope if slope == Fx::ZERO => return Some(nearest),
+                slope if slope < Fx::ZERO => low = nearest,
+                _ => high = nearest,
+            }
+            if nearest.1.distance - bound <= slop {
+                break;
+            }
+        }
+        let (fall, rise) = (-slope(&low.1), slope(&high.1));
+        let square_to_stretch = low.1.normal.lerp(high.1.normal, fall / (fall + rise));
+        nearest.1.normal =
+            square_to_stretch.normalized().filter(|_| square_to_stretch.max_norm() > fx!(0.001))?;
+        Some(nearest)
+    }
+}
+
+/// The nearest points of two stretches, as shares of each.
+pub fn nearest_between([a, b]: [[Vec3; 2]; 2]) -> [Fx; 2] {
+    let (first, second, apart) = (a[1] - a[0], b[1] - b[0], b[0] - a[0]);
+    let share = |part: Wide, whole: Wide| {
+        if whole == Wide::ZERO { fx!(0.5) } else { (part / whole).to_fx().clamp(Fx::ZERO, Fx::ONE) }
+    };
+    let onto = |line: Vec3, offset: Vec3| share(offset.wide_dot(line), line.length_squared());
+    // The first stretch as seen along the second.
+    let axis = second.normalized().unwrap_or(Vec3::ZERO);
+    let on_first = onto(first - axis * first.dot(axis), apart);
+    let on_second = onto(second, first * on_first - apart);
+    [onto(first, apart + second * on_second), on_second]
+}
+
+/// The same as they are seen along a unit direction.
+pub fn nearest_along(stretches: [[Vec3; 2]; 2], view: Vec3) -> [Fx; 2] {
+    let flat = |point: Vec3| point - view * view.dot(point - stretches[0][0]);
+    nearest_between(stretches.map(|ends| ends.map(flat)))
+}

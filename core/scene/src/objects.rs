@@ -1,0 +1,147 @@
+//! The tables that describe the world and its objects.
+//!
+//! A property is listed once, in `properties!`, for both its object's table and the `set` command.
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+use tautline_engine::{
+    ActorProps, AnchorProps, AreaProps, AttachmentKind, AttachmentProps, BodyDef, BodyKind, BodyProps,
+    ControlProps, HookGroupProps, JointProps, LoopGroupProps, Name, Place, RopeDef, RopeProps, Settings,
+};
+use toml::de::DeValue;
+
+use super::error::Read;
+use super::names::Names;
+use super::stage::{Action, Kind, Object, action};
+use super::table::{Edits, Table};
+use super::value::{FromValue, Value, from_value};
+use super::{actors, anchors};
+
+/// What `set` can change. Each key is spelt as its field.
+pub(super) trait Properties: Sized {
+    fn edits(table: &mut Table<'_>) -> Read<Edits<Self>>;
+}
+
+macro_rules! properties {
+    ($($type:ty: $($field:ident),+;)+) => {$(
+        impl Properties for $type {
+            fn edits(table: &mut Table<'_>) -> Read<Edits<Self>> {
+                let mut edits = Edits::<Self>::new();
+                $(edits.read(table, stringify!($field), |props| &mut props.$field)?;)+
+                Ok(edits)
+            }
+        }
+    )+};
+}
+
+properties! {
+    Settings: gravity, tick_rate, substeps, sleep, wind;
+    BodyProps: tag, kind, shape, mass, inertia, linear_damping, angular_damping, gravity_scale,
+        lock_translation, lock_rotation, friction, restitution, collide, sensor, categories, mask;
+    RopeProps: tag, mass, radius, damping, wind, wind_variation, air_resistance, water_resistance, max_force,
+        sleep_speed, enabled, solver_iterations, max_time_step, stiffness, axial_stiffness, collide, collide_self,
+        categories, mask, ignore_attached, push_bodies, subdivide, max_subdivisions, contact_hardness, friction,
+        friction_pull, shootable, start_winch, end_winch;
+    ActorProps: tag, mass, radius, damping, wind, wind_variation, air_resistance, water_resistance, friction,
+        collide, categories, mask, ignore_attached, max_time_step;
+    AttachmentProps: tag, kind, compliance, break_force, order, slide, orientation;
+    AnchorProps: tag, enabled, leader_points, follower_point;
+    ControlProps: tag, enabled, effect;
+    AreaProps: tag, medium, half_extents, position, rotation;
+    JointProps: tag, limits, cone, max_friction, motor, break_force, break_torque, priority, collide;
+    HookGroupProps: tag, enabled, hook, always_allow_unhooking, detach_force, prevent_crossing, attract_stiffness,
+        attract_damping, attract_max_force, attach_distance, limit_x, limit_y, friction, pin_radius, breakage,
+        snapback, display, display_size, out_of_range_color, in_range_color, attracting_color, attached_color,
+        detachable_color;
+    LoopGroupProps: tag, enabled, range, range_extension, display, display_size, show_range, out_of_range_color,
+        in_range_color, attracting_color;
+}
+
+from_value! {
+    BodyKind = |value| {
+        value.choice(&[("dynamic", Self::Dynamic), ("kinematic", Self::Kinematic), ("fixed", Self::Fixed)])
+    };
+    AttachmentKind = |value| value.choice(&[("dynamic", Self::Dynamic), ("static", Self::Static)]);
+}
+
+/// Reads an object's table, apart from `name` and `spawn_tick`, into the action that creates it.
+pub(super) fn spawn(kind: Kind, name: Name, table: &mut Table<'_>, names: &Names) -> Read<Action> {
+    match kind {
+        Kind::Body => body(name, table),
+        Kind::Area => super::areas::area(name, table),
+        Kind::Rope => rope(name, table),
+        Kind::Rod | Kind::Cloth | Kind::SoftBody => actors::actor(kind, name, table),
+        Kind::Attachment => super::attachments::attachment(name, table, names),
+        Kind::Anchor => anchors::anchor(name, table, names),
+        Kind::Control => anchors::control(name, table, names),
+        Kind::Joint => super::joints::joint(name, table, names),
+        Kind::HookGroup => super::hooks::hook_group(name, table, names),
+        Kind::LoopGroup => super::hooks::loop_group(name, table, names),
+    }
+}
+
+fn body(name: Name, table: &mut Table<'_>) -> Read<Action> {
+    let mut def = BodyDef::dynamic().props(BodyProps::edits(table)?.over_defaults()).name(name);
+    def = table.set("position", def, BodyDef::position)?;
+    def = table.set("rotation", def, BodyDef::rotation)?;
+    def = table.set("velocity", def, BodyDef::velocity)?;
+    def = table.set("angular_velocity", def, BodyDef::angular_velocity)?;
+    Ok(action(move |stage| {
+        let id = stage.world.create_body(def.clone())?;
+        stage.add(Object::Body(id));
+        Ok(())
+    }))
+}
+
+fn rope(name: Name, table: &mut Table<'_>) -> Read<Action> {
+    let props = RopeProps::edits(table)?.over_defaults();
+    let mut def =
+        RopeDef::through(table.optional::<Vec<_>>("points")?.unwrap_or_default()).props(props).name(name);
+    def = table.set("segments", def, RopeDef::segments)?;
+    def = table.set("tension", def, RopeDef::tension)?;
+    def = table.set("velocity", def, RopeDef::velocity)?;
+    def = table.set("asleep", def, RopeDef::asleep)?;
+    def = table.set("bind_radius", def, |def, radius: Option<_>| {
+        radius.into_iter().fold(def, RopeDef::bind_radius)
+    })?;
+    def = table.set("static_start", def, RopeDef::static_start)?;
+    def = table.set("static_end", def, RopeDef::static_end)?;
+    def = table.set("sound", def, |def, sound| match sound {
+        Some((segment, offset)) => def.sound(segment, offset),
+        None => def,
+    })?;
+    table.required_value("points")?;
+    Ok(action(move |stage| {
+        let id = stage.world.create_rope(def.clone())?;
+        stage.add(Object::Rope(id));
+        Ok(())
+    }))
+}
+
+impl FromValue for Place {
+    fn from_value(value: Value<'_>) -> Read<Self> {
+        match value.raw.get_ref() {
+            DeValue::String(_) => value.choice(&[("start", Self::Start), ("end", Self::End)]),
+            DeValue::Integer(_) | DeValue::Float(_) => value.read().map(Self::Particle),
+            _ => {
+                let mut table =
+                    value.table(r#""start", "end", an index, { point = i } or { at = metres }"#)?;
+                let (point, at) = (table.optional("point")?, table.optional("at")?);
+                table.finish()?;
+                let place = point.map(Self::Point).xor(at.map(Self::At));
+                place.ok_or_else(|| value.mistake("needs exactly one of `point` and `at`"))
+            }
+        }
+    }
+}
+
+/// One place, or a list of them.
+impl FromValue for Vec<Place> {
+    fn from_value(value: Value<'_>) -> Read<Self> {
+        match value.items("a list") {
+            Ok(items) => items.map(Value::read).collect(),
+            Err(_) => Ok(vec![value.read()?]),
+        }
+    }
+}

@@ -1,0 +1,211 @@
+//! Where a scene's actions run: a world, and a way from names to its objects.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
+use hashbrown::{HashMap, HashSet};
+use tautline_engine::internal::{self, Command};
+use tautline_engine::{
+    ActorId, AnchorId, AreaId, AttachmentId, BodyId, BodyKind, ControlId, Error, HookGroupId, JointId,
+    LoopGroupId, Name, RopeId, Vec3, World,
+};
+
+use super::names::Reference;
+
+/// A spawn or a command, ready to run.
+pub(super) type Action = Box<dyn Fn(&mut Stage<'_>) -> Result<(), Refusal> + Send + Sync>;
+
+pub(super) fn action(run: impl Fn(&mut Stage<'_>) -> Result<(), Refusal> + Send + Sync + 'static) -> Action {
+    Box::new(run)
+}
+
+/// Why an action did nothing.
+pub(super) enum Refusal {
+    Absent(Reference),
+    World(Error),
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        Self::World(error)
+    }
+}
+
+/// Indexing a world's names costs about as much as this many searches through them.
+const SEARCHES_BEFORE_INDEX: u32 = 16;
+
+pub(super) struct Stage<'w> {
+    pub world: &'w mut World,
+    /// How many ticks ago the running command began.
+    pub age: u64,
+    /// Set while loading tries out the ticks after the first, on a world that never steps.
+    rehearsing: bool,
+    /// In a rehearsal, the bodies that a real run might have moved by now.
+    strayed: HashSet<BodyId>,
+    searches: u32,
+    index: Option<HashMap<(Kind, Name), Object>>,
+}
+
+macro_rules! kinds {
+    ($(
+        $_object:ident($id:ident): $one:ident, $all:ident, $find:ident, $remove:ident
+        in $_store:ident $_parts:tt [$($kind:ident $table:ident = $rank:literal),+];
+    )+) => {
+        kinds!(@tables $($($kind($id) = $rank: $one, $all, $find, $remove, $table;)+)+);
+    };
+    (@tables $($kind:ident($id:ident) = $rank:literal: $one:ident, $all:ident, $find:ident, $remove:ident, $getter:ident;)+) => {
+        /// A kind of object, as a scene's tables tell them apart.
+        #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+        pub(super) enum Kind {
+            $($kind = $rank),+
+        }
+
+        impl Kind {
+            /// In the order in which the objects of one tick are created.
+            pub const ALL: &[Self] = &{
+                let mut all = [$(Self::$kind),+];
+                $(all[$rank] = Self::$kind;)+
+                all
+            };
+
+            /// The name of its tables.
+            pub fn word(self) -> &'static str {
+                match self {
+                    $(Self::$kind => stringify!($getter)),+
+                }
+            }
+        }
+
+        #[derive(Clone, Copy)]
+        pub(super) enum Object {
+            $($kind($id)),+
+        }
+
+        impl Object {
+            pub fn remove(self, world: &mut World) -> Result<(), Error> {
+                match self {
+                    $(Self::$kind(id) => world.$remove(id)),+
+                }
+            }
+
+            fn key(self, world: &World) -> Option<(Kind, Name)> {
+                match self {
+                    $(Self::$kind(id) => Some((Kind::$kind, world.$one(id)?.props().name.clone()))),+
+                }
+            }
+
+            fn all(world: &World) -> impl Iterator<Item = Self> {
+                core::iter::empty()$(.chain(world.$all().map(|(id, _)| Self::$kind(id))))+
+            }
+
+            fn search(world: &World, reference: &Reference) -> Option<Self> {
+                match reference.kind {
+                    $(Kind::$kind => world.$find(&reference.name).map(Self::$kind)),+
+                }
+            }
+        }
+
+        impl Stage<'_> {$(
+            pub fn $getter(&mut self, reference: &Reference) -> Result<$id, Refusal> {
+                match self.find(reference)? {
+                    Object::$kind(id) => Ok(id),
+                    _ => Err(Refusal::Absent(reference.clone())),
+                }
+            }
+        )+}
+    };
+}
+
+tautline_base::object_kinds!(kinds);
+
+impl<'w> Stage<'w> {
+    pub fn new(world: &'w mut World) -> Self {
+        Self { world, age: 0, rehearsing: false, strayed: HashSet::new(), searches: 0, index: None }
+    }
+
+    pub fn run(&mut self, command: Command) -> Result<(), Refusal> {
+        internal::apply(self.world, command)?;
+        Ok(())
+    }
+
+    /// Makes a new object known by its name.
+    pub fn add(&mut self, object: Object) {
+        self.lose_track_under(object);
+        if let Some(index) = &mut self.index {
+            index_object(index, self.world, object);
+        }
+    }
+
+    /// The first object of the reference's kind and name.
+    pub fn find(&mut self, reference: &Reference) -> Result<Object, Refusal> {
+        let indexed =
+            self.index().and_then(|index| index.get(&(reference.kind, reference.name.clone())).copied());
+        let object = indexed
+            .filter(|object| object.key(self.world).is_some())
+            .or_else(|| Object::search(self.world, reference))
+            .ok_or_else(|| Refusal::Absent(reference.clone()))?;
+        // Every change to a body starts with finding it, so this sees each state that it is left in.
+        if let (true, Object::Body(id)) = (self.rehearsing, object) {
+            let body = &self.world[id];
+            let moving = (body.velocity(), body.angular_velocity()) != (Vec3::ZERO, Vec3::ZERO);
+            if moving || body.props().kind == BodyKind::Dynamic {
+                self.strayed.insert(id);
+            }
+        }
+        if let (true, Object::Rope(id)) = (self.rehearsing, object) {
+            // A rehearsal cannot know how much a winch will have paid out, so it assumes enough.
+            internal::pay_out(self.world, id);
+        }
+        Ok(object)
+    }
+
+    pub fn begin_rehearsal(&mut self) {
+        self.rehearsing = true;
+        Object::all(self.world)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|object| self.lose_track_under(object));
+    }
+
+    /// Notes that a real run might have moved a body by now.
+    pub fn lose_track_of(&mut self, body: BodyId) {
+        if self.rehearsing {
+            self.strayed.insert(body);
+        }
+    }
+
+    /// The same for the body that an object may carry or steer.
+    fn lose_track_under(&mut self, object: Object) {
+        let body = match object {
+            Object::Anchor(id) => Some(self.world[id].follower()),
+            Object::Control(id) => self.world[id].body(),
+            _ => None,
+        };
+        body.into_iter().for_each(|body| self.lose_track_of(body));
+    }
+
+    /// Whether positions are stale, so that an action must not be refused on their account.
+    pub fn is_rehearsal(&self) -> bool {
+        self.rehearsing
+    }
+
+    /// Whether this is a rehearsal in which the body's real pose is not known.
+    pub fn has_lost_track_of(&self, body: BodyId) -> bool {
+        self.strayed.contains(&body)
+    }
+
+    fn index(&mut self) -> Option<&HashMap<(Kind, Name), Object>> {
+        self.searches = self.searches.saturating_add(1);
+        if self.index.is_none() && self.searches > SEARCHES_BEFORE_INDEX {
+            let index = self.index.insert(HashMap::new());
+            Object::all(self.world).for_each(|object| index_object(index, self.world, object));
+        }
+        self.index.as_ref()
+    }
+}
+
+fn index_object(index: &mut HashMap<(Kind, Name), Object>, world: &World, object: Object) {
+    if let Some(key) = object.key(world) {
+        index.entry(key).or_insert(object);
+    }
+}
