@@ -6,11 +6,11 @@ use alloc::vec::Vec;
 use tautline_base::id::Key;
 use tautline_geometry::GeometryStore;
 
-use crate::actor::Anatomy;
-pub use crate::body::checked_pose;
 pub use crate::command::Command;
-pub use crate::joint::Site;
-pub use crate::rope::PointEdit;
+use crate::model::actor::Anatomy;
+pub use crate::model::body::checked_pose;
+pub use crate::model::joint::Site;
+pub use crate::model::rope::PointEdit;
 use crate::state::State;
 pub use crate::world::Tap;
 use crate::{

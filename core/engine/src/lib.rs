@@ -8,56 +8,43 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
-mod actor;
-mod anchor;
-mod area;
-mod attachment;
-mod body;
+mod collide;
 mod command;
-mod contact;
-mod control;
 pub mod diff;
-mod event;
-mod indexed;
 pub mod internal;
-mod joint;
-mod particles;
-mod query;
-mod rigging;
-mod rope;
-mod settings;
-mod sleep;
-mod snapshot;
-mod solver;
-mod spares;
+mod island;
+mod model;
+mod solve;
 mod state;
 mod store;
 mod tolerances;
 mod world;
 
-pub use actor::{Actor, ActorContact, ActorDef, ActorProps, Material};
-pub use anchor::{Anchor, AnchorDef, AnchorProps, LeaderPoints};
-pub use area::{Area, AreaDef, AreaProps, Medium};
-pub use attachment::{Attachment, AttachmentDef, AttachmentKind, AttachmentProps, Slide, Target};
-pub use body::{Body, BodyDef, BodyKind, BodyProps};
-pub use contact::Contact;
-pub use control::{Control, ControlDef, ControlProps, Effect};
-pub use event::{Event, EventKind};
-pub use joint::{Joint, JointDef, JointFrame, JointKind, JointProps, Motor};
-pub use particles::ParticleSet;
-pub use query::{Filter, Hit, RopeHit};
-pub use rigging::{
+pub use model::actor::{Actor, ActorContact, ActorDef, ActorProps, Material};
+pub use model::anchor::{Anchor, AnchorDef, AnchorProps, LeaderPoints};
+pub use model::area::{Area, AreaDef, AreaProps, Medium};
+pub use model::attachment::{Attachment, AttachmentDef, AttachmentKind, AttachmentProps, Slide, Target};
+pub use model::body::{Body, BodyDef, BodyKind, BodyProps};
+pub use model::contact::Contact;
+pub use model::control::{Control, ControlDef, ControlProps, Effect};
+pub use model::event::{Event, EventKind};
+pub use model::joint::{Joint, JointDef, JointFrame, JointKind, JointProps, Motor};
+pub use model::particles::ParticleSet;
+pub use model::place::Place;
+pub use model::rigging::{
     AnchoringPoint, Breakage, HookGroup, HookGroupDef, HookGroupProps, HookPair, HookState, LoopGroup,
     LoopGroupDef, LoopGroupProps, Marker, MarkerState, Partner, Seat, Snapback,
 };
-pub use rope::{Place, Rope, RopeContact, RopeDef, RopeEnd, RopeProps, Sound, Vertex, Winch};
-pub use settings::Settings;
-pub use snapshot::{FORMAT_VERSION, SIMULATION_REVISION, Snapshot};
+pub use model::rope::{Rope, RopeContact, RopeDef, RopeEnd, RopeProps, Sound, Vertex, Winch};
+pub use model::settings::Settings;
 pub use state::StateHash;
+pub use state::bytes::SIMULATION_REVISION;
+pub use state::query::{Filter, Hit, RopeHit};
 pub use tautline_base::id::{
     ActorId, AnchorId, AreaId, AttachmentId, BodyId, ControlId, GeometryId, HookGroupId, JointId,
     LoopGroupId, RopeId,
 };
 pub use tautline_base::{Error, Fx, Mat3, Name, NumberError, Pose, Quat, Vec3, Wide, fx, vec3, wide};
 pub use tautline_geometry::{Geometry, GeometryView, Shape};
+pub use world::snapshot::{FORMAT_VERSION, Snapshot};
 pub use world::{Shot, ShotHit, World};

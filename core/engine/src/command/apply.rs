@@ -4,7 +4,7 @@ use tautline_base::error::Checked;
 use tautline_base::id::{Id, Key};
 
 use super::Command;
-use crate::sleep::Rest;
+use crate::model::sleep::Rest;
 use crate::state::State;
 use crate::{
     Attachment, AttachmentDef, AttachmentId, Body, BodyId, Error, EventKind, ParticleSet, Rope, RopeDef,

@@ -4,7 +4,7 @@ mod apply;
 
 use serde::{Deserialize, Serialize};
 
-use crate::rope::PointEdit;
+use crate::model::rope::PointEdit;
 use crate::{
     ActorDef, ActorId, ActorProps, AnchorDef, AnchorId, AnchorProps, AreaDef, AreaId, AreaProps,
     AttachmentDef, AttachmentId, AttachmentProps, BodyDef, BodyId, BodyProps, ControlDef, ControlId,

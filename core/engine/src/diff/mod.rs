@@ -9,7 +9,6 @@ use core::fmt;
 
 use serde::Serialize;
 use tautline_base::tree::Tree;
-pub(crate) use worlds::Item;
 
 use crate::{Error, Snapshot, World};
 

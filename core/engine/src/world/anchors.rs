@@ -2,7 +2,7 @@
 
 use super::changed;
 use crate::command::Command;
-use crate::indexed::Side;
+use crate::store::indexed::Side;
 use crate::{AnchorDef, AnchorId, AnchorProps, BodyId, ControlDef, ControlId, ControlProps, Error, World};
 
 /// Anchor trees. A command fails if an object is gone, a value is beyond the

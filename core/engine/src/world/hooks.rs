@@ -2,7 +2,7 @@
 
 use super::changed;
 use crate::command::Command;
-use crate::rigging::centroid;
+use crate::state::rigging::centroid;
 use crate::{
     AnchoringPoint, Error, HookGroupDef, HookGroupId, HookGroupProps, LoopGroupDef, LoopGroupId,
     LoopGroupProps, Marker, Vec3, World,

@@ -7,8 +7,10 @@ mod bodies;
 mod hooks;
 mod joints;
 mod journal;
+mod queries;
 mod ropes;
 mod shots;
+pub(crate) mod snapshot;
 #[cfg(feature = "threads")]
 mod threads;
 
@@ -20,7 +22,7 @@ pub use shots::{Shot, ShotHit};
 use tautline_base::id::{Id, Key};
 
 use crate::command::Command;
-use crate::solver::Stepper;
+use crate::solve::Stepper;
 use crate::state::State;
 use crate::{
     Actor, ActorId, Anchor, AnchorId, Area, AreaId, Attachment, AttachmentId, Body, BodyId, Contact, Control,

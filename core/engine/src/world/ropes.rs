@@ -2,7 +2,7 @@
 
 use super::changed;
 use crate::command::Command;
-use crate::rope::PointEdit;
+use crate::model::rope::PointEdit;
 use crate::{
     AttachmentDef, AttachmentId, AttachmentProps, Error, Fx, Name, ParticleSet, Place, RopeContact, RopeDef,
     RopeEnd, RopeId, RopeProps, Vec3, World,

@@ -1,0 +1,352 @@
+//! The broad phase of ropes and actors: what each may touch during a tick, and so which ropes are solved as wires.
+
+use alloc::vec::Vec;
+
+use tautline_base::math::Fine;
+use tautline_base::simd::Level;
+use tautline_geometry::{Aabb, Bvh, project_point};
+
+use super::broad_phase::{Moving, Pairs};
+use super::extremes;
+use crate::model::body::speed;
+use crate::model::particles::Particles;
+use crate::model::rope::Touched;
+use crate::model::sleep::Bond;
+use crate::state::State;
+use crate::tolerances::CONTACT_MARGIN;
+use crate::{ActorId, Body, BodyId, Fx, ParticleSet, Pose, Rope, RopeId, Target, Vec3, Wide};
+
+/// A rope that collides, and how far it may get during the tick.
+#[derive(Clone, Copy)]
+struct Extent {
+    id: RopeId,
+    bounds: Aabb,
+    margin: Fx,
+}
+
+#[derive(Default)]
+pub(crate) struct Nearness {
+    pub simd: Level,
+    /// Each rope that is near something with that thing.
+    pub bonds: Vec<Bond>,
+    /// The bodies that a slack rope could reach if it were snatched taut.
+    pub exposed: Vec<BodyId>,
+    /// The greatest speed at which a body comes at a rope that it is near.
+    pub blow: Fx,
+    /// By ascending id, as are the other lists.
+    pub wired: Vec<RopeId>,
+    /// Ropes that may touch, in both orders. One that may touch itself is paired with itself.
+    meeting: Vec<[RopeId; 2]>,
+    grazing: Vec<(ActorId, BodyId)>,
+    /// What ropes and actors are held to, with whether they pass through it.
+    held: Vec<(ParticleSet, BodyId, bool)>,
+    tied: Vec<[RopeId; 2]>,
+    extents: Vec<Extent>,
+    tree: Bvh,
+    edges: Vec<Aabb>,
+    edge_tree: Bvh,
+}
+
+/// The bounds of each stretch between two vertices, grown by a margin.
+fn edge_bounds(rope: &Rope, margin: Fx) -> impl Iterator<Item = Aabb> {
+    rope.points().zip(rope.points().skip(1)).map(move |(from, to)| Aabb::of_points([from, to]).grown(margin))
+}
+
+/// Tells of bounds whether a body may come into them during the tick. `None` if it touches nothing.
+fn reach_of<'a>(body: &'a Body, state: &State, tick: Fine) -> Option<impl Fn(Aabb) -> bool + use<'a>> {
+    let (shape, inverse) = (body.collider()?, body.pose.relative(&Pose::IDENTITY));
+    let Moving { shift, swing, .. } = Moving::of(body, state.header.settings.gravity, tick);
+    Some(move |bounds: Aabb| {
+        shape.may_reach(&bounds.union(&bounds.moved(-shift)).grown(swing).placed(&inverse))
+    })
+}
+
+impl Nearness {
+    pub fn is_wired(&self, id: RopeId) -> bool {
+        self.wired.binary_search(&id).is_ok()
+    }
+
+    pub fn may_meet(&self, a: RopeId, b: RopeId) -> bool {
+        self.meeting.binary_search(&[a, b]).is_ok()
+    }
+
+    /// Where each wire that collides may get.
+    #[cfg(feature = "threads")]
+    pub fn wire_bounds(&self) -> impl Iterator<Item = (RopeId, Aabb)> {
+        self.extents.iter().filter(|extent| self.is_wired(extent.id)).map(|extent| (extent.id, extent.bounds))
+    }
+
+    pub fn meetings(&self) -> &[[RopeId; 2]] {
+        &self.meeting
+    }
+
+    pub fn meets_ropes(&self, id: RopeId) -> bool {
+        self.meeting.binary_search_by_key(&id, |pair| pair[0]).is_ok()
+    }
+
+    pub fn bodies_near(&self, id: ActorId) -> impl Iterator<Item = BodyId> {
+        let later = &self.grazing[self.grazing.partition_point(|pair| pair.0 < id)..];
+        later.iter().take_while(move |pair| pair.0 == id).map(|pair| pair.1)
+    }
+
+    pub fn find(&mut self, state: &mut State, pairs: &Pairs, tick: Fine) {
+        self.bonds.clear();
+        self.exposed.clear();
+        self.blow = Fx::ZERO;
+        self.wired.clear();
+        self.meeting.clear();
+        self.list_holds(state);
+        self.update_ignored(state);
+        self.measure(state, tick);
+        for at in 0..self.extents.len() {
+            self.find_bodies(self.extents[at], state, pairs, tick);
+        }
+        self.find_ropes(state);
+        self.find_grazing(state, pairs, tick);
+        self.meeting.sort_unstable();
+        let own = state.ropes.iter().filter(|(_, rope)| rope.is_awake() && rope.needs_wire());
+        self.wired.extend(own.map(|(id, _)| id).chain(self.meeting.iter().map(|pair| pair[0])));
+        self.wired.sort_unstable();
+        self.wired.dedup();
+    }
+
+    fn list_holds(&mut self, state: &State) {
+        self.held.clear();
+        self.tied.clear();
+        for (_, held) in state.attachments.iter().filter(|(_, held)| held.acts(state)) {
+            let ignores = |set: ParticleSet| match set {
+                ParticleSet::Rope(id) => state.ropes[id].props.ignore_attached,
+                ParticleSet::Actor(id) => state.actors[id].props.ignore_attached,
+            };
+            self.wired.extend(held.props.slide.and(held.actor.rope()));
+            match (held.actor, held.target) {
+                (set, Target::Body(body)) => self.held.push((set, body, ignores(set))),
+                (ParticleSet::Rope(own), Target::Rope(other))
+                    if other != own && (ignores(own.into()) || ignores(other.into())) =>
+                {
+                    self.tied.push([own.min(other), own.max(other)]);
+                }
+                _ => {}
+            }
+        }
+        self.held.extend(state.unheeded_pairs().map(|(rope, body)| (rope, body, true)));
+        self.tied.extend(state.gripped_ropes());
+        self.held.sort_unstable();
+        self.tied.sort_unstable();
+    }
+
+    fn held_to(&self, set: ParticleSet) -> &[(ParticleSet, BodyId, bool)] {
+        let later = &self.held[self.held.partition_point(|held| held.0 < set)..];
+        &later[..later.iter().take_while(|held| held.0 == set).count()]
+    }
+
+    /// Adds the bodies that awake ropes and actors are held to, and drops those that they have left since.
+    fn update_ignored(&self, state: &mut State) {
+        for slot in 0..state.ropes.slot_count() + state.actors.slot_count() {
+            let set = match slot.checked_sub(state.ropes.slot_count()) {
+                None => state.ropes.entry_at(slot).map(|(id, _)| id.into()),
+                Some(slot) => state.actors.entry_at(slot).map(|(id, _)| id.into()),
+            };
+            let Some(set) = set.filter(|&set: &ParticleSet| state.rest(set.into()).is_awake()) else {
+                continue;
+            };
+            let held = self.held_to(set);
+            if held.is_empty() && state.particles(set).ignored().is_empty() {
+                continue;
+            }
+            let mut ignored = core::mem::take(state.particles_mut(set).ignored_mut());
+            ignored.retain(|&body| held.iter().all(|held| held.1 != body) && state.overlaps(set, body));
+            ignored.extend(held.iter().filter(|held| held.2).map(|held| held.1));
+            ignored.sort_unstable();
+            ignored.dedup();
+            *state.particles_mut(set).ignored_mut() = ignored;
+        }
+    }
+
+    /// How far from its particles a rope or an actor may touch something during the tick.
+    fn margin(&self, set: ParticleSet, particles: &impl Particles, state: &State, tick: Fine) -> Fx {
+        let margin = particles.matter().radius + CONTACT_MARGIN;
+        if !state.rest(set.into()).is_awake() {
+            return margin;
+        }
+        let towed = self.held_to(set).iter().map(|held| speed(&state.bodies[held.1]));
+        let reach = (towed.fold(extremes::bounds(particles.motion()[1], self.simd).max_norm(), Fx::max)
+            + state.header.settings.gravity.rough_length() * tick)
+            * tick;
+        margin + reach + reach.half()
+    }
+
+    fn find_grazing(&mut self, state: &State, pairs: &Pairs, tick: Fine) {
+        self.grazing.clear();
+        for (id, actor) in state.actors.iter().filter(|(_, actor)| actor.props.collide) {
+            let margin = self.margin(id.into(), actor, state, tick);
+            let bounds = actor.outline().grown(margin);
+            let visit = |other: BodyId| {
+                let body = &state.bodies[other];
+                let Some(reaches) =
+                    actor.may_touch_body(other, body).then(|| reach_of(body, state, tick)).flatten()
+                else {
+                    return;
+                };
+                let corners = actor
+                    .form
+                    .facets
+                    .iter()
+                    .map(|facet| facet.corners.map(|at| actor.positions[at as usize]));
+                if reaches(bounds) && { corners }
+                    .any(|corners| reaches(Aabb::of_points(corners).grown(margin)))
+                {
+                    self.grazing.push((id, other));
+                }
+            };
+            if actor.is_asleep() { pairs.awake_near(&bounds, visit) } else { pairs.near(&bounds, visit) }
+        }
+        self.grazing.sort_unstable();
+        self.bonds.extend(self.grazing.iter().map(|&(actor, body)| Bond::new(actor, body)));
+    }
+
+    fn measure(&mut self, state: &State, tick: Fine) {
+        self.extents.clear();
+        for (id, rope) in state.ropes.iter().filter(|(_, rope)| rope.props.enabled && rope.props.collide) {
+            let margin = self.margin(id.into(), rope, state, tick);
+            let bends = rope.bends.iter().chain(&rope.corners).map(|bend| bend.position);
+            let particles = extremes::bounds(&rope.positions, self.simd).grown(rope.props.radius);
+            let bounds = particles.union(&Aabb::of_points(bends)).grown(margin);
+            self.extents.push(Extent { id, bounds, margin });
+        }
+    }
+
+    fn find_bodies(
+        &mut self,
+        Extent { id, bounds, margin }: Extent,
+        state: &State,
+        pairs: &Pairs,
+        tick: Fine,
+    ) {
+        let rope = &state.ropes[id];
+        let visit = |other: BodyId| {
+            let body = &state.bodies[other];
+            let Some(reaches) =
+                rope.may_touch_body(other, body).then(|| reach_of(body, state, tick)).flatten()
+            else {
+                return;
+            };
+            if !reaches(bounds) {
+                return;
+            }
+            let is_near = edge_bounds(rope, margin).any(&reaches);
+            self.bonds.extend(is_near.then(|| Bond::new(id, other)));
+            if is_near && body.velocity.rough_length() > self.blow {
+                let closing = rope.velocities.iter().map(|&own| (body.velocity - own).rough_length());
+                self.blow =
+                    closing.max().unwrap_or_default().min(body.velocity.rough_length()).max(self.blow);
+            }
+            // A slack rope that is snatched taut can cross all of its bounds at once.
+            if is_near || !is_straight(rope) {
+                self.wired.push(id);
+                self.exposed.push(other);
+            }
+        };
+        if rope.is_awake() { pairs.near(&bounds, visit) } else { pairs.awake_near(&bounds, visit) }
+    }
+
+    fn find_ropes(&mut self, state: &State) {
+        let mut tree = core::mem::take(&mut self.tree);
+        tree.rebuild((0..).zip(self.extents.iter().map(|extent| extent.bounds)));
+        for at in 0..self.extents.len() {
+            let (own, rope) = (self.extents[at], &state.ropes[self.extents[at].id]);
+            if !rope.is_awake() {
+                continue;
+            }
+            let touches_itself =
+                rope.touches.iter().any(|touch| matches!(touch.other, Touched::Rope(id, _) if id == own.id));
+            if rope.props.collide_self && (touches_itself || self.may_fold(rope, own.margin)) {
+                self.meeting.push([own.id; 2]);
+            }
+            tree.overlapping(&own.bounds, |index| {
+                let (near, other) =
+                    (self.extents[index as usize], &state.ropes[self.extents[index as usize].id]);
+                if (index as usize > at || !other.is_awake())
+                    && rope.may_touch_rope(other)
+                    && self.tied.binary_search(&[own.id.min(near.id), own.id.max(near.id)]).is_err()
+                    && !fan_out(rope, other)
+                    && self.are_near([(rope, own), (other, near)])
+                {
+                    self.bonds.push(Bond::new(own.id, near.id));
+                    self.meeting.extend([[own.id, near.id], [near.id, own.id]]);
+                }
+            });
+        }
+        self.tree = tree;
+    }
+
+    fn are_near(&mut self, [(a, of_a), (b, of_b)]: [(&Rope, Extent); 2]) -> bool {
+        self.edges.clear();
+        self.edges.extend(edge_bounds(a, of_a.margin).filter(|edge| edge.overlaps(&of_b.bounds)));
+        if self.edges.is_empty() {
+            return false;
+        }
+        self.edge_tree.rebuild((0..).zip(self.edges.iter().copied()));
+        edge_bounds(b, of_b.margin).any(|edge| {
+            let mut is_near = false;
+            self.edge_tree.overlapping(&edge, |_| is_near = true);
+            is_near
+        })
+    }
+
+    /// Whether two parts of a rope are near each other in the world, but not along it.
+    fn may_fold(&mut self, rope: &Rope, margin: Fx) -> bool {
+        let points = &rope.positions;
+        let chord = points[points.len() - 1] - points[0];
+        // What only ever goes on in one direction cannot come back.
+        if is_straight(rope) || points.windows(2).all(|pair| (pair[1] - pair[0]).wide_dot(chord) > Wide::ZERO)
+        {
+            return false;
+        }
+        self.edges.clear();
+        self.edges.extend(points.windows(2).map(|pair| Aabb::of_points([pair[0], pair[1]]).grown(margin)));
+        self.edge_tree.rebuild((0..).zip(self.edges.iter().copied()));
+        let segment = rope.spacing().inner;
+        (0..).zip(&self.edges).any(|(at, edge): (u32, _)| {
+            let mut is_folded = false;
+            self.edge_tree.overlapping(edge, |other| {
+                let apart = (self.edges[other as usize].center() - edge.center()).max_norm();
+                is_folded |= other > at + 1 && apart.times(2) < segment.times(other - at);
+            });
+            is_folded
+        })
+    }
+}
+
+fn is_straight(rope: &Rope) -> bool {
+    let chord = rope.positions[rope.positions.len() - 1] - rope.positions[0];
+    let least = rope.rest_length - rope.props.radius;
+    chord.length_squared() >= Wide::product(least, least.max(Fx::ZERO))
+}
+
+/// Whether two ropes run straight from one place, as slings do from a ring, and so meet nowhere else.
+fn fan_out(a: &Rope, b: &Rope) -> bool {
+    let ends = |rope: &Rope| [rope.positions[0], rope.positions[rope.positions.len() - 1]];
+    let reach = a.props.radius + b.props.radius;
+    ends(a).into_iter().any(|one| ends(b).into_iter().any(|other| (one - other).max_norm() <= reach))
+        && is_straight(a)
+        && is_straight(b)
+}
+
+impl State {
+    /// Whether a vertex of a rope or an actor is in or on a body that may be gone.
+    fn overlaps(&self, set: ParticleSet, body: BodyId) -> bool {
+        let (radius, Some(body)) = (self.particles(set).matter().radius, self.bodies.get(body)) else {
+            return false;
+        };
+        let (Some(shape), bounds) = (body.collider(), body.bounds.grown(radius)) else { return false };
+        let is_in = |point: Vec3| {
+            bounds.overlaps(&Aabb::of_points([point]))
+                && project_point(shape, &body.pose, point).distance < radius
+        };
+        match set {
+            ParticleSet::Rope(id) => self.ropes[id].points().any(is_in),
+            ParticleSet::Actor(id) => self.actors[id].positions.iter().copied().any(is_in),
+        }
+    }
+}

@@ -1,0 +1,359 @@
+//! Groups what is awake into islands, and decides which of them are calm and which fall asleep.
+
+pub(crate) mod pace;
+mod piles;
+#[cfg(feature = "threads")]
+mod shares;
+pub(crate) mod union_find;
+mod wishes;
+
+use alloc::vec::Vec;
+
+use pace::Pace;
+#[cfg(feature = "threads")]
+pub(crate) use shares::Shares;
+use tautline_base::id::Id;
+
+use crate::collide::narrow_phase::Collisions;
+use crate::model::body::speed;
+use crate::model::particles::Particles;
+use crate::model::sleep::{ALONE, Bond, Lull, Member, Rest};
+use crate::state::State;
+use crate::tolerances::{CALM_TIME, FREE_SLEEP_SPEED, SLEEP_SPEED, SLEEP_TIME};
+use crate::{Fx, Settings, Vec3, Wide};
+
+const ASLEEP: u32 = u32::MAX;
+
+/// One awake member. What is said of its island holds for the member at the island's root.
+#[derive(Clone, Copy)]
+struct Entry {
+    member: Member,
+    parent: u32,
+    /// The speed up to which it is still.
+    still_speed: Fx,
+    /// The greatest sleep speed that its ropes set, with the patience that goes with it.
+    allowance: (Fx, u32),
+    /// Of the island: the least of its members', and whether this tick has ended either lull.
+    lull: Lull,
+    has_moved: bool,
+    /// Of the island: it is still only by a rope's own sleep speed, and so one tick in this many counts.
+    patience: u32,
+    /// Of the island: it stands through this tick and then sleeps, because its ropes start asleep.
+    is_dozing: bool,
+    is_restless: bool,
+    has_rope: bool,
+    has_actor: bool,
+    size: u32,
+    /// Of the island: all that can be pushed. It is summed only in a world with actors.
+    mass: Wide,
+    is_calm: bool,
+    has_contact: bool,
+    /// Something other than a contact acts on it, or on its island, so that this is no pile.
+    is_rigged: bool,
+    changes_pace: bool,
+    rest: Rest,
+}
+
+#[derive(Default)]
+pub(crate) struct Islands {
+    entries: Vec<Entry>,
+    /// For each slot of the bodies, then of the ropes and then of the actors, its entry.
+    places: Vec<u32>,
+    first_rope: usize,
+    first_actor: usize,
+    /// Entries that a kinematic body in another island could move, after that body's entry.
+    driven: Vec<[u32; 2]>,
+    /// In this tick, for the islands that are not calm.
+    substeps: u32,
+}
+
+/// A time as a count of ticks, at least one.
+fn ticks(seconds: Fx, settings: &Settings) -> u16 {
+    seconds.times(settings.tick_rate).to_int().max(1) as u16
+}
+
+fn may_be_calm(lull: Lull, settings: &Settings) -> bool {
+    lull.calm >= ticks(CALM_TIME, settings) && settings.calm_substep_count().is_some()
+}
+
+pub(crate) fn is_fixed(member: Member, state: &State) -> bool {
+    matches!(member, Member::Body(id) if state.bodies[id].is_fixed())
+}
+
+fn pushed_mass(member: Member, state: &State) -> Fx {
+    match member {
+        Member::Body(id) if !state.bodies[id].is_dynamic() => Fx::ZERO,
+        Member::Body(id) => state.bodies[id].props.mass,
+        Member::Rope(id) => state.ropes[id].props.mass,
+        Member::Actor(id) => state.actors[id].props.mass,
+    }
+}
+
+fn is_faster(member: Member, than: Fx, state: &State) -> bool {
+    match member {
+        Member::Body(id) => speed(&state.bodies[id]) > than,
+        Member::Rope(id) => state.ropes[id].is_faster_than(than),
+        Member::Actor(id) => state.actors[id].is_faster_than(than),
+    }
+}
+
+impl Islands {
+    pub fn build(&mut self, state: &State, collisions: &Collisions) {
+        self.entries.clear();
+        self.driven.clear();
+        self.places.clear();
+        self.first_rope = state.bodies.slot_count() as usize;
+        self.first_actor = self.first_rope + state.ropes.slot_count() as usize;
+        self.places.resize(self.first_actor + state.actors.slot_count() as usize, ASLEEP);
+        for (id, body) in state.bodies.iter() {
+            // A kinematic body must not lose even the slowest velocity that it was given.
+            self.add(id.into(), body.rest, if body.is_dynamic() { FREE_SLEEP_SPEED } else { Fx::ZERO });
+        }
+        for (id, rope) in state.ropes.iter().filter(|(_, rope)| rope.is_awake()) {
+            self.add(id.into(), rope.rest, FREE_SLEEP_SPEED);
+        }
+        for (id, actor) in state.actors.iter() {
+            self.add(
+                id.into(),
+                actor.rest,
+                if actor.grazes.is_empty() { FREE_SLEEP_SPEED } else { SLEEP_SPEED },
+            );
+        }
+        state.bonds().for_each(|bond| self.join(bond, state));
+        for found in collisions.found.iter().filter(|found| !found.contact.is_sensor) {
+            let [a, b] = found.contact.bodies;
+            self.join(Bond::new(a, b), state);
+            for body in [a, b] {
+                if let Some(entry) = self.entry_mut(body.into()) {
+                    (entry.is_restless, entry.has_contact) = (true, true);
+                    entry.still_speed = if entry.still_speed > Fx::ZERO { SLEEP_SPEED } else { Fx::ZERO };
+                }
+            }
+        }
+        collisions.nearness.bonds.iter().for_each(|&bond| self.join(bond, state));
+        for &id in &collisions.nearness.wired {
+            if let Some(entry) = self.entry_mut(id.into()) {
+                entry.is_restless = true;
+                entry.still_speed =
+                    if state.ropes[id].touches.is_empty() { FREE_SLEEP_SPEED } else { SLEEP_SPEED };
+            }
+        }
+        self.grant_wishes(state, collisions.nearness.blow);
+        self.mark_rigged(state, collisions);
+        // Parents come first, so one pass leaves every entry pointing at its root.
+        for index in 0..self.entries.len() {
+            let entry = self.entries[index];
+            let root = self.entries[entry.parent as usize].parent;
+            self.entries[index].parent = root;
+            let root = &mut self.entries[root as usize];
+            root.lull = Lull {
+                still: root.lull.still.min(entry.lull.still),
+                calm: root.lull.calm.min(entry.lull.calm),
+            };
+            root.is_restless |= entry.is_restless;
+            root.has_rope |= entry.has_rope;
+            root.has_actor |= entry.has_actor;
+            root.has_contact |= entry.has_contact;
+            root.is_rigged |= entry.is_rigged;
+            root.size += 1;
+            if state.actors.slot_count() > 0 {
+                root.mass += pushed_mass(entry.member, state).into();
+            }
+        }
+        for root in &mut self.entries {
+            root.is_calm = !root.is_restless && may_be_calm(root.lull, &state.header.settings);
+        }
+        self.find_dozers(state);
+    }
+
+    /// Whether something is awake and takes this pace.
+    #[inline]
+    pub fn takes(&self, member: Member, pace: Pace) -> bool {
+        self.root(member).is_some_and(|root| root.takes(pace))
+    }
+
+    pub fn any_takes(&self, pace: Pace) -> bool {
+        self.entries.iter().zip(0..).any(|(entry, index)| entry.parent == index && entry.takes(pace))
+    }
+
+    /// Whether its island is of a kind that is ever calm.
+    pub fn can_calm(&self, member: Member) -> bool {
+        self.root(member).is_some_and(|root| root.has_rope && !root.has_actor)
+    }
+
+    /// The mass of an actor's island.
+    pub fn mass(&self, member: Member) -> Wide {
+        self.root(member).map_or(Wide::ZERO, |root| root.mass)
+    }
+
+    pub fn changes_pace(&self, member: Member) -> bool {
+        self.root(member).is_some_and(|root| root.changes_pace)
+    }
+
+    /// Ends the calm of something's island.
+    pub fn unsettle(&mut self, member: Member) {
+        if let Some(root) = self.root_mut(member) {
+            root.is_restless = true;
+        }
+    }
+
+    /// Ends its calm and keeps it awake, however slowly it moves.
+    pub fn stir(&mut self, member: Member) {
+        if let Some(root) = self.root_mut(member) {
+            (root.is_restless, root.has_moved) = (true, true);
+        }
+    }
+
+    /// Counts this tick towards each island's lulls, and puts to sleep those that are due.
+    pub fn settle(&mut self, state: &mut State) {
+        for index in 0..self.entries.len() {
+            let Entry { member, parent, still_speed, allowance: (allowed, patience), .. } =
+                self.entries[index];
+            let root = &mut self.entries[parent as usize];
+            if !root.has_moved && is_faster(member, still_speed, state) {
+                root.has_moved = allowed <= still_speed || is_faster(member, allowed, state);
+                root.patience = root.patience.max(patience);
+            }
+        }
+        for pair in &self.driven {
+            let [driver, driven] = pair.map(|entry| self.entries[entry as usize]);
+            let moves = matches!(driver.member, Member::Body(id) if speed(&state.bodies[id]) > Fx::ZERO);
+            self.entries[driven.parent as usize].has_moved |= moves && driver.parent != driven.parent;
+        }
+        for index in 0..self.entries.len() {
+            let Entry { member, parent, .. } = self.entries[index];
+            if parent as usize == index {
+                self.entries[index].decide(state);
+            }
+            let rest = self.entries[parent as usize].rest;
+            state.set_rest(member, rest);
+            match member {
+                _ if rest.is_awake() => {}
+                Member::Rope(id) => state.ropes[id].halt(),
+                Member::Actor(id) => state.actors[id].halt(),
+                Member::Body(id) => {
+                    let body = &mut state.bodies[id];
+                    (body.velocity, body.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, member: Member, rest: Rest, still_speed: Fx) {
+        let Rest::Awake(lull) = rest else { return };
+        let (parent, place) = (self.entries.len() as u32, self.place(member));
+        self.places[place] = parent;
+        self.entries.push(Entry {
+            member,
+            parent,
+            still_speed,
+            allowance: (Fx::ZERO, 1),
+            lull,
+            has_moved: false,
+            patience: 1,
+            is_dozing: false,
+            is_restless: matches!(member, Member::Actor(_)),
+            has_rope: matches!(member, Member::Rope(_)),
+            has_actor: matches!(member, Member::Actor(_)),
+            size: 0,
+            mass: Wide::ZERO,
+            is_calm: false,
+            has_contact: false,
+            is_rigged: !matches!(member, Member::Body(_)),
+            changes_pace: false,
+            rest,
+        });
+    }
+
+    fn join(&mut self, bond: Bond, state: &State) {
+        let [a, b] = bond.members.map(|member| self.places[self.place(member)]);
+        let [a_yields, b_yields] = bond.members.map(|member| state.can_be_pushed(member));
+        let is_attachment = matches!(bond.members[0], Member::Rope(_));
+        for entry in [a, b].into_iter().filter(|&entry| entry != ASLEEP) {
+            self.entries[entry as usize].is_restless |= !is_attachment || bond.carries;
+        }
+        if bond.carries && b != ASLEEP {
+            self.entries[b as usize].still_speed = self.entries[b as usize].still_speed.max(FREE_SLEEP_SPEED);
+        }
+        if a == ASLEEP || b == ASLEEP || bond.members.into_iter().any(|member| is_fixed(member, state)) {
+            return;
+        }
+        if bond.carries || a_yields && b_yields {
+            let (a, b) = (self.find(a), self.find(b));
+            self.entries[a.max(b) as usize].parent = a.min(b);
+        } else if a_yields != b_yields {
+            let [driver, driven] = if a_yields { [b, a] } else { [a, b] };
+            self.entries[driven as usize].is_restless = true;
+            self.driven.push([driver, driven]);
+        }
+    }
+
+    fn find(&mut self, mut entry: u32) -> u32 {
+        while self.entries[entry as usize].parent != entry {
+            let parent = self.entries[entry as usize].parent;
+            self.entries[entry as usize].parent = self.entries[parent as usize].parent;
+            entry = parent;
+        }
+        entry
+    }
+
+    #[inline]
+    fn place(&self, member: Member) -> usize {
+        match member {
+            Member::Body(id) => id.key().slot as usize,
+            Member::Rope(id) => self.first_rope + id.key().slot as usize,
+            Member::Actor(id) => self.first_actor + id.key().slot as usize,
+        }
+    }
+
+    fn entry_mut(&mut self, member: Member) -> Option<&mut Entry> {
+        let entry = self.places[self.place(member)];
+        self.entries.get_mut(entry as usize)
+    }
+
+    fn root_mut(&mut self, member: Member) -> Option<&mut Entry> {
+        let root = self.entry_mut(member)?.parent;
+        self.entries.get_mut(root as usize)
+    }
+
+    #[inline]
+    fn root(&self, member: Member) -> Option<&Entry> {
+        let entry = self.entries.get(self.places[self.place(member)] as usize)?;
+        Some(&self.entries[entry.parent as usize])
+    }
+}
+
+impl Entry {
+    #[inline]
+    fn takes(&self, pace: Pace) -> bool {
+        self.is_calm == pace.is_calm && !self.is_dozing && !self.is_pile()
+    }
+
+    /// Decides, at an island's root, how all its members end the tick.
+    fn decide(&mut self, state: &mut State) {
+        let settings = &state.header.settings;
+        let count = |ticks: u16, is_over: bool| if is_over { 0 } else { ticks.min(u16::MAX - 2) + 1 };
+        let is_skipped = !self.has_moved && !state.header.tick.is_multiple_of(self.patience.into());
+        let lull = Lull {
+            still: match self.lull.still {
+                // A rope that was to start asleep and did not has no time at rest behind it.
+                u16::MAX => 0,
+                still if is_skipped => still,
+                still => count(still, self.has_moved),
+            },
+            calm: count(self.lull.calm, self.is_restless || !self.has_rope),
+        };
+        let sleeps = is_fixed(self.member, state)
+            || self.is_dozing
+            || settings.sleep && lull.still >= ticks(SLEEP_TIME, settings);
+        self.changes_pace = !sleeps && self.is_calm != may_be_calm(lull, settings);
+        self.rest = match self.size {
+            _ if !sleeps => Rest::Awake(lull),
+            1 => Rest::Asleep(ALONE),
+            _ => {
+                state.header.serials += 1;
+                Rest::Asleep(state.header.serials)
+            }
+        };
+    }
+}

@@ -1,0 +1,176 @@
+//! What the state remembers about two bodies that touch, or soon may.
+
+use alloc::boxed::Box;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+use tautline_base::codec;
+use tautline_base::digest::Digest;
+use tautline_base::tree::Tree;
+
+use crate::store::item::Item;
+use crate::store::{Page, Part};
+use crate::{BodyId, EventKind, Fx, Vec3};
+
+/// The last substep's impulses, over the lighter body's mass, from which the next one starts.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct ContactCache {
+    pub features: [u32; 4],
+    pub pushes: [Fx; 4],
+    pub friction: Vec3,
+    pub twist: Fx,
+    /// How many rounds it was solved in.
+    pub rounds: u8,
+    /// That substep was one of so many in a second.
+    pub rate: u16,
+    pub memory: Memory,
+}
+
+/// The points of a contact in a pile, which save finding them again. `solver/recall.rs` has their units.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Memory {
+    /// How much further its bodies may move.
+    pub leeway: i32,
+    pub count: u8,
+    /// From the contact's point.
+    pub offsets: [[i32; 3]; 4],
+    pub gaps: [i32; 4],
+}
+
+/// A patch on which two bodies touch. A pair can have several, each with its own normal.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Contact {
+    /// By ascending slot.
+    pub(crate) bodies: [BodyId; 2],
+    pub(crate) is_sensor: bool,
+    /// Otherwise they are only near.
+    pub(crate) is_touching: bool,
+    pub(crate) point: Vec3,
+    pub(crate) normal: Vec3,
+    pub(crate) force: Fx,
+    #[serde(skip)]
+    pub(crate) cache: ContactCache,
+}
+
+impl Contact {
+    /// The two bodies.
+    pub fn bodies(&self) -> [BodyId; 2] {
+        self.bodies
+    }
+
+    /// The middle of the patch, in the world.
+    pub fn point(&self) -> Vec3 {
+        self.point
+    }
+
+    /// The unit direction from the first body to the second.
+    pub fn normal(&self) -> Vec3 {
+        self.normal
+    }
+
+    /// The force along the normal, in newtons, averaged over the last tick.
+    pub fn force(&self) -> Fx {
+        self.force
+    }
+
+    /// Whether one of the bodies is a sensor, so that they overlap without any force.
+    pub fn is_sensor(&self) -> bool {
+        self.is_sensor
+    }
+
+    /// The event for the beginning or the end of a pair's touch.
+    pub(crate) fn event([a, b]: [BodyId; 2], begins: bool) -> EventKind {
+        if begins { EventKind::Touched(a, b) } else { EventKind::Parted(a, b) }
+    }
+}
+
+/// Contacts in the order of their bodies. Like a page of a store, the list is sealed once it has
+/// gone a tick unchanged.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Ledger {
+    contacts: Vec<Contact>,
+    #[serde(skip)]
+    page: Page,
+}
+
+impl Ledger {
+    pub fn edit(&mut self) -> &mut Vec<Contact> {
+        self.page = Page::Written;
+        &mut self.contacts
+    }
+
+    /// Merges the picked contacts into another ledger, in order and without a buffer.
+    pub(crate) fn hand_over(&mut self, to: &mut Self, picked: impl Fn(&Contact) -> bool) {
+        if !self.iter().any(&picked) {
+            return;
+        }
+        let (mut kept, merged) = (to.len(), to.edit());
+        merged.extend(self.iter().filter(|contact| picked(contact)));
+        let mut free = merged.len();
+        for contact in self.iter().rev().filter(|contact| picked(contact)) {
+            let later = merged[..kept].iter().rev().take_while(|other| other.bodies > contact.bodies).count();
+            merged.copy_within(kept - later..kept, free - later);
+            (kept, free) = (kept - later, free - later - 1);
+            merged[free] = *contact;
+        }
+        self.edit().retain(|contact| !picked(contact));
+    }
+
+    fn hash(&self, digest: &mut Digest) -> u128 {
+        self.contacts.iter().for_each(|contact| digest.add(&(contact, &contact.cache)));
+        digest.finish()
+    }
+}
+
+impl core::ops::Deref for Ledger {
+    type Target = [Contact];
+
+    fn deref(&self) -> &[Contact] {
+        &self.contacts
+    }
+}
+
+impl Clone for Ledger {
+    fn clone(&self) -> Self {
+        Self { contacts: self.contacts.clone(), page: self.page }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        if !self.page.proves_equal(source.page) {
+            self.contacts.clone_from(&source.contacts);
+        }
+        self.page = source.page;
+    }
+}
+
+impl Part for Ledger {
+    fn items(&self) -> Box<dyn Iterator<Item = Item> + '_> {
+        let patches = self.chunk_by(|a, b| a.bodies == b.bodies).flat_map(|pair| pair.iter().zip(0..));
+        Box::new(patches.map(|(contact, index)| {
+            Item::pair(contact.bodies, index, Tree::of(contact).with("cache", Tree::of(&contact.cache)))
+        }))
+    }
+
+    fn seal_quiet_pages(&mut self) {
+        self.page = self.page.after_tick(|| self.hash(&mut Digest::new()));
+    }
+
+    fn hash_into(&self, whole: &mut Digest, page: &mut Digest) {
+        whole.add(&self.page.hash_or(|| self.hash(page)));
+    }
+
+    fn encode_caches(&self, bytes: &mut Vec<u8>) {
+        self.contacts.iter().for_each(|contact| codec::encode(&contact.cache, bytes));
+    }
+
+    fn decode_caches(&mut self, bytes: &mut &[u8]) -> Result<(), String> {
+        self.edit().iter_mut().try_for_each(|contact| codec::take(bytes).map(|cache| contact.cache = cache))
+    }
+
+    fn adopt(&mut self) -> Result<(), String> {
+        let ordered = self.is_sorted_by_key(|contact| contact.bodies)
+            && self.iter().all(|contact| contact.bodies[0] < contact.bodies[1]);
+        if ordered { Ok(()) } else { Err("the contacts are out of order".into()) }
+    }
+}

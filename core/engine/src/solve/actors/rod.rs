@@ -1,0 +1,174 @@
+//! A rod as a chain of nodes that turn. Each segment joins its two particles at its middle.
+//!
+//! With r the levers to the middle, θ the turn between the two, and K = EI/l across and GJ/l along,
+//!
+//! ```text
+//! (v + ω×r)_b − (v + ω×r)_a = −recovery·gap/h
+//! ω_b − ω_a + Λ/(K·h²)     = −θ/h
+//! ```
+//!
+//! The second is an implicit spring, so any stiffness is stable and its force at rest is exact. A
+//! particle turns alike about every axis, as a short piece of the rod does across it.
+
+use core::ops::Range;
+
+use tautline_base::limits::{MAX_ANGULAR_SPEED, MAX_SPEED};
+
+use super::Player;
+use crate::model::actor::{Actor, Anatomy};
+use crate::model::twist::Twist;
+use crate::solve::Solver;
+use crate::solve::clock::Clock;
+use crate::solve::direct::Row;
+use crate::solve::motion::stop_at_edge;
+use crate::solve::node::{Node, Rotor};
+use crate::tolerances::{PATH_SOFTNESS, RECOVERY, RECOVERY_SPEED, RIGID_SOFTNESS};
+use crate::{Fx, Mat3, Material, Quat, Vec3, Wide, fx};
+
+pub(super) struct Segment {
+    pub nodes: [u32; 2],
+    /// At rest: the lever from the first particle, and two axes across it and one along it.
+    half: Vec3,
+    axes: Mat3,
+    /// About each axis.
+    compliances: [Wide; 3],
+    /// How many segments its rod has.
+    count: u32,
+    /// The sizes of its last known impulse and angular impulse, and the part of the first that pulls.
+    impulses: [Wide; 2],
+    pull: Wide,
+    tension: Fx,
+}
+
+/// The axis times the angle of a turn, the shorter way round. It is within 1% up to 1.5 rad.
+pub(in crate::solve) fn turn_vector(turn: Quat) -> Vec3 {
+    let sine = if turn.w < Fx::ZERO { -turn.vector() } else { turn.vector() };
+    let square = sine.dot(sine);
+    sine * (fx!(2) + square * (fx!(0.3333333333) + square * (fx!(0.15) + square * fx!(0.125))))
+}
+
+impl Node {
+    /// Makes it one of a rod's particles.
+    pub(in crate::solve) fn orient(&mut self, actor: &Actor, index: usize, mass: Wide) {
+        let Anatomy::Rod(spine) = &actor.form.anatomy else { return };
+        let (radius, length) = (actor.props.radius, spine.length.over(spine.bones.len() as u32));
+        let square = Wide::product(radius, radius).scaled(-2) + Wide::product(length, length).over(12);
+        let gyration = Vec3::splat(square.sqrt().to_fx());
+        let (inverse_gyration, least_moment) = (gyration.map(Fx::positive_recip), square * mass);
+        self.set_mass(mass);
+        self.rotor =
+            Some(Rotor { axes: Mat3::IDENTITY, gyration, inverse_gyration, least_moment, locks: [false; 3] });
+        self.rotation = actor.rotations[index];
+        self.velocity = Twist { linear: actor.velocities[index], angular: actor.spins[index] };
+    }
+}
+
+impl Segment {
+    pub fn prepare(&self, rows: &mut [Row], nodes: &[Node], inverse_mass: Wide, clock: &Clock) {
+        let [a, b] = self.nodes.map(|node| &nodes[node as usize]);
+        let levers = [a.rotation * self.half, b.rotation * -self.half];
+        let gap = (b.position - a.position) + levers[1] - levers[0];
+        let closing =
+            (clock.covering(gap) * RECOVERY).at_most(RECOVERY_SPEED.times(4).over(self.count.max(4)));
+        let parting = a.bend(levers[0], clock.h) - b.bend(levers[1], clock.h) - closing;
+        let turn = b.rotation * a.rotation.inverse();
+        let half_turn =
+            Quat::from_parts(turn.vector(), turn.w + if turn.w < Fx::ZERO { -Fx::ONE } else { Fx::ONE });
+        let middle = Mat3::from(half_turn.normalized().unwrap_or_default() * a.rotation) * self.axes;
+        let unbending = -clock.covering(turn_vector(turn));
+        let (stretchiness, rigid) =
+            (inverse_mass.scaled(PATH_SOFTNESS).over(self.count), inverse_mass.scaled(RIGID_SOFTNESS));
+        let row = Row { nodes: self.nodes, bounds: Row::UNBOUNDED, ..Row::default() };
+        for (at, axis) in middle.columns.into_iter().enumerate() {
+            let jacobian = [
+                Twist { linear: -axis, angular: axis.cross(levers[0]) },
+                Twist { linear: axis, angular: levers[1].cross(axis) },
+            ];
+            rows[at] = Row { jacobian, target: parting.dot(axis), compliance: stretchiness, ..row };
+            let jacobian = [-axis, axis].map(|angular| Twist { linear: Vec3::ZERO, angular });
+            let compliance = self.compliances[at].max(rigid);
+            rows[3 + at] = Row { jacobian, target: unbending.dot(axis), compliance, ..row };
+        }
+    }
+
+    pub fn settle(&mut self, rows: &[Row]) {
+        self.impulses = [Row::rough_impulse(&rows[..3]), Row::rough_impulse(&rows[3..])];
+        self.pull = -rows[2].impulse;
+    }
+
+    /// Its force and its torque turn with it, and so act on its particles as springs.
+    pub fn raise_floors(&self, nodes: &mut [Node], clock: &Clock) {
+        let moment = (self.impulses[0] * self.half.rough_length() + self.impulses[1]) * clock.h;
+        self.nodes.into_iter().for_each(|node| nodes[node as usize].floor.moment += moment);
+    }
+}
+
+impl Solver {
+    pub(super) fn list_segments(&mut self, actor: &Actor, knots: Range<usize>) {
+        let (Anatomy::Rod(spine), Material::Rod { bend_stiffness, twist_stiffness, .. }) =
+            (&actor.form.anatomy, actor.props.material)
+        else {
+            return;
+        };
+        let (first, clock) = (self.first_knot + knots.start as u32, &self.clock);
+        for (bone, index) in spine.bones.iter().zip(0..) {
+            let compliance =
+                |stiffness| Wide::from(bone.length).times(clock.rate).times(clock.rate) / stiffness;
+            let last = actor.cache.get(index as usize).copied().unwrap_or_default();
+            self.actors.segments.push(Segment {
+                nodes: [first + index, first + index + 1],
+                half: bone.half,
+                axes: bone.axes,
+                compliances: [bend_stiffness, bend_stiffness, twist_stiffness].map(compliance),
+                count: spine.bones.len() as u32,
+                impulses: last.map(|force| Wide::from(force.abs()) * clock.h),
+                pull: Wide::ZERO,
+                tension: Fx::ZERO,
+            });
+        }
+    }
+
+    fn rod_nodes(&self, player: &Player) -> Range<usize> {
+        self.first_knot as usize + player.knots.start..self.first_knot as usize + player.knots.end
+    }
+
+    pub(super) fn accelerate_rod(&mut self, at: usize) {
+        let (nodes, forces) = (self.rod_nodes(&self.actors.list[at]), &self.actors.list[at].forces);
+        for node in &mut self.nodes[nodes] {
+            forces.accelerate(&self.weather, node.position, &mut node.velocity.linear);
+            node.velocity.angular -= node.velocity.angular * forces.loss;
+            node.free = node.velocity;
+        }
+    }
+
+    pub(super) fn advance_rod(&mut self, at: usize, actor: &mut Actor) {
+        let (player, clock) = (&self.actors.list[at], &self.clock);
+        let nodes = self.rod_nodes(player);
+        for (index, node) in self.nodes[nodes].iter_mut().enumerate() {
+            node.velocity.linear = node.velocity.linear.each_at_most(MAX_SPEED);
+            node.velocity.angular = node.velocity.angular.at_most(MAX_ANGULAR_SPEED);
+            node.position += node.velocity.linear * clock.h;
+            stop_at_edge(&mut node.position, &mut node.velocity.linear);
+            let half_turn = (node.velocity.angular * clock.h).map(Fx::half);
+            node.rotation = (Quat::from_parts(half_turn, Fx::ONE) * node.rotation).renormalized();
+            (actor.positions[index], actor.velocities[index]) = (node.position, node.velocity.linear);
+        }
+        for segment in &mut self.actors.segments[player.segments.clone()] {
+            segment.tension += clock.force(segment.pull);
+        }
+        self.actors.touches[player.touches.clone()].iter_mut().for_each(|touch| touch.tally(clock));
+    }
+
+    pub(super) fn store_rod(&self, player: &Player, actor: &mut Actor) {
+        for (index, node) in self.nodes[self.rod_nodes(player)].iter().enumerate() {
+            actor.velocities[index] = node.velocity.linear.each_at_most(MAX_SPEED);
+            actor.spins[index] = node.velocity.angular.at_most(MAX_ANGULAR_SPEED);
+            actor.rotations[index] = node.rotation;
+        }
+        let segments = &self.actors.segments[player.segments.clone()];
+        actor.tensions.iter_mut().zip(segments).for_each(|(tension, segment)| *tension = segment.tension);
+        actor.cache.clear();
+        let force = |impulse: Wide| impulse.times(self.clock.rate).to_fx();
+        actor.cache.extend(segments.iter().map(|segment| segment.impulses.map(force)));
+    }
+}

@@ -1,0 +1,89 @@
+//! What all parts of a joint share: a line along which the frames move, and a demand on it.
+//!
+//! With r the levers and n a direction, the speed of frame A against frame B is
+//!
+//! ```text
+//! sliding:  n·(v_a + ω_a×r_a − v_b − ω_b×r_b)  − n·(bend_b − bend_a + h·ω_b×u)
+//! turning:  n·(ω_a − ω_b)                      − n·(δ_b − δ_a + h·ω_b×ω_a/2)
+//! ```
+//!
+//! The first term is J·v, with J from the start of the substep. The second allows for the arcs
+//! that both follow until its end, and u is a slider's velocity along its axis. Together they keep
+//! a swing's energy.
+
+use tautline_base::math::Fine;
+
+use super::side::Side;
+use crate::model::twist::Twist;
+use crate::{Fx, Vec3, Wide};
+
+#[derive(Clone, Copy)]
+pub(super) struct Line {
+    pub jacobian: [Twist; 2],
+    /// The J·v at which the frames do not move along the line.
+    pub allowance: Fx,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Demand {
+    /// No motion, but for taking back an error at this speed.
+    Hold { closing: Fx },
+    /// No more motion backwards than closes this gap, which is below zero past the stop.
+    Stop { gap: Fx },
+    /// The same, with an impulse of at most `cap`. Easing leaves it alone.
+    WeakStop { gap: Fx, cap: Wide },
+    /// This speed, less `give` for each unit of an impulse that is at most `cap`.
+    Drive { speed: Fx, give: Wide, cap: Wide },
+}
+
+/// Makes a joint's lines for one substep.
+pub(super) struct Lines {
+    levers: [Vec3; 2],
+    sliding_allowance: Vec3,
+    turning_allowance: Vec3,
+    /// The spin of A against B that arcs are reckoned from.
+    pub spin: Vec3,
+    pub h: Fine,
+}
+
+impl Lines {
+    pub fn new(sides: &[Side; 2], glide: Vec3, h: Fine) -> Self {
+        let [a, b] = sides.each_ref().map(|side| side.turning);
+        let (levers, turn_b) = ([sides[0].lever, sides[1].lever], b.spin * h);
+        Self {
+            levers,
+            sliding_allowance: b.bend(levers[1], h) - a.bend(levers[0], h) + turn_b.cross(glide),
+            turning_allowance: b.tumble - a.tumble + turn_b.cross(a.spin).map(Fx::half),
+            spin: a.spin - b.spin,
+            h,
+        }
+    }
+
+    pub fn sliding(&self, along: Vec3) -> Line {
+        let side = |linear, lever: Vec3| Twist { linear, angular: lever.cross(linear) };
+        Line {
+            jacobian: [side(along, self.levers[0]), side(-along, self.levers[1])],
+            allowance: along.dot(self.sliding_allowance),
+        }
+    }
+
+    pub fn turning(&self, about: Vec3) -> Line {
+        Line {
+            jacobian: [about, -about].map(|angular| Twist { linear: Vec3::ZERO, angular }),
+            allowance: about.dot(self.turning_allowance),
+        }
+    }
+}
+
+impl Line {
+    pub fn is_sliding(&self) -> bool {
+        self.jacobian[0].linear != Vec3::ZERO
+    }
+
+    pub fn reversed(self) -> Self {
+        Self {
+            jacobian: self.jacobian.map(|side| Twist { linear: -side.linear, angular: -side.angular }),
+            allowance: -self.allowance,
+        }
+    }
+}

@@ -1,0 +1,267 @@
+//! Moves ropes' particles through a substep, and writes the tick's forces back.
+
+use core::borrow::Borrow;
+use core::ops::Range;
+
+use tautline_base::limits::{MAX_COORDINATE, MAX_SPEED};
+use tautline_base::math::Fine;
+use tautline_base::math::lean::{Factor, Lean};
+
+use super::Solver;
+use super::chain::{Segment, moved};
+use super::motion::stop_at_edge;
+use super::span::End;
+use super::tie::{Holder, Role};
+use super::weather::Forces;
+use crate::collide::extremes::bounds;
+use crate::island::Islands;
+use crate::model::body::unlocked;
+use crate::model::twist::Twist;
+use crate::state::State;
+use crate::store::Store;
+use crate::{EventKind, Fx, ParticleSet, Rope, RopeId, Vec3, Wide};
+
+/// A rope that moves during this tick.
+pub(super) struct Strand {
+    pub id: RopeId,
+    pub spans: Range<usize>,
+    pub forces: Forces,
+}
+
+/// A particle that is a node, because something holds it or it is a rod's.
+pub(super) struct Knot {
+    pub owner: ParticleSet,
+    pub particle: usize,
+    pub end: End,
+    /// The tie that drives it, if one does.
+    pub driver: Option<usize>,
+    pub mass: Wide,
+    /// The mass that hangs on it, but is in no node of its rig.
+    pub borne: Wide,
+    /// Its velocity in this substep with only gravity, damping, wind and water.
+    falling: Vec3,
+    /// The force of all its ties together, averaged over the tick.
+    pub holding: Vec3,
+}
+
+impl Knot {
+    pub fn new(owner: ParticleSet, particle: usize, mass: Wide, end: End) -> Self {
+        Self {
+            owner,
+            particle,
+            end,
+            driver: None,
+            mass,
+            borne: Wide::ZERO,
+            falling: Vec3::ZERO,
+            holding: Vec3::ZERO,
+        }
+    }
+}
+
+/// The knots that are on ropes, each with its rope.
+fn on_ropes<K: Borrow<Knot>>(knots: impl IntoIterator<Item = K>) -> impl Iterator<Item = (RopeId, K)> {
+    knots.into_iter().map_while(|knot| Some((knot.borrow().owner.rope()?, knot)))
+}
+
+impl Solver {
+    /// Puts each rigidly held particle on its anchor, in update order.
+    pub(super) fn place_held_particles(&mut self, state: &mut State) {
+        for &(_, tie) in &self.layout.leads {
+            let tie = &self.ties[tie];
+            let position = tie.anchor.position(&self.nodes, state).each_at_most(MAX_COORDINATE);
+            let (knot, node) =
+                (&self.knots[(tie.node - self.first_knot) as usize], &mut self.nodes[tie.node as usize]);
+            node.position = position;
+            match knot.owner {
+                ParticleSet::Rope(id) => state.ropes[id].positions[knot.particle] = position,
+                ParticleSet::Actor(id) if node.rotor.is_some() || knot.driver.is_some() => {
+                    state.actors[id].positions[knot.particle] = position;
+                }
+                ParticleSet::Actor(_) => {}
+            }
+        }
+    }
+
+    /// Starts the knots' substep, and gives those that are driven their anchors' velocities.
+    pub(super) fn begin_knots(&mut self, state: &State) {
+        for knot in &self.knots {
+            let node = &mut self.nodes[knot.end.node as usize];
+            let of_rope = knot.owner.rope().map(|id| Twist::along(state.ropes[id].velocities[knot.particle]));
+            node.begin(of_rope.unwrap_or(node.velocity), self.clock.h);
+        }
+        for &(_, tie) in &self.layout.leads {
+            let tie = &mut self.ties[tie];
+            if tie.role != Role::Leads {
+                let velocity = tie.anchor.velocity(&self.nodes, state, &self.clock).each_at_most(MAX_SPEED);
+                match &mut tie.role {
+                    Role::Steers(asked) => *asked = velocity,
+                    _ => self.nodes[tie.node as usize].start.linear = velocity,
+                }
+            }
+        }
+    }
+
+    /// Applies gravity, damping, wind and water. A knot's entry in its rope keeps the velocity that it is
+    /// expected to have, which is what its chains are stepped against.
+    pub(super) fn accelerate_ropes(&mut self, ropes: &mut Store<Rope>) {
+        for Strand { id, forces, .. } in &self.strands {
+            let Rope { positions, velocities, .. } = &mut ropes[*id];
+            if forces.exposure.is_some() {
+                let points = positions.iter().zip(velocities);
+                points.for_each(|(&position, velocity)| forces.accelerate(&self.weather, position, velocity));
+                continue;
+            }
+            if forces.loss != Fine::ZERO {
+                velocities.iter_mut().for_each(|velocity| *velocity -= *velocity * forces.loss);
+            }
+            let fall = Lean::from(forces.fall);
+            let accelerate = |velocity: &mut Vec3| *velocity = (Lean::from(*velocity) + fall).into();
+            // Two vectors fill three of the processor's registers.
+            let (pairs, rest) = velocities.as_chunks_mut::<2>();
+            pairs.iter_mut().for_each(|pair| pair.iter_mut().for_each(accelerate));
+            rest.iter_mut().for_each(accelerate);
+        }
+        for (rope, knot) in on_ropes(&mut self.knots) {
+            let node = &mut self.nodes[knot.end.node as usize];
+            knot.falling = core::mem::replace(&mut ropes[rope].velocities[knot.particle], node.start.linear);
+            node.free.linear = if node.is_movable() { knot.falling } else { node.start.linear };
+            node.velocity = node.free;
+        }
+    }
+
+    /// Damps the twist of the bodies on the ends of ropes of sticks.
+    pub(super) fn damp_twists(&mut self, ropes: &Store<Rope>) {
+        for (rope, knot) in on_ropes(&self.knots).filter(|(_, knot)| knot.end.carrier != knot.end.node) {
+            let (rope, at) = (&ropes[rope], knot.particle);
+            if rope.props.subdivide || at > 0 && at < rope.tensions.len() {
+                continue;
+            }
+            let axis =
+                (rope.positions[at.max(1)] - rope.positions[at.max(1) - 1]).normalized().unwrap_or_default();
+            let loss = self.clock.loss(rope.props.friction_pull.unwrap_or(rope.props.friction));
+            let body = &mut self.nodes[knot.end.carrier as usize];
+            let axis = unlocked(axis, body.rotor.map_or([true; 3], |rotor| rotor.locks));
+            body.velocity.angular -= axis * (axis.dot(body.velocity.angular) * loss);
+            body.free = body.velocity;
+        }
+    }
+
+    /// Applies the spans' pulls, and moves every particle.
+    pub(super) fn advance_ropes(&mut self, ropes: &mut Store<Rope>) {
+        let h = Factor::small(self.clock.h.to_bits() << (64 - Fine::FRACTION_BITS));
+        for (rope, knot) in on_ropes(&mut self.knots) {
+            let node = &mut self.nodes[knot.end.node as usize];
+            let velocity = node.velocity.linear.each_at_most(MAX_SPEED);
+            ropes[rope].velocities[knot.particle] = velocity;
+            node.position = moved(node.position, velocity, h);
+            knot.holding += (velocity - knot.falling) * self.clock.force(knot.mass);
+        }
+        for strand in &self.strands {
+            let rope = &mut ropes[strand.id];
+            for span in &mut self.spans[strand.spans.clone()] {
+                let forces = span.apply(rope, &mut self.segments, h, &self.clock);
+                for (end, force) in span.ends.iter().zip(forces) {
+                    if let Some(end) = end {
+                        self.knots[(end.node - self.first_knot) as usize].holding -= force;
+                    }
+                }
+            }
+            // What is left: the ends of its spans, or all of a wire.
+            let mut from = 0;
+            for span in &self.spans[strand.spans.clone()] {
+                rope.positions[from] = moved(rope.positions[from], rope.velocities[from], h);
+                from = span.within_rope.end;
+            }
+            for (position, &velocity) in rope.positions[from..].iter_mut().zip(&rope.velocities[from..]) {
+                *position = moved(*position, velocity, h);
+            }
+        }
+    }
+
+    /// Writes tensions and the solver's caches.
+    pub(super) fn store_ropes(&self, ropes: &mut Store<Rope>) {
+        for strand in &self.strands {
+            let rope = &mut ropes[strand.id];
+            rope.end_tensions = [Fx::ZERO; 2];
+            rope.cache.rate = self.clock.rate;
+            rope.cache.pulls.clear();
+            rope.cache.paths.clear();
+            rope.cache.forces.clear();
+            for span in &self.spans[strand.spans.clone()] {
+                let (last, sum) =
+                    span.path.map_or_else(Default::default, |path| (path.impulse, path.impulse_sum));
+                let (carried, force) = (self.clock.force(sum), span.gauge.force());
+                let segments = &self.segments[span.segments.clone()];
+                for (tension, segment) in rope.tensions[span.within_rope.clone()].iter_mut().zip(segments) {
+                    *tension = carried + force(segment.pull_sum());
+                }
+                rope.cache.pulls.extend(segments.iter().map(Segment::pull));
+                rope.cache.paths.push(last);
+            }
+            if bounds(&rope.positions, self.simd).max_norm() > MAX_COORDINATE {
+                for (position, velocity) in rope.positions.iter_mut().zip(&mut rope.velocities) {
+                    stop_at_edge(position, velocity);
+                }
+            }
+        }
+        for (rope, knot) in on_ropes(&self.knots) {
+            let rope = &mut ropes[rope];
+            if knot.particle == 0 || knot.particle == rope.tensions.len() {
+                rope.end_tensions[usize::from(knot.particle > 0)] = knot.holding.length();
+            }
+        }
+    }
+
+    /// Frees an end of each rope that bore more than its greatest force.
+    pub(super) fn release_overloaded(&self, state: &mut State, islands: &mut Islands) {
+        for strand in self.strands.iter().filter(|strand| state.release_if_overloaded(strand.id)) {
+            islands.stir(strand.id.into());
+        }
+    }
+
+    /// Writes the attachments' forces, and breaks those that bore too much.
+    pub(super) fn store_attachments(&mut self, state: &mut State) {
+        // A driving tie has no rows: it bears whatever the others on its particle do not.
+        for tie in self.ties.iter().filter(|tie| tie.role != Role::Drives) {
+            self.knots[(tie.node - self.first_knot) as usize].holding -= tie.force;
+            if let Some(knot) = tie.other_node().checked_sub(self.first_knot) {
+                self.knots[knot as usize].holding += tie.force;
+            }
+        }
+        for knot in &self.knots {
+            if let Some(driver) = knot.driver {
+                self.ties[driver].force = knot.holding;
+            }
+        }
+        for &(.., id) in &self.attachments {
+            let attachment = &mut state.attachments[id];
+            attachment.force = Vec3::ZERO;
+            attachment.cache.clear();
+            attachment.cache.resize(attachment.pins.len(), Wide::ZERO);
+        }
+        for tie in &self.ties {
+            match tie.holder {
+                Holder::Hook(id) => state.store_tied_grip(id, tie.force, tie.impulse),
+                Holder::Pin(id, pin) => {
+                    let attachment = &mut state.attachments[id];
+                    attachment.force += tie.force;
+                    attachment.cache[pin] = tie.impulse;
+                }
+            }
+        }
+        self.wires.slide_forces().for_each(|(id, force)| state.attachments[id].force = force);
+        for &(.., id) in &self.attachments {
+            let attachment = &mut state.attachments[id];
+            let most = attachment.props.break_force.map_or(Wide::MAX, |force| Wide::product(force, force));
+            if attachment.force.length_squared() > most {
+                attachment.broken = true;
+                state.header.raise(
+                    EventKind::AttachmentBroke(id),
+                    &attachment.props.name,
+                    attachment.props.tag,
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! The last guard against passing through a wall.
+//!
+//! Contacts foresee a body's own motion. One that is struck or bounces during a tick can go where
+//! no contact waits for it. If its middle has crossed a surface, it is put back before that surface
+//! with its velocity, and the next tick's contact stops it there.
+
+use tautline_base::math::Fine;
+use tautline_geometry::{Aabb, cast_ray};
+
+use super::Solver;
+use crate::collide::broad_phase::Moving;
+use crate::collide::narrow_phase::Collisions;
+use crate::state::State;
+use crate::tolerances::CONTACT_MARGIN;
+use crate::{Body, BodyId, Fx, Geometry, GeometryView, Pose, Settings, Vec3};
+
+/// Whether a body ends the tick so far from where it began, and from where it was heading, that it needs the guard.
+pub(super) fn may_have_tunnelled(body: &Body, end: &Pose, settings: &Settings) -> bool {
+    let Some(shape) = body.collider().filter(|_| body.is_dynamic() && !body.props.sensor) else {
+        return false;
+    };
+    let (shift, depth) = (end.position - body.pose.position, shape.inner_radius());
+    let foreseen = || Moving::of(body, settings.gravity, Fine::recip(settings.tick_rate)).shift;
+    shift.rough_length() >= depth.half() && (shift - foreseen()).rough_length() >= depth.min(CONTACT_MARGIN)
+}
+
+impl Solver {
+    pub(super) fn stop_tunnelling(&mut self, state: &State, collisions: &Collisions) {
+        for index in 0..self.movers.len() {
+            let (id, node) = (self.movers[index].id, index + 1);
+            let body = &state.bodies[id];
+            let end = self.present_pose(id, body);
+            let Some(shape) =
+                body.collider().filter(|_| may_have_tunnelled(body, &end, &state.header.settings))
+            else {
+                continue;
+            };
+            let depth = shape.inner_radius();
+            self.has_strayed = true;
+            // To move a jointed body out of the way of another would tear its joints open.
+            let is_jointed = self.joints.bearings.iter().any(|joint| joint.nodes().contains(&(node as u32)));
+            let mut retreat = Vec3::ZERO;
+            let mut guard = |core: Vec3| {
+                let path = [body.pose.to_world(core), end.to_world(core)];
+                collisions.pairs.near(&Aabb::of_points(path), |other| {
+                    let pair = [id.min(other), id.max(other)];
+                    let counts = other != id && !(is_jointed && state.bodies[other].is_dynamic());
+                    if counts && collisions.pairs.may_touch(pair, state) {
+                        let needed = self.retreat_from(other, &state.bodies[other], body, path, depth);
+                        // The whole vector breaks ties, so the order of the visits decides nothing.
+                        retreat = core::cmp::max_by_key(retreat, needed, |back| {
+                            (back.length_squared(), back.to_array())
+                        });
+                    }
+                });
+            };
+            match shape.geometry().map(Geometry::view) {
+                Some(GeometryView::Compound { parts, .. }) => {
+                    parts.iter().for_each(|(pose, part)| guard(part.aabb(pose).center()))
+                }
+                _ => guard(body.spread.center),
+            }
+            self.nodes[node].position += retreat;
+        }
+    }
+
+    /// How to move a point that went along `path` so that it ends `depth` before a wall that it met.
+    fn retreat_from(&self, id: BodyId, wall: &Body, body: &Body, path: [Vec3; 2], depth: Fx) -> Vec3 {
+        let would_give_way = wall.is_dynamic() && wall.props.mass < body.props.mass;
+        let Some(shape) = wall.collider().filter(|_| !wall.props.sensor && !would_give_way) else {
+            return Vec3::ZERO;
+        };
+        // The path as the wall sees it.
+        let end = self.present_pose(id, wall);
+        let from = end.to_world(wall.pose.to_local(path[0]));
+        let Some(direction) = (path[1] - from).normalized() else { return Vec3::ZERO };
+        let length = direction.dot(path[1] - from);
+        match cast_ray(shape, &end, from, direction, length) {
+            Some(hit) if hit.distance > Fx::ZERO => {
+                direction * ((hit.distance - depth).max(Fx::ZERO) - length)
+            }
+            _ => Vec3::ZERO,
+        }
+    }
+}

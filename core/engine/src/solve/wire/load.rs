@@ -1,0 +1,154 @@
+//! Turns the state's ropes into wires for one tick.
+
+use super::reel::Reel;
+use super::touch::{Other, Touch};
+use super::{Kind, NONE, Point, Wire, Wires};
+use crate::collide::broad_phase::Pairs;
+use crate::collide::nearness::Nearness;
+use crate::model::rope::Touched;
+use crate::solve::Solver;
+use crate::solve::clock::Clock;
+use crate::state::State;
+use crate::tolerances::{ROPE_SLOP, TENSE_ACCELERATION};
+use crate::{Fx, Rope, RopeId, Wide};
+
+impl Solver {
+    pub(in crate::solve) fn load_wires(&mut self, state: &mut State, pairs: &Pairs, nearness: &Nearness) {
+        let wires = &mut self.wires;
+        wires.list.clear();
+        wires.points.clear();
+        wires.order.clear();
+        wires.edges.clear();
+        wires.legs.clear();
+        wires.touches.clear();
+        wires.brushes.clear();
+        wires.first_node = self.nodes.len();
+        for (at, strand) in self.strands.iter().enumerate() {
+            if nearness.is_wired(strand.id) {
+                state.ropes[strand.id].keep_corners();
+                wires.add(at, strand.id, state, nearness, &self.clock);
+            } else {
+                state.ropes[strand.id].unwire();
+            }
+        }
+        if wires.is_empty() {
+            return;
+        }
+        for (at, knot) in self.knots.iter().enumerate() {
+            if let Some(wire) = knot.owner.rope().and_then(|rope| wires.find(rope)) {
+                let index = wire.ends[0] as usize + knot.particle;
+                wires.points[index].knot = Some(at);
+                wires.points[index].is_pinned = knot.driver.is_some() || knot.end.carrier != knot.end.node;
+            }
+        }
+        wires.add_slides(state, &self.clock);
+        wires.sort();
+        for at in 0..wires.list.len() {
+            wires.resume_touches(at, state, &self.clock);
+        }
+        wires.find_buried_pins(state, pairs);
+    }
+}
+
+impl Wires {
+    fn find(&self, id: RopeId) -> Option<&Wire> {
+        self.list.binary_search_by_key(&id, |wire| wire.id).ok().map(|at| &self.list[at])
+    }
+
+    fn add(&mut self, strand: usize, id: RopeId, state: &State, nearness: &Nearness, clock: &Clock) {
+        let (rope, wire, first) = (&state.ropes[id], self.list.len() as u32, self.points.len() as u32);
+        let impulse = |force: Fx| Wide::from(force.max(Fx::ZERO)) * clock.h;
+        let forces =
+            if rope.cache.forces.len() == rope.tensions.len() { &rope.cache.forces } else { &rope.tensions };
+        for (index, (&position, &velocity)) in (0..).zip(rope.positions.iter().zip(&rope.velocities)) {
+            let pull = forces.get(index as usize).copied().map_or(Wide::ZERO, impulse);
+            self.points.push(Point::new(
+                wire,
+                Kind::Particle(index),
+                rope.along_particle(index),
+                position,
+                velocity,
+                pull,
+            ));
+        }
+        self.points.extend(rope.bends.iter().map(|bend| Point {
+            slide: bend.slide,
+            ..Point::new(wire, Kind::Bend, bend.along, bend.position, bend.velocity, impulse(bend.pull))
+        }));
+        self.order.extend(first..self.points.len() as u32);
+        let (props, spacing) = (&rope.props, rope.spacing());
+        self.list.push(Wire {
+            id,
+            strand,
+            order: 0..0,
+            edges: 0..0,
+            legs: 0..0,
+            ends: [first, first + rope.segments()],
+            radius: props.radius,
+            slop: props.radius * ROPE_SLOP,
+            segment: spacing.inner,
+            density: spacing.density,
+            most_bends: if props.subdivide { props.max_subdivisions } else { 0 },
+            give: props.axial_stiffness.map(|stiffness| Wide::ONE / stiffness.into()),
+            reels: Reel::of(id, state, clock),
+            meets_ropes: nearness.meets_ropes(id),
+            own_pull: Wide::from(rope.props.mass) * TENSE_ACCELERATION * clock.h,
+            is_settled: false,
+            last_crossing: NONE,
+        });
+    }
+
+    /// Gives each sliding attachment the bend that it had, or else a new one.
+    fn add_slides(&mut self, state: &State, clock: &Clock) {
+        for (id, held) in state.attachments.iter().filter(|(_, held)| held.props.slide.is_some()) {
+            let Some(wire) = held.actor.rope().and_then(|id| self.find(id)).filter(|_| held.acts(state))
+            else {
+                continue;
+            };
+            let (rope, [first, last]) = (&state.ropes[wire.id], wire.ends);
+            let (along, wire) = (inside(rope, held.pins[0].along), self.point(first).wire);
+            let own =
+                rope.bends.binary_search_by_key(&along, |bend| bend.along).map(|at| last as usize + 1 + at);
+            let point = own.ok().filter(|&own| self.points[own].kind == Kind::Bend).unwrap_or_else(|| {
+                let (at, pull) = (rope.vertex_at(along), self.point(first + rope.particle_at(along)).pull);
+                self.order.push(self.points.len() as u32);
+                self.points.push(Point::new(wire, Kind::Slide, along, at.position, at.velocity, pull));
+                self.points.len() - 1
+            });
+            self.points[point].kind = Kind::Slide;
+            self.touches.push(Touch::of_slide(point as u32, id, held, clock));
+        }
+    }
+
+    fn resume_touches(&mut self, wire: usize, state: &State, clock: &Clock) {
+        let rope = &state.ropes[self.list[wire].id];
+        for (old, grasp) in rope.touches.iter().filter_map(|old| Some((old, old.grasp?))) {
+            let point = self.nearest_point(&self.list[wire], old.along);
+            let other = match old.other {
+                Touched::Body(id) => state.bodies.get(id).map(|_| Other::Body(id)),
+                Touched::Rope(id, along) => {
+                    self.find(id).map(|wire| Other::Rope(self.nearest_point(wire, along)))
+                }
+            };
+            if let Some(other) = other.filter(|&other| other != Other::Rope(point)) {
+                let mut touch = Touch::new(point, other, old.normal, self, state);
+                (touch.grasp, touch.push) = (grasp, Wide::from(grasp.push) * clock.h);
+                self.touches.push(touch);
+            }
+        }
+    }
+
+    /// Of a bend and a particle at one place, it is the bend.
+    fn nearest_point(&self, wire: &Wire, along: Fx) -> u32 {
+        let order = &self.order[wire.order.clone()];
+        let beyond = order.partition_point(|&point| self.point(point).along <= along);
+        let around = order[beyond.saturating_sub(1)..].iter().take(2).copied();
+        around.min_by_key(|&point| (self.point(point).along - along).abs()).unwrap_or(wire.ends[0])
+    }
+}
+
+/// A place that is not at either end.
+fn inside(rope: &Rope, along: Fx) -> Fx {
+    let margin = rope.slide_margin().over(4);
+    along.clamp(margin, rope.rest_length - margin)
+}

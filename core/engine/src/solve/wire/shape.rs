@@ -1,0 +1,316 @@
+//! Decides, before each substep, which points of a wire make its shape.
+
+use super::touch::Other;
+use super::{Kind, NONE, Point, Wires};
+use crate::collide::nearness::Nearness;
+use crate::solve::Solver;
+use crate::solve::clock::Clock;
+use crate::state::State;
+use crate::{Fx, Vec3, Wide, fx};
+
+impl Solver {
+    pub(in crate::solve) fn shape_wires(&mut self, state: &State, nearness: &Nearness, is_first: bool) {
+        let wires = &mut self.wires;
+        for point in &mut wires.points {
+            if let Kind::Particle(index) = point.kind {
+                let rope = &state.ropes[wires.list[point.wire as usize].id];
+                (point.position, point.velocity) =
+                    (rope.positions[index as usize], rope.velocities[index as usize]);
+            }
+        }
+        wires.start_reels(&self.clock);
+        wires.list_touches();
+        for wire in 0..wires.list.len() {
+            wires.choose_carried(wire, &self.clock);
+        }
+        wires.link_points();
+        if is_first {
+            wires.hand_over_blows();
+        }
+        wires.prune_bends(&self.clock);
+        wires.link_points();
+        self.renew_touches(state, nearness);
+        self.wires.bend_at_tense_particles();
+        self.build_wires(state);
+    }
+}
+
+impl Wires {
+    /// Puts the points in order, and drops those that are gone. Nothing passes a wire's ends.
+    pub(super) fn sort(&mut self) {
+        let Self { order, points, list, .. } = self;
+        order.retain(|&point| !points[point as usize].is_gone);
+        let key = |&index: &u32| {
+            let point = &points[index as usize];
+            let [first, last] = list[point.wire as usize].ends;
+            (point.wire, i8::from(index == last) - i8::from(index == first), point.along, index)
+        };
+        if !order.is_sorted_by_key(key) {
+            order.sort_unstable_by_key(key);
+        }
+        let mut from = 0;
+        for (wire, own) in list.iter_mut().zip(0..) {
+            let count = order[from..].partition_point(|&point| points[point as usize].wire == own);
+            (wire.order, from) = (from..from + count, from + count);
+        }
+    }
+
+    /// Tells each point that is not carried its neighbours, and each carried one its edge's ends.
+    pub(super) fn link_points(&mut self) {
+        self.sort();
+        for wire in &self.list {
+            let order = &self.order[wire.order.clone()];
+            let mut link = |side: usize, last: u32, &index: &u32| {
+                let point = &mut self.points[index as usize];
+                point.beside[side] = last;
+                if point.is_carried { last } else { index }
+            };
+            order.iter().fold(NONE, |last, index| link(0, last, index));
+            order.iter().rfold(NONE, |last, index| link(1, last, index));
+        }
+    }
+
+    pub(super) fn list_touches(&mut self) {
+        self.points.iter_mut().for_each(|point| (point.first_touch, point.pressed) = (NONE, Wide::ZERO));
+        for (index, touch) in self.touches.iter_mut().enumerate().rev() {
+            touch.next = core::mem::replace(&mut self.points[touch.point as usize].first_touch, index as u32);
+            if let Other::Rope(other) = touch.other {
+                self.points[other as usize].pressed += touch.push;
+            }
+        }
+    }
+
+    fn start_reels(&mut self, clock: &Clock) {
+        for wire in &mut self.list {
+            let edges =
+                [wire.order.start, wire.order.end - 2].map(|at| &self.points[self.order[at] as usize]);
+            let pulls = edges.map(|point| point.pull + point.leg_pull);
+            for (end, outwards) in [-Fx::ONE, Fx::ONE].into_iter().enumerate() {
+                let flow = wire.reels[end].as_mut().map_or(Fx::ZERO, |reel| reel.start(pulls[end], clock));
+                self.points[wire.ends[end] as usize].slide = flow * outwards;
+            }
+        }
+    }
+
+    /// Carries each particle that a bend is about to pass, and each that lies straight between its
+    /// neighbours and is near a bend or under a tension that keeps it so.
+    fn choose_carried(&mut self, wire: usize, clock: &Clock) {
+        let (wire, points) = (&self.list[wire], &mut self.points);
+        let order = &self.order[wire.order.clone()];
+        // A wave crosses 2^(level + 1) segments within a substep or so at this impulse × 4^level.
+        let taut = (wire.density * wire.segment * wire.segment).times(clock.rate).scaled(-1);
+        let is_free = |index: u32, point: &Point| {
+            matches!(point.kind, Kind::Particle(_)) && point.knot.is_none() && !wire.ends.contains(&index)
+        };
+        let (mut behind, mut ahead) = (0, 0);
+        for at in 0..order.len() {
+            let point = &points[order[at] as usize];
+            let (true, Kind::Particle(index)) = (is_free(order[at], point), point.kind) else {
+                behind = at;
+                continue;
+            };
+            while ahead <= at || is_free(order[ahead], &points[order[ahead] as usize]) {
+                ahead += 1;
+            }
+            let (mut is_passed, mut is_near) = (false, false);
+            for other in [behind, ahead].map(|at| &points[order[at] as usize]) {
+                let apart = (other.along - point.along).abs();
+                if matches!(other.kind, Kind::Particle(_)) {
+                    is_passed |= apart < wire.segment.over(8);
+                } else {
+                    is_passed |= apart < wire.radius.half() + (other.slide.abs() * clock.h).times(2);
+                    is_near |= apart < wire.segment * fx!(0.4);
+                }
+            }
+            let is_taut = wire.most_bends > 0
+                && point.pull + point.leg_pull
+                    >= taut.scaled(2 * index.trailing_zeros() as i32).max(Wide::from_bits(1));
+            let point = &mut points[order[at] as usize];
+            // `slides` marks, until the wire is built, those that must be carried whatever their shape.
+            (point.is_carried, point.slides) = (is_passed || is_near || is_taut, is_passed);
+        }
+        keep_shape(points, order, wire.slop.half());
+    }
+
+    /// Passes what a command has done to a carried particle on to the ends of its edge.
+    fn hand_over_blows(&mut self) {
+        for at in 0..self.order.len() {
+            let point = *self.point(self.order[at]);
+            if !point.is_carried {
+                continue;
+            }
+            let ([from, to], wire) =
+                (point.beside.map(|index| self.point(index)), &self.list[point.wire as usize]);
+            let share = point.share_between(from, to);
+            let blow = point.velocity - Point::velocity_between(from, to, share);
+            let weights = [from, to].map(|end| {
+                let [behind, ahead] = end.beside.map(|at| self.points.get(at as usize).unwrap_or(end).along);
+                wire.segment / (ahead - behind).half().max(wire.segment)
+            });
+            // What is left of rounding, and of bends that have come and gone, is no blow.
+            if blow.max_norm() > from.slide.abs() + to.slide.abs() + fx!(0.01) {
+                for (end, share) in [Fx::ONE - share, share].into_iter().enumerate() {
+                    self.points[point.beside[end] as usize].blow += blow * (share * weights[end]);
+                }
+            }
+        }
+    }
+
+    /// Takes away the bends that have run into something, and those that hold no shape.
+    fn prune_bends(&mut self, clock: &Clock) {
+        let (mut last, mut has_straightened, mut in_segment) = (NONE, false, 0);
+        for at in 0..self.order.len() {
+            let index = self.order[at];
+            let point = self.point(index);
+            if matches!(point.kind, Kind::Particle(_)) {
+                in_segment = 0;
+            }
+            if point.is_carried {
+                continue;
+            }
+            if point.kind != Kind::Bend {
+                (last, has_straightened) = (index, false);
+                continue;
+            }
+            let (wire, [from, to]) = (self.wire_of(index), [last, point.beside[1]].map(|at| self.point(at)));
+            let room = |a: &Point, b: &Point| {
+                b.along
+                    - a.along
+                    - ((a.slide - b.slide).max(Fx::ZERO) * clock.h).times(2)
+                    - wire.radius.over(4)
+            };
+            let meets = [room(from, point) < Fx::ZERO, room(point, to) < Fx::ZERO];
+            let push = self.push_on(index);
+            let is_gone = if in_segment >= wire.most_bends
+                || meets[0] && from.is_barrier()
+                || meets[1] && to.is_barrier()
+            {
+                true
+            } else if meets[1] && to.kind == Kind::Bend {
+                push <= self.push_on(point.beside[1])
+            } else if meets[0] && from.kind == Kind::Bend {
+                true
+            } else {
+                // Two in a row could together cut far more than either.
+                has_straightened = !has_straightened
+                    && push == Wide::ZERO
+                    && off_line(point.position, from.position, to.position) < wire.slop.half();
+                has_straightened
+            };
+            self.points[index as usize].is_gone = is_gone;
+            in_segment += u32::from(!is_gone);
+            last = if is_gone { last } else { index };
+        }
+    }
+
+    /// The impulse of the contacts that need a bend. One that only lies on a flat face does not.
+    fn push_on(&self, index: u32) -> Wide {
+        let needed = self.touches_of(index).filter(|touch| touch.grasp.is_tense || !touch.is_flat);
+        needed.map(|touch| touch.push).sum::<Wide>() + self.point(index).pressed
+    }
+
+    /// Puts a bend in the place of each particle that tension presses round a corner, so that the
+    /// rope can run there.
+    fn bend_at_tense_particles(&mut self) {
+        for at in 0..self.touches.len() {
+            let (index, touch) = (self.touches[at].point, &self.touches[at]);
+            let (point, wire) = (*self.point(index), self.wire_of(index));
+            if !touch.grasp.is_tense || !matches!(touch.other, Other::Body(_)) || touch.is_flat {
+                continue;
+            }
+            if !matches!(point.kind, Kind::Particle(_)) || point.is_barrier() {
+                continue;
+            }
+            let [from, to] = point.beside.map(|at| self.point(at).position);
+            if off_line(point.position, from, to) > wire.slop && self.has_room_at(index, point.along) {
+                let bend = self.add_bend(Point { kind: Kind::Bend, ..point });
+                self.points[index as usize].is_carried = true;
+                for touch in &mut self.touches {
+                    touch.point = if touch.point == index { bend } else { touch.point };
+                    touch.other =
+                        if touch.other == Other::Rope(index) { Other::Rope(bend) } else { touch.other };
+                }
+            }
+        }
+    }
+
+    pub(super) fn add_bend(&mut self, bend: Point) -> u32 {
+        self.order.push(self.points.len() as u32);
+        self.points.push(Point { pull_sum: Wide::ZERO, ..bend });
+        self.points.len() as u32 - 1
+    }
+
+    /// Whether the segment at a place on a point's wire may have another bend.
+    pub(super) fn has_room_at(&self, point: u32, along: Fx) -> bool {
+        let wire = self.wire_of(point);
+        let (order, sorted) =
+            (&self.order[wire.order.clone()], self.list.last().map_or(0, |last| last.order.end));
+        let (earlier, later) = order.split_at(order.partition_point(|&at| self.point(at).along < along));
+        let is_bend = |&&at: &&u32| !matches!(self.point(at).kind, Kind::Particle(_));
+        let old = earlier.iter().rev().take_while(is_bend).count() + later.iter().take_while(is_bend).count();
+        let is_beside = |&&at: &&u32| {
+            self.point(at).wire == self.point(point).wire
+                && (self.point(at).along - along).abs() < wire.segment
+        };
+        old + self.order[sorted..].iter().filter(is_beside).count() < wire.most_bends as usize
+    }
+
+    /// The unit direction of the rope at a point that is not carried, and those of its two edges.
+    pub(super) fn heading(&self, index: u32) -> (Vec3, [Vec3; 2]) {
+        let point = self.point(index);
+        let towards = |side: usize| {
+            self.points
+                .get(point.beside[side] as usize)
+                .and_then(|at| (at.position - point.position).normalized())
+        };
+        let (behind, ahead) = (towards(0).map(|back| -back), towards(1));
+        let edges = [behind.or(ahead), ahead.or(behind)].map(|edge| edge.unwrap_or(Vec3::X));
+        ((edges[0] + edges[1]).normalized().unwrap_or_else(|| edges[0].perpendicular()), edges)
+    }
+}
+
+/// Stops carrying the particles that are needed to keep a wire within `limit` of its shape.
+fn keep_shape(points: &mut [Point], order: &[u32], limit: Fx) {
+    let mut first = 0;
+    while first + 1 < order.len() {
+        let mut last =
+            first + 1 + order[first + 1..].iter().take_while(|&&at| points[at as usize].is_carried).count();
+        while last > first + 1 {
+            let [from, to] = [first, last].map(|at| &points[order[at] as usize]);
+            let strays = (first + 1..last).filter(|&at| !points[order[at] as usize].slides).map(|at| {
+                let point = &points[order[at] as usize];
+                (
+                    (from.position.lerp(to.position, point.share_between(from, to)) - point.position)
+                        .rough_length(),
+                    at,
+                )
+            });
+            let Some((_, worst)) = strays.max().filter(|&(off, _)| off > limit) else { break };
+            (points[order[worst] as usize].is_carried, last) = (false, worst);
+        }
+        first = last;
+    }
+}
+
+/// How far a point is from the straight stretch between two others.
+fn off_line(point: Vec3, from: Vec3, to: Vec3) -> Fx {
+    let Some(direction) = (to - from).normalized() else { return point.distance(from) };
+    let reach = (point - from).dot(direction).clamp(Fx::ZERO, (to - from).dot(direction));
+    (point - from - direction * reach).rough_length()
+}
+
+impl Point {
+    pub(super) fn share_between(&self, from: &Self, to: &Self) -> Fx {
+        ((self.along - from.along) / (to.along - from.along).max(Fx::EPSILON)).clamp(Fx::ZERO, Fx::ONE)
+    }
+
+    /// The rope's velocity on the edge between two points, which it may be running through.
+    pub(super) fn velocity_between(from: &Self, to: &Self, share: Fx) -> Vec3 {
+        if from.slide == Fx::ZERO && to.slide == Fx::ZERO {
+            return from.velocity.lerp(to.velocity, share);
+        }
+        let direction = (to.position - from.position).normalized().unwrap_or_default();
+        let [from, to] = [from, to].map(|end| end.velocity + (end.tangent - direction) * end.slide);
+        from.lerp(to, share)
+    }
+}

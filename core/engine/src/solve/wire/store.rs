@@ -1,0 +1,103 @@
+//! Writes a tick's wires back to the state.
+
+use tautline_base::limits::MAX_SPEED;
+
+use super::touch::Other;
+use super::{Kind, Wire, Wires};
+use crate::island::Islands;
+use crate::model::rope::{Bend, Touch, Touched};
+use crate::solve::Solver;
+use crate::state::State;
+use crate::tolerances::DRIVING_SPEED;
+use crate::{AttachmentId, Fx, Vec3};
+
+impl Wire {
+    fn paid(&self) -> [Fx; 2] {
+        self.reels.map(|reel| reel.map_or(Fx::ZERO, |reel| reel.paid))
+    }
+}
+
+impl Wires {
+    /// Each sliding attachment, with its force on the rope.
+    pub(in crate::solve) fn slide_forces(&self) -> impl Iterator<Item = (AttachmentId, Vec3)> {
+        self.touches.iter().filter_map(|touch| match touch.other {
+            Other::Attachment(id) => Some((id, touch.force)),
+            _ => None,
+        })
+    }
+
+    /// A point's place, counted from where its wire starts now.
+    pub(super) fn place(&self, point: u32) -> Fx {
+        let [start, end] = self.wire_of(point).ends.map(|end| self.point(end).along);
+        self.point(point).along.clamp(start, end.max(start)) - start
+    }
+}
+
+impl Solver {
+    pub(in crate::solve) fn store_wires(&self, state: &mut State) {
+        let wires = &self.wires;
+        for wire in &wires.list {
+            let (rope, length) = (&mut state.ropes[wire.id], wires.place(wire.ends[1]));
+            rope.bends.clear();
+            rope.touches.clear();
+            for &index in &wires.order[wire.order.clone()] {
+                let (point, along) = (wires.point(index), wires.place(index));
+                let pull = (point.pull + point.leg_pull).times(self.clock.rate).to_fx();
+                match point.kind {
+                    Kind::Particle(index) if index < rope.segments() => {
+                        rope.tensions[index as usize] = self.clock.force(point.pull_sum);
+                        rope.cache.forces.push(pull);
+                    }
+                    Kind::Particle(_) => {}
+                    _ if along >= length
+                        || along <= rope.bends.last().map_or(Fx::ZERO, |last| last.along) => {}
+                    _ => {
+                        let (position, velocity) = (point.position, point.velocity.each_at_most(MAX_SPEED));
+                        rope.bends.push(Bend { along, position, velocity, slide: point.slide, pull });
+                    }
+                }
+            }
+        }
+        for touch in wires.touches.iter().filter(|touch| !touch.is_passing) {
+            let (along, wire) = (wires.place(touch.point), wires.wire_of(touch.point));
+            let other = match touch.other {
+                Other::Body(id) => Touched::Body(id),
+                Other::Rope(other) => Touched::Rope(wires.wire_of(other).id, wires.place(other)),
+                // It is moved with all the other places, once the winches have been counted.
+                Other::Attachment(id) => {
+                    state.attachments[id].pins[0].along = along - wire.paid()[0];
+                    continue;
+                }
+            };
+            let force = touch.force.dot(touch.normal).max(Fx::ZERO);
+            state.ropes[wire.id].touches.push(Touch {
+                along,
+                other,
+                normal: touch.normal,
+                force,
+                grasp: Some(touch.grasp),
+            });
+        }
+        wires.brushed(&self.clock).for_each(|(rope, touch)| state.ropes[rope].touches.push(touch));
+    }
+
+    /// Changes the lengths of the ropes that were winched, and keeps awake those that are driven.
+    pub(in crate::solve) fn store_reels(&self, state: &mut State, islands: &mut Islands) {
+        let is_driven = |length: Fx| length.abs().times(self.clock.tick_rate) > DRIVING_SPEED;
+        for wire in self.wires.list.iter().filter(|wire| wire.paid() != [Fx::ZERO; 2]) {
+            state.reel(wire.id, wire.paid());
+            if wire.paid().into_iter().any(is_driven) {
+                islands.stir(wire.id.into());
+            }
+        }
+        for touch in &self.wires.touches {
+            if let Other::Attachment(id) = touch.other {
+                let (held, speed) = (&state.attachments[id], self.wires.point(touch.point).slide);
+                let sought = held.props.slide.map_or(Fx::ZERO, |slide| slide.speed.abs());
+                if held.broken || sought > Fx::ZERO && speed.abs() > sought.half() {
+                    islands.stir(held.actor.into());
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! Anchors in a state.
+
+mod commands;
+mod moves;
+mod tree;

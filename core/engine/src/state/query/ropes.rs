@@ -1,0 +1,146 @@
+//! Questions about where the ropes are. A rope is a row of capsules between its vertices.
+
+use alloc::vec::Vec;
+
+use tautline_geometry::{Aabb, Sweep, Workspace};
+
+use super::{PADDING, checked_ray, refusal};
+use crate::state::State;
+use crate::{Error, Filter, Fx, Pose, Quat, Rope, RopeId, Shape, Vec3};
+
+/// A rope that a query found, and the place on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RopeHit {
+    /// The rope.
+    pub rope: RopeId,
+    /// Its [tag](crate::RopeProps::tag).
+    pub tag: u64,
+    /// How many metres of rope lie before the place, as [`Place::At`](crate::Place::At) takes it.
+    pub along: Fx,
+    /// How far a ray or a cast went, in metres. For other queries the gap, which is negative for an overlap.
+    pub distance: Fx,
+    /// On the rope's surface, in the world.
+    pub point: Vec3,
+    /// The unit direction out of the rope there.
+    pub normal: Vec3,
+}
+
+/// What a query asks with, once it is checked.
+#[derive(Clone, Copy)]
+pub(crate) enum Probe<'a> {
+    Ray { origin: Vec3, direction: Vec3 },
+    Cast { shape: &'a Shape, pose: Pose, direction: Vec3 },
+    Point(Vec3),
+    Solid { shape: &'a Shape, pose: Pose },
+}
+
+struct Search<'a> {
+    probe: Probe<'a>,
+    bounds: Aabb,
+    sweep: Option<Sweep>,
+    work: Workspace,
+}
+
+impl<'a> Search<'a> {
+    fn new(probe: Probe<'a>) -> Self {
+        let (bounds, direction) = match probe {
+            Probe::Ray { origin, direction } => (Aabb::of_points([origin]), Some(direction)),
+            Probe::Cast { shape, pose, direction } => (shape.aabb(&pose), Some(direction)),
+            Probe::Point(point) => (Aabb::of_points([point]), None),
+            Probe::Solid { shape, pose } => (shape.aabb(&pose), None),
+        };
+        let sweep = direction.map(|direction| Sweep::new(bounds, direction));
+        Self { probe, bounds, sweep, work: Workspace::default() }
+    }
+
+    fn may_reach(&self, bounds: &Aabb, limit: Fx) -> bool {
+        match &self.sweep {
+            Some(sweep) => sweep.entry(bounds).is_some_and(|entry| entry <= limit),
+            None => bounds.grown(limit.max(Fx::ZERO)).overlaps(&self.bounds),
+        }
+    }
+
+    /// The distance, point and normal of a hit on a capsule.
+    fn test(&mut self, capsule: &Shape, at: &Pose, limit: Fx) -> Option<(Fx, Vec3, Vec3)> {
+        match self.probe {
+            Probe::Ray { origin, direction } => {
+                tautline_geometry::cast_ray(capsule, at, origin, direction, limit)
+                    .map(|hit| (hit.distance, origin + direction * hit.distance, hit.normal))
+            }
+            Probe::Cast { shape, pose, direction } => {
+                tautline_geometry::cast_shape(shape, &pose, direction, limit, capsule, at, &mut self.work)
+                    .map(|hit| (hit.distance, hit.point, hit.normal))
+            }
+            Probe::Point(point) => {
+                let found = tautline_geometry::project_point(capsule, at, point);
+                (found.distance <= limit).then_some((found.distance, found.point, found.normal))
+            }
+            Probe::Solid { shape, pose } => {
+                tautline_geometry::closest(shape, &pose, capsule, at, limit, &mut self.work)
+                    .map(|found| (found.distance, found.point_b, -found.normal))
+            }
+        }
+    }
+
+    /// The nearest hit on a rope, and of equals the first along it.
+    fn on_rope(&mut self, (id, rope): (RopeId, &Rope), limit: Fx) -> Option<RopeHit> {
+        let (radius, mut best) = (rope.props.radius, None::<RopeHit>);
+        for (from, to) in rope.vertices().zip(rope.vertices().skip(1)) {
+            let limit = best.map_or(limit, |best| best.distance);
+            if !self.may_reach(&Aabb::of_points([from.position, to.position]).grown(radius + PADDING), limit)
+            {
+                continue;
+            }
+            let chord = to.position - from.position;
+            let (axis, length) = (chord.normalized().unwrap_or(Vec3::Y), chord.length());
+            let pose = Pose::new(from.position + chord.map(Fx::half), Quat::from_arc(Vec3::Y, axis));
+            let found = self.test(&Shape::Capsule { radius, half_height: length.half() }, &pose, limit);
+            if let Some((distance, point, normal)) = found.filter(|found| best.is_none() || found.0 < limit) {
+                let share =
+                    (point - from.position).dot(axis).clamp(Fx::ZERO, length) / length.max(Fx::EPSILON);
+                let along = from.along + (to.along - from.along) * share;
+                best = Some(RopeHit { rope: id, tag: rope.props.tag, along, distance, point, normal });
+            }
+        }
+        best
+    }
+}
+
+impl Filter {
+    fn admits_rope(&self, id: RopeId, rope: &Rope) -> bool {
+        rope.props.enabled && rope.props.categories & self.mask != 0 && self.skip_rope != Some(id)
+    }
+}
+
+impl State {
+    /// The first rope along a ray, unless a body is met before it.
+    pub fn rope_in_sight(
+        &self,
+        origin: Vec3,
+        direction: Vec3,
+        max_distance: Fx,
+        filter: Filter,
+    ) -> Result<Option<RopeHit>, Error> {
+        let (direction, limit) = checked_ray(origin, direction, max_distance).map_err(refusal)?;
+        let limit = self.body_on_ray(origin, direction, limit, filter).map_or(limit, |body| body.distance);
+        Ok(self.first_rope(Probe::Ray { origin, direction }, limit, filter))
+    }
+
+    pub(crate) fn first_rope(&self, probe: Probe<'_>, limit: Fx, filter: Filter) -> Option<RopeHit> {
+        let mut search = Search::new(probe);
+        let admitted = self.ropes.iter().filter(|&(id, rope)| filter.admits_rope(id, rope));
+        admitted.fold(None, |best: Option<RopeHit>, rope| {
+            let hit = search.on_rope(rope, best.map_or(limit, |best| best.distance));
+            hit.filter(|hit| best.is_none_or(|best| hit.distance < best.distance)).or(best)
+        })
+    }
+
+    pub(crate) fn all_ropes(&self, probe: Probe<'_>, limit: Fx, filter: Filter) -> Vec<RopeHit> {
+        let mut search = Search::new(probe);
+        let admitted = self.ropes.iter().filter(|&(id, rope)| filter.admits_rope(id, rope));
+        let mut hits: Vec<_> = admitted.filter_map(|rope| search.on_rope(rope, limit)).collect();
+        hits.sort_by_key(|hit| (hit.distance, hit.rope));
+        hits
+    }
+}

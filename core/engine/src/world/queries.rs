@@ -1,0 +1,225 @@
+//! Rays, casts, overlaps and distances.
+
+use alloc::vec::Vec;
+
+use tautline_base::error::{Fault, each_within};
+use tautline_base::limits::MAX_COORDINATE;
+use tautline_geometry::{Sweep, Workspace};
+
+use crate::state::query::ropes::{Probe, RopeHit};
+use crate::state::query::{
+    ACROSS_THE_WORLD, Filter, Hit, checked_limit, checked_probe, checked_ray, refusal,
+};
+use crate::{BodyId, Error, Fx, Pose, Shape, Vec3, World};
+
+/// Queries. They change nothing, see every command at once, and give the same answer on every
+/// peer. Hits are in order of distance, then of id, with one at most for each body.
+///
+/// A direction may have any length but zero, and [`Fx::MAX`] is a distance without a limit. A query
+/// fails if a direction or a rotation is zero, a distance is negative, a position is beyond the
+/// [`limits`](tautline_base::limits), or its shape is one that a dynamic body could not have.
+///
+/// ```
+/// # use tautline_engine as tautline;
+/// use tautline::{BodyDef, Filter, Shape, Vec3, World, fx, vec3};
+///
+/// let mut world = World::default();
+/// let floor = world.create_body(BodyDef::fixed().shape(Shape::Box { half_extents: vec3!(9, 1, 9) }))?;
+///
+/// let hit = world.cast_ray(vec3!(2, 5, 0), -Vec3::Y, fx!(100), Filter::default())?.unwrap();
+/// assert_eq!((hit.body, hit.distance, hit.normal), (floor, fx!(4), Vec3::Y));
+/// assert_eq!(world.nearest_body(vec3!(2, 5, 0), fx!(100), Filter::default().skip(floor))?, None);
+/// # Ok::<(), tautline::Error>(())
+/// ```
+impl World {
+    /// The first body along a ray. One that the ray starts in is hit at `origin`, with a normal
+    /// against the ray.
+    pub fn cast_ray(
+        &self,
+        origin: Vec3,
+        direction: Vec3,
+        max_distance: Fx,
+        filter: Filter,
+    ) -> Result<Option<Hit>, Error> {
+        let (direction, limit) = checked_ray(origin, direction, max_distance).map_err(refusal)?;
+        Ok(self.state.body_on_ray(origin, direction, limit, filter))
+    }
+
+    /// Every body along a ray, each where the ray first meets it.
+    pub fn cast_ray_all(
+        &self,
+        origin: Vec3,
+        direction: Vec3,
+        max_distance: Fx,
+        filter: Filter,
+    ) -> Result<Vec<Hit>, Error> {
+        let (direction, limit) = checked_ray(origin, direction, max_distance).map_err(refusal)?;
+        let sweep = Sweep::ray(origin, direction);
+        Ok(self.state.all_hits(filter, |body| body.hit_by_ray(origin, direction, &sweep, limit)))
+    }
+
+    /// The first body that a shape touches as it moves along a line without turning. A body that it
+    /// overlaps at the start is hit at zero. One that it only touches is hit if they are closing.
+    pub fn cast_shape(
+        &self,
+        shape: &Shape,
+        pose: impl Into<Pose>,
+        direction: Vec3,
+        max_distance: Fx,
+        filter: Filter,
+    ) -> Result<Option<Hit>, Error> {
+        let pose = checked_probe(shape, pose.into()).map_err(refusal)?;
+        let (direction, limit) = checked_ray(pose.position, direction, max_distance).map_err(refusal)?;
+        let (sweep, mut work) = (Sweep::new(shape.aabb(&pose), direction), Workspace::default());
+        Ok(self.state.first_hit(filter, limit, |target, limit| {
+            sweep.entry(&target.bounds()).filter(|&entry| entry <= limit)?;
+            let hit = tautline_geometry::cast_shape(
+                shape,
+                &pose,
+                direction,
+                limit,
+                target.shape,
+                &target.body.pose,
+                &mut work,
+            )?;
+            Some(target.hit(hit.distance, hit.point, hit.normal, hit.part))
+        }))
+    }
+
+    /// The bodies that a point is in or on, each with its nearest way out. A mesh has no inside.
+    pub fn bodies_at(&self, point: Vec3, filter: Filter) -> Result<Vec<Hit>, Error> {
+        each_within("point", point, MAX_COORDINATE).map_err(refusal)?;
+        Ok(self.state.all_hits(filter, |body| body.near_point(point, Fx::ZERO)))
+    }
+
+    /// The bodies that a shape overlaps or touches, deepest first. Moving the shape by
+    /// `-distance` along `normal` parts it from that part of that body.
+    pub fn bodies_overlapping(
+        &self,
+        shape: &Shape,
+        pose: impl Into<Pose>,
+        filter: Filter,
+    ) -> Result<Vec<Hit>, Error> {
+        let pose = checked_probe(shape, pose.into()).map_err(refusal)?;
+        let (bounds, mut work) = (shape.aabb(&pose), Workspace::default());
+        Ok(self.state.all_hits(filter, |body| {
+            body.bounds().overlaps(&bounds).then(|| body.near_shape(shape, &pose, Fx::ZERO, &mut work))?
+        }))
+    }
+
+    /// The body whose surface is nearest to a point, or else the one that the point is deepest in.
+    pub fn nearest_body(&self, point: Vec3, max_distance: Fx, filter: Filter) -> Result<Option<Hit>, Error> {
+        let limit =
+            each_within("point", point, MAX_COORDINATE).and(checked_limit(max_distance)).map_err(refusal)?;
+        Ok(self.state.nearest_body(point, limit, filter))
+    }
+
+    /// The point of one body's surface that is nearest to a point. Only its shape and pose matter.
+    ///
+    /// # Errors
+    /// The body is gone or has no shape, or the point is out of range.
+    pub fn nearest_point(&self, body: BodyId, point: Vec3) -> Result<Hit, Error> {
+        each_within("point", point, MAX_COORDINATE).map_err(refusal)?;
+        Ok(self.state.shaped(body)?.nearest_to(point))
+    }
+
+    /// The point of body `to` that is nearest to body `from`, or deepest in it. The matching point
+    /// of `from` is `point + normal * distance`. Only their shapes and poses matter.
+    ///
+    /// # Errors
+    /// A body is gone or has no shape, they are the same, or each is a mesh or a height field.
+    pub fn separation(&self, from: BodyId, to: BodyId) -> Result<Hit, Error> {
+        let (from, to) = (self.state.shaped(from)?, self.state.shaped(to)?);
+        let refuse = |field, problem| Fault::new(field, problem).of("body", &to.body.props.name);
+        if from.id == to.id {
+            return Err(refuse("to", "is the same body as `from`"));
+        }
+        to.near_shape(from.shape, &from.body.pose, ACROSS_THE_WORLD, &mut Workspace::default())
+            .ok_or_else(|| refuse("shape", "is a mesh or a height field, and so is the other body's"))
+    }
+}
+
+/// Queries for ropes. Each is the twin of one for bodies, and takes and refuses the same arguments.
+/// Hits are in order of distance, then of id, with one at most for each rope. Bodies hide no rope:
+/// to stop at them, give the distance of the twin's hit as `max_distance`.
+///
+/// ```
+/// # use tautline_engine as tautline;
+/// use tautline::{Filter, RopeDef, Vec3, World, fx, vec3};
+///
+/// let mut world = World::default();
+/// let rope = world.create_rope(RopeDef::through([vec3!(0, 0, 0), vec3!(10, 0, 0)]).radius(fx!(0.25)))?;
+///
+/// let hit = world.cast_ray_at_ropes(vec3!(3.2, 5, 0), -Vec3::Y, fx!(100), Filter::default())?.unwrap();
+/// assert_eq!(hit.rope, rope);
+/// assert!((hit.along - fx!(3.2)).abs() < fx!(1e-6) && (hit.distance - fx!(4.75)).abs() < fx!(1e-6));
+/// # Ok::<(), tautline::Error>(())
+/// ```
+impl World {
+    /// The first rope along a ray. See [`cast_ray`](Self::cast_ray).
+    pub fn cast_ray_at_ropes(
+        &self,
+        origin: Vec3,
+        direction: Vec3,
+        max_distance: Fx,
+        filter: Filter,
+    ) -> Result<Option<RopeHit>, Error> {
+        let (direction, limit) = checked_ray(origin, direction, max_distance).map_err(refusal)?;
+        Ok(self.state.first_rope(Probe::Ray { origin, direction }, limit, filter))
+    }
+
+    /// Every rope along a ray, each where the ray first meets it.
+    pub fn cast_ray_at_all_ropes(
+        &self,
+        origin: Vec3,
+        direction: Vec3,
+        max_distance: Fx,
+        filter: Filter,
+    ) -> Result<Vec<RopeHit>, Error> {
+        let (direction, limit) = checked_ray(origin, direction, max_distance).map_err(refusal)?;
+        Ok(self.state.all_ropes(Probe::Ray { origin, direction }, limit, filter))
+    }
+
+    /// The first rope that a moving shape touches. See [`cast_shape`](Self::cast_shape).
+    pub fn cast_shape_at_ropes(
+        &self,
+        shape: &Shape,
+        pose: impl Into<Pose>,
+        direction: Vec3,
+        max_distance: Fx,
+        filter: Filter,
+    ) -> Result<Option<RopeHit>, Error> {
+        let pose = checked_probe(shape, pose.into()).map_err(refusal)?;
+        let (direction, limit) = checked_ray(pose.position, direction, max_distance).map_err(refusal)?;
+        Ok(self.state.first_rope(Probe::Cast { shape, pose, direction }, limit, filter))
+    }
+
+    /// The ropes that a point is in or on.
+    pub fn ropes_at(&self, point: Vec3, filter: Filter) -> Result<Vec<RopeHit>, Error> {
+        each_within("point", point, MAX_COORDINATE).map_err(refusal)?;
+        Ok(self.state.all_ropes(Probe::Point(point), Fx::ZERO, filter))
+    }
+
+    /// The ropes that a shape overlaps or touches, each at its deepest place.
+    pub fn ropes_overlapping(
+        &self,
+        shape: &Shape,
+        pose: impl Into<Pose>,
+        filter: Filter,
+    ) -> Result<Vec<RopeHit>, Error> {
+        let pose = checked_probe(shape, pose.into()).map_err(refusal)?;
+        Ok(self.state.all_ropes(Probe::Solid { shape, pose }, Fx::ZERO, filter))
+    }
+
+    /// The rope whose surface is nearest to a point, or else the one that the point is deepest in.
+    pub fn nearest_rope(
+        &self,
+        point: Vec3,
+        max_distance: Fx,
+        filter: Filter,
+    ) -> Result<Option<RopeHit>, Error> {
+        let limit =
+            each_within("point", point, MAX_COORDINATE).and(checked_limit(max_distance)).map_err(refusal)?;
+        Ok(self.state.first_rope(Probe::Point(point), limit, filter))
+    }
+}
