@@ -17,6 +17,7 @@ pub mod math;
 mod name;
 pub mod packing;
 pub mod simd;
+pub mod sort;
 pub mod tree;
 
 pub use error::Error;

@@ -80,6 +80,7 @@ impl Line {
             Course::Vertices => {
                 let earlier = self.before.knots.iter().map(|knot| self.later(knot.along));
                 stations.extend(self.after.knots.iter().map(|knot| knot.along).chain(earlier).map(straight));
+                #[expect(clippy::disallowed_methods, reason = "stations at one place are alike")]
                 stations.sort_unstable_by(|a, b| a.along.total_cmp(&b.along));
                 stations.dedup_by(|next, kept| next.along - kept.along < TINY);
             }

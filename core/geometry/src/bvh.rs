@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 
 use tautline_base::Fx;
+use tautline_base::sort::sort_by_unique_key;
 
 use super::Aabb;
 use super::exact::first_greatest;
@@ -61,12 +62,16 @@ impl Bvh {
         let Node { first, count, .. } = self.nodes[index];
         let items = &mut self.items[first as usize..][..count as usize];
         if items.len() <= LEAF_ITEMS {
-            items.sort_unstable_by_key(|&(key, _)| key);
+            sort_by_unique_key(items, |&(key, _)| key);
             return;
         }
         let spread = Aabb::of_points(items.iter().map(|(_, bounds)| bounds.min + bounds.max));
         let half = count / 2;
         let middle = half as usize;
+        #[expect(
+            clippy::disallowed_methods,
+            reason = "keys are unique, so each half's set is fixed, and leaves are sorted"
+        )]
         match first_greatest((spread.max - spread.min).to_array()) {
             0 => items.select_nth_unstable_by_key(middle, |(key, item)| (item.min.x + item.max.x, *key)),
             1 => items.select_nth_unstable_by_key(middle, |(key, item)| (item.min.y + item.max.y, *key)),

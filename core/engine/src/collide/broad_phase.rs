@@ -5,6 +5,7 @@
 use alloc::vec::Vec;
 
 use tautline_base::math::Fine;
+use tautline_base::sort::sort_by_unique_key;
 use tautline_geometry::{Aabb, Bvh};
 
 use crate::model::twist::Twist;
@@ -151,7 +152,7 @@ impl Pairs {
                 });
             }
         }
-        self.candidates.sort_unstable_by_key(|candidate| candidate.pair);
+        sort_by_unique_key(&mut self.candidates, |candidate| candidate.pair);
     }
 
     /// Visits the bodies that may be within some bounds during this tick, in no set order.

@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use tautline_base::sort::sort_by_unique_key;
 use tautline_geometry::Aabb;
 
 use super::broad_phase::Tree;
@@ -41,7 +42,7 @@ impl Survey {
     pub fn after_step(&mut self, state: &mut State) {
         self.hook_groups.iter().for_each(|&id| state.review_pairs(id));
         self.find(state, HookGroup::is_free);
-        self.found.sort_unstable_by_key(|&(distance, id, target)| (id, distance, target));
+        sort_by_unique_key(&mut self.found, |&(distance, id, target)| (id, distance, target));
         let mut found = self.found.iter().peekable();
         for &id in &self.hook_groups {
             self.loop_groups.clear();
@@ -54,7 +55,7 @@ impl Survey {
                 state.set_near(id, &self.loop_groups, nearest);
             }
         }
-        self.found.sort_unstable_by_key(|&(.., target)| target);
+        sort_by_unique_key(&mut self.found, |&(_, id, target)| (target, id));
         self.loop_groups.clear();
         self.loop_groups
             .extend(state.loop_groups.iter().filter(|(_, loops)| loops.is_free()).map(|(id, _)| id));

@@ -4,6 +4,7 @@
 //! passes a load on slowly, so its patches get more rounds, and only they do.
 
 use tautline_base::math::Fine;
+use tautline_base::sort::sort_by_unique_key;
 
 use super::contact::Patch;
 use super::node::{Node, WORLD};
@@ -108,7 +109,7 @@ impl Solver {
             patch.rounds = steadied(patch.rounds, needed);
         }
         // Those with most rounds come last, so each later round is a shorter tail of the list.
-        self.patches.sort_unstable_by_key(|patch| (patch.rounds, patch.found));
+        sort_by_unique_key(&mut self.patches, |patch| (patch.rounds, patch.found));
         self.find_touched_rigs();
     }
 

@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use tautline_base::sort::sort_by_unique_key;
 use tautline_base::{Fx, Vec3, fx};
 
 use super::{Clipper, Manifold, ManifoldPoint, Tolerance};
@@ -67,7 +68,7 @@ impl Patches {
         buffer: &mut Vec<ManifoldPoint>,
         out: &mut Vec<Manifold>,
     ) {
-        self.points.sort_unstable_by_key(|&(key, _)| key);
+        sort_by_unique_key(&mut self.points, |&(key, _)| key);
         for (patch, points) in self.patches.iter().zip(self.points.chunk_by(|a, b| a.0.0 == b.0.0)) {
             buffer.clear();
             buffer.extend(points.iter().map(|&(_, point)| point));

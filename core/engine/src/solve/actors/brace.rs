@@ -34,7 +34,7 @@ pub(super) struct Braces {
     list: Vec<Brace>,
     /// Particles, each with its g/2.
     arms: Vec<(usize, Vec3)>,
-    terms: Vec<(u32, Vec3)>,
+    terms: Vec<(u32, [Fx; 3])>,
 }
 
 impl Braces {
@@ -65,11 +65,11 @@ impl Solver {
             let Some(turn) = tie.turn.filter(|_| knots.contains(&knot)) else { continue };
             let (target, first) = (&self.nodes[tie.anchor.node() as usize], arms.len());
             terms.clear();
-            terms.extend(flesh.stencil(self.knots[knot].particle as u32));
-            // Sums are exact, so the order of equal keys changes nothing.
-            terms.sort_unstable_by_key(|term| term.0);
+            let stencil = flesh.stencil(self.knots[knot].particle as u32);
+            terms.extend(stencil.map(|(corner, gradient)| (corner, gradient.to_array())));
+            terms.sort_unstable();
             for same in terms.chunk_by(|a, b| a.0 == b.0) {
-                let gradient: Vec3 = same.iter().map(|term| term.1).sum();
+                let gradient: Vec3 = same.iter().map(|term| Vec3::from(term.1)).sum();
                 arms.push((same[0].0 as usize, target.rotation * turn * gradient.map(Fx::half)));
             }
             let mobility = |&(at, arm): &(usize, Vec3)| arm.length_squared() / actor.form.shares[at].into();

@@ -5,6 +5,7 @@
 //! its own weight, whatever that is. Friction is a softer spring that slips at Coulomb's limit.
 
 use tautline_base::limits::MAX_SPEED;
+use tautline_base::sort::sort_by_unique_key;
 
 use super::mesh::Grain;
 use super::touch::Touch;
@@ -105,8 +106,9 @@ impl Solver {
         for index in actors.list[at].touches.clone() {
             let touch = &mut actors.touches[index];
             let (node, normal) = (&self.nodes[touch.nodes[1] as usize], touch.graze.normal);
-            let mut parts = [0, 1, 2].map(|corner| (touch.particles[corner] as usize, touch.weights[corner]));
-            parts.sort_unstable_by_key(|&(particle, weight)| (weight == Fx::ZERO, particle));
+            let mut corners = [0, 1, 2];
+            sort_by_unique_key(&mut corners, |&at| (touch.weights[at] == Fx::ZERO, touch.particles[at], at));
+            let parts = corners.map(|corner| (touch.particles[corner] as usize, touch.weights[corner]));
             let count = parts.iter().filter(|part| part.1 != Fx::ZERO).count();
             let inverse_masses = parts.map(|(at, _)| actors.mesh.grains[at].inverse_mass.to_wide());
             let own: Wide =
@@ -144,7 +146,7 @@ impl Solver {
             });
         }
         // What cannot be moved has the last word.
-        mesh.sort_unstable_by_key(|press| (press.damping == 0, press.touch));
+        sort_by_unique_key(mesh, |press| (press.damping == 0, press.touch));
     }
 
     /// Passes the contacts' impulses to their bodies.

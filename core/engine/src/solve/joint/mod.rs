@@ -27,6 +27,7 @@ use alloc::vec::Vec;
 use bearing::Bearing;
 use side::Side;
 use tautline_base::limits::MIN_GYRATION;
+use tautline_base::sort::sort_by_unique_key;
 
 use super::Solver;
 use super::node::WORLD;
@@ -85,7 +86,7 @@ impl Solver {
                 rigs.push((index, members.len()));
                 shelf.make_room_for(rig);
                 let own = &mut members[first..];
-                own.sort_unstable_by_key(|&(_, joint)| (bearings[joint].priority, joint));
+                sort_by_unique_key(own, |&(_, joint)| (bearings[joint].priority, joint));
                 let reaches = own.iter().map(|&(_, joint)| bearings[joint].reach);
                 let reach = reaches.fold(MIN_GYRATION, Fx::max);
                 rank(bearings, own, reach);

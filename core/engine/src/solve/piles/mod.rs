@@ -20,6 +20,7 @@ use tautline_base::dispatch;
 use tautline_base::id::Id;
 use tautline_base::simd::Level;
 use tautline_base::simd::lanes::{Lanes, Record, WIDTH};
+use tautline_base::sort::sort_by_unique_key;
 
 use super::clock::Clock;
 use super::contacts::{NOMINAL_GRAVITY, rounds_for, steadied};
@@ -168,7 +169,7 @@ impl Piles {
             *key = *key << u8::BITS | (u32::from(u8::MAX) - berth.rounds);
         }
         // One word compares quicker than a pair.
-        self.order.sort_unstable_by_key(|&(key, berth)| u64::from(key) << 32 | u64::from(berth));
+        sort_by_unique_key(&mut self.order, |&(key, berth)| u64::from(key) << 32 | u64::from(berth));
     }
 
     fn fill_batches(&mut self, state: &State, islands: &mut Islands, found: &[Found]) {

@@ -11,6 +11,7 @@ use crate::{BodyId, Fx, Vec3};
 /// How many times an edge is halved to find where it leaves a body.
 const HALVINGS: u32 = 6;
 
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Buried {
     wire: u32,
     body: BodyId,
@@ -67,7 +68,7 @@ impl Wires {
                 });
             });
         }
-        self.buried.sort_unstable_by_key(|buried| buried.wire);
+        self.buried.sort_unstable();
     }
 
     pub(super) fn is_exempt(&self, point: &Point, body: BodyId) -> bool {

@@ -1,5 +1,7 @@
 //! Decides, before each substep, which points of a wire make its shape.
 
+use tautline_base::sort::sort_by_unique_key;
+
 use super::touch::Other;
 use super::{Kind, NONE, Point, Wires};
 use crate::collide::nearness::Nearness;
@@ -46,7 +48,7 @@ impl Wires {
             (point.wire, i8::from(index == last) - i8::from(index == first), point.along, index)
         };
         if !order.is_sorted_by_key(key) {
-            order.sort_unstable_by_key(key);
+            sort_by_unique_key(order, key);
         }
         let mut from = 0;
         for (wire, own) in list.iter_mut().zip(0..) {

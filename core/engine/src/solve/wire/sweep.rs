@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use tautline_base::sort::sort_by_unique_key;
 use tautline_geometry::{Aabb, Meeting, Piece, Surface, nearest_along};
 
 use super::clusters::Item;
@@ -28,7 +29,8 @@ pub(super) struct Sweeper {
     goals: Vec<(u32, Vec3)>,
     ways: Vec<[Vec3; 2]>,
     has_met: Vec<bool>,
-    meetings: Vec<(Meeting, Option<Vec3>)>,
+    /// Each with its crease, and its number in the order found.
+    meetings: Vec<(Meeting, Option<Vec3>, usize)>,
 }
 
 /// A body as a wire finds it in this substep.
@@ -217,14 +219,15 @@ impl Solver {
                         nearest_along([[a[0], b[0]], [meeting.point; 2]], meeting.surface.normal);
                     meeting.share = if share > Fx::ZERO && share < Fx::ONE { share } else { meeting.share };
                     let heading = (b[0] - a[0]).normalized().unwrap_or(Vec3::X);
-                    sweeper.meetings.push((meeting, crease(&piece, meeting.point, heading, radius)));
+                    let crease = crease(&piece, meeting.point, heading, radius);
+                    sweeper.meetings.push((meeting, crease, sweeper.meetings.len()));
                 }
             });
-            sweeper
-                .meetings
-                .sort_unstable_by_key(|(meeting, _)| (meeting.time, meeting.surface.distance, meeting.share));
+            sort_by_unique_key(&mut sweeper.meetings, |&(meeting, _, number)| {
+                (meeting.time, meeting.surface.distance, meeting.share, number)
+            });
             let known = self.wires.points.len();
-            for &(meeting, crease) in &sweeper.meetings {
+            for &(meeting, crease, _) in &sweeper.meetings {
                 self.bend_edge(ends, known, on, (meeting, crease), state);
             }
         }
