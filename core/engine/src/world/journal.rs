@@ -55,12 +55,18 @@ impl Tap {
         }
     }
 
-    /// Starts the journal afresh from the present state, and moves what it held into `commands`.
-    pub fn drain(&self, world: &mut World, commands: &mut Vec<Command>) {
-        commands.clear();
+    /// Starts the journal afresh from the present state.
+    pub fn clear(&self, world: &mut World) {
         if let Some(journal) = &mut world.journal {
-            commands.append(&mut journal.commands);
+            journal.commands.clear();
             journal.restored = false;
         }
+    }
+
+    /// The same, but moves what it held into `commands`.
+    pub fn drain(&self, world: &mut World, commands: &mut Vec<Command>) {
+        commands.clear();
+        commands.extend(world.journal.iter_mut().flat_map(|journal| journal.commands.drain(..)));
+        self.clear(world);
     }
 }

@@ -9,7 +9,7 @@ use std::io::Write;
 use tautline_engine::Event;
 use tautline_engine::internal::StateView;
 use tautline_replay as replay;
-use tautline_replay::{GameTick, Options, Writer};
+use tautline_replay::{Options, Writer};
 
 use super::seats::Seats;
 use super::timeline::{Moment, Timeline};
@@ -105,7 +105,7 @@ impl Chronicle {
 
     /// Takes the next confirmed tick.
     pub fn confirm<G: Game>(&mut self, moment: &Moment<G>) {
-        let tick = moment.claim.tick;
+        let tick = moment.tick;
         let playing: Seats =
             (0..moment.players.len()).filter(|&seat| moment.players[seat].connected).collect();
         self.notices.extend((self.playing - playing).iter().map(|seat| Notice::Left { seat, tick }));
@@ -114,7 +114,7 @@ impl Chronicle {
         self.predicted.remove(&tick);
         self.notices.extend(events_of(moment).iter().cloned().map(Notice::Confirmed));
         if let Some(Recording::Begun(mut writer, options)) = self.recording.take() {
-            self.keep(write_tick(&mut writer, options, moment).map(|()| Some((writer, options))));
+            self.keep(moment.record(&mut writer, options).map(|()| Some((writer, options))));
         }
     }
 
@@ -150,19 +150,6 @@ impl Chronicle {
 }
 
 type Begun = (Writer<Box<dyn Write + Send>>, Options);
-
-pub(super) fn write_tick<G: Game>(
-    writer: &mut Writer<impl Write>,
-    options: Options,
-    moment: &Moment<G>,
-) -> Result<(), replay::Error> {
-    let game = GameTick { hash: moment.hashes.game, inputs: &moment.input_bytes };
-    writer.tick(&moment.commands, moment.hashes.world, Some(game))?;
-    if options.wants_keyframe(moment.claim.tick) {
-        writer.keyframe(StateView::saved(&moment.world), Some(&moment.game_bytes))?;
-    }
-    Ok(())
-}
 
 /// A state that has just been stepped holds only that step's events.
 fn events_of<G: Game>(moment: &Moment<G>) -> &[Event] {

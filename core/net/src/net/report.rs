@@ -15,7 +15,6 @@ use tautline_replay as replay;
 use tautline_replay::diff::{Divergence, ReplayError, replays};
 use tautline_replay::{Options, Replay, Writer};
 
-use super::notice::write_tick;
 use super::timeline::Timeline;
 use crate::rollback::{Error, Game};
 
@@ -41,9 +40,9 @@ impl DesyncReport {
         other: usize,
     ) -> Result<Self, Error> {
         let (first, every_tick) = (timeline.confirmed(), Options::default().keyframe_interval(1));
-        let moments = (first.claim.tick..=timeline.trusted().claim.tick).filter_map(|tick| timeline.at(tick));
+        let moments = (first.tick..=timeline.trusted().tick).filter_map(|tick| timeline.at(tick));
         let mut writer = Writer::new(Vec::new(), StateView::saved(&first.world), Some(&first.game_bytes))?;
-        moments.clone().skip(1).try_for_each(|moment| write_tick(&mut writer, every_tick, moment))?;
+        moments.clone().skip(1).try_for_each(|moment| moment.record(&mut writer, every_tick))?;
         let unnamed = |cause| Error::invalid(format!("the game's state does not serialise: {cause}"));
         let game = moments.map(|moment| {
             Ok([
@@ -54,7 +53,7 @@ impl DesyncReport {
         Ok(Self {
             seat: seat.map(|seat| seat as u8),
             other_seat: other as u8,
-            agreed_tick: first.claim.tick,
+            agreed_tick: first.tick,
             replay: writer.finish()?,
             game: game.collect::<Result<_, Error>>()?,
         })

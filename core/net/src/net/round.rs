@@ -106,7 +106,7 @@ impl<G: Game> Round<G> {
             builder = builder.add_player(PlayerType::Remote(seat), handle)?;
             links.lock()[seat] = Some(Link::new(members.len(), timeline.input_size));
             // One who joins needs the ticks up to the start before it can say anything of them.
-            let agreed = if lineup.join.has(seat) { start } else { timeline.confirmed().claim.tick };
+            let agreed = if lineup.join.has(seat) { start } else { timeline.confirmed().tick };
             witnesses.push((seat, Witness { agreed, ..Witness::default() }));
         }
         let mut session = builder.start_p2p_session(links.clone())?;
@@ -173,10 +173,10 @@ impl<G: Game> Round<G> {
     /// Checks the members' claims. Gives the last tick on which all agree, or else the seat of one
     /// who differs.
     pub fn agreed(&mut self, timeline: &Timeline<G>) -> Result<u64, usize> {
-        let trusted = timeline.trusted().claim.tick;
+        let trusted = timeline.trusted().tick;
         for (seat, witness) in &mut self.witnesses {
             while let Some(claim) = witness.unchecked.pop_front_if(|claim| claim.tick <= trusted) {
-                if timeline.at(claim.tick).is_some_and(|moment| moment.claim != claim) {
+                if timeline.at(claim.tick).is_some_and(|moment| moment.claim() != claim) {
                     return Err(*seat);
                 }
                 witness.agreed = claim.tick;
@@ -187,7 +187,7 @@ impl<G: Game> Round<G> {
 
     /// The members who send inputs, but do not say what came of them.
     pub fn laggards(&self, timeline: &Timeline<G>) -> Seats {
-        let lags = |witness: &Witness| witness.agreed + MOST_UNCONFIRMED < timeline.trusted().claim.tick;
+        let lags = |witness: &Witness| witness.agreed + MOST_UNCONFIRMED < timeline.trusted().tick;
         self.witnesses.iter().filter(|(_, witness)| lags(witness)).map(|(seat, _)| *seat).collect()
     }
 

@@ -42,8 +42,8 @@ pub(super) struct Server {
 
 impl Server {
     pub fn new<G: Game>(start: &Moment<G>) -> Self {
-        let (first_tick, geometry) = (start.claim.tick, StateView::saved(&start.world).geometry());
-        Self { first_tick, geometry, oldest: start.claim, steps: VecDeque::new(), parcel: None }
+        let (first_tick, geometry) = (start.tick, StateView::saved(&start.world).geometry());
+        Self { first_tick, geometry, oldest: start.claim(), steps: VecDeque::new(), parcel: None }
     }
 
     /// Forgets the past, after a snapshot from another peer.
@@ -53,7 +53,7 @@ impl Server {
     }
 
     pub fn keep<G: Game>(&mut self, moment: &Moment<G>) {
-        self.steps.push_back(Step { inputs: moment.input_bytes.clone(), chain: moment.claim.chain });
+        self.steps.push_back(Step { inputs: moment.input_bytes.clone(), chain: moment.claim().chain });
         if self.steps.len() > KEPT_STEPS
             && let Some(step) = self.steps.pop_front()
         {
@@ -73,11 +73,12 @@ impl Server {
         timeline: &Timeline<G>,
         now: Duration,
     ) -> Vec<Packet> {
-        let newest = timeline.confirmed().claim.tick;
+        let newest = timeline.confirmed().tick;
         let is_late = claim.tick == self.first_tick && newest > claim.tick + LONGEST_RERUN;
         if self.chain_at(claim.tick) == Some(claim.chain) && !is_late {
             self.steps_from(claim.tick, newest)
-        } else if claim.tick > newest && timeline.at(claim.tick).is_some_and(|moment| moment.claim == claim) {
+        } else if claim.tick > newest && timeline.at(claim.tick).is_some_and(|moment| moment.claim() == claim)
+        {
             // Another player has confirmed that tick a little sooner.
             Vec::new()
         } else {
@@ -113,14 +114,14 @@ impl Server {
         moment: &Moment<G>,
         now: Duration,
     ) -> Vec<Packet> {
-        self.parcel.take_if(|parcel| moment.claim.tick - parcel.claim.tick > KEPT_STEPS as u64 / 2);
+        self.parcel.take_if(|parcel| moment.tick - parcel.claim.tick > KEPT_STEPS as u64 / 2);
         let parcel = self.parcel.get_or_insert_with(|| {
             let used = moment.world.geometry();
             let new = used.iter().filter(|piece| self.geometry.get(piece.id()).is_none()).collect();
             let mut bytes = Vec::new();
             codec::encode(&moment.game_bytes, &mut bytes);
             bytes.extend(internal::bytes_with(&moment.world, &new));
-            Parcel { claim: moment.claim, bytes, asked: now }
+            Parcel { claim: moment.claim(), bytes, asked: now }
         });
         parcel.asked = now;
         let count = parcel.bytes.len().div_ceil(PAYLOAD_BYTES) as u32;

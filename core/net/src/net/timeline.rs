@@ -4,64 +4,36 @@
 //! that it did the same, with the same result. So whoever is left of a match can go on from a tick
 //! that all of them trust, and nothing that any peer has confirmed is taken back.
 
-use alloc::collections::VecDeque;
 use alloc::format;
 use alloc::vec::Vec;
 
 use tautline_base::codec;
 use tautline_base::limits::MAX_INPUT_BYTES;
-use tautline_engine::internal::{Command, Tap};
-use tautline_engine::{Snapshot, StateHash, World};
+use tautline_engine::{Snapshot, World};
 
 use super::easing::Easing;
 use super::wire::Claim;
-use crate::rollback::{Error, Game, Hashes, Player, check_input, within};
+use crate::rollback::{self, Error, Game, History, Player, check_input, within};
 
-/// One tick, and the step that led to it.
-pub(super) struct Moment<G: Game> {
-    pub claim: Claim,
-    pub world: Snapshot,
-    pub game: G,
-    pub game_bytes: Vec<u8>,
-    pub hashes: Hashes,
-    pub players: Vec<Player<G::Input>>,
-    pub input_bytes: Vec<u8>,
-    pub commands: Vec<Command>,
+/// What a match keeps with each tick.
+#[derive(Default)]
+pub(super) struct Note {
+    /// A hash of all inputs and states up to it.
+    chain: u64,
     pub is_last: bool,
 }
 
-impl<G: Game> Moment<G> {
-    fn blank(game: &G) -> Self {
-        Self {
-            claim: Claim { tick: 0, chain: 0 },
-            world: Snapshot::default(),
-            game: game.clone(),
-            game_bytes: Vec::new(),
-            hashes: Hashes { world: StateHash(0), game: StateHash(0) },
-            players: Vec::new(),
-            input_bytes: Vec::new(),
-            commands: Vec::new(),
-            is_last: false,
-        }
-    }
+pub(super) type Moment<G> = rollback::Moment<G, Note>;
 
-    /// Copies the state, and leaves the step and the chain to the caller.
-    fn save(&mut self, world: &World, game: &G) -> Result<(), Error> {
-        self.hashes = Hashes::of(world, game, &mut self.game_bytes).map_err(Error::invalid)?;
-        world.save(&mut self.world);
-        self.game.clone_from(game);
-        (self.claim.tick, self.is_last) = (world.tick(), game.is_over(world));
-        Ok(())
+impl<G: Game> Moment<G> {
+    pub(super) fn claim(&self) -> Claim {
+        Claim { tick: self.tick, chain: self.note.chain }
     }
 }
 
 pub(super) struct Timeline<G: Game> {
-    world: World,
-    game: G,
-    tap: Tap,
-    /// From the confirmed tick to the present one. Never empty.
-    moments: VecDeque<Moment<G>>,
-    spare: Vec<Moment<G>>,
+    /// From the confirmed tick on. Each tick is saved and hashed.
+    history: History<G, Note>,
     trusted: u64,
     pub input_size: usize,
     pub easing: Easing,
@@ -72,104 +44,93 @@ pub(super) struct Timeline<G: Game> {
 }
 
 impl<G: Game> Timeline<G> {
-    pub fn new(mut world: World, game: G, easing: Easing) -> Result<Self, Error> {
+    pub fn new(world: World, game: G, easing: Easing) -> Result<Self, Error> {
         let input_size = check_input(&G::Input::default(), &mut Vec::new())?;
         within("the size of an input in bytes", input_size, 0, MAX_INPUT_BYTES)?;
-        let mut first = Moment::blank(&game);
-        first.save(&world, &game)?;
-        Ok(Self {
-            tap: Tap::new(&mut world).map_err(tautline_replay::Error::unrecordable)?,
-            trusted: world.tick(),
-            world,
-            game,
-            moments: [first].into(),
-            spare: Vec::new(),
-            input_size,
-            easing,
-            changed_from: None,
-            rollbacks: 0,
-            undone_ticks: 0,
-        })
+        let (trusted, mut history) = (world.tick(), History::new(world, game));
+        history.tap()?;
+        let mut timeline =
+            Self { history, trusted, input_size, easing, changed_from: None, rollbacks: 0, undone_ticks: 0 };
+        timeline.keep_present(|_| 0)?;
+        Ok(timeline)
     }
 
     pub fn world(&self) -> &World {
-        &self.world
+        self.history.world()
     }
 
     pub fn game(&self) -> &G {
-        &self.game
+        self.history.game()
     }
 
     pub fn at(&self, tick: u64) -> Option<&Moment<G>> {
-        self.moments.get(usize::try_from(tick.checked_sub(self.confirmed().claim.tick)?).ok()?)
+        self.history.at(tick)
     }
 
     pub fn confirmed(&self) -> &Moment<G> {
-        &self.moments[0]
+        self.history.oldest()
     }
 
     pub fn trusted(&self) -> &Moment<G> {
-        &self.moments[(self.trusted - self.confirmed().claim.tick) as usize]
+        self.at(self.trusted).expect("the trusted tick is between the confirmed one and the present")
     }
 
     pub fn present(&self) -> &Moment<G> {
-        &self.moments[self.moments.len() - 1]
+        self.history.present()
     }
 
     /// Runs one tick, unless the match is over.
     pub fn step(&mut self, players: &[Player<G::Input>]) -> Result<(), Error> {
-        let &Moment { claim: before, is_last: false, .. } = self.present() else { return Ok(()) };
-        let mut moment = self.spare.pop().unwrap_or_else(|| Moment::blank(&self.game));
-        self.game.before_step(&mut self.world, players);
-        if self.tap.check(&self.world, before.tick).is_err() {
-            let cause = format!("the game stepped, loaded or replaced the world at tick {}", before.tick);
-            return Err(Error::invalid(cause));
+        let &Moment { tick, note: Note { chain, is_last: false }, .. } = self.present() else {
+            return Ok(());
+        };
+        if let Some(cause) = self.history.take_inputs(players.iter().copied()) {
+            return Err(Error::invalid(format!(
+                "the game stepped, loaded or replaced the world at tick {tick}: {cause}"
+            )));
         }
-        self.tap.drain(&mut self.world, &mut moment.commands);
-        self.world.step();
-        self.game.after_step(&self.world);
-        moment.save(&self.world, &self.game)?;
-        moment.players.clear();
-        moment.players.extend(players);
-        moment.input_bytes.clear();
-        codec::try_encode(players, &mut moment.input_bytes).map_err(Error::invalid)?;
-        let links = [before.chain.into(), codec::checksum(&moment.input_bytes), moment.hashes.checksum()];
-        moment.claim.chain = codec::checksum(links.map(u128::to_le_bytes).as_flattened()) as u64;
-        self.moments.push_back(moment);
-        self.note_change(before.tick + 1);
-        self.easing.after_step(&self.world);
+        self.history.step();
+        self.keep_present(|moment| {
+            let links = [chain.into(), codec::checksum(&moment.input_bytes), moment.hashes.checksum()];
+            codec::checksum(links.map(u128::to_le_bytes).as_flattened()) as u64
+        })?;
+        self.note_change(tick + 1);
+        self.easing.after_step(self.history.world());
+        Ok(())
+    }
+
+    fn keep_present(&mut self, chain: impl FnOnce(&Moment<G>) -> u64) -> Result<(), Error> {
+        self.history.save();
+        self.history.hash()?;
+        let note = Note { chain: chain(self.present()), is_last: self.game().is_over(self.world()) };
+        *self.history.present_note() = note;
         Ok(())
     }
 
     /// Goes back to a tick, but not beyond the confirmed one.
     pub fn rewind(&mut self, tick: u64) {
-        let first = self.confirmed().claim.tick;
-        let tick = tick.max(first);
-        if tick >= self.world.tick() {
+        let (tick, present) = (tick.max(self.confirmed().tick), self.present().tick);
+        if tick >= present {
             return;
         }
-        self.easing.before_rewind(&self.world);
+        self.easing.before_rewind(self.history.world());
         self.rollbacks += 1;
-        self.undone_ticks += self.world.tick() - tick;
-        self.spare.extend(self.moments.drain((tick - first) as usize + 1..));
-        let moment = &self.moments[self.moments.len() - 1];
-        self.world.load(&moment.world);
-        self.game.clone_from(&moment.game);
-        self.tap.drain(&mut self.world, &mut Vec::new());
+        self.undone_ticks += present - tick;
+        assert!(self.history.rewind(tick), "every tick since the confirmed one is saved");
         self.trusted = self.trusted.min(tick);
         self.note_change(tick + 1);
     }
 
     /// Notes that the ticks up to one have run on true inputs.
     pub fn trust(&mut self, tick: u64) {
-        self.trusted = self.trusted.max(tick.min(self.world.tick()));
+        self.trusted = self.trusted.max(tick.min(self.present().tick));
     }
 
     /// Confirms one more tick, if it is trusted and not after `tick`.
     pub fn confirm_next(&mut self, tick: u64) -> bool {
-        let due = self.confirmed().claim.tick < tick.min(self.trusted);
+        let due = self.confirmed().tick < tick.min(self.trusted);
         if due {
-            self.spare.extend(self.moments.pop_front());
+            self.history.forget_before(self.confirmed().tick + 1);
         }
         due
     }
@@ -182,25 +143,20 @@ impl<G: Game> Timeline<G> {
         let unusable =
             |cause| Error::invalid(format!("the game's state cannot be taken from a peer: {cause}"));
         let mut game: G = codec::decode(game_bytes).map_err(unusable)?;
-        game.relink(&self.game);
-        let mut moment = Moment::blank(&game);
-        moment.save(&World::from(world.clone()), &game)?;
-        if moment.game_bytes != game_bytes {
+        game.relink(self.game());
+        let mut bytes = Vec::new();
+        codec::try_encode(&game, &mut bytes).map_err(unusable)?;
+        if bytes != game_bytes {
             return Err(unusable("it does not serialise to the bytes that it was read from".into()));
         }
-        moment.claim.chain = chain;
-        self.world.load(world);
-        self.tap.drain(&mut self.world, &mut Vec::new());
-        (self.game, self.trusted) = (game, world.tick());
-        self.spare.extend(self.moments.drain(..));
-        self.spare.pop();
-        self.moments.push_back(moment);
+        self.history.restart(world, game);
+        self.trusted = world.tick();
         self.easing.reset();
-        Ok(())
+        self.keep_present(|_| chain)
     }
 
     pub fn ease(&mut self, elapsed: core::time::Duration) {
-        self.easing.end_frame(&self.world, elapsed);
+        self.easing.end_frame(self.history.world(), elapsed);
     }
 
     fn note_change(&mut self, tick: u64) {

@@ -6,41 +6,33 @@ use alloc::vec::Vec;
 use core::fmt;
 use std::io::Write;
 
-use ggrs::{Frame, GgrsError, GgrsRequest, InputStatus, NULL_FRAME, PlayerHandle};
-use tautline_engine::{Snapshot, StateHash, World};
-use tautline_replay as replay;
-use tautline_replay::{Options, Part};
+use ggrs::{Frame, GgrsError, GgrsRequest, InputStatus, PlayerHandle};
+use tautline_engine::World;
+use tautline_engine::internal::StateView;
+use tautline_replay::{self as replay, Options, Part, Writer};
 
 use super::game::{Hashes, check_input};
-use super::log::Log;
+use super::history::History;
 use super::{Error, Game, Player, Session};
 
-struct Save<G> {
-    frame: Frame,
-    world: Snapshot,
-    game: G,
+/// A replay that is given ticks as they are confirmed.
+struct Recording {
+    writer: Writer<Box<dyn Write + Send>>,
+    options: Options,
 }
 
 /// Owns a world and a [`Game`], and saves, loads and advances them as one ggrs session asks. See
-/// the [module](super) for an example.
+/// the `rollback` module for an example.
 ///
 /// The session's frame 0 is the tick that the world starts at.
 pub struct Driver<G: Game> {
-    world: World,
-    game: G,
+    history: History<G>,
     first_tick: u64,
-    frame: Frame,
-    confirmed: Frame,
-    /// One for each frame that the session may load, at the frame's number modulo the length.
-    saves: Vec<Save<G>>,
-    /// In a sync test, the hashes from each recent frame's first run, laid out like `saves`.
-    first_runs: Vec<(Frame, Hashes)>,
-    /// The present state's hashes, once they have been needed. `game_bytes` goes with them.
-    hashes: Option<Hashes>,
-    game_bytes: Vec<u8>,
+    confirmed_tick: u64,
+    /// Whether a tick that runs again must come out the same, as in a sync test.
+    repeats_exactly: bool,
     input_bytes: Vec<u8>,
-    players: Vec<Player<G::Input>>,
-    log: Option<Log>,
+    recording: Option<Recording>,
 }
 
 impl<G: Game> Driver<G> {
@@ -48,38 +40,32 @@ impl<G: Game> Driver<G> {
     pub fn new(world: World, game: G) -> Self {
         Self {
             first_tick: world.tick(),
-            world,
-            game,
-            frame: 0,
-            confirmed: 0,
-            saves: Vec::new(),
-            first_runs: Vec::new(),
-            hashes: None,
-            game_bytes: Vec::new(),
+            confirmed_tick: world.tick(),
+            history: History::new(world, game),
+            repeats_exactly: false,
             input_bytes: Vec::new(),
-            players: Vec::new(),
-            log: None,
+            recording: None,
         }
     }
 
     /// The world, which may rest on predicted inputs.
     pub fn world(&self) -> &World {
-        &self.world
+        self.history.world()
     }
 
     /// The game's state, at the same tick as the world.
     pub fn game(&self) -> &G {
-        &self.game
+        self.history.game()
     }
 
     /// The last tick that rests on no prediction. A recording has been written up to it.
     pub fn confirmed_tick(&self) -> u64 {
-        self.tick_of(self.confirmed)
+        self.confirmed_tick
     }
 
     /// Gives back the world and the game. A recording that was not finished is left cut.
     pub fn into_parts(self) -> (World, G) {
-        (self.world, self.game)
+        self.history.into_parts()
     }
 
     /// Records the match, inputs included, as its ticks are confirmed.
@@ -87,11 +73,14 @@ impl<G: Game> Driver<G> {
     /// # Errors
     /// The match has begun, it is being recorded already, or writing failed.
     pub fn record(&mut self, out: impl Write + Send + 'static, options: Options) -> Result<(), Error> {
-        if self.frame != 0 {
+        if self.frame() != 0 {
             return Err(Error::invalid("a recording must start before the match's first tick"));
         }
-        let hashes = self.hashes()?;
-        self.log = Some(Log::new(Box::new(out), options, &mut self.world, &self.game_bytes, hashes)?);
+        self.history.hash()?;
+        self.history.tap()?;
+        let (out, game) = (Box::new(out) as Box<_>, &self.history.present().game_bytes);
+        let writer = Writer::new(out, StateView::of(self.world()), Some(game));
+        self.recording = Some(Recording { writer: writer.inspect_err(|_| self.history.untap())?, options });
         Ok(())
     }
 
@@ -100,7 +89,9 @@ impl<G: Game> Driver<G> {
     /// # Errors
     /// Nothing is being recorded, or writing failed.
     pub fn finish_recording(&mut self) -> Result<(), Error> {
-        Ok(self.log.take().ok_or_else(|| Error::invalid("the match is not being recorded"))?.finish()?)
+        let recording =
+            self.stop_recording().ok_or_else(|| Error::invalid("the match is not being recorded"))?;
+        Ok(recording.writer.finish().map(drop)?)
     }
 
     /// Gives the session each local player's handle and input, advances it, and handles its
@@ -133,13 +124,11 @@ impl<G: Game> Driver<G> {
     /// [`Error::Recording`] comes after the tick has run. [`Error::Invalid`] means that the game's
     /// state does not serialise, or that a session has left ticks that are not confirmed.
     pub fn advance_offline(&mut self, inputs: impl IntoIterator<Item = G::Input>) -> Result<(), Error> {
-        if self.confirmed != self.frame {
+        if self.confirmed_tick != self.tick() {
             return Err(Error::invalid("a session has left this driver ticks that are not confirmed"));
         }
         let stepped = self.step(inputs.into_iter().map(Player::new));
-        self.confirmed = self.frame;
-        let tick = self.confirmed_tick();
-        stepped.and(self.with_log(|log, _| log.commit(tick)))
+        stepped.and(self.confirm(self.tick(), 0))
     }
 
     /// Handles the requests that a session has just made, for a caller that advances the session
@@ -154,8 +143,12 @@ impl<G: Game> Driver<G> {
         session: &S,
         requests: impl IntoIterator<Item = GgrsRequest<S::Config>>,
     ) -> Result<u32, Error> {
-        let (before, progress) = (self.frame, session.progress());
-        self.make_room(progress.window, S::REPEATS_EXACTLY)?;
+        let (before, progress) = (self.frame(), session.progress());
+        self.repeats_exactly = S::REPEATS_EXACTLY;
+        if progress.window > 0 {
+            // Sparse saving may not reach some of the buffers for a long time.
+            self.history.reserve(progress.window + 2);
+        }
         let mut outcome = Ok(());
         for request in requests {
             let handled = match request {
@@ -173,109 +166,95 @@ impl<G: Game> Driver<G> {
             outcome = outcome.and(handled);
         }
         self.check_frame(progress.frame)?;
-        self.confirmed = progress.confirmed;
-        let tick = self.confirmed_tick();
-        outcome.and(self.with_log(|log, _| log.commit(tick)))?;
-        Ok(self.frame.abs_diff(before))
+        outcome.and(self.confirm(self.tick_of(progress.confirmed), progress.window))?;
+        Ok(self.frame().abs_diff(before))
     }
 
-    /// Fills every save at once, since sparse saving may not reach some of them for a long time.
-    fn make_room(&mut self, window: usize, compare_runs: bool) -> Result<(), Error> {
-        if window > 0 && self.saves.is_empty() {
-            let save = || Save { frame: NULL_FRAME, world: self.world.snapshot(), game: self.game.clone() };
-            self.saves = core::iter::repeat_with(save).take(window + 1).collect();
-        }
-        if compare_runs && self.first_runs.is_empty() {
-            self.first_runs = alloc::vec![(NULL_FRAME, self.hashes()?); window + 1];
-        }
-        Ok(())
-    }
-
-    fn save(&mut self, frame: Frame) -> Result<u128, Error> {
+    pub(super) fn save(&mut self, frame: Frame) -> Result<u128, Error> {
         self.check_frame(frame)?;
-        let save = slot(&mut self.saves, frame).ok_or_else(|| Error::invalid("this session never saves"))?;
-        save.frame = frame;
-        self.world.save(&mut save.world);
-        save.game.clone_from(&self.game);
-        Ok(self.hashes()?.checksum())
+        self.history.save();
+        Ok(self.history.hash()?.checksum())
     }
 
     pub(super) fn load(&mut self, frame: Frame) -> Result<(), Error> {
-        let save = slot(&mut self.saves, frame).filter(|save| save.frame == frame);
-        let save = save.ok_or_else(|| Error::invalid(format!("this driver has no save of frame {frame}")))?;
-        self.world.load(&save.world);
-        self.game.clone_from(&save.game);
-        (self.frame, self.hashes) = (frame, None);
-        let tick = self.tick_of(frame);
-        if let Some(log) = &mut self.log {
-            log.roll_back(&mut self.world, tick);
+        if frame >= 0 && self.history.rewind(self.tick_of(frame)) {
+            return Ok(());
         }
-        Ok(())
+        Err(Error::invalid(format!("this driver has no save of frame {frame}")))
     }
 
     pub(super) fn step(&mut self, players: impl Iterator<Item = Player<G::Input>>) -> Result<(), Error> {
-        self.players.clear();
-        self.players.extend(players);
-        self.game.before_step(&mut self.world, &self.players);
-        if let Some(log) = &mut self.log {
-            log.before_step(&mut self.world, &self.players);
+        // A step that cannot be recorded matters only once it is confirmed.
+        self.history.take_inputs(players);
+        let earlier = self.history.step();
+        if self.recording.as_ref().is_some_and(|recording| recording.options.wants_keyframe(self.tick())) {
+            self.history.save();
         }
-        self.world.step();
-        self.game.after_step(&self.world);
-        (self.frame, self.hashes) = (self.frame + 1, None);
-        if self.log.is_none() && self.first_runs.is_empty() {
+        if self.recording.is_none() && !self.repeats_exactly {
             return Ok(());
         }
-        let hashes = self.hashes().inspect_err(|_| self.log = None)?;
-        let logged = self.with_log(|log, driver| log.after_step(&driver.world, &driver.game_bytes, hashes));
-        self.compare_runs(hashes).and(logged)
+        let now = self.history.hash().inspect_err(|_| _ = self.stop_recording())?;
+        earlier.filter(|&earlier| earlier != now).map_or(Ok(()), |earlier| self.changed(earlier, now))
     }
 
-    /// ggrs compares a frame's later runs only with each other, and so misses what differs in the first.
-    fn compare_runs(&mut self, now: Hashes) -> Result<(), Error> {
-        let tick = self.world.tick();
-        let desync = |part, first: StateHash, again| {
-            if first == again { Ok(()) } else { Err(Error::Desync { tick, part, first, again }) }
-        };
-        match slot(&mut self.first_runs, self.frame) {
-            Some((frame, first)) if *frame == self.frame => {
-                desync(Part::World, first.world, now.world).and(desync(Part::Game, first.game, now.game))
-            }
-            Some(run) => {
-                *run = (self.frame, now);
-                Ok(())
-            }
-            None => Ok(()),
+    /// Judges a tick that has come out differently after a rollback.
+    fn changed(&mut self, earlier: Hashes, now: Hashes) -> Result<(), Error> {
+        let tick = self.tick();
+        // Sparse saving and sync tests run confirmed ticks again.
+        let is_written =
+            self.recording.as_ref().is_some_and(|recording| tick <= recording.writer.last_tick());
+        if is_written {
+            self.stop_recording();
         }
-    }
-
-    /// Uses the log if there is one. A log that fails is dropped, so that it writes nothing wrong.
-    fn with_log(
-        &mut self,
-        work: impl FnOnce(&mut Log, &Self) -> Result<(), replay::Error>,
-    ) -> Result<(), Error> {
-        if let Some(mut log) = self.log.take() {
-            work(&mut log, self)?;
-            self.log = Some(log);
+        // ggrs compares a frame's later runs only with each other, and so misses what differs in the first.
+        if self.repeats_exactly {
+            let (part, first, again) = if earlier.world == now.world {
+                (Part::Game, earlier.game, now.game)
+            } else {
+                (Part::World, earlier.world, now.world)
+            };
+            return Err(Error::Desync { tick: self.world().tick(), part, first, again });
+        }
+        if is_written {
+            let cause = format!("a rollback changed tick {tick}, which was confirmed");
+            return Err(replay::Error::unrecordable(cause).into());
         }
         Ok(())
     }
 
-    fn hashes(&mut self) -> Result<Hashes, Error> {
-        let hashes = match self.hashes {
-            Some(hashes) => hashes,
-            None => Hashes::of(&self.world, &self.game, &mut self.game_bytes).map_err(Error::invalid)?,
-        };
-        Ok(*self.hashes.insert(hashes))
+    /// Records the ticks up to one that is now certain, and forgets those that no rollback can reach.
+    fn confirm(&mut self, tick: u64, window: usize) -> Result<(), Error> {
+        self.confirmed_tick = tick;
+        let written = self.recording.as_mut().map_or(Ok(()), |Recording { writer, options }| {
+            let mut due = (writer.last_tick() + 1..=tick).map_while(|tick| self.history.at(tick));
+            due.try_for_each(|moment| moment.record(writer, *options))
+        });
+        self.history.forget_before(tick.min(self.tick().saturating_sub(window as u64)));
+        // A recording that has failed must write nothing wrong.
+        Ok(written.inspect_err(|_| _ = self.stop_recording())?)
+    }
+
+    fn stop_recording(&mut self) -> Option<Recording> {
+        self.history.untap();
+        self.recording.take()
+    }
+
+    /// The driver's own count, which a game that loads the world cannot move.
+    fn tick(&self) -> u64 {
+        self.history.present().tick
+    }
+
+    fn frame(&self) -> Frame {
+        (self.tick() - self.first_tick) as Frame
     }
 
     fn check_frame(&self, frame: Frame) -> Result<(), Error> {
-        if frame == self.frame {
+        if frame == self.frame() {
             return Ok(());
         }
         Err(Error::invalid(format!(
             "the session is at frame {frame} and the driver at frame {}: one driver must handle all of one session's requests",
-            self.frame
+            self.frame()
         )))
     }
 
@@ -284,12 +263,8 @@ impl<G: Game> Driver<G> {
     }
 }
 
-fn slot<T>(ring: &mut [T], frame: Frame) -> Option<&mut T> {
-    ring.get_mut(usize::try_from(frame).ok()?.checked_rem(ring.len())?)
-}
-
 impl<G: Game> fmt::Debug for Driver<G> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Driver").field("world", &self.world).finish_non_exhaustive()
+        formatter.debug_struct("Driver").field("world", self.world()).finish_non_exhaustive()
     }
 }

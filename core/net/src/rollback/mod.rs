@@ -3,7 +3,7 @@
 mod driver;
 mod error;
 mod game;
-mod log;
+mod history;
 mod session;
 mod sync_test;
 mod verify;
@@ -14,6 +14,7 @@ pub(crate) use error::within;
 pub use game::{Game, Player};
 pub(crate) use game::{Hashes, check_input};
 pub use ggrs;
+pub(crate) use history::{History, Moment};
 pub(crate) use session::Driven;
 pub use session::{Config, Session};
 pub use sync_test::SyncTest;

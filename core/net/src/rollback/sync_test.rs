@@ -109,9 +109,11 @@ impl SyncTest {
             let frame = session.current_frame();
             let last = stopped || frame as u64 == self.ticks;
             if last || frame as usize == distance {
-                driver.load(frame - (recent.len() / players) as Frame)?;
-                for inputs in recent.make_contiguous().chunks(players) {
+                let first = frame - (recent.len() / players) as Frame;
+                driver.load(first)?;
+                for (inputs, frame) in recent.make_contiguous().chunks(players).zip(first + 1..) {
                     driver.step(inputs.iter().copied().map(Player::new))?;
+                    driver.save(frame)?;
                 }
             }
             if stopped {

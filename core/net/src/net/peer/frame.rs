@@ -53,13 +53,13 @@ impl<G: Game + DeserializeOwned, A: Address> Match<G, A> {
         };
         match (next, self.def.seat) {
             (Some(Move::Follow), _) => {
-                let confirmed = self.timeline.confirmed().claim;
+                let confirmed = self.timeline.confirmed().claim();
                 self.timeline.rewind(confirmed.tick);
                 self.role = Role::Following(Follower::new(confirmed, now));
             }
             (Some(Move::Regroup(lineup)), Some(me)) => {
                 self.role = Role::Regrouping(lineup);
-                if let Some(start) = self.group.agreed_start(me, lineup, self.timeline.trusted().claim.tick) {
+                if let Some(start) = self.group.agreed_start(me, lineup, self.timeline.trusted().tick) {
                     self.timeline.rewind(start);
                     self.start_round(me, lineup)?;
                 }
@@ -81,7 +81,7 @@ impl<G: Game + DeserializeOwned, A: Address> Match<G, A> {
         let before = self.timeline.world().tick();
         if round.advance(input, &mut self.timeline)? {
             self.statistics.waits += 1;
-        } else if self.timeline.world().tick() == before && !self.timeline.present().is_last {
+        } else if self.timeline.world().tick() == before && !self.timeline.present().note.is_last {
             self.statistics.stalls += 1;
         }
         match round.agreed(&self.timeline) {
@@ -94,12 +94,12 @@ impl<G: Game + DeserializeOwned, A: Address> Match<G, A> {
     fn follow(&mut self) -> Result<(), Error> {
         let Role::Following(follower) = &mut self.role else { return Ok(()) };
         follower.choose_host(&self.group, self.now);
-        let mut agreed = self.timeline.confirmed().claim.tick;
+        let mut agreed = self.timeline.confirmed().tick;
         let mut differs = false;
         for (players, chain) in follower.due(self.def.seat.is_some()) {
             self.timeline.step(&players)?;
             self.timeline.trust(u64::MAX);
-            differs = self.timeline.present().claim.chain != chain;
+            differs = self.timeline.present().claim().chain != chain;
             if differs {
                 break;
             }
@@ -128,7 +128,7 @@ impl<G: Game + DeserializeOwned, A: Address> Match<G, A> {
 
     fn confirm(&mut self, tick: u64) {
         self.chronicle.predict(&mut self.timeline);
-        if tick > self.timeline.confirmed().claim.tick {
+        if tick > self.timeline.confirmed().tick {
             self.chronicle.begin(self.timeline.confirmed());
         }
         while self.timeline.confirm_next(tick) {

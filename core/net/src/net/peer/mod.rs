@@ -248,7 +248,7 @@ impl<G: Game, A: Address> Match<G, A> {
     }
 
     fn is_done(&self) -> bool {
-        self.desync.is_some() || self.timeline.confirmed().is_last
+        self.desync.is_some() || self.timeline.confirmed().note.is_last
     }
 }
 

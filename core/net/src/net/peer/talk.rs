@@ -80,7 +80,7 @@ impl<G: Game + DeserializeOwned, A: Address> Match<G, A> {
         let game: &[u8] = codec::take(&mut rest).map_err(unusable)?;
         let world = Snapshot::from_lean_bytes(rest, self.server.geometry.iter());
         self.timeline.restore(&world.map_err(|error| unusable(error.to_string()))?, game, chain)?;
-        let claim = self.timeline.confirmed().claim;
+        let claim = self.timeline.confirmed().claim();
         follower.restart(claim);
         self.server.restart(claim);
         self.chronicle.restore(claim.tick);
@@ -110,7 +110,7 @@ impl<G: Game, A: Address> Match<G, A> {
 
     /// Sends this peer's status to every other seat, filled or not, and to its spectators.
     pub(super) fn announce(&mut self) {
-        let mut claim = self.timeline.trusted().claim;
+        let mut claim = self.timeline.trusted().claim();
         let phase = match &mut self.role {
             Role::Waiting => Phase::Waiting,
             Role::Following(follower) => {
