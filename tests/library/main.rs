@@ -13,6 +13,7 @@ mod fuzzer;
 mod geometry;
 mod hooks;
 mod joints;
+mod layers;
 mod limits;
 mod math;
 mod net;

@@ -26,10 +26,12 @@ macro_rules! ids {
         pub struct $name(Key);
 
         impl Id for $name {
+            #[inline]
             fn from_key(key: Key) -> Self {
                 Self(key)
             }
 
+            #[inline]
             fn key(self) -> Key {
                 self.0
             }

@@ -17,6 +17,7 @@ pub struct Name(Option<Arc<str>>);
 
 impl Name {
     /// The name as text.
+    #[inline]
     pub fn as_str(&self) -> &str {
         self.0.as_deref().unwrap_or_default()
     }
@@ -33,6 +34,7 @@ impl Name {
 }
 
 impl Clone for Name {
+    #[inline]
     fn clone(&self) -> Self {
         Self(self.0.clone())
     }
@@ -49,6 +51,7 @@ impl Clone for Name {
 impl core::ops::Deref for Name {
     type Target = str;
 
+    #[inline]
     fn deref(&self) -> &str {
         self.as_str()
     }

@@ -6,6 +6,7 @@ extern crate alloc;
 
 mod actor;
 mod bones;
+mod copies;
 mod line;
 mod mesh;
 mod rope;

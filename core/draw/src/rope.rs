@@ -5,8 +5,8 @@ use alloc::vec::Vec;
 use tautline_engine::{Error, Rope, Vec3};
 
 use super::bones::{Frame, orient};
+use super::copies::Copies;
 use super::line::{Course, Line};
-use super::segment::Copies;
 use super::tube::Tube;
 use super::{Bone, Matrix, Mesh, Style, matrix, within_tick};
 

@@ -79,6 +79,7 @@ impl Aabb {
     }
 
     /// The bounds, in the pose's parent space, of this box in its local space.
+    #[inline]
     #[must_use]
     pub fn placed(&self, pose: &Pose) -> Self {
         Self::about(pose.to_world(self.center()), turned_extents(&pose.rotation.into(), self.half_extents()))
@@ -104,12 +105,14 @@ impl Sweep {
     const INVERSE_BITS: u32 = 30;
 
     /// A box that moves along a unit direction.
+    #[inline]
     pub fn new(start: Aabb, direction: Vec3) -> Self {
         let inverse = |part: Fx| (1 << (32 + Self::INVERSE_BITS)) / part.abs().to_bits().max(1);
         Self { start, direction, inverses: direction.to_array().map(inverse) }
     }
 
     /// A point that moves along a unit direction.
+    #[inline]
     pub fn ray(origin: Vec3, direction: Vec3) -> Self {
         Self::new(Aabb { min: origin, max: origin }, direction)
     }

@@ -104,11 +104,13 @@ impl Shape {
     }
 
     /// The shared data, if the shape has any.
+    #[inline]
     pub fn geometry(&self) -> Option<&Geometry> {
         if let Self::Shared(geometry) = self { Some(geometry) } else { None }
     }
 
     /// Whether the shape has a volume and so can be on a dynamic body.
+    #[inline]
     #[doc(hidden)]
     pub fn is_solid(&self) -> bool {
         matches!(self.layout(), Layout::Convex(..) | Layout::Compound(_))

@@ -6,9 +6,10 @@ use tautline_engine::internal::actor_props;
 use tautline_engine::{ActorDef, ActorId, ActorProps, Fx, Material, Name, ParticleSet, Pose};
 
 use super::error::Read;
+use super::kind::Kind;
 use super::names::{Names, Reference};
-use super::objects::Properties;
-use super::stage::{Action, Kind, Object, Refusal, Stage, action};
+use super::properties::Properties;
+use super::stage::{Action, Object, Refusal, Stage, action};
 use super::table::{Edits, Table};
 use super::value::Value;
 

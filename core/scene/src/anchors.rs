@@ -8,9 +8,10 @@ use tautline_engine::{
 };
 
 use super::error::Read;
+use super::kind::Kind;
 use super::names::{Names, Reference};
-use super::objects::Properties;
-use super::stage::{Action, Kind, Object, action};
+use super::properties::Properties;
+use super::stage::{Action, Object, action};
 use super::table::Table;
 use super::value::{FromValue, Value};
 

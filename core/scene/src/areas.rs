@@ -4,7 +4,7 @@ use tautline_engine::internal::area_props;
 use tautline_engine::{AreaDef, AreaProps, Medium, Name};
 
 use super::error::Read;
-use super::objects::Properties;
+use super::properties::Properties;
 use super::stage::{Action, Object, action};
 use super::table::Table;
 use super::value::{FromValue, Value};

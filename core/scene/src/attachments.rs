@@ -7,9 +7,10 @@ use tautline_engine::{AttachmentDef, AttachmentProps, Name, ParticleSet, Place, 
 
 use super::actors::PARTICLE_KINDS;
 use super::error::Read;
+use super::kind::Kind;
 use super::names::{Names, Reference};
-use super::objects::Properties;
-use super::stage::{Action, Kind, Object, Refusal, Stage, action};
+use super::properties::Properties;
+use super::stage::{Action, Object, Refusal, Stage, action};
 use super::table::Table;
 use super::value::Value;
 

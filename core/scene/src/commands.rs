@@ -9,9 +9,10 @@ use tautline_engine::{
 use super::actors::{self, particle_subject};
 use super::anchors;
 use super::error::{Mistake, Read};
-use super::names::{Names, Reference};
-use super::objects::Properties;
-use super::stage::{Action, Kind, Refusal, Stage, action};
+use super::kind::Kind;
+use super::names::{Names, Reference, subject};
+use super::properties::Properties;
+use super::stage::{Action, Refusal, Stage, action};
 use super::table::{Edits, Table};
 
 type Reader = fn(&mut Table<'_>, &Names) -> Read<Action>;
@@ -63,10 +64,6 @@ pub(super) fn read(table: &mut Table<'_>, names: &Names) -> Read<(Action, u32)> 
 fn duration(table: &mut Table<'_>) -> Read<u32> {
     let Some(value) = table.value("ticks") else { return Ok(1) };
     Some(value.read()?).filter(|&ticks| ticks > 0).ok_or_else(|| value.expected("1 or more"))
-}
-
-pub(super) fn subject(table: &mut Table<'_>, names: &Names, kind: Kind) -> Read<Reference> {
-    names.refer(table.required_value(kind.word())?, &[kind])
 }
 
 fn set_velocity(table: &mut Table<'_>, names: &Names) -> Read<Action> {

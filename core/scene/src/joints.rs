@@ -4,9 +4,10 @@ use tautline_engine::internal::{Site, joint_at};
 use tautline_engine::{Fx, JointDef, JointFrame, JointKind, JointProps, Motor, Name, Vec3};
 
 use super::error::Read;
+use super::kind::Kind;
 use super::names::Names;
-use super::objects::Properties;
-use super::stage::{Action, Kind, Object, action};
+use super::properties::Properties;
+use super::stage::{Action, Object, action};
 use super::table::Table;
 use super::value::{FromValue, Value, from_value};
 

@@ -8,13 +8,14 @@ use tautline_engine::{Error, Name, Settings, World};
 use toml::de::DeTable;
 
 use super::error::{Mistake, Read, SceneError, excerpt};
+use super::kind::Kind;
 use super::models::Models;
 use super::names::{Declared, Names, Reference};
-use super::objects::{self, Properties};
+use super::properties::Properties;
 use super::source::Source;
-use super::stage::{Action, Kind, Refusal, Stage, action};
+use super::stage::{Action, Refusal, Stage, action};
 use super::table::Table;
-use super::{Scene, commands};
+use super::{Scene, commands, objects};
 
 /// One table's action, and when it runs.
 pub(super) struct Entry {

@@ -9,7 +9,8 @@ use hashbrown::HashMap;
 use tautline_engine::Name;
 
 use super::error::{Mistake, Read, excerpt, nearest};
-use super::stage::Kind;
+use super::kind::Kind;
+use super::table::Table;
 use super::value::Value;
 
 pub(super) struct Declared {
@@ -63,4 +64,8 @@ impl Names {
         let suggestion = nearest(name, fitting.into_iter()).map(String::from);
         Err(Mistake { suggestion, ..value.mistake(format!("is \"{shown}\", but no {wanted} has that name")) })
     }
+}
+
+pub(super) fn subject(table: &mut Table<'_>, names: &Names, kind: Kind) -> Read<Reference> {
+    names.refer(table.required_value(kind.word())?, &[kind])
 }

@@ -1,62 +1,19 @@
 //! The tables that describe the world and its objects.
-//!
-//! A property is listed once, in `properties!`, for both its object's table and the `set` command.
 
 use alloc::vec;
 use alloc::vec::Vec;
 
-use tautline_engine::{
-    ActorProps, AnchorProps, AreaProps, AttachmentKind, AttachmentProps, BodyDef, BodyKind, BodyProps,
-    ControlProps, HookGroupProps, JointProps, LoopGroupProps, Name, Place, RopeDef, RopeProps, Settings,
-};
+use tautline_engine::{AttachmentKind, BodyDef, BodyKind, BodyProps, Name, Place, RopeDef, RopeProps};
 use toml::de::DeValue;
 
 use super::error::Read;
+use super::kind::Kind;
 use super::names::Names;
-use super::stage::{Action, Kind, Object, action};
-use super::table::{Edits, Table};
+use super::properties::Properties;
+use super::stage::{Action, Object, action};
+use super::table::Table;
 use super::value::{FromValue, Value, from_value};
 use super::{actors, anchors};
-
-/// What `set` can change. Each key is spelt as its field.
-pub(super) trait Properties: Sized {
-    fn edits(table: &mut Table<'_>) -> Read<Edits<Self>>;
-}
-
-macro_rules! properties {
-    ($($type:ty: $($field:ident),+;)+) => {$(
-        impl Properties for $type {
-            fn edits(table: &mut Table<'_>) -> Read<Edits<Self>> {
-                let mut edits = Edits::<Self>::new();
-                $(edits.read(table, stringify!($field), |props| &mut props.$field)?;)+
-                Ok(edits)
-            }
-        }
-    )+};
-}
-
-properties! {
-    Settings: gravity, tick_rate, substeps, sleep, wind;
-    BodyProps: tag, kind, shape, mass, inertia, linear_damping, angular_damping, gravity_scale,
-        lock_translation, lock_rotation, friction, restitution, collide, sensor, categories, mask;
-    RopeProps: tag, mass, radius, damping, wind, wind_variation, air_resistance, water_resistance, max_force,
-        sleep_speed, enabled, solver_iterations, max_time_step, stiffness, axial_stiffness, collide, collide_self,
-        categories, mask, ignore_attached, push_bodies, subdivide, max_subdivisions, contact_hardness, friction,
-        friction_pull, shootable, start_winch, end_winch;
-    ActorProps: tag, mass, radius, damping, wind, wind_variation, air_resistance, water_resistance, friction,
-        collide, categories, mask, ignore_attached, max_time_step;
-    AttachmentProps: tag, kind, compliance, break_force, order, slide, orientation;
-    AnchorProps: tag, enabled, leader_points, follower_point;
-    ControlProps: tag, enabled, effect;
-    AreaProps: tag, medium, half_extents, position, rotation;
-    JointProps: tag, limits, cone, max_friction, motor, break_force, break_torque, priority, collide;
-    HookGroupProps: tag, enabled, hook, always_allow_unhooking, detach_force, prevent_crossing, attract_stiffness,
-        attract_damping, attract_max_force, attach_distance, limit_x, limit_y, friction, pin_radius, breakage,
-        snapback, display, display_size, out_of_range_color, in_range_color, attracting_color, attached_color,
-        detachable_color;
-    LoopGroupProps: tag, enabled, range, range_extension, display, display_size, show_range, out_of_range_color,
-        in_range_color, attracting_color;
-}
 
 from_value! {
     BodyKind = |value| {

@@ -3,10 +3,10 @@
 use tautline_engine::Fx;
 use tautline_engine::internal::{Command, PointEdit};
 
-use super::commands::subject;
 use super::error::Read;
-use super::names::Names;
-use super::stage::{Action, Kind, action};
+use super::kind::Kind;
+use super::names::{Names, subject};
+use super::stage::{Action, action};
 use super::table::Table;
 use super::value::{FromValue, Value};
 

@@ -10,6 +10,7 @@ use tautline_engine::{
     LoopGroupId, Name, RopeId, Vec3, World,
 };
 
+use super::kind::Kind;
 use super::names::Reference;
 
 /// A spawn or a command, ready to run.
@@ -46,36 +47,14 @@ pub(super) struct Stage<'w> {
     index: Option<HashMap<(Kind, Name), Object>>,
 }
 
-macro_rules! kinds {
+macro_rules! objects {
     ($(
         $_object:ident($id:ident): $one:ident, $all:ident, $find:ident, $remove:ident
-        in $_store:ident $_parts:tt [$($kind:ident $table:ident = $rank:literal),+];
+        in $_store:ident $_parts:tt [$($kind:ident $table:ident = $_rank:literal),+];
     )+) => {
-        kinds!(@tables $($($kind($id) = $rank: $one, $all, $find, $remove, $table;)+)+);
+        objects!(@tables $($($kind($id): $one, $all, $find, $remove, $table;)+)+);
     };
-    (@tables $($kind:ident($id:ident) = $rank:literal: $one:ident, $all:ident, $find:ident, $remove:ident, $getter:ident;)+) => {
-        /// A kind of object, as a scene's tables tell them apart.
-        #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-        pub(super) enum Kind {
-            $($kind = $rank),+
-        }
-
-        impl Kind {
-            /// In the order in which the objects of one tick are created.
-            pub const ALL: &[Self] = &{
-                let mut all = [$(Self::$kind),+];
-                $(all[$rank] = Self::$kind;)+
-                all
-            };
-
-            /// The name of its tables.
-            pub fn word(self) -> &'static str {
-                match self {
-                    $(Self::$kind => stringify!($getter)),+
-                }
-            }
-        }
-
+    (@tables $($kind:ident($id:ident): $one:ident, $all:ident, $find:ident, $remove:ident, $getter:ident;)+) => {
         #[derive(Clone, Copy)]
         pub(super) enum Object {
             $($kind($id)),+
@@ -116,7 +95,7 @@ macro_rules! kinds {
     };
 }
 
-tautline_base::object_kinds!(kinds);
+tautline_base::object_kinds!(objects);
 
 impl<'w> Stage<'w> {
     pub fn new(world: &'w mut World) -> Self {

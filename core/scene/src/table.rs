@@ -19,6 +19,13 @@ pub(super) struct Table<'a> {
     pub models: &'a Models,
 }
 
+impl<'a> Value<'a> {
+    pub fn table(self, what: &str) -> Read<Table<'a>> {
+        let entries = self.raw.get_ref().as_table().ok_or_else(|| self.expected(what))?;
+        Ok(Table::new(entries, self.at(), self.models))
+    }
+}
+
 impl<'a> Table<'a> {
     pub fn new(entries: &'a DeTable<'a>, at: usize, models: &'a Models) -> Self {
         Self { entries, at, asked: Vec::with_capacity(24), models }

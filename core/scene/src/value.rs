@@ -12,7 +12,6 @@ use toml::de::DeValue;
 
 use super::error::{Mistake, Read, excerpt};
 use super::models::Models;
-use super::table::Table;
 
 /// A key's value, or one item of it.
 #[derive(Clone, Copy)]
@@ -55,11 +54,6 @@ impl<'a> Value<'a> {
 
     pub fn text(self) -> Read<&'a str> {
         self.raw.get_ref().as_str().ok_or_else(|| self.expected("text in quotes"))
-    }
-
-    pub fn table(self, what: &str) -> Read<Table<'a>> {
-        let entries = self.raw.get_ref().as_table().ok_or_else(|| self.expected(what))?;
-        Ok(Table::new(entries, self.at(), self.models))
     }
 
     pub fn items(self, what: &str) -> Read<impl Iterator<Item = Value<'a>> + use<'a>> {

@@ -5,10 +5,10 @@ use alloc::string::String;
 use tautline_base::limits::{MAX_FORCE, MAX_SIZE};
 use tautline_engine::{Filter, Fx, Name, Place, RopeDef, RopeEnd, Shot, Slide, Vec3, Winch};
 
-use super::commands::subject;
 use super::error::Read;
-use super::names::Names;
-use super::stage::{Action, Kind, Object, action};
+use super::kind::Kind;
+use super::names::{Names, subject};
+use super::stage::{Action, Object, action};
 use super::table::{Edits, Table};
 use super::value::{FromValue, Value, from_value};
 

@@ -15,6 +15,7 @@ impl Fine {
     pub const FRACTION_BITS: u32 = 48;
 
     /// `1 / count`.
+    #[inline]
     pub const fn recip(count: u32) -> Self {
         Self(raw::divide(Self::ONE.0 as i128, count as i128) as i64)
     }

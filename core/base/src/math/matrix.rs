@@ -58,6 +58,7 @@ binary!(Mul::mul(matrix: Mat3, vector: Vec3) -> Vec3 { matrix.transpose().transp
 binary!(Mul::mul(a: Mat3, b: Mat3) -> Mat3 { Mat3 { columns: b.columns.map(|column| a * column) } });
 
 impl Default for Mat3 {
+    #[inline]
     fn default() -> Self {
         Self::IDENTITY
     }

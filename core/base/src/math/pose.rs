@@ -19,6 +19,7 @@ impl Pose {
     pub const IDENTITY: Self = Self::new(Vec3::ZERO, Quat::IDENTITY);
 
     /// A pose from its parts.
+    #[inline]
     pub const fn new(position: Vec3, rotation: Quat) -> Self {
         Self { position, rotation }
     }
@@ -49,6 +50,7 @@ binary!(Mul::mul(parent: Pose, child: Pose) -> Pose {
 });
 
 impl From<Vec3> for Pose {
+    #[inline]
     fn from(position: Vec3) -> Self {
         Self::new(position, Quat::IDENTITY)
     }

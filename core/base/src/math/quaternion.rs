@@ -141,6 +141,7 @@ binary!(Mul::mul(rotation: Quat, vector: Vec3) -> Vec3 {
 });
 
 impl Default for Quat {
+    #[inline]
     fn default() -> Self {
         Self::IDENTITY
     }

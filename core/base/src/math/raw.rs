@@ -1,17 +1,15 @@
 //! Rounding and saturation on raw bits, shared by every number type.
 
-pub use super::root::root;
-
-/// The exact product of two raw values.
+/// The exact product of two raw values. It cannot overflow, so a debug build is spared the check.
 #[inline(always)]
 pub const fn product(a: i64, b: i64) -> i128 {
-    a as i128 * b as i128
+    (a as i128).wrapping_mul(b as i128)
 }
 
 /// The top word of an unsigned product.
 #[inline(always)]
 pub const fn high(a: u64, b: u64) -> u64 {
-    ((a as u128 * b as u128) >> 64) as u64
+    ((a as u128).wrapping_mul(b as u128) >> 64) as u64
 }
 
 /// Marks a branch as rare. A branch that is never taken costs less than a conditional move.
@@ -67,15 +65,16 @@ pub const fn narrow(value: i128) -> i64 {
     if value as i64 as i128 == value { value as i64 } else { limit(value < 0) }
 }
 
+/// Cold itself, since a call of [`rarely`] within it would be lost on an incremental build.
+#[cold]
 #[inline(always)]
 const fn limit(negative: bool) -> i64 {
-    rarely();
     if negative { -i64::MAX } else { i64::MAX }
 }
 
+#[cold]
 #[inline(always)]
 const fn wide_limit(negative: bool) -> i128 {
-    rarely();
     if negative { -i128::MAX } else { i128::MAX }
 }
 

@@ -28,7 +28,7 @@ pub(super) const fn inverse_root(x: u64) -> u64 {
 
 /// The square root, to nearest. It has half the fractional bits of `value`.
 #[inline]
-pub const fn root(value: u128) -> u128 {
+pub(super) const fn root(value: u128) -> u128 {
     if value == 0 {
         return 0;
     }

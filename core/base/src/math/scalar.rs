@@ -4,6 +4,7 @@ use fixed::types::I32F32;
 
 use super::operators::{additive, binary, number_forms};
 use super::raw;
+use super::root::root;
 
 /// A Q32.32 fixed-point number: steps of 2.3e-10, up to ±2.1e9.
 ///
@@ -83,11 +84,13 @@ impl Fx {
     }
 
     /// The greatest whole number that is not above the value.
+    #[inline]
     pub const fn to_int(self) -> i32 {
         (self.to_bits() >> 32) as i32
     }
 
     /// The nearest whole number, with ties away from zero.
+    #[inline]
     #[must_use]
     pub const fn round(self) -> Self {
         Self::from_bits(raw::narrow(raw::round_shift(self.to_bits() as i128, 32) << 32))
@@ -107,7 +110,7 @@ impl Fx {
         if self.to_bits() <= 0 {
             return Self::ZERO;
         }
-        Self::from_bits(raw::root((self.to_bits() as u128) << 32) as i64)
+        Self::from_bits(root((self.to_bits() as u128) << 32) as i64)
     }
 
     /// Half the value, rounded towards zero.
@@ -164,12 +167,14 @@ impl core::ops::MulAssign for Fx {
 }
 
 impl core::ops::DivAssign for Fx {
+    #[inline]
     fn div_assign(&mut self, other: Self) {
         *self = *self / other;
     }
 }
 
 impl From<i32> for Fx {
+    #[inline]
     fn from(value: i32) -> Self {
         Self::from_int(value)
     }

@@ -4,7 +4,7 @@ use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::operators::{additive, binary};
-use super::root::inverse_root;
+use super::root::{inverse_root, root};
 use super::{Fx, Wide, raw};
 
 /// A vector of three [`Fx`]. Dot and cross products round once, from exact 128-bit sums.
@@ -83,7 +83,7 @@ impl Vec3 {
     /// The length, to nearest.
     #[inline]
     pub fn length(self) -> Fx {
-        Fx::from_bits(raw::narrow(raw::root(self.length_squared().to_bits() as u128) as i128))
+        Fx::from_bits(raw::narrow(root(self.length_squared().to_bits() as u128) as i128))
     }
 
     /// The distance to another point.
@@ -106,6 +106,7 @@ impl Vec3 {
     }
 
     /// A unit vector at a right angle to this unit vector.
+    #[inline]
     #[doc(hidden)]
     pub fn perpendicular(self) -> Self {
         let across = if self.x.abs() > self.z.abs() {

@@ -3,6 +3,7 @@
 use fixed::types::I64F64;
 
 use super::operators::{additive, binary, number_forms};
+use super::root::root;
 use super::{Fx, raw};
 
 /// A Q64.64 fixed-point number: steps of 5.4e-20, up to ±9.2e18.
@@ -66,7 +67,7 @@ impl Wide {
             return Self::ZERO;
         }
         let shift = self.to_bits().leading_zeros() & !1;
-        let root = raw::root((self.to_bits() as u128) << shift);
+        let root = root((self.to_bits() as u128) << shift);
         Self::from_bits(raw::scale(root as i128, 32 - (shift / 2) as i32))
     }
 

@@ -27,7 +27,7 @@ pub(crate) struct ContactCache {
     pub memory: Memory,
 }
 
-/// The points of a contact in a pile, which save finding them again. `solver/recall.rs` has their units.
+/// The points of a contact in a pile, which save finding them again. `collide/recycling.rs` has their units.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Memory {
     /// How much further its bodies may move.
