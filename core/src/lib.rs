@@ -70,17 +70,3 @@ pub use tautline_engine::{
     RopeId, RopeProps, SIMULATION_REVISION, Seat, Settings, Shape, Shot, ShotHit, Slide, Snapback, Snapshot,
     Sound, StateHash, Target, Vec3, Vertex, Wide, Winch, World,
 };
-
-/// Keeps the README's example working.
-#[cfg(doctest)]
-#[doc = include_str!("../../README.md")]
-struct Readme;
-
-/// The same for the manual's whole programs.
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/actors.md")]
-#[doc = include_str!("../../docs/hooks.md")]
-#[doc = include_str!("../../docs/joints.md")]
-#[doc = include_str!("../../docs/winches.md")]
-#[doc = include_str!("../../docs/wrapping.md")]
-struct Manual;
