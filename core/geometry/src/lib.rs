@@ -33,7 +33,7 @@ pub use mass::MassShape;
 pub use probe::{Meeting, Piece, Surface, nearest_along, nearest_between};
 pub use query::{Closest, cast_ray, cast_shape, closest, project_point};
 pub use shape::Shape;
-pub use shared::{Geometry, GeometryStore, GeometryView};
+pub use shared::{Geometry, GeometryStore, GeometryView, simplified_hull};
 
 /// Buffers that collision and queries reuse. What they hold between calls decides nothing.
 #[derive(Clone, Debug, Default)]

@@ -89,7 +89,7 @@ fn wrap(points: &[Vec3]) -> Checked<Polytope<bool>> {
 }
 
 /// Four corners that are not in one plane.
-fn first_tetrahedron(points: &[Vec3]) -> Option<[Vec3; 4]> {
+pub(super) fn first_tetrahedron(points: &[Vec3]) -> Option<[Vec3; 4]> {
     let (a, b) = (*points.first()?, *points.last()?);
     let c = points[first_greatest(points.iter().map(|&c| Cross::of_triangle([a, b, c]).max_norm()))];
     let (up, down) = (Cross::of_triangle([a, b, c]), Cross::of_triangle([a, c, b]));

@@ -6,6 +6,7 @@ mod height_field;
 mod hull;
 mod hull_faces;
 mod mesh;
+mod simplify;
 
 use alloc::collections::BTreeMap;
 use alloc::format;
@@ -17,6 +18,7 @@ pub(super) use compound::Compound;
 pub(super) use hull::Hull;
 pub(super) use mesh::Mesh;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+pub use simplify::simplified_hull;
 use tautline_base::error::{self, Checked, Fault, each_within};
 use tautline_base::id::GeometryId;
 use tautline_base::limits::MAX_SIZE;
