@@ -164,12 +164,13 @@ pub const MAX_INPUT_BYTES: usize = 64;
 pub const MAX_SCENE_BYTES: u32 = 1 << 25;
 /// The most bytes in an OBJ, glTF or GLB file that a scene names, and in a glTF's buffers together.
 pub const MAX_MODEL_BYTES: u32 = 1 << 28;
-/// The most corners of one face in an OBJ file.
-pub const MAX_FACE_CORNERS: u32 = 256;
+/// The most corners of one face in an OBJ file: as many as fill a mesh with triangles.
+pub const MAX_FACE_CORNERS: u32 = MAX_TRIANGLES + 2;
 
-/// The most points that a hull is made from.
+/// The most points that a hull is made from. A model file may have as many as a mesh.
 pub const MAX_HULL_POINTS: u32 = 65_536;
-/// The most corners of a hull. Points inside it, or on a face or an edge, do not count.
+/// The most corners of a hull. Points inside it, or on a face or an edge, do not count. The hull
+/// of a model file is simplified to this many.
 pub const MAX_HULL_VERTICES: u32 = 256;
 /// The most parts in a compound.
 pub const MAX_COMPOUND_PARTS: u32 = 1_024;

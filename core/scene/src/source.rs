@@ -1,5 +1,6 @@
 //! A scene's text: its encodings, its size limit, and places in it.
 
+use alloc::borrow::Cow;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -38,11 +39,12 @@ impl Source {
             return Err(refusal(Some(path), "", Mistake::new(None, format!("is {what}, not a scene"))));
         }
         check_size(Some(path), bytes.len())?;
-        let text = decode(bytes).map_err(|sound| {
+        let (text, malformed) = decode(&bytes);
+        if let Some(at) = first_fault(&text, malformed) {
             let advice = "this is not UTF-8 text, nor UTF-16 with a byte order mark; save a scene as UTF-8";
-            refusal(Some(path), &sound, Mistake::new(sound.len(), advice))
-        })?;
-        Self::new(Some(path), text)
+            return Err(refusal(Some(path), &text, Mistake::new(at, advice)));
+        }
+        Self::new(Some(path), text.into_owned())
     }
 
     pub fn parse(&self) -> Result<Spanned<DeTable<'_>>, SceneError> {
@@ -95,26 +97,19 @@ fn check_size(file: Option<&Path>, bytes: usize) -> Result<(), SceneError> {
     Err(refusal(file, "", Mistake::new(None, message)))
 }
 
-/// The text, or else as much of it as comes before the first fault.
-fn decode(bytes: Vec<u8>) -> Result<String, String> {
-    let (unit, rest): (fn([u8; 2]) -> u16, _) = match &bytes[..] {
-        [0xff, 0xfe, rest @ ..] => (u16::from_le_bytes, rest),
-        [0xfe, 0xff, rest @ ..] => (u16::from_be_bytes, rest),
-        // UTF-16 without its mark can pass for UTF-8 that is full of zeros.
-        [0, ..] | [_, 0, ..] => return Err(String::new()),
-        _ => {
-            return String::from_utf8(bytes).map_err(|error| {
-                String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]).into_owned()
-            });
-        }
-    };
-    let (pairs, odd_byte) = rest.as_chunks();
-    let mut text = String::with_capacity(pairs.len());
-    for character in char::decode_utf16(pairs.iter().copied().map(unit)) {
-        let Ok(character) = character else { return Err(text) };
-        text.push(character);
+/// The text of a scene or a model, which is UTF-8 unless a byte order mark says UTF-16, and whether
+/// any of it was malformed and has become U+FFFD.
+pub(super) fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    (text, malformed)
+}
+
+/// Where the first malformed character is, or the first line with a NUL, which no scene can hold.
+fn first_fault(text: &str, malformed: bool) -> Option<usize> {
+    if malformed {
+        return text.find(char::REPLACEMENT_CHARACTER);
     }
-    if odd_byte.is_empty() { Ok(text) } else { Err(text) }
+    text.find('\0').map(|nul| text[..nul].rfind('\n').map_or(0, |end| end + 1))
 }
 
 fn line_and_column(text: &str, at: usize) -> (u32, u32) {

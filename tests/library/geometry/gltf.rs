@@ -4,6 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use glam::{DMat4, DQuat, DVec3};
 use tautline::{Fx, Shape, Vec3};
 
+use super::exporter::container;
 use super::scenes::{load, mesh_of, says, triangles};
 
 const CORNERS: [[f32; 3]; 4] = [[0.0, 0.0, 0.0], [0.1, 0.0, 0.0], [0.0, 0.0, 7.3], [0.1, -2.0, 7.3]];
@@ -26,10 +27,7 @@ fn buffer() -> Vec<u8> {
 }
 
 fn glb(json: &str) -> Vec<u8> {
-    let chunk = |kind: &[u8], content: &[u8]| [&(content.len() as u32).to_le_bytes(), kind, content].concat();
-    let padded = format!("{json:0$}", json.len().next_multiple_of(4));
-    let chunks = [chunk(b"JSON", padded.as_bytes()), chunk(b"BIN\0", &buffer())].concat();
-    [&b"glTF\x02\0\0\0"[..], &(12 + chunks.len() as u32).to_le_bytes(), &chunks].concat()
+    container(json, &buffer())
 }
 
 fn edited(from: &str, to: &str) -> Result<Shape, String> {
@@ -110,15 +108,25 @@ fn a_fault_is_refused_by_name() {
         (r#""mesh": 0"#, r#""children": [0]"#, "its own ancestor"),
         (r#""mesh": 0"#, r#""mesh": 0, "rotation": [0, 0, 0, 0]"#, "rotation is zero"),
         (r#""mesh": 0"#, r#""mesh": 0, "scale": [1, 1, 9e8]"#, "out of range"),
-        (r#""mesh": 0"#, r#""mesh": 0, "scale": [1, 0, 0]"#, "triangle 0: it has no area"),
+        (r#""mesh": 0"#, r#""mesh": 0, "scale": [1, 0, 0]"#, "no faces with an area"),
         (r#""count": 4"#, r#""count": 3"#, "mesh 0: it uses vertex 3"),
         (r#""count": 4"#, r#""count": 5"#, "past the end"),
         (r#""count": 4"#, r#""count": 4000000000"#, "4000000000 elements"),
-        (r#""count": 4"#, r#""count": 4, "sparse": {}"#, "sparse"),
+        (r#""count": 4"#, r#""count": 4, "sparse": {}"#, "accessor 0 is not valid glTF: missing field"),
+        (r#""bufferView": 0, "#, "", "its positions have no data"),
+        (r#""bufferView": 0"#, r#""bufferView": 9"#, "no buffer view 9"),
+        (r#""POSITION": 0"#, r#""POSITION": 9"#, "no accessor 9"),
+        (r#""buffer": 0"#, r#""buffer": 9"#, "no buffer 9"),
+        (r#""byteOffset": 4"#, r#""byteOffset": 18446744073709551615"#, "past the end"),
+        (r#""byteOffset": 64"#, r#""byteOffset": 18446744073709551615"#, "past the end"),
+        (r#""count": 6"#, r#""count": 0"#, "no triangles"),
+        (r#""mode": 1"#, r#""mode": 7"#, "mode must be"),
+        ("KHR_texture_transform", "EXT_meshopt_compression", "extension EXT_meshopt_compression"),
+        ("KHR_texture_transform", "ACME_terrain", "extension ACME_terrain"),
         (r#""count": 6"#, r#""count": 5"#, "not whole triangles"),
         (r#""byteOffset": 4"#, r#""byteOffset": 0"#, "vertex 0: the number is not finite"),
         (r#""byteStride": 16"#, r#""byteStride": 0"#, "0 bytes apart"),
-        ("5126", "5122", "three floats"),
+        ("5126", "5125", "three floats"),
         ("5123", "5126", "unsigned integers"),
         ("{", "[", "not valid glTF"),
     ] {
@@ -127,6 +135,53 @@ fn a_fault_is_refused_by_name() {
     says(with_uri("other.bin"), "other.bin cannot be read");
     says(with_uri("scheme:a.bin"), "relative path");
     says(with_uri("data:application/octet-stream;base64,!"), "base64 is damaged");
+}
+
+#[test]
+fn compression_is_named_even_if_it_is_not_listed_as_required() {
+    let json =
+        DOCUMENT.replace(r#"Required": ["KHR_texture_transform"#, r#"Used": ["KHR_draco_mesh_compression"#);
+    assert_eq!(mesh_of(&[("a.glb", &glb(&json))]), mesh(&[[0, 1, 2], [2, 1, 3]]));
+    let without_fallback = glb(&json.replace(r#""bufferView": 0, "#, ""));
+    says(mesh_of(&[("a.glb", &without_fallback)]), "extension KHR_draco_mesh_compression");
+}
+
+#[test]
+fn what_no_triangle_uses_is_never_read() {
+    let wanted = mesh(&[[0, 1, 2], [2, 1, 3]]);
+    let looks = r#""images": [{"uri": "lost.png"}], "materials": [{"alphaMode": 3}], "textures": [{"source": 9}],
+        "animations": [{"channels": [{"target": {"path": "pointer"}}]}], "skins": [{}], "scene": 1"#;
+    for (from, to) in [
+        (r#""scene": 1"#, looks),
+        (r#"{"byteLength": 76}"#, r#"{"byteLength": 76}, {"uri": "lost.bin"}, {"uri": "data:,"}, {}"#),
+        (r#""SCALAR"}"#, r#""SCALAR", "extras": "a note"}, {"count": -1}"#),
+        (r#""KHR_texture_transform""#, r#""KHR_materials_unlit", "MSFT_texture_dds", "EXT_lights_ies""#),
+    ] {
+        assert_eq!(edited(from, to), wanted, "{to}");
+    }
+    // The last vertex is not a number, and the second triangle, which uses it, is left out.
+    let mut buffer = buffer();
+    buffer[52..56].copy_from_slice(&f32::NAN.to_le_bytes());
+    let first =
+        mesh_of(&[("a.glb", &container(&DOCUMENT.replace(r#""count": 6"#, r#""count": 3"#), &buffer))]);
+    let corners = CORNERS.map(|corner| Vec3::try_from(corner).unwrap());
+    assert_eq!(first, Ok(Shape::mesh(&corners[..3], &[[0, 1, 2]]).unwrap()));
+}
+
+#[test]
+fn encodings_padding_and_a_wrong_stated_length_change_nothing() {
+    let wanted = mesh(&[[0, 1, 2], [2, 1, 3]]);
+    let json = DOCUMENT.replace(r#""byteLength": 76"#, r#""name": "Kräne", "uri": "sub\\a.bin""#);
+    let utf16 = format!("\u{feff}{json}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let latin1 = json.chars().map(|letter| letter as u8).collect();
+    for bytes in [utf16, latin1, format!("\u{feff}{json}").into_bytes()] {
+        assert_eq!(mesh_of(&[("a.gltf", &bytes), ("sub/a.bin", &buffer())]), wanted);
+    }
+    for length in [0, 11, u32::MAX] {
+        let mut bytes = glb(&format!("{DOCUMENT:\0<1024}"));
+        bytes[8..12].copy_from_slice(&length.to_le_bytes());
+        assert_eq!(mesh_of(&[("a.glb", &bytes)]), wanted);
+    }
 }
 
 #[test]

@@ -38,20 +38,65 @@ fn a_fault_is_refused_with_its_line() {
         ("f 0 1 2", "line 9: the face uses vertex 0"),
         ("f 1 2 -5", "line 9: the face uses vertex -5"),
         ("f 1 2 x", "line 9: `x` is not"),
-        ("f 1 2", "line 9: a face needs from 3"),
-        (&format!("f{}", " 1".repeat(MAX_FACE_CORNERS as usize + 1)), "to 256 corners"),
-        ("f 1 2 2", "line 9: the face has no area"),
-        ("f 1 1 1", "line 9: the face has no area"),
-        ("v 2 0 0\nf 1 2 5", "line 10: the face has no area"),
+        (
+            &format!("f{}", " 1".repeat(MAX_FACE_CORNERS as usize + 1)),
+            "line 9: a face may have 2097154 corners",
+        ),
         ("v 1 2", "line 9: a vertex needs three"),
-        ("v 1 2 nan", "line 9: `nan`"),
-        ("v 1 2 1e10", "out of range"),
+        ("v 1 2 x", "line 9: `x`"),
+        ("v 1,5 2,0 3,0", "line 9: `1,5` has a comma"),
+        ("v 1 2 nan\nf 1 2 5", "line 9: `nan`"),
+        ("v 1 2 -1.#IND00\nf 1 2 5", "line 9: `-1.#IND00`: the number is not finite"),
+        ("v 1 2 1e10\nf 1 2 5", "out of range"),
+        ("v 2e9 2e9 -2e9\nv -2e9 2e9 2e9\nf 5 6 1 2", "vertex 4"),
         ("v 2e9 2e9 -2e9\nv -2e9 2e9 2e9\nf 5 6 1", "vertex 4"),
         ("surf 0 1 0 1 1 2 3 4", "free-form"),
     ] {
         says(mesh(&format!("{TETRAHEDRON}{line}")), words);
     }
     says(mesh("solid cube"), "no vertices");
+    says(mesh("v 0 0 0\nv 1 0 0\nv 0 1 0"), "no faces");
+    says(mesh("v 0 0 0\nv 1 0 0\nv 2 0 0\nf 1 2 3"), "no faces with an area");
+}
+
+#[test]
+fn faces_with_no_area_and_vertices_that_nothing_uses_are_left_out() {
+    let wanted = mesh(TETRAHEDRON).unwrap();
+    for lines in [
+        "f\nf 1\nf 1 2",
+        "f 1 2 2\nf 1 1 1",
+        "v 2 0 0\nf 1 2 5\nf 1 2 5 2",
+        "v 0.5 1e-11 0\nf 1 2 5",
+        "v 9e4 0 0\nv nan -inf 1e30",
+    ] {
+        assert_eq!(mesh(&format!("{TETRAHEDRON}{lines}")).as_ref(), Ok(&wanted), "{lines}");
+    }
+}
+
+#[test]
+fn a_face_that_a_scale_leaves_no_area_is_left_out() {
+    let text = format!("{TETRAHEDRON}v 0.5 1e-8 0\nf 1 2 5");
+    let count = |scale| {
+        let keys = format!("type = 'mesh', file = 'a.obj', scale = {scale}");
+        triangles(&shape_of(&keys, &[("a.obj", text.as_bytes())]).unwrap()).len()
+    };
+    assert_eq!([count("1"), count("0.001")], [5, 4]);
+}
+
+#[test]
+fn encodings_and_line_ends_give_one_mesh() {
+    let wanted = mesh(TETRAHEDRON).unwrap();
+    for end in ["\n", "\r\n", "\r"] {
+        let text = format!("# Kräne\n{TETRAHEDRON}").replace('\n', end);
+        let marked = format!("\u{feff}{text}");
+        let utf16 =
+            [u16::to_le_bytes, u16::to_be_bytes].map(|order| marked.encode_utf16().flat_map(order).collect());
+        let latin1: Vec<_> = text.chars().map(|letter| letter as u8).collect();
+        for bytes in utf16.iter().chain([&latin1, &marked.clone().into_bytes()]) {
+            assert_eq!(mesh_of(&[("a.obj", bytes)]).as_ref(), Ok(&wanted));
+        }
+        says(mesh(&format!("{text}f 1 2 5")), "line 10: ");
+    }
 }
 
 #[test]
