@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{fs, io};
 
-use tautline_fuzz::{commands, packets, replay, scene, snapshot};
+use tautline_fuzz::{commands, gltf, obj, packets, replay, report, scene, snapshot};
 
 fn write(target: &str, seeds: &[Vec<u8>], run: fn(&[u8]) -> bool) -> io::Result<()> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(target);
@@ -24,5 +24,8 @@ fn main() -> io::Result<()> {
     write("replay", &replay::seeds(), replay::run)?;
     write("commands", &commands::seeds(), commands::run)?;
     write("scene", &scene::seeds(), scene::run)?;
+    write("obj", &obj::seeds(), obj::run)?;
+    write("gltf", &gltf::seeds(), gltf::run)?;
+    write("report", &report::seeds(), report::run)?;
     write("packets", &packets::seeds(), packets::run)
 }

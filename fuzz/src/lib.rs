@@ -4,15 +4,21 @@
 //! bytes were accepted, which every seed must be.
 
 pub mod commands;
+#[path = "../../tests/library/geometry/exporter.rs"]
+pub mod exporter;
 #[path = "../../tests/library/replay/forge.rs"]
 pub mod forge;
+pub mod gltf;
+pub mod obj;
 pub mod packets;
 pub mod replay;
+pub mod report;
 pub mod scene;
 pub mod snapshot;
 
 use std::path::{Path, PathBuf};
 
+use tautline::scene::Scene;
 use tautline::{Settings, Snapshot, World};
 
 /// How many generated worlds the seeds are taken from.
@@ -34,6 +40,20 @@ fn through_bytes(world: &World) -> World {
     let copy = Snapshot::from_bytes(&world.snapshot().to_bytes()).expect("a world's own bytes are readable");
     assert_eq!(copy.hash(), world.hash(), "a state has changed on its way through bytes");
     copy.into()
+}
+
+/// Reads a model as a mesh and as a hull, through scenes in a folder of their own, since only a scene can
+/// name a model. A shape that is accepted must survive a snapshot.
+fn read_model(name: &str, bytes: &[u8]) -> bool {
+    let folder = tempfile::tempdir().expect("there is a folder for temporary files");
+    std::fs::write(folder.path().join(name), bytes).unwrap();
+    let scenes = ["mesh", "hull"].map(|form| {
+        let path = folder.path().join(form);
+        let text = format!("[[body]]\nkind = 'fixed'\nshape = {{ type = '{form}', file = '{name}' }}");
+        std::fs::write(&path, text).unwrap();
+        Scene::from_file(path).map(|scene| drop(through_bytes(&scene.world())))
+    });
+    scenes.iter().any(Result::is_ok)
 }
 
 /// Whether a world is so large that stepping it would take the fuzzer's time, and find nothing.

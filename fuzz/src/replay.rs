@@ -10,9 +10,23 @@ const MOST_TICKS: usize = 12;
 
 pub fn run(bytes: &[u8]) -> bool {
     play(&[b"TAUTPLAY", bytes].concat());
+    play(&sealed(bytes))
+}
+
+/// The file that an input stands for.
+pub(crate) fn sealed(bytes: &[u8]) -> Vec<u8> {
     let records: Vec<_> =
         parts(bytes).filter_map(<[u8]>::split_first).map(|(kind, rest)| (*kind, rest.to_vec())).collect();
-    play(&forge::seal(&records).concat())
+    forge::seal(&records).concat()
+}
+
+/// The input that stands for some records.
+pub(crate) fn unsealed(records: Vec<forge::Record>) -> Vec<u8> {
+    join(records.into_iter().map(|(kind, payload)| [vec![kind], payload].concat()))
+}
+
+pub(crate) fn starts_costly(file: &[u8]) -> bool {
+    Replay::open(Cursor::new(file)).is_ok_and(|replay| is_costly(replay.world()))
 }
 
 /// Plays on through any desync, since a changed file cannot have the right hashes.
@@ -44,6 +58,5 @@ pub(crate) fn recording(seed: u64, first: u64, ticks: u64) -> Vec<forge::Record>
 }
 
 pub fn seeds() -> Vec<Vec<u8>> {
-    let unsealed = |(kind, payload)| [vec![kind], payload].concat();
-    (0..SEED_WORLDS).map(|seed| join(recording(seed, seed % 4, 5).into_iter().map(unsealed))).collect()
+    (0..SEED_WORLDS).map(|seed| unsealed(recording(seed, seed % 4, 5))).collect()
 }
