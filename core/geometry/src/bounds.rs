@@ -2,9 +2,9 @@
 
 use tautline_base::{Fx, Pose, Vec3};
 
-use super::convex::Core;
-use super::shape::Layout;
-use super::{Aabb, Shape};
+use crate::convex::Core;
+use crate::shape::Layout;
+use crate::{Aabb, Shape};
 
 impl Shape {
     /// The bounds at a pose. They are tight, except about a mesh or a height field that is turned.

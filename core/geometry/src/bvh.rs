@@ -5,8 +5,8 @@ use alloc::vec::Vec;
 use tautline_base::Fx;
 use tautline_base::sort::sort_by_unique_key;
 
-use super::Aabb;
-use super::exact::first_greatest;
+use crate::Aabb;
+use crate::exact::first_greatest;
 
 const LEAF_ITEMS: usize = 4;
 /// Every split is into halves, so 2³² items are at most 31 levels deep, and a walk keeps at most

@@ -2,10 +2,10 @@
 
 use tautline_base::{Fx, Mat3, Pose, Vec3, Wide};
 
-use super::Aabb;
-use super::aabb::turned_extents;
-use super::exact::{first_greatest, signed};
-use super::shared::Hull;
+use crate::Aabb;
+use crate::aabb::turned_extents;
+use crate::exact::{first_greatest, signed};
+use crate::hull::Hull;
 
 /// A pose with its rotation as a matrix.
 #[derive(Clone, Copy)]

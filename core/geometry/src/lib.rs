@@ -12,16 +12,19 @@ extern crate std;
 mod aabb;
 mod bounds;
 mod bvh;
+mod checks;
 mod contact;
 mod convex;
 mod distance;
 mod exact;
+mod hull;
 mod mass;
+mod mesh;
+mod moments;
 mod polytope;
 mod probe;
 mod query;
 mod shape;
-mod shared;
 mod submerged;
 #[cfg(test)]
 mod tests;
@@ -29,11 +32,12 @@ mod tests;
 pub use aabb::{Aabb, Sweep};
 pub use bvh::Bvh;
 pub use contact::{Manifold, ManifoldPoint, collide};
+pub use hull::simplify::simplified_hull;
 pub use mass::MassShape;
 pub use probe::{Meeting, Piece, Surface, nearest_along, nearest_between};
 pub use query::{Closest, cast_ray, cast_shape, closest, project_point};
 pub use shape::Shape;
-pub use shared::{Geometry, GeometryStore, GeometryView, simplified_hull};
+pub use shape::shared::{Geometry, GeometryStore, GeometryView};
 
 /// Buffers that collision and queries reuse. What they hold between calls decides nothing.
 #[derive(Clone, Debug, Default)]

@@ -1,19 +1,17 @@
 //! How mass is spread through a solid shape.
 
 use alloc::vec::Vec;
-use core::array;
 
 use serde::{Deserialize, Serialize};
 use tautline_base::limits::MIN_SIZE;
-use tautline_base::{Fx, Mat3, Pose, Quat, Vec3, Wide, fx, wide};
+use tautline_base::{Fx, Mat3, Quat, Vec3, Wide, fx, wide};
 
-use super::Shape;
-use super::convex::Core;
-use super::shape::Layout;
+use crate::Shape;
+use crate::convex::Core;
+use crate::moments::Moments;
+use crate::shape::Layout;
 
 const PI: Wide = wide!(3.14159265358979323846);
-/// Each sweep of the search for principal axes about doubles their digits.
-const MAX_SWEEPS: u32 = 8;
 
 /// The spread of a body's mass, whatever its amount. Radii of gyration keep their digits where
 /// moments of inertia would not: a moment is the mass times the square of its radius.
@@ -43,19 +41,9 @@ impl MassShape {
 impl Shape {
     /// The volume in m³, which is zero for a shape that is not solid. Where a compound's parts
     /// overlap, each counts.
-    #[doc(hidden)]
     pub fn volume(&self) -> Wide {
         Moments::of(self).volume
     }
-}
-
-/// A solid's volume, its centre, and the mean products of its points' offsets from that centre.
-/// Means stay within range from a millimetre to kilometres, where integrals would not.
-#[derive(Clone, Copy)]
-pub(super) struct Moments {
-    pub volume: Wide,
-    pub center: Vec3,
-    covariance: [[Wide; 3]; 3],
 }
 
 impl Moments {
@@ -105,79 +93,4 @@ impl Moments {
         let half_extents = half_extents.map(|half| half.max(MIN_SIZE));
         Self { volume: Wide::ZERO, ..Self::of_convex(&Core::Box { half_extents }, Fx::ZERO) }
     }
-
-    fn aligned(volume: Wide, variances: [Wide; 3]) -> Self {
-        Self {
-            volume,
-            center: Vec3::ZERO,
-            covariance: table(|i, j| if i == j { variances[i] } else { Wide::ZERO }),
-        }
-    }
-
-    /// The moments of a closed convex surface, as tetrahedra that share its first vertex.
-    pub fn of_polyhedron(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Self {
-        let tetrahedron = |triangle: &[u32; 3]| {
-            let columns = triangle.map(|corner| vertices[corner as usize] - vertices[0]);
-            let middle = columns.into_iter().sum::<Vec3>().map(|sum| sum.over(4));
-            let arms =
-                [columns[0], columns[1], columns[2], Vec3::ZERO].map(|corner| (corner - middle).to_array());
-            let products =
-                |i: usize, j: usize| arms.iter().map(|arm| Wide::product(arm[i], arm[j])).sum::<Wide>();
-            Self {
-                volume: Mat3 { columns }.determinant() / wide!(6),
-                center: vertices[0] + middle,
-                covariance: table(|i, j| products(i, j) / wide!(20)),
-            }
-        };
-        Self::sum(&triangles.iter().map(tetrahedron).collect::<Vec<_>>())
-    }
-
-    fn sum(parts: &[Self]) -> Self {
-        let volume: Wide = parts.iter().map(|part| part.volume).sum();
-        let mean = |value: &dyn Fn(&Self) -> Wide| -> Wide {
-            parts.iter().map(|part| part.volume / volume * value(part)).sum()
-        };
-        let center = Vec3::from(array::from_fn(|i| mean(&|part| part.center.to_array()[i].into()).to_fx()));
-        let covariance = table(|i, j| {
-            mean(&|part| {
-                let arm = (part.center - center).to_array();
-                part.covariance[i][j] + Wide::product(arm[i], arm[j])
-            })
-        });
-        Self { volume, center, covariance }
-    }
-
-    fn placed(&self, pose: &Pose) -> Self {
-        let rows = Mat3::from(pose.rotation).transpose().columns;
-        let covariance = table(|i, j| self.between(rows[i], rows[j]));
-        Self { volume: self.volume, center: pose.to_world(self.center), covariance }
-    }
-
-    /// The mean product of the offsets along two directions.
-    fn between(&self, a: Vec3, b: Vec3) -> Wide {
-        let (a, b) = (a.to_array(), b.to_array());
-        table(|i, j| self.covariance[i][j] * Wide::product(a[i], b[j])).into_iter().flatten().sum()
-    }
-
-    /// Jacobi's method: turns about each axis in turn until the other two are uncorrelated.
-    fn principal_axes(&self) -> Quat {
-        let mut axes = Quat::IDENTITY;
-        for about in (0..MAX_SWEEPS).flat_map(|_| 0..3) {
-            let columns = Mat3::from(axes).columns;
-            let (p, q) = (columns[(about + 1) % 3], columns[(about + 2) % 3]);
-            let (along_p, along_q, coupling) = (self.between(p, p), self.between(q, q), self.between(p, q));
-            if coupling.abs() <= (along_p + along_q).scaled(-28) {
-                continue;
-            }
-            let scale = coupling.abs() + (along_p - along_q).abs();
-            let (rise, run) = ((coupling.times(2) / scale).to_fx(), ((along_p - along_q) / scale).to_fx());
-            let double_angle = if run < Fx::ZERO { (-rise).atan2(-run) } else { rise.atan2(run) };
-            axes = (axes * Quat::from_axis_angle(Vec3::AXES[about], double_angle.half())).renormalized();
-        }
-        axes
-    }
-}
-
-fn table(entry: impl Fn(usize, usize) -> Wide) -> [[Wide; 3]; 3] {
-    array::from_fn(|i| array::from_fn(|j| entry(i, j)))
 }

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use tautline_base::Vec3;
 
-use super::exact::{Cross, Triple};
+use crate::exact::{Cross, Triple};
 
 /// A triangle of a [`Polytope`], with a note that its user keeps on it.
 #[derive(Clone, Copy, Debug)]

@@ -6,10 +6,10 @@
 
 use tautline_base::{Fx, Pose, Vec3, Wide, fx};
 
-use super::convex::{Convex, Core};
-use super::distance::{gap, to_point};
-use super::shape::Layout;
-use super::{Aabb, Shape, Workspace};
+use crate::convex::{Convex, Core};
+use crate::distance::{gap, to_point};
+use crate::shape::Layout;
+use crate::{Aabb, Shape, Workspace};
 
 /// No two things in a world are farther apart.
 const ANY_DISTANCE: Fx = fx!(20_000_000);

@@ -6,9 +6,9 @@
 
 use tautline_base::{Fx, Pose, Vec3, Wide, fx};
 
-use super::Shape;
-use super::convex::{Convex, Core};
-use super::mass::Moments;
+use crate::Shape;
+use crate::convex::{Convex, Core};
+use crate::moments::Moments;
 
 /// The sines of a quarter turn in four steps.
 const SINES: [Fx; 5] = [fx!(0), fx!(0.3826834324), fx!(0.7071067812), fx!(0.9238795325), fx!(1)];
@@ -151,7 +151,7 @@ impl Convex<'_> {
     fn revolve(&self, outline: &[[Fx; 2]], up: Vec3, mut visit: impl FnMut([Vec3; 3])) {
         let axis = self.frame.axis();
         let lean = self.frame.rotation.transpose_mul(up);
-        let first = self.frame.rotation * super::convex::outwards(lean);
+        let first = self.frame.rotation * crate::convex::outwards(lean);
         let quarters = [first, axis.cross(first), -first, first.cross(axis), first];
         let spokes: [Vec3; SIDES] = core::array::from_fn(|side| {
             Vec3::blend(quarters[side / 4], CORNERS[side % 4], quarters[side / 4 + 1], CORNERS[3 - side % 4])

@@ -29,7 +29,7 @@ pub(super) fn anchor(name: Name, table: &mut Table<'_>, names: &Names) -> Read<A
     let (leader, follower) = (body(table, "leader", names)?, body(table, "follower", names)?);
     table.required_value("leader_points")?;
     Ok(action(move |stage| {
-        let def = AnchorDef::new(stage.body(&leader)?, stage.body(&follower)?, props.leader_points.clone());
+        let def = AnchorDef::new(stage.body(&leader)?, stage.body(&follower)?, props.leader_points);
         let id = stage.world.create_anchor(def.props(props.clone()))?;
         stage.add(Object::Anchor(id));
         Ok(())

@@ -6,7 +6,7 @@
 use tautline_base::{Fx, Vec3, Wide, fx};
 
 use crate::exact::{first_greatest, towards};
-use crate::shared::Mesh;
+use crate::mesh::Mesh;
 
 /// A slope of less than one in 2¹² is level.
 const LEVEL_BITS: i32 = 12;

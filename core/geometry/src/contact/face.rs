@@ -7,7 +7,7 @@ use tautline_base::{Fx, Vec3, fx};
 use super::Tolerance;
 use crate::convex::{Convex, Core, Frame, outwards};
 use crate::exact::{first_greatest, signed};
-use crate::shared::Hull;
+use crate::hull::Hull;
 
 /// The cosine of 45°, where a cylinder's cap takes over from its side.
 const DIAGONAL: Fx = fx!(0.70710678118);

@@ -17,10 +17,10 @@ pub use manifold::{Manifold, ManifoldPoint};
 pub(super) use patches::Patches;
 use tautline_base::{Fx, Pose, Vec3, fx};
 
-use super::convex::{Convex, Core};
-use super::distance::gap;
-use super::shape::Layout;
-use super::{Shape, Workspace};
+use crate::convex::{Convex, Core};
+use crate::distance::gap;
+use crate::shape::Layout;
+use crate::{Shape, Workspace};
 
 /// Distances too small to choose by. They keep a manifold's points the same from tick to tick
 /// while rounding and the solver move its shapes about.
@@ -100,7 +100,7 @@ pub(super) const PADDING: Fx = fx!(0.0001);
 
 impl Workspace {
     /// Lists in order the items that may be within `margin` of some bounds.
-    fn gather(&mut self, tree: &super::Bvh, bounds: &super::Aabb, margin: Fx) {
+    fn gather(&mut self, tree: &crate::Bvh, bounds: &crate::Aabb, margin: Fx) {
         self.nearby.clear();
         tree.overlapping(&bounds.grown(margin.max(Fx::ZERO) + PADDING), |index| self.nearby.push(index));
         self.nearby.sort_unstable();

@@ -14,7 +14,7 @@ use crate::Workspace;
 use crate::convex::Convex;
 use crate::distance::{Expansion, Gap, gap};
 use crate::exact::towards;
-use crate::shared::Mesh;
+use crate::mesh::Mesh;
 
 /// Appends the manifolds from a piece, which is part `part` of its shape, to a mesh.
 pub(super) fn collide_mesh(

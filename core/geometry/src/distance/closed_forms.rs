@@ -6,7 +6,7 @@ use tautline_base::{Fx, Vec3, Wide};
 use super::{Gap, simplex};
 use crate::convex::{Convex, outwards};
 use crate::exact::{Cross, first_greatest, signed};
-use crate::shared::Hull;
+use crate::hull::Hull;
 
 /// An offset shorter than this, 60 nm, is mostly rounding and gives no direction.
 const NOISE: Fx = Fx::from_bits(256);

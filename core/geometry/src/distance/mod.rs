@@ -10,7 +10,7 @@ pub(super) use closed_forms::{Segment, between_segments};
 pub(super) use epa::Expansion;
 use tautline_base::{Fx, Vec3};
 
-use super::convex::{Convex, Core};
+use crate::convex::{Convex, Core};
 
 /// The closest points of two pieces, or the shortest way out of their overlap.
 #[derive(Clone, Copy, Debug)]

@@ -53,7 +53,7 @@ fn outermost_side(piece: &Convex, point: Vec3) -> Option<Side> {
             Some(if round.height > cap.height { round } else { cap })
         }
         Core::Hull(hull) => {
-            let (normal, height) = super::closed_forms::from_inside_hull(hull, local);
+            let (normal, height) = crate::distance::closed_forms::from_inside_hull(hull, local);
             Some(Side { normal, height })
         }
         Core::Point | Core::Segment { .. } | Core::Triangle { .. } => None,

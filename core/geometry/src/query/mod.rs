@@ -10,10 +10,10 @@ pub use nearest::{Closest, closest, project_point};
 pub use ray::cast_ray;
 use tautline_base::{Fx, Pose, Vec3};
 
-use super::contact::PADDING;
-use super::convex::Convex;
-use super::shape::Layout;
-use super::{Aabb, Shape};
+use crate::contact::PADDING;
+use crate::convex::Convex;
+use crate::shape::Layout;
+use crate::{Aabb, Shape};
 
 /// The nearest answer so far.
 struct Best<T> {

@@ -7,7 +7,7 @@ use tautline_base::Error;
 
 use super::reference::{float, signed_distance};
 use super::*;
-use crate::shared::Content;
+use crate::shape::shared::Content;
 use crate::{Geometry, GeometryStore, GeometryView};
 
 fn corner_and_face_counts(hull: &Shape) -> (usize, usize) {

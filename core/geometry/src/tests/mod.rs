@@ -15,9 +15,8 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use tautline_base::{Fx, Pose, Quat, Vec3, fx, vec3};
 
-use super::contact::ManifoldPoint;
-use super::{Manifold, Workspace, collide};
-use crate::Shape;
+use crate::contact::ManifoldPoint;
+use crate::{Manifold, Shape, Workspace, collide};
 
 const MARGIN: Fx = fx!(0.02);
 const FAR_AWAY: Vec3 = vec3!(1_000_000, -999_999.3, 777_777.7);

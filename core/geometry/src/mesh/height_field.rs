@@ -7,8 +7,9 @@ use tautline_base::error::{Checked, Fault, check_count, within};
 use tautline_base::limits::{MAX_SIZE, MAX_TRIANGLES, MIN_SIZE};
 use tautline_base::{Fx, Vec3};
 
-use super::{Mesh, at_entry};
+use super::Mesh;
 use crate::Aabb;
+use crate::checks::at_entry;
 
 /// The layout of a height field's vertices.
 #[derive(Clone, Copy)]

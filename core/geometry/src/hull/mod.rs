@@ -1,16 +1,19 @@
 //! Convex hulls.
 
+pub(crate) mod faces;
+pub(crate) mod simplify;
+
 use alloc::format;
 use alloc::vec::Vec;
 
+use faces::{HullFace, flatness, merged_faces};
 use tautline_base::error::{Checked, Fault, check_count};
 use tautline_base::limits::{MAX_HULL_POINTS, MAX_HULL_VERTICES, MIN_SIZE};
 use tautline_base::{Fx, Vec3};
 
-use super::check_points;
-use super::hull_faces::{HullFace, flatness, merged_faces};
+use crate::checks::check_points;
 use crate::exact::{Cross, Triple, first_greatest};
-use crate::mass::Moments;
+use crate::moments::Moments;
 use crate::polytope::Polytope;
 
 pub(crate) struct Hull {

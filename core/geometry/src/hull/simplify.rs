@@ -10,7 +10,7 @@ use core::cmp::Reverse;
 use tautline_base::limits::MAX_HULL_VERTICES;
 use tautline_base::{Fx, Vec3};
 
-use super::hull::first_tetrahedron;
+use super::first_tetrahedron;
 use crate::Aabb;
 use crate::exact::{Cross, Triple, first_greatest};
 use crate::polytope::Polytope;

@@ -1,13 +1,17 @@
 //! The shapes that a body can have.
 
+pub(crate) mod shared;
+
 use serde::{Deserialize, Serialize};
+use shared::{Compound, Content};
 use tautline_base::error::{Checked, require, within};
 use tautline_base::limits::{MAX_SIZE, MIN_SIZE};
 use tautline_base::{Error, Fx, Pose, Vec3};
 
-use super::Geometry;
-use super::convex::{Convex, Core};
-use super::shared::{Compound, Content, Hull, Mesh};
+use crate::Geometry;
+use crate::convex::{Convex, Core};
+use crate::hull::Hull;
+use crate::mesh::Mesh;
 
 /// A shape in its body's space.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

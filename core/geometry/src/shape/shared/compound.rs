@@ -7,7 +7,7 @@ use tautline_base::error::{Checked, check_count, each_within, require, unit_rota
 use tautline_base::limits::{MAX_COMPOUND_PARTS, MAX_SIZE};
 use tautline_base::{Fx, Pose};
 
-use super::at_entry;
+use crate::checks::at_entry;
 use crate::convex::{Convex, Core};
 use crate::shape::Layout;
 use crate::{Bvh, Shape};

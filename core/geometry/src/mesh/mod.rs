@@ -1,14 +1,16 @@
 //! Triangle meshes.
 
+pub(crate) mod height_field;
+
 use alloc::vec::Vec;
 use alloc::{format, vec};
 
+use height_field::Grid;
 use tautline_base::error::{Checked, check_count};
 use tautline_base::limits::{HEIGHT_FIELD_DEPTH, MAX_MESH_VERTICES, MAX_TRIANGLES};
 use tautline_base::{Fx, Vec3};
 
-use super::height_field::Grid;
-use super::{at_entry, check_points};
+use crate::checks::{at_entry, check_points};
 use crate::convex::Convex;
 use crate::exact::Cross;
 use crate::{Aabb, Bvh};

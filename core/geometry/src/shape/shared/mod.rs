@@ -2,11 +2,6 @@
 
 mod compound;
 mod encoding;
-mod height_field;
-mod hull;
-mod hull_faces;
-mod mesh;
-mod simplify;
 
 use alloc::collections::BTreeMap;
 use alloc::format;
@@ -14,19 +9,16 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt;
 
-pub(super) use compound::Compound;
-pub(super) use hull::Hull;
-pub(super) use mesh::Mesh;
+pub(crate) use compound::Compound;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-pub use simplify::simplified_hull;
-use tautline_base::error::{self, Checked, Fault, each_within};
 use tautline_base::id::GeometryId;
-use tautline_base::limits::MAX_SIZE;
-use tautline_base::{Error, Fx, Pose, Vec3};
+use tautline_base::{Error, Fx, Pose, Vec3, error};
 
 use crate::Shape;
+use crate::hull::Hull;
+use crate::mesh::Mesh;
 
-pub(super) enum Content {
+pub(crate) enum Content {
     Hull(Hull),
     Compound(Compound),
     Mesh(Mesh),
@@ -85,7 +77,7 @@ pub enum GeometryView<'a> {
 }
 
 impl Geometry {
-    pub(super) fn new(content: Content) -> Self {
+    pub(crate) fn new(content: Content) -> Self {
         let id = GeometryId::of(&encoding::encode(&content));
         Self { id, content: Some(Arc::new(content)) }
     }
@@ -113,7 +105,7 @@ impl Geometry {
     }
 
     #[inline]
-    pub(super) fn content(&self) -> Option<&Content> {
+    pub(crate) fn content(&self) -> Option<&Content> {
         self.content.as_deref()
     }
 
@@ -206,16 +198,4 @@ impl<'a> FromIterator<&'a Geometry> for GeometryStore {
         pieces.into_iter().for_each(|piece| store.insert(piece));
         store
     }
-}
-
-/// The fault of a list that has a bad entry.
-fn at_entry(field: &'static str, noun: &str, index: usize, problem: &str) -> Fault {
-    Fault::new(field, format!("has a bad {noun} {index}: it {problem}"))
-}
-
-/// Refuses the first point that is too far from the origin.
-fn check_points(field: &'static str, noun: &str, points: &[Vec3]) -> Checked {
-    points.iter().enumerate().try_for_each(|(index, &point)| {
-        each_within(field, point, MAX_SIZE).map_err(|fault| at_entry(field, noun, index, &fault.problem))
-    })
 }
