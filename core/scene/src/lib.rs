@@ -17,6 +17,7 @@ mod error;
 mod hooks;
 mod joints;
 mod kind;
+mod lasting;
 mod load;
 mod models;
 mod names;
@@ -38,6 +39,7 @@ use std::path::{Path, PathBuf};
 
 pub use calls::write_call;
 pub use error::SceneError;
+use lasting::Lasting;
 use load::Entry;
 use names::Names;
 use source::Source;
@@ -57,8 +59,8 @@ pub struct Scene {
     making: Vec<Entry>,
     /// By tick, and within a tick in the order in which they apply.
     schedule: Vec<Entry>,
-    /// Where in `schedule` the commands are that last longer than a tick.
-    lasting: Vec<usize>,
+    /// The commands that last longer than a tick.
+    lasting: Lasting,
 }
 
 impl Scene {
@@ -115,11 +117,11 @@ impl Scene {
     pub fn apply_due(&self, world: &mut World) -> Result<(), SceneError> {
         let tick = world.tick();
         let first = self.schedule.partition_point(|entry| entry.tick < Some(tick));
-        let begun = self.lasting.iter().take_while(|&&index| index < first);
-        let continuing = begun.map(|&index| &self.schedule[index]).filter(|entry| entry.lasts_into(tick));
-        let starting = self.schedule[first..].iter().take_while(|entry| entry.tick == Some(tick));
+        let mut starting = self.schedule[first..].iter().take_while(|entry| entry.tick == Some(tick));
         let mut stage = Stage::new(world);
-        continuing.chain(starting).try_for_each(|entry| entry.run(&mut stage, &self.source, &self.names))
+        let mut run = |entry: &Entry| entry.run(&mut stage, &self.source, &self.names);
+        self.lasting.continuing(tick, |index| run(&self.schedule[index]))?;
+        starting.try_for_each(run)
     }
 }
 

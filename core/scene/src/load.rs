@@ -3,12 +3,14 @@
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use tautline_engine::{Error, Name, Settings, World};
 use toml::de::DeTable;
 
 use super::error::{Mistake, Read, SceneError, excerpt};
 use super::kind::Kind;
+use super::lasting::Lasting;
 use super::models::Models;
 use super::names::{Declared, Names, Reference};
 use super::properties::Properties;
@@ -30,8 +32,9 @@ pub(super) struct Entry {
 }
 
 impl Entry {
-    pub fn lasts_into(&self, tick: u64) -> bool {
-        self.tick.is_some_and(|start| tick - start < u64::from(self.ticks))
+    /// Its ticks, if they are more than one.
+    fn lasting_ticks(&self) -> Option<Range<u64>> {
+        self.tick.filter(|_| self.ticks > 1).map(|start| start..start.saturating_add(self.ticks.into()))
     }
 
     pub fn run(&self, stage: &mut Stage<'_>, source: &Source, names: &Names) -> Result<(), SceneError> {
@@ -83,7 +86,9 @@ pub(super) fn scene(source: Source) -> Result<Scene, SceneError> {
         stage.begin_rehearsal();
         schedule.iter().try_for_each(|entry| entry.run(&mut stage, &source, &names))?;
     }
-    let lasting = (0..schedule.len()).filter(|&index| schedule[index].ticks > 1).collect();
+    let lasting =
+        schedule.iter().enumerate().filter_map(|(index, entry)| Some((index, entry.lasting_ticks()?)));
+    let lasting = Lasting::new(lasting);
     Ok(Scene { source, models: models.into_paths(), names, start, making, schedule, lasting })
 }
 

@@ -4,10 +4,11 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use hashbrown::{HashMap, HashSet};
+use tautline_base::limits::MAX_SIZE;
 use tautline_engine::internal::{self, Command};
 use tautline_engine::{
     ActorId, AnchorId, AreaId, AttachmentId, BodyId, BodyKind, ControlId, Error, HookGroupId, JointId,
-    LoopGroupId, Name, RopeId, Vec3, World,
+    LoopGroupId, Name, RopeDef, RopeId, Vec3, World,
 };
 
 use super::kind::Kind;
@@ -43,6 +44,8 @@ pub(super) struct Stage<'w> {
     rehearsing: bool,
     /// In a rehearsal, the bodies that a real run might have moved by now.
     strayed: HashSet<BodyId>,
+    /// In a rehearsal, the names of the pieces that shots may have cut off, until they are first used.
+    pieces: HashSet<Name>,
     searches: u32,
     index: Option<HashMap<(Kind, Name), Object>>,
 }
@@ -99,7 +102,15 @@ tautline_base::object_kinds!(objects);
 
 impl<'w> Stage<'w> {
     pub fn new(world: &'w mut World) -> Self {
-        Self { world, age: 0, rehearsing: false, strayed: HashSet::new(), searches: 0, index: None }
+        Self {
+            world,
+            age: 0,
+            rehearsing: false,
+            strayed: HashSet::new(),
+            pieces: HashSet::new(),
+            searches: 0,
+            index: None,
+        }
     }
 
     pub fn run(&mut self, command: Command) -> Result<(), Refusal> {
@@ -115,8 +126,19 @@ impl<'w> Stage<'w> {
         }
     }
 
+    /// Notes that a shot may have made a rope of this name. It takes no room unless a later table uses it.
+    pub fn expect_piece(&mut self, name: &Name) {
+        self.pieces.insert(name.clone());
+    }
+
     /// The first object of the reference's kind and name.
     pub fn find(&mut self, reference: &Reference) -> Result<Object, Refusal> {
+        if self.pieces.remove(&reference.name) {
+            // A long rope has any place that a command could ask for.
+            let stand_in = RopeDef::through([Vec3::ZERO, Vec3::X * MAX_SIZE]).name(reference.name.clone());
+            let id = self.world.create_rope(stand_in)?;
+            self.add(Object::Rope(id));
+        }
         let indexed =
             self.index().and_then(|index| index.get(&(reference.kind, reference.name.clone())).copied());
         let object = indexed

@@ -3,7 +3,7 @@
 use alloc::string::String;
 
 use tautline_base::limits::{MAX_FORCE, MAX_SIZE};
-use tautline_engine::{Filter, Fx, Name, Place, RopeDef, RopeEnd, Shot, Slide, Vec3, Winch};
+use tautline_engine::{Filter, Fx, Name, Place, RopeEnd, Shot, Slide, Winch};
 
 use super::error::Read;
 use super::kind::Kind;
@@ -68,17 +68,13 @@ pub(super) fn shoot(table: &mut Table<'_>, _: &Names) -> Read<Action> {
     let shot = Shot::new(table.required("origin")?, table.required("direction")?, reach, impulse);
     let shot = shot.new_name(name.clone()).filter(Filter::default().mask(mask.unwrap_or(u32::MAX)));
     Ok(action(move |stage| {
-        let piece = if stage.is_rehearsal() {
-            // What it will hit is not known, so it hits nothing, and a long rope stands in for the piece.
+        if stage.is_rehearsal() {
+            // What it will hit is not known, so it hits nothing.
             stage.world.shoot(shot.clone().filter(Filter::default().mask(0)))?;
-            Some(
-                stage
-                    .world
-                    .create_rope(RopeDef::through([Vec3::ZERO, Vec3::X * MAX_SIZE]).name(name.clone()))?,
-            )
-        } else {
-            stage.world.shoot(shot.clone())?.and_then(|hit| hit.piece)
-        };
+            stage.expect_piece(&name);
+            return Ok(());
+        }
+        let piece = stage.world.shoot(shot.clone())?.and_then(|hit| hit.piece);
         piece.into_iter().for_each(|piece| stage.add(Object::Rope(piece)));
         Ok(())
     }))

@@ -97,3 +97,17 @@ fn a_block_whose_cheeks_graze_its_falls_does_not_rock_itself_up() {
     let [_, early, _, late] = [420, 110, 110, 110].map(&mut fastest);
     assert!(fx!(0.01) < late && late < early, "{early} rad/s, and then {late}");
 }
+
+#[test]
+fn shots_take_no_room_for_pieces_that_nothing_uses() {
+    let shot = |index| {
+        format!(
+            "[[command]]\ntick = 0\ndo = \"shoot\"\norigin = [0, 0, 0]\ndirection = [0, 1, 0]\nnew_name = \"p{index}\"\n"
+        )
+    };
+    let shots: String = (0..=tautline::limits::MAX_ROPES).map(shot).collect();
+    let remove = |name| format!("[[command]]\ntick = 1\ndo = \"remove\"\nname = \"{name}\"\n");
+    assert!(Scene::parse(&(shots + &remove("p7"))).is_ok());
+    let twice = Scene::parse(&(shot(0) + &remove("p0") + &remove("p0")));
+    assert!(twice.unwrap_err().to_string().contains("is gone by tick 1"));
+}
