@@ -6,6 +6,7 @@ use std::time::Instant;
 use serde_json::{Map, Value};
 use tautline::scene::Scene;
 
+use crate::clock;
 use crate::failure::{Failure, Status};
 use crate::report::{Progress, Summary};
 use crate::run::Simulation;
@@ -46,12 +47,6 @@ impl Times {
     }
 }
 
-fn micros(work: impl FnOnce()) -> f64 {
-    let start = Instant::now();
-    work();
-    start.elapsed().as_secs_f64() * 1e6
-}
-
 /// The median, the 99th percentile and the worst.
 fn spread(times: &[f64]) -> [f64; 3] {
     let mut sorted = times.to_vec();
@@ -62,6 +57,14 @@ fn spread(times: &[f64]) -> [f64; 3] {
 /// How many ticks a frame can undo and simulate again, besides its own. `tick` is a step, a save and a hash.
 fn ticks_of_rollback(load: f64, tick: f64) -> u64 {
     (((FRAME - load) / tick.max(0.001)) as u64).saturating_sub(1)
+}
+
+/// The last tick and the time of the dearest frame that rolls back in full: a load, and then [`SLOTS`] ticks.
+fn worst_frame(loads: &[f64], ticks: &[f64]) -> (usize, f64) {
+    let length = SLOTS.min(ticks.len());
+    let times =
+        ticks.windows(length).zip(&loads[length - 1..]).map(|(run, load)| load + run.iter().sum::<f64>());
+    (length..).zip(times).max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
 }
 
 pub fn bench(
@@ -79,13 +82,16 @@ pub fn bench(
             .set_threads(threads)
             .map_err(|error| Failure::new(Status::BadInput, format!("--threads: {error}")))?;
     }
+    // Several threads' processor time would not tell how long a frame waits.
+    let micros =
+        |work: &mut dyn FnMut()| if threads == 1 { clock::micros(work) } else { clock::wall_micros(work) };
     let mut bytes = 0;
     for tick in 0..ticks as usize {
         scene.apply_due(&mut world).and_then(|()| scene.apply_due(&mut marked))?;
-        times.step.push(micros(|| world.step()));
-        times.save.push(micros(|| world.save(&mut slots[tick % SLOTS])));
-        times.hash.push(micros(|| _ = black_box(world.hash())));
-        times.load.push(micros(|| world.load(&slots[(tick + 1) % SLOTS])));
+        times.step.push(micros(&mut || world.step()));
+        times.save.push(micros(&mut || world.save(&mut slots[tick % SLOTS])));
+        times.hash.push(micros(&mut || _ = black_box(world.hash())));
+        times.load.push(micros(&mut || world.load(&slots[(tick + 1) % SLOTS])));
         world.load(&slots[tick % SLOTS]);
         bytes = bytes.max(slots[tick % SLOTS].to_lean_bytes().len());
         let mut last = Instant::now();
@@ -119,6 +125,7 @@ fn report(mut summary: Summary, times: &Times, bytes: usize) -> Summary {
     let whole: Vec<_> =
         (0..times.step.len()).map(|at| times.step[at] + times.save[at] + times.hash[at]).collect();
     let [usual, most, _] = spread(&whole).map(|tick| ticks_of_rollback(spread(&times.load)[0], tick));
+    let (worst_tick, worst) = worst_frame(&times.load, &whole);
     summary
         .field("micros", micros)
         .field("phases", shares)
@@ -128,6 +135,11 @@ fn report(mut summary: Summary, times: &Times, bytes: usize) -> Summary {
             "ticks of rollback in a 60 Hz frame: {usual} at the median, {most} at the 99th percentile"
         ))
         .field("rollback_ticks", serde_json::json!({ "median": usual, "p99": most }))
+        .line(format!(
+            "worst frame with {} ticks of rollback: {worst:.0} µs of {FRAME:.0}, up to tick {worst_tick}",
+            SLOTS - 1
+        ))
+        .field("worst_frame", serde_json::json!({ "micros": worst, "tick": worst_tick }))
 }
 
 #[cfg(test)]
@@ -139,5 +151,13 @@ mod tests {
             [14, 0]
         );
         assert_eq!(super::spread(&(0..=200).rev().map(f64::from).collect::<Vec<_>>()), [100.0, 198.0, 200.0]);
+    }
+
+    #[test]
+    fn the_worst_frame_is_the_dearest_run_of_nine_ticks_with_its_load() {
+        let (mut ticks, mut loads) = ([1.0; 40], [0.5; 40]);
+        (ticks[3], ticks[20], ticks[28], loads[28]) = (15.0, 10.0, 10.0, 2.0);
+        assert_eq!(super::worst_frame(&loads, &ticks), (29, 29.0));
+        assert_eq!(super::worst_frame(&loads[..2], &ticks[..2]), (2, 2.5));
     }
 }

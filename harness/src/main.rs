@@ -1,6 +1,7 @@
 //! The `tautline` command.
 
 mod bench;
+mod clock;
 mod diff;
 mod export;
 mod failure;

@@ -23,6 +23,8 @@ fn it_plays_the_scene_that_run_plays_and_accounts_for_the_whole_step() {
                 <= report["micros"][work]["worst"].as_f64().unwrap()
         );
     }
+    let worst_step = report["micros"]["step"]["worst"].as_f64().unwrap();
+    assert!(report["worst_frame"]["micros"].as_f64().unwrap() >= worst_step, "{report}");
     let start = tautline::scene::Scene::from_file(sandbox.path("scene.toml")).unwrap().world();
     assert!(report["snapshot_bytes"].as_u64().unwrap() >= start.snapshot().to_lean_bytes().len() as u64);
     sandbox.fails("bench scene.toml --ticks 0", 2, "--ticks must be from 1");

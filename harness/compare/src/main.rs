@@ -1,6 +1,7 @@
 //! Runs the same scenes in tautline and in Rapier. docs/performance.md gives the method.
 
 mod audit;
+#[path = "../../src/clock.rs"]
 mod clock;
 mod engine;
 mod measure;

@@ -1,4 +1,4 @@
-//! The time that work takes.
+//! The time that work takes. The comparison with Rapier uses this file too.
 
 use std::time::{Duration, Instant};
 
@@ -17,7 +17,7 @@ pub fn wall_micros(work: impl FnOnce()) -> f64 {
 }
 
 /// This thread's processor time. A busy machine interrupts a long sample more often than a short
-/// one, so the wall clock would favour the faster engine.
+/// one, so the wall clock would favour the quicker work.
 #[cfg(unix)]
 fn now() -> Duration {
     use rustix::time::{ClockId, clock_gettime};
