@@ -38,7 +38,7 @@
 //! | `ggrs` | Matches between peers, and running a world and a game's own state under ggrs |
 //! | `fuzz` | Hunting desyncs in generated worlds, and in a game's own |
 //! | `draw` | Meshes, bones and matrices for a renderer |
-//! | `glam`, `mint` | Checked conversions to and from their vectors, quaternions and matrices |
+//! | `glam`, `mint` | `From` to their vectors, quaternions and matrices, and a checked `TryFrom` back |
 
 #![no_std]
 #![warn(missing_docs)]

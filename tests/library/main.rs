@@ -3,6 +3,7 @@
 mod actors;
 mod anchors;
 mod apart;
+mod body_tree;
 mod check;
 mod compatibility;
 mod contacts;

@@ -18,12 +18,15 @@ pub struct Digest {
     stream: Option<Xxh3Default>,
 }
 
-impl Digest {
-    const BUFFER: usize = 8192;
-
-    pub fn new() -> Self {
+impl Default for Digest {
+    #[inline]
+    fn default() -> Self {
         Self { pending: [0; _], used: 0, stream: None }
     }
+}
+
+impl Digest {
+    const BUFFER: usize = 8192;
 
     #[inline]
     pub fn add<T: Serialize + ?Sized>(&mut self, value: &T) {
@@ -213,7 +216,7 @@ mod tests {
             2 => Form::Tuple(at > 9, [-1, 2]),
             _ => Form::Named { text: "é!", map: [(1, None), (2, Some(at))].into() },
         };
-        let mut digest = Digest::new();
+        let mut digest = Digest::default();
         for count in (0..8).chain(500..560).chain([5000, 3]) {
             let (values, mut bytes) = ((0..count).map(form).collect::<Vec<_>>(), Vec::new());
             encode(&values, &mut bytes);

@@ -12,6 +12,7 @@ pub struct Key {
 }
 
 /// An id of one kind of object.
+#[doc(hidden)]
 pub trait Id: Copy + fmt::Display {
     fn from_key(key: Key) -> Self;
     fn key(self) -> Key;

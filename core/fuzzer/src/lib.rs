@@ -35,7 +35,7 @@ use tautline_scene::Scene;
 type SetUp<G> = Box<dyn Fn(&mut World) -> G + Send + Sync>;
 type Choose<I> = Box<dyn Fn(&mut Dice) -> I + Send + Sync>;
 
-/// What to fuzz. The default is generated worlds. See the [module](self) for an example.
+/// What to fuzz. The default is generated worlds. See the `fuzz` module for an example.
 pub struct Fuzzer<G: Game = NoGame> {
     options: Options,
     set_up: SetUp<G>,

@@ -16,7 +16,7 @@ use super::info::{Index, Survey};
 use super::record::{self, Decoder, Record};
 use super::{Error, Info, Part};
 
-/// An open replay, and the world at one of its ticks. See the [module](super) for an example.
+/// An open replay, and the world at one of its ticks. See the `replay` module for an example.
 ///
 /// It reads as it plays, so its memory does not grow with the replay's length.
 ///

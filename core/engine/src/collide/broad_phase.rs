@@ -10,6 +10,7 @@ use tautline_geometry::{Aabb, Bvh};
 
 use crate::model::twist::Twist;
 use crate::state::State;
+use crate::state::body_tree::BodyTree;
 use crate::tolerances::CONTACT_MARGIN;
 use crate::{Body, BodyId, Fx, Pose, Shape, Vec3, fx};
 
@@ -52,11 +53,16 @@ impl<T: Copy + PartialEq> Tree<T> {
     }
 }
 
-/// Two bodies whose rooms overlap: one that is awake and another, each by its place in its tree.
+/// An awake body, and another that overlaps its room. Each that is awake comes with its place in their tree.
 struct Candidate {
     pair: [BodyId; 2],
-    places: [u32; 2],
-    is_asleep: bool,
+    own: u32,
+    other: Other,
+}
+
+enum Other {
+    Awake(u32),
+    Resting(BodyId),
 }
 
 /// A body with its pose, and how far it may get in some time if nothing stops it.
@@ -101,26 +107,28 @@ pub(crate) struct Pairs {
     /// By ascending ids, as is each pair.
     pub list: Vec<[BodyId; 2]>,
     awake: Tree<BodyId>,
-    asleep: Tree<BodyId>,
-    /// In the same order.
+    /// It serves queries too, between steps.
+    pub bodies: BodyTree,
+    /// The version of what rests from which the candidates were found.
+    resting_version: u64,
+    /// In the same order as the list.
     candidates: Vec<Candidate>,
     jointed: Vec<[BodyId; 2]>,
 }
 
 impl Pairs {
+    /// The tree of bodies must be up to date.
     pub fn find(&mut self, state: &State, tick: Fine) {
         self.awake.items.clear();
-        self.asleep.items.clear();
-        for (id, body) in state.bodies.iter().filter(|(_, body)| body.collider().is_some()) {
-            if body.rest.is_awake() {
+        for (id, body) in state.bodies.unsealed() {
+            if body.rest.is_awake() && body.collider().is_some() {
                 let Moving { shift, swing, .. } = Moving::of(body, state.header.settings.gravity, tick);
                 let swept = body.bounds.union(&body.bounds.moved(shift));
                 self.awake.items.push((id, swept.grown(CONTACT_MARGIN + swing)));
-            } else {
-                self.asleep.items.push((id, body.bounds));
             }
         }
-        if self.awake.update() | self.asleep.update() {
+        if self.awake.update() || self.resting_version != self.bodies.resting_version() {
+            self.resting_version = self.bodies.resting_version();
             self.find_candidates();
         }
         self.jointed.clear();
@@ -128,11 +136,12 @@ impl Pairs {
         self.jointed.sort_unstable();
         let mut list = core::mem::take(&mut self.list);
         list.clear();
-        for &Candidate { pair, places: [own, other], is_asleep } in &self.candidates {
-            let others = if is_asleep { &self.asleep.items } else { &self.awake.items };
-            if self.awake.items[own as usize].1.overlaps(&others[other as usize].1)
-                && self.may_touch(pair, state)
-            {
+        for &Candidate { pair, own, ref other } in &self.candidates {
+            let other = match *other {
+                Other::Awake(place) => &self.awake.items[place as usize].1,
+                Other::Resting(id) => &state.bodies[id].bounds,
+            };
+            if self.awake.items[own as usize].1.overlaps(other) && self.may_touch(pair, state) {
                 list.push(pair);
             }
         }
@@ -142,15 +151,16 @@ impl Pairs {
     fn find_candidates(&mut self) {
         self.candidates.clear();
         for (own, (id, room)) in (0..).zip(&self.awake.built_from) {
-            for (tree, is_asleep) in [(&self.awake, false), (&self.asleep, true)] {
-                tree.bvh.overlapping(room, |place| {
-                    let other = tree.items[place as usize].0;
-                    if is_asleep || *id < other {
-                        let pair = [other.min(*id), other.max(*id)];
-                        self.candidates.push(Candidate { pair, places: [own, place], is_asleep });
-                    }
-                });
-            }
+            self.awake.bvh.overlapping(room, |place| {
+                let other = self.awake.items[place as usize].0;
+                if *id < other {
+                    self.candidates.push(Candidate { pair: [*id, other], own, other: Other::Awake(place) });
+                }
+            });
+            self.bodies.resting_in(room, |other| {
+                let pair = [other.min(*id), other.max(*id)];
+                self.candidates.push(Candidate { pair, own, other: Other::Resting(other) });
+            });
         }
         sort_by_unique_key(&mut self.candidates, |candidate| candidate.pair);
     }
@@ -158,7 +168,7 @@ impl Pairs {
     /// Visits the bodies that may be within some bounds during this tick, in no set order.
     pub fn near(&self, bounds: &Aabb, mut visit: impl FnMut(BodyId)) {
         self.awake.near(bounds, &mut visit);
-        self.asleep.near(bounds, visit);
+        self.bodies.resting_in(bounds, visit);
     }
 
     /// The same for those that are awake.

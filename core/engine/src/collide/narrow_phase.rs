@@ -63,6 +63,7 @@ impl Collisions {
             self.sleepers.extend(state.bonds().chain(old).filter_map(|bond| state.sleeper_in(bond)));
             if self.sleepers.is_empty() {
                 state.sort_contacts_by_rest();
+                self.pairs.bodies.update(&mut state.bodies);
                 self.find(state, tick);
                 self.nearness.find(state, &self.pairs, tick);
                 let new =

@@ -19,6 +19,7 @@ use crate::model::body::speed;
 use crate::model::particles::Particles;
 use crate::model::sleep::{ALONE, Bond, Lull, Member, Rest};
 use crate::state::State;
+use crate::store::by_slot::BySlot;
 use crate::tolerances::{CALM_TIME, FREE_SLEEP_SPEED, SLEEP_SPEED, SLEEP_TIME};
 use crate::{Fx, Settings, Vec3, Wide};
 
@@ -58,7 +59,7 @@ struct Entry {
 pub(crate) struct Islands {
     entries: Vec<Entry>,
     /// For each slot of the bodies, then of the ropes and then of the actors, its entry.
-    places: Vec<u32>,
+    places: BySlot<ASLEEP>,
     first_rope: usize,
     first_actor: usize,
     /// Entries that a kinematic body in another island could move, after that body's entry.
@@ -101,14 +102,17 @@ impl Islands {
     pub fn build(&mut self, state: &State, collisions: &Collisions) {
         self.entries.clear();
         self.driven.clear();
-        self.places.clear();
         self.first_rope = state.bodies.slot_count() as usize;
         self.first_actor = self.first_rope + state.ropes.slot_count() as usize;
-        self.places.resize(self.first_actor + state.actors.slot_count() as usize, ASLEEP);
-        for (id, body) in state.bodies.iter() {
+        self.places.reset(self.first_actor + state.actors.slot_count() as usize);
+        for (id, body) in state.bodies.unsealed() {
             // A kinematic body must not lose even the slowest velocity that it was given.
             self.add(id.into(), body.rest, if body.is_dynamic() { FREE_SLEEP_SPEED } else { Fx::ZERO });
         }
+        debug_assert_eq!(
+            self.entries.len(),
+            state.bodies.iter().filter(|(_, body)| body.rest.is_awake()).count()
+        );
         for (id, rope) in state.ropes.iter().filter(|(_, rope)| rope.is_awake()) {
             self.add(id.into(), rope.rest, FREE_SLEEP_SPEED);
         }
@@ -242,7 +246,7 @@ impl Islands {
     fn add(&mut self, member: Member, rest: Rest, still_speed: Fx) {
         let Rest::Awake(lull) = rest else { return };
         let (parent, place) = (self.entries.len() as u32, self.place(member));
-        self.places[place] = parent;
+        self.places.set(place, parent);
         self.entries.push(Entry {
             member,
             parent,
@@ -266,7 +270,7 @@ impl Islands {
     }
 
     fn join(&mut self, bond: Bond, state: &State) {
-        let [a, b] = bond.members.map(|member| self.places[self.place(member)]);
+        let [a, b] = bond.members.map(|member| self.places.get(self.place(member)));
         let [a_yields, b_yields] = bond.members.map(|member| state.can_be_pushed(member));
         let is_attachment = matches!(bond.members[0], Member::Rope(_));
         for entry in [a, b].into_iter().filter(|&entry| entry != ASLEEP) {
@@ -307,7 +311,7 @@ impl Islands {
     }
 
     fn entry_mut(&mut self, member: Member) -> Option<&mut Entry> {
-        let entry = self.places[self.place(member)];
+        let entry = self.places.get(self.place(member));
         self.entries.get_mut(entry as usize)
     }
 
@@ -318,7 +322,7 @@ impl Islands {
 
     #[inline]
     fn root(&self, member: Member) -> Option<&Entry> {
-        let entry = self.entries.get(self.places[self.place(member)] as usize)?;
+        let entry = self.entries.get(self.places.get(self.place(member)) as usize)?;
         Some(&self.entries[entry.parent as usize])
     }
 }

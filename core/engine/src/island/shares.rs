@@ -64,7 +64,7 @@ impl Shares {
     fn group(&mut self, islands: &Islands, state: &State, collisions: &Collisions) {
         self.groups.reset(islands.entries.iter().map(|entry| entry.parent));
         let mut join = |members: [Member; 2]| {
-            let [a, b] = members.map(|member| islands.places[islands.place(member)] as usize);
+            let [a, b] = members.map(|member| islands.places.get(islands.place(member)) as usize);
             if a.max(b) < islands.len()
                 && !members.iter().any(|&member| crate::island::is_fixed(member, state))
             {
@@ -119,7 +119,7 @@ impl Islands {
     /// Becomes a copy in which all but one share stand through the tick.
     pub fn copy_share(&mut self, whole: &Self, shares: &Shares, share: usize) {
         self.entries.clone_from(&whole.entries);
-        self.places.clone_from(&whole.places);
+        self.places.copy_from(&whole.places);
         (self.first_rope, self.first_actor) = (whole.first_rope, whole.first_actor);
         for (entry, &own) in self.entries.iter_mut().zip(&shares.of_entry) {
             entry.is_dozing |= own != share;

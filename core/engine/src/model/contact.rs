@@ -153,7 +153,7 @@ impl Part for Ledger {
     }
 
     fn seal_quiet_pages(&mut self) {
-        self.page = self.page.after_tick(|| self.hash(&mut Digest::new()));
+        self.page = self.page.after_tick(|| self.hash(&mut Digest::default()));
     }
 
     fn hash_into(&self, whole: &mut Digest, page: &mut Digest) {

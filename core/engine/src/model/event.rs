@@ -105,7 +105,7 @@ impl Event {
     /// Equal for an event and its repeat after a rollback, and different for any other event.
     /// Remember the keys of recent ticks to play each sound once.
     pub fn key(&self) -> u128 {
-        let mut digest = Digest::new();
+        let mut digest = Digest::default();
         digest.add(self);
         digest.finish()
     }

@@ -55,7 +55,7 @@ struct Follower {
 #[derive(Default)]
 pub(super) struct Followers {
     list: Vec<Follower>,
-    /// For each slot of the bodies, its place in the list. It is empty while the list is.
+    /// For each slot of the bodies, its place in the list. It grows only when there are followers.
     places: Vec<Option<u32>>,
     order: Vec<u32>,
     /// One follower, one that goes by it, and whether the second rides on the first.
@@ -182,8 +182,9 @@ fn stride(spin: Vec3, clock: &Clock) -> Quat {
 impl Solver {
     /// Lists the followers that are awake, and puts them in place.
     pub(super) fn list_followers(&mut self, state: &State, islands: &mut Islands) {
-        self.followers.list.clear();
-        self.followers.places.clear();
+        for follower in self.followers.list.drain(..) {
+            self.followers.places[follower.body.key().slot as usize] = None;
+        }
         let slots = state.bodies.slot_count() as usize;
         for (id, anchor) in state.anchors.iter() {
             if self.node_of(anchor.follower) != WORLD && anchor.carries(&state.bodies) {

@@ -61,12 +61,14 @@ use crate::island::Islands;
 use crate::island::pace::Pace;
 use crate::model::body::Travel;
 use crate::state::State;
+use crate::state::body_tree::BodyTree;
+use crate::store::by_slot::BySlot;
 use crate::{AttachmentId, Body, BodyId, Pose};
 
 /// Is told the name of each phase of a step as that ends.
 type Ended<'a> = &'a mut dyn FnMut(&'static str);
 
-/// A world's working memory. It is rebuilt from the state every tick and decides nothing.
+/// A world's working memory. It follows from the state, and decides nothing.
 #[derive(Default)]
 pub(crate) struct Stepper {
     collisions: Collisions,
@@ -79,6 +81,22 @@ pub(crate) struct Stepper {
 }
 
 impl Stepper {
+    /// Fresh working memory, but for a copy of the tree of bodies, which is dear to build.
+    pub fn with_tree(tree: BodyTree) -> Self {
+        let mut stepper = Self::default();
+        stepper.collisions.pairs.bodies = tree;
+        stepper
+    }
+
+    pub fn tree(&self) -> &BodyTree {
+        &self.collisions.pairs.bodies
+    }
+
+    /// Must follow every change to the bodies outside a step.
+    pub fn update_tree(&mut self, state: &mut State) {
+        self.collisions.pairs.bodies.update(&mut state.bodies);
+    }
+
     /// A measure of the time that its rigs have taken so far, which is the same on every machine.
     #[cfg(feature = "threads")]
     pub fn effort(&self) -> u64 {
@@ -106,7 +124,7 @@ impl Stepper {
         let Self { collisions, islands, survey, piles, solvers, .. } = self;
         let tick = state.header.tick + 1;
         state.header.events.retain(|event| event.tick == tick);
-        state.bodies.change_where(|body| body.travel == Travel::Arrived, Body::end_travel);
+        state.bodies.change_unsealed(|body| body.travel == Travel::Arrived, Body::end_travel);
         state.carry_velocities();
         survey.before_step(state);
         ended("hooks and anchors");
@@ -143,6 +161,7 @@ impl Stepper {
         survey.after_step(state);
         ended("hooks and anchors");
         state.header.tick = tick;
+        collisions.pairs.bodies.update(&mut state.bodies);
         state.parts_mut().for_each(|part| part.seal_quiet_pages());
         ended("storing");
     }
@@ -195,7 +214,7 @@ struct Solver {
     nodes: Vec<Node>,
     movers: Vec<Mover>,
     /// For each slot of the bodies, its node.
-    body_nodes: Vec<u32>,
+    body_nodes: BySlot<WORLD>,
     followers: Followers,
     controls: Controls,
     weather: Weather,
@@ -384,17 +403,16 @@ impl Solver {
         self.movers.clear();
         self.nodes.clear();
         Node::append(&mut self.nodes);
-        self.body_nodes.clear();
-        self.body_nodes.resize(state.bodies.slot_count() as usize, WORLD);
-        for (id, body) in state.bodies.iter().filter(|&(id, body)| takes_part(id) && !body.is_fixed()) {
-            self.body_nodes[id.key().slot as usize] = self.nodes.len() as u32;
+        self.body_nodes.reset(state.bodies.slot_count() as usize);
+        for (id, body) in state.bodies.unsealed().filter(|&(id, body)| takes_part(id) && !body.is_fixed()) {
+            self.body_nodes.set(id.key().slot as usize, self.nodes.len() as u32);
             let node = Node::append(&mut self.nodes);
             self.movers.push(Mover::new(id, body, node, state.header.settings.gravity, &self.clock));
         }
     }
 
     fn node_of(&self, body: BodyId) -> u32 {
-        self.body_nodes[body.key().slot as usize]
+        self.body_nodes.get(body.key().slot as usize)
     }
 
     /// Where a body has got to in this tick.

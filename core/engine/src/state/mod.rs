@@ -4,6 +4,7 @@ mod actors;
 pub(crate) mod anchors;
 mod areas;
 mod attachments;
+pub(crate) mod body_tree;
 pub(crate) mod bytes;
 mod contacts;
 mod controls;
@@ -126,7 +127,7 @@ tautline_base::object_kinds!(state);
 
 impl State {
     pub fn hash(&self) -> StateHash {
-        let (mut whole, mut page) = (Digest::new(), Digest::new());
+        let (mut whole, mut page) = (Digest::default(), Digest::default());
         whole.add(&self.header);
         self.parts().for_each(|part| part.hash_into(&mut whole, &mut page));
         StateHash(whole.finish())

@@ -4,16 +4,21 @@
 //! hash. Two pages with equal seals have equal contents, whichever worlds they belong to, so a
 //! save or a load skips them. Seals only ever save work: they decide nothing.
 
+pub(crate) mod by_slot;
 pub(crate) mod indexed;
 pub(crate) mod item;
+mod pages;
 mod spares;
 
 use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use item::Item;
+pub(crate) use pages::Page;
+use pages::Pages;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use spares::Spares;
@@ -52,38 +57,12 @@ impl<T> Slot<T> {
     const NEW: Self = Self { generation: 0, next_free: None, object: None };
 }
 
-/// How long a page has gone unwritten.
-#[derive(Clone, Copy, Default)]
-pub(crate) enum Page {
-    #[default]
-    Written,
-    Quiet,
-    Sealed(u128),
-}
-
-impl Page {
-    pub fn after_tick(self, hash: impl FnOnce() -> u128) -> Self {
-        match self {
-            Self::Written => Self::Quiet,
-            Self::Quiet | Self::Sealed(_) => Self::Sealed(self.hash_or(hash)),
-        }
-    }
-
-    pub fn hash_or(self, hash: impl FnOnce() -> u128) -> u128 {
-        if let Self::Sealed(sealed) = self { sealed } else { hash() }
-    }
-
-    pub fn proves_equal(self, other: Self) -> bool {
-        matches!((self, other), (Self::Sealed(ours), Self::Sealed(theirs)) if ours == theirs)
-    }
-}
-
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Store<T> {
     slots: Vec<Slot<T>>,
     first_free: Option<u32>,
     #[serde(skip)]
-    pages: Vec<Page>,
+    pages: Pages,
     /// In a thread's copy, which slots have been written to. Elsewhere it is empty.
     #[serde(skip)]
     log: Vec<bool>,
@@ -96,7 +75,7 @@ impl<T> Default for Store<T> {
         Self {
             slots: Vec::new(),
             first_free: None,
-            pages: Vec::new(),
+            pages: Pages::default(),
             log: Vec::new(),
             spares: Spares::default(),
         }
@@ -111,7 +90,7 @@ impl<T: Stored> Store<T> {
         }
         if slot == self.slot_count() {
             self.slots.push(Slot::NEW);
-            self.pages.resize(self.slots.len().div_ceil(T::PAGE), Page::Written);
+            self.pages.resize(slot as usize / T::PAGE, self.slots.len().div_ceil(T::PAGE));
         }
         let object = self.spares.refill(slot as usize, &object).unwrap_or(object);
         let entry = self.write(slot);
@@ -165,16 +144,53 @@ impl<T: Stored> Store<T> {
         })
     }
 
+    /// The objects whose pages are not sealed, in the order of their slots. That is all that were written in the last
+    /// tick or since, and so all that are awake.
+    #[inline]
+    pub fn unsealed(&self) -> impl Iterator<Item = (T::Id, &T)> {
+        let pages = core::iter::successors(self.pages.next_open(0), |page| self.pages.next_open(page + 1));
+        pages
+            .flat_map(|page| Self::page(page, self.slots.len()))
+            .filter_map(|slot| self.entry_at(slot as u32))
+    }
+
+    /// Changes those of them that `picked` picks.
+    pub fn change_unsealed(&mut self, picked: impl Fn(&T) -> bool, mut change: impl FnMut(&mut T)) {
+        let mut from = 0;
+        while let Some(page) = self.pages.next_open(from) {
+            self.change_among(Self::page(page, self.slots.len()), &picked, &mut change);
+            from = page + 1;
+        }
+    }
+
+    /// Visits the slots that may have changed since the last call, for the one index that follows this store.
+    pub fn take_changed(&mut self, mut visit: impl FnMut(usize, Option<(T::Id, &T)>)) {
+        let mut from = 0;
+        while let Some(page) = self.pages.take_changed(from) {
+            Self::page(page, self.slots.len()).for_each(|slot| visit(slot, self.entry_at(slot as u32)));
+            from = page + 1;
+        }
+    }
+
     /// Every object, for writing. This unseals the whole store.
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
-        self.pages.fill(Page::Written);
+        self.write_all();
         self.log.fill(true);
         self.slots.iter_mut().filter_map(|entry| entry.object.as_mut())
     }
 
     /// Changes the objects that `picked` picks, and leaves the other pages sealed.
-    pub fn change_where(&mut self, picked: impl Fn(&T) -> bool, mut change: impl FnMut(&mut T)) {
-        for slot in 0..self.slot_count() {
+    pub fn change_where(&mut self, picked: impl Fn(&T) -> bool, change: impl FnMut(&mut T)) {
+        self.change_among(0..self.slots.len(), picked, change);
+    }
+
+    fn change_among(
+        &mut self,
+        slots: Range<usize>,
+        picked: impl Fn(&T) -> bool,
+        mut change: impl FnMut(&mut T),
+    ) {
+        for slot in slots.map(|slot| slot as u32) {
             if self.at(slot).is_some_and(&picked) {
                 self.write(slot).object.iter_mut().for_each(&mut change);
             }
@@ -198,7 +214,7 @@ impl<T: Stored> Store<T> {
 
     #[inline]
     fn write(&mut self, slot: u32) -> &mut Slot<T> {
-        self.pages[slot as usize / T::PAGE] = Page::Written;
+        self.pages.write(slot as usize / T::PAGE);
         #[cfg(feature = "threads")]
         if let Some(is_written) = self.log.get_mut(slot as usize) {
             *is_written = true;
@@ -206,13 +222,22 @@ impl<T: Stored> Store<T> {
         &mut self.slots[slot as usize]
     }
 
+    fn write_all(&mut self) {
+        self.pages.resize(0, self.slots.len().div_ceil(T::PAGE));
+    }
+
+    /// A page's slots, when there are so many in all.
+    #[inline]
+    fn page(page: usize, slots: usize) -> Range<usize> {
+        page * T::PAGE..slots.min((page + 1) * T::PAGE)
+    }
+
     /// Adds empty slots or drops the last ones. The free list is the caller's to mend.
     fn resize(&mut self, count: usize) {
         for (slot, entry) in self.slots.iter_mut().enumerate().skip(count) {
             self.spares.keep(slot, entry.object.take());
         }
-        self.pages.truncate(self.slots.len().min(count) / T::PAGE);
-        self.pages.resize(count.div_ceil(T::PAGE), Page::Written);
+        self.pages.resize(self.slots.len().min(count) / T::PAGE, count.div_ceil(T::PAGE));
         self.slots.resize_with(count, || Slot::NEW);
     }
 
@@ -279,14 +304,17 @@ impl<T: Stored> Part for Store<T> {
 
     fn seal_quiet_pages(&mut self) {
         let mut digest = None;
-        for (page, slots) in self.pages.iter_mut().zip(self.slots.chunks(T::PAGE)) {
-            *page = page.after_tick(|| Self::hash_page(slots, digest.get_or_insert_with(Digest::new)));
-        }
+        self.pages.after_tick(|page| {
+            Self::hash_page(
+                &self.slots[Self::page(page, self.slots.len())],
+                digest.get_or_insert_with(Digest::default),
+            )
+        });
     }
 
     fn hash_into(&self, whole: &mut Digest, page: &mut Digest) {
         whole.add(&(self.slot_count(), self.first_free));
-        for (seal, slots) in self.pages.iter().zip(self.slots.chunks(T::PAGE)) {
+        for (seal, slots) in self.pages.list().iter().zip(self.slots.chunks(T::PAGE)) {
             whole.add(&seal.hash_or(|| Self::hash_page(slots, page)));
         }
     }
@@ -313,7 +341,7 @@ impl<T: Stored> Part for Store<T> {
         if next.is_some() {
             return Err(broken());
         }
-        self.pages = alloc::vec![Page::Written; self.slots.len().div_ceil(T::PAGE)];
+        self.write_all();
         Ok(())
     }
 }
@@ -350,17 +378,14 @@ impl<T: Stored> Clone for Store<T> {
         if self.slots.len() != count {
             self.resize(count);
         }
-        let pairs = self.slots.chunks_mut(T::PAGE).zip(source.slots.chunks(T::PAGE));
-        for (page, (ours, theirs)) in pairs.enumerate() {
-            if self.pages[page].proves_equal(source.pages[page]) {
-                continue;
-            }
-            for ((ours, theirs), slot) in ours.iter_mut().zip(theirs).zip(page * T::PAGE..) {
+        self.pages.copy_from(&source.pages, |page| {
+            let slots = Self::page(page, count);
+            let pairs = self.slots[slots.clone()].iter_mut().zip(&source.slots[slots.clone()]);
+            for ((ours, theirs), slot) in pairs.zip(slots) {
                 (ours.generation, ours.next_free) = (theirs.generation, theirs.next_free);
                 self.spares.copy(slot, &mut ours.object, theirs.object.as_ref());
             }
-        }
-        self.pages.clone_from(&source.pages);
+        });
         self.first_free = source.first_free;
     }
 }

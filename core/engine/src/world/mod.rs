@@ -24,6 +24,7 @@ use tautline_base::id::{Id, Key};
 use crate::command::Command;
 use crate::solve::Stepper;
 use crate::state::State;
+use crate::state::query::Searcher;
 use crate::{
     Actor, ActorId, Anchor, AnchorId, Area, AreaId, Attachment, AttachmentId, Body, BodyId, Contact, Control,
     ControlId, Error, Event, HookGroup, HookGroupId, Joint, JointId, LoopGroup, LoopGroupId, Rope, RopeId,
@@ -120,6 +121,7 @@ impl World {
     /// Replaces all state with a snapshot's, from this world or any other.
     pub fn load(&mut self, snapshot: &Snapshot) {
         self.state.clone_from(&snapshot.state);
+        self.stepper.update_tree(&mut self.state);
         if let Some(journal) = &mut self.journal {
             journal.commands.clear();
             journal.restored = true;
@@ -129,10 +131,21 @@ impl World {
     /// Applies a command and notes it in the journal. Gives the key of what it made, if anything.
     pub(crate) fn apply(&mut self, command: Command) -> Result<Option<Key>, Error> {
         self.journal.take_if(|journal| journal.is_abandoned());
-        let Some(Journal { commands, .. }) = &mut self.journal else { return self.state.apply(&command) };
-        // It is noted first, so that the fuzzer learns of a command that panics.
-        commands.push(command);
-        self.state.apply(&commands[commands.len() - 1]).inspect_err(|_| _ = commands.pop())
+        let outcome = match &mut self.journal {
+            None => self.state.apply(&command, self.stepper.tree()),
+            Some(Journal { commands, .. }) => {
+                // It is noted first, so that the fuzzer learns of a command that panics.
+                commands.push(command);
+                let outcome = self.state.apply(&commands[commands.len() - 1], self.stepper.tree());
+                outcome.inspect_err(|_| _ = commands.pop())
+            }
+        };
+        self.stepper.update_tree(&mut self.state);
+        outcome
+    }
+
+    fn searcher(&self) -> Searcher<'_> {
+        self.state.searcher(self.stepper.tree())
     }
 
     fn run(&mut self, command: Command) -> Result<(), Error> {
@@ -190,13 +203,17 @@ tautline_base::object_kinds!(readers);
 impl Clone for World {
     /// A world with the same state, which nothing records.
     fn clone(&self) -> Self {
-        Self { state: self.state.clone(), ..Self::default() }
+        let stepper = Stepper::with_tree(self.stepper.tree().clone());
+        Self { state: self.state.clone(), stepper, journal: None }
     }
 }
 
 impl From<Snapshot> for World {
     fn from(snapshot: Snapshot) -> Self {
-        Self { state: snapshot.state, ..Self::default() }
+        // No tree has ever followed a snapshot's store, so all of its pages still count as changed.
+        let mut world = Self { state: snapshot.state, ..Self::default() };
+        world.stepper.update_tree(&mut world.state);
+        world
     }
 }
 

@@ -8,7 +8,7 @@ use tautline_geometry::{Sweep, Workspace};
 
 use crate::state::query::ropes::{Probe, RopeHit};
 use crate::state::query::{
-    ACROSS_THE_WORLD, Filter, Hit, checked_limit, checked_probe, checked_ray, refusal,
+    ACROSS_THE_WORLD, Filter, Hit, Region, checked_limit, checked_probe, checked_ray, refusal,
 };
 use crate::{BodyId, Error, Fx, Pose, Shape, Vec3, World};
 
@@ -42,7 +42,7 @@ impl World {
         filter: Filter,
     ) -> Result<Option<Hit>, Error> {
         let (direction, limit) = checked_ray(origin, direction, max_distance).map_err(refusal)?;
-        Ok(self.state.body_on_ray(origin, direction, limit, filter))
+        Ok(self.searcher().body_on_ray(origin, direction, limit, filter))
     }
 
     /// Every body along a ray, each where the ray first meets it.
@@ -54,8 +54,8 @@ impl World {
         filter: Filter,
     ) -> Result<Vec<Hit>, Error> {
         let (direction, limit) = checked_ray(origin, direction, max_distance).map_err(refusal)?;
-        let sweep = Sweep::ray(origin, direction);
-        Ok(self.state.all_hits(filter, |body| body.hit_by_ray(origin, direction, &sweep, limit)))
+        let region = Region::Along(Sweep::ray(origin, direction));
+        Ok(self.searcher().all_hits(&region, limit, filter, |body| body.hit_by_ray(origin, direction, limit)))
     }
 
     /// The first body that a shape touches as it moves along a line without turning. A body that it
@@ -70,9 +70,9 @@ impl World {
     ) -> Result<Option<Hit>, Error> {
         let pose = checked_probe(shape, pose.into()).map_err(refusal)?;
         let (direction, limit) = checked_ray(pose.position, direction, max_distance).map_err(refusal)?;
-        let (sweep, mut work) = (Sweep::new(shape.aabb(&pose), direction), Workspace::default());
-        Ok(self.state.first_hit(filter, limit, |target, limit| {
-            sweep.entry(&target.bounds()).filter(|&entry| entry <= limit)?;
+        let (region, mut work) =
+            (Region::Along(Sweep::new(shape.aabb(&pose), direction)), Workspace::default());
+        Ok(self.searcher().first_hit(&region, limit, filter, |target| {
             let hit = tautline_geometry::cast_shape(
                 shape,
                 &pose,
@@ -89,7 +89,9 @@ impl World {
     /// The bodies that a point is in or on, each with its nearest way out. A mesh has no inside.
     pub fn bodies_at(&self, point: Vec3, filter: Filter) -> Result<Vec<Hit>, Error> {
         each_within("point", point, MAX_COORDINATE).map_err(refusal)?;
-        Ok(self.state.all_hits(filter, |body| body.near_point(point, Fx::ZERO)))
+        Ok(self
+            .searcher()
+            .all_hits(&Region::at(point), Fx::ZERO, filter, |body| body.near_point(point, Fx::ZERO)))
     }
 
     /// The bodies that a shape overlaps or touches, deepest first. Moving the shape by
@@ -101,17 +103,17 @@ impl World {
         filter: Filter,
     ) -> Result<Vec<Hit>, Error> {
         let pose = checked_probe(shape, pose.into()).map_err(refusal)?;
-        let (bounds, mut work) = (shape.aabb(&pose), Workspace::default());
-        Ok(self.state.all_hits(filter, |body| {
-            body.bounds().overlaps(&bounds).then(|| body.near_shape(shape, &pose, Fx::ZERO, &mut work))?
-        }))
+        let (region, mut work) = (Region::Around(shape.aabb(&pose)), Workspace::default());
+        Ok(self
+            .searcher()
+            .all_hits(&region, Fx::ZERO, filter, |body| body.near_shape(shape, &pose, Fx::ZERO, &mut work)))
     }
 
     /// The body whose surface is nearest to a point, or else the one that the point is deepest in.
     pub fn nearest_body(&self, point: Vec3, max_distance: Fx, filter: Filter) -> Result<Option<Hit>, Error> {
         let limit =
             each_within("point", point, MAX_COORDINATE).and(checked_limit(max_distance)).map_err(refusal)?;
-        Ok(self.state.nearest_body(point, limit, filter))
+        Ok(self.searcher().nearest_body(point, limit, filter))
     }
 
     /// The point of one body's surface that is nearest to a point. Only its shape and pose matter.

@@ -64,7 +64,8 @@ impl World {
     /// ```
     pub fn shoot(&mut self, shot: Shot) -> Result<Option<ShotHit>, Error> {
         within("impulse", shot.impulse, Fx::ZERO..=MAX_FORCE).map_err(|fault| fault.of("shot", ""))?;
-        let hit = self.state.rope_in_sight(shot.origin, shot.direction, shot.max_distance, shot.filter)?;
+        let hit =
+            self.searcher().rope_in_sight(shot.origin, shot.direction, shot.max_distance, shot.filter)?;
         let (Some(hit), Some(direction)) = (hit, shot.direction.normalized()) else { return Ok(None) };
         let (rope, place) = (&self[hit.rope], Place::At(hit.along));
         if !rope.props.shootable || rope.cut_at(place).is_err() {

@@ -93,7 +93,7 @@ impl Wires {
 }
 
 /// A network for tests, whose addresses are numbers and whose time passes only when told to. Clones
-/// share it. See the [module](super) for an example.
+/// share it. See the `net` module for an example.
 #[derive(Clone)]
 pub struct SimulatedNetwork(Arc<Mutex<Wires>>);
 

@@ -49,7 +49,7 @@ pub(crate) struct Speaker {
 
 impl Rope {
     /// Its sound, if it was given one. Only then does it raise
-    /// [`RopeStarted`](EventKind::RopeStarted) and [`RopeStopped`](EventKind::RopeStopped).
+    /// [`RopeStarted`](crate::EventKind::RopeStarted) and [`RopeStopped`](crate::EventKind::RopeStopped).
     pub fn sound(&self) -> Option<Sound> {
         let Speaker { along, still } = self.speaker?;
         Some(Sound {

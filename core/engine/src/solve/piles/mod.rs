@@ -31,6 +31,7 @@ use crate::collide::found::Found;
 use crate::island::Islands;
 use crate::state::State;
 use crate::store::Store;
+use crate::store::by_slot::BySlot;
 use crate::tolerances::{CONTACT_MARGIN, TOUCH_DISTANCE};
 use crate::{Body, BodyId, Fx, Pose};
 
@@ -45,7 +46,7 @@ pub(super) struct Piles {
     /// For each block that moves, where it ends the tick.
     poses: Vec<Pose>,
     /// For each slot of the bodies, its block.
-    body_blocks: Vec<u32>,
+    body_blocks: BySlot<0>,
     spinners: Vec<(Mover, Node)>,
     berths: Vec<Berth>,
     /// The berths by colour, and within that those with most rounds first: a key, and the berth's index.
@@ -112,13 +113,12 @@ impl Piles {
         self.records.clear();
         self.records.push(AT_REST);
         self.spinners.clear();
-        self.body_blocks.clear();
-        self.body_blocks.resize(state.bodies.slot_count() as usize, 0);
+        self.body_blocks.reset(state.bodies.slot_count() as usize);
         for at in 0..islands.len() {
             let Some(id) = islands.piled_body(at) else { continue };
             match Block::new(id, &state.bodies[id], state.header.settings.gravity, &self.clock) {
                 Some((block, record)) => {
-                    self.body_blocks[id.key().slot as usize] = self.blocks.len() as u32;
+                    self.body_blocks.set(id.key().slot as usize, self.blocks.len() as u32);
                     self.blocks.push(block);
                     self.records.push(record);
                 }
@@ -140,7 +140,7 @@ impl Piles {
         self.order.clear();
         let per_push = Fx::ONE.times(self.clock.rate).over(NOMINAL_GRAVITY);
         for (index, Found { contact, .. }) in (0..).zip(found).filter(|(_, found)| !found.contact.is_sensor) {
-            let places = contact.bodies.map(|id| self.body_blocks[id.key().slot as usize]);
+            let places = contact.bodies.map(|id| self.body_blocks.get(id.key().slot as usize));
             let moving = &self.blocks[places[0].max(places[1]) as usize];
             let Some(body) = moving.id.filter(|_| moving.is_piled) else { continue };
             let taken = self.blocks[places[0] as usize].colours | self.blocks[places[1] as usize].colours;

@@ -11,6 +11,7 @@ use tautline_base::setters;
 use tautline_geometry::{Aabb, Closest, Sweep, Workspace};
 
 use super::State;
+use super::body_tree::BodyTree;
 use crate::{Body, BodyId, Error, Fx, Pose, RopeId, Shape, Vec3, fx};
 
 /// Bounds are grown by this, so that rounding culls no hit even from across the world.
@@ -76,6 +77,12 @@ pub struct Hit {
     pub part: u32,
 }
 
+impl Hit {
+    fn rank(&self) -> (Fx, BodyId) {
+        (self.distance, self.body)
+    }
+}
+
 /// A body that a query may find.
 pub(crate) struct Candidate<'a> {
     pub(crate) id: BodyId,
@@ -84,24 +91,16 @@ pub(crate) struct Candidate<'a> {
 }
 
 impl Candidate<'_> {
-    pub(crate) fn bounds(&self) -> Aabb {
-        self.body.bounds.grown(PADDING)
-    }
-
     pub(crate) fn hit(&self, distance: Fx, point: Vec3, normal: Vec3, part: u32) -> Hit {
         Hit { body: self.id, tag: self.body.props.tag, distance, point, normal, part }
     }
 
-    pub(crate) fn hit_by_ray(&self, origin: Vec3, direction: Vec3, sweep: &Sweep, limit: Fx) -> Option<Hit> {
-        sweep.entry(&self.bounds()).filter(|&entry| entry <= limit)?;
+    pub(crate) fn hit_by_ray(&self, origin: Vec3, direction: Vec3, limit: Fx) -> Option<Hit> {
         let hit = tautline_geometry::cast_ray(self.shape, &self.body.pose, origin, direction, limit)?;
         Some(self.hit(hit.distance, origin + direction * hit.distance, hit.normal, hit.part))
     }
 
     pub(crate) fn near_point(&self, point: Vec3, limit: Fx) -> Option<Hit> {
-        if !self.bounds().grown(limit.max(Fx::ZERO)).overlaps(&Aabb { min: point, max: point }) {
-            return None;
-        }
         Some(self.nearest_to(point)).filter(|hit| hit.distance <= limit)
     }
 
@@ -124,54 +123,103 @@ impl Candidate<'_> {
 }
 
 impl State {
-    pub fn nearest_body(&self, point: Vec3, limit: Fx, filter: Filter) -> Option<Hit> {
-        self.first_hit(filter, limit, |body, limit| body.near_point(point, limit))
-    }
-
-    pub(crate) fn body_on_ray(
-        &self,
-        origin: Vec3,
-        direction: Vec3,
-        limit: Fx,
-        filter: Filter,
-    ) -> Option<Hit> {
-        let sweep = Sweep::ray(origin, direction);
-        self.first_hit(filter, limit, |body, limit| body.hit_by_ray(origin, direction, &sweep, limit))
-    }
-
     pub(crate) fn shaped(&self, id: BodyId) -> Result<Candidate<'_>, Error> {
         let body = self.bodies.find(id)?;
         let bare = || Fault::new("shape", "is needed to measure a distance").of("body", &body.props.name);
         Ok(Candidate { id, body, shape: body.props.shape.as_ref().ok_or_else(bare)? })
     }
 
-    /// In order of id.
-    fn candidates(&self, filter: Filter) -> impl Iterator<Item = Candidate<'_>> {
-        let admitted = self.bodies.iter().filter(move |&(id, body)| filter.admits(id, body));
-        admitted.filter_map(|(id, body)| Some(Candidate { id, body, shape: body.collider()? }))
+    /// `tree` must be up to date.
+    pub fn searcher<'a>(&'a self, tree: &'a BodyTree) -> Searcher<'a> {
+        Searcher { state: self, tree }
+    }
+}
+
+/// A state with its tree of bodies.
+#[derive(Clone, Copy)]
+pub(crate) struct Searcher<'a> {
+    state: &'a State,
+    tree: &'a BodyTree,
+}
+
+/// Where a query looks.
+pub(crate) enum Region {
+    Along(Sweep),
+    Around(Aabb),
+}
+
+impl Region {
+    pub fn at(point: Vec3) -> Self {
+        Self::Around(Aabb { min: point, max: point })
     }
 
-    /// `test` is given the distance beyond which a hit is of no use.
-    pub(crate) fn first_hit(
-        &self,
-        filter: Filter,
+    /// A distance that no hit within some bounds is nearer than, or `None` if there can be no hit.
+    fn least_distance(&self, bounds: &Aabb) -> Option<Fx> {
+        let bounds = bounds.grown(PADDING);
+        match self {
+            Self::Along(sweep) => sweep.entry(&bounds),
+            // An overlap can be of any depth.
+            Self::Around(own) if own.overlaps(&bounds) => Some(-Fx::MAX),
+            Self::Around(own) => Some(own.distance(&bounds)),
+        }
+    }
+}
+
+impl Searcher<'_> {
+    pub fn nearest_body(self, point: Vec3, limit: Fx, filter: Filter) -> Option<Hit> {
+        self.first_hit(&Region::at(point), limit, filter, |body| body.near_point(point, limit))
+    }
+
+    pub fn body_on_ray(self, origin: Vec3, direction: Vec3, limit: Fx, filter: Filter) -> Option<Hit> {
+        let region = Region::Along(Sweep::ray(origin, direction));
+        self.first_hit(&region, limit, filter, |body| body.hit_by_ray(origin, direction, limit))
+    }
+
+    /// The nearest hit, and of equals the one of the lowest id. `test` is not told of the best so far, since that
+    /// depends on the order of the visits.
+    pub fn first_hit(
+        self,
+        region: &Region,
         limit: Fx,
-        mut test: impl FnMut(&Candidate, Fx) -> Option<Hit>,
+        filter: Filter,
+        mut test: impl FnMut(&Candidate) -> Option<Hit>,
     ) -> Option<Hit> {
-        self.candidates(filter).fold(None, |best: Option<Hit>, body| {
-            let hit = test(&body, best.map_or(limit, |best| best.distance));
-            hit.filter(|hit| best.is_none_or(|best| hit.distance < best.distance)).or(best)
-        })
+        let mut best: Option<Hit> = None;
+        self.search(region, limit, filter, |body| {
+            best = best.into_iter().chain(test(body)).min_by_key(Hit::rank);
+            best.map_or(limit, |best| best.distance)
+        });
+        best
     }
 
-    pub(crate) fn all_hits(
-        &self,
+    pub fn all_hits(
+        self,
+        region: &Region,
+        limit: Fx,
         filter: Filter,
         mut test: impl FnMut(&Candidate) -> Option<Hit>,
     ) -> Vec<Hit> {
-        let mut hits: Vec<Hit> = self.candidates(filter).filter_map(|body| test(&body)).collect();
-        hits.sort_by_key(|hit| (hit.distance, hit.body));
+        let mut hits = Vec::new();
+        self.search(region, limit, filter, |body| {
+            hits.extend(test(body));
+            limit
+        });
+        hits.sort_by_key(Hit::rank);
         hits
+    }
+
+    /// Visits the bodies that may have a hit within a limit, which each visit can lower.
+    fn search(self, region: &Region, mut limit: Fx, filter: Filter, mut visit: impl FnMut(&Candidate) -> Fx) {
+        let cost = |bounds: &Aabb| region.least_distance(bounds);
+        self.tree.search(limit, cost, |id| {
+            let body = &self.state.bodies[id];
+            if let Some(shape) = body.collider().filter(|_| filter.admits(id, body))
+                && cost(&body.bounds).is_some_and(|least| least <= limit)
+            {
+                limit = visit(&Candidate { id, body, shape });
+            }
+            limit
+        });
     }
 }
 

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use tautline_geometry::{Aabb, Sweep, Workspace};
 
-use super::{PADDING, checked_ray, refusal};
+use super::{PADDING, Searcher, checked_ray, refusal};
 use crate::state::State;
 use crate::{Error, Filter, Fx, Pose, Quat, Rope, RopeId, Shape, Vec3};
 
@@ -113,10 +113,10 @@ impl Filter {
     }
 }
 
-impl State {
+impl Searcher<'_> {
     /// The first rope along a ray, unless a body is met before it.
     pub fn rope_in_sight(
-        &self,
+        self,
         origin: Vec3,
         direction: Vec3,
         max_distance: Fx,
@@ -124,9 +124,11 @@ impl State {
     ) -> Result<Option<RopeHit>, Error> {
         let (direction, limit) = checked_ray(origin, direction, max_distance).map_err(refusal)?;
         let limit = self.body_on_ray(origin, direction, limit, filter).map_or(limit, |body| body.distance);
-        Ok(self.first_rope(Probe::Ray { origin, direction }, limit, filter))
+        Ok(self.state.first_rope(Probe::Ray { origin, direction }, limit, filter))
     }
+}
 
+impl State {
     pub(crate) fn first_rope(&self, probe: Probe<'_>, limit: Fx, filter: Filter) -> Option<RopeHit> {
         let mut search = Search::new(probe);
         let admitted = self.ropes.iter().filter(|&(id, rope)| filter.admits_rope(id, rope));

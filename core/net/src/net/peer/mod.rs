@@ -72,7 +72,7 @@ enum Role<G: Game + 'static> {
     Gone,
 }
 
-/// One peer of a match, with the world and the game. See the [module](super) for an example.
+/// One peer of a match, with the world and the game. See the `net` module for an example.
 ///
 /// The peers' addresses are of any type `A` that ggrs takes.
 pub struct Match<G: Game + 'static, A: Address = SocketAddr> {
