@@ -128,10 +128,18 @@ impl<G: Game, N: Default> History<G, N> {
         self.tap = None;
     }
 
-    /// Makes the buffers for so many saved ticks at once.
+    /// Makes the buffers for so many saved ticks at once, and sizes those that are still unused as the present's.
     pub fn reserve(&mut self, count: usize) {
         while self.moments.len() < count {
             self.moments.push_back(Moment::blank(0, self.world.snapshot(), &self.game));
+        }
+        let Moment { players, input_bytes, commands, game_bytes, .. } = self.present();
+        let sizes = [players.len(), input_bytes.len(), commands.len(), game_bytes.len()];
+        for moment in &mut self.moments {
+            size_if_unused(&mut moment.players, sizes[0]);
+            size_if_unused(&mut moment.input_bytes, sizes[1]);
+            size_if_unused(&mut moment.commands, sizes[2]);
+            size_if_unused(&mut moment.game_bytes, sizes[3]);
         }
     }
 
@@ -221,5 +229,11 @@ impl<G: Game, N: Default> History<G, N> {
         if let Some(tap) = &self.tap {
             tap.clear(&mut self.world);
         }
+    }
+}
+
+fn size_if_unused<T>(buffer: &mut Vec<T>, length: usize) {
+    if buffer.capacity() == 0 {
+        buffer.reserve(length);
     }
 }
