@@ -7,6 +7,8 @@ use alloc::vec::Vec;
 pub(crate) enum Page {
     #[default]
     Written,
+    /// Written in this tick too, but not since it was last taken as changed.
+    Taken,
     Quiet,
     Sealed(u128),
 }
@@ -14,7 +16,7 @@ pub(crate) enum Page {
 impl Page {
     pub fn after_tick(self, hash: impl FnOnce() -> u128) -> Self {
         match self {
-            Self::Written => Self::Quiet,
+            Self::Written | Self::Taken => Self::Quiet,
             Self::Quiet | Self::Sealed(_) => Self::Sealed(self.hash_or(hash)),
         }
     }
@@ -77,6 +79,12 @@ impl Pages {
 
     #[inline]
     pub fn write(&mut self, page: usize) {
+        if !matches!(self.list[page], Page::Written) {
+            self.mark(page);
+        }
+    }
+
+    fn mark(&mut self, page: usize) {
         self.list[page] = Page::Written;
         self.open.insert(page);
         self.changed.insert(page);
@@ -87,7 +95,7 @@ impl Pages {
         self.list.resize(count, Page::Written);
         self.open.resize(count);
         self.changed.resize(count);
-        (kept..count).for_each(|page| self.write(page));
+        (kept..count).for_each(|page| self.mark(page));
     }
 
     /// The first page that is not sealed, from one on.
@@ -99,7 +107,12 @@ impl Pages {
     /// The same for those that have changed. It is not given again until it changes again.
     #[inline]
     pub fn take_changed(&mut self, from: usize) -> Option<usize> {
-        self.changed.next(from).inspect(|&page| self.changed.remove(page))
+        let page = self.changed.next(from)?;
+        self.changed.remove(page);
+        if let Page::Written = self.list[page] {
+            self.list[page] = Page::Taken;
+        }
+        Some(page)
     }
 
     /// Seals the pages that nothing wrote to since the last call.
