@@ -189,6 +189,20 @@ fn a_desync_in_the_first_run_of_any_tick_is_caught() {
 }
 
 #[test]
+fn every_later_run_is_compared_with_the_first_and_a_recording_stops_at_the_change() {
+    let (mut driver, file) = (Driver::new(World::default(), Leaky::new(Part::Game, 12)), File::default());
+    driver.record(file.clone(), Options::default()).unwrap();
+    let mut session = session::<Leaky>(1);
+    let errors = Vec::from_iter((0..15).filter_map(|_| driver.advance(&mut session, [(0, ())]).err()));
+    let [Error::Desync { tick: 13, first: a, .. }, Error::Desync { tick: 13, first: b, .. }] = errors[..]
+    else {
+        panic!("{errors:?}")
+    };
+    assert_eq!(a, b);
+    assert!(matches!(file.replay().verify(|_| {}), Err(replay::Error::Cut { ticks: 13, .. })));
+}
+
+#[test]
 fn a_sync_test_that_is_stopped_still_checks_its_last_tick() {
     let stop_at_20 = |leak| {
         SyncTest::new(1_000).run_while(

@@ -104,12 +104,12 @@ pub(super) fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {
     (text, malformed)
 }
 
-/// Where the first malformed character is, or the first line with a NUL, which no scene can hold.
+/// Where the first malformed character is. UTF-16 without its mark starts with a NUL, and is wrong throughout.
 fn first_fault(text: &str, malformed: bool) -> Option<usize> {
-    if malformed {
-        return text.find(char::REPLACEMENT_CHARACTER);
+    if text.bytes().take(2).any(|byte| byte == 0) {
+        return Some(0);
     }
-    text.find('\0').map(|nul| text[..nul].rfind('\n').map_or(0, |end| end + 1))
+    text.find(char::REPLACEMENT_CHARACTER).filter(|_| malformed)
 }
 
 fn line_and_column(text: &str, at: usize) -> (u32, u32) {

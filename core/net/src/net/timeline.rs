@@ -85,9 +85,7 @@ impl<G: Game> Timeline<G> {
             return Ok(());
         };
         if let Some(cause) = self.history.take_inputs(players.iter().copied()) {
-            return Err(Error::invalid(format!(
-                "the game stepped, loaded or replaced the world at tick {tick}: {cause}"
-            )));
+            return Err(Error::invalid(format!("the game's step from tick {tick} cannot be kept: {cause}")));
         }
         self.history.step();
         self.keep_present(|moment| {

@@ -7,8 +7,8 @@ use core::fmt;
 use std::io::Write;
 
 use ggrs::{Frame, GgrsError, GgrsRequest, InputStatus, PlayerHandle};
-use tautline_engine::World;
 use tautline_engine::internal::StateView;
+use tautline_engine::{StateHash, World};
 use tautline_replay::{self as replay, Options, Part, Writer};
 
 use super::game::{Hashes, check_input};
@@ -26,7 +26,8 @@ struct Recording {
 ///
 /// The session's frame 0 is the tick that the world starts at.
 pub struct Driver<G: Game> {
-    history: History<G>,
+    /// In a sync test, each tick is noted with the hashes of its first run.
+    history: History<G, Option<Hashes>>,
     first_tick: u64,
     confirmed_tick: u64,
     /// Whether a tick that runs again must come out the same, as in a sync test.
@@ -194,32 +195,33 @@ impl<G: Game> Driver<G> {
             return Ok(());
         }
         let now = self.history.hash().inspect_err(|_| _ = self.stop_recording())?;
-        earlier.filter(|&earlier| earlier != now).map_or(Ok(()), |earlier| self.changed(earlier, now))
+        let recorded = self.check_written(earlier, now);
+        self.compare_runs(earlier.is_none(), now).and(recorded)
     }
 
-    /// Judges a tick that has come out differently after a rollback.
-    fn changed(&mut self, earlier: Hashes, now: Hashes) -> Result<(), Error> {
+    /// ggrs compares a frame's later runs only with each other, and so misses what differs in the first.
+    fn compare_runs(&mut self, is_first: bool, now: Hashes) -> Result<(), Error> {
+        if is_first {
+            *self.history.present_note() = self.repeats_exactly.then_some(now);
+        }
+        let (Some(first), tick) = (self.history.present().note, self.world().tick()) else { return Ok(()) };
+        let desync = |part, first: StateHash, again| {
+            if first == again { Ok(()) } else { Err(Error::Desync { tick, part, first, again }) }
+        };
+        desync(Part::World, first.world, now.world).and(desync(Part::Game, first.game, now.game))
+    }
+
+    /// Sparse saving and sync tests run confirmed ticks again, which must change nothing that was recorded.
+    fn check_written(&mut self, earlier: Option<Hashes>, now: Hashes) -> Result<(), Error> {
         let tick = self.tick();
-        // Sparse saving and sync tests run confirmed ticks again.
         let is_written =
             self.recording.as_ref().is_some_and(|recording| tick <= recording.writer.last_tick());
-        if is_written {
-            self.stop_recording();
+        if !is_written || earlier.is_none_or(|earlier| earlier == now) {
+            return Ok(());
         }
-        // ggrs compares a frame's later runs only with each other, and so misses what differs in the first.
-        if self.repeats_exactly {
-            let (part, first, again) = if earlier.world == now.world {
-                (Part::Game, earlier.game, now.game)
-            } else {
-                (Part::World, earlier.world, now.world)
-            };
-            return Err(Error::Desync { tick: self.world().tick(), part, first, again });
-        }
-        if is_written {
-            let cause = format!("a rollback changed tick {tick}, which was confirmed");
-            return Err(replay::Error::unrecordable(cause).into());
-        }
-        Ok(())
+        self.stop_recording();
+        Err(replay::Error::unrecordable(format!("a rollback changed tick {tick}, which was confirmed"))
+            .into())
     }
 
     /// Records the ticks up to one that is now certain, and forgets those that no rollback can reach.

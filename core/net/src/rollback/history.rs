@@ -14,7 +14,7 @@ use super::game::Hashes;
 use super::{Error, Game, Player};
 
 /// One tick, and the step that led to it.
-pub(crate) struct Moment<G: Game, N = ()> {
+pub(crate) struct Moment<G: Game, N> {
     pub tick: u64,
     /// What the history's owner keeps with each tick.
     pub note: N,
@@ -70,7 +70,7 @@ impl<G: Game, N: Default> Moment<G, N> {
 }
 
 /// It copies and hashes a tick only when asked, and reuses every buffer.
-pub(crate) struct History<G: Game, N = ()> {
+pub(crate) struct History<G: Game, N> {
     world: World,
     game: G,
     tap: Option<Tap>,
@@ -220,8 +220,8 @@ impl<G: Game, N: Default> History<G, N> {
     pub fn restart(&mut self, world: &Snapshot, game: G) {
         self.world.load(world);
         self.clear_journal();
-        self.moments.clear();
-        self.moments.push_back(Moment::blank(world.tick(), Snapshot::default(), &game));
+        self.moments.iter_mut().for_each(|moment| (moment.is_saved, moment.is_hashed) = (false, false));
+        (self.moments[0].tick, self.moments[0].fault) = (world.tick(), None);
         (self.game, self.now) = (game, 0);
     }
 
