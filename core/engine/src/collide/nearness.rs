@@ -135,6 +135,7 @@ impl Nearness {
         self.tied.sort_unstable();
     }
 
+    #[inline]
     fn held_to(&self, set: ParticleSet) -> &[(ParticleSet, BodyId, bool)] {
         let later = &self.held[self.held.partition_point(|held| held.0 < set)..];
         &later[..later.iter().take_while(|held| held.0 == set).count()]

@@ -11,6 +11,7 @@ pub(crate) struct BySlot<const UNSET: u32> {
 
 impl<const UNSET: u32> BySlot<UNSET> {
     /// Makes it so many slots, none of them set.
+    #[inline]
     pub fn reset(&mut self, slots: usize) {
         self.set.drain(..).for_each(|slot| self.values[slot as usize] = UNSET);
         self.values.resize(slots, UNSET);

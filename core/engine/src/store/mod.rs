@@ -164,6 +164,7 @@ impl<T: Stored> Store<T> {
     }
 
     /// Visits the slots that may have changed since the last call, for the one index that follows this store.
+    #[inline]
     pub fn take_changed(&mut self, mut visit: impl FnMut(usize, Option<(T::Id, &T)>)) {
         let mut from = 0;
         while let Some(page) = self.pages.take_changed(from) {
@@ -212,7 +213,7 @@ impl<T: Stored> Store<T> {
         self.slots.len() as u32
     }
 
-    #[inline]
+    #[inline(always)]
     fn write(&mut self, slot: u32) -> &mut Slot<T> {
         self.pages.write(slot as usize / T::PAGE);
         #[cfg(feature = "threads")]

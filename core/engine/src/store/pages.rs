@@ -77,13 +77,14 @@ impl Pages {
         &self.list
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn write(&mut self, page: usize) {
         if !matches!(self.list[page], Page::Written) {
             self.mark(page);
         }
     }
 
+    #[inline(never)]
     fn mark(&mut self, page: usize) {
         self.list[page] = Page::Written;
         self.open.insert(page);
@@ -116,6 +117,7 @@ impl Pages {
     }
 
     /// Seals the pages that nothing wrote to since the last call.
+    #[inline]
     pub fn after_tick(&mut self, mut hash: impl FnMut(usize) -> u128) {
         let mut from = 0;
         while let Some(page) = self.next_open(from) {

@@ -73,6 +73,7 @@ pub(super) fn from_box(half_extents: Vec3, point: Vec3) -> (Vec3, Fx) {
     (normal.zip(point, signed), distance)
 }
 
+#[inline]
 pub(super) fn from_cylinder(radius: Fx, half_height: Fx, point: Vec3) -> (Vec3, Fx) {
     // In the plane through the axis and the point, a cylinder is a rectangle.
     let outward = outwards(point);

@@ -316,6 +316,7 @@ impl Stored for Body {
 }
 
 /// The speed of a body's fastest point, or a little more.
+#[inline]
 pub(crate) fn speed(body: &Body) -> Fx {
     body.velocity.rough_length()
         + body.angular_velocity.rough_length() * body.reach.max(body.spread.gyration.max_norm())

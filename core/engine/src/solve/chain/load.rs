@@ -36,6 +36,7 @@ impl Whole {
 impl Chain {
     /// Starts a substep. No segment is asked to be shorter than `least` rest lengths, so that a
     /// chain whose ends are too far apart still fits between them.
+    #[inline]
     pub fn load(
         &mut self,
         segments: &mut [Segment],

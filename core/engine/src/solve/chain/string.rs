@@ -52,6 +52,7 @@ fn trailing(divider: impl Divider, behind: i64) -> Scale {
 impl Chain {
     /// Steps the string under its own pulls and the load path's. Gives the velocity that the path's
     /// part hands to each end, in m/s and beyond what the path's own row accounts for.
+    #[inline]
     pub fn straighten(&mut self, segments: &mut [Segment], path_pull: Fx) -> [Vec3; 2] {
         let Stiffening { path_pull, behind, .. } = self.stiffened.take().unwrap_or_else(|| {
             let mut string = Stiffening::new(self.free[0], path_pull);
