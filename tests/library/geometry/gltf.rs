@@ -57,6 +57,14 @@ fn every_container_gives_the_stored_floats() {
 }
 
 #[test]
+fn a_chunk_of_another_type_is_passed_over() {
+    let mut bytes = glb(&DOCUMENT.replace(r#""byteLength": 76"#, r#""byteLength": 76, "uri": "a.bin""#));
+    let kind = bytes.windows(4).position(|word| word == b"BIN\0").unwrap();
+    bytes[kind..][..4].copy_from_slice(b"NOTE");
+    assert_eq!(mesh_of(&[("a.glb", &bytes), ("a.bin", &buffer())]), mesh(&[[0, 1, 2], [2, 1, 3]]));
+}
+
+#[test]
 fn a_scene_lists_a_buffers_file_beside_its_model() {
     let json = DOCUMENT.replace(r#""byteLength": 76"#, r#""uri": "a.bin""#);
     let text = "body = [{ shape = { type = 'hull', file = 'a.gltf' } }]";

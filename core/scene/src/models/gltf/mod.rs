@@ -78,7 +78,14 @@ pub(super) fn parse(mut bytes: Vec<u8>, folder: &Path) -> Parsed<Model> {
         .map_err(|problem| with_compression(problem, &header))
 }
 
-fn open_glb(bytes: &mut [u8]) -> Parsed<Glb<'_>> {
+fn open_glb(bytes: &mut Vec<u8>) -> Parsed<Glb<'_>> {
+    // The format has readers pass over chunks of other types, but the crate refuses one that follows the JSON.
+    let json_end =
+        bytes.get(12..).and_then(<[u8]>::first_chunk).map(|&length| u32::from_le_bytes(length) as usize);
+    let json_end = json_end.unwrap_or_default().saturating_add(20);
+    if bytes.get(json_end..).and_then(|rest| rest.get(4..8)).is_some_and(|kind| kind != b"BIN\0") {
+        bytes.truncate(json_end);
+    }
     // The crate overflows on a stated length of less than 12. The chunks have lengths of their own.
     let length = (bytes.len() as u32).to_le_bytes();
     bytes.get_mut(8..12).ok_or("its GLB header is cut short")?.copy_from_slice(&length);
