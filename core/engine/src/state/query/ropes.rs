@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use tautline_geometry::{Aabb, Sweep, Workspace};
 
-use super::{PADDING, Searcher, checked_ray, refusal};
+use super::{Region, Searcher, checked_ray, refusal};
 use crate::state::State;
 use crate::{Error, Filter, Fx, Pose, Quat, Rope, RopeId, Shape, Vec3};
 
@@ -37,28 +37,19 @@ pub(crate) enum Probe<'a> {
 
 struct Search<'a> {
     probe: Probe<'a>,
-    bounds: Aabb,
-    sweep: Option<Sweep>,
+    region: Region,
     work: Workspace,
 }
 
 impl<'a> Search<'a> {
     fn new(probe: Probe<'a>) -> Self {
-        let (bounds, direction) = match probe {
-            Probe::Ray { origin, direction } => (Aabb::of_points([origin]), Some(direction)),
-            Probe::Cast { shape, pose, direction } => (shape.aabb(&pose), Some(direction)),
-            Probe::Point(point) => (Aabb::of_points([point]), None),
-            Probe::Solid { shape, pose } => (shape.aabb(&pose), None),
+        let region = match probe {
+            Probe::Ray { origin, direction } => Region::Along(Sweep::ray(origin, direction)),
+            Probe::Cast { shape, pose, direction } => Region::Along(Sweep::new(shape.aabb(&pose), direction)),
+            Probe::Point(point) => Region::at(point),
+            Probe::Solid { shape, pose } => Region::Around(shape.aabb(&pose)),
         };
-        let sweep = direction.map(|direction| Sweep::new(bounds, direction));
-        Self { probe, bounds, sweep, work: Workspace::default() }
-    }
-
-    fn may_reach(&self, bounds: &Aabb, limit: Fx) -> bool {
-        match &self.sweep {
-            Some(sweep) => sweep.entry(bounds).is_some_and(|entry| entry <= limit),
-            None => bounds.grown(limit.max(Fx::ZERO)).overlaps(&self.bounds),
-        }
+        Self { probe, region, work: Workspace::default() }
     }
 
     /// The distance, point and normal of a hit on a capsule.
@@ -88,8 +79,8 @@ impl<'a> Search<'a> {
         let (radius, mut best) = (rope.props.radius, None::<RopeHit>);
         for (from, to) in rope.vertices().zip(rope.vertices().skip(1)) {
             let limit = best.map_or(limit, |best| best.distance);
-            if !self.may_reach(&Aabb::of_points([from.position, to.position]).grown(radius + PADDING), limit)
-            {
+            let bounds = Aabb::of_points([from.position, to.position]).grown(radius);
+            if self.region.least_distance(&bounds).is_none_or(|least| least > limit) {
                 continue;
             }
             let chord = to.position - from.position;
