@@ -6,7 +6,7 @@
 use alloc::vec::Vec;
 
 use tautline_base::math::Fine;
-use tautline_geometry::{Manifold, Workspace, cast_shape, collide};
+use tautline_geometry::{Manifold, Workspace, collide};
 
 use super::broad_phase::{Moving, Pairs};
 use super::found::{Found, Placed};
@@ -16,7 +16,7 @@ use crate::model::contact::{ContactCache, Memory};
 use crate::model::sleep::{Bond, Member, Rest};
 use crate::state::State;
 use crate::tolerances::{CONTACT_MARGIN, TOUCH_DISTANCE};
-use crate::{BodyId, Contact, Fx, Pose, Vec3, fx};
+use crate::{BodyId, Contact, Fx, Vec3, fx};
 
 #[derive(Default)]
 pub(crate) struct Collisions {
@@ -145,12 +145,13 @@ impl Collisions {
 
     fn find_for(&mut self, pair: [BodyId; 2], [a, b]: [Moving; 2], before: &[Contact], keeps_force: bool) {
         let is_sensor = a.body.props.sensor || b.body.props.sensor;
-        let (lead, is_swept) = self.find_manifolds([&a, &b], is_sensor);
+        self.find_manifolds([&a, &b], is_sensor);
         self.taken.clear();
         self.taken.resize(before.len(), false);
         for manifold in &self.manifolds {
             let (mut cache, force) = inherit(manifold, a.pose.position, before, &mut self.taken);
-            if !is_swept && !is_sensor {
+            let lead = manifold.lead;
+            if lead == Vec3::ZERO && !is_sensor {
                 cache.memory = Memory::fresh([a.body, b.body]);
             }
             let contact = Contact {
@@ -167,27 +168,12 @@ impl Collisions {
         }
     }
 
-    /// Fills `manifolds`, and gives how far the first body was moved to find them, and whether they go by that move.
-    fn find_manifolds(&mut self, [a, b]: [&Moving; 2], is_sensor: bool) -> (Vec3, bool) {
+    fn find_manifolds(&mut self, [a, b]: [&Moving; 2], is_sensor: bool) {
         self.manifolds.clear();
-        let (Some(shape_a), Some(shape_b)) = (a.body.collider(), b.body.collider()) else {
-            return (Vec3::ZERO, false);
-        };
+        let (Some(shape_a), Some(shape_b)) = (a.body.collider(), b.body.collider()) else { return };
+        let margin = if is_sensor { TOUCH_DISTANCE } else { CONTACT_MARGIN + a.swing + b.swing };
         let shift = a.shift - b.shift;
-        let (near, mut far) = (CONTACT_MARGIN + a.swing + b.swing, shift.rough_length());
-        let (mut lead, mut passes_by) = (Vec3::ZERO, false);
-        // The nearest features now are a poor guide to a long move, so that is swept instead.
-        let can_sweep = far > CONTACT_MARGIN && (shape_a.is_solid() || shape_b.is_solid());
-        if let Some(direction) = can_sweep.then(|| shift.normalized()).flatten() {
-            let length = shift.dot(direction);
-            let hit = cast_shape(shape_a, &a.pose, direction, length, shape_b, &b.pose, &mut self.workspace);
-            passes_by = hit.is_none();
-            (lead, far) =
-                hit.map_or((Vec3::ZERO, Fx::ZERO), |hit| (direction * hit.distance, length - hit.distance));
-        }
-        let margin = if is_sensor { TOUCH_DISTANCE } else { near + far };
-        let pose = Pose::new(a.pose.position + lead, a.pose.rotation);
-        collide(shape_a, &pose, shape_b, &b.pose, margin, &mut self.workspace, &mut self.manifolds);
+        collide(shape_a, &a.pose, shape_b, &b.pose, shift, margin, &mut self.workspace, &mut self.manifolds);
         if is_sensor {
             self.manifolds.truncate(1);
         } else if self.manifolds.len() > 1 && shape_a.is_solid() && shape_b.is_solid() {
@@ -196,19 +182,6 @@ impl Collisions {
                 b.pose.to_world(b.body.spread.center) - a.pose.to_world(a.body.spread.center),
             );
         }
-        let is_swept = passes_by || lead != Vec3::ZERO;
-        for manifold in self.manifolds.iter_mut().filter(|_| is_swept) {
-            let (led, closing) = (lead.dot(manifold.normal), shift.dot(manifold.normal));
-            for point in &mut manifold.points {
-                // The plane of a corner that the sweep has cleared must not stop that same move.
-                point.separation = if passes_by && point.separation > Fx::ZERO {
-                    point.separation.max(closing)
-                } else {
-                    point.separation + led
-                };
-            }
-        }
-        (lead, is_swept)
     }
 
     /// Makes this tick's contacts the state's, with an event for each pair that touched or parted.

@@ -44,7 +44,8 @@ impl Contact {
             ManifoldPoint { offset: offset.into(), separation, feature: self.cache.features[at] }
         };
         let points = [point(0), point(1), point(2), point(3)];
-        let manifold = Manifold { parts: [0; 2], normal: self.normal, count: memory.count, points };
+        let manifold =
+            Manifold { parts: [0; 2], normal: self.normal, lead: Vec3::ZERO, count: memory.count, points };
         let geometry = Some(Placed { manifold, origin: first.pose.position, lead: Vec3::ZERO });
         Found { contact: Self { is_touching, force: Fx::ZERO, ..*self }, geometry }
     }

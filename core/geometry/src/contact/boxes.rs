@@ -3,6 +3,7 @@
 use tautline_base::{Fx, Mat3, Vec3, Wide, fx};
 
 use super::face::{BoxSide, Corner, EdgeName, cut_polygon};
+use super::path::Path;
 use super::{Clipper, ManifoldPoint, Tolerance};
 use crate::convex::Frame;
 use crate::distance::{Gap, Segment, between_segments};
@@ -17,10 +18,12 @@ pub(super) struct Cuboid<'a> {
 }
 
 pub(super) enum Verdict {
-    /// The boxes are farther apart than the margin.
+    /// The boxes stay farther apart than the margin.
     Apart,
-    /// They meet face on along this normal, at the points now in the clipper.
-    Faces(Vec3),
+    /// The shift closes the gap along this normal.
+    Closing(Vec3, Fx),
+    /// They meet face on across this gap, at the points now in the clipper.
+    Faces(Vec3, Fx),
     /// Two edges cross.
     Edges(Gap),
     /// They are nearest at corners or along parallel edges, which needs a search.
@@ -44,32 +47,33 @@ impl View {
     }
 }
 
-pub(super) fn collide_boxes(
-    pair: &[Cuboid; 2],
-    margin: Fx,
-    tolerance: Tolerance,
-    clipper: &mut Clipper,
-) -> Verdict {
-    let [a, b] = pair;
+pub(super) fn collide_boxes(pair: &[Cuboid; 2], path: &Path, clipper: &mut Clipper) -> Verdict {
+    let ([a, b], tolerance) = (pair, path.tolerance);
     let rotation =
         Mat3 { columns: b.frame.rotation.columns.map(|axis| a.frame.rotation.transpose_mul(axis)) };
     let spans = Mat3 { columns: rotation.columns.map(|column| column.map(Fx::abs)) };
     let from_a = View { frame: Frame { origin: a.frame.to_local(b.frame.origin), rotation }, spans };
     let (gap_a, side_a) = from_a.best_side(a.half, b.half);
-    if gap_a > margin {
+    let normal_a = side_a.normal(a.frame);
+    if gap_a > path.reach(normal_a) {
         return Verdict::Apart;
     }
     let frame = Frame { origin: b.frame.to_local(a.frame.origin), rotation: rotation.transpose() };
     let from_b = View { frame, spans: spans.transpose() };
     let (gap_b, side_b) = from_b.best_side(b.half, a.half);
-    if gap_b > margin {
+    let normal_b = -side_b.normal(b.frame);
+    if gap_b > path.reach(normal_b) {
         return Verdict::Apart;
+    }
+    let (distance, normal) = if gap_b > gap_a { (gap_b, normal_b) } else { (gap_a, normal_a) };
+    if path.closes(normal, distance) {
+        return Verdict::Closing(normal, distance);
     }
 
     // The first box's faces are favoured over the second's, and both over edges, so that rounding
     // does not decide between axes that are all but the same.
     if let Some((distance, edges)) = best_edges(&from_a, a.half, b.half, gap_a.max(gap_b) + tolerance.slop) {
-        return if distance > margin {
+        return if distance > path.longest_reach() {
             Verdict::Apart
         } else {
             cross_edges(pair, edges, distance, tolerance)
@@ -77,14 +81,14 @@ pub(super) fn collide_boxes(
     }
     let (distance, normal) = if gap_b > gap_a + tolerance.slop {
         clip_to_side(pair, 1, side_b, &from_b.frame, tolerance, clipper);
-        (gap_b, -side_b.normal(b.frame))
+        (gap_b, normal_b)
     } else {
         clip_to_side(pair, 0, side_a, &from_a.frame, tolerance, clipper);
-        (gap_a, side_a.normal(a.frame))
+        (gap_a, normal_a)
     };
     // The true distance lies between the gap across the face and the least at a clipped point.
     let bracketed = clipper.least_separation() <= distance + tolerance.slop.times(2);
-    if bracketed { Verdict::Faces(normal) } else { Verdict::Unsure }
+    if bracketed { Verdict::Faces(normal, distance) } else { Verdict::Unsure }
 }
 
 /// The widest gap across a pair of edges, if it is wider than `widest`, and those edges' axes.

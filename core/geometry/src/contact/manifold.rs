@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use tautline_base::{Fx, Mat3, Pose, Vec3, Wide};
 
 use super::Tolerance;
+use super::path::Path;
 use crate::exact::first_greatest;
 
 /// A place where two shapes touch, or soon may.
@@ -12,7 +13,8 @@ use crate::exact::first_greatest;
 pub struct ManifoldPoint {
     /// From the first shape's origin to the point on its surface, in world axes.
     pub offset: Vec3,
-    /// How far along the normal the second shape's point is. It is negative for an overlap.
+    /// How far along the normal the second shape's point is, before any shift. It is negative for
+    /// an overlap.
     pub separation: Fx,
     /// The same from tick to tick while the same corners and edges touch. A corner of a solid on
     /// a mesh keeps it from one triangle to the next.
@@ -26,6 +28,9 @@ pub struct Manifold {
     pub parts: [u32; 2],
     /// The unit direction from the first shape to the second, in world axes.
     pub normal: Vec3,
+    /// The part of the shift that the first shape travelled to where the manifold was found. The
+    /// points touch at its origin plus this plus their offsets.
+    pub lead: Vec3,
     /// How many of the points are in use, from 1 to 4.
     pub count: u8,
     pub points: [ManifoldPoint; 4],
@@ -39,25 +44,30 @@ impl Manifold {
     }
 
     #[inline]
-    pub(super) fn of_few(parts: [u32; 2], normal: Vec3, few: &[ManifoldPoint]) -> Self {
-        let points = core::array::from_fn(|index| few.get(index).copied().unwrap_or_default());
-        Self { parts, normal, count: few.len() as u8, points }
+    pub(super) fn least_separation(&self) -> Fx {
+        self.points().iter().fold(Fx::MAX, |least, point| least.min(point.separation))
     }
 
-    /// The manifold of those of a clipped face's points that are within the margin.
+    #[inline]
+    pub(super) fn of_few(parts: [u32; 2], normal: Vec3, few: &[ManifoldPoint]) -> Self {
+        let points = core::array::from_fn(|index| few.get(index).copied().unwrap_or_default());
+        Self { parts, normal, lead: Vec3::ZERO, count: few.len() as u8, points }
+    }
+
+    /// The manifold of those of a clipped face's points that come within the margin.
     #[inline]
     pub(super) fn of_points(
         parts: [u32; 2],
         normal: Vec3,
         points: &mut Vec<ManifoldPoint>,
-        margin: Fx,
-        tolerance: Tolerance,
+        path: &Path,
     ) -> Option<Self> {
-        points.retain(|point| point.separation <= margin);
+        let reach = path.reach(normal);
+        points.retain(|point| point.separation <= reach);
         match points.len() {
             0 => None,
             1..=4 => Some(Self::of_few(parts, normal, points)),
-            _ => Some(Self::reduced(parts, normal, points, tolerance)),
+            _ => Some(Self::reduced(parts, normal, points, path.tolerance)),
         }
     }
 
@@ -114,7 +124,7 @@ impl Manifold {
     /// Takes the manifold from a pose's local space to its parent's.
     pub(super) fn place(&mut self, pose: &Pose) {
         let rotation = Mat3::from(pose.rotation);
-        self.normal = rotation * self.normal;
+        (self.normal, self.lead) = (rotation * self.normal, rotation * self.lead);
         for point in &mut self.points[..usize::from(self.count)] {
             point.offset = pose.position + rotation * point.offset;
         }
@@ -122,10 +132,11 @@ impl Manifold {
 
     /// Swaps the two shapes.
     pub(super) fn reverse(&mut self) {
+        let closed = self.lead.dot(self.normal);
         for point in &mut self.points[..usize::from(self.count)] {
-            point.offset += self.normal * point.separation;
+            point.offset += self.lead + self.normal * (point.separation - closed);
         }
-        self.normal = -self.normal;
+        (self.normal, self.lead) = (-self.normal, -self.lead);
         self.parts.reverse();
     }
 }

@@ -2,25 +2,32 @@
 //!
 //! A pair of convex pieces first gets a normal, from a closed form, separating axes or a search.
 //! The two faces that look at each other along it are then clipped against each other, and what is
-//! left is reduced to four points.
+//! left is reduced to four points. A piece whose shift would close the gap is first advanced to
+//! where it touches.
 
 mod boxes;
 mod clip;
 mod creases;
+mod deflection;
 mod face;
 mod manifold;
+mod pair;
 mod patches;
+mod path;
 mod surface;
 
+use alloc::vec::Vec;
+
 pub(super) use clip::Clipper;
+use deflection::Deflection;
 pub use manifold::{Manifold, ManifoldPoint};
+use pair::collide_convex;
 pub(super) use patches::Patches;
 use tautline_base::{Fx, Pose, Vec3, fx};
 
-use crate::convex::{Convex, Core};
-use crate::distance::gap;
+use crate::convex::Convex;
 use crate::shape::Layout;
-use crate::{Shape, Workspace};
+use crate::{Aabb, Bvh, Shape, Workspace};
 
 /// Distances too small to choose by. They keep a manifold's points the same from tick to tick
 /// while rounding and the solver move its shapes about.
@@ -40,56 +47,85 @@ impl Tolerance {
     }
 }
 
-/// Appends the manifolds of two shapes, with every point's separation at most `margin`. They come
-/// in order of the solid's part and then the other's, where the solid is `a` unless `a` is a mesh
-/// or a height field.
+/// Appends the manifolds of two shapes, of which `a` is expected to move by `shift` against `b`.
+///
+/// Each pair of convex pieces is swept on its own. If it hits, its manifold is that of the first
+/// touch, and if it misses, it has none that stops the shift. Every point comes within `margin`
+/// during the shift, except in the manifolds that a body may slide into after a hard hit.
+///
+/// Those come last. The others come in order of the solid's part and then the other's, where the
+/// solid is `a` unless `a` is a mesh or a height field.
+#[expect(clippy::too_many_arguments, reason = "two placed shapes, their motion and two buffers")]
 pub fn collide(
     a: &Shape,
     pose_a: &Pose,
     b: &Shape,
     pose_b: &Pose,
+    shift: Vec3,
     margin: Fx,
     work: &mut Workspace,
-    out: &mut alloc::vec::Vec<Manifold>,
+    out: &mut Vec<Manifold>,
 ) {
     // Solids meet in world axes about the first one's origin.
     let here = Pose::new(Vec3::ZERO, pose_a.rotation);
-    let there = Pose::new(pose_b.position - pose_a.position, pose_b.rotation);
+    let mut there = Pose::new(pose_b.position - pose_a.position, pose_b.rotation);
+    if let (Layout::Convex(core_a, radius_a), Layout::Convex(core_b, radius_b)) = (a.layout(), b.layout()) {
+        let (a, b) = (Convex::new(core_a, radius_a, &here), Convex::new(core_b, radius_b, &there));
+        return out.extend(collide_convex(a, &b, [0, 0], (shift, margin), work));
+    }
+    let first = out.len();
+    collide_pieces((a, &here), (b, &there), (shift, margin), work, out);
+    let size = || a.inner_radius().max(b.inner_radius());
+    if let Some(deflection) = Deflection::of(&out[first..], shift, size) {
+        let first_new = out.len();
+        there.position -= deflection.lead;
+        collide_pieces((a, &here), (b, &there), (Vec3::ZERO, margin + deflection.slide), work, out);
+        deflection.merge(out, first, first_new);
+    }
+}
+
+fn collide_pieces(
+    (a, here): (&Shape, &Pose),
+    (b, there): (&Shape, &Pose),
+    (shift, margin): (Vec3, Fx),
+    work: &mut Workspace,
+    out: &mut Vec<Manifold>,
+) {
     match (a.layout(), b.layout()) {
-        (Layout::Convex(core_a, radius_a), Layout::Convex(core_b, radius_b)) => {
-            let (a, b) = (Convex::new(core_a, radius_a, &here), Convex::new(core_b, radius_b, &there));
-            out.extend(collide_convex(&a, &b, [0, 0], margin, work));
-        }
         (Layout::Mesh(_), Layout::Mesh(_)) | (Layout::Unlinked, _) | (_, Layout::Unlinked) => {}
-        (_, Layout::Mesh(mesh)) => a.for_each_part(&there.relative(&here), |index, part| {
-            let start = out.len();
-            surface::collide_mesh(part, index, mesh, margin, work, out);
-            out[start..].iter_mut().for_each(|manifold| manifold.place(&there));
-        }),
-        (Layout::Mesh(mesh), _) => b.for_each_part(&here.relative(&there), |index, part| {
-            let start = out.len();
-            surface::collide_mesh(part, index, mesh, margin, work, out);
+        (_, Layout::Mesh(mesh)) => {
+            let (start, shift) = (out.len(), there.rotation.inverse() * shift);
+            a.for_each_part(&there.relative(here), |index, part| {
+                surface::collide_mesh(part, index, mesh, (shift, margin), work, out);
+            });
+            out[start..].iter_mut().for_each(|manifold| manifold.place(there));
+        }
+        (Layout::Mesh(mesh), _) => {
+            let (start, shift) = (out.len(), here.rotation.inverse() * -shift);
+            b.for_each_part(&here.relative(there), |index, part| {
+                surface::collide_mesh(part, index, mesh, (shift, margin), work, out);
+            });
             for manifold in &mut out[start..] {
                 manifold.reverse();
-                manifold.place(&here);
+                manifold.place(here);
             }
-        }),
+        }
         (_, Layout::Convex(core, radius)) => {
-            let b = Convex::new(core, radius, &there);
-            let reach = b.aabb().grown(margin.max(Fx::ZERO) + PADDING);
-            a.for_each_part(&here, |index, part| {
+            let b = Convex::new(core, radius, there);
+            let reach = swept(&b.aabb(), -shift, margin);
+            a.for_each_part(here, |index, part| {
                 if part.aabb().overlaps(&reach) {
-                    out.extend(collide_convex(part, &b, [index, 0], margin, work));
+                    out.extend(collide_convex(*part, &b, [index, 0], (shift, margin), work));
                 }
             });
         }
-        (_, Layout::Compound(compound)) => a.for_each_part(&here, |index, part| {
-            let reach =
-                part.aabb().moved(-there.position).placed(&Pose::new(Vec3::ZERO, there.rotation.inverse()));
-            work.gather(&compound.tree, &reach, margin);
+        (_, Layout::Compound(compound)) => a.for_each_part(here, |index, part| {
+            let back = Pose::new(Vec3::ZERO, there.rotation.inverse());
+            let bounds = part.aabb().moved(-there.position).placed(&back);
+            work.gather(&compound.tree, &swept(&bounds, back.rotation * shift, margin));
             for slot in 0..work.nearby.len() {
-                let other = work.nearby[slot];
-                out.extend(collide_convex(part, &compound.part(other, &there), [index, other], margin, work));
+                let (parts, other) = ([index, work.nearby[slot]], compound.part(work.nearby[slot], there));
+                out.extend(collide_convex(*part, &other, parts, (shift, margin), work));
             }
         }),
     }
@@ -98,46 +134,17 @@ pub fn collide(
 /// More than bounds can be out by when they are turned into another shape's space.
 pub(super) const PADDING: Fx = fx!(0.0001);
 
-impl Workspace {
-    /// Lists in order the items that may be within `margin` of some bounds.
-    fn gather(&mut self, tree: &crate::Bvh, bounds: &crate::Aabb, margin: Fx) {
-        self.nearby.clear();
-        tree.overlapping(&bounds.grown(margin.max(Fx::ZERO) + PADDING), |index| self.nearby.push(index));
-        self.nearby.sort_unstable();
-    }
+/// The bounds of all that a box comes within `margin` of during a shift.
+#[inline]
+fn swept(bounds: &Aabb, shift: Vec3, margin: Fx) -> Aabb {
+    bounds.union(&bounds.moved(shift)).grown(margin.max(Fx::ZERO) + PADDING)
 }
 
-#[inline]
-fn collide_convex(
-    a: &Convex,
-    b: &Convex,
-    parts: [u32; 2],
-    margin: Fx,
-    work: &mut Workspace,
-) -> Option<Manifold> {
-    let tolerance = Tolerance::for_size(a.size().min(b.size()));
-    let mut known = None;
-    if let (Core::Box { half_extents: half_a }, Core::Box { half_extents: half_b }) = (a.core, b.core) {
-        let pair = [
-            boxes::Cuboid { frame: &a.frame, half: half_a },
-            boxes::Cuboid { frame: &b.frame, half: half_b },
-        ];
-        match boxes::collide_boxes(&pair, margin, tolerance, &mut work.clipper) {
-            boxes::Verdict::Apart => return None,
-            boxes::Verdict::Faces(normal) => {
-                return Manifold::of_points(parts, normal, &mut work.clipper.points, margin, tolerance);
-            }
-            boxes::Verdict::Edges(gap) => known = Some(gap),
-            boxes::Verdict::Unsure => {}
-        }
+impl Workspace {
+    /// Lists in order the items that overlap some bounds.
+    fn gather(&mut self, tree: &Bvh, bounds: &Aabb) {
+        self.nearby.clear();
+        tree.overlapping(bounds, |index| self.nearby.push(index));
+        self.nearby.sort_unstable();
     }
-    let mut gap = known.or_else(|| gap(a, b, margin, &mut work.expansion))?;
-    if a.is_ball() || b.is_ball() {
-        let point = ManifoldPoint { offset: gap.point, separation: gap.distance, feature: 0 };
-        return Some(Manifold::of_few(parts, gap.normal, &[point]));
-    }
-    work.clipper.choose_faces(a, b, gap.normal, tolerance);
-    gap = work.clipper.squared_to_a_face(a, b, gap, tolerance);
-    work.clipper.clip_with_witness(a, b, &gap, tolerance);
-    Manifold::of_points(parts, gap.normal, &mut work.clipper.points, margin, tolerance)
 }

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use tautline_base::sort::sort_by_unique_key;
 use tautline_base::{Fx, Vec3, fx};
 
+use super::path::Path;
 use super::{Clipper, Manifold, ManifoldPoint, Tolerance};
 
 /// Normals whose components differ by no more than this are the same.
@@ -19,6 +20,8 @@ struct Patch {
     /// A point of the mesh's supporting plane. Two treads of a stair are not one patch, or points
     /// over the lower could crowd out those that rest on the upper.
     anchor: Vec3,
+    /// The shortest of its triangles' leads.
+    lead: Vec3,
 }
 
 /// The contacts of one convex piece with a mesh, so far.
@@ -31,25 +34,20 @@ pub(crate) struct Patches {
 }
 
 impl Patches {
-    /// Takes those of the clipper's points that are within the margin.
-    pub(super) fn add(
-        &mut self,
-        triangle: u32,
-        normal: Vec3,
-        clipper: &Clipper,
-        margin: Fx,
-        tolerance: Tolerance,
-    ) {
-        let near = || clipper.points.iter().filter(|point| point.separation <= margin);
+    /// Takes the clipper's points, which are those at the start of the path.
+    pub(super) fn add(&mut self, triangle: u32, normal: Vec3, clipper: &Clipper, path: &Path) {
+        let near = || clipper.points.iter();
         let Some(deepest) = near().min_by_key(|point| point.separation) else { return };
         let anchor = deepest.offset + normal * deepest.separation;
         let same = self.patches.iter().enumerate().rev().take(MOST_COMPARED).find(|(_, patch)| {
             (patch.normal - normal).max_norm() <= SAME_NORMAL
-                && normal.dot(anchor - patch.anchor).abs() <= tolerance.slop
+                && normal.dot(anchor - patch.anchor).abs() <= path.tolerance.slop
         });
         let patch = same.map_or(self.patches.len(), |(index, _)| index);
         if patch == self.patches.len() {
-            self.patches.push(Patch { triangle, normal, anchor });
+            self.patches.push(Patch { triangle, normal, anchor, lead: path.lead });
+        } else if path.lead.max_norm() < self.patches[patch].lead.max_norm() {
+            self.patches[patch].lead = path.lead;
         }
         let places = self.points.len() as u32..;
         let off_corners = |feature| clipper.faces[0].corners.iter().all(|corner| corner.feature != feature);
@@ -60,10 +58,12 @@ impl Patches {
         );
     }
 
-    /// Appends a manifold for each patch, and empties itself. `buffer` is for its own use.
+    /// Appends a manifold for each patch, and empties itself. None stops the piece before it has
+    /// travelled `free`. `buffer` is for its own use.
     pub(super) fn finish(
         &mut self,
         part: u32,
+        free: Vec3,
         tolerance: Tolerance,
         buffer: &mut Vec<ManifoldPoint>,
         out: &mut Vec<Manifold>,
@@ -72,7 +72,12 @@ impl Patches {
         for (patch, points) in self.patches.iter().zip(self.points.chunk_by(|a, b| a.0.0 == b.0.0)) {
             buffer.clear();
             buffer.extend(points.iter().map(|&(_, point)| point));
-            out.push(Manifold::reduced([part, patch.triangle], patch.normal, buffer, tolerance));
+            let least = free.dot(patch.normal);
+            for point in buffer.iter_mut().filter(|point| point.separation >= Fx::ZERO) {
+                point.separation = point.separation.max(least);
+            }
+            let manifold = Manifold::reduced([part, patch.triangle], patch.normal, buffer, tolerance);
+            out.push(Manifold { lead: patch.lead, ..manifold });
         }
         self.patches.clear();
         self.points.clear();

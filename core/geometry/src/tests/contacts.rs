@@ -90,7 +90,7 @@ fn results_are_the_same_far_away_and_with_a_used_workspace() {
     let used = std::cell::RefCell::new(Workspace::default());
     check(800, (shape(), any_pose(1.0), shape(), any_pose(1.0)), |(a, pose_a, b, pose_b)| {
         let mut out = Vec::new();
-        collide(&a, &far(&pose_a), &b, &far(&pose_b), MARGIN, &mut used.borrow_mut(), &mut out);
+        collide(&a, &far(&pose_a), &b, &far(&pose_b), Vec3::ZERO, MARGIN, &mut used.borrow_mut(), &mut out);
         assert_eq!(out, manifolds(&a, &pose_a, &b, &pose_b, MARGIN));
         assert_eq!(a.aabb(&far(&pose_a)), a.aabb(&pose_a).moved(FAR_AWAY));
     });
@@ -197,6 +197,9 @@ fn nothing_panics_at_any_size_or_pose() {
             let work = &mut Workspace::default();
             let mut normals: Vec<_> =
                 manifolds(&a, &pose_a, &b, &pose_b, margin).iter().map(|found| found.normal).collect();
+            let mut swept = Vec::new();
+            collide(&a, &pose_a, &b, &pose_b, way * margin, MARGIN, work, &mut swept);
+            normals.extend(swept.iter().map(|found| found.normal));
             normals.extend(closest(&a, &pose_a, &b, &pose_b, margin, work).map(|found| found.normal));
             normals.extend(cast_shape(&a, &pose_a, way, margin, &b, &pose_b, work).map(|hit| hit.normal));
             normals.extend(cast_ray(&a, &pose_a, pose_b.position, way, margin).map(|hit| hit.normal));

@@ -7,6 +7,7 @@ mod masses;
 mod queries;
 mod reference;
 mod surfaces;
+mod sweeps;
 mod trees;
 
 use std::vec::Vec;
@@ -109,7 +110,7 @@ fn soup(shape: &Shape) -> Shape {
 
 fn manifolds(a: &Shape, pose_a: &Pose, b: &Shape, pose_b: &Pose, margin: Fx) -> Vec<Manifold> {
     let mut out = Vec::new();
-    collide(a, pose_a, b, pose_b, margin, &mut Workspace::default(), &mut out);
+    collide(a, pose_a, b, pose_b, Vec3::ZERO, margin, &mut Workspace::default(), &mut out);
     out
 }
 
