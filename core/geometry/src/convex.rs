@@ -66,7 +66,7 @@ pub(super) struct Convex<'a> {
 impl<'a> Convex<'a> {
     #[inline]
     pub fn new(core: Core<'a>, radius: Fx, pose: &Pose) -> Self {
-        let rotation = if matches!(core, Core::Point) { Mat3::IDENTITY } else { pose.rotation.into() };
+        let rotation = if matches!(core, Core::Point) { Mat3::IDENTITY } else { Mat3::from(pose.rotation) };
         Self { core, radius, frame: Frame { origin: pose.position, rotation } }
     }
 
@@ -128,6 +128,19 @@ impl<'a> Convex<'a> {
                 frame.origin + corners[first_greatest(corners.map(|corner| corner.wide_dot(direction)))]
             }
         }
+    }
+
+    /// How far the whole core is in front of a plane, given by a point and a unit normal.
+    #[inline(always)]
+    pub fn core_height(&self, base: Vec3, normal: Vec3) -> Fx {
+        let Frame { origin, ref rotation } = self.frame;
+        let depth = match self.core {
+            Core::Point => Fx::ZERO,
+            Core::Segment { half_height } => self.frame.axis().dot(normal).abs() * half_height,
+            Core::Box { half_extents } => rotation.transpose_mul(normal).map(Fx::abs).dot(half_extents),
+            _ => return normal.dot(self.support(-normal) - base),
+        };
+        normal.dot(origin - base) - depth
     }
 
     /// The gap from this piece to another along a unit direction. It is never more than their distance.

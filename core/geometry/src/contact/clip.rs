@@ -4,7 +4,8 @@ use alloc::vec::Vec;
 
 use tautline_base::{Fx, Vec3, fx};
 
-use super::face::{Corner, Face, cut_ends, cut_polygon};
+use super::face::{Corner, EdgeName, Face, cut_ends, cut_polygon};
+use super::triangle::Facing;
 use super::{ManifoldPoint, Tolerance};
 use crate::convex::Convex;
 use crate::distance::Gap;
@@ -94,11 +95,41 @@ impl Clipper {
         }
     }
 
-    /// Takes the first face's corners as they are, against the whole plane of the second.
-    pub(super) fn project(&mut self, a: &Convex, b: &Convex, normal: Vec3) {
-        self.points.clear();
+    /// Picks the face that a piece turns to a triangle.
+    #[inline]
+    pub(super) fn choose_over(&mut self, piece: &Convex, triangle: &Facing, tolerance: Tolerance) {
+        self.faces[0].choose(piece, 0, -triangle.up, tolerance);
+    }
+
+    /// Finds the corners of the part of that face which is over the triangle.
+    pub(super) fn clip_over(&mut self, piece: &Convex, triangle: &Facing, tolerance: Tolerance) {
         self.corners.clone_from(&self.faces[0].corners);
-        self.measure(1, a, b, normal);
+        for edge in [2, 0, 1] {
+            let outside = |point: Vec3| triangle.outside(edge, point);
+            if self.faces[0].is_polygon() {
+                let name = EdgeName::new(1, triangle.index, edge as u32);
+                cut_polygon(&mut self.corners, &mut self.spare, name, tolerance.slop, outside);
+            } else {
+                cut_ends(&mut self.corners, tolerance.slop, outside);
+            }
+        }
+        self.measure_over(piece, triangle);
+    }
+
+    /// Takes that face's corners as they are, against the triangle's whole plane.
+    pub(super) fn project(&mut self, piece: &Convex, triangle: &Facing) {
+        self.corners.clone_from(&self.faces[0].corners);
+        self.measure_over(piece, triangle);
+    }
+
+    #[inline]
+    fn measure_over(&mut self, piece: &Convex, triangle: &Facing) {
+        self.points.clear();
+        let skin = triangle.up * piece.radius;
+        for &Corner { point, feature, .. } in &self.corners {
+            let separation = triangle.up.dot(point - triangle.corners[0]) - piece.radius;
+            self.points.push(ManifoldPoint { offset: point - skin, separation, feature });
+        }
     }
 
     fn clip_to_polygon(&mut self, reference: usize, normal: Vec3, slop: Fx) {

@@ -15,6 +15,7 @@ mod pair;
 mod patches;
 mod path;
 mod surface;
+mod triangle;
 
 use alloc::vec::Vec;
 
@@ -44,6 +45,12 @@ impl Tolerance {
     fn for_size(size: Fx) -> Self {
         let slop = size.over(64).min(fx!(0.0005));
         Self { slop, tie: slop.over(8) }
+    }
+
+    /// Whether a separation is no deeper than that of a body at rest.
+    #[inline]
+    fn is_shallow(self, separation: Fx) -> bool {
+        separation >= -self.slop.times(8)
     }
 }
 

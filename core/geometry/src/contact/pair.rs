@@ -7,7 +7,7 @@ use super::path::Path;
 use super::{Manifold, ManifoldPoint, Tolerance};
 use crate::Workspace;
 use crate::convex::{Convex, Core};
-use crate::distance::{Gap, gap};
+use crate::distance::{Gap, gap, gap_of_box_and_capsule};
 
 /// The manifold where `a` first touches `b` along its shift, or where it is found to miss.
 #[inline]
@@ -30,7 +30,8 @@ pub(super) fn collide_convex(
                 continue;
             }
             Verdict::Edges(gap) => gap,
-            Verdict::Unsure => gap(&a, b, path.longest_reach(), &mut work.expansion)?,
+            Verdict::Unsure => gap_of_box_and_capsule(&a, b)
+                .or_else(|| gap(&a, b, path.longest_reach(), &mut work.expansion))?,
         };
         match path.advance(gap.normal, gap.distance) {
             Some(step) => a.frame.origin += step,

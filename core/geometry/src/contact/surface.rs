@@ -7,15 +7,18 @@ use alloc::vec::Vec;
 
 use tautline_base::{Fx, Vec3, fx};
 
-use super::clip::NEARLY_SQUARE;
+use super::clip::{Clipper, NEARLY_SQUARE};
 use super::creases::{Summit, are_parallel, is_roof, overlooking};
 use super::path::Path;
-use super::{Manifold, Tolerance, swept};
+use super::triangle::Facing;
+use super::{Manifold, ManifoldPoint, Tolerance, swept};
 use crate::Workspace;
-use crate::convex::Convex;
+use crate::convex::{Convex, Core};
 use crate::distance::{Expansion, Gap, gap};
-use crate::exact::towards;
 use crate::mesh::Mesh;
+
+/// A triangle that bends no more than this to its neighbours, about 30°, is no wall or ledge.
+const GENTLE: Fx = fx!(0.5);
 
 /// Appends the manifolds from a piece, which is part `part` of its shape, to a mesh.
 pub(super) fn collide_mesh(
@@ -26,134 +29,148 @@ pub(super) fn collide_mesh(
     work: &mut Workspace,
     out: &mut Vec<Manifold>,
 ) {
-    let tolerance = Tolerance::for_size(piece.size());
-    let start =
-        Pair { piece: *piece, center: piece.center(), mesh, path: Path::new(shift, margin, tolerance) };
+    let (center, tolerance) = (piece.center(), Tolerance::for_size(piece.size()));
+    let path = Path::new(shift, margin, tolerance);
     // How far the piece travels before it hits any triangle.
     let mut free = shift;
-    if let Some(above) = mesh.triangle_over(start.center) {
+    if let Some(above) = mesh.triangle_over(center) {
         // Buried this deep, a piece may touch no triangle at all.
-        let normal = -mesh.normals[above as usize];
-        work.clipper.choose_faces(piece, &mesh.triangle(above), normal, tolerance);
-        work.clipper.project(piece, &mesh.triangle(above), normal);
-        start.keep(above, normal, true, work);
+        let facing = Facing::new(mesh, above, piece, center);
+        work.clipper.choose_over(piece, &facing, tolerance);
+        work.clipper.project(piece, &facing);
+        keep_points(&path, -facing.up, true, &mut work.clipper);
+        work.patches.add(above, -facing.up, &work.clipper, &path);
         free = Vec3::ZERO;
     } else {
         work.gather(&mesh.tree, &swept(&piece.aabb(), shift, margin));
         for slot in 0..work.nearby.len() {
-            let (triangle, mut pair) = (work.nearby[slot], start);
-            let Some((normal, distance)) = pair.touch(triangle, work) else { continue };
-            let hits = pair.path.touches(distance);
-            if hits && pair.path.lead.max_norm() < free.max_norm() && shift.dot(normal) > Fx::ZERO {
-                free = pair.path.lead;
+            let facing = Facing::new(mesh, work.nearby[slot], piece, center);
+            if facing.is_out_of_reach(piece, &path) {
+                continue;
             }
-            pair.keep(triangle, normal, hits, work);
+            let mut pair = Pair { piece: *piece, center, mesh, facing, path };
+            let Some(touch) = pair.touch(work) else { continue };
+            let (hits, lead) = (pair.path.touches(touch.distance), pair.path.lead);
+            if hits && lead.max_norm() < free.max_norm() && shift.dot(touch.normal) > Fx::ZERO {
+                free = lead;
+            }
+            keep_points(&pair.path, touch.normal, hits, &mut work.clipper);
+            if !work.clipper.points.is_empty() && !pair.is_behind_ledge(&touch) {
+                work.patches.add(pair.facing.index, touch.normal, &work.clipper, &pair.path);
+            }
         }
     }
     work.patches.finish(part, free, tolerance, &mut work.clipper.points, out);
 }
 
+/// Takes the clipper's points back to the start of a path. It drops those that are out of reach, and
+/// those that would stop a piece that misses.
+fn keep_points(path: &Path, normal: Vec3, hits: bool, Clipper { points, .. }: &mut Clipper) {
+    let (reach, closing) = (path.reach(normal), path.rest.dot(normal));
+    points.retain(|&ManifoldPoint { separation, .. }| {
+        separation <= reach
+            && (hits || separation >= closing || separation < Fx::ZERO && !path.has_advanced())
+    });
+    if path.has_advanced() {
+        path.rewind(normal, points);
+        // The piece did not start in front of such a point's plane.
+        points.retain(|point| point.separation >= Fx::ZERO);
+    }
+}
+
 /// A piece on its way to one triangle.
-#[derive(Clone, Copy)]
 struct Pair<'a> {
     piece: Convex<'a>,
     center: Vec3,
     mesh: &'a Mesh,
+    facing: Facing<'a>,
     path: Path,
 }
 
-/// A triangle, as it faces the piece.
-struct Facing {
-    index: u32,
-    triangle: Convex<'static>,
-    /// The unit normal on the side of the piece's centre, or the upper side of a height field.
-    up: Vec3,
-    /// The gap from the triangle's plane to the piece.
-    height: Fx,
+/// How a piece and a triangle lie at the end of the piece's way.
+struct Touch {
+    /// That of the clipper's points, from the piece to the triangle.
+    normal: Vec3,
+    distance: Fx,
+    /// A point of the triangle that is near the piece.
+    site: Vec3,
 }
 
 impl Pair<'_> {
     /// Moves the piece across a gap, if its shift closes it.
+    #[inline]
     fn advance(&mut self, normal: Vec3, distance: Fx) -> bool {
         let Some(step) = self.path.advance(normal, distance) else { return false };
         self.piece.frame.origin += step;
         self.center += step;
+        self.facing = Facing::new(self.mesh, self.facing.index, &self.piece, self.center);
         true
     }
 
-    /// Adds the clipper's points to the patches, but none that would stop a piece that misses.
-    fn keep(&self, triangle: u32, normal: Vec3, hits: bool, work: &mut Workspace) {
-        let (path, points) = (&self.path, &mut work.clipper.points);
-        let (reach, closing) = (path.reach(normal), path.rest.dot(normal));
-        points.retain(|point| {
-            point.separation <= reach
-                && (hits
-                    || point.separation >= closing
-                    || point.separation < Fx::ZERO && !path.has_advanced())
-        });
-        if path.has_advanced() {
-            path.rewind(normal, points);
-            // The piece did not start in front of such a point's plane.
-            points.retain(|point| point.separation >= Fx::ZERO);
-        }
-        if !points.is_empty() && !self.is_behind_ledge(triangle, normal) {
-            work.patches.add(triangle, normal, &work.clipper, path);
-        }
-    }
-
-    /// Advances to a triangle and leaves its points in the clipper. It returns their normal from the
-    /// piece to the triangle, and the distance that is left.
-    fn touch(&mut self, index: u32, work: &mut Workspace) -> Option<(Vec3, Fx)> {
-        let (mesh, tolerance) = (self.mesh, self.path.tolerance);
-        let (normal, triangle) = (mesh.normals[index as usize], mesh.triangle(index));
-        let corner = mesh.corners(index)[0];
+    /// Advances to the triangle and leaves its points in the clipper.
+    fn touch(&mut self, work: &mut Workspace) -> Option<Touch> {
         loop {
-            let up = if mesh.grid.is_some() { normal } else { towards(normal, self.center - corner) };
-            let height = up.dot(self.piece.support(-up) - corner) - self.piece.radius;
-            if height > self.path.reach(-up) {
-                return None;
-            }
-            if self.advance(-up, height) {
+            if self.advance(-self.facing.up, self.facing.height) {
                 continue;
             }
-            work.clipper.choose_faces(&self.piece, &triangle, -up, tolerance);
-            work.clipper.clip(&self.piece, &triangle, -up, tolerance);
-            // Most often the piece is hardly in the triangle, and either lies flat on it or has its lowest
-            // point over it. No edge could then give a normal that is much different.
-            let least = work.clipper.least_separation();
-            let lies_flat =
-                least <= self.path.margin && work.clipper.faces[0].normal.dot(-up) >= NEARLY_SQUARE;
-            if least >= -tolerance.slop.times(8)
-                && (lies_flat || least <= height + tolerance.tie)
-                && !self.path.closes(-up, least)
-            {
-                return Some((-up, least));
+            let overhangs = self.facing.overhangs(&self.piece);
+            let is_clipped = overhangs == [false; 3] || self.may_lie_flat();
+            if is_clipped && let Some(touch) = self.touch_face(&mut work.clipper) {
+                return Some(touch);
             }
-            let gap = gap(&self.piece, &triangle, self.path.longest_reach(), &mut work.expansion)?;
+            let gap =
+                self.facing.gap(&self.piece, overhangs, self.path.longest_reach(), &mut work.expansion)?;
             if gap.distance > self.path.reach(gap.normal) {
                 return None;
             }
             if !self.advance(gap.normal, gap.distance) {
-                return Some((
-                    self.touch_across(&Facing { index, triangle, up, height }, gap, work)?,
-                    gap.distance,
-                ));
+                let normal = self.touch_across(gap, work)?;
+                return Some(Touch { normal, distance: gap.distance, site: gap.far_point() });
             }
         }
     }
 
-    /// Settles a triangle by its own gap. The clipper holds the points over its face.
-    fn touch_across(&self, facing: &Facing, mut gap: Gap, work: &mut Workspace) -> Option<Vec3> {
-        let Self { ref piece, mesh, path: Path { tolerance, .. }, .. } = *self;
-        let Facing { index, triangle, up, .. } = *facing;
+    /// Whether clipping may settle a piece whose lowest point is not over the triangle.
+    #[inline]
+    fn may_lie_flat(&self) -> bool {
+        let (frame, up) = (&self.piece.frame, self.facing.up);
+        match self.piece.core {
+            Core::Point => false,
+            Core::Segment { half_height } => {
+                frame.axis().dot(up).abs() * half_height <= self.path.tolerance.slop
+            }
+            Core::Box { .. } => frame.rotation.transpose_mul(up).max_norm() >= NEARLY_SQUARE,
+            _ => true,
+        }
+    }
+
+    /// Most often the piece is hardly in the triangle, and either lies flat on it or has its lowest
+    /// point over it. No edge could then give a normal that is much different.
+    fn touch_face(&self, clipper: &mut Clipper) -> Option<Touch> {
+        let Self { piece, facing, path, .. } = self;
+        let (normal, tolerance) = (-facing.up, path.tolerance);
+        clipper.choose_over(piece, facing, tolerance);
+        clipper.clip_over(piece, facing, tolerance);
+        let (first, distance) = (clipper.points.first()?, clipper.least_separation());
+        let lies_flat = || distance <= path.margin && clipper.faces[0].normal.dot(normal) >= NEARLY_SQUARE;
+        let is_settled = tolerance.is_shallow(distance)
+            && (distance <= facing.height + tolerance.tie || lies_flat())
+            && !path.closes(normal, distance);
+        is_settled.then(|| Touch { normal, distance, site: first.offset + normal * first.separation })
+    }
+
+    /// Settles the triangle by its own gap, and gives the normal of its points.
+    fn touch_across(&self, mut gap: Gap, work: &mut Workspace) -> Option<Vec3> {
+        let Self { ref piece, mesh, facing: Facing { index, up, .. }, .. } = *self;
         let summit = Summit::of(mesh, index, up, -gap.normal);
         let from_below = mesh.grid.is_some() && gap.normal.y > fx!(0.001);
         if from_below || !summit.is_exposed(mesh, index, -gap.normal) {
-            return self.touch_hidden(facing, summit, &gap, work);
+            return self.touch_hidden(summit, &gap, work);
         }
         if let Summit::Face = summit {
             gap = Gap { normal: -up, point: gap.point - (up + gap.normal) * piece.radius, ..gap };
         }
+        let (triangle, tolerance) = (self.facing.convex(), self.path.tolerance);
         work.clipper.choose_faces(piece, &triangle, gap.normal, tolerance);
         work.clipper.clip_with_witness(piece, &triangle, &gap, tolerance);
         Some(gap.normal)
@@ -161,21 +178,25 @@ impl Pair<'_> {
 
     /// Whether a normal is into the back of a wall that drops from the ledge that the piece is on.
     /// A piece sinks a little into what it rests on, and would meet that wall from inside.
-    fn is_behind_ledge(&self, index: u32, normal: Vec3) -> bool {
-        let Self { ref piece, mesh, .. } = *self;
-        let up = -normal;
-        if mesh.grid.is_some() || towards(mesh.normals[index as usize], up) != up {
+    fn is_behind_ledge(&self, touch: &Touch) -> bool {
+        let Self { ref piece, mesh, ref facing, center, .. } = *self;
+        let (up, bend, arm) = (-touch.normal, facing.border.bend, center - touch.site);
+        if mesh.grid.is_some() || up != facing.normal && up != -facing.normal {
             return false;
         }
-        overlooking(mesh, index, self.center).any(|(ledge, ledge_up)| {
-            is_roof(mesh, ledge, ledge_up, index, up)
-                && piece.separation_along(&mesh.triangle(index), -ledge_up) >= -piece.size().over(4)
+        // A ledge that bends so little would face down, and the piece is not under the triangle.
+        if bend <= GENTLE && up.dot(arm) + piece.size().over(4) > bend * arm.rough_length() {
+            return false;
+        }
+        overlooking(mesh, facing.index, center).any(|(ledge, ledge_up)| {
+            is_roof(mesh, ledge, ledge_up, facing.index, up)
+                && piece.separation_along(&facing.convex(), -ledge_up) >= -piece.size().over(4)
         })
     }
 
-    /// Whether the piece passes through a neighbour of a triangle that lies in the same plane.
-    fn pierces_beside(&self, index: u32, expansion: &mut Expansion) -> bool {
-        let mesh = self.mesh;
+    /// Whether the piece passes through a neighbour of the triangle that lies in the same plane.
+    fn pierces_beside(&self, expansion: &mut Expansion) -> bool {
+        let (mesh, index) = (self.mesh, self.facing.index);
         let mut neighbours = mesh.triangles[index as usize].into_iter().flat_map(|hub| mesh.fan(hub));
         neighbours.any(|neighbour| {
             are_parallel(mesh, index, neighbour)
@@ -183,47 +204,46 @@ impl Pair<'_> {
         })
     }
 
-    /// Settles a triangle whose own gap is at an edge or a corner that its neighbours hide. The
-    /// clipper holds the points over its face.
-    fn touch_hidden(&self, facing: &Facing, summit: Summit, gap: &Gap, work: &mut Workspace) -> Option<Vec3> {
-        let Self { ref piece, mesh, path: Path { tolerance, .. }, .. } = *self;
-        let Facing { index, ref triangle, up, height } = *facing;
-        let clipper = &mut work.clipper;
-        let apart = gap.distance > Fx::ZERO;
+    /// Settles a triangle whose own gap is at an edge or a corner that its neighbours hide.
+    fn touch_hidden(&self, summit: Summit, gap: &Gap, work: &mut Workspace) -> Option<Vec3> {
+        let Self { ref piece, mesh, ref facing, ref path, center } = *self;
+        let (up, tolerance, clipper) = (facing.up, path.tolerance, &mut work.clipper);
+        let (apart, risen) = (gap.distance > Fx::ZERO, path.lead.dot(up));
+        clipper.choose_over(piece, facing, tolerance);
         // A fast body must meet a ramp's plane before it is over the ramp, or it would pass through.
         if (apart || piece.is_ball())
-            && height - self.path.lead.dot(up) >= -piece.size().over(8)
-            && summit.is_valley_about(mesh, up, self.center - self.path.lead)
+            && facing.height - risen >= -piece.size().over(8)
+            && summit.is_valley_about(mesh, up, center - path.lead)
         {
-            clipper.project(piece, triangle, -up);
-            let least = gap.distance.min(Fx::ZERO) + self.path.lead.dot(up);
+            clipper.project(piece, facing);
+            let least = gap.distance.min(Fx::ZERO) + risen;
             clipper.points.iter_mut().for_each(|point| point.separation = point.separation.max(least));
             return Some(-up);
         }
-        if apart
-            && !(clipper.least_separation() < Fx::ZERO
-                && !self.path.has_advanced()
-                && self.pierces_beside(index, &mut work.expansion))
-        {
+        clipper.clip_over(piece, facing, tolerance);
+        let least = clipper.least_separation();
+        if apart && !(least < Fx::ZERO && !path.has_advanced() && self.pierces_beside(&mut work.expansion)) {
             // What is under the triangle and came through no neighbour has gone round the mesh's edge.
             clipper.points.retain(|point| point.separation >= Fx::ZERO);
             return Some(-up);
         }
         if clipper.points.is_empty() {
             return None;
+        } else if facing.border.bend <= GENTLE && tolerance.is_shallow(least) {
+            return Some(-up);
         }
         // A body that rests on a ledge is deep in the wall below it, but barely in the ledge.
-        let mut best = (clipper.least_separation() + tolerance.tie, up);
-        for (_, other_up) in overlooking(mesh, index, self.center) {
-            let height = piece.separation_along(triangle, -other_up);
+        let (triangle, mut best) = (facing.convex(), (least + tolerance.tie, up));
+        for (_, other_up) in overlooking(mesh, facing.index, center) {
+            let height = piece.separation_along(&triangle, -other_up);
             if height > best.0 {
                 best = (height, other_up);
             }
         }
         let normal = -best.1;
         if best.1 != up {
-            clipper.choose_faces(piece, triangle, normal, tolerance);
-            clipper.clip(piece, triangle, normal, tolerance);
+            clipper.choose_faces(piece, &triangle, normal, tolerance);
+            clipper.clip(piece, &triangle, normal, tolerance);
         }
         Some(normal)
     }

@@ -42,7 +42,7 @@ pub(super) fn between_points(a: Vec3, b: Vec3, limit: Fx, any_way: impl Fn() -> 
 }
 
 #[inline]
-fn from_to(a: Vec3, b: Vec3, any_way: impl Fn() -> Vec3) -> Gap {
+pub(super) fn from_to(a: Vec3, b: Vec3, any_way: impl Fn() -> Vec3) -> Gap {
     let offset = b - a;
     let normal = offset.normalized().filter(|_| offset.max_norm() > NOISE).unwrap_or_else(any_way);
     Gap { normal, distance: offset.dot(normal), point: a }

@@ -4,11 +4,14 @@ mod closed_forms;
 mod epa;
 mod gjk;
 mod over_face;
+mod segment_box;
 mod simplex;
+mod to_segment;
 
 pub(super) use closed_forms::{Segment, between_segments};
 pub(super) use epa::Expansion;
 use tautline_base::{Fx, Vec3};
+pub(super) use to_segment::{gap_at_edge, gap_of_box_and_capsule};
 
 use crate::convex::{Convex, Core};
 
@@ -35,6 +38,12 @@ impl Gap {
     pub fn reversed(self) -> Self {
         Self { normal: -self.normal, distance: self.distance, point: self.far_point() }
     }
+}
+
+/// Whether an offset of this length, from a segment of that half length, is far more than rounding.
+#[inline]
+fn is_sharp(length: Fx, half_length: Fx) -> bool {
+    length > (Fx::ONE + half_length).over(1 << 17)
 }
 
 /// The gap between two pieces, unless it is more than `limit`. The limit never changes a gap.

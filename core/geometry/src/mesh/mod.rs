@@ -1,10 +1,12 @@
 //! Triangle meshes.
 
+mod border;
 pub(crate) mod height_field;
 
 use alloc::vec::Vec;
 use alloc::{format, vec};
 
+pub(crate) use border::Border;
 use height_field::Grid;
 use tautline_base::error::{Checked, check_count};
 use tautline_base::limits::{HEIGHT_FIELD_DEPTH, MAX_MESH_VERTICES, MAX_TRIANGLES};
@@ -26,6 +28,7 @@ pub(crate) struct Mesh {
     pub triangles: Vec<[u32; 3]>,
     /// Each triangle's unit normal.
     pub normals: Vec<Vec3>,
+    pub borders: Vec<Border>,
     pub tree: Bvh,
     /// The layout of a height field.
     pub grid: Option<Grid>,
@@ -69,7 +72,10 @@ impl Mesh {
         let farthest = triangles.iter().flat_map(corners).map(Vec3::length_squared).max();
         let radius = farthest.unwrap_or_default().sqrt().to_fx();
         let (fans, fan_starts) = fans(vertices.len(), &triangles);
-        Ok(Self { vertices, triangles, normals, tree, grid, radius, fans, fan_starts })
+        let borders = Vec::new();
+        let mut mesh = Self { vertices, triangles, normals, borders, tree, grid, radius, fans, fan_starts };
+        mesh.borders = (0..mesh.triangles.len() as u32).map(|index| Border::of(&mesh, index)).collect();
+        Ok(mesh)
     }
 
     /// The bounds of the triangles, and of the ground below those of a height field.
@@ -88,7 +94,8 @@ impl Mesh {
 
     #[inline]
     pub fn corners(&self, triangle: u32) -> [Vec3; 3] {
-        self.triangles[triangle as usize].map(|corner| self.vertex(corner))
+        let [a, b, c] = self.triangles[triangle as usize];
+        [self.vertex(a), self.vertex(b), self.vertex(c)]
     }
 
     #[inline]

@@ -6,6 +6,7 @@ mod distances;
 mod masses;
 mod queries;
 mod reference;
+mod shortcuts;
 mod surfaces;
 mod sweeps;
 mod trees;
