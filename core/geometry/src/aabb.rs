@@ -88,7 +88,7 @@ impl Aabb {
 
 /// The half extents of the bounds of a turned box.
 #[inline]
-pub(super) fn turned_extents(rotation: &Mat3, half_extents: Vec3) -> Vec3 {
+fn turned_extents(rotation: &Mat3, half_extents: Vec3) -> Vec3 {
     Mat3 { columns: rotation.columns.map(|column| column.map(Fx::abs)) } * half_extents
 }
 

@@ -3,9 +3,9 @@
 use tautline_base::{Fx, Mat3, Pose, Vec3, Wide};
 
 use crate::Aabb;
-use crate::aabb::turned_extents;
 use crate::exact::{first_greatest, signed};
 use crate::hull::Hull;
+use crate::unsaturated::{LeanMatrix, LeanScalar, LeanVector, rotation_matrix};
 
 /// A pose with its rotation as a matrix.
 #[derive(Clone, Copy)]
@@ -15,13 +15,14 @@ pub(super) struct Frame {
 }
 
 impl Frame {
+    /// Places a point of a shape.
     #[inline]
-    pub fn to_world(self, local: Vec3) -> Vec3 {
-        self.origin + self.rotation * local
+    pub fn to_world(&self, local: Vec3) -> Vec3 {
+        self.origin + self.rotation.lean_mul(local)
     }
 
     #[inline]
-    pub fn to_local(self, world: Vec3) -> Vec3 {
+    pub fn to_local(&self, world: Vec3) -> Vec3 {
         self.rotation.transpose_mul(world - self.origin)
     }
 
@@ -66,7 +67,8 @@ pub(super) struct Convex<'a> {
 impl<'a> Convex<'a> {
     #[inline]
     pub fn new(core: Core<'a>, radius: Fx, pose: &Pose) -> Self {
-        let rotation = if matches!(core, Core::Point) { Mat3::IDENTITY } else { Mat3::from(pose.rotation) };
+        let rotation =
+            if matches!(core, Core::Point) { Mat3::IDENTITY } else { rotation_matrix(pose.rotation) };
         Self { core, radius, frame: Frame { origin: pose.position, rotation } }
     }
 
@@ -86,6 +88,7 @@ impl<'a> Convex<'a> {
     }
 
     /// A point well inside.
+    #[inline]
     pub fn center(&self) -> Vec3 {
         match self.core {
             Core::Hull(hull) => self.frame.to_world(hull.center),
@@ -112,20 +115,21 @@ impl<'a> Convex<'a> {
     #[inline]
     pub fn support(&self, direction: Vec3) -> Vec3 {
         let frame = &self.frame;
-        let local = || frame.rotation.transpose_mul(direction);
+        let local = || frame.rotation.lean_transpose_mul(direction);
         match self.core {
             Core::Point => frame.origin,
             Core::Segment { half_height } => {
-                frame.origin + frame.axis() * signed(half_height, frame.axis().dot(direction))
+                frame.origin + frame.axis().lean_mul(signed(half_height, frame.axis().lean_dot(direction)))
             }
             Core::Box { half_extents } => frame.to_world(half_extents.zip(local(), signed)),
             Core::Cylinder { radius, half_height } => {
                 let local = local();
-                frame.to_world(Vec3 { y: signed(half_height, local.y), ..outwards(local) * radius })
+                frame.to_world(Vec3 { y: signed(half_height, local.y), ..outwards(local).lean_mul(radius) })
             }
             Core::Hull(hull) => frame.to_world(hull.support(local())),
             Core::Triangle { corners, .. } => {
-                frame.origin + corners[first_greatest(corners.map(|corner| corner.wide_dot(direction)))]
+                frame.origin
+                    + corners[first_greatest(corners.iter().map(|corner| corner.wide_dot(direction)))]
             }
         }
     }
@@ -136,11 +140,13 @@ impl<'a> Convex<'a> {
         let Frame { origin, ref rotation } = self.frame;
         let depth = match self.core {
             Core::Point => Fx::ZERO,
-            Core::Segment { half_height } => self.frame.axis().dot(normal).abs() * half_height,
-            Core::Box { half_extents } => rotation.transpose_mul(normal).map(Fx::abs).dot(half_extents),
-            _ => return normal.dot(self.support(-normal) - base),
+            Core::Segment { half_height } => self.frame.axis().lean_dot(normal).abs().lean_mul(half_height),
+            Core::Box { half_extents } => {
+                rotation.lean_transpose_mul(normal).lean_abs().lean_dot(half_extents)
+            }
+            _ => return normal.lean_dot(self.support(-normal) - base),
         };
-        normal.dot(origin - base) - depth
+        normal.lean_dot(origin - base) - depth
     }
 
     /// The gap from this piece to another along a unit direction. It is never more than their distance.
@@ -153,9 +159,9 @@ impl<'a> Convex<'a> {
         let core = match self.core {
             Core::Point => Aabb { min: origin, max: origin },
             Core::Segment { half_height } => {
-                Aabb::about(origin, self.frame.axis().map(Fx::abs) * half_height)
+                Aabb::about(origin, self.frame.axis().lean_abs().lean_mul(half_height))
             }
-            Core::Box { half_extents } => Aabb::about(origin, turned_extents(&rotation, half_extents)),
+            Core::Box { half_extents } => Aabb::about(origin, rotation.lean_abs().lean_mul(half_extents)),
             Core::Cylinder { radius, half_height } => {
                 let [x, y, z] = rotation.columns;
                 let rim = x.zip(z, |x, z| (Wide::product(x, x) + Wide::product(z, z)).sqrt().to_fx());

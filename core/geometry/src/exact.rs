@@ -57,8 +57,14 @@ impl Cross {
     pub fn with_bits(self, bits: i32) -> Vec3 {
         let [x, y, z] = self.0;
         let length = 128 - (x.unsigned_abs() | y.unsigned_abs() | z.unsigned_abs()).leading_zeros() as i32;
-        let shifted = |part| Fx::from_bits(raw::scale(part, bits - length) as i64);
-        Vec3::new(shifted(x), shifted(y), shifted(z))
+        let [x, y, z] = if length > bits {
+            let shift = (length - bits) as u32;
+            [raw::round_shift(x, shift), raw::round_shift(y, shift), raw::round_shift(z, shift)]
+        } else {
+            let shift = bits - length;
+            [x << shift, y << shift, z << shift]
+        };
+        Vec3::new(Fx::from_bits(x as i64), Fx::from_bits(y as i64), Fx::from_bits(z as i64))
     }
 
     /// The same direction with so many digits that only a `wide_dot` or a [`Cross`] can use it.
@@ -87,8 +93,15 @@ pub(super) fn towards(vector: Vec3, guide: Vec3) -> Vec3 {
 }
 
 /// The index of the first greatest value, or 0 if there is none.
-#[inline]
+#[inline(always)]
 pub(super) fn first_greatest<T: Ord + Copy>(values: impl IntoIterator<Item = T>) -> usize {
-    let indexed = values.into_iter().enumerate();
-    indexed.reduce(|best, next| if next.1 > best.1 { next } else { best }).map_or(0, |best| best.0)
+    let mut values = values.into_iter();
+    let Some(mut greatest) = values.next() else { return 0 };
+    let mut first = 0;
+    for (before, value) in values.enumerate() {
+        if value > greatest {
+            (first, greatest) = (before + 1, value);
+        }
+    }
+    first
 }

@@ -29,6 +29,7 @@ mod shape;
 mod submerged;
 #[cfg(test)]
 mod tests;
+mod unsaturated;
 
 pub use aabb::{Aabb, Sweep};
 pub use bvh::Bvh;

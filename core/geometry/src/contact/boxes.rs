@@ -1,13 +1,15 @@
 //! Box against box, by the fifteen axes that can separate them.
 
-use tautline_base::{Fx, Mat3, Vec3, Wide, fx};
+use tautline_base::math::lean;
+use tautline_base::{Fx, Mat3, Vec3, fx};
 
 use super::face::{BoxSide, Corner, EdgeName, cut_polygon};
 use super::path::Path;
 use super::{Clipper, ManifoldPoint, Tolerance};
 use crate::convex::Frame;
-use crate::distance::{Gap, Segment, between_segments};
+use crate::distance::{Gap, Segment, nearest_points};
 use crate::exact::{Cross, first_greatest, signed, towards};
+use crate::unsaturated::{LeanMatrix, LeanScalar, LeanVector};
 
 /// Edges nearer to parallel than this squared sine give no axis that the faces do not.
 const PARALLEL: Fx = fx!(1e-6);
@@ -39,9 +41,9 @@ struct View {
 
 impl View {
     /// The widest gap across one of the viewer's faces, and that face.
-    #[inline]
+    #[inline(always)]
     fn best_side(&self, own: Vec3, seen: Vec3) -> (Fx, BoxSide) {
-        let gaps = (self.frame.origin.map(Fx::abs) - own - self.spans * seen).to_array();
+        let gaps = (self.frame.origin.lean_abs() - own - self.spans.lean_mul(seen)).to_array();
         let axis = first_greatest(gaps);
         (gaps[axis], BoxSide { axis, negative: self.frame.origin.to_array()[axis] < Fx::ZERO })
     }
@@ -49,16 +51,18 @@ impl View {
 
 pub(super) fn collide_boxes(pair: &[Cuboid; 2], path: &Path, clipper: &mut Clipper) -> Verdict {
     let ([a, b], tolerance) = (pair, path.tolerance);
-    let rotation =
-        Mat3 { columns: b.frame.rotation.columns.map(|axis| a.frame.rotation.transpose_mul(axis)) };
-    let spans = Mat3 { columns: rotation.columns.map(|column| column.map(Fx::abs)) };
-    let from_a = View { frame: Frame { origin: a.frame.to_local(b.frame.origin), rotation }, spans };
+    let ([x, y, z], offset) = (b.frame.rotation.columns, b.frame.origin - a.frame.origin);
+    let seen = |vector: Vec3| a.frame.rotation.lean_transpose_mul(vector);
+    let rotation = Mat3 { columns: [seen(x), seen(y), seen(z)] };
+    let spans = rotation.lean_abs();
+    let from_a = View { frame: Frame { origin: seen(offset), rotation }, spans };
     let (gap_a, side_a) = from_a.best_side(a.half, b.half);
     let normal_a = side_a.normal(a.frame);
     if gap_a > path.reach(normal_a) {
         return Verdict::Apart;
     }
-    let frame = Frame { origin: b.frame.to_local(a.frame.origin), rotation: rotation.transpose() };
+    let frame =
+        Frame { origin: b.frame.rotation.lean_transpose_mul(-offset), rotation: rotation.transpose() };
     let from_b = View { frame, spans: spans.transpose() };
     let (gap_b, side_b) = from_b.best_side(b.half, a.half);
     let normal_b = -side_b.normal(b.frame);
@@ -96,23 +100,23 @@ pub(super) fn collide_boxes(pair: &[Cuboid; 2], path: &Path, clipper: &mut Clipp
 fn best_edges(view: &View, a: Vec3, b: Vec3, mut widest: Fx) -> Option<(Fx, [usize; 2])> {
     let rounding = (a.max_norm() + b.max_norm() + view.frame.origin.max_norm()).over(1 << 28);
     let (a, b, offset) = (a.to_array(), b.to_array(), view.frame.origin.to_array());
-    let (turns, spans) =
-        (view.frame.rotation.columns.map(Vec3::to_array), view.spans.columns.map(Vec3::to_array));
+    let entries = |Mat3 { columns: [x, y, z] }| [x.to_array(), y.to_array(), z.to_array()];
+    let (turns, spans) = (entries(view.frame.rotation), entries(view.spans));
     let mut best = None;
     for (i, i1, i2) in [(0, 1, 2), (1, 2, 0), (2, 0, 1)] {
         for (j, j1, j2) in [(0, 1, 2), (1, 2, 0), (2, 0, 1)] {
-            let sine_squared = Fx::ONE - spans[j][i] * spans[j][i];
-            if sine_squared < PARALLEL {
+            let between = offset[i2].product(turns[j][i1]) - offset[i1].product(turns[j][i2]);
+            let reach = a[i1].product(spans[j][i2])
+                + a[i2].product(spans[j][i1])
+                + b[j1].product(spans[j2][i])
+                + b[j2].product(spans[j1][i]);
+            // This is the gap times the sine, which lies between its own square and one.
+            let scaled = Fx::from_bits(lean::floor(between.abs() - reach)) - rounding;
+            if scaled <= widest.min(Fx::ZERO) {
                 continue;
             }
-            let between = Wide::product(offset[i2], turns[j][i1]) - Wide::product(offset[i1], turns[j][i2]);
-            let reach = Wide::product(a[i1], spans[j][i2])
-                + Wide::product(a[i2], spans[j][i1])
-                + Wide::product(b[j1], spans[j2][i])
-                + Wide::product(b[j2], spans[j1][i]);
-            // This is the gap times the sine, which lies between its own square and one.
-            let scaled = (between.abs() - reach).to_fx() - rounding;
-            if scaled <= widest.min(widest * sine_squared) {
+            let sine_squared = Fx::ONE - spans[j][i].lean_mul(spans[j][i]);
+            if sine_squared < PARALLEL || scaled <= widest.min(widest.lean_mul(sine_squared)) {
                 continue;
             }
             let distance = scaled / Vec3::new(turns[j][i1], turns[j][i2], Fx::ZERO).length();
@@ -132,7 +136,8 @@ fn cross_edges([a, b]: &[Cuboid; 2], [i, j]: [usize; 2], distance: Fx, tolerance
     };
     let normal = towards(across, b.frame.origin - a.frame.origin);
     let edge = |cuboid: &Cuboid, axis: usize, direction: Vec3| {
-        let mut middle = cuboid.half.zip(cuboid.frame.rotation.transpose_mul(direction), signed).to_array();
+        let mut middle =
+            cuboid.half.zip(cuboid.frame.rotation.lean_transpose_mul(direction), signed).to_array();
         let half_length = core::mem::take(&mut middle[axis]).abs();
         Segment {
             center: cuboid.frame.to_world(middle.into()),
@@ -140,11 +145,21 @@ fn cross_edges([a, b]: &[Cuboid; 2], [i, j]: [usize; 2], distance: Fx, tolerance
             half_length,
         }
     };
-    let nearest = between_segments(&edge(a, i, normal), &edge(b, j, -normal));
-    if (nearest.normal * nearest.distance - normal * distance).max_norm() > tolerance.tie {
+    let (from, to) = nearest_points(&edge(a, i, normal), &edge(b, j, -normal));
+    if (to - from - normal.lean_mul(distance)).max_norm() > tolerance.tie {
         return Verdict::Unsure;
     }
-    Verdict::Edges(Gap { normal, distance, point: nearest.point })
+    Verdict::Edges(Gap { normal, distance, point: from })
+}
+
+/// The same three in the same cyclic order, ending with the one at `last`.
+#[inline(always)]
+fn roll<T>([x, y, z]: [T; 3], last: usize) -> [T; 3] {
+    match last {
+        0 => [y, z, x],
+        1 => [z, x, y],
+        _ => [x, y, z],
+    }
 }
 
 /// Clips the other box's facing side to a side of box `reference`. `seen` is the other box's frame
@@ -160,25 +175,26 @@ fn clip_to_side(
 ) {
     let (own, other) = (&pair[reference as usize], &pair[1 - reference as usize]);
     // From here on z is across the side, and x and y are along it.
-    let order = [1, 2, 0].map(|step| (side.axis + step) % 3);
-    let rolled = |vector: Vec3| Vec3::from(order.map(|axis| vector.to_array()[axis]));
+    let rolled = |Vec3 { x, y, z }| Vec3::from(roll([x, y, z], side.axis));
+    let [x, y, z] = seen.rotation.columns;
     let seen =
-        Frame { origin: rolled(seen.origin), rotation: Mat3 { columns: seen.rotation.columns.map(rolled) } };
+        Frame { origin: rolled(seen.origin), rotation: Mat3 { columns: [rolled(x), rolled(y), rolled(z)] } };
     let half = rolled(own.half);
 
-    let axis = first_greatest(seen.rotation.columns.map(|column| column.z.abs()));
+    let axis = first_greatest(seen.rotation.columns.iter().map(|column| column.z.abs()));
     let incident = BoxSide { axis, negative: (seen.rotation.columns[axis].z < Fx::ZERO) == side.negative };
     let Clipper { corners, spare, points, .. } = clipper;
     corners.clear();
-    let named = |(point, index)| Corner::new(point, 1 - reference, incident.name(), index, 4);
-    corners.extend(incident.corners(&seen, other.half).into_iter().zip(0..).map(named));
+    for (index, point) in incident.corners(&seen, other.half).into_iter().enumerate() {
+        corners.push(Corner::new(point, 1 - reference, incident.name(), index as u32, 4));
+    }
     let edge = |index| EdgeName::new(reference, side.name(), index);
     cut_polygon(corners, spare, edge(0), tolerance.slop, |point| point.y - half.y);
     cut_polygon(corners, spare, edge(1), tolerance.slop, |point| -point.x - half.x);
     cut_polygon(corners, spare, edge(2), tolerance.slop, |point| -point.y - half.y);
     cut_polygon(corners, spare, edge(3), tolerance.slop, |point| point.x - half.x);
 
-    let rotation = Mat3 { columns: order.map(|axis| own.frame.rotation.columns[axis]) };
+    let rotation = Mat3 { columns: roll(own.frame.rotation.columns, side.axis) };
     let (frame, level) =
         (Frame { origin: own.frame.origin, rotation }, if side.negative { -half.z } else { half.z });
     points.clear();

@@ -10,6 +10,7 @@ use super::{ManifoldPoint, Tolerance};
 use crate::convex::Convex;
 use crate::distance::Gap;
 use crate::exact::Cross;
+use crate::unsaturated::{LeanScalar, LeanVector};
 
 /// A polygon that is turned farther than this cosine from the normal is seen too nearly edge-on
 /// to measure gaps to.
@@ -46,7 +47,7 @@ impl Clipper {
         // Turning the normal moves the far end of the gap, which must stay where the shapes are.
         let lever = gap.distance.abs() + a.radius + b.radius;
         let near = normals.into_iter().filter(|&normal| {
-            normal.dot(gap.normal) >= NEARLY_SQUARE
+            normal.lean_dot(gap.normal) >= NEARLY_SQUARE
                 && (normal - gap.normal).max_norm() * lever <= tolerance.slop
         });
         let best =
@@ -76,6 +77,12 @@ impl Clipper {
     }
 
     #[inline]
+    pub(super) fn set_point(&mut self, point: ManifoldPoint) {
+        self.points.clear();
+        self.points.push(point);
+    }
+
+    #[inline]
     pub(super) fn least_separation(&self) -> Fx {
         self.points.iter().fold(Fx::MAX, |least, point| least.min(point.separation))
     }
@@ -83,7 +90,7 @@ impl Clipper {
     /// Finds the corners of where the chosen faces overlap as seen along the normal.
     pub(super) fn clip(&mut self, a: &Convex, b: &Convex, normal: Vec3, tolerance: Tolerance) {
         self.points.clear();
-        let facing = [self.faces[0].normal.dot(normal), -self.faces[1].normal.dot(normal)];
+        let facing = [self.faces[0].normal.lean_dot(normal), -self.faces[1].normal.lean_dot(normal)];
         // The second piece wins a tie, since a mesh's triangle is always the second.
         let reference = usize::from(facing[1] >= facing[0] - fx!(1e-8));
         if facing[reference] >= LEAST_FACING {
@@ -125,9 +132,9 @@ impl Clipper {
     #[inline]
     fn measure_over(&mut self, piece: &Convex, triangle: &Facing) {
         self.points.clear();
-        let skin = triangle.up * piece.radius;
+        let skin = triangle.up.lean_mul(piece.radius);
         for &Corner { point, feature, .. } in &self.corners {
-            let separation = triangle.up.dot(point - triangle.corners[0]) - piece.radius;
+            let separation = triangle.up.lean_dot(point - triangle.corners[0]) - piece.radius;
             self.points.push(ManifoldPoint { offset: point - skin, separation, feature });
         }
     }
@@ -140,7 +147,7 @@ impl Clipper {
         for &to in &polygon.corners {
             // A length from 0.5 to 1.8 is near enough to one for comparing with the slop.
             let out = Cross::of(to.point - from.point, up).with_bits(32);
-            let outside = |point: Vec3| out.dot(point - from.point);
+            let outside = |point: Vec3| out.lean_dot(point - from.point);
             if incident.is_polygon() {
                 cut_polygon(&mut self.corners, &mut self.spare, from.edge, slop, outside);
             } else {
@@ -153,12 +160,17 @@ impl Clipper {
     /// Makes a point of each corner, with its gap along the normal to a polygon's plane.
     fn measure(&mut self, reference: usize, a: &Convex, b: &Convex, normal: Vec3) {
         let polygon = &self.faces[reference];
-        let (base, slant) = (polygon.corners[0].point, polygon.normal.dot(normal).abs().positive_recip());
+        let (base, slant) =
+            (polygon.corners[0].point, polygon.normal.lean_dot(normal).abs().positive_recip());
         self.points.extend(self.corners.iter().map(|corner| {
-            let between_cores = polygon.normal.dot(corner.point - base) * slant;
+            let between_cores = polygon.normal.lean_dot(corner.point - base).lean_mul(slant);
             let along = if reference == 0 { a.radius - between_cores } else { a.radius };
             let separation = between_cores - a.radius - b.radius;
-            ManifoldPoint { offset: corner.point + normal * along, separation, feature: corner.feature }
+            ManifoldPoint {
+                offset: corner.point + normal.lean_mul(along),
+                separation,
+                feature: corner.feature,
+            }
         }));
     }
 
@@ -167,13 +179,13 @@ impl Clipper {
         let [start, end] = [0, 1].map(|index| self.faces[1].corners[index].point);
         let Some(axis) = (end - start).normalized() else { return };
         self.corners.clone_from(&self.faces[0].corners);
-        cut_ends(&mut self.corners, tolerance.slop, |point| axis.dot(start - point));
-        cut_ends(&mut self.corners, tolerance.slop, |point| axis.dot(point - end));
+        cut_ends(&mut self.corners, tolerance.slop, |point| axis.lean_dot(start - point));
+        cut_ends(&mut self.corners, tolerance.slop, |point| axis.lean_dot(point - end));
         // Farther to the side than this, the round surfaces have curved away from each other.
         let most_aside = a.size().min(b.size()).over(8);
         for corner in &self.corners {
-            let across = start + axis * axis.dot(corner.point - start) - corner.point;
-            let between_cores = across.dot(normal);
+            let across = start + axis * axis.lean_dot(corner.point - start) - corner.point;
+            let between_cores = across.lean_dot(normal);
             if (across - normal * between_cores).max_norm() <= most_aside {
                 let (offset, separation) =
                     (corner.point + normal * a.radius, between_cores - a.radius - b.radius);

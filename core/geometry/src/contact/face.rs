@@ -8,6 +8,7 @@ use super::Tolerance;
 use crate::convex::{Convex, Core, Frame, outwards};
 use crate::exact::{first_greatest, signed};
 use crate::hull::Hull;
+use crate::unsaturated::{LeanMatrix, LeanVector};
 
 /// The cosine of 45°, where a cylinder's cap takes over from its side.
 const DIAGONAL: Fx = fx!(0.70710678118);
@@ -58,11 +59,16 @@ impl Corner {
     #[inline]
     pub fn new(point: Vec3, piece: u32, face: u32, index: u32, count: u32) -> Self {
         let edge = EdgeName::new(piece, face, index);
-        Self { point, feature: edge.meeting(EdgeName::new(piece, face, (index + count - 1) % count)), edge }
+        Self {
+            point,
+            feature: edge.meeting(EdgeName::new(piece, face, if index == 0 { count } else { index } - 1)),
+            edge,
+        }
     }
 
     /// End `index` of a segment.
-    fn end(point: Vec3, piece: u32, face: u32, index: u32) -> Self {
+    #[inline]
+    pub fn end(point: Vec3, piece: u32, face: u32, index: u32) -> Self {
         let edge = EdgeName::new(piece, face, index);
         Self { point, feature: edge.meeting(edge), edge }
     }
@@ -90,16 +96,16 @@ impl Face {
     /// core's farthest point in the direction.
     pub fn choose(&mut self, convex: &Convex, piece: u32, direction: Vec3, tolerance: Tolerance) {
         let frame = &convex.frame;
-        let local = || frame.rotation.transpose_mul(direction);
+        let local = || frame.rotation.lean_transpose_mul(direction);
         match convex.core {
             Core::Point => self.set_ends(piece, 0, [frame.origin]),
             Core::Segment { half_height } => {
-                let half = frame.axis() * half_height;
+                let half = frame.axis().lean_mul(half_height);
                 self.set_ends(piece, 0, [frame.origin - half, frame.origin + half]);
             }
             Core::Box { half_extents } => {
                 let local = local().to_array();
-                let axis = first_greatest(local.map(Fx::abs));
+                let axis = first_greatest(local.iter().map(|part| part.abs()));
                 let side = BoxSide { axis, negative: local[axis] < Fx::ZERO };
                 let corners = side.corners(frame, half_extents);
                 self.set_polygon(piece, side.name(), side.normal(frame), side.negative, corners.into_iter());
@@ -109,7 +115,10 @@ impl Face {
             }
             Core::Hull(hull) => self.choose_of_hull(frame, hull, piece, local()),
             Core::Triangle { index, corners, normal } => {
-                let (corners, facing) = (corners.map(|corner| frame.origin + corner), normal.dot(direction));
+                let (corners, facing) = (
+                    [frame.origin + corners[0], frame.origin + corners[1], frame.origin + corners[2]],
+                    normal.lean_dot(direction),
+                );
                 if facing.abs() >= DIAGONAL {
                     let behind = facing < Fx::ZERO;
                     self.set_polygon(
@@ -120,7 +129,7 @@ impl Face {
                         corners.into_iter(),
                     );
                 } else {
-                    let last = first_greatest(corners.map(|corner| -corner.wide_dot(direction)));
+                    let last = first_greatest(corners.iter().map(|corner| -corner.wide_dot(direction)));
                     self.set_ends(piece, index, [corners[(last + 1) % 3], corners[(last + 2) % 3]]);
                 }
             }
@@ -137,14 +146,14 @@ impl Face {
     ) {
         let [radius, half_height] = size;
         let outward = outwards(local);
-        let on_rim = |outward: Vec3, y: Fx| frame.to_world(Vec3 { y, ..outward * radius });
+        let on_rim = |outward: Vec3, y: Fx| frame.to_world(Vec3 { y, ..outward.lean_mul(radius) });
         if local.y.abs() < DIAGONAL {
             return self.set_ends(piece, 2, [on_rim(outward, -half_height), on_rim(outward, half_height)]);
         }
         let mut rim = RIM.map(|[x, z]| Vec3::new(x, Fx::ZERO, z));
         // While the cap is all but level, its lowest point is noise and the fixed corners serve.
-        if outward.dot(local) * radius > tolerance.tie {
-            rim[first_greatest(rim.map(|corner| corner.wide_dot(outward)))] = outward;
+        if outward.lean_dot(local) * radius > tolerance.tie {
+            rim[first_greatest(rim.iter().map(|corner| corner.wide_dot(outward)))] = outward;
         }
         let below = local.y < Fx::ZERO;
         let corners = rim.into_iter().map(|corner| on_rim(corner, signed(half_height, local.y)));
@@ -171,12 +180,13 @@ impl Face {
 
     fn set_ends<const N: usize>(&mut self, piece: u32, face: u32, ends: [Vec3; N]) {
         self.corners.clear();
-        self.corners
-            .extend(ends.into_iter().zip(0..).map(|(end, index)| Corner::end(end, piece, face, index)));
+        for (index, &end) in ends.iter().enumerate() {
+            self.corners.push(Corner::end(end, piece, face, index as u32));
+        }
         (self.normal, self.interior) = (Vec3::ZERO, if N == 1 { self.corners[0].feature } else { !face });
     }
 
-    #[inline]
+    #[inline(always)]
     fn set_polygon(
         &mut self,
         piece: u32,
@@ -187,8 +197,9 @@ impl Face {
     ) {
         let count = points.len() as u32;
         self.corners.clear();
-        self.corners
-            .extend(points.zip(0..).map(|(point, index)| Corner::new(point, piece, face, index, count)));
+        for (index, point) in points.enumerate() {
+            self.corners.push(Corner::new(point, piece, face, index as u32, count));
+        }
         (self.normal, self.clockwise, self.interior) = (normal, clockwise, !face);
     }
 }
@@ -217,8 +228,10 @@ impl BoxSide {
     #[inline]
     pub fn corners(self, frame: &Frame, half_extents: Vec3) -> [Vec3; 4] {
         let half = half_extents.to_array();
-        let arm = |step: usize| frame.rotation.columns[(self.axis + step) % 3] * half[(self.axis + step) % 3];
-        let (middle, u, v) = (frame.origin + self.normal(frame) * half[self.axis], arm(1), arm(2));
+        let arm = |step: usize| {
+            frame.rotation.columns[(self.axis + step) % 3].lean_mul(half[(self.axis + step) % 3])
+        };
+        let (middle, u, v) = (frame.origin + self.normal(frame).lean_mul(half[self.axis]), arm(1), arm(2));
         [middle + u + v, middle - u + v, middle - u - v, middle + u - v]
     }
 }
@@ -242,7 +255,7 @@ pub(super) fn cut_polygon(
         let to_height = outside(to.point);
         // Measuring from the inner end keeps the digits when the outer one is far away.
         let crossing = |inner: Vec3, inner_height: Fx, outer: Vec3, outer_height: Fx, edge| Corner {
-            point: inner.lerp(outer, inner_height / (inner_height - outer_height)),
+            point: crossing_of(inner, inner_height, outer, outer_height),
             feature: from.edge.meeting(plane),
             edge,
         };
@@ -263,16 +276,27 @@ pub(super) fn cut_polygon(
     core::mem::swap(corners, spare);
 }
 
+/// Where a line passes through a plane, from the heights of a point on each side.
+#[inline]
+fn crossing_of(inner: Vec3, inner_height: Fx, outer: Vec3, outer_height: Fx) -> Vec3 {
+    inner + (outer - inner).lean_mul(inner_height / (inner_height - outer_height))
+}
+
 /// Cuts a segment or a point in the same way. An end keeps its feature when it is moved.
+#[inline]
 pub(super) fn cut_ends(ends: &mut Vec<Corner>, slop: Fx, outside: impl Fn(Vec3) -> Fx) {
-    if let [first, second] = &mut ends[..] {
-        let (inner, outer) =
-            if outside(first.point) < outside(second.point) { (first, second) } else { (second, first) };
-        let (inner_height, outer_height) = (outside(inner.point), outside(outer.point));
-        if inner_height < -slop && outer_height > slop {
-            outer.point = inner.point.lerp(outer.point, inner_height / (inner_height - outer_height));
-            return;
-        }
+    let [first, second] = &mut ends[..] else {
+        return ends.retain(|end| outside(end.point) <= slop);
+    };
+    let (first, second) = ((outside(first.point), first), (outside(second.point), second));
+    let is_first_inner = first.0 < second.0;
+    let ((inner_height, inner), (outer_height, outer)) =
+        if is_first_inner { (first, second) } else { (second, first) };
+    if inner_height > slop {
+        ends.clear();
+    } else if outer_height > slop && inner_height < -slop {
+        outer.point = crossing_of(inner.point, inner_height, outer.point, outer_height);
+    } else if outer_height > slop {
+        ends.swap_remove(is_first_inner.into());
     }
-    ends.retain(|end| outside(end.point) <= slop);
 }

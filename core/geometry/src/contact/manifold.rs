@@ -2,11 +2,12 @@
 
 use alloc::vec::Vec;
 
-use tautline_base::{Fx, Mat3, Pose, Vec3, Wide};
+use tautline_base::{Fx, Pose, Quat, Vec3, Wide};
 
 use super::Tolerance;
 use super::path::Path;
 use crate::exact::first_greatest;
+use crate::unsaturated::{LeanMatrix, LeanVector, rotation_matrix};
 
 /// A place where two shapes touch, or soon may.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,14 +49,20 @@ impl Manifold {
         self.points().iter().fold(Fx::MAX, |least, point| least.min(point.separation))
     }
 
-    #[inline]
-    pub(super) fn of_few(parts: [u32; 2], normal: Vec3, few: &[ManifoldPoint]) -> Self {
-        let points = core::array::from_fn(|index| few.get(index).copied().unwrap_or_default());
-        Self { parts, normal, lead: Vec3::ZERO, count: few.len() as u8, points }
+    #[inline(always)]
+    pub(super) fn empty(parts: [u32; 2], normal: Vec3) -> Self {
+        Self { parts, normal, lead: Vec3::ZERO, count: 0, points: [ManifoldPoint::default(); 4] }
+    }
+
+    #[inline(always)]
+    fn of_few(parts: [u32; 2], normal: Vec3, few: &[ManifoldPoint]) -> Self {
+        let mut manifold = Self { count: few.len() as u8, ..Self::empty(parts, normal) };
+        manifold.points.iter_mut().zip(few).for_each(|(slot, point)| *slot = *point);
+        manifold
     }
 
     /// The manifold of those of a clipped face's points that come within the margin.
-    #[inline]
+    #[inline(always)]
     pub(super) fn of_points(
         parts: [u32; 2],
         normal: Vec3,
@@ -78,6 +85,9 @@ impl Manifold {
         points: &[ManifoldPoint],
         tolerance: Tolerance,
     ) -> Self {
+        if points.len() == 1 {
+            return Self::of_few(parts, normal, points);
+        }
         let first = deepest(points, tolerance);
         let mut manifold = Self::of_few(parts, normal, &[first]);
         let (second, spread) = clearly_best(points, |point| (point.offset - first.offset).length_squared());
@@ -88,7 +98,7 @@ impl Manifold {
 
         let (a, b) = (first.offset, second.offset);
         let sliver = Wide::product((b - a).max_norm(), tolerance.slop);
-        let left = normal.cross(b - a);
+        let left = normal.lean_cross(b - a);
         let (third, area) = clearly_best(points, |point| left.wide_dot(point.offset - a).abs());
         if area <= sliver {
             // All are in a line, and the deepest may be in its middle.
@@ -102,7 +112,7 @@ impl Manifold {
 
         let c = third.offset;
         let up = if left.wide_dot(c - a) > Wide::ZERO { normal } else { -normal };
-        let sides = [(a, b), (b, c), (c, a)].map(|(from, to)| (from, (to - from).cross(up)));
+        let sides = [(a, b), (b, c), (c, a)].map(|(from, to)| (from, (to - from).lean_cross(up)));
         let (fourth, added) = clearly_best(points, |point| {
             sides.iter().fold(Wide::ZERO, |most, &(from, out)| most.max(out.wide_dot(point.offset - from)))
         });
@@ -112,7 +122,8 @@ impl Manifold {
         manifold
     }
 
-    fn push(&mut self, mut point: ManifoldPoint) {
+    #[inline]
+    pub(super) fn push(&mut self, mut point: ManifoldPoint) {
         // One feature of a solid can touch several triangles.
         while self.points().iter().any(|other| other.feature == point.feature) {
             point.feature = point.feature.wrapping_add(0x4000_0001);
@@ -123,18 +134,20 @@ impl Manifold {
 
     /// Takes the manifold from a pose's local space to its parent's.
     pub(super) fn place(&mut self, pose: &Pose) {
-        let rotation = Mat3::from(pose.rotation);
-        (self.normal, self.lead) = (rotation * self.normal, rotation * self.lead);
-        for point in &mut self.points[..usize::from(self.count)] {
-            point.offset = pose.position + rotation * point.offset;
+        let points = &mut self.points[..usize::from(self.count)];
+        if pose.rotation != Quat::IDENTITY {
+            let rotation = rotation_matrix(pose.rotation);
+            (self.normal, self.lead) = (rotation.lean_mul(self.normal), rotation.lean_mul(self.lead));
+            points.iter_mut().for_each(|point| point.offset = rotation.lean_mul(point.offset));
         }
+        points.iter_mut().for_each(|point| point.offset += pose.position);
     }
 
     /// Swaps the two shapes.
     pub(super) fn reverse(&mut self) {
-        let closed = self.lead.dot(self.normal);
+        let closed = self.lead.lean_dot(self.normal);
         for point in &mut self.points[..usize::from(self.count)] {
-            point.offset += self.lead + self.normal * (point.separation - closed);
+            point.offset += self.lead + self.normal.lean_mul(point.separation - closed);
         }
         (self.normal, self.lead) = (-self.normal, -self.lead);
         self.parts.reverse();
@@ -158,14 +171,14 @@ fn deepest(points: &[ManifoldPoint], tolerance: Tolerance) -> ManifoldPoint {
 
 /// The point with the best score. A later one must win by more than a shape at rest trembles, or
 /// a symmetrical face would give other points on every tick.
-#[inline]
+#[inline(always)]
 fn clearly_best(points: &[ManifoldPoint], score: impl Fn(&ManifoldPoint) -> Wide) -> (ManifoldPoint, Wide) {
-    let mut best = (points[0], score(&points[0]));
+    let mut best = (&points[0], score(&points[0]));
     for point in &points[1..] {
         let score = score(point);
-        if score > best.1 + best.1.abs().scaled(-8) {
-            best = (*point, score);
+        if score > best.1 && score > best.1 + best.1.abs().scaled(-8) {
+            best = (point, score);
         }
     }
-    best
+    (*best.0, best.1)
 }

@@ -14,6 +14,7 @@ mod manifold;
 mod pair;
 mod patches;
 mod path;
+mod rounds;
 mod surface;
 mod triangle;
 
@@ -22,9 +23,12 @@ use alloc::vec::Vec;
 pub(super) use clip::Clipper;
 use deflection::Deflection;
 pub use manifold::{Manifold, ManifoldPoint};
+#[cfg(test)]
+pub(super) use pair::clipped;
 use pair::collide_convex;
 pub(super) use patches::Patches;
-use tautline_base::{Fx, Pose, Vec3, fx};
+use rounds::{Round, collide_rounds};
+use tautline_base::{Fx, Pose, Quat, Vec3, fx};
 
 use crate::convex::Convex;
 use crate::shape::Layout;
@@ -54,6 +58,9 @@ impl Tolerance {
     }
 }
 
+/// Shifts and margins are cut to this, 1,000 km, so that products need not saturate.
+const FARTHEST: Fx = Fx::from_int(1 << 20);
+
 /// Appends the manifolds of two shapes, of which `a` is expected to move by `shift` against `b`.
 ///
 /// Each pair of convex pieces is swept on its own. If it hits, its manifold is that of the first
@@ -76,9 +83,19 @@ pub fn collide(
     // Solids meet in world axes about the first one's origin.
     let here = Pose::new(Vec3::ZERO, pose_a.rotation);
     let mut there = Pose::new(pose_b.position - pose_a.position, pose_b.rotation);
+    if there.position.max_norm() > FARTHEST.times(4) {
+        return;
+    }
+    let (shift, margin) = (shift.each_at_most(FARTHEST), margin.min(FARTHEST));
     if let (Layout::Convex(core_a, radius_a), Layout::Convex(core_b, radius_b)) = (a.layout(), b.layout()) {
-        let (a, b) = (Convex::new(core_a, radius_a, &here), Convex::new(core_b, radius_b, &there));
-        return out.extend(collide_convex(a, &b, [0, 0], (shift, margin), work));
+        // This spares balls and capsules their matrices.
+        if let (Some(a), Some(b)) =
+            (Round::at(&core_a, radius_a, &here), Round::at(&core_b, radius_b, &there))
+        {
+            return collide_rounds(a, &b, [0, 0], (shift, margin), out);
+        }
+        let (mut a, b) = (Convex::new(core_a, radius_a, &here), Convex::new(core_b, radius_b, &there));
+        return collide_convex(&mut a, &b, [0, 0], (shift, margin), work, out);
     }
     let first = out.len();
     collide_pieces((a, &here), (b, &there), (shift, margin), work, out);
@@ -101,15 +118,15 @@ fn collide_pieces(
     match (a.layout(), b.layout()) {
         (Layout::Mesh(_), Layout::Mesh(_)) | (Layout::Unlinked, _) | (_, Layout::Unlinked) => {}
         (_, Layout::Mesh(mesh)) => {
-            let (start, shift) = (out.len(), there.rotation.inverse() * shift);
-            a.for_each_part(&there.relative(here), |index, part| {
+            let (start, (pose, shift)) = (out.len(), seen_from(there, here, shift));
+            a.for_each_part(&pose, |index, part| {
                 surface::collide_mesh(part, index, mesh, (shift, margin), work, out);
             });
             out[start..].iter_mut().for_each(|manifold| manifold.place(there));
         }
         (Layout::Mesh(mesh), _) => {
-            let (start, shift) = (out.len(), here.rotation.inverse() * -shift);
-            b.for_each_part(&here.relative(there), |index, part| {
+            let (start, (pose, shift)) = (out.len(), seen_from(here, there, -shift));
+            b.for_each_part(&pose, |index, part| {
                 surface::collide_mesh(part, index, mesh, (shift, margin), work, out);
             });
             for manifold in &mut out[start..] {
@@ -122,7 +139,7 @@ fn collide_pieces(
             let reach = swept(&b.aabb(), -shift, margin);
             a.for_each_part(here, |index, part| {
                 if part.aabb().overlaps(&reach) {
-                    out.extend(collide_convex(*part, &b, [index, 0], (shift, margin), work));
+                    collide_convex(&mut { *part }, &b, [index, 0], (shift, margin), work, out);
                 }
             });
         }
@@ -132,10 +149,19 @@ fn collide_pieces(
             work.gather(&compound.tree, &swept(&bounds, back.rotation * shift, margin));
             for slot in 0..work.nearby.len() {
                 let (parts, other) = ([index, work.nearby[slot]], compound.part(work.nearby[slot], there));
-                out.extend(collide_convex(*part, &other, parts, (shift, margin), work));
+                collide_convex(&mut { *part }, &other, parts, (shift, margin), work, out);
             }
         }),
     }
+}
+
+/// A solid's pose and shift in a mesh's space. Most meshes are not turned.
+#[inline]
+fn seen_from(mesh: &Pose, solid: &Pose, shift: Vec3) -> (Pose, Vec3) {
+    if mesh.rotation == Quat::IDENTITY {
+        return (Pose::new(solid.position - mesh.position, solid.rotation), shift);
+    }
+    (mesh.relative(solid), mesh.rotation.inverse() * shift)
 }
 
 /// More than bounds can be out by when they are turned into another shape's space.

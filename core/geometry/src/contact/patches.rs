@@ -7,6 +7,7 @@ use tautline_base::{Fx, Vec3, fx};
 
 use super::path::Path;
 use super::{Clipper, Manifold, ManifoldPoint, Tolerance};
+use crate::unsaturated::LeanVector;
 
 /// Normals whose components differ by no more than this are the same.
 const SAME_NORMAL: Fx = fx!(0.0005);
@@ -38,10 +39,10 @@ impl Patches {
     pub(super) fn add(&mut self, triangle: u32, normal: Vec3, clipper: &Clipper, path: &Path) {
         let near = || clipper.points.iter();
         let Some(deepest) = near().min_by_key(|point| point.separation) else { return };
-        let anchor = deepest.offset + normal * deepest.separation;
+        let anchor = deepest.offset + normal.lean_mul(deepest.separation);
         let same = self.patches.iter().enumerate().rev().take(MOST_COMPARED).find(|(_, patch)| {
             (patch.normal - normal).max_norm() <= SAME_NORMAL
-                && normal.dot(anchor - patch.anchor).abs() <= path.tolerance.slop
+                && normal.lean_dot(anchor - patch.anchor).abs() <= path.tolerance.slop
         });
         let patch = same.map_or(self.patches.len(), |(index, _)| index);
         if patch == self.patches.len() {
@@ -72,7 +73,7 @@ impl Patches {
         for (patch, points) in self.patches.iter().zip(self.points.chunk_by(|a, b| a.0.0 == b.0.0)) {
             buffer.clear();
             buffer.extend(points.iter().map(|&(_, point)| point));
-            let least = free.dot(patch.normal);
+            let least = free.lean_dot(patch.normal);
             for point in buffer.iter_mut().filter(|point| point.separation >= Fx::ZERO) {
                 point.separation = point.separation.max(least);
             }

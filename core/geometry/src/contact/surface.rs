@@ -16,6 +16,7 @@ use crate::Workspace;
 use crate::convex::{Convex, Core};
 use crate::distance::{Expansion, Gap, gap};
 use crate::mesh::Mesh;
+use crate::unsaturated::{LeanMatrix, LeanVector};
 
 /// A triangle that bends no more than this to its neighbours, about 30°, is no wall or ledge.
 const GENTLE: Fx = fx!(0.5);
@@ -51,7 +52,7 @@ pub(super) fn collide_mesh(
             let mut pair = Pair { piece: *piece, center, mesh, facing, path };
             let Some(touch) = pair.touch(work) else { continue };
             let (hits, lead) = (pair.path.touches(touch.distance), pair.path.lead);
-            if hits && lead.max_norm() < free.max_norm() && shift.dot(touch.normal) > Fx::ZERO {
+            if hits && lead.max_norm() < free.max_norm() && shift.lean_dot(touch.normal) > Fx::ZERO {
                 free = lead;
             }
             keep_points(&pair.path, touch.normal, hits, &mut work.clipper);
@@ -66,7 +67,7 @@ pub(super) fn collide_mesh(
 /// Takes the clipper's points back to the start of a path. It drops those that are out of reach, and
 /// those that would stop a piece that misses.
 fn keep_points(path: &Path, normal: Vec3, hits: bool, Clipper { points, .. }: &mut Clipper) {
-    let (reach, closing) = (path.reach(normal), path.rest.dot(normal));
+    let (reach, closing) = (path.reach(normal), path.rest.lean_dot(normal));
     points.retain(|&ManifoldPoint { separation, .. }| {
         separation <= reach
             && (hits || separation >= closing || separation < Fx::ZERO && !path.has_advanced())
@@ -137,9 +138,9 @@ impl Pair<'_> {
         match self.piece.core {
             Core::Point => false,
             Core::Segment { half_height } => {
-                frame.axis().dot(up).abs() * half_height <= self.path.tolerance.slop
+                frame.axis().lean_dot(up).abs() * half_height <= self.path.tolerance.slop
             }
-            Core::Box { .. } => frame.rotation.transpose_mul(up).max_norm() >= NEARLY_SQUARE,
+            Core::Box { .. } => frame.rotation.lean_transpose_mul(up).max_norm() >= NEARLY_SQUARE,
             _ => true,
         }
     }
@@ -152,11 +153,12 @@ impl Pair<'_> {
         clipper.choose_over(piece, facing, tolerance);
         clipper.clip_over(piece, facing, tolerance);
         let (first, distance) = (clipper.points.first()?, clipper.least_separation());
-        let lies_flat = || distance <= path.margin && clipper.faces[0].normal.dot(normal) >= NEARLY_SQUARE;
+        let lies_flat =
+            || distance <= path.margin && clipper.faces[0].normal.lean_dot(normal) >= NEARLY_SQUARE;
         let is_settled = tolerance.is_shallow(distance)
             && (distance <= facing.height + tolerance.tie || lies_flat())
             && !path.closes(normal, distance);
-        is_settled.then(|| Touch { normal, distance, site: first.offset + normal * first.separation })
+        is_settled.then(|| Touch { normal, distance, site: first.offset + normal.lean_mul(first.separation) })
     }
 
     /// Settles the triangle by its own gap, and gives the normal of its points.
@@ -185,7 +187,7 @@ impl Pair<'_> {
             return false;
         }
         // A ledge that bends so little would face down, and the piece is not under the triangle.
-        if bend <= GENTLE && up.dot(arm) + piece.size().over(4) > bend * arm.rough_length() {
+        if bend <= GENTLE && up.lean_dot(arm) + piece.size().over(4) > bend * arm.rough_length() {
             return false;
         }
         overlooking(mesh, facing.index, center).any(|(ledge, ledge_up)| {
@@ -208,7 +210,7 @@ impl Pair<'_> {
     fn touch_hidden(&self, summit: Summit, gap: &Gap, work: &mut Workspace) -> Option<Vec3> {
         let Self { ref piece, mesh, ref facing, ref path, center } = *self;
         let (up, tolerance, clipper) = (facing.up, path.tolerance, &mut work.clipper);
-        let (apart, risen) = (gap.distance > Fx::ZERO, path.lead.dot(up));
+        let (apart, risen) = (gap.distance > Fx::ZERO, path.lead.lean_dot(up));
         clipper.choose_over(piece, facing, tolerance);
         // A fast body must meet a ramp's plane before it is over the ramp, or it would pass through.
         if (apart || piece.is_ball())

@@ -7,6 +7,7 @@ use crate::convex::Convex;
 use crate::distance::{Expansion, Gap, gap, gap_at_edge};
 use crate::exact::towards;
 use crate::mesh::{Border, Mesh};
+use crate::unsaturated::LeanVector;
 
 pub(super) struct Facing<'a> {
     pub index: u32,
@@ -36,14 +37,14 @@ impl<'a> Facing<'a> {
     /// How far a point is outside the prism's side through an edge.
     #[inline(always)]
     pub fn outside(&self, edge: usize, point: Vec3) -> Fx {
-        self.border.outwards[edge].dot(point - self.corners[edge])
+        self.border.outwards[edge].lean_dot(point - self.corners[edge])
     }
 
     /// Whether a piece stays beyond the margin all along its path. Its core's height over the plane
     /// and its gap from a side of the prism are the legs of a right triangle.
     #[inline]
     pub fn is_out_of_reach(&self, piece: &Convex, path: &Path) -> bool {
-        let least = |gap: Fx, away: Vec3| gap + path.rest.dot(away).min(Fx::ZERO);
+        let least = |gap: Fx, away: Vec3| gap + path.rest.lean_dot(away).min(Fx::ZERO);
         let (over, reach) = (least(self.height + piece.radius, self.up), path.margin + piece.radius);
         if over > reach {
             return true;
@@ -81,7 +82,7 @@ impl<'a> Facing<'a> {
             for (edge, corners) in [[a, b, c], [b, c, a], [c, a, b]].iter().enumerate() {
                 if overhangs[edge] == wanted
                     && let Some(gap) =
-                        gap_at_edge(piece, *corners, self.normal.cross(self.border.outwards[edge]))
+                        gap_at_edge(piece, *corners, self.normal.lean_cross(self.border.outwards[edge]))
                 {
                     return Some(gap);
                 }

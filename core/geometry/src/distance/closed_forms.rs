@@ -7,6 +7,7 @@ use super::{Gap, simplex};
 use crate::convex::{Convex, outwards};
 use crate::exact::{Cross, first_greatest, signed};
 use crate::hull::Hull;
+use crate::unsaturated::LeanVector;
 
 /// An offset shorter than this, 60 nm, is mostly rounding and gives no direction.
 const NOISE: Fx = Fx::from_bits(256);
@@ -24,12 +25,12 @@ impl Segment {
         Self { center: piece.frame.origin, axis: piece.frame.axis(), half_length }
     }
 
-    #[inline]
+    #[inline(always)]
     fn at(&self, along: Fx) -> Vec3 {
-        self.center + self.axis * along.min(self.half_length).max(-self.half_length)
+        self.center + self.axis.lean_mul(along.min(self.half_length).max(-self.half_length))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn nearest(&self, point: Vec3) -> Vec3 {
         self.at((point - self.center).dot(self.axis))
     }
@@ -42,24 +43,33 @@ pub(super) fn between_points(a: Vec3, b: Vec3, limit: Fx, any_way: impl Fn() -> 
 }
 
 #[inline]
-pub(super) fn from_to(a: Vec3, b: Vec3, any_way: impl Fn() -> Vec3) -> Gap {
+pub(crate) fn from_to(a: Vec3, b: Vec3, any_way: impl Fn() -> Vec3) -> Gap {
     let offset = b - a;
     let normal = offset.normalized().filter(|_| offset.max_norm() > NOISE).unwrap_or_else(any_way);
     Gap { normal, distance: offset.dot(normal), point: a }
 }
 
 pub(crate) fn between_segments(a: &Segment, b: &Segment) -> Gap {
-    let (offset, across) = (b.center - a.center, a.axis.cross(b.axis));
-    let parallel = across.max_norm() <= NOISE;
-    let along_a = if parallel {
+    let (on_a, on_b) = nearest_points(a, b);
+    from_to(on_a, on_b, || square_to_both(a, b))
+}
+
+pub(crate) fn nearest_points(a: &Segment, b: &Segment) -> (Vec3, Vec3) {
+    let (offset, across) = (b.center - a.center, a.axis.lean_cross(b.axis));
+    let along_a = if across.max_norm() <= NOISE {
         offset.dot(a.axis)
     } else {
         (offset.cross(b.axis).wide_dot(across) / across.length_squared()).to_fx()
     };
     let on_b = b.nearest(a.at(along_a));
-    let on_a = a.nearest(on_b);
-    let square_to_both = || Cross::of(a.axis, b.axis).normalized().filter(|_| !parallel);
-    from_to(on_a, on_b, || square_to_both().unwrap_or_else(|| a.axis.perpendicular()))
+    (a.nearest(on_b), on_b)
+}
+
+/// A unit vector at a right angle to two segments.
+#[cold]
+pub(crate) fn square_to_both(a: &Segment, b: &Segment) -> Vec3 {
+    let is_askew = a.axis.lean_cross(b.axis).max_norm() > NOISE;
+    Cross::of(a.axis, b.axis).normalized().filter(|_| is_askew).unwrap_or_else(|| a.axis.perpendicular())
 }
 
 pub(super) fn from_box(half_extents: Vec3, point: Vec3) -> (Vec3, Fx) {

@@ -8,12 +8,13 @@ mod segment_box;
 mod simplex;
 mod to_segment;
 
-pub(super) use closed_forms::{Segment, between_segments};
+pub(super) use closed_forms::{Segment, between_segments, from_to, nearest_points, square_to_both};
 pub(super) use epa::Expansion;
 use tautline_base::{Fx, Vec3};
 pub(super) use to_segment::{gap_at_edge, gap_of_box_and_capsule};
 
 use crate::convex::{Convex, Core};
+use crate::unsaturated::LeanMatrix;
 
 /// The closest points of two pieces, or the shortest way out of their overlap.
 #[derive(Clone, Copy, Debug)]
@@ -70,7 +71,7 @@ pub(super) fn gap(a: &Convex, b: &Convex, limit: Fx, expansion: &mut Expansion) 
 pub(super) fn to_point(piece: &Convex, point: Vec3, limit: Fx) -> Option<Gap> {
     let frame = &piece.frame;
     let placed = |(normal, distance): (Vec3, Fx)| {
-        let normal = frame.rotation * normal;
+        let normal = frame.rotation.lean_mul(normal);
         Gap { normal, distance, point: point - normal * distance }
     };
     match piece.core {

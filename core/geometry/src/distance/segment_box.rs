@@ -8,11 +8,12 @@ use tautline_base::{Fx, Vec3, Wide};
 
 use super::{Gap, Segment, between_segments, is_sharp};
 use crate::exact::{first_greatest, signed, towards};
+use crate::unsaturated::LeanVector;
 
 /// It is `None` where rounding would decide the normal.
 pub(super) fn box_to_segment(half: Vec3, segment: &Segment) -> Option<Gap> {
     let along = nearest_along(half, segment);
-    let point = segment.center + segment.axis * along;
+    let point = segment.center + segment.axis.lean_mul(along);
     let outside = beyond(half, point);
     if !is_sharp(outside.max_norm(), segment.half_length) {
         return overlap(half, segment);
@@ -24,7 +25,7 @@ pub(super) fn box_to_segment(half: Vec3, segment: &Segment) -> Option<Gap> {
         }
         _ => outside.normalized()?,
     };
-    Some(Gap { normal, distance: normal.dot(outside), point: point - outside })
+    Some(Gap { normal, distance: normal.lean_dot(outside), point: point - outside })
 }
 
 /// The offset to a point from the nearest one of the box.
@@ -36,7 +37,7 @@ fn beyond(half: Vec3, point: Vec3) -> Vec3 {
 /// How far from its centre the segment is nearest to the box.
 fn nearest_along(half: Vec3, &Segment { center, axis, half_length }: &Segment) -> Fx {
     // Half the derivative of the squared distance, which is linear between the planes of the faces.
-    let slope = |along: Fx| axis.wide_dot(beyond(half, center + axis * along));
+    let slope = |along: Fx| axis.wide_dot(beyond(half, center + axis.lean_mul(along)));
     let (mut low, mut high) = ((-half_length, slope(-half_length)), (half_length, slope(half_length)));
     if low.1 >= Wide::ZERO {
         return low.0;
@@ -61,18 +62,18 @@ fn nearest_along(half: Vec3, &Segment { center, axis, half_length }: &Segment) -
 /// The shortest way out, if the two overlap or just touch.
 fn overlap(half: Vec3, segment: &Segment) -> Option<Gap> {
     let Segment { center, axis, half_length } = *segment;
-    let gaps = (center.map(Fx::abs) - axis.map(Fx::abs) * half_length - half).to_array();
+    let gaps = (center.lean_abs() - axis.lean_abs().lean_mul(half_length) - half).to_array();
     let side = first_greatest(gaps);
     let (mut distance, mut normal, mut crossed) = (gaps[side], Vec3::AXES[side].zip(center, signed), None);
     for (edge, edge_axis) in Vec3::AXES.into_iter().enumerate() {
-        let Some(across) = edge_axis.cross(axis).normalized() else { continue };
-        let gap = across.dot(center).abs() - across.map(Fx::abs).dot(half);
+        let Some(across) = edge_axis.lean_cross(axis).normalized() else { continue };
+        let gap = across.lean_dot(center).abs() - across.lean_abs().lean_dot(half);
         if gap > distance {
             (distance, normal, crossed) = (gap, towards(across, center), Some(edge));
         }
     }
     let on_segment = match crossed {
-        None => center - axis * signed(half_length, axis.dot(normal)),
+        None => center - axis * signed(half_length, axis.lean_dot(normal)),
         Some(edge) => {
             let mut middle = half.zip(normal, signed).to_array();
             let half_length = core::mem::take(&mut middle[edge]).abs();

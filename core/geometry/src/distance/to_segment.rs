@@ -5,10 +5,10 @@
 
 use tautline_base::{Fx, Vec3, Wide};
 
-use super::closed_forms::from_to;
 use super::segment_box::box_to_segment;
-use super::{Gap, Segment, between_segments, is_sharp};
+use super::{Gap, Segment, between_segments, from_to, is_sharp};
 use crate::convex::{Convex, Core};
+use crate::unsaturated::{LeanMatrix, LeanVector};
 
 /// The gap from a ball, a capsule or a box to a segment.
 #[inline]
@@ -20,10 +20,13 @@ fn gap_to_segment(piece: &Convex, segment: &Segment) -> Option<Gap> {
             (between_segments(&Segment::along_axis(piece, half_height), segment), half_height)
         }
         Core::Box { half_extents } => {
-            let (center, axis) = (frame.to_local(segment.center), frame.rotation.transpose_mul(segment.axis));
+            let (center, axis) = (
+                frame.rotation.lean_transpose_mul(segment.center - frame.origin),
+                frame.rotation.lean_transpose_mul(segment.axis),
+            );
             let gap = box_to_segment(half_extents, &Segment { center, axis, ..*segment })?;
             return Some(Gap {
-                normal: frame.rotation * gap.normal,
+                normal: frame.rotation.lean_mul(gap.normal),
                 point: frame.to_world(gap.point),
                 ..gap
             });
@@ -32,7 +35,7 @@ fn gap_to_segment(piece: &Convex, segment: &Segment) -> Option<Gap> {
     };
     is_sharp(cores.distance, length + segment.half_length).then(|| Gap {
         distance: cores.distance - piece.radius,
-        point: cores.point + cores.normal * piece.radius,
+        point: cores.point + cores.normal.lean_mul(piece.radius),
         ..cores
     })
 }
@@ -55,6 +58,7 @@ pub(crate) fn gap_of_box_and_capsule(a: &Convex, b: &Convex) -> Option<Gap> {
 /// is `axis`. It is so if the third corner is no nearer along the normal of the edge's own gap.
 pub(crate) fn gap_at_edge(piece: &Convex, [from, to, tip]: [Vec3; 3], axis: Vec3) -> Option<Gap> {
     let half = (to - from).map(Fx::half);
-    let gap = gap_to_segment(piece, &Segment { center: from + half, axis, half_length: half.dot(axis) })?;
+    let gap =
+        gap_to_segment(piece, &Segment { center: from + half, axis, half_length: half.lean_dot(axis) })?;
     (gap.normal.wide_dot(tip - gap.far_point()) >= Wide::ZERO).then_some(gap)
 }

@@ -71,3 +71,59 @@ fn a_gap_at_a_triangles_edge_is_that_of_the_search() {
     });
     assert!(found_at_edges.get() > 400);
 }
+
+#[test]
+fn two_capsules_have_the_points_of_clipping() {
+    let placed = || (0.05..0.4, 0.05..1.0, any_pose(0.6));
+    check(4000, (placed(), placed(), any_gap()), |((r_a, h_a, mut pose_a), (r_b, h_b, pose_b), gap)| {
+        let shapes = [capsule(r_a, h_a), capsule(r_b, h_b)];
+        let (mut a, b) = (piece(&shapes[0], &pose_a), piece(&shapes[1], &pose_b));
+        bring_to(gap, &mut a, &b);
+        pose_a.position = a.frame.origin;
+        let found = manifolds(&shapes[0], &pose_a, &shapes[1], &pose_b, fx!(9))[0];
+        let gap = searched(&a, &b);
+        // Axes that cross may leave to either side.
+        if gap.distance + a.radius + b.radius < fx!(1e-4) {
+            return;
+        }
+        let clipped = crate::contact::clipped(&a, &b, gap);
+        assert_at(found.normal, gap.normal, 1e-5);
+        assert_eq!(found.points().len(), clipped.len(), "{found:?} and {clipped:?}");
+        for (point, wanted) in found.points().iter().zip(clipped) {
+            assert_eq!(point.feature, wanted.feature);
+            assert_at(pose_a.position + point.offset, wanted.offset, 1e-4);
+            assert_near(point.separation.to_f64(), wanted.separation.to_f64(), 1e-5);
+        }
+    });
+}
+
+#[test]
+fn no_triangle_within_the_margin_is_culled() {
+    let corners = [any_vector(1.5), any_vector(1.5), any_vector(1.5)];
+    check(
+        4000,
+        (any_convex(0.1, 0.8), any_pose(1.5), corners, 0.0..0.3),
+        |(shape, mut pose, corners, gap)| {
+            let triangle = Convex::triangle(0, corners, Cross::of_triangle(corners).normalized().unwrap());
+            let mut piece = piece(&shape, &pose);
+            bring_to(Some(gap), &mut piece, &triangle);
+            pose.position = piece.frame.origin;
+            let mesh = Shape::mesh(&corners, &[[0, 1, 2]]).unwrap();
+            let distance = searched(&piece, &triangle).distance.to_f64();
+            let found = manifolds(&shape, &pose, &mesh, &Pose::IDENTITY, number(distance.max(0.0) + 0.001));
+            assert_near(least_separation(&found), distance, 0.0011);
+        },
+    );
+}
+
+#[test]
+fn unsaturated_products_have_the_same_bits() {
+    use crate::unsaturated::{LeanMatrix, LeanVector, rotation_matrix};
+    check(500, (any_pose(1e7), any_direction()), |(Pose { position, rotation }, way)| {
+        let matrix = tautline_base::Mat3::from(rotation);
+        assert_eq!(rotation_matrix(rotation), matrix);
+        assert_eq!(matrix.lean_mul(position), matrix * position);
+        assert_eq!(position.lean_cross(way), position.cross(way));
+        assert_eq!(position.lean_mul(way.x), position * way.x);
+    });
+}
