@@ -94,24 +94,30 @@ impl Bvh {
     /// Visits the key of each item that overlaps a box.
     #[inline]
     pub fn overlapping(&self, bounds: &Aabb, mut visit: impl FnMut(u32)) {
-        let mut stack = [0_u32; STACK];
-        let mut waiting = usize::from(!self.nodes.is_empty());
-        while waiting > 0 {
-            waiting -= 1;
-            let node = &self.nodes[stack[waiting] as usize];
-            if !node.bounds.overlaps(bounds) {
-                continue;
-            }
+        let Some(mut node) = self.nodes.first().filter(|root| root.bounds.overlaps(bounds)) else { return };
+        let (mut stack, mut waiting) = ([0_u32; STACK], 0);
+        loop {
             if node.count == 0 {
-                (stack[waiting], stack[waiting + 1]) = (node.first + 1, node.first);
-                waiting += 2;
-                continue;
-            }
-            for (key, item) in self.items_of(node) {
-                if item.overlaps(bounds) {
-                    visit(*key);
+                let children = &self.nodes[node.first as usize..][..2];
+                let (left, right) =
+                    (children[0].bounds.overlaps(bounds), children[1].bounds.overlaps(bounds));
+                if left && right {
+                    stack[waiting] = node.first + 1;
+                    waiting += 1;
+                }
+                if left || right {
+                    node = &children[usize::from(!left)];
+                    continue;
+                }
+            } else {
+                for (key, item) in self.items_of(node) {
+                    if item.overlaps(bounds) {
+                        visit(*key);
+                    }
                 }
             }
+            let Some(fewer) = waiting.checked_sub(1) else { return };
+            (node, waiting) = (&self.nodes[stack[fewer] as usize], fewer);
         }
     }
 

@@ -16,13 +16,13 @@ pub(super) struct Frame {
 
 impl Frame {
     /// Places a point of a shape.
-    #[inline]
-    pub fn to_world(&self, local: Vec3) -> Vec3 {
+    #[inline(always)]
+    pub fn to_world(self, local: Vec3) -> Vec3 {
         self.origin + self.rotation.lean_mul(local)
     }
 
-    #[inline]
-    pub fn to_local(&self, world: Vec3) -> Vec3 {
+    #[inline(always)]
+    pub fn to_local(self, world: Vec3) -> Vec3 {
         self.rotation.transpose_mul(world - self.origin)
     }
 

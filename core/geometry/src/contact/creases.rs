@@ -12,8 +12,9 @@ use crate::mesh::Mesh;
 const LEVEL_BITS: i32 = 12;
 
 /// Whether `offset` climbs along a unit direction.
+#[inline]
 fn rises(offset: Vec3, direction: Vec3) -> bool {
-    offset.wide_dot(direction) > Wide::from(offset.max_norm()).scaled(-LEVEL_BITS)
+    offset.wide_dot(direction) > Wide::product(offset.max_norm(), Fx::ONE.over(1 << LEVEL_BITS))
 }
 
 /// Whether two triangles have the same normal, or opposite ones.
@@ -39,11 +40,11 @@ impl Summit {
             return Self::Face;
         }
         let indices = mesh.triangles[triangle as usize];
-        let top = first_greatest(indices.map(|index| mesh.vertex(index).wide_dot(outward)));
-        let [top, next, last] = [0, 1, 2].map(|step| indices[(top + step) % 3]);
+        let top = first_greatest(indices.iter().map(|&index| mesh.vertex(index).wide_dot(outward)));
+        let (top, next, last) = (indices[top], indices[(top + 1) % 3], indices[(top + 2) % 3]);
         let descent = |index: u32| {
             let edge = mesh.vertex(top) - mesh.vertex(index);
-            (edge.wide_dot(outward) / edge.max_norm().into()).to_fx()
+            edge.dot(outward) / edge.max_norm()
         };
         let (to_next, to_last) = (descent(next), descent(last));
         // A search's normal is only nearly square to the edge that it came from.

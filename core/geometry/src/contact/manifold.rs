@@ -95,6 +95,9 @@ impl Manifold {
             return manifold;
         }
         manifold.push(second);
+        if points.len() == 2 {
+            return manifold;
+        }
 
         let (a, b) = (first.offset, second.offset);
         let sliver = Wide::product((b - a).max_norm(), tolerance.slop);
@@ -156,7 +159,11 @@ impl Manifold {
 
 /// Of the points that tie for the deepest, the one farthest from the middle: a corner, if any is.
 fn deepest(points: &[ManifoldPoint], tolerance: Tolerance) -> ManifoldPoint {
-    let least = points[first_greatest(points.iter().map(|point| -point.separation))].separation;
+    let lowest = points[first_greatest(points.iter().map(|point| -point.separation))];
+    let least = lowest.separation;
+    if points.iter().filter(|point| point.separation <= least + tolerance.tie).count() == 1 {
+        return lowest;
+    }
     let middle =
         points.iter().map(|point| point.offset).sum::<Vec3>().map(|sum| sum.over(points.len() as u32));
     let score = |point: &ManifoldPoint| {

@@ -44,9 +44,12 @@ pub(super) fn collide_mesh(
         free = Vec3::ZERO;
     } else {
         work.gather(&mesh.tree, &swept(&piece.aabb(), shift, margin));
+        if work.nearby.is_empty() {
+            return;
+        }
         for slot in 0..work.nearby.len() {
             let facing = Facing::new(mesh, work.nearby[slot], piece, center);
-            if facing.is_out_of_reach(piece, &path) {
+            if facing.is_out_of_reach(piece, center, &path) {
                 continue;
             }
             let mut pair = Pair { piece: *piece, center, mesh, facing, path };
@@ -186,14 +189,17 @@ impl Pair<'_> {
         if mesh.grid.is_some() || up != facing.normal && up != -facing.normal {
             return false;
         }
+        let has_roof = || {
+            overlooking(mesh, facing.index, center).any(|(ledge, ledge_up)| {
+                is_roof(mesh, ledge, ledge_up, facing.index, up)
+                    && piece.separation_along(&facing.convex(), -ledge_up) >= -piece.size().over(4)
+            })
+        };
         // A ledge that bends so little would face down, and the piece is not under the triangle.
-        if bend <= GENTLE && up.lean_dot(arm) + piece.size().over(4) > bend * arm.rough_length() {
-            return false;
-        }
-        overlooking(mesh, facing.index, center).any(|(ledge, ledge_up)| {
-            is_roof(mesh, ledge, ledge_up, facing.index, up)
-                && piece.separation_along(&facing.convex(), -ledge_up) >= -piece.size().over(4)
-        })
+        let is_open = bend <= GENTLE && up.lean_dot(arm) + piece.size().over(4) > bend * arm.rough_length();
+        #[cfg(test)]
+        assert!(!is_open || !has_roof(), "the short cut hides a ledge");
+        !is_open && has_roof()
     }
 
     /// Whether the piece passes through a neighbour of the triangle that lies in the same plane.

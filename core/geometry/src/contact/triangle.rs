@@ -43,7 +43,7 @@ impl<'a> Facing<'a> {
     /// Whether a piece stays beyond the margin all along its path. Its core's height over the plane
     /// and its gap from a side of the prism are the legs of a right triangle.
     #[inline]
-    pub fn is_out_of_reach(&self, piece: &Convex, path: &Path) -> bool {
+    pub fn is_out_of_reach(&self, piece: &Convex, center: Vec3, path: &Path) -> bool {
         let least = |gap: Fx, away: Vec3| gap + path.rest.lean_dot(away).min(Fx::ZERO);
         let (over, reach) = (least(self.height + piece.radius, self.up), path.margin + piece.radius);
         if over > reach {
@@ -52,8 +52,9 @@ impl<'a> Facing<'a> {
         let square = |length: Fx| Wide::product(length, length);
         let most = square(reach) - square(over.max(Fx::ZERO));
         for (&corner, &outward) in self.corners.iter().zip(&self.border.outwards) {
-            let aside = piece.core_height(corner, outward);
-            if aside > Fx::ZERO && square(least(aside, outward).max(Fx::ZERO)) > most {
+            if outward.lean_dot(center - corner) > Fx::ZERO
+                && square(least(piece.core_height(corner, outward), outward).max(Fx::ZERO)) > most
+            {
                 return true;
             }
         }
@@ -77,6 +78,10 @@ impl<'a> Facing<'a> {
         limit: Fx,
         expansion: &mut Expansion,
     ) -> Option<Gap> {
+        if overhangs == [false; 3] && self.height + piece.radius > Fx::ZERO {
+            let point = piece.support(-self.up) - self.up.lean_mul(piece.radius);
+            return Some(Gap { normal: -self.up, distance: self.height, point });
+        }
         let [a, b, c] = self.corners;
         for wanted in [true, false] {
             for (edge, corners) in [[a, b, c], [b, c, a], [c, a, b]].iter().enumerate() {

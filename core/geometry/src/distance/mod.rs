@@ -5,6 +5,7 @@ mod epa;
 mod gjk;
 mod over_face;
 mod segment_box;
+mod segment_cylinder;
 mod simplex;
 mod to_segment;
 

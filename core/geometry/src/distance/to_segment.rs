@@ -1,4 +1,4 @@
-//! Gaps to a capsule's axis or a triangle's edge, without a search.
+//! Gaps to a capsule's axis or a triangle's edge, without the general search.
 //!
 //! Their normals are sharp enough for a contact, but not for a query. Each is `None` if it does not
 //! apply, and then [`gap`](super::gap) has the answer.
@@ -6,32 +6,35 @@
 use tautline_base::{Fx, Vec3, Wide};
 
 use super::segment_box::box_to_segment;
+use super::segment_cylinder::cylinder_to_segment;
 use super::{Gap, Segment, between_segments, from_to, is_sharp};
 use crate::convex::{Convex, Core};
 use crate::unsaturated::{LeanMatrix, LeanVector};
 
-/// The gap from a ball, a capsule or a box to a segment.
+/// The gap from a ball, a capsule, a box or a cylinder to a segment.
 #[inline]
 fn gap_to_segment(piece: &Convex, segment: &Segment) -> Option<Gap> {
     let frame = &piece.frame;
+    let local = || Segment {
+        center: frame.rotation.lean_transpose_mul(segment.center - frame.origin),
+        axis: frame.rotation.lean_transpose_mul(segment.axis),
+        ..*segment
+    };
+    let placed = |gap: Gap| Gap {
+        normal: frame.rotation.lean_mul(gap.normal),
+        point: frame.to_world(gap.point),
+        ..gap
+    };
     let (cores, length) = match piece.core {
         Core::Point => (from_to(frame.origin, segment.nearest(frame.origin), || Vec3::Y), Fx::ZERO),
         Core::Segment { half_height } => {
             (between_segments(&Segment::along_axis(piece, half_height), segment), half_height)
         }
-        Core::Box { half_extents } => {
-            let (center, axis) = (
-                frame.rotation.lean_transpose_mul(segment.center - frame.origin),
-                frame.rotation.lean_transpose_mul(segment.axis),
-            );
-            let gap = box_to_segment(half_extents, &Segment { center, axis, ..*segment })?;
-            return Some(Gap {
-                normal: frame.rotation.lean_mul(gap.normal),
-                point: frame.to_world(gap.point),
-                ..gap
-            });
+        Core::Box { half_extents } => return box_to_segment(half_extents, &local()).map(placed),
+        Core::Cylinder { radius, half_height } => {
+            return cylinder_to_segment(radius, half_height, &local()).map(placed);
         }
-        _ => return None,
+        Core::Hull(_) | Core::Triangle { .. } => return None,
     };
     is_sharp(cores.distance, length + segment.half_length).then(|| Gap {
         distance: cores.distance - piece.radius,

@@ -103,23 +103,26 @@ impl Mesh {
         Convex::triangle(index, self.corners(index), self.normals[index as usize])
     }
 
+    #[inline]
     fn whole_fan(&self, vertex: u32) -> &[u32] {
         &self.fans[self.fan_starts[vertex as usize] as usize..self.fan_starts[vertex as usize + 1] as usize]
     }
 
     /// The triangles that meet at a vertex.
+    #[inline]
     pub fn fan(&self, vertex: u32) -> impl Iterator<Item = u32> {
         self.whole_fan(vertex).iter().copied().take(MAX_FAN)
     }
 
     /// The triangles that meet at an edge, each with its corner that is off the edge.
+    #[inline]
     pub fn wings(&self, [from, to]: [u32; 2]) -> impl Iterator<Item = (u32, Vec3)> {
         let hub = if self.whole_fan(from).len() <= self.whole_fan(to).len() { from } else { to };
         self.fan(hub).filter_map(move |triangle| {
-            let mut others =
-                self.triangles[triangle as usize].into_iter().filter(|&at| at != from && at != to);
-            let tip = others.next()?;
-            others.next().is_none().then(|| (triangle, self.vertex(tip)))
+            let corners = self.triangles[triangle as usize];
+            let has = |end: u32| (corners[0] == end) | (corners[1] == end) | (corners[2] == end);
+            (has(from) & has(to))
+                .then(|| (triangle, self.vertex(corners[0] ^ corners[1] ^ corners[2] ^ from ^ to)))
         })
     }
 }

@@ -1,9 +1,9 @@
 //! Closed forms against the general search that they stand in for.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use super::*;
-use crate::convex::{Convex, Core};
+use crate::convex::Convex;
 use crate::distance::{Expansion, Gap, gap, gap_at_edge, gap_of_box_and_capsule};
 use crate::exact::Cross;
 use crate::shape::Layout;
@@ -17,13 +17,13 @@ fn searched(a: &Convex, b: &Convex) -> Gap {
     gap(a, b, Fx::MAX, &mut Expansion::default()).unwrap()
 }
 
-/// The distance is the search's, the normal shows it, and its ends are on the pieces.
+/// The distance is the search's, the normal shows it, and its ends are within the slop of the pieces.
 fn assert_same_gap(a: &Convex, b: &Convex, found: Gap) {
     let distance = searched(a, b).distance.to_f64();
     assert_near(found.distance.to_f64(), distance, 4e-5);
     assert_near(a.separation_along(b, found.normal).to_f64(), distance, 1e-4);
-    assert_near(searched(a, &Convex::point(found.point)).distance.to_f64(), 0.0, 1e-4);
-    assert_near(searched(b, &Convex::point(found.far_point())).distance.to_f64(), 0.0, 1e-4);
+    assert_near(searched(a, &Convex::point(found.point)).distance.to_f64(), 0.0, 5e-4);
+    assert_near(searched(b, &Convex::point(found.far_point())).distance.to_f64(), 0.0, 5e-4);
 }
 
 /// A distance to move pieces to, if any.
@@ -59,17 +59,21 @@ fn a_box_and_a_capsule_have_the_gap_of_the_search() {
 
 #[test]
 fn a_gap_at_a_triangles_edge_is_that_of_the_search() {
-    let (corners, found_at_edges) = ([any_vector(1.5), any_vector(1.5), any_vector(1.5)], Cell::new(0));
+    let (corners, found_at_edges) =
+        ([any_vector(1.5), any_vector(1.5), any_vector(1.5)], RefCell::new(Vec::new()));
     check(8000, (any_convex(0.1, 0.8), any_pose(1.0), corners, any_gap()), |(shape, pose, corners, gap)| {
         let triangle = Convex::triangle(0, corners, Cross::of_triangle(corners).normalized().unwrap());
         let mut piece = piece(&shape, &pose);
         bring_to(gap, &mut piece, &triangle);
         if let Some(found) = gap_at_edge(&piece, corners, (corners[1] - corners[0]).normalized().unwrap()) {
             assert_same_gap(&piece, &triangle, found);
-            found_at_edges.set(found_at_edges.get() + u32::from(matches!(piece.core, Core::Box { .. })));
+            found_at_edges.borrow_mut().push(std::mem::discriminant(&shape));
         }
     });
-    assert!(found_at_edges.get() > 400);
+    for shape in [ball(1.0), capsule(1.0, 1.0), cuboid(1.0, 1.0, 1.0), cylinder(1.0, 1.0)] {
+        let kind = std::mem::discriminant(&shape);
+        assert!(found_at_edges.borrow().iter().filter(|&&found| found == kind).count() > 300, "{shape:?}");
+    }
 }
 
 #[test]

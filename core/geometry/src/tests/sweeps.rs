@@ -50,7 +50,9 @@ fn any_solid() -> impl Strategy<Value = Shape> {
 
 fn any_mesh() -> impl Strategy<Value = Shape> {
     let hills = field(9, 0.8, |x, z| 0.5 * (1.3 * x).sin() * (1.7 * z + x).cos());
-    let meshes = [soup(&hills), hills, soup(&field(5, 1.0, |_, _| 0.0)), soup(&box_hull(1.0, 0.4, 1.5))];
+    let downs = soup(&field(13, 0.7, |x, z| 0.12 * x.sin() * (1.3 * z).cos()));
+    let meshes =
+        [soup(&hills), hills, downs, soup(&field(5, 1.0, |_, _| 0.0)), soup(&box_hull(1.0, 0.4, 1.5))];
     prop::sample::select(meshes.to_vec())
 }
 
