@@ -3,12 +3,18 @@
 //! One round is enough among bodies of like mass. A body that bears many times its own weight
 //! passes a load on slowly, so its patches get more rounds, and only they do.
 
+use alloc::vec::Vec;
+
 use tautline_base::math::Fine;
 use tautline_base::sort::sort_by_unique_key;
 
+use super::bodies::Bodies;
+use super::clock::Clock;
 use super::contact::Patch;
+use super::make_room;
 use super::node::{Node, WORLD};
-use super::{Solver, make_room};
+use super::rig::{Rigs, are_settled};
+use super::sets::Sets;
 use crate::collide::broad_phase::Moving;
 use crate::collide::found::Found;
 use crate::collide::narrow_phase::Collisions;
@@ -42,13 +48,22 @@ fn work_on(patch: &mut Patch, nodes: &mut [Node], work: impl FnOnce(&mut Patch, 
     [nodes[a].velocity, nodes[b].velocity] = velocities;
 }
 
-impl Solver {
-    pub(super) fn list_patches(&mut self, state: &State, contacts: &[Found]) {
+#[derive(Default)]
+pub(super) struct Contacts {
+    pub patches: Vec<Patch>,
+    /// For each node, how many rounds its contacts get.
+    rounds: Vec<u32>,
+    /// The rigs that contacts act on, with the most rounds of any of their nodes.
+    touched_rigs: Vec<(usize, u32)>,
+}
+
+impl Contacts {
+    pub fn list(&mut self, state: &State, contacts: &[Found], bodies: &Bodies, rigs: &Rigs, clock: &Clock) {
         self.patches.clear();
         self.touched_rigs.clear();
         for (index, found) in contacts.iter().enumerate().filter(|(_, found)| !found.contact.is_sensor) {
             let [a, b] = found.contact.bodies;
-            let nodes = [self.node_of(a), self.node_of(b)];
+            let nodes = [bodies.node_of(a), bodies.node_of(b)];
             if nodes == [WORLD; 2] {
                 continue;
             }
@@ -57,47 +72,45 @@ impl Solver {
                 found,
                 [&state.bodies[a], &state.bodies[b]],
                 nodes,
-                &self.nodes,
+                &bodies.nodes,
             ));
         }
         if !self.patches.is_empty() {
-            self.count_rounds();
+            self.count_rounds(bodies, rigs, clock);
         }
-    }
-
-    /// Sizes the buffers for the bodies and contacts of the piles too, so that a spill does not allocate.
-    pub(super) fn make_room_for_spills(&mut self, awake: usize, contacts: usize) {
-        let nodes = self.nodes.len() - self.movers.len() + awake;
-        make_room(&mut self.nodes, nodes);
-        make_room(&mut self.movers, nodes);
-        make_room(&mut self.rounds, nodes);
-        make_room(&mut self.patches, contacts);
-        self.system.make_room(nodes);
     }
 
     /// Finds the contacts again if a substep starts a new leg of a long tick. Bodies that turn soon
     /// leave the points that were found for them.
-    pub(super) fn refresh_contacts(&mut self, substep: u32, state: &State, collisions: &mut Collisions) {
-        let leg = self.clock.leg();
+    pub fn refresh(
+        &mut self,
+        substep: u32,
+        state: &State,
+        collisions: &mut Collisions,
+        bodies: &Bodies,
+        rigs: &Rigs,
+        clock: &Clock,
+    ) {
+        let leg = clock.leg();
         if substep == 0 || !substep.is_multiple_of(leg) || collisions.pairs.list.is_empty() {
             return;
         }
-        self.store_contacts(state, &mut collisions.found);
-        let time = Fine::from_wide(self.clock.h.to_wide().times(leg.min(self.clock.substeps - substep)));
+        self.store(state, &mut collisions.found, bodies, clock);
+        let time = Fine::from_wide(clock.h.to_wide().times(leg.min(clock.substeps - substep)));
         let moving = |id| {
-            let (body, velocity) = (&state.bodies[id], self.nodes[self.node_of(id) as usize].velocity);
-            Moving::new(body, self.present_pose(id, body), velocity, state.header.settings.gravity, time)
+            let (body, velocity) = (&state.bodies[id], bodies.nodes[bodies.node_of(id) as usize].velocity);
+            Moving::new(body, bodies.present_pose(id, body), velocity, state.header.settings.gravity, time)
         };
-        collisions.refresh(moving, |pair| pair.into_iter().all(|id| self.node_of(id) == WORLD));
-        self.list_patches(state, &collisions.found);
+        collisions.refresh(moving, |pair| pair.into_iter().all(|id| bodies.node_of(id) == WORLD));
+        self.list(state, &collisions.found, bodies, rigs, clock);
     }
 
-    fn count_rounds(&mut self) {
+    fn count_rounds(&mut self, bodies: &Bodies, rigs: &Rigs, clock: &Clock) {
         self.rounds.clear();
-        self.rounds.resize(self.nodes.len(), 0);
-        let per_impulse = Wide::ONE.times(self.clock.rate).over(NOMINAL_GRAVITY);
+        self.rounds.resize(bodies.nodes.len(), 0);
+        let per_impulse = Wide::ONE.times(clock.rate).over(NOMINAL_GRAVITY);
         for patch in &self.patches {
-            let masses = patch.nodes.map(|node| self.nodes[node as usize].mass);
+            let masses = patch.nodes.map(|node| bodies.nodes[node as usize].mass);
             let borne = (patch.unit_mass * patch.push() * per_impulse).max(masses[0]).max(masses[1]);
             for (node, mass) in patch.nodes.into_iter().zip(masses).filter(|&(_, mass)| mass != Wide::ZERO) {
                 let rounds = &mut self.rounds[node as usize];
@@ -110,26 +123,26 @@ impl Solver {
         }
         // Those with most rounds come last, so each later round is a shorter tail of the list.
         sort_by_unique_key(&mut self.patches, |patch| (patch.rounds, patch.found));
-        self.find_touched_rigs();
+        self.find_touched_rigs(rigs);
     }
 
-    pub(super) fn find_touched_rigs(&mut self) {
+    pub fn find_touched_rigs(&mut self, rigs: &Rigs) {
         self.touched_rigs.clear();
-        for (index, rig) in self.system.plan.rigs.iter().enumerate().filter(|_| !self.patches.is_empty()) {
-            let nodes = &self.system.plan.rig_nodes[rig.nodes.clone()];
+        for (index, rig) in rigs.system.plan.rigs.iter().enumerate().filter(|_| !self.patches.is_empty()) {
+            let nodes = &rigs.system.plan.rig_nodes[rig.nodes.clone()];
             let rounds = nodes.iter().filter_map(|&node| self.rounds.get(node as usize).copied()).max();
             self.touched_rigs.extend(rounds.filter(|&rounds| rounds > 0).map(|rounds| (index, rounds)));
         }
     }
 
     /// Passes blows between bouncy bodies along, until none is left or the sweeps run out.
-    pub(super) fn pass_on_blows(&mut self) {
+    pub fn pass_on_blows(&mut self, bodies: &mut Bodies, clock: &Clock) {
         for _ in 0..MAX_IMPACT_SWEEPS {
             let mut has_knocked = false;
             for patch in self.patches.iter_mut().filter(|patch| patch.is_bouncy()) {
-                if patch.nodes.iter().all(|&node| self.nodes[node as usize].is_movable()) {
-                    work_on(patch, &mut self.nodes, |patch, velocities| {
-                        has_knocked |= patch.knock(velocities, &self.clock)
+                if patch.nodes.iter().all(|&node| bodies.nodes[node as usize].is_movable()) {
+                    work_on(patch, &mut bodies.nodes, |patch, velocities| {
+                        has_knocked |= patch.knock(velocities, clock)
                     });
                 }
             }
@@ -140,74 +153,92 @@ impl Solver {
     }
 
     /// Applies the last substep's impulses, as forces that the rigs then work against.
-    pub(super) fn warm_start_contacts(&mut self) {
+    pub fn warm_start(&mut self, bodies: &mut Bodies) {
         for patch in &mut self.patches {
             let start =
-                [self.nodes[patch.nodes[0] as usize].start, self.nodes[patch.nodes[1] as usize].start];
-            work_on(patch, &mut self.nodes, |patch, velocities| patch.warm_start(velocities, &start));
+                [bodies.nodes[patch.nodes[0] as usize].start, bodies.nodes[patch.nodes[1] as usize].start];
+            work_on(patch, &mut bodies.nodes, |patch, velocities| patch.warm_start(velocities, &start));
             for node in patch.nodes {
-                self.nodes[node as usize].free = self.nodes[node as usize].velocity;
+                bodies.nodes[node as usize].free = bodies.nodes[node as usize].velocity;
             }
         }
     }
 
+    pub fn store(&self, state: &State, contacts: &mut [Found], bodies: &Bodies, clock: &Clock) {
+        for patch in &self.patches {
+            let found = &mut contacts[patch.found];
+            let center = match patch.nodes[0] {
+                WORLD => state.bodies[found.contact.bodies[0]].pose.position,
+                node => bodies.nodes[node as usize].position,
+            };
+            patch.outcome(center).store(found, clock);
+        }
+    }
+
     /// Solves the patches. Rigs have the last word, so that joints and ropes stay exact.
-    pub(super) fn solve_contacts(&mut self) {
-        let clock = self.clock;
+    pub fn solve(&mut self, rigs: &mut Rigs, sets: &mut Sets, nodes: &mut [Node], clock: &Clock) {
         for round in 0..self.most_rounds() {
-            self.sweep(round, |patch, velocities| patch.solve(velocities, &clock));
-            for at in 0..self.touched_rigs.len() {
-                let (rig, rounds) = self.touched_rigs[at];
+            self.sweep(round, nodes, &rigs.settled, |patch, velocities| patch.solve(velocities, clock));
+            for &(rig, rounds) in &self.touched_rigs {
                 // A rig costs far more than a patch, so it is solved at intervals, and always last.
                 if round < rounds && (rounds - 1 - round).is_multiple_of(rounds.div_ceil(MAX_RIG_ROUNDS)) {
-                    self.solve_rig_again(rig, round + 1 == rounds);
+                    rigs.solve_again(rig, round + 1 == rounds, sets, nodes, clock);
                 }
             }
         }
     }
 
-    pub(super) fn advance_contacts(&mut self) {
-        let clock = self.clock;
-        self.sweep(0, |patch, velocities| patch.advance(velocities, &clock));
+    pub fn advance(&mut self, nodes: &mut [Node], clock: &Clock) {
+        self.sweep(0, nodes, &[], |patch, velocities| patch.advance(velocities, clock));
     }
 
-    pub(super) fn relax_contacts(&mut self) {
-        let clock = self.clock;
-        self.for_touched_nodes(|node| node.solved = node.velocity);
+    pub fn relax(&mut self, rigs: &Rigs, nodes: &mut [Node], clock: &Clock) {
+        self.for_touched_nodes(rigs, nodes, |node| node.solved = node.velocity);
         for round in 0..self.most_rounds() {
-            self.sweep(round, |patch, velocities| patch.relax(velocities, &clock));
+            self.sweep(round, nodes, &[], |patch, velocities| patch.relax(velocities, clock));
         }
-        self.for_touched_nodes(Node::discount_outside_change);
+        self.for_touched_nodes(rigs, nodes, Node::discount_outside_change);
         self.patches.iter_mut().for_each(Patch::finish);
     }
 
-    fn for_touched_nodes(&mut self, work: impl Fn(&mut Node)) {
+    /// Sizes the buffers for the bodies and contacts of the piles too, so that a spill does not allocate.
+    pub fn make_room_for_spills(
+        &mut self,
+        awake: usize,
+        contacts: usize,
+        bodies: &mut Bodies,
+        rigs: &mut Rigs,
+    ) {
+        let nodes = bodies.nodes.len() - bodies.movers.len() + awake;
+        make_room(&mut bodies.nodes, nodes);
+        make_room(&mut bodies.movers, nodes);
+        make_room(&mut self.rounds, nodes);
+        make_room(&mut self.patches, contacts);
+        rigs.system.make_room(nodes);
+    }
+
+    fn for_touched_nodes(&self, rigs: &Rigs, nodes: &mut [Node], work: impl Fn(&mut Node)) {
         for &(rig, _) in &self.touched_rigs {
-            let nodes = &self.system.plan.rig_nodes[self.system.plan.rigs[rig].nodes.clone()];
-            nodes.iter().for_each(|&node| work(&mut self.nodes[node as usize]));
+            rigs.nodes_of(&rigs.system.plan.rigs[rig])
+                .iter()
+                .for_each(|&node| work(&mut nodes[node as usize]));
         }
     }
 
-    pub(super) fn store_contacts(&self, state: &State, contacts: &mut [Found]) {
-        for patch in &self.patches {
-            let found = &mut contacts[patch.found];
-            let center = match patch.nodes[0] {
-                WORLD => state.bodies[found.contact.bodies[0]].pose.position,
-                node => self.nodes[node as usize].position,
-            };
-            patch.outcome(center).store(found, &self.clock);
-        }
+    #[inline(always)]
+    fn sweep(
+        &mut self,
+        round: u32,
+        nodes: &mut [Node],
+        settled: &[bool],
+        work: impl Fn(&mut Patch, &mut [Twist; 2]),
+    ) {
+        let first = self.patches.partition_point(|patch| patch.rounds <= round);
+        let patches = self.patches[first..].iter_mut().filter(|patch| !are_settled(settled, patch.nodes));
+        patches.for_each(|patch| work_on(patch, nodes, &work));
     }
 
     fn most_rounds(&self) -> u32 {
         self.patches.last().map_or(0, |patch| patch.rounds)
-    }
-
-    #[inline(always)]
-    fn sweep(&mut self, round: u32, work: impl Fn(&mut Patch, &mut [Twist; 2])) {
-        let first = self.patches.partition_point(|patch| patch.rounds <= round);
-        let patches =
-            self.patches[first..].iter_mut().filter(|patch| !Self::are_settled(&self.settled, patch.nodes));
-        patches.for_each(|patch| work_on(patch, &mut self.nodes, &work));
     }
 }

@@ -5,8 +5,11 @@ use core::ops::RangeInclusive;
 
 use tautline_base::limits::{MAX_ANGULAR_SPEED, MAX_COORDINATE, MAX_SPEED};
 
-use super::Solver;
+use super::bodies::Bodies;
+use super::clock::Clock;
+use super::followers::Followers;
 use super::node::WORLD;
+use super::ropes::Ropes;
 use crate::island::Islands;
 use crate::model::body::{turn_root, unlocked};
 use crate::model::control::Subject;
@@ -43,34 +46,41 @@ pub(super) struct Controls {
     marks: Vec<bool>,
 }
 
-impl Solver {
+impl Controls {
     /// Lists the controls that act on something awake, and keeps what is pushed awake.
-    pub(super) fn list_controls(&mut self, state: &State, islands: &mut Islands) {
-        self.controls.pushes.clear();
-        self.controls.films.clear();
-        self.controls.marks.clear();
+    pub(super) fn list(
+        &mut self,
+        state: &State,
+        islands: &mut Islands,
+        bodies: &Bodies,
+        followers: &Followers,
+        ropes: &Ropes,
+        clock: &Clock,
+    ) {
+        self.pushes.clear();
+        self.films.clear();
+        self.marks.clear();
         for (id, control) in state.controls.iter().filter(|(_, control)| control.props.enabled) {
             match (control.subject, control.props.effect, control.target) {
                 (Subject::Body(body), Effect::Push { force, point, torque }, _) => {
-                    let carrier = self.followers.carrier(body);
-                    let (node, bearer) = (self.node_of(carrier), &state.bodies[carrier]);
+                    let carrier = followers.carrier(body);
+                    let (node, bearer) = (bodies.node_of(carrier), &state.bodies[carrier]);
                     if node != WORLD && bearer.is_dynamic() && [force, torque] != [Vec3::ZERO; 2] {
-                        let [kick, twist] =
-                            [force, torque].map(|load| load / bearer.props.mass * self.clock.h);
-                        self.controls.pushes.push(Push { body, node, point, kick, twist });
+                        let [kick, twist] = [force, torque].map(|load| load / bearer.props.mass * clock.h);
+                        self.pushes.push(Push { body, node, point, kick, twist });
                     }
                 }
                 (Subject::Rope(rope_id, between), effect, Some(target))
-                    if self.strands.binary_search_by_key(&rope_id, |strand| strand.id).is_ok() =>
+                    if ropes.strands.binary_search_by_key(&rope_id, |strand| strand.id).is_ok() =>
                 {
                     islands.unsettle(rope_id.into());
                     let rope = &state.ropes[rope_id];
                     let [a, b] = between
                         .map(|place| rope.particle("between", place).unwrap_or(rope.segments()) as usize);
-                    let (particles, first_mark) = (a.min(b)..=a.max(b), self.controls.marks.len());
-                    self.controls.marks.resize(first_mark + a.abs_diff(b) + 1, false);
+                    let (particles, first_mark) = (a.min(b)..=a.max(b), self.marks.len());
+                    self.marks.resize(first_mark + a.abs_diff(b) + 1, false);
                     let effect = effect.normalized();
-                    self.controls.films.push(Film {
+                    self.films.push(Film {
                         control: id,
                         effect,
                         rope: rope_id,
@@ -82,14 +92,14 @@ impl Solver {
                 _ => {}
             }
         }
-        self.controls.pushes.iter().for_each(|push| islands.stir(self.followers.carrier(push.body).into()));
+        self.pushes.iter().for_each(|push| islands.stir(followers.carrier(push.body).into()));
     }
 
     /// Adds the pushes to the substep's forces.
-    pub(super) fn push_bodies(&mut self, bodies: &Store<Body>) {
-        for push in &self.controls.pushes {
-            let pose = self.motion_of(push.body, bodies).pose;
-            let node = &mut self.nodes[push.node as usize];
+    pub(super) fn push_bodies(&self, stored: &Store<Body>, bodies: &mut Bodies) {
+        for push in &self.pushes {
+            let pose = bodies.motion_of(push.body, stored).pose;
+            let node = &mut bodies.nodes[push.node as usize];
             let (kick, lever) = (pose.rotation * push.kick, pose.to_world(push.point) - node.position);
             node.velocity.linear = (node.velocity.linear + unlocked(kick, node.locks)).at_most(MAX_SPEED);
             if let Some(rotor) = &node.rotor {
@@ -102,11 +112,11 @@ impl Solver {
     }
 
     /// Puts particles on their surfaces, and takes the velocity with which they would leave again.
-    pub(super) fn adhere_particles(&mut self, state: &mut State) {
-        for film in &self.controls.films {
-            let (body, surface) = (&state.bodies[film.target], self.motion_of(film.target, &state.bodies));
+    pub(super) fn adhere_particles(&mut self, state: &mut State, bodies: &mut Bodies, ropes: &Ropes) {
+        for film in &self.films {
+            let (body, surface) = (&state.bodies[film.target], bodies.motion_of(film.target, &state.bodies));
             let rope = &mut state.ropes[film.rope];
-            for (index, mark) in film.particles.clone().zip(&mut self.controls.marks[film.first_mark..]) {
+            for (index, mark) in film.particles.clone().zip(&mut self.marks[film.first_mark..]) {
                 let Some((place, normal)) =
                     film.effect.on_surface(rope.positions[index], body, &surface.pose)
                 else {
@@ -121,15 +131,15 @@ impl Solver {
                 rope.velocities[index] = (rope.velocities[index] - normal * leaving).each_at_most(MAX_SPEED);
                 *mark = true;
             }
-            for knot in &self.knots[self.layout.knots_of(film.rope.into())] {
-                self.nodes[knot.end.node as usize].position = rope.positions[knot.particle];
+            for knot in &ropes.knots[ropes.layout.knots_of(film.rope.into())] {
+                bodies.nodes[knot.end.node as usize].position = rope.positions[knot.particle];
             }
         }
     }
 
-    pub(super) fn store_controls(&self, state: &mut State) {
-        for film in &self.controls.films {
-            let marks = film.particles.clone().zip(&self.controls.marks[film.first_mark..]);
+    pub(super) fn store(&self, state: &mut State) {
+        for film in &self.films {
+            let marks = film.particles.clone().zip(&self.marks[film.first_mark..]);
             let count = marks.filter(|&(_, &mark)| mark).count() as u32;
             if state.controls[film.control].count != count {
                 state.controls[film.control].count = count;

@@ -5,7 +5,8 @@ use alloc::vec::Vec;
 use tautline_base::limits::{MAX_ANGULAR_SPEED, MAX_SPEED};
 use tautline_base::math::Fine;
 
-use super::Solver;
+use super::bodies::Bodies;
+use super::clock::Clock;
 use super::node::Node;
 use crate::collide::broad_phase::stride;
 use crate::island::Islands;
@@ -72,30 +73,30 @@ impl Float {
     }
 }
 
-impl Solver {
-    pub(super) fn list_floats(&mut self, state: &State, islands: &mut Islands) {
-        self.floats.0.clear();
+impl Floats {
+    pub(super) fn list(&mut self, state: &State, islands: &mut Islands, bodies: &Bodies, clock: &Clock) {
+        self.0.clear();
         if state.areas.slot_count() == 0 {
             return;
         }
         let gravity = state.header.settings.gravity;
-        for (mover, node) in self.movers.iter().zip(1..) {
+        for (mover, node) in bodies.movers.iter().zip(1..) {
             let body = &state.bodies[mover.id];
-            let margin = stride(body.velocity.max_norm(), gravity, self.clock.tick_rate);
+            let margin = stride(body.velocity.max_norm(), gravity, clock.tick_rate);
             for (_, area) in state.areas.iter().filter(|(_, area)| area.region.may_move_body(body, margin)) {
-                self.floats.0.extend(Float::new((mover.id, body), node, area.region, gravity, self.clock.h));
+                self.0.extend(Float::new((mover.id, body), node, area.region, gravity, clock.h));
                 islands.unsettle(mover.id.into());
             }
         }
     }
 
     /// Adds to the substep's forces those of the water that each body's centre is deepest in.
-    pub(super) fn buoy_bodies(&mut self, bodies: &Store<Body>) {
-        for waters in self.floats.0.chunk_by(|a, b| a.node == b.node) {
-            let node = &mut self.nodes[waters[0].node as usize];
+    pub(super) fn buoy_bodies(&self, bodies: &Store<Body>, nodes: &mut [Node], clock: &Clock) {
+        for waters in self.0.chunk_by(|a, b| a.node == b.node) {
+            let node = &mut nodes[waters[0].node as usize];
             let depths = waters.iter().filter_map(|float| Some((float.region.depth(node.position)?, float)));
             if let Some((depth, float)) = depths.min_by_key(|&(depth, _)| -depth) {
-                float.push(&bodies[float.body], node, depth, self.clock.h);
+                float.push(&bodies[float.body], node, depth, clock.h);
             }
         }
     }

@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use tautline_base::id::Id;
 use tautline_base::limits::MAX_COORDINATE;
 
-use super::Solver;
+use super::bodies::Bodies;
 use super::clock::Clock;
 use super::node::{WORLD, bend};
 use crate::island::Islands;
@@ -179,31 +179,32 @@ fn stride(spin: Vec3, clock: &Clock) -> Quat {
     if spin == Vec3::ZERO { Quat::IDENTITY } else { Quat::from_axis_angle(spin, spin.length() * clock.h) }
 }
 
-impl Solver {
+impl Followers {
     /// Lists the followers that are awake, and puts them in place.
-    pub(super) fn list_followers(&mut self, state: &State, islands: &mut Islands) {
-        for follower in self.followers.list.drain(..) {
-            self.followers.places[follower.body.key().slot as usize] = None;
+    pub(super) fn list(&mut self, state: &State, islands: &mut Islands, bodies: &mut Bodies, clock: &Clock) {
+        for follower in self.list.drain(..) {
+            self.places[follower.body.key().slot as usize] = None;
         }
         let slots = state.bodies.slot_count() as usize;
         for (id, anchor) in state.anchors.iter() {
-            if self.node_of(anchor.follower) != WORLD && anchor.carries(&state.bodies) {
+            if bodies.node_of(anchor.follower) != WORLD && anchor.carries(&state.bodies) {
                 let (mount, freedom) = (anchor.mount(), Freedom::of(&anchor.props));
-                let stride = stride(mount.spin, &self.clock);
+                let stride = stride(mount.spin, clock);
                 let ride = Ride { anchor: id, leader: anchor.leader, mount, freedom, stride };
-                self.followers.entry(anchor.follower, slots).ride = Some(ride);
+                self.entry(anchor.follower, slots).ride = Some(ride);
             }
         }
         for (_, control) in state.controls.iter().filter(|(_, control)| control.props.enabled) {
             let effect = control.props.effect;
-            if let Some(body) = control.body().filter(|&body| effect.steers() && self.node_of(body) != WORLD)
+            if let Some(body) =
+                control.body().filter(|&body| effect.steers() && bodies.node_of(body) != WORLD)
             {
                 let steer = Steer {
                     effect: effect.normalized(),
                     target: control.target,
                     own_velocity: control.own_velocity,
                 };
-                let follower = self.followers.entry(body, slots);
+                let follower = self.entry(body, slots);
                 follower.moved_by = follower.moved_by.or(effect.moves().then_some(steer));
                 follower.turned_by = follower.turned_by.or(effect.turns().then_some(steer));
             }
@@ -217,37 +218,33 @@ impl Solver {
                     || follower.turned_by.is_none() && body.angular_velocity != Vec3::ZERO
             }
         };
-        self.followers
-            .list
-            .iter()
-            .filter(is_restless)
-            .for_each(|follower| islands.stir(follower.body.into()));
-        self.followers.sort();
-        self.place_followers(&state.bodies);
+        self.list.iter().filter(is_restless).for_each(|follower| islands.stir(follower.body.into()));
+        self.sort();
+        self.put_in_place(&state.bodies, bodies, clock);
     }
 
     /// Gives the followers their mean velocities over the coming substep.
-    pub(super) fn launch_followers(&mut self) {
-        for follower in &self.followers.list {
-            let node = self.node_of(follower.body);
-            self.nodes[node as usize].velocity.linear += follower.bend;
+    pub(super) fn launch(&mut self, bodies: &mut Bodies) {
+        for follower in &self.list {
+            let node = bodies.node_of(follower.body);
+            bodies.nodes[node as usize].velocity.linear += follower.bend;
         }
     }
 
     /// Turns the followers through the substep that their leaders have just made, and puts them in place.
-    pub(super) fn advance_followers(&mut self, bodies: &Store<Body>) {
-        for follower in &mut self.followers.list {
+    pub(super) fn advance(&mut self, stored: &Store<Body>, bodies: &mut Bodies, clock: &Clock) {
+        for follower in &mut self.list {
             if let Some(ride) = follower.ride.as_mut().filter(|ride| ride.stride != Quat::IDENTITY) {
                 ride.mount.turn = (ride.stride * ride.mount.turn).renormalized();
             }
         }
-        self.place_followers(bodies);
+        self.put_in_place(stored, bodies, clock);
     }
 
-    /// Writes the followers' turns. It comes after the bodies are stored, which can move a leader a
+    /// Writes the followers' turns. It comes after the stored are stored, which can move a leader a
     /// little: onto the end of a move, or back inside the world.
-    pub(super) fn store_followers(&self, state: &mut State) {
-        for follower in self.followers.order.iter().map(|&index| &self.followers.list[index as usize]) {
+    pub(super) fn store(&self, state: &mut State) {
+        for follower in self.order.iter().map(|&index| &self.list[index as usize]) {
             let Some(ride) = &follower.ride else { continue };
             if state.anchors[ride.anchor].turn != ride.mount.turn {
                 state.anchors[ride.anchor].turn = ride.mount.turn;
@@ -259,69 +256,73 @@ impl Solver {
         }
     }
 
-    pub(super) fn motion_of(&self, id: BodyId, bodies: &Store<Body>) -> Motion {
-        let node = match self.node_of(id) {
-            WORLD => return Motion { pose: bodies[id].pose, ..Motion::default() },
-            node => &self.nodes[node as usize],
-        };
-        let lever = -(node.rotation * bodies[id].spread.center);
-        let pose = node.pose(&bodies[id]);
-        Motion { pose, velocity: node.velocity.at(lever), spin: node.velocity.angular }
-    }
-
-    fn place_followers(&mut self, bodies: &Store<Body>) {
-        for at in 0..self.followers.order.len() {
-            let index = self.followers.order[at] as usize;
-            let mut follower = self.followers.list[index];
+    fn put_in_place(&mut self, stored: &Store<Body>, bodies: &mut Bodies, clock: &Clock) {
+        for at in 0..self.order.len() {
+            let index = self.order[at] as usize;
+            let mut follower = self.list[index];
             let motion = match follower.ride {
-                Some(ride) => self.carry(&mut follower, ride, bodies),
-                None => self.steer_alone(&follower, bodies),
+                Some(ride) => self.carry(&mut follower, ride, stored, bodies, clock),
+                None => Self::steer_alone(&follower, stored, bodies, clock),
             };
-            self.followers.list[index] = follower;
-            let node = self.node_of(follower.body);
-            let node = &mut self.nodes[node as usize];
+            self.list[index] = follower;
+            let node = bodies.node_of(follower.body);
+            let node = &mut bodies.nodes[node as usize];
             (node.position, node.rotation) = (motion.pose.position, motion.pose.rotation);
             node.velocity = Twist { linear: motion.velocity, angular: motion.spin };
         }
     }
 
-    fn carry(&self, follower: &mut Follower, mut ride: Ride, bodies: &Store<Body>) -> Motion {
+    fn carry(
+        &self,
+        follower: &mut Follower,
+        mut ride: Ride,
+        stored: &Store<Body>,
+        bodies: &Bodies,
+        clock: &Clock,
+    ) -> Motion {
         if follower.turned_by.is_some() {
             let pivot = Pose::new(ride.mount.leader_point, ride.mount.turn);
-            let steered = self.steer(follower, Motion { pose: pivot, ..Motion::default() }, bodies);
+            let steered =
+                Self::steer(follower, Motion { pose: pivot, ..Motion::default() }, stored, bodies, clock);
             (ride.mount.turn, ride.mount.spin) = (steered.pose.rotation, steered.spin);
             follower.ride = Some(ride);
         }
-        let leader = self.motion_of(ride.leader, bodies);
+        let leader = bodies.motion_of(ride.leader, stored);
         let motion = ride.mount.motion(&leader);
 
         let b = motion.pose.rotation * ride.mount.follower_point;
         // A leader's node moves straight at its centre of mass, which need not be its origin.
-        let a = motion.pose.position + b - self.nodes[self.node_of(ride.leader) as usize].position;
-        let inherited = self.followers.get(ride.leader).map_or(Vec3::ZERO, |leader| leader.bend);
-        follower.bend = inherited + bend(leader.spin, a, self.clock.h) - bend(motion.spin, b, self.clock.h);
+        let a = motion.pose.position + b - bodies.nodes[bodies.node_of(ride.leader) as usize].position;
+        let inherited = self.get(ride.leader).map_or(Vec3::ZERO, |leader| leader.bend);
+        follower.bend = inherited + bend(leader.spin, a, clock.h) - bend(motion.spin, b, clock.h);
         motion
     }
 
-    fn steer_alone(&self, follower: &Follower, bodies: &Store<Body>) -> Motion {
-        let mut own = self.motion_of(follower.body, bodies);
+    fn steer_alone(follower: &Follower, stored: &Store<Body>, bodies: &Bodies, clock: &Clock) -> Motion {
+        let mut own = bodies.motion_of(follower.body, stored);
         own.velocity = follower.moved_by.map_or(own.velocity, |steer| steer.own_velocity);
-        self.steer(follower, own, bodies).within_limits()
+        Self::steer(follower, own, stored, bodies, clock).within_limits()
     }
 
     /// Steers a pose, and finds the velocities that take it to where it is steered a substep later.
-    fn steer(&self, follower: &Follower, mut own: Motion, bodies: &Store<Body>) -> Motion {
-        let now = follower.steer(own.pose, bodies, |id| self.motion_of(id, bodies).pose);
-        let ahead = Pose::new(now.position + own.velocity * self.clock.h, now.rotation);
-        let next = follower.steer(ahead, bodies, |id| {
-            let Motion { pose, velocity, spin } = self.motion_of(id, bodies);
-            Pose::new(pose.position + velocity * self.clock.h, stride(spin, &self.clock) * pose.rotation)
+    fn steer(
+        follower: &Follower,
+        mut own: Motion,
+        stored: &Store<Body>,
+        bodies: &Bodies,
+        clock: &Clock,
+    ) -> Motion {
+        let now = follower.steer(own.pose, stored, |id| bodies.motion_of(id, stored).pose);
+        let ahead = Pose::new(now.position + own.velocity * clock.h, now.rotation);
+        let next = follower.steer(ahead, stored, |id| {
+            let Motion { pose, velocity, spin } = bodies.motion_of(id, stored);
+            Pose::new(pose.position + velocity * clock.h, stride(spin, clock) * pose.rotation)
         });
         if follower.moved_by.is_some() {
-            own.velocity = self.clock.covering(next.position - now.position);
+            own.velocity = clock.covering(next.position - now.position);
         }
         if follower.turned_by.is_some() {
-            own.spin = self.clock.covering((next.rotation * now.rotation.inverse()).to_scaled_axis());
+            own.spin = clock.covering((next.rotation * now.rotation.inverse()).to_scaled_axis());
         }
         Motion { pose: now, ..own }
     }

@@ -12,11 +12,11 @@
 
 use tautline_base::math::Fine;
 
-use super::Solver;
 use super::clock::Clock;
-use super::direct::{Rig, Row};
+use super::direct::{Row, System};
 use super::node::Node;
-use super::rig::{Owner, Weight};
+use super::ropes::{Ropes, SpanIndex, TieIndex};
+use super::sets::Owner;
 use super::span::Span;
 use super::tie::{Anchor, Role, Tie};
 use crate::model::body::unlocked;
@@ -34,6 +34,13 @@ const LEAST_PIVOT: Fx = Fx::from_bits(16);
 pub(super) struct Lone {
     span: usize,
     ties: [Option<(usize, u32)>; 2],
+    mass: Wide,
+}
+
+/// A rig's mass, and one over it.
+struct Weight {
+    mass: Wide,
+    inverse_mass: Wide,
 }
 
 /// A symmetric matrix.
@@ -120,42 +127,59 @@ fn end_pulls(own: [Fx; 2], coupling: Fx, wanted: [Fx; 2]) -> [Fx; 2] {
     }
 }
 
-impl Solver {
+impl Lone {
     /// Tells whether a rig is of this kind.
-    pub(super) fn find_lone(&self, rig: &Rig) -> Option<Lone> {
-        let owners = rig.links.clone().map(|at| self.owner(at));
-        let mut spans =
-            owners.clone().filter_map(|(_, owner)| if let Owner::Span(at) = owner { Some(at) } else { None });
-        let span = spans.next().filter(|&at| rig.links.len() <= 3 && self.spans[at].has_chain())?;
-        let (ends, mut ties, mut bodies) = (self.spans[span].nodes(), [None; 2], [None; 2]);
-        for (link, owner) in owners.filter(|&(_, owner)| !matches!(owner, Owner::Span(at) if at == span)) {
-            let Owner::Tie(at) = owner else { return None };
-            let Tie { node, role: Role::Leads, anchor: Anchor::Body { node: body, .. }, .. } = self.ties[at]
+    #[inline]
+    pub fn find(
+        owners: impl ExactSizeIterator<Item = (u32, Owner)> + Clone,
+        mass: Wide,
+        ropes: &Ropes,
+        nodes: &[Node],
+    ) -> Option<Self> {
+        let mut spans = owners
+            .clone()
+            .filter_map(|(_, owner)| if let Owner::Span(SpanIndex(at)) = owner { Some(at) } else { None });
+        let span = spans.next().filter(|&at| owners.len() <= 3 && ropes.spans[at].has_chain())?;
+        let (ends, mut ties, mut bodies) = (ropes.spans[span].nodes(), [None; 2], [None; 2]);
+        for (link, owner) in
+            owners.filter(|&(_, owner)| !matches!(owner, Owner::Span(SpanIndex(at)) if at == span))
+        {
+            let Owner::Tie(TieIndex(at)) = owner else { return None };
+            let Tie { node, role: Role::Leads, anchor: Anchor::Body { node: body, .. }, .. } = ropes.ties[at]
             else {
                 return None;
             };
-            let side = ends
-                .iter()
-                .position(|&end| end == node)
-                .filter(|_| self.nodes[body as usize].is_movable())?;
+            let side =
+                ends.iter().position(|&end| end == node).filter(|_| nodes[body as usize].is_movable())?;
             (ties[side], bodies[side]) = (Some((at, link)), Some(body));
         }
-        let is_tied = |side: usize| ties[side].is_some() == self.nodes[ends[side] as usize].is_movable();
-        (is_tied(0) && is_tied(1) && (bodies[0].is_none() || bodies[0] != bodies[1]))
-            .then_some(Lone { span, ties })
+        let is_tied = |side: usize| ties[side].is_some() == nodes[ends[side] as usize].is_movable();
+        (is_tied(0) && is_tied(1) && (bodies[0].is_none() || bodies[0] != bodies[1])).then_some(Self {
+            span,
+            ties,
+            mass,
+        })
     }
 
     /// Solves such a rig, whose span has been shaped, and tells whether the span's guesses were good enough.
     /// `None` if its masses are too unlike, which changes nothing.
-    pub(super) fn solve_lone(&mut self, Lone { span, ties }: Lone, weight: &Weight) -> Option<bool> {
-        let mut tied = [None, None];
+    pub fn solve(
+        &self,
+        inverse_mass: Wide,
+        ropes: &mut Ropes,
+        system: &mut System,
+        nodes: &mut [Node],
+        clock: &Clock,
+    ) -> Option<bool> {
+        let (Self { span, ties, mass }, mut tied) = (*self, [None, None]);
+        let weight = &Weight { mass, inverse_mass };
         for (tied, tie) in tied.iter_mut().zip(&ties) {
             if let Some((tie, _)) = *tie {
-                *tied = Tied::new(&self.ties[tie], &self.nodes, weight, &self.clock);
+                *tied = Tied::new(&ropes.ties[tie], nodes, weight, clock);
                 tied.as_ref()?;
             }
         }
-        let span = &mut self.spans[span];
+        let span = &mut ropes.spans[span];
         let (ends, particle_mass) =
             (span.nodes(), Fine::from_wide(span.gauge.unit_mass * weight.inverse_mass));
         let along = span.path.as_ref().map_or(Vec3::ZERO, |path| path.direction);
@@ -164,7 +188,7 @@ impl Solver {
         let (mut path_give, mut closing) = (Fx::from_bits(1 << (32 + PATH_SOFTNESS)), Fx::ZERO);
         let mut velocities = [Vec3::ZERO; 2];
         for side in 0..2 {
-            let (node, direction) = (&self.nodes[ends[side] as usize], directions[side]);
+            let (node, direction) = (&nodes[ends[side] as usize], directions[side]);
             velocities[side] = node.velocity.linear;
             if let Some(Tied { passed, give, lack, .. }) = &tied[side] {
                 velocities[side] += passed.of(*lack);
@@ -185,22 +209,22 @@ impl Solver {
         for side in 0..2 {
             let (Some(tied), Some((tie, link))) = (&tied[side], ties[side]) else { continue };
             let impulse = Vec3::blend(directions[side], pulls[side] * particle_mass, lines[side], carried);
-            tied.pull(&mut self.nodes[self.ties[tie].anchor.node() as usize], impulse);
-            let knot = &mut self.nodes[ends[side] as usize];
+            tied.pull(&mut nodes[ropes.ties[tie].anchor.node() as usize], impulse);
+            let knot = &mut nodes[ends[side] as usize];
             let velocity = velocities[side] + tied.give.of(impulse);
             let gained = velocity - core::mem::replace(&mut knot.velocity.linear, velocity);
             // A light rope's pull has no digits left over the mass of a heavy load, so the tie's force is summed anew.
-            let (rows, of_chain) = (self.system.rows(link), span.gauge.unit_mass * pulls[side]);
+            let (rows, of_chain) = (system.rows(link), span.gauge.unit_mass * pulls[side]);
             let [gained, direction, line] = [gained, directions[side], lines[side]].map(Vec3::to_array);
             for (axis, row) in rows[..3].iter_mut().enumerate() {
                 row.impulse = knot.mass_in_use() * gained[axis]
                     - of_chain * direction[axis]
                     - path_impulse * line[axis];
             }
-            self.ties[tie].impulse = Row::rough_impulse(rows);
+            ropes.ties[tie].impulse = Row::rough_impulse(rows);
         }
         let pulls = [span.pull_for(pulls[0]), span.pull_for(pulls[1])];
-        Some(span.accept(pulls, path_impulse, &mut self.segments, &self.nodes))
+        Some(span.accept(pulls, path_impulse, &mut ropes.segments, nodes))
     }
 }
 

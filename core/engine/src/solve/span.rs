@@ -243,7 +243,7 @@ impl Span {
     }
 
     /// Takes the rows' answers, and tells whether the guesses behind them were good enough.
-    pub fn settle(&mut self, rows: &[Row], segments: &mut [Segment], nodes: &[Node]) -> bool {
+    pub fn read_impulses(&mut self, rows: &[Row], segments: &mut [Segment], nodes: &[Node]) -> bool {
         let pull = |row: &Row| (row.impulse * self.gauge.per_impulse).to_fx();
         let pulls = if self.has_chain() { [pull(&rows[0]), pull(&rows[1])] } else { [Fx::ZERO; 2] };
         self.accept(pulls, rows.last().map_or(Wide::ZERO, |row| row.impulse), segments, nodes)

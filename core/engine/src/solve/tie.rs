@@ -10,7 +10,6 @@
 //! after every substep. A spring closes its whole gap, which makes it an implicit one. A tie that holds
 //! the orientation of a rod's particle has three more rows, for its spin.
 
-use super::actors::turn_vector;
 use super::clock::Clock;
 use super::direct::Row;
 use super::node::{Node, WORLD};
@@ -20,7 +19,14 @@ use crate::state::rigging::PairId;
 use crate::tolerances::{
     HOOK_TURN_RATE, OVERRULED_SOFTNESS, RECOVERY, RECOVERY_SPEED, RIGID_SOFTNESS, SPRING_PULL,
 };
-use crate::{AttachmentId, Fx, ParticleSet, Quat, Vec3, Wide};
+use crate::{AttachmentId, Fx, ParticleSet, Quat, Vec3, Wide, fx};
+
+/// The axis times the angle of a turn, the shorter way round. It is within 1% up to 1.5 rad.
+pub(super) fn turn_vector(turn: Quat) -> Vec3 {
+    let sine = if turn.w < Fx::ZERO { -turn.vector() } else { turn.vector() };
+    let square = sine.dot(sine);
+    sine * (fx!(2) + square * (fx!(0.3333333333) + square * (fx!(0.15) + square * fx!(0.125))))
+}
 
 #[derive(Clone, Copy)]
 pub(super) enum Anchor {

@@ -7,7 +7,8 @@
 use tautline_base::math::Fine;
 use tautline_geometry::{Aabb, cast_ray};
 
-use super::Solver;
+use super::bodies::Bodies;
+use super::joint::Joints;
 use crate::collide::broad_phase::Moving;
 use crate::collide::narrow_phase::Collisions;
 use crate::state::State;
@@ -24,62 +25,65 @@ pub(super) fn may_have_tunnelled(body: &Body, end: &Pose, settings: &Settings) -
     shift.rough_length() >= depth.half() && (shift - foreseen()).rough_length() >= depth.min(CONTACT_MARGIN)
 }
 
-impl Solver {
-    pub(super) fn stop_tunnelling(&mut self, state: &State, collisions: &Collisions) {
-        for index in 0..self.movers.len() {
-            let (id, node) = (self.movers[index].id, index + 1);
-            let body = &state.bodies[id];
-            let end = self.present_pose(id, body);
-            let Some(shape) =
-                body.collider().filter(|_| may_have_tunnelled(body, &end, &state.header.settings))
-            else {
-                continue;
-            };
-            let depth = shape.inner_radius();
-            self.has_strayed = true;
-            // To move a jointed body out of the way of another would tear its joints open.
-            let is_jointed = self.joints.bearings.iter().any(|joint| joint.nodes().contains(&(node as u32)));
-            let mut retreat = Vec3::ZERO;
-            let mut guard = |core: Vec3| {
-                let path = [body.pose.to_world(core), end.to_world(core)];
-                collisions.pairs.near(&Aabb::of_points(path), |other| {
-                    let pair = [id.min(other), id.max(other)];
-                    let counts = other != id && !(is_jointed && state.bodies[other].is_dynamic());
-                    if counts && collisions.pairs.may_touch(pair, state) {
-                        let needed = self.retreat_from(other, &state.bodies[other], body, path, depth);
-                        // The whole vector breaks ties, so the order of the visits decides nothing.
-                        retreat = core::cmp::max_by_key(retreat, needed, |back| {
-                            (back.length_squared(), back.to_array())
-                        });
-                    }
-                });
-            };
-            match shape.geometry().map(Geometry::view) {
-                Some(GeometryView::Compound { parts, .. }) => {
-                    parts.iter().for_each(|(pose, part)| guard(part.aabb(pose).center()))
-                }
-                _ => guard(body.spread.center),
-            }
-            self.nodes[node].position += retreat;
-        }
-    }
-
-    /// How to move a point that went along `path` so that it ends `depth` before a wall that it met.
-    fn retreat_from(&self, id: BodyId, wall: &Body, body: &Body, path: [Vec3; 2], depth: Fx) -> Vec3 {
-        let would_give_way = wall.is_dynamic() && wall.props.mass < body.props.mass;
-        let Some(shape) = wall.collider().filter(|_| !wall.props.sensor && !would_give_way) else {
-            return Vec3::ZERO;
+/// Tells whether it has looked at any other body.
+pub(super) fn stop_tunnelling(
+    state: &State,
+    collisions: &Collisions,
+    bodies: &mut Bodies,
+    joints: &Joints,
+) -> bool {
+    let mut has_strayed = false;
+    for index in 0..bodies.movers.len() {
+        let (id, node) = (bodies.movers[index].id, index + 1);
+        let body = &state.bodies[id];
+        let end = bodies.present_pose(id, body);
+        let Some(shape) = body.collider().filter(|_| may_have_tunnelled(body, &end, &state.header.settings))
+        else {
+            continue;
         };
-        // The path as the wall sees it.
-        let end = self.present_pose(id, wall);
-        let from = end.to_world(wall.pose.to_local(path[0]));
-        let Some(direction) = (path[1] - from).normalized() else { return Vec3::ZERO };
-        let length = direction.dot(path[1] - from);
-        match cast_ray(shape, &end, from, direction, length) {
-            Some(hit) if hit.distance > Fx::ZERO => {
-                direction * ((hit.distance - depth).max(Fx::ZERO) - length)
+        let depth = shape.inner_radius();
+        has_strayed = true;
+        // To move a jointed body out of the way of another would tear its joints open.
+        let is_jointed = joints.bearings.iter().any(|joint| joint.nodes().contains(&(node as u32)));
+        let mut retreat = Vec3::ZERO;
+        let mut guard = |core: Vec3| {
+            let path = [body.pose.to_world(core), end.to_world(core)];
+            collisions.pairs.near(&Aabb::of_points(path), |other| {
+                let pair = [id.min(other), id.max(other)];
+                let counts = other != id && !(is_jointed && state.bodies[other].is_dynamic());
+                if counts && collisions.pairs.may_touch(pair, state) {
+                    let needed = retreat_from(bodies, other, &state.bodies[other], body, path, depth);
+                    // The whole vector breaks ties, so the order of the visits decides nothing.
+                    retreat = core::cmp::max_by_key(retreat, needed, |back| {
+                        (back.length_squared(), back.to_array())
+                    });
+                }
+            });
+        };
+        match shape.geometry().map(Geometry::view) {
+            Some(GeometryView::Compound { parts, .. }) => {
+                parts.iter().for_each(|(pose, part)| guard(part.aabb(pose).center()))
             }
-            _ => Vec3::ZERO,
+            _ => guard(body.spread.center),
         }
+        bodies.nodes[node].position += retreat;
+    }
+    has_strayed
+}
+
+/// How to move a point that went along `path` so that it ends `depth` before a wall that it met.
+fn retreat_from(bodies: &Bodies, id: BodyId, wall: &Body, body: &Body, path: [Vec3; 2], depth: Fx) -> Vec3 {
+    let would_give_way = wall.is_dynamic() && wall.props.mass < body.props.mass;
+    let Some(shape) = wall.collider().filter(|_| !wall.props.sensor && !would_give_way) else {
+        return Vec3::ZERO;
+    };
+    // The path as the wall sees it.
+    let end = bodies.present_pose(id, wall);
+    let from = end.to_world(wall.pose.to_local(path[0]));
+    let Some(direction) = (path[1] - from).normalized() else { return Vec3::ZERO };
+    let length = direction.dot(path[1] - from);
+    match cast_ray(shape, &end, from, direction, length) {
+        Some(hit) if hit.distance > Fx::ZERO => direction * ((hit.distance - depth).max(Fx::ZERO) - length),
+        _ => Vec3::ZERO,
     }
 }

@@ -18,7 +18,6 @@ use core::ops::Range;
 use tautline_base::limits::MAX_SPEED;
 use tautline_base::math::Fine;
 
-use super::Solver;
 use super::clock::Clock;
 use crate::collide::broad_phase::stride;
 use crate::island::Islands;
@@ -81,6 +80,18 @@ impl Reach {
 }
 
 impl Weather {
+    /// Finds what wind and water each rope and actor feels in this tick.
+    pub fn expose_all<'a>(
+        &mut self,
+        sets: impl Iterator<Item = (ParticleSet, &'a mut Forces)>,
+        state: &mut State,
+        islands: &mut Islands,
+        clock: &Clock,
+    ) {
+        self.reaches.clear();
+        sets.for_each(|(set, forces)| forces.exposure = self.expose(set, state, islands, clock));
+    }
+
     /// `None` for what feels neither air nor water in this tick. Gusts keep it awake, and the surface
     /// is too stiff for the calm pace.
     fn expose(
@@ -184,19 +195,6 @@ impl Forces {
         match &self.exposure {
             None => self.fall - lost,
             Some(exposure) => weather.change(exposure, position, velocity - lost, facing) - lost,
-        }
-    }
-}
-
-impl Solver {
-    /// Finds what wind and water each rope and actor feels in this tick.
-    pub(super) fn expose_particles(&mut self, state: &mut State, islands: &mut Islands) {
-        self.weather.reaches.clear();
-        let ropes = self.strands.iter_mut().map(|strand| (strand.id.into(), &mut strand.forces));
-        for (set, forces) in
-            ropes.chain(self.actors.list.iter_mut().map(|player| (player.id.into(), &mut player.forces)))
-        {
-            forces.exposure = self.weather.expose(set, state, islands, &self.clock);
         }
     }
 }

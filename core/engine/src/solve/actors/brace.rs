@@ -8,10 +8,11 @@ use core::ops::Range;
 
 use tautline_base::math::Fine;
 
+use super::Actors;
 use super::mesh::{CELL_BITS, Grain};
 use crate::model::actor::{Actor, Anatomy, shifted};
-use crate::solve::Solver;
-use crate::solve::node::WORLD;
+use crate::solve::node::{Node, WORLD};
+use crate::solve::ropes::Ropes;
 use crate::solve::tie::Role;
 use crate::{Fx, Vec3, Wide, fx};
 
@@ -53,19 +54,19 @@ impl Braces {
     }
 }
 
-impl Solver {
-    pub(super) fn list_braces(&mut self, at: usize, actor: &Actor) {
-        let (mesh, knots) = (&mut self.actors.mesh, &self.actors.list[at].knots);
+impl Actors {
+    pub(super) fn list_braces(&mut self, at: usize, actor: &Actor, nodes: &[Node], ropes: &Ropes) {
+        let (mesh, knots) = (&mut self.mesh, &self.list[at].knots);
         let Braces { list, arms, terms } = &mut mesh.braces;
         list.clear();
         arms.clear();
         let Anatomy::Soft(flesh) = &actor.form.anatomy else { return };
-        for tie in &self.ties {
-            let knot = (tie.node - self.first_knot) as usize;
+        for tie in &ropes.ties {
+            let knot = (tie.node - ropes.first_knot) as usize;
             let Some(turn) = tie.turn.filter(|_| knots.contains(&knot)) else { continue };
-            let (target, first) = (&self.nodes[tie.anchor.node() as usize], arms.len());
+            let (target, first) = (&nodes[tie.anchor.node() as usize], arms.len());
             terms.clear();
-            let stencil = flesh.stencil(self.knots[knot].particle as u32);
+            let stencil = flesh.stencil(ropes.knots[knot].particle as u32);
             terms.extend(stencil.map(|(corner, gradient)| (corner, gradient.to_array())));
             terms.sort_unstable();
             for same in terms.chunk_by(|a, b| a.0 == b.0) {
@@ -77,7 +78,7 @@ impl Solver {
                 Wide::from(PITCH) / arms[first..].iter().map(mobility).sum::<Wide>().max(fx!(0.001).into());
             let rotor = target.rotor.filter(|_| tie.role != Role::Drives);
             if let Some(rotor) = rotor {
-                let moment = rotor.least_moment.over(3 * self.actors.sharers[tie.anchor.node() as usize]);
+                let moment = rotor.least_moment.over(3 * self.sharers[tie.anchor.node() as usize]);
                 stiffness =
                     stiffness.min(Wide::ONE / mesh.units.compliance(actor.form.cell.in_metres(moment, -2)));
             }
@@ -88,10 +89,10 @@ impl Solver {
     }
 
     /// Passes the braces' torques to their targets.
-    pub(super) fn return_braces(&mut self, actor: &Actor) {
-        let mesh = &self.actors.mesh;
+    pub(super) fn return_braces(&mut self, actor: &Actor, nodes: &mut [Node]) {
+        let mesh = &self.mesh;
         for brace in mesh.braces.list.iter().filter(|brace| brace.node != WORLD) {
-            let node = &mut self.nodes[brace.node as usize];
+            let node = &mut nodes[brace.node as usize];
             let per_mass =
                 |part: Fx| (actor.form.cell.in_metres(mesh.units.impulse(-part), 1) / node.mass).to_fx();
             node.strike(Vec3::ZERO, brace.angular_impulse.map(per_mass));

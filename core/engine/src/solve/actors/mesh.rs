@@ -9,15 +9,17 @@ use alloc::vec::Vec;
 use tautline_base::limits::MAX_SPEED;
 use tautline_base::math::Fine;
 
+use super::Actors;
 use super::brace::Braces;
 use super::flesh::Lumps;
 use super::mooring::Line;
 use super::press::Press;
 use super::weave::{Burden, Fabric};
 use crate::model::actor::{Actor, Anatomy, shifted};
-use crate::solve::Solver;
 use crate::solve::clock::Clock;
 use crate::solve::motion::stop_at_edge;
+use crate::solve::node::Node;
+use crate::solve::ropes::Ropes;
 use crate::solve::weather::{Forces, Weather};
 use crate::state::State;
 use crate::{Fx, Vec3, Wide};
@@ -165,25 +167,32 @@ impl Mesh {
     }
 }
 
-impl Solver {
-    pub(super) fn step_mesh(&mut self, at: usize, state: &mut State) {
-        let (player, mesh) = (&self.actors.list[at], &mut self.actors.mesh);
+impl Actors {
+    pub(super) fn step_mesh(
+        &mut self,
+        at: usize,
+        state: &mut State,
+        nodes: &mut [Node],
+        ropes: &mut Ropes,
+        weather: &Weather,
+        clock: &Clock,
+    ) {
+        let (player, mesh) = (&self.list[at], &mut self.mesh);
         let actor = &mut state.actors[player.id];
-        mesh.load(actor, &player.forces, &self.weather, &self.clock);
-        let knots = self.knots[player.knots.clone()]
-            .iter()
-            .map(|knot| self.nodes[knot.end.node as usize].start.linear);
+        mesh.load(actor, &player.forces, weather, clock);
+        let knots =
+            ropes.knots[player.knots.clone()].iter().map(|knot| nodes[knot.end.node as usize].start.linear);
         let burden =
             Burden { borne: player.borne, support: knots.min_by_key(|velocity| velocity.length_squared()) };
-        mesh.fabric.prepare(actor, &mut mesh.grains, &mesh.units, burden, &self.clock);
-        mesh.lumps.prepare(actor, &mut mesh.grains, &mesh.units, &self.clock);
-        self.cast_lines(at, actor);
-        self.list_presses(at);
-        self.list_braces(at, actor);
-        self.actors.mesh.run(&actor.form.anatomy);
-        self.actors.mesh.store(actor);
-        self.haul_lines(at, actor);
-        self.return_presses();
-        self.return_braces(actor);
+        mesh.fabric.prepare(actor, &mut mesh.grains, &mesh.units, burden, clock);
+        mesh.lumps.prepare(actor, &mut mesh.grains, &mesh.units, clock);
+        self.cast_lines(at, actor, nodes, ropes);
+        self.list_presses(at, nodes, clock);
+        self.list_braces(at, actor, nodes, ropes);
+        self.mesh.run(&actor.form.anatomy);
+        self.mesh.store(actor);
+        self.haul_lines(at, actor, nodes, ropes, clock);
+        self.return_presses(nodes, clock);
+        self.return_braces(actor, nodes);
     }
 }

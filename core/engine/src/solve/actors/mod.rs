@@ -17,22 +17,26 @@ mod weave;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-pub(super) use rod::turn_vector;
 use tautline_geometry::Workspace;
 
-use super::Solver;
 use super::direct::Row;
 use super::node::{Floor, Node};
 use super::weather::Forces;
 use crate::collide::nearness::Nearness;
 use crate::island::Islands;
+use crate::solve::bodies::Bodies;
+use crate::solve::clock::Clock;
+use crate::solve::constraint::{Constraints, Needs};
+use crate::solve::ropes::Ropes;
+use crate::solve::weather::Weather;
 use crate::state::State;
-use crate::{ActorId, Fx, Material, Vec3, Wide};
+use crate::store::Store;
+use crate::{ActorId, Fx, Material, ParticleSet, Rope, Vec3, Wide};
 
 /// An actor that moves during this tick.
-pub(super) struct Player {
-    pub id: ActorId,
-    pub forces: Forces,
+struct Player {
+    id: ActorId,
+    forces: Forces,
     is_rod: bool,
     knots: Range<usize>,
     segments: Range<usize>,
@@ -50,7 +54,7 @@ pub(super) enum Part {
 
 #[derive(Default)]
 pub(super) struct Actors {
-    pub list: Vec<Player>,
+    list: Vec<Player>,
     segments: Vec<rod::Segment>,
     touches: Vec<touch::Touch>,
     /// The particles of one actor in the space of one body.
@@ -69,7 +73,13 @@ impl Actors {
         self.list.is_empty()
     }
 
-    pub fn links(&self) -> impl Iterator<Item = (Part, [u32; 2], u32)> {
+    pub fn forces_mut(&mut self) -> impl Iterator<Item = (ParticleSet, &mut Forces)> {
+        self.list.iter_mut().map(|player| (player.id.into(), &mut player.forces))
+    }
+}
+
+impl Constraints<Part> for Actors {
+    fn links(&self, _: &[Node]) -> impl Iterator<Item = (Part, [u32; 2], u32)> {
         let segments =
             self.segments.iter().enumerate().map(|(at, segment)| (Part::Segment(at), segment.nodes, 6));
         let touches =
@@ -77,22 +87,25 @@ impl Actors {
         segments.chain(touches.map(|at| (Part::Touch(at), self.touches[at].nodes, 3)))
     }
 
-    pub fn prepare(
-        &mut self,
-        part: Part,
-        rows: &mut [Row],
-        nodes: &[Node],
-        inverse_mass: Wide,
-        clock: &crate::solve::Clock,
-    ) {
+    fn needs(&self, part: Part, _: &Store<Rope>) -> Needs {
+        Needs { is_touching: matches!(part, Part::Touch(_)), ..Needs::default() }
+    }
+
+    fn prepare(&mut self, part: Part, rows: &mut [Row], nodes: &[Node], inverse_mass: Wide, clock: &Clock) {
         match part {
             Part::Segment(at) => self.segments[at].prepare(rows, nodes, inverse_mass, clock),
             Part::Touch(at) => self.touches[at].prepare(rows, nodes, inverse_mass, clock),
         }
     }
 
-    /// Reads a pass's impulses, and tells whether those that it started from were near enough.
-    pub fn settle(&mut self, part: Part, rows: &[Row], nodes: &[Node], inverse_mass: Wide) -> bool {
+    fn read_impulses(
+        &mut self,
+        part: Part,
+        rows: &[Row],
+        nodes: &[Node],
+        inverse_mass: Wide,
+        _: &Clock,
+    ) -> bool {
         match part {
             Part::Segment(at) => self.segments[at].settle(rows),
             Part::Touch(at) => return self.touches[at].settle(rows, nodes, inverse_mass),
@@ -100,98 +113,113 @@ impl Actors {
         true
     }
 
-    pub fn raise_floors(&self, part: Part, nodes: &mut [Node], clock: &crate::solve::Clock) {
+    fn raise_floors(&self, part: Part, nodes: &mut [Node], clock: &Clock) {
         if let Part::Segment(at) = part {
             self.segments[at].raise_floors(nodes, clock);
         }
     }
 }
 
-impl Solver {
+impl Actors {
     /// Lists the actors that take part, whose knots have been laid out.
-    pub(super) fn list_actors(
+    pub(super) fn list(
         &mut self,
         state: &mut State,
         islands: &Islands,
         takes_part: impl Fn(ActorId) -> bool,
+        nodes: &mut [Node],
+        ropes: &mut Ropes,
+        clock: &Clock,
     ) {
-        self.actors.list.clear();
-        self.actors.segments.clear();
-        self.actors.touches.clear();
+        self.list.clear();
+        self.segments.clear();
+        self.touches.clear();
         for slot in 0..state.actors.slot_count() {
             let Some((id, _)) = state.actors.entry_at(slot).filter(|&(id, _)| takes_part(id)) else {
                 continue;
             };
-            let (actor, first) = (&mut state.actors[id], self.actors.segments.len());
-            let (knots, borne) = (self.layout.knots_of(id.into()), islands.mass(id.into()));
+            let (actor, first) = (&mut state.actors[id], self.segments.len());
+            let (knots, borne) = (ropes.layout.knots_of(id.into()), islands.mass(id.into()));
             actor.grazes.iter_mut().for_each(|graze| graze.force = Fx::ZERO);
             if actor.is_rod() {
-                self.list_segments(actor, knots.clone());
+                self.list_segments(actor, knots.clone(), ropes, clock);
             } else {
-                self.moor(actor, knots.clone(), borne);
+                self.moor(actor, knots.clone(), borne, nodes, ropes);
             }
-            let forces = Forces::new(&state.header.settings, actor.props.damping, &self.clock);
-            let (is_rod, segments) = (actor.is_rod(), first..self.actors.segments.len());
-            self.actors.list.push(Player { id, forces, is_rod, knots, segments, touches: 0..0, borne });
+            let forces = Forces::new(&state.header.settings, actor.props.damping, clock);
+            let (is_rod, segments) = (actor.is_rod(), first..self.segments.len());
+            self.list.push(Player { id, forces, is_rod, knots, segments, touches: 0..0, borne });
         }
-        if !self.actors.is_empty() {
-            self.count_sharers();
-            self.raise_mooring_floors(state);
+        if !self.is_empty() {
+            self.count_sharers(nodes, ropes);
+            self.raise_mooring_floors(state, nodes, ropes);
         }
     }
 
     /// Finds what the actors touch as a substep starts, and tells whether the rigs' links may have changed.
-    pub(super) fn find_touches(&mut self, state: &State, nearness: &Nearness) -> bool {
+    pub(super) fn find_touches(
+        &mut self,
+        state: &State,
+        nearness: &Nearness,
+        bodies: &Bodies,
+        ropes: &Ropes,
+        clock: &Clock,
+    ) -> bool {
         let has_rows = |player: &Player| player.is_rod && !player.touches.is_empty();
-        let had_rows = self.actors.list.iter().any(has_rows);
-        self.actors.touches.clear();
-        (0..self.actors.list.len()).for_each(|at| self.find_touches_of(at, state, nearness));
-        had_rows || self.actors.list.iter().any(has_rows)
+        let had_rows = self.list.iter().any(has_rows);
+        self.touches.clear();
+        (0..self.list.len()).for_each(|at| self.find_touches_of(at, state, nearness, bodies, ropes, clock));
+        had_rows || self.list.iter().any(has_rows)
     }
 
     /// Applies the forces on rods, and takes the meshes through the substep. Their pull on the nodes is
     /// then one of its forces.
-    pub(super) fn accelerate_actors(&mut self, state: &mut State) {
-        self.harden_moorings(state);
-        self.weigh_presses();
-        for at in 0..self.actors.list.len() {
-            match self.actors.list[at].is_rod {
-                true => self.accelerate_rod(at),
-                false => self.step_mesh(at, state),
+    pub(super) fn accelerate(
+        &mut self,
+        state: &mut State,
+        nodes: &mut [Node],
+        ropes: &mut Ropes,
+        weather: &Weather,
+        clock: &Clock,
+    ) {
+        self.harden_moorings(state, nodes, ropes, clock);
+        self.weigh_presses(nodes, ropes, clock);
+        for at in 0..self.list.len() {
+            match self.list[at].is_rod {
+                true => self.accelerate_rod(at, nodes, ropes, weather),
+                false => self.step_mesh(at, state, nodes, ropes, weather, clock),
             }
         }
     }
 
     /// Moves the knots, and notes the substep's forces.
-    pub(super) fn advance_actors(&mut self, state: &mut State) {
-        for at in 0..self.actors.list.len() {
-            let actor = &mut state.actors[self.actors.list[at].id];
+    pub(super) fn advance(&mut self, state: &mut State, nodes: &mut [Node], ropes: &Ropes, clock: &Clock) {
+        for at in 0..self.list.len() {
+            let actor = &mut state.actors[self.list[at].id];
             if actor.is_rod() {
-                self.advance_rod(at, actor);
+                self.advance_rod(at, actor, nodes, ropes, clock);
             } else {
-                self.advance_moorings(at);
+                self.advance_moorings(at, nodes, ropes, clock);
             }
             actor.grazes.clear();
-            actor.grazes.extend(
-                self.actors.touches[self.actors.list[at].touches.clone()].iter().map(|touch| touch.graze),
-            );
+            actor.grazes.extend(self.touches[self.list[at].touches.clone()].iter().map(|touch| touch.graze));
         }
     }
 
-    pub(super) fn store_actors(&self, state: &mut State) {
-        for player in &self.actors.list {
+    pub(super) fn store(&self, state: &mut State, nodes: &[Node], ropes: &Ropes, clock: &Clock) {
+        for player in &self.list {
             let actor = &mut state.actors[player.id];
             if player.is_rod {
-                self.store_rod(player, actor);
+                self.store_rod(player, actor, nodes, ropes, clock);
             } else {
-                self.store_moorings(player, actor);
+                self.store_moorings(player, actor, nodes, ropes);
             }
         }
     }
 
     /// Frees an end of each rod that bore more than its greatest force.
     pub(super) fn release_overloaded_rods(&self, state: &mut State, islands: &mut Islands) {
-        for player in &self.actors.list {
+        for player in &self.list {
             let actor = &state.actors[player.id];
             if let Material::Rod { max_force: Some(most), .. } = actor.props.material
                 && actor.tensions.iter().any(|&tension| tension > most)

@@ -9,13 +9,13 @@ use core::ops::Range;
 
 use tautline_base::limits::{MAX_MASS, MAX_SPEED};
 
-use super::Player;
 use super::mesh::Grain;
+use super::{Actors, Player};
 use crate::model::actor::{Actor, Mooring, shifted};
-use crate::solve::Solver;
+use crate::solve::clock::Clock;
 use crate::solve::motion::stop_at_edge;
-use crate::solve::node::Floor;
-use crate::solve::ropes::Knot;
+use crate::solve::node::{Floor, Node};
+use crate::solve::ropes::{Knot, Ropes};
 use crate::state::State;
 use crate::tolerances::{DRAWING_RATE, MOORING_FLOOR_SHARE, MOORING_STRETCH, SOFTENING_RATE};
 use crate::{Fx, Vec3, Wide, fx};
@@ -55,10 +55,17 @@ fn margin(knot: &Knot) -> Fx {
     if knot.end.lever == Fx::ZERO { fx!(1.25) } else { fx!(2.5) }
 }
 
-impl Solver {
+impl Actors {
     /// Gives an actor one mooring for each knot, and puts the knots on theirs.
-    pub(super) fn moor(&mut self, actor: &mut Actor, knots: Range<usize>, borne: Wide) {
-        let knots = &mut self.knots[knots];
+    pub(super) fn moor(
+        &mut self,
+        actor: &mut Actor,
+        knots: Range<usize>,
+        borne: Wide,
+        nodes: &mut [Node],
+        ropes: &mut Ropes,
+    ) {
+        let knots = &mut ropes.knots[knots];
         actor.moorings.retain(|mooring| {
             knots.binary_search_by_key(&(mooring.particle as usize), |knot| knot.particle).is_ok()
         });
@@ -79,57 +86,60 @@ impl Solver {
                     },
                 );
             }
-            let node = &mut self.nodes[knot.end.node as usize];
+            let node = &mut nodes[knot.end.node as usize];
             (node.position, node.velocity.linear, knot.borne) =
                 (actor.moorings[at].position, actor.moorings[at].velocity, borne);
         }
     }
 
-    pub(super) fn count_sharers(&mut self) {
-        let sharers = &mut self.actors.sharers;
+    pub(super) fn count_sharers(&mut self, nodes: &[Node], ropes: &Ropes) {
+        let sharers = &mut self.sharers;
         sharers.clear();
-        sharers.resize(self.nodes.len(), 0);
-        for player in self.actors.list.iter().filter(|player| !player.is_rod) {
-            self.knots[player.knots.clone()].iter().for_each(|knot| sharers[knot.end.carrier as usize] += 1);
+        sharers.resize(nodes.len(), 0);
+        for player in self.list.iter().filter(|player| !player.is_rod) {
+            ropes.knots[player.knots.clone()].iter().for_each(|knot| sharers[knot.end.carrier as usize] += 1);
         }
-        let braced = self
-            .ties
-            .iter()
-            .filter(|tie| tie.turn.is_some() && self.nodes[tie.node as usize].rotor.is_none());
+        let braced =
+            ropes.ties.iter().filter(|tie| tie.turn.is_some() && nodes[tie.node as usize].rotor.is_none());
         braced.for_each(|tie| sharers[tie.anchor.node() as usize] += 1);
     }
 
     /// The heft in use, which is no less than the knot's carrier bears with no floor.
-    fn heft(&self, knot: &Knot, mooring: &Mooring) -> Wide {
-        let (carrier, lever) = (&self.nodes[knot.end.carrier as usize], knot.end.lever);
+    fn heft(&self, knot: &Knot, mooring: &Mooring, nodes: &[Node]) -> Wide {
+        let (carrier, lever) = (&nodes[knot.end.carrier as usize], knot.end.lever);
         let turning = carrier
             .rotor
             .filter(|_| lever != Fx::ZERO)
             .map(|rotor| rotor.least_moment / Wide::product(lever, lever));
         let mass = turning.map_or(carrier.mass, |turning| turning.min(carrier.mass));
-        (mass / margin(knot).times(self.actors.sharers[knot.end.carrier as usize]).into()).max(mooring.heft)
+        (mass / margin(knot).times(self.sharers[knot.end.carrier as usize]).into()).max(mooring.heft)
     }
 
     fn moored(&self) -> impl Iterator<Item = &Player> {
-        self.actors.list.iter().filter(|player| !player.is_rod)
+        self.list.iter().filter(|player| !player.is_rod)
     }
 
     /// Brings each spring up to date with its knot and its load.
-    pub(super) fn harden_moorings(&mut self, state: &mut State) {
-        let clock = &self.clock;
+    pub(super) fn harden_moorings(
+        &mut self,
+        state: &mut State,
+        nodes: &mut [Node],
+        ropes: &Ropes,
+        clock: &Clock,
+    ) {
         let (drawing, softening) = (clock.loss(DRAWING_RATE), clock.loss(SOFTENING_RATE));
         for player in self.moored() {
             let Actor { moorings, positions, .. } = &mut state.actors[player.id];
-            for (knot, mooring) in self.knots[player.knots.clone()].iter().zip(moorings) {
-                let gap = self.nodes[knot.end.node as usize].position - positions[knot.particle];
+            for (knot, mooring) in ropes.knots[player.knots.clone()].iter().zip(moorings) {
+                let gap = nodes[knot.end.node as usize].position - positions[knot.particle];
                 if knot.driver.is_some() {
                     (mooring.heft, mooring.stretch, mooring.give) = (Wide::ZERO, Vec3::ZERO, Vec3::ZERO);
                     continue;
                 }
                 mooring.give -= mooring.give * drawing;
                 mooring.stretch += (gap - mooring.give - mooring.stretch).at_most(SUDDEN_STRETCH);
-                let (heft, length) = (self.heft(knot, mooring), mooring.stretch.length());
-                let others = player.borne - self.nodes[knot.end.carrier as usize].mass;
+                let (heft, length) = (self.heft(knot, mooring, nodes), mooring.stretch.length());
+                let others = player.borne - nodes[knot.end.carrier as usize].mass;
                 let most = (others * (MOORING_FLOOR_SHARE / margin(knot))).min(MAX_MASS.into());
                 let softens = mooring.ease.count(length.times(3) < MOORING_STRETCH, clock.rate);
                 if length > MOORING_STRETCH && heft < most {
@@ -141,33 +151,33 @@ impl Solver {
                 mooring.give = gap - mooring.stretch;
             }
         }
-        self.raise_mooring_floors(state);
+        self.raise_mooring_floors(state, nodes, ropes);
     }
 
-    pub(super) fn raise_mooring_floors(&mut self, state: &State) {
-        let mut floors = core::mem::take(&mut self.actors.floors);
+    pub(super) fn raise_mooring_floors(&mut self, state: &State, nodes: &mut [Node], ropes: &Ropes) {
+        let mut floors = core::mem::take(&mut self.floors);
         floors.clear();
-        floors.resize(self.first_knot as usize + self.knots.len(), Floor::default());
+        floors.resize(ropes.first_knot as usize + ropes.knots.len(), Floor::default());
         for player in self.moored() {
-            let pairs = self.knots[player.knots.clone()].iter().zip(&state.actors[player.id].moorings);
+            let pairs = ropes.knots[player.knots.clone()].iter().zip(&state.actors[player.id].moorings);
             for (knot, mooring) in pairs.filter(|(knot, _)| knot.driver.is_none()) {
                 let (floor, mass) =
-                    (&mut floors[knot.end.carrier as usize], self.heft(knot, mooring) * margin(knot));
+                    (&mut floors[knot.end.carrier as usize], self.heft(knot, mooring, nodes) * margin(knot));
                 floor.mass += mass;
                 floor.moment += mass * knot.end.lever * knot.end.lever;
             }
         }
-        self.nodes.iter_mut().zip(&floors).for_each(|(node, &floor)| node.set_least_floor(floor));
-        self.actors.floors = floors;
+        nodes.iter_mut().zip(&floors).for_each(|(node, &floor)| node.set_least_floor(floor));
+        self.floors = floors;
     }
 
-    pub(super) fn cast_lines(&mut self, at: usize, actor: &Actor) {
-        self.actors.mesh.lines.clear();
-        for (knot, mooring) in self.knots[self.actors.list[at].knots.clone()].iter().zip(&actor.moorings) {
-            let units = self.actors.mesh.units;
-            let compliance = knot.driver.is_none().then(|| units.compliance(self.heft(knot, mooring)));
-            let grain = &mut self.actors.mesh.grains[knot.particle];
-            let velocity = self.nodes[knot.end.node as usize].start.linear * units.speed;
+    pub(super) fn cast_lines(&mut self, at: usize, actor: &Actor, nodes: &[Node], ropes: &Ropes) {
+        self.mesh.lines.clear();
+        for (knot, mooring) in ropes.knots[self.list[at].knots.clone()].iter().zip(&actor.moorings) {
+            let units = self.mesh.units;
+            let compliance = knot.driver.is_none().then(|| units.compliance(self.heft(knot, mooring, nodes)));
+            let grain = &mut self.mesh.grains[knot.particle];
+            let velocity = nodes[knot.end.node as usize].start.linear * units.speed;
             let mobility = grain.inverse_mass.to_wide().times(1 + units.steps);
             let spring =
                 compliance.map(|compliance| (units.steps, (Wide::ONE / (mobility + compliance)).to_fx()));
@@ -177,20 +187,27 @@ impl Solver {
                 (grain.velocity, grain.inverse_mass) = (velocity, Default::default());
             }
             let stretch = shifted(mooring.stretch, units.shift);
-            self.actors.mesh.lines.push(Line { particle: knot.particle, stretch, velocity, spring, impulse });
+            self.mesh.lines.push(Line { particle: knot.particle, stretch, velocity, spring, impulse });
         }
     }
 
     /// Passes the springs' impulses to their knots.
-    pub(super) fn haul_lines(&mut self, at: usize, actor: &mut Actor) {
-        let (knots, mesh) = (&mut self.knots[self.actors.list[at].knots.clone()], &self.actors.mesh);
+    pub(super) fn haul_lines(
+        &mut self,
+        at: usize,
+        actor: &mut Actor,
+        nodes: &mut [Node],
+        ropes: &mut Ropes,
+        clock: &Clock,
+    ) {
+        let (knots, mesh) = (&mut ropes.knots[self.list[at].knots.clone()], &self.mesh);
         for ((knot, mooring), line) in knots.iter_mut().zip(&mut actor.moorings).zip(&mesh.lines) {
             let (node, impulse) = (
-                &mut self.nodes[knot.end.node as usize],
+                &mut nodes[knot.end.node as usize],
                 line.impulse.to_array().map(|part| mesh.units.impulse(part)),
             );
             mooring.stretch = shifted(line.stretch, -mesh.units.shift);
-            knot.holding += impulse.map(|part| self.clock.force(part)).into();
+            knot.holding += impulse.map(|part| clock.force(part)).into();
             node.free = node.start;
             if node.is_movable() {
                 node.free.linear -= impulse.map(|part| (part / node.mass).to_fx()).into();
@@ -199,18 +216,18 @@ impl Solver {
         }
     }
 
-    pub(super) fn advance_moorings(&mut self, at: usize) {
-        for knot in &self.knots[self.actors.list[at].knots.clone()] {
-            let node = &mut self.nodes[knot.end.node as usize];
+    pub(super) fn advance_moorings(&mut self, at: usize, nodes: &mut [Node], ropes: &Ropes, clock: &Clock) {
+        for knot in &ropes.knots[self.list[at].knots.clone()] {
+            let node = &mut nodes[knot.end.node as usize];
             node.velocity.linear = node.velocity.linear.each_at_most(MAX_SPEED);
-            node.position += node.velocity.linear * self.clock.h;
+            node.position += node.velocity.linear * clock.h;
             stop_at_edge(&mut node.position, &mut node.velocity.linear);
         }
     }
 
-    pub(super) fn store_moorings(&self, player: &Player, actor: &mut Actor) {
-        for (knot, mooring) in self.knots[player.knots.clone()].iter().zip(&mut actor.moorings) {
-            let node = &self.nodes[knot.end.node as usize];
+    pub(super) fn store_moorings(&self, player: &Player, actor: &mut Actor, nodes: &[Node], ropes: &Ropes) {
+        for (knot, mooring) in ropes.knots[player.knots.clone()].iter().zip(&mut actor.moorings) {
+            let node = &nodes[knot.end.node as usize];
             (mooring.position, mooring.velocity) =
                 (node.position, node.velocity.linear.each_at_most(MAX_SPEED));
         }

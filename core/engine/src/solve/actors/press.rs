@@ -7,11 +7,13 @@
 use tautline_base::limits::MAX_SPEED;
 use tautline_base::sort::sort_by_unique_key;
 
+use super::Actors;
 use super::mesh::Grain;
 use super::touch::Touch;
 use crate::model::actor::shifted;
-use crate::solve::Solver;
+use crate::solve::clock::Clock;
 use crate::solve::node::Node;
+use crate::solve::ropes::Ropes;
 use crate::tolerances::GRAZE_MARGIN;
 use crate::{Fx, Vec3, Wide, fx};
 
@@ -80,43 +82,41 @@ fn mobility(node: &Node, touch: &Touch) -> Wide {
     (Wide::ONE + turning(normal) + (Wide::ONE + sliding).over(FRICTION_SOFTNESS)) / node.mass
 }
 
-impl Solver {
+impl Actors {
     /// Sums each body's mobility at all its touches. One that is about to close counts in part, so that
     /// the stiffness has no jumps.
-    pub(super) fn weigh_presses(&mut self) {
-        let actors = &mut self.actors;
-        actors.mobilities.clear();
-        actors.mobilities.resize(self.first_knot as usize, Wide::ZERO);
-        for player in actors.list.iter().filter(|player| !player.is_rod) {
-            for touch in &actors.touches[player.touches.clone()] {
-                let node = &self.nodes[touch.nodes[1] as usize];
+    pub(super) fn weigh_presses(&mut self, nodes: &[Node], ropes: &Ropes, clock: &Clock) {
+        self.mobilities.clear();
+        self.mobilities.resize(ropes.first_knot as usize, Wide::ZERO);
+        for player in self.list.iter().filter(|player| !player.is_rod) {
+            for touch in &self.touches[player.touches.clone()] {
+                let node = &nodes[touch.nodes[1] as usize];
                 let closing =
                     (node.start.at(touch.lever) - touch.velocity).dot(touch.graze.normal).max(Fx::ZERO);
                 let share =
-                    (Fx::ONE - (touch.gap - closing * self.clock.h) / GRAZE_MARGIN).clamp(Fx::ZERO, Fx::ONE);
-                actors.mobilities[touch.nodes[1] as usize] += mobility(node, touch) * share;
+                    (Fx::ONE - (touch.gap - closing * clock.h) / GRAZE_MARGIN).clamp(Fx::ZERO, Fx::ONE);
+                self.mobilities[touch.nodes[1] as usize] += mobility(node, touch) * share;
             }
         }
     }
 
-    pub(super) fn list_presses(&mut self, at: usize) {
-        let (actors, clock) = (&mut self.actors, &self.clock);
-        let (mesh, units) = (&mut actors.mesh.presses, actors.mesh.units);
+    pub(super) fn list_presses(&mut self, at: usize, nodes: &[Node], clock: &Clock) {
+        let (mesh, units) = (&mut self.mesh.presses, self.mesh.units);
         mesh.clear();
-        for index in actors.list[at].touches.clone() {
-            let touch = &mut actors.touches[index];
-            let (node, normal) = (&self.nodes[touch.nodes[1] as usize], touch.graze.normal);
+        for index in self.list[at].touches.clone() {
+            let touch = &mut self.touches[index];
+            let (node, normal) = (&nodes[touch.nodes[1] as usize], touch.graze.normal);
             let mut corners = [0, 1, 2];
             sort_by_unique_key(&mut corners, |&at| (touch.weights[at] == Fx::ZERO, touch.particles[at], at));
             let parts = corners.map(|corner| (touch.particles[corner] as usize, touch.weights[corner]));
             let count = parts.iter().filter(|part| part.1 != Fx::ZERO).count();
-            let inverse_masses = parts.map(|(at, _)| actors.mesh.grains[at].inverse_mass.to_wide());
+            let inverse_masses = parts.map(|(at, _)| self.mesh.grains[at].inverse_mass.to_wide());
             let own: Wide =
                 parts.iter().zip(inverse_masses).map(|(part, inverse)| inverse * (part.1 * part.1)).sum();
             let (overlap, mut velocity) = ((-touch.gap).max(Fx::ZERO), node.velocity.at(touch.lever));
             let (mut damping, mut compliance) = (0, Wide::ZERO);
             if node.is_movable() {
-                let all = actors.mobilities[touch.nodes[1] as usize].max(mobility(node, touch));
+                let all = self.mobilities[touch.nodes[1] as usize].max(mobility(node, touch));
                 (damping, compliance) = (units.steps, units.compliance(Wide::from(SHARE) / all));
                 let held = if touch.is_new { overlap } else { touch.graze.held.min(overlap) };
                 (touch.graze.held, velocity) =
@@ -150,13 +150,13 @@ impl Solver {
     }
 
     /// Passes the contacts' impulses to their bodies.
-    pub(super) fn return_presses(&mut self) {
-        let units = self.actors.mesh.units;
-        for press in &self.actors.mesh.presses {
-            let touch = &mut self.actors.touches[press.touch];
+    pub(super) fn return_presses(&mut self, nodes: &mut [Node], clock: &Clock) {
+        let units = self.mesh.units;
+        for press in &self.mesh.presses {
+            let touch = &mut self.touches[press.touch];
             touch.graze.slip = shifted(press.slip, -units.shift).each_at_most(MAX_SPEED);
-            touch.graze.force += self.clock.force(units.impulse(press.impulse.dot(press.normal)));
-            let node = &mut self.nodes[touch.nodes[1] as usize];
+            touch.graze.force += clock.force(units.impulse(press.impulse.dot(press.normal)));
+            let node = &mut nodes[touch.nodes[1] as usize];
             if node.is_movable() && press.impulse != Vec3::ZERO {
                 let change = press.impulse.map(|part| (units.impulse(-part) / node.mass).to_fx());
                 node.strike(change, touch.lever.cross(change));

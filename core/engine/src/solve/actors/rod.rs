@@ -14,16 +14,18 @@ use core::ops::Range;
 
 use tautline_base::limits::{MAX_ANGULAR_SPEED, MAX_SPEED};
 
-use super::Player;
+use super::{Actors, Player};
 use crate::model::actor::{Actor, Anatomy};
 use crate::model::twist::Twist;
-use crate::solve::Solver;
 use crate::solve::clock::Clock;
 use crate::solve::direct::Row;
 use crate::solve::motion::stop_at_edge;
 use crate::solve::node::{Node, Rotor};
+use crate::solve::ropes::Ropes;
+use crate::solve::tie::turn_vector;
+use crate::solve::weather::Weather;
 use crate::tolerances::{PATH_SOFTNESS, RECOVERY, RECOVERY_SPEED, RIGID_SOFTNESS};
-use crate::{Fx, Mat3, Material, Quat, Vec3, Wide, fx};
+use crate::{Fx, Mat3, Material, Quat, Vec3, Wide};
 
 pub(super) struct Segment {
     pub nodes: [u32; 2],
@@ -38,13 +40,6 @@ pub(super) struct Segment {
     impulses: [Wide; 2],
     pull: Wide,
     tension: Fx,
-}
-
-/// The axis times the angle of a turn, the shorter way round. It is within 1% up to 1.5 rad.
-pub(in crate::solve) fn turn_vector(turn: Quat) -> Vec3 {
-    let sine = if turn.w < Fx::ZERO { -turn.vector() } else { turn.vector() };
-    let square = sine.dot(sine);
-    sine * (fx!(2) + square * (fx!(0.3333333333) + square * (fx!(0.15) + square * fx!(0.125))))
 }
 
 impl Node {
@@ -103,19 +98,25 @@ impl Segment {
     }
 }
 
-impl Solver {
-    pub(super) fn list_segments(&mut self, actor: &Actor, knots: Range<usize>) {
+impl Player {
+    fn nodes(&self, ropes: &Ropes) -> Range<usize> {
+        ropes.first_knot as usize + self.knots.start..ropes.first_knot as usize + self.knots.end
+    }
+}
+
+impl Actors {
+    pub(super) fn list_segments(&mut self, actor: &Actor, knots: Range<usize>, ropes: &Ropes, clock: &Clock) {
         let (Anatomy::Rod(spine), Material::Rod { bend_stiffness, twist_stiffness, .. }) =
             (&actor.form.anatomy, actor.props.material)
         else {
             return;
         };
-        let (first, clock) = (self.first_knot + knots.start as u32, &self.clock);
+        let first = ropes.first_knot + knots.start as u32;
         for (bone, index) in spine.bones.iter().zip(0..) {
             let compliance =
                 |stiffness| Wide::from(bone.length).times(clock.rate).times(clock.rate) / stiffness;
             let last = actor.cache.get(index as usize).copied().unwrap_or_default();
-            self.actors.segments.push(Segment {
+            self.segments.push(Segment {
                 nodes: [first + index, first + index + 1],
                 half: bone.half,
                 axes: bone.axes,
@@ -128,23 +129,25 @@ impl Solver {
         }
     }
 
-    fn rod_nodes(&self, player: &Player) -> Range<usize> {
-        self.first_knot as usize + player.knots.start..self.first_knot as usize + player.knots.end
-    }
-
-    pub(super) fn accelerate_rod(&mut self, at: usize) {
-        let (nodes, forces) = (self.rod_nodes(&self.actors.list[at]), &self.actors.list[at].forces);
-        for node in &mut self.nodes[nodes] {
-            forces.accelerate(&self.weather, node.position, &mut node.velocity.linear);
+    pub(super) fn accelerate_rod(&mut self, at: usize, nodes: &mut [Node], ropes: &Ropes, weather: &Weather) {
+        let forces = &self.list[at].forces;
+        for node in &mut nodes[self.list[at].nodes(ropes)] {
+            forces.accelerate(weather, node.position, &mut node.velocity.linear);
             node.velocity.angular -= node.velocity.angular * forces.loss;
             node.free = node.velocity;
         }
     }
 
-    pub(super) fn advance_rod(&mut self, at: usize, actor: &mut Actor) {
-        let (player, clock) = (&self.actors.list[at], &self.clock);
-        let nodes = self.rod_nodes(player);
-        for (index, node) in self.nodes[nodes].iter_mut().enumerate() {
+    pub(super) fn advance_rod(
+        &mut self,
+        at: usize,
+        actor: &mut Actor,
+        nodes: &mut [Node],
+        ropes: &Ropes,
+        clock: &Clock,
+    ) {
+        let player = &self.list[at];
+        for (index, node) in nodes[player.nodes(ropes)].iter_mut().enumerate() {
             node.velocity.linear = node.velocity.linear.each_at_most(MAX_SPEED);
             node.velocity.angular = node.velocity.angular.at_most(MAX_ANGULAR_SPEED);
             node.position += node.velocity.linear * clock.h;
@@ -153,22 +156,29 @@ impl Solver {
             node.rotation = (Quat::from_parts(half_turn, Fx::ONE) * node.rotation).renormalized();
             (actor.positions[index], actor.velocities[index]) = (node.position, node.velocity.linear);
         }
-        for segment in &mut self.actors.segments[player.segments.clone()] {
+        for segment in &mut self.segments[player.segments.clone()] {
             segment.tension += clock.force(segment.pull);
         }
-        self.actors.touches[player.touches.clone()].iter_mut().for_each(|touch| touch.tally(clock));
+        self.touches[player.touches.clone()].iter_mut().for_each(|touch| touch.tally(clock));
     }
 
-    pub(super) fn store_rod(&self, player: &Player, actor: &mut Actor) {
-        for (index, node) in self.nodes[self.rod_nodes(player)].iter().enumerate() {
+    pub(super) fn store_rod(
+        &self,
+        player: &Player,
+        actor: &mut Actor,
+        nodes: &[Node],
+        ropes: &Ropes,
+        clock: &Clock,
+    ) {
+        for (index, node) in nodes[player.nodes(ropes)].iter().enumerate() {
             actor.velocities[index] = node.velocity.linear.each_at_most(MAX_SPEED);
             actor.spins[index] = node.velocity.angular.at_most(MAX_ANGULAR_SPEED);
             actor.rotations[index] = node.rotation;
         }
-        let segments = &self.actors.segments[player.segments.clone()];
+        let segments = &self.segments[player.segments.clone()];
         actor.tensions.iter_mut().zip(segments).for_each(|(tension, segment)| *tension = segment.tension);
         actor.cache.clear();
-        let force = |impulse: Wide| impulse.times(self.clock.rate).to_fx();
+        let force = |impulse: Wide| impulse.times(clock.rate).to_fx();
         actor.cache.extend(segments.iter().map(|segment| segment.impulses.map(force)));
     }
 }

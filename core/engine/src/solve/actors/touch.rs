@@ -2,12 +2,14 @@
 
 use tautline_geometry::{Aabb, Piece, Shape, Surface, Workspace};
 
+use super::Actors;
 use crate::collide::nearness::Nearness;
 use crate::model::actor::{Facet, Graze};
 use crate::model::particles::Particles;
-use crate::solve::Solver;
+use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
 use crate::solve::node::WORLD;
+use crate::solve::ropes::Ropes;
 use crate::state::State;
 use crate::tolerances::{CONTACT_RECOVERY_SPEED, GRAZE_MARGIN, GRAZE_RECOVERY_RATE, MOST_TOUCHES};
 use crate::{BodyId, Fx, Mat3, Vec3, Wide, fx};
@@ -147,51 +149,66 @@ fn probe(
     }
 }
 
-impl Solver {
-    pub(super) fn find_touches_of(&mut self, at: usize, state: &State, nearness: &Nearness) {
-        let (id, first) = (self.actors.list[at].id, self.actors.touches.len());
+impl Actors {
+    pub(super) fn find_touches_of(
+        &mut self,
+        at: usize,
+        state: &State,
+        nearness: &Nearness,
+        bodies: &Bodies,
+        ropes: &Ropes,
+        clock: &Clock,
+    ) {
+        let (id, first) = (self.list[at].id, self.touches.len());
         let actor = &state.actors[id];
         // A body that strikes the actor can drive it at any other.
         let closing = |body: BodyId| {
-            let motion = self.nodes[self.node_of(body) as usize].velocity;
+            let motion = bodies.nodes[bodies.node_of(body) as usize].velocity;
             let own = actor.velocities.iter().map(|&own| (own - motion.linear).rough_length()).max();
             own.unwrap_or_default() + motion.angular.rough_length() * state.bodies[body].reach
         };
         let speed = nearness.bodies_near(id).map(closing).max().unwrap_or_default();
-        let reach = actor.props.radius + GRAZE_MARGIN + speed * self.clock.h;
-        nearness.bodies_near(id).for_each(|body| self.find_touches_on(at, body, reach, state));
+        let reach = actor.props.radius + GRAZE_MARGIN + speed * clock.h;
+        nearness.bodies_near(id).for_each(|body| self.find_touches_on(at, body, reach, state, bodies, ropes));
         let mut old = &actor.grazes[..];
-        for touch in &mut self.actors.touches[first..] {
+        for touch in &mut self.touches[first..] {
             let key = (touch.graze.body, touch.graze.feature);
             old = &old[old.iter().take_while(|old| (old.body, old.feature) < key).count()..];
             if let Some((same, later)) = old.split_first().filter(|(old, _)| (old.body, old.feature) == key) {
                 touch.graze = Graze { force: same.force, held: same.held, slip: same.slip, ..touch.graze };
-                (touch.is_new, touch.push, old) = (false, Wide::from(same.held) * self.clock.h, later);
+                (touch.is_new, touch.push, old) = (false, Wide::from(same.held) * clock.h, later);
             }
         }
-        self.actors.list[at].touches = first..self.actors.touches.len();
+        self.list[at].touches = first..self.touches.len();
     }
 
-    fn find_touches_on(&mut self, at: usize, id: BodyId, reach: Fx, state: &State) {
-        let (actor, body, node) =
-            (&state.actors[self.actors.list[at].id], &state.bodies[id], self.node_of(id));
-        let (Some(shape), pose) = (body.collider(), self.present_pose(id, body)) else { return };
-        let (axes, actors) = (Mat3::from(pose.rotation), &mut self.actors);
-        let center = if node == WORLD { pose.position } else { self.nodes[node as usize].position };
+    fn find_touches_on(
+        &mut self,
+        at: usize,
+        id: BodyId,
+        reach: Fx,
+        state: &State,
+        bodies: &Bodies,
+        ropes: &Ropes,
+    ) {
+        let (actor, body, node) = (&state.actors[self.list[at].id], &state.bodies[id], bodies.node_of(id));
+        let (Some(shape), pose) = (body.collider(), bodies.present_pose(id, body)) else { return };
+        let axes = Mat3::from(pose.rotation);
+        let center = if node == WORLD { pose.position } else { bodies.nodes[node as usize].position };
         let (bounds, first_node) = (
             shape.aabb(&crate::Pose::IDENTITY).grown(reach),
-            self.first_knot + actors.list[at].knots.start as u32,
+            ropes.first_knot + self.list[at].knots.start as u32,
         );
         let friction = (actor.matter().friction * body.props.friction).sqrt();
-        actors.placed.clear();
-        actors.placed.extend(actor.positions.iter().map(|&point| axes.transpose_mul(point - pose.position)));
+        self.placed.clear();
+        self.placed.extend(actor.positions.iter().map(|&point| axes.transpose_mul(point - pose.position)));
         for (facet, index) in actor.form.facets.iter().zip(0u32..) {
-            let corners = facet.corners.map(|corner| actors.placed[corner as usize]);
+            let corners = facet.corners.map(|corner| self.placed[corner as usize]);
             if !bounds.overlaps(&Aabb::of_points(corners)) {
                 continue;
             }
             let mut found = [Nearest::default(); 7];
-            probe(shape, facet, corners, reach, &mut actors.workspace, &mut found);
+            probe(shape, facet, corners, reach, &mut self.workspace, &mut found);
             for (feature, nearest) in
                 found.iter().enumerate().filter(|&(at, _)| at >= 3 || facet.owns_corner[at])
             {
@@ -200,7 +217,7 @@ impl Solver {
                     let (feature, zero) = (index * 8 + feature as u32, Fx::ZERO);
                     let sag = if feature % 8 < 3 { zero } else { SAG.min(actor.props.radius.half()) };
                     let particle = facet.corners[usize::from(near.weights[0] < fx!(0.5))];
-                    actors.touches.push(Touch {
+                    self.touches.push(Touch {
                         graze: Graze {
                             body: id,
                             feature,

@@ -17,8 +17,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use factor::{BITS, GUARD_BITS, Matrix};
-use plan::Plan;
-pub(super) use plan::{Link, NONE, Rig};
+pub(super) use plan::{Link, NONE, Plan, Rig};
 use tautline_base::math::lean::Lean;
 use tautline_base::math::raw::{mul_shift, narrow, product, scale, wide_add};
 

@@ -301,7 +301,7 @@ impl Bearing {
     }
 
     /// Takes the answer of a pass, and tells whether the allowances for arcs were near enough.
-    pub fn settle(&mut self, rows: &[Row], nodes: &[Node], clock: &Clock) -> bool {
+    pub fn read_impulses(&mut self, rows: &[Row], nodes: &[Node], clock: &Clock) -> bool {
         self.cache.impulses = rough_impulses(rows);
         for (lean, row) in self.cache.leans.iter_mut().zip(rows) {
             *lean = i8::from(row.impulse >= row.bounds[1]) - i8::from(row.impulse <= row.bounds[0]);

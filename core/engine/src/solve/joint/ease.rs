@@ -11,12 +11,14 @@
 
 use alloc::vec::Vec;
 
+use tautline_base::math::Fine;
+
+use super::Joints;
 use super::bearing::rough_impulses;
 use crate::model::twist::Twist;
-use crate::solve::Solver;
-use crate::solve::direct::{Rig, Row};
+use crate::solve::clock::Clock;
+use crate::solve::direct::{Rig, Row, System};
 use crate::solve::node::{Floor, Node};
-use crate::solve::rig::Owner;
 use crate::tolerances::{EASED_SPEED, EASING_BRAKE, EASING_TURN, JOINT_PLAY, MAX_PASSES};
 use crate::{Fx, Quat, Vec3, Wide};
 
@@ -37,96 +39,113 @@ impl Shelf {
     }
 }
 
-impl Solver {
-    pub(super) fn ease(&mut self, rig: &Rig, inverse_mass: Wide) {
-        let mut shelf = core::mem::take(&mut self.joints.shelf);
+impl Joints {
+    pub(super) fn ease(
+        &mut self,
+        rig: &Rig,
+        inverse_mass: Wide,
+        system: &mut System,
+        joint_of: &impl Fn(u32) -> Option<usize>,
+        nodes: &mut [Node],
+        clock: &Clock,
+    ) {
+        let mut shelf = core::mem::take(&mut self.shelf);
         shelf.nodes.clear();
         shelf.rows.clear();
-        let indices = &self.system.plan.rig_nodes[rig.nodes.clone()];
-        shelf.nodes.extend(indices.iter().map(|&node| self.nodes[node as usize]));
+        let indices = &system.plan.rig_nodes[rig.nodes.clone()];
+        shelf.nodes.extend(indices.iter().map(|&node| nodes[node as usize]));
         for at in rig.links.clone() {
-            shelf.rows.extend_from_slice(self.system.rows(self.owner(at).0));
+            shelf.rows.extend_from_slice(system.rows(system.plan.rig_links[at]));
         }
-        let passes = (0..MAX_PASSES).position(|_| self.easing_pass(rig, inverse_mass));
-        let has_moved = self.take_easing_step(rig, &mut shelf.nodes);
+        let passes =
+            (0..MAX_PASSES).position(|_| self.easing_pass(rig, inverse_mass, system, joint_of, nodes, clock));
+        let indices = &system.plan.rig_nodes[rig.nodes.clone()];
+        let has_moved = take_easing_step(indices, nodes, &mut shelf.nodes, clock.h);
         if has_moved && passes != Some(0) {
-            self.brake_against_easing(rig, &shelf.nodes);
+            brake_against_easing(indices, nodes, &shelf.nodes);
         }
         let mut kept = shelf.rows.iter();
         for at in rig.links.clone() {
-            let (link, owner) = self.owner(at);
-            self.system.rows(link).iter_mut().zip(&mut kept).for_each(|(row, kept)| *row = *kept);
-            if let Owner::Joint(joint) = owner {
-                let bearing = &mut self.joints.bearings[joint];
+            let link = system.plan.rig_links[at];
+            system.rows(link).iter_mut().zip(&mut kept).for_each(|(row, kept)| *row = *kept);
+            if let Some(joint) = joint_of(link) {
+                let bearing = &mut self.bearings[joint];
                 bearing.is_unsettled |= has_moved && bearing.error() > JOINT_PLAY.times(4);
             }
         }
-        self.joints.shelf = shelf;
+        self.shelf = shelf;
     }
 
     /// Solves for the motion, and tells whether the nodes' floors were high enough for it.
-    fn easing_pass(&mut self, rig: &Rig, inverse_mass: Wide) -> bool {
-        for &node in &self.system.plan.rig_nodes[rig.nodes.clone()] {
-            let node = &mut self.nodes[node as usize];
+    fn easing_pass(
+        &mut self,
+        rig: &Rig,
+        inverse_mass: Wide,
+        system: &mut System,
+        joint_of: &impl Fn(u32) -> Option<usize>,
+        nodes: &mut [Node],
+        clock: &Clock,
+    ) -> bool {
+        for &node in &system.plan.rig_nodes[rig.nodes.clone()] {
+            let node = &mut nodes[node as usize];
             node.restart(Vec3::ZERO);
             (node.velocity, node.floor) = (Twist::default(), Floor::default());
         }
         for at in rig.links.clone() {
-            let (link, owner) = self.owner(at);
-            let rows = self.system.rows(link);
-            if let Owner::Joint(joint) = owner {
-                self.joints.bearings[joint].prepare_easing(rows, &self.nodes, inverse_mass, &self.clock);
+            let link = system.plan.rig_links[at];
+            let rows = system.rows(link);
+            if let Some(joint) = joint_of(link) {
+                self.bearings[joint].prepare_easing(rows, nodes, inverse_mass, clock);
             } else {
                 rows.iter_mut().for_each(|row| (row.bounds, row.impulse) = ([Wide::ZERO; 2], Wide::ZERO));
             }
         }
-        self.system.solve(rig, &mut self.nodes, false);
+        system.solve(rig, nodes, false);
         for at in rig.links.clone() {
-            if let (link, Owner::Joint(joint)) = self.owner(at) {
-                let impulses = rough_impulses(self.system.rows(link));
-                self.joints.bearings[joint].raise_floors_for(impulses, &mut self.nodes, &self.clock);
+            let link = system.plan.rig_links[at];
+            if let Some(joint) = joint_of(link) {
+                let impulses = rough_impulses(system.rows(link));
+                self.bearings[joint].raise_floors_for(impulses, nodes, clock);
             }
         }
-        let indices = &self.system.plan.rig_nodes[rig.nodes.clone()];
-        !indices.iter().any(|&node| self.nodes[node as usize].is_too_light())
+        let indices = &system.plan.rig_nodes[rig.nodes.clone()];
+        !indices.iter().any(|&node| nodes[node as usize].is_too_light())
     }
+}
 
-    /// Swaps the shelved nodes back in, moves them by the solved motion, and tells whether that was any.
-    fn take_easing_step(&mut self, rig: &Rig, shelved: &mut [Node]) -> bool {
-        let (indices, h) = (&self.system.plan.rig_nodes[rig.nodes.clone()], self.clock.h);
-        let turns = indices.iter().map(|&node| self.nodes[node as usize].velocity.angular.max_norm() * h);
-        let share = EASING_TURN / turns.fold(EASING_TURN, Fx::max);
-        let mut has_moved = false;
-        for (&index, shelved) in indices.iter().zip(shelved) {
-            let node = &mut self.nodes[index as usize];
-            core::mem::swap(node, shelved);
-            let Twist { linear, angular } = shelved.velocity;
-            has_moved |= linear.max_norm().max(angular.max_norm()) > EASED_SPEED;
-            node.position += linear * h * share;
-            if let Some(rotor) = node.rotor.as_mut().filter(|_| angular != Vec3::ZERO) {
-                let turn = Quat::from_parts(angular * h * share.half(), Fx::ONE).renormalized();
-                node.rotation = (turn * node.rotation).renormalized();
-                rotor.axes.columns = rotor.axes.columns.map(|axis| turn * axis);
-            }
+/// Swaps the shelved nodes back in, moves them by the solved motion, and tells whether that was any.
+fn take_easing_step(indices: &[u32], nodes: &mut [Node], shelved: &mut [Node], h: Fine) -> bool {
+    let turns = indices.iter().map(|&node| nodes[node as usize].velocity.angular.max_norm() * h);
+    let share = EASING_TURN / turns.fold(EASING_TURN, Fx::max);
+    let mut has_moved = false;
+    for (&index, shelved) in indices.iter().zip(shelved) {
+        let node = &mut nodes[index as usize];
+        core::mem::swap(node, shelved);
+        let Twist { linear, angular } = shelved.velocity;
+        has_moved |= linear.max_norm().max(angular.max_norm()) > EASED_SPEED;
+        node.position += linear * h * share;
+        if let Some(rotor) = node.rotor.as_mut().filter(|_| angular != Vec3::ZERO) {
+            let turn = Quat::from_parts(angular * h * share.half(), Fx::ONE).renormalized();
+            node.rotation = (turn * node.rotation).renormalized();
+            rotor.axes.columns = rotor.axes.columns.map(|axis| turn * axis);
         }
-        has_moved
     }
+    has_moved
+}
 
-    /// Takes away the velocity that easing undoes. A chain that is stretched straight would otherwise
-    /// go on gaining speed towards a sag that it never reaches.
-    fn brake_against_easing(&mut self, rig: &Rig, eased: &[Node]) {
-        let indices = &self.system.plan.rig_nodes[rig.nodes.clone()];
-        let (mut undone, mut whole) = (Wide::ZERO, Wide::ZERO);
-        for (&index, eased) in indices.iter().zip(eased) {
-            undone -= momentum_along(&self.nodes[index as usize], &eased.velocity);
-            whole += momentum_along(eased, &eased.velocity);
-        }
-        let share = (undone / whole).to_fx().clamp(Fx::ZERO, EASING_BRAKE);
-        for (&index, eased) in indices.iter().zip(eased) {
-            let velocity = &mut self.nodes[index as usize].velocity;
-            velocity.linear += eased.velocity.linear * share;
-            velocity.angular += eased.velocity.angular * share;
-        }
+/// Takes away the velocity that easing undoes. A chain that is stretched straight would otherwise
+/// go on gaining speed towards a sag that it never reaches.
+fn brake_against_easing(indices: &[u32], nodes: &mut [Node], eased: &[Node]) {
+    let (mut undone, mut whole) = (Wide::ZERO, Wide::ZERO);
+    for (&index, eased) in indices.iter().zip(eased) {
+        undone -= momentum_along(&nodes[index as usize], &eased.velocity);
+        whole += momentum_along(eased, &eased.velocity);
+    }
+    let share = (undone / whole).to_fx().clamp(Fx::ZERO, EASING_BRAKE);
+    for (&index, eased) in indices.iter().zip(eased) {
+        let velocity = &mut nodes[index as usize].velocity;
+        velocity.linear += eased.velocity.linear * share;
+        velocity.angular += eased.velocity.angular * share;
     }
 }
 

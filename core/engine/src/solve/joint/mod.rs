@@ -29,11 +29,15 @@ use side::Side;
 use tautline_base::limits::MIN_GYRATION;
 use tautline_base::sort::sort_by_unique_key;
 
-use super::Solver;
 use super::node::WORLD;
-use super::rig::Owner;
 use crate::island::Islands;
 use crate::model::joint::CouplingId;
+use crate::solve::bodies::Bodies;
+use crate::solve::clock::Clock;
+use crate::solve::constraint::Constraints;
+use crate::solve::direct::{Plan, Row, System};
+use crate::solve::node::Node;
+use crate::solve::ropes::Ropes;
 use crate::state::State;
 use crate::tolerances::{JOINT_SOFTNESS, PRIORITY_SPREAD, PRIORITY_STEP};
 use crate::{Fx, Wide};
@@ -44,85 +48,94 @@ pub(super) struct Joints {
     pub bearings: Vec<Bearing>,
     /// The rigs with joints, and where their bearings end in `members`.
     rigs: Vec<(usize, usize)>,
-    /// The link and the bearing of each joint, rig by rig and then by priority.
-    members: Vec<(u32, usize)>,
+    /// The bearings, rig by rig and then by priority.
+    members: Vec<usize>,
     substeps_done: u32,
     shelf: ease::Shelf,
 }
 
-impl Solver {
-    pub(super) fn list_joints(&mut self, state: &State) {
-        self.joints.bearings.clear();
-        self.joints.substeps_done = 0;
+impl Joints {
+    pub fn list(&mut self, state: &State, bodies: &mut Bodies, ropes: &Ropes, clock: &Clock) {
+        self.bearings.clear();
+        self.substeps_done = 0;
         for listed @ (_, coupling, _) in state.couplings() {
-            if coupling.bodies().any(|body| self.node_of(body) != WORLD) {
+            if coupling.bodies().any(|body| bodies.node_of(body) != WORLD) {
                 let sides = [
-                    Side::new(Some(coupling.body_a), coupling.frames[0], self, state),
-                    Side::new(coupling.body_b, coupling.frames[1], self, state),
+                    Side::new(Some(coupling.body_a), coupling.frames[0], bodies, state),
+                    Side::new(coupling.body_b, coupling.frames[1], bodies, state),
                 ];
-                self.joints.bearings.push(Bearing::new(listed, sides, &self.nodes, &self.clock));
+                self.bearings.push(Bearing::new(listed, sides, &bodies.nodes, clock));
             }
         }
-        self.list_clasps(state);
-        self.joints.bearings.iter_mut().for_each(|bearing| bearing.measure_reach(&self.nodes));
+        self.list_clasps(state, bodies, ropes, clock);
+        self.bearings.iter_mut().for_each(|bearing| bearing.measure_reach(&bodies.nodes));
     }
 
     /// Gives the joints of each rig their compliances, by the rig's size and their priorities.
-    pub(super) fn rank_joints(&mut self) {
-        let Joints { bearings, rigs, members, shelf, .. } = &mut self.joints;
+    pub fn rank(&mut self, plan: &Plan, joint_of: &impl Fn(u32) -> Option<usize>) {
+        let Self { bearings, rigs, members, shelf, .. } = self;
         rigs.clear();
         members.clear();
         if bearings.is_empty() {
             return;
         }
-        for (index, rig) in self.system.plan.rigs.iter().enumerate() {
+        for (index, rig) in plan.rigs.iter().enumerate() {
             let first = members.len();
-            for &link in &self.system.plan.rig_links[rig.links.clone()] {
-                if let Owner::Joint(joint) = self.owners[link as usize] {
-                    members.push((link, joint));
-                }
+            for &link in &plan.rig_links[rig.links.clone()] {
+                members.extend(joint_of(link));
             }
             if members.len() > first {
                 rigs.push((index, members.len()));
                 shelf.make_room_for(rig);
                 let own = &mut members[first..];
-                sort_by_unique_key(own, |&(_, joint)| (bearings[joint].priority, joint));
-                let reaches = own.iter().map(|&(_, joint)| bearings[joint].reach);
+                sort_by_unique_key(own, |&joint| (bearings[joint].priority, joint));
+                let reaches = own.iter().map(|&joint| bearings[joint].reach);
                 let reach = reaches.fold(MIN_GYRATION, Fx::max);
                 rank(bearings, own, reach);
             }
         }
-        self.joints.find_misplaced();
+        self.find_misplaced();
     }
 
-    /// Notes what the joints bore in this substep, and eases those that are out of place.
-    pub(super) fn settle_joints(&mut self) {
-        for &(link, joint) in &self.joints.members {
-            self.joints.bearings[joint].tally(self.system.rows(link), &self.clock);
-        }
-        for at in 0..self.joints.rigs.len() {
-            let (index, end) = self.joints.rigs[at];
-            if self.joints.bearings[self.joints.members[end - 1].1].is_easing {
-                self.ease(&self.system.plan.rigs[index].clone(), self.weights[index].inverse_mass);
+    /// Eases each rig in which a joint is out of place. `joint_of` gives a link's bearing.
+    pub fn ease_misplaced(
+        &mut self,
+        inverse_mass: impl Fn(usize) -> Wide,
+        system: &mut System,
+        joint_of: &impl Fn(u32) -> Option<usize>,
+        nodes: &mut [Node],
+        clock: &Clock,
+    ) {
+        for at in 0..self.rigs.len() {
+            let (index, end) = self.rigs[at];
+            if self.bearings[self.members[end - 1]].is_easing {
+                self.ease(
+                    &system.plan.rigs[index].clone(),
+                    inverse_mass(index),
+                    system,
+                    joint_of,
+                    nodes,
+                    clock,
+                );
             }
         }
     }
 
     /// Measures the joints after the bodies have moved.
-    pub(super) fn follow_joints(&mut self) {
-        self.joints.substeps_done += 1;
-        let is_last = self.joints.substeps_done == self.clock.substeps;
-        self.joints.bearings.iter_mut().for_each(|bearing| bearing.follow(&self.nodes, &self.clock, is_last));
-        self.joints.find_misplaced();
+    pub fn follow(&mut self, nodes: &[Node], clock: &Clock) {
+        self.substeps_done += 1;
+        let is_last = self.substeps_done == clock.substeps;
+        self.bearings.iter_mut().for_each(|bearing| bearing.follow(nodes, clock, is_last));
+        self.find_misplaced();
     }
 
     /// Writes the readings back, keeps awake what is being driven, and breaks what bore too much.
-    pub(super) fn store_joints(&self, state: &mut State, islands: &mut Islands) {
-        for (bearing, id) in self.joints.bearings.iter().filter_map(|bearing| Some((bearing, bearing.id?))) {
+    pub fn store(&self, state: &mut State, islands: &mut Islands, clock: &Clock) {
+        for (bearing, id) in self.bearings.iter().filter_map(|bearing| Some((bearing, bearing.id?))) {
             let coupling = state.coupling_mut(id);
             (coupling.reading, coupling.cache) = (bearing.reading, bearing.cache);
             let bodies = [Some(coupling.body_a), coupling.body_b];
-            let mut stirs = bearing.is_busy(&self.clock);
+            let mut stirs = bearing.is_busy(clock);
             if let CouplingId::Joint(id) = id {
                 state.break_joint_if_overloaded(id);
                 stirs |= state.joints[id].is_broken();
@@ -132,28 +145,53 @@ impl Solver {
             }
         }
     }
-}
 
-impl Joints {
     fn find_misplaced(&mut self) {
         let mut first = 0;
         for &(_, end) in &self.rigs {
             let own = &self.members[core::mem::replace(&mut first, end)..end];
-            let is_easing = own.iter().any(|&(_, joint)| self.bearings[joint].is_out_of_place());
-            own.iter().for_each(|&(_, joint)| self.bearings[joint].is_easing = is_easing);
+            let is_easing = own.iter().any(|&joint| self.bearings[joint].is_out_of_place());
+            own.iter().for_each(|&joint| self.bearings[joint].is_easing = is_easing);
         }
+    }
+}
+
+impl Constraints<usize> for Joints {
+    fn links(&self, nodes: &[Node]) -> impl Iterator<Item = (usize, [u32; 2], u32)> {
+        self.bearings.iter().enumerate().map(|(at, joint)| (at, joint.nodes(), joint.row_count(nodes)))
+    }
+
+    fn prepare(&mut self, at: usize, rows: &mut [Row], _: &[Node], inverse_mass: Wide, clock: &Clock) {
+        self.bearings[at].prepare(rows, inverse_mass, clock);
+    }
+
+    fn read_impulses(&mut self, at: usize, rows: &[Row], nodes: &[Node], _: Wide, clock: &Clock) -> bool {
+        self.bearings[at].read_impulses(rows, nodes, clock)
+    }
+
+    fn raise_floors(&self, at: usize, nodes: &mut [Node], clock: &Clock) {
+        self.bearings[at].raise_floors(nodes, clock);
+    }
+
+    /// A blow can set a link spinning, so the joints' arcs are as open as in a first pass.
+    fn note_outside_change(&mut self, at: usize) {
+        self.bearings[at].is_first_pass = true;
+    }
+
+    fn tally(&mut self, at: usize, rows: &[Row], clock: &Clock) {
+        self.bearings[at].tally(rows, clock);
     }
 }
 
 /// Makes each priority of a rig stiffer than the one below. The lowest is as stiff as any lone
 /// joint, so that a priority changes nothing until there is a conflict.
-fn rank(bearings: &mut [Bearing], members: &[(u32, usize)], reach: Fx) {
+fn rank(bearings: &mut [Bearing], members: &[usize], reach: Fx) {
     let rises = |bearings: &[Bearing], at: usize| {
-        at > 0 && bearings[members[at].1].priority > bearings[members[at - 1].1].priority
+        at > 0 && bearings[members[at]].priority > bearings[members[at - 1]].priority
     };
     let top = (0..members.len()).filter(|&at| rises(bearings, at)).count() as i32;
     let (inverse_area, mut rank) = (Wide::ONE / Wide::product(reach, reach), 0);
-    for (at, &(_, joint)) in members.iter().enumerate() {
+    for (at, &joint) in members.iter().enumerate() {
         rank += i32::from(rises(bearings, at));
         bearings[joint].softness =
             JOINT_SOFTNESS - (rank * PRIORITY_STEP).min(rank * PRIORITY_SPREAD / top.max(1));

@@ -9,7 +9,7 @@
 
 use tautline_base::math::Fine;
 
-use crate::solve::Solver;
+use crate::solve::bodies::Bodies;
 use crate::solve::node::{Node, WORLD};
 use crate::state::State;
 use crate::{BodyId, Fx, Pose, Vec3, Wide, fx};
@@ -37,14 +37,14 @@ pub(super) struct Turning {
 }
 
 impl Side {
-    pub fn new(body: Option<BodyId>, frame: Pose, solver: &Solver, state: &State) -> Self {
-        let node = body.map_or(WORLD, |body| solver.node_of(body));
+    pub fn new(body: Option<BodyId>, frame: Pose, bodies: &Bodies, state: &State) -> Self {
+        let node = body.map_or(WORLD, |body| bodies.node_of(body));
         let (frame, tumble) = match body.map(|body| &state.bodies[body]) {
             None => (frame, None),
             Some(body) if node == WORLD => (body.pose * frame, None),
             Some(body) => (
                 Pose::new(frame.position - body.spread.center, frame.rotation),
-                solver.movers[node as usize - 1].tumble,
+                bodies.movers[node as usize - 1].tumble,
             ),
         };
         Self { node, frame, tumble, pose: frame, lever: Vec3::ZERO, turning: Turning::default() }

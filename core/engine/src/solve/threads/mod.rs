@@ -14,7 +14,8 @@ use std::sync::Arc;
 use helper::Helper;
 use tautline_base::limits::MAX_SEGMENTS;
 
-use super::{Ended, Solver, Solvers};
+use super::group::{Access, Group};
+use super::{Ended, Groups};
 use crate::collide::narrow_phase::Collisions;
 use crate::island::pace::Pace;
 use crate::island::{Islands, Shares};
@@ -39,7 +40,7 @@ struct Hand {
     share: usize,
     state: State,
     islands: Islands,
-    solvers: Solvers,
+    groups: Groups,
     /// Whether it has done only what no other share could notice.
     is_sound: bool,
 }
@@ -70,17 +71,17 @@ impl Crew {
     }
 
     /// Shares out every tick that allows it from now on, so that the fuzzer can compare.
-    pub fn stay_eager(&mut self) -> impl Iterator<Item = &mut Solvers> {
+    pub fn stay_eager(&mut self) -> impl Iterator<Item = &mut Groups> {
         self.is_eager = true;
-        self.hands.iter_mut().map(|hand| &mut hand.solvers)
+        self.hands.iter_mut().map(|hand| &mut hand.groups)
     }
 
-    /// The solvers that took the last tick, if it was shared.
-    pub fn solvers(&mut self) -> impl Iterator<Item = &mut Solvers> {
-        self.hands[..self.used].iter_mut().map(|hand| &mut hand.solvers)
+    /// The groups that took the last tick, if it was shared.
+    pub fn groups(&mut self) -> impl Iterator<Item = &mut Groups> {
+        self.hands[..self.used].iter_mut().map(|hand| &mut hand.groups)
     }
 
-    /// Does what [`Solvers::step`] does, or else changes nothing. Tells which.
+    /// Does what [`Groups::step`] does, or else changes nothing. Tells which.
     pub fn step(
         &mut self,
         state: &mut State,
@@ -111,7 +112,7 @@ impl Crew {
             return false;
         }
         for hand in hands {
-            hand.solvers.usual.store_contacts(&hand.state, &mut collisions.found);
+            hand.groups.usual.store_contacts(&hand.state, &mut collisions.found);
             merge::take_written(state, &mut hand.state);
             islands.take_unrest(&hand.islands);
         }
@@ -141,18 +142,18 @@ impl Crew {
 
 impl Hand {
     fn work(&mut self, lent: &Lent, ended: Ended<'_>) {
-        let Self { state, islands, solvers, .. } = self;
+        let Self { state, islands, groups, .. } = self;
         merge::begin_copy(state, &lent.state);
         islands.copy_share(&lent.islands, &lent.shares, self.share);
         ended("copying for threads");
         let [calm, usual] = Pace::both(&lent.islands, &state.header.settings);
-        let mut keeps_to_itself = |solver: &mut Solver, pace| {
+        let mut keeps_to_itself = |group: &mut Group, pace| {
             // Long ticks are not shared, so the contacts need no refreshing.
-            solver.take_tick(state, islands, &mut &lent.collisions, pace, |_, _, _, _| {}, ended);
-            !solver.has_strayed
+            group.step(state, islands, Access::Shared(&lent.collisions), pace, ended);
+            !group.has_strayed
         };
-        self.is_sound = keeps_to_itself(&mut solvers.calm, calm)
-            && keeps_to_itself(&mut solvers.usual, usual)
+        self.is_sound = keeps_to_itself(&mut groups.calm, calm)
+            && keeps_to_itself(&mut groups.usual, usual)
             && state.header.events.len() == lent.state.header.events.len();
     }
 }

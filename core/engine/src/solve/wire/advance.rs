@@ -4,43 +4,46 @@ use tautline_base::limits::{MAX_COORDINATE, MAX_SPEED};
 use tautline_base::math::Fine;
 
 use super::{Kind, Part, Point, Wires};
-use crate::solve::Solver;
+use crate::solve::clock::Clock;
 use crate::solve::direct::Row;
 use crate::solve::node::Node;
-use crate::solve::rig::Owner;
+use crate::solve::ropes::Ropes;
 use crate::store::Store;
 use crate::{Fx, Rope, Vec3, Wide};
 
-impl Solver {
-    /// Adds this substep's impulses to the tick's forces, and lets winches pay out.
-    pub(in crate::solve) fn tally_wires(&mut self) {
-        for (link, owner) in (0..).zip(&self.owners) {
-            let Owner::Wire(part) = *owner else { continue };
-            let rows = &*self.system.rows(link);
-            let force = |side: usize| -> Vec3 {
-                let acting = rows.iter().filter(|row| row.impulse != Wide::ZERO);
-                acting.map(|row| row.jacobian[side].linear * self.clock.force(row.impulse)).sum()
-            };
-            for (side, node) in rows[0].nodes.into_iter().enumerate() {
-                if let Some(knot) =
-                    node.checked_sub(self.first_knot).and_then(|at| self.knots.get_mut(at as usize))
-                {
-                    knot.holding -= force(side);
-                }
+impl Wires {
+    /// Adds a part's impulses in this substep to the tick's forces, and lets winches pay out.
+    pub(in crate::solve) fn tally_part(
+        &mut self,
+        part: Part,
+        rows: &[Row],
+        nodes: &[Node],
+        ropes: &mut Ropes,
+        clock: &Clock,
+    ) {
+        let force = |side: usize| -> Vec3 {
+            let acting = rows.iter().filter(|row| row.impulse != Wide::ZERO);
+            acting.map(|row| row.jacobian[side].linear * clock.force(row.impulse)).sum()
+        };
+        for (side, node) in rows[0].nodes.into_iter().enumerate() {
+            if let Some(knot) =
+                node.checked_sub(ropes.first_knot).and_then(|at| ropes.knots.get_mut(at as usize))
+            {
+                knot.holding -= force(side);
             }
-            match part {
-                Part::Touch(at) => self.wires.touches[at].force += force(0),
-                Part::Edge(at) => self.wires.slip_reels(at, &rows[0], &self.nodes),
-                Part::Leg(_) => {}
-            }
+        }
+        match part {
+            Part::Touch(at) => self.touches[at].force += force(0),
+            Part::Edge(at) => self.slip_reels(at, &rows[0], nodes),
+            Part::Leg(_) => {}
         }
     }
 
     /// Moves the points, after their knots have moved, and writes the particles to their ropes.
-    pub(in crate::solve) fn advance_wires(&mut self, ropes: &mut Store<Rope>) {
-        let (wires, h) = (&mut self.wires, self.clock.h);
-        for point in wires.points.iter_mut().filter(|point| !point.is_gone && !point.is_carried) {
-            let node = &self.nodes[point.node as usize];
+    pub(in crate::solve) fn advance(&mut self, ropes: &mut Store<Rope>, nodes: &[Node], clock: &Clock) {
+        let h = clock.h;
+        for point in self.points.iter_mut().filter(|point| !point.is_gone && !point.is_carried) {
+            let node = &nodes[point.node as usize];
             (point.velocity, point.blow) = (node.velocity.linear.each_at_most(MAX_SPEED), Vec3::ZERO);
             if point.knot.is_some() {
                 point.position = node.position;
@@ -53,25 +56,23 @@ impl Solver {
             point.position = (point.position + (point.velocity + point.tangent * point.slide) * h)
                 .each_at_most(MAX_COORDINATE);
         }
-        wires.turn_reels(h);
-        wires.link_points();
-        for at in 0..wires.order.len() {
-            let index = wires.order[at] as usize;
-            if wires.points[index].is_carried {
-                wires.carry(index);
+        self.turn_reels(h);
+        self.link_points();
+        for at in 0..self.order.len() {
+            let index = self.order[at] as usize;
+            if self.points[index].is_carried {
+                self.carry(index);
             }
-            let point = &mut wires.points[index];
+            let point = &mut self.points[index];
             point.pull_sum += point.pull + point.leg_pull;
             if let Kind::Particle(index) = point.kind {
-                let rope = &mut ropes[wires.list[point.wire as usize].id];
+                let rope = &mut ropes[self.list[point.wire as usize].id];
                 (rope.positions[index as usize], rope.velocities[index as usize]) =
                     (point.position, point.velocity);
             }
         }
     }
-}
 
-impl Wires {
     /// Adds to a winch's speed what its edge could not hold.
     fn slip_reels(&mut self, at: usize, row: &Row, nodes: &[Node]) {
         let edge = &self.edges[at];

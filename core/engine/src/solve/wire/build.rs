@@ -5,9 +5,11 @@ use super::touch::Other;
 use super::{Kind, NONE, Point, Wires, sigma};
 use crate::model::rope::LEAST_MASS;
 use crate::model::twist::Twist;
-use crate::solve::Solver;
+use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
 use crate::solve::node::{Node, Rotor};
+use crate::solve::ropes::Ropes;
+use crate::solve::weather::Weather;
 use crate::state::State;
 use crate::tolerances::LEAST_STOP_TURN;
 use crate::{Fx, Mat3, Vec3, Wide, fx};
@@ -15,30 +17,43 @@ use crate::{Fx, Mat3, Vec3, Wide, fx};
 /// The share of a bend's mass that resists its sliding along a straight rope. It only has to be some.
 const SLIDING_MASS: Fx = fx!(0.015625);
 
-impl Solver {
-    pub(super) fn build_wires(&mut self, state: &State) {
-        self.nodes.truncate(self.wires.first_node);
-        self.wires.points.iter_mut().for_each(|point| point.node = NONE);
-        self.wires.edges.clear();
-        self.wires.legs.clear();
-        self.rebuild_wires(state);
+impl Wires {
+    pub(super) fn build(
+        &mut self,
+        state: &State,
+        bodies: &mut Bodies,
+        ropes: &mut Ropes,
+        weather: &Weather,
+        clock: &Clock,
+    ) {
+        bodies.nodes.truncate(self.first_node);
+        self.points.iter_mut().for_each(|point| point.node = NONE);
+        self.edges.clear();
+        self.legs.clear();
+        self.rebuild(state, bodies, ropes, weather, clock);
     }
 
     /// Builds those that are not settled. Points keep their nodes.
-    pub(super) fn rebuild_wires(&mut self, state: &State) {
-        let first_edge = self.wires.edges.len();
-        let wires = &mut self.wires;
-        wires.link_points();
-        wires.list_edges(&self.clock);
-        wires.list_touches();
-        wires.choose_sliding();
-        for wire in wires.list.iter().filter(|wire| !wire.is_settled) {
-            for &index in &wires.order[wire.order.clone()] {
-                let point = &mut wires.points[index as usize];
+    pub(in crate::solve) fn rebuild(
+        &mut self,
+        state: &State,
+        bodies: &mut Bodies,
+        ropes: &mut Ropes,
+        weather: &Weather,
+        clock: &Clock,
+    ) {
+        let first_edge = self.edges.len();
+        self.link_points();
+        self.list_edges(clock);
+        self.list_touches();
+        self.choose_sliding();
+        for wire in self.list.iter().filter(|wire| !wire.is_settled) {
+            for &index in &self.order[wire.order.clone()] {
+                let point = &mut self.points[index as usize];
                 if point.is_carried {
                     continue;
                 }
-                let edges = point.edges.map(|edge| wires.edges.get(edge as usize));
+                let edges = point.edges.map(|edge| self.edges.get(edge as usize));
                 let length: Fx = edges.iter().flatten().map(|edge| edge.rest).sum();
                 point.mass = (wire.density * length.half()).max(LEAST_MASS);
                 point.tangent = match edges {
@@ -47,10 +62,10 @@ impl Solver {
                     }
                     _ => Vec3::ZERO,
                 };
-                if let Some(knot) = point.knot.map(|at| &mut self.knots[at]) {
+                if let Some(knot) = point.knot.map(|at| &mut ropes.knots[at]) {
                     (knot.mass, point.node) = (point.mass, knot.end.node);
                     if knot.driver.is_none() {
-                        self.nodes[point.node as usize].reweigh(point.mass);
+                        bodies.nodes[point.node as usize].reweigh(point.mass);
                     }
                     continue;
                 }
@@ -58,20 +73,20 @@ impl Solver {
                     point.slide = Fx::ZERO;
                 }
                 let mut falling = point.velocity + point.blow;
-                self.strands[wire.strand].forces.accelerate(&self.weather, point.position, &mut falling);
+                ropes.strands[wire.strand].forces.accelerate(weather, point.position, &mut falling);
                 if point.node == NONE {
-                    point.node = self.nodes.len() as u32;
-                    self.nodes.push(point.to_node(falling));
+                    point.node = bodies.nodes.len() as u32;
+                    bodies.nodes.push(point.to_node(falling));
                 } else {
-                    self.nodes[point.node as usize] = point.to_node(falling);
+                    bodies.nodes[point.node as usize] = point.to_node(falling);
                 }
             }
         }
-        for edge in &mut wires.edges[first_edge..] {
-            edge.nodes = edge.points.map(|point| wires.points[point as usize].node);
+        for edge in &mut self.edges[first_edge..] {
+            edge.nodes = edge.points.map(|point| self.points[point as usize].node);
         }
-        self.place_touches(state);
-        self.wires.list_legs(&self.nodes);
+        self.place_touches(state, bodies, clock);
+        self.list_legs(&bodies.nodes);
     }
 }
 

@@ -15,11 +15,11 @@ use core::ops::Range;
 
 use super::{Point, Wire, Wires, sigma};
 use crate::model::twist::Twist;
-use crate::solve::Solver;
 use crate::solve::clock::Clock;
 use crate::solve::direct::Row;
 use crate::solve::node::Node;
 use crate::solve::path::{arc_for, drawing_speed};
+use crate::solve::ropes::Ropes;
 use crate::state::State;
 use crate::tolerances::{
     ARC_MISFIT, BACKSTOP_PLAY, CHAIN_RECOVERY_RATE, PATH_SOFTNESS, RECOVERY_SPEED, STRING_SURPRISE,
@@ -141,31 +141,36 @@ fn slackening([from, to]: [&Point; 2], direction: Vec3) -> ([Twist; 2], Fx) {
     (rows, paying)
 }
 
-impl Solver {
+impl Wires {
     /// Sets this substep's targets, from the velocities that it starts with.
-    pub(in crate::solve) fn aim_wires(&mut self, state: &State) {
-        for point in
-            self.wires.points.iter_mut().filter(|point| point.knot.is_some() && point.blow != Vec3::ZERO)
-        {
-            let (node, blow) = (&mut self.nodes[point.node as usize], core::mem::take(&mut point.blow));
+    pub(in crate::solve) fn aim(
+        &mut self,
+        state: &State,
+        nodes: &mut [Node],
+        ropes: &Ropes,
+        settled: &[bool],
+        clock: &Clock,
+    ) {
+        for point in self.points.iter_mut().filter(|point| point.knot.is_some() && point.blow != Vec3::ZERO) {
+            let (node, blow) = (&mut nodes[point.node as usize], core::mem::take(&mut point.blow));
             node.free.linear += if node.is_movable() { blow } else { Vec3::ZERO };
         }
-        for (index, node) in self.nodes[..self.wires.first_node].iter_mut().enumerate() {
-            if self.settled.get(index) != Some(&true) {
+        for (index, node) in nodes[..self.first_node].iter_mut().enumerate() {
+            if settled.get(index) != Some(&true) {
                 node.solved = node.velocity;
             }
         }
-        for wire in 0..self.wires.list.len() {
-            if self.wires.list[wire].is_settled {
+        for wire in 0..self.list.len() {
+            if self.list[wire].is_settled {
                 continue;
             }
-            let legs = self.wires.list[wire].legs.clone();
-            let (stiffness, mut first) = (state.ropes[self.wires.list[wire].id].props.stiffness, legs.start);
+            let legs = self.list[wire].legs.clone();
+            let (stiffness, mut first) = (state.ropes[self.list[wire].id].props.stiffness, legs.start);
             for leg in legs.clone() {
-                let stops = self.wires.legs[leg].points.map(|point| self.stop_at(point));
-                self.wires.aim_leg(leg, stops, &self.nodes, &self.clock);
-                if leg + 1 == legs.end || self.wires.point(self.wires.legs[leg].points[1]).knot.is_some() {
-                    self.wires.aim_lengths(wire, first..leg + 1, stiffness, &self.nodes, &self.clock);
+                let stops = self.legs[leg].points.map(|point| self.stop_at(point, nodes, ropes));
+                self.aim_leg(leg, stops, nodes, clock);
+                if leg + 1 == legs.end || self.point(self.legs[leg].points[1]).knot.is_some() {
+                    self.aim_lengths(wire, first..leg + 1, stiffness, nodes, clock);
                     first = leg + 1;
                 }
             }
@@ -173,14 +178,14 @@ impl Solver {
     }
 
     /// The velocity of what holds a stop, and its mass, which is zero if nothing can move it.
-    fn stop_at(&self, index: u32) -> (Vec3, Wide) {
-        let point = self.wires.point(index);
-        let own = point.motion(&self.nodes[point.node as usize].start);
+    fn stop_at(&self, index: u32, nodes: &[Node], ropes: &Ropes) -> (Vec3, Wide) {
+        let point = self.point(index);
+        let own = point.motion(&nodes[point.node as usize].start);
         match point.knot {
-            Some(knot) => (own, self.nodes[self.knots[knot].end.carrier as usize].mass),
+            Some(knot) => (own, nodes[ropes.knots[knot].end.carrier as usize].mass),
             None => {
-                let mut holders = self.wires.touches_of(index).filter(|touch| touch.is_stop());
-                holders.find_map(|touch| touch.holder(own, &self.nodes)).unwrap_or((own, point.mass))
+                let mut holders = self.touches_of(index).filter(|touch| touch.is_stop());
+                holders.find_map(|touch| touch.holder(own, nodes)).unwrap_or((own, point.mass))
             }
         }
     }

@@ -6,51 +6,58 @@ use super::{Kind, NONE, Point, Wire, Wires};
 use crate::collide::broad_phase::Pairs;
 use crate::collide::nearness::Nearness;
 use crate::model::rope::Touched;
-use crate::solve::Solver;
 use crate::solve::clock::Clock;
+use crate::solve::node::Node;
+use crate::solve::ropes::Ropes;
 use crate::state::State;
 use crate::tolerances::{ROPE_SLOP, TENSE_ACCELERATION};
 use crate::{Fx, Rope, RopeId, Wide};
 
-impl Solver {
-    pub(in crate::solve) fn load_wires(&mut self, state: &mut State, pairs: &Pairs, nearness: &Nearness) {
-        let wires = &mut self.wires;
-        wires.list.clear();
-        wires.points.clear();
-        wires.order.clear();
-        wires.edges.clear();
-        wires.legs.clear();
-        wires.touches.clear();
-        wires.brushes.clear();
-        wires.first_node = self.nodes.len();
-        for (at, strand) in self.strands.iter().enumerate() {
+impl Wires {
+    pub(in crate::solve) fn load(
+        &mut self,
+        state: &mut State,
+        pairs: &Pairs,
+        nearness: &Nearness,
+        nodes: &[Node],
+        ropes: &Ropes,
+        clock: &Clock,
+    ) {
+        self.has_strayed = false;
+        self.list.clear();
+        self.points.clear();
+        self.order.clear();
+        self.edges.clear();
+        self.legs.clear();
+        self.touches.clear();
+        self.brushes.clear();
+        self.first_node = nodes.len();
+        for (at, strand) in ropes.strands.iter().enumerate() {
             if nearness.is_wired(strand.id) {
                 state.ropes[strand.id].keep_corners();
-                wires.add(at, strand.id, state, nearness, &self.clock);
+                self.add(at, strand.id, state, nearness, clock);
             } else {
                 state.ropes[strand.id].unwire();
             }
         }
-        if wires.is_empty() {
+        if self.is_empty() {
             return;
         }
-        for (at, knot) in self.knots.iter().enumerate() {
-            if let Some(wire) = knot.owner.rope().and_then(|rope| wires.find(rope)) {
+        for (at, knot) in ropes.knots.iter().enumerate() {
+            if let Some(wire) = knot.owner.rope().and_then(|rope| self.find(rope)) {
                 let index = wire.ends[0] as usize + knot.particle;
-                wires.points[index].knot = Some(at);
-                wires.points[index].is_pinned = knot.driver.is_some() || knot.end.carrier != knot.end.node;
+                self.points[index].knot = Some(at);
+                self.points[index].is_pinned = knot.driver.is_some() || knot.end.carrier != knot.end.node;
             }
         }
-        wires.add_slides(state, &self.clock);
-        wires.sort();
-        for at in 0..wires.list.len() {
-            wires.resume_touches(at, state, &self.clock);
+        self.add_slides(state, clock);
+        self.sort();
+        for at in 0..self.list.len() {
+            self.resume_touches(at, state, clock);
         }
-        wires.find_buried_pins(state, pairs);
+        self.find_buried_pins(state, pairs);
     }
-}
 
-impl Wires {
     fn find(&self, id: RopeId) -> Option<&Wire> {
         self.list.binary_search_by_key(&id, |wire| wire.id).ok().map(|at| &self.list[at])
     }

@@ -37,7 +37,6 @@ use clusters::Clusters;
 use crossing::Crossings;
 use edge::{Edge, Leg};
 use reel::Reel;
-use rounds::Shelf;
 use sweep::Sweeper;
 use touch::Touch;
 
@@ -45,7 +44,9 @@ use super::clock::Clock;
 use super::direct::Row;
 use super::node::Node;
 use crate::model::twist::Twist;
-use crate::{Fx, RopeId, Vec3, Wide};
+use crate::solve::constraint::{Constraints, Needs};
+use crate::store::Store;
+use crate::{Fx, Rope, RopeId, Vec3, Wide};
 
 /// No point, edge or touch.
 const NONE: u32 = u32::MAX;
@@ -202,7 +203,8 @@ pub(super) struct Wires {
     /// Each wire's touches with ropes, as lists of a touch and the entry before.
     crossed: Vec<(usize, u32)>,
     clusters: Clusters,
-    shelf: Shelf,
+    /// Whether this tick has swept against an awake body that is not among its nodes.
+    pub has_strayed: bool,
 }
 
 impl Wires {
@@ -210,67 +212,11 @@ impl Wires {
         self.list.is_empty()
     }
 
-    pub fn links(&self) -> impl Iterator<Item = (Part, [u32; 2], u32)> {
-        let edges = self.list.iter().flat_map(|wire| wire.edges.clone());
-        let legs =
-            self.list.iter().flat_map(|wire| wire.legs.clone()).filter(|&at| self.legs[at].has_backstop);
-        let touches = self.touches.iter().enumerate();
-        edges
-            .map(|at| (Part::Edge(at), self.edges[at].nodes, 3))
-            .chain(legs.map(|at| (Part::Leg(at), self.legs[at].nodes, 1)))
-            .chain(touches.map(|(at, touch)| (Part::Touch(at), touch.nodes, touch.row_count())))
-    }
-
-    pub fn rope_of(&self, part: Part) -> RopeId {
-        self.wire_of(self.point_of(part)).id
-    }
-
     fn point_of(&self, part: Part) -> u32 {
         match part {
             Part::Edge(at) => self.edges[at].points[0],
             Part::Leg(at) => self.legs[at].points[0],
             Part::Touch(at) => self.touches[at].point,
-        }
-    }
-
-    /// Tells a part the inverse mass of its rig, which sets its compliance.
-    pub fn weigh(&mut self, part: Part, inverse_mass: Wide) {
-        match part {
-            Part::Edge(at) => self.edges[at].inverse_mass = inverse_mass,
-            Part::Leg(at) => self.legs[at].inverse_mass = inverse_mass,
-            Part::Touch(at) => self.touches[at].inverse_mass = inverse_mass,
-        }
-    }
-
-    pub fn prepare(&mut self, part: Part, rows: &mut [Row], nodes: &[Node], clock: &Clock) {
-        match part {
-            Part::Edge(at) => self.prepare_edge(at, rows),
-            Part::Leg(at) => rows[0] = self.backstop(at),
-            Part::Touch(at) => self.prepare_touch(at, rows, nodes, clock),
-        }
-    }
-
-    /// Takes a part's answers.
-    pub fn settle(&mut self, part: Part, rows: &[Row], nodes: &[Node], clock: &Clock) {
-        match part {
-            Part::Edge(at) => self.points[self.edges[at].points[0] as usize].pull = rows[0].impulse,
-            Part::Leg(at) => self.share_backstop(at, rows[0].impulse),
-            Part::Touch(at) => self.touches[at].settle(rows, nodes, clock),
-        }
-    }
-
-    /// Tells, once all have their answers, whether the guesses behind a part's rows were good enough.
-    pub fn review(&mut self, part: Part, nodes: &[Node]) -> bool {
-        match part {
-            Part::Edge(at) => self.review_edge(at, nodes),
-            Part::Leg(_) => true,
-            Part::Touch(at) => self.review_touch(at),
-        }
-    }
-
-    pub fn raise_floor(&self, part: Part, nodes: &mut [Node], clock: &Clock) {
-        if let Part::Touch(at) = part {
-            self.touches[at].raise_floor(nodes, clock);
         }
     }
 
@@ -286,5 +232,65 @@ impl Wires {
     fn touches_of(&self, point: u32) -> impl Iterator<Item = &Touch> {
         let first = self.touches.get(self.point(point).first_touch as usize);
         core::iter::successors(first, |touch| self.touches.get(touch.next as usize))
+    }
+}
+
+impl Constraints<Part> for Wires {
+    fn links(&self, _: &[Node]) -> impl Iterator<Item = (Part, [u32; 2], u32)> {
+        let edges = self.list.iter().flat_map(|wire| wire.edges.clone());
+        let legs =
+            self.list.iter().flat_map(|wire| wire.legs.clone()).filter(|&at| self.legs[at].has_backstop);
+        let touches = self.touches.iter().enumerate();
+        edges
+            .map(|at| (Part::Edge(at), self.edges[at].nodes, 3))
+            .chain(legs.map(|at| (Part::Leg(at), self.legs[at].nodes, 1)))
+            .chain(touches.map(|(at, touch)| (Part::Touch(at), touch.nodes, touch.row_count())))
+    }
+
+    fn is_left_out(&self, part: Part, _: bool) -> bool {
+        self.wire_of(self.point_of(part)).is_settled
+    }
+
+    fn needs(&self, part: Part, ropes: &Store<Rope>) -> Needs {
+        Needs { is_touching: true, ..Needs::of_rope(&ropes[self.wire_of(self.point_of(part)).id]) }
+    }
+
+    fn weigh(&mut self, part: Part, inverse_mass: Wide) {
+        match part {
+            Part::Edge(at) => self.edges[at].inverse_mass = inverse_mass,
+            Part::Leg(at) => self.legs[at].inverse_mass = inverse_mass,
+            Part::Touch(at) => self.touches[at].inverse_mass = inverse_mass,
+        }
+    }
+
+    fn prepare(&mut self, part: Part, rows: &mut [Row], nodes: &[Node], _: Wide, clock: &Clock) {
+        match part {
+            Part::Edge(at) => self.prepare_edge(at, rows),
+            Part::Leg(at) => rows[0] = self.backstop(at),
+            Part::Touch(at) => self.prepare_touch(at, rows, nodes, clock),
+        }
+    }
+
+    fn read_impulses(&mut self, part: Part, rows: &[Row], nodes: &[Node], _: Wide, clock: &Clock) -> bool {
+        match part {
+            Part::Edge(at) => self.points[self.edges[at].points[0] as usize].pull = rows[0].impulse,
+            Part::Leg(at) => self.share_backstop(at, rows[0].impulse),
+            Part::Touch(at) => self.touches[at].settle(rows, nodes, clock),
+        }
+        true
+    }
+
+    fn review(&mut self, part: Part, nodes: &[Node]) -> bool {
+        match part {
+            Part::Edge(at) => self.review_edge(at, nodes),
+            Part::Leg(_) => true,
+            Part::Touch(at) => self.review_touch(at),
+        }
+    }
+
+    fn raise_floors(&self, part: Part, nodes: &mut [Node], clock: &Clock) {
+        if let Part::Touch(at) = part {
+            self.touches[at].raise_floor(nodes, clock);
+        }
     }
 }

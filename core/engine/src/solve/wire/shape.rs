@@ -5,39 +5,46 @@ use tautline_base::sort::sort_by_unique_key;
 use super::touch::Other;
 use super::{Kind, NONE, Point, Wires};
 use crate::collide::nearness::Nearness;
-use crate::solve::Solver;
+use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
+use crate::solve::ropes::Ropes;
+use crate::solve::weather::Weather;
 use crate::state::State;
 use crate::{Fx, Vec3, Wide, fx};
 
-impl Solver {
-    pub(in crate::solve) fn shape_wires(&mut self, state: &State, nearness: &Nearness, is_first: bool) {
-        let wires = &mut self.wires;
-        for point in &mut wires.points {
+impl Wires {
+    pub(in crate::solve) fn shape(
+        &mut self,
+        state: &State,
+        (nearness, is_first): (&Nearness, bool),
+        bodies: &mut Bodies,
+        ropes: &mut Ropes,
+        weather: &Weather,
+        clock: &Clock,
+    ) {
+        for point in &mut self.points {
             if let Kind::Particle(index) = point.kind {
-                let rope = &state.ropes[wires.list[point.wire as usize].id];
+                let rope = &state.ropes[self.list[point.wire as usize].id];
                 (point.position, point.velocity) =
                     (rope.positions[index as usize], rope.velocities[index as usize]);
             }
         }
-        wires.start_reels(&self.clock);
-        wires.list_touches();
-        for wire in 0..wires.list.len() {
-            wires.choose_carried(wire, &self.clock);
+        self.start_reels(clock);
+        self.list_touches();
+        for wire in 0..self.list.len() {
+            self.choose_carried(wire, clock);
         }
-        wires.link_points();
+        self.link_points();
         if is_first {
-            wires.hand_over_blows();
+            self.hand_over_blows();
         }
-        wires.prune_bends(&self.clock);
-        wires.link_points();
-        self.renew_touches(state, nearness);
-        self.wires.bend_at_tense_particles();
-        self.build_wires(state);
+        self.prune_bends(clock);
+        self.link_points();
+        self.renew_touches(state, nearness, bodies, clock);
+        self.bend_at_tense_particles();
+        self.build(state, bodies, ropes, weather, clock);
     }
-}
 
-impl Wires {
     /// Puts the points in order, and drops those that are gone. Nothing passes a wire's ends.
     pub(super) fn sort(&mut self) {
         let Self { order, points, list, .. } = self;

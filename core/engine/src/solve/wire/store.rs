@@ -6,7 +6,7 @@ use super::touch::Other;
 use super::{Kind, Wire, Wires};
 use crate::island::Islands;
 use crate::model::rope::{Bend, Touch, Touched};
-use crate::solve::Solver;
+use crate::solve::clock::Clock;
 use crate::state::State;
 use crate::tolerances::DRIVING_SPEED;
 use crate::{AttachmentId, Fx, Vec3};
@@ -31,21 +31,18 @@ impl Wires {
         let [start, end] = self.wire_of(point).ends.map(|end| self.point(end).along);
         self.point(point).along.clamp(start, end.max(start)) - start
     }
-}
 
-impl Solver {
-    pub(in crate::solve) fn store_wires(&self, state: &mut State) {
-        let wires = &self.wires;
-        for wire in &wires.list {
-            let (rope, length) = (&mut state.ropes[wire.id], wires.place(wire.ends[1]));
+    pub(in crate::solve) fn store(&self, state: &mut State, clock: &Clock) {
+        for wire in &self.list {
+            let (rope, length) = (&mut state.ropes[wire.id], self.place(wire.ends[1]));
             rope.bends.clear();
             rope.touches.clear();
-            for &index in &wires.order[wire.order.clone()] {
-                let (point, along) = (wires.point(index), wires.place(index));
-                let pull = (point.pull + point.leg_pull).times(self.clock.rate).to_fx();
+            for &index in &self.order[wire.order.clone()] {
+                let (point, along) = (self.point(index), self.place(index));
+                let pull = (point.pull + point.leg_pull).times(clock.rate).to_fx();
                 match point.kind {
                     Kind::Particle(index) if index < rope.segments() => {
-                        rope.tensions[index as usize] = self.clock.force(point.pull_sum);
+                        rope.tensions[index as usize] = clock.force(point.pull_sum);
                         rope.cache.forces.push(pull);
                     }
                     Kind::Particle(_) => {}
@@ -58,11 +55,11 @@ impl Solver {
                 }
             }
         }
-        for touch in wires.touches.iter().filter(|touch| !touch.is_passing) {
-            let (along, wire) = (wires.place(touch.point), wires.wire_of(touch.point));
+        for touch in self.touches.iter().filter(|touch| !touch.is_passing) {
+            let (along, wire) = (self.place(touch.point), self.wire_of(touch.point));
             let other = match touch.other {
                 Other::Body(id) => Touched::Body(id),
-                Other::Rope(other) => Touched::Rope(wires.wire_of(other).id, wires.place(other)),
+                Other::Rope(other) => Touched::Rope(self.wire_of(other).id, self.place(other)),
                 // It is moved with all the other places, once the winches have been counted.
                 Other::Attachment(id) => {
                     state.attachments[id].pins[0].along = along - wire.paid()[0];
@@ -78,21 +75,21 @@ impl Solver {
                 grasp: Some(touch.grasp),
             });
         }
-        wires.brushed(&self.clock).for_each(|(rope, touch)| state.ropes[rope].touches.push(touch));
+        self.brushed(clock).for_each(|(rope, touch)| state.ropes[rope].touches.push(touch));
     }
 
     /// Changes the lengths of the ropes that were winched, and keeps awake those that are driven.
-    pub(in crate::solve) fn store_reels(&self, state: &mut State, islands: &mut Islands) {
-        let is_driven = |length: Fx| length.abs().times(self.clock.tick_rate) > DRIVING_SPEED;
-        for wire in self.wires.list.iter().filter(|wire| wire.paid() != [Fx::ZERO; 2]) {
+    pub(in crate::solve) fn store_reels(&self, state: &mut State, islands: &mut Islands, clock: &Clock) {
+        let is_driven = |length: Fx| length.abs().times(clock.tick_rate) > DRIVING_SPEED;
+        for wire in self.list.iter().filter(|wire| wire.paid() != [Fx::ZERO; 2]) {
             state.reel(wire.id, wire.paid());
             if wire.paid().into_iter().any(is_driven) {
                 islands.stir(wire.id.into());
             }
         }
-        for touch in &self.wires.touches {
+        for touch in &self.touches {
             if let Other::Attachment(id) = touch.other {
-                let (held, speed) = (&state.attachments[id], self.wires.point(touch.point).slide);
+                let (held, speed) = (&state.attachments[id], self.point(touch.point).slide);
                 let sought = held.props.slide.map_or(Fx::ZERO, |slide| slide.speed.abs());
                 if held.broken || sought > Fx::ZERO && speed.abs() > sought.half() {
                     islands.stir(held.actor.into());

@@ -11,7 +11,7 @@ use super::{Kind, Point, Wires};
 use crate::collide::broad_phase::Pairs;
 use crate::collide::nearness::Nearness;
 use crate::model::particles::Particles;
-use crate::solve::Solver;
+use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
 use crate::solve::node::{Node, WORLD};
 use crate::state::State;
@@ -39,6 +39,8 @@ struct Obstacle<'a> {
     shape: &'a Shape,
     pose: Pose,
     hardness: Fx,
+    bodies: &'a Bodies,
+    clock: &'a Clock,
 }
 
 /// The crease under a rope that lies on a piece with some heading, all in the piece's space.
@@ -46,26 +48,29 @@ fn crease(piece: &Piece, point: Vec3, heading: Vec3, radius: Fx) -> Option<Vec3>
     piece.crease(point, heading * radius.over(4))
 }
 
-impl Solver {
+impl Wires {
     /// Measures the contacts again where the last substep left them, and drops those that have ended.
-    pub(super) fn renew_touches(&mut self, state: &State, nearness: &Nearness) {
-        let mut touches = core::mem::take(&mut self.wires.touches);
+    pub(super) fn renew_touches(
+        &mut self,
+        state: &State,
+        nearness: &Nearness,
+        bodies: &Bodies,
+        clock: &Clock,
+    ) {
+        let mut touches = core::mem::take(&mut self.touches);
         touches.retain_mut(|touch| {
-            let is_there =
-                |point: u32| !self.wires.point(point).is_gone && !self.wires.point(point).is_carried;
+            let is_there = |point: u32| !self.point(point).is_gone && !self.point(point).is_carried;
             !touch.is_passing
                 && touch.points().all(is_there)
                 && match touch.other {
-                    Other::Body(id) => self.renew_on_body(touch, id, state),
-                    Other::Rope(other) => {
-                        self.wires.renew_crossing(touch, other, state, nearness, &self.clock)
-                    }
+                    Other::Body(id) => self.renew_on_body(touch, id, state, bodies, clock),
+                    Other::Rope(other) => self.renew_crossing(touch, other, state, nearness, clock),
                     Other::Attachment(_) => true,
                 }
         });
-        self.wires.touches = touches;
-        self.wires.list_touches();
-        let touches = &mut self.wires.touches;
+        self.touches = touches;
+        self.list_touches();
+        let touches = &mut self.touches;
         let mut has_twins = false;
         for at in 0..touches.len() {
             let later = core::iter::successors(touches.get(touches[at].next as usize), |one| {
@@ -82,13 +87,19 @@ impl Solver {
         }
     }
 
-    fn renew_on_body(&self, touch: &mut Touch, id: BodyId, state: &State) -> bool {
-        let (point, wire, body) =
-            (self.wires.point(touch.point), self.wires.wire_of(touch.point), &state.bodies[id]);
+    fn renew_on_body(
+        &self,
+        touch: &mut Touch,
+        id: BodyId,
+        state: &State,
+        bodies: &Bodies,
+        clock: &Clock,
+    ) -> bool {
+        let (point, wire, body) = (self.point(touch.point), self.wire_of(touch.point), &state.bodies[id]);
         let rope = &state.ropes[wire.id];
-        let may_touch = rope.may_touch_body(id, body) && !self.wires.is_exempt(point, id);
+        let may_touch = rope.may_touch_body(id, body) && !self.is_exempt(point, id);
         let Some(shape) = body.collider().filter(|_| may_touch) else { return false };
-        let pose = self.present_pose(id, body);
+        let pose = bodies.present_pose(id, body);
         let (local, old) = (pose.to_local(point.position), pose.rotation.inverse() * touch.normal);
         let reach = wire.radius + if touch.push > Wide::ZERO { wire.radius } else { wire.slop };
         let mut best = None::<(Fx, Surface, Piece)>;
@@ -104,7 +115,7 @@ impl Solver {
             (Some(ground), _) => (ground, None),
             (None, Some((_, surface, piece))) if surface.distance <= reach => {
                 let is_needed = point.kind == Kind::Bend || touch.grasp.is_tense;
-                let heading = is_needed.then(|| pose.rotation.inverse() * self.wires.heading(touch.point).0);
+                let heading = is_needed.then(|| pose.rotation.inverse() * self.heading(touch.point).0);
                 (surface, heading.and_then(|heading| crease(&piece, local, heading, wire.radius)))
             }
             _ => return false,
@@ -112,7 +123,7 @@ impl Solver {
         let meeting = Meeting { time: Fx::ZERO, share: Fx::ZERO, point: local, surface };
         self.lay(
             touch,
-            &Obstacle { id, shape, pose, hardness: rope.props.contact_hardness },
+            &Obstacle { id, shape, pose, hardness: rope.props.contact_hardness, bodies, clock },
             meeting,
             crease,
         );
@@ -121,34 +132,30 @@ impl Solver {
 
     /// Sets a touch against the plane in which its point meets a body.
     fn lay(&self, touch: &mut Touch, on: &Obstacle, meeting: Meeting, crease: Option<Vec3>) {
-        let (position, radius) =
-            (self.wires.point(touch.point).position, self.wires.wire_of(touch.point).radius);
+        let (position, radius) = (self.point(touch.point).position, self.wire_of(touch.point).radius);
         touch.normal = on.pose.rotation * meeting.surface.normal;
         (touch.site, touch.hub) = (on.pose.to_world(meeting.point), on.pose.to_world(meeting.surface.hub));
         (touch.crease, touch.is_flat) = (crease.map(|crease| on.pose.rotation * crease), crease.is_none());
         touch.set_gap(
             touch.normal.dot(position - touch.site) + meeting.surface.distance - radius,
             on.hardness,
-            &self.clock,
+            on.clock,
         );
     }
 
     /// Adds a touch for whatever a wire would run into at its solved velocities.
-    pub(super) fn sweep_bodies(&mut self, state: &State, pairs: &Pairs) {
-        let mut sweeper = core::mem::take(&mut self.wires.sweeper);
-        for at in 0..self.wires.list.len() {
-            let (wire, rope) = (&self.wires.list[at], &state.ropes[self.wires.list[at].id]);
+    pub(super) fn sweep_bodies(&mut self, state: &State, pairs: &Pairs, bodies: &Bodies, clock: &Clock) {
+        let mut sweeper = core::mem::take(&mut self.sweeper);
+        for at in 0..self.list.len() {
+            let (wire, rope) = (&self.list[at], &state.ropes[self.list[at].id]);
             if !rope.props.collide || wire.is_settled {
                 continue;
             }
             let points =
-                self.wires.edges[wire.edges.clone()].iter().map(|edge| edge.points[0]).chain([wire.ends[1]]);
+                self.edges[wire.edges.clone()].iter().map(|edge| edge.points[0]).chain([wire.ends[1]]);
             sweeper.goals.clear();
-            sweeper
-                .goals
-                .extend(points.map(|index| (index, self.wires.goal(index, &self.nodes, &self.clock))));
-            let ends =
-                sweeper.goals.iter().flat_map(|&(index, goal)| [self.wires.point(index).position, goal]);
+            sweeper.goals.extend(points.map(|index| (index, self.goal(index, &bodies.nodes, clock))));
+            let ends = sweeper.goals.iter().flat_map(|&(index, goal)| [self.point(index).position, goal]);
             sweeper.bodies.clear();
             pairs.near(&Aabb::of_points(ends).grown(wire.radius), |id| sweeper.bodies.push(id));
             sweeper.bodies.retain(|&id| rope.may_touch_body(id, &state.bodies[id]));
@@ -156,42 +163,46 @@ impl Solver {
             for body in 0..sweeper.bodies.len() {
                 let (id, hardness) = (sweeper.bodies[body], rope.props.contact_hardness);
                 let Some(shape) = state.bodies[id].collider() else { continue };
-                let node = self.node_of(id);
+                let node = bodies.node_of(id);
                 self.has_strayed |=
                     node == WORLD && state.bodies[id].rest.is_awake() && !state.bodies[id].is_fixed();
-                if self.nodes[node as usize].is_movable() {
-                    self.wires.clusters.join(Item::Wire(at as u32), Item::Node(node));
+                if bodies.nodes[node as usize].is_movable() {
+                    self.clusters.join(Item::Wire(at as u32), Item::Node(node));
                 }
-                let on = Obstacle { id, shape, pose: self.present_pose(id, &state.bodies[id]), hardness };
-                let next = self.next_pose(&on, &state.bodies[id]);
+                let on = Obstacle {
+                    id,
+                    shape,
+                    pose: bodies.present_pose(id, &state.bodies[id]),
+                    hardness,
+                    bodies,
+                    clock,
+                };
+                let next = Self::next_pose(&on, &state.bodies[id]);
                 let way = |&(index, goal): &(u32, Vec3)| {
-                    [on.pose.to_local(self.wires.point(index).position), next.to_local(goal)]
+                    [on.pose.to_local(self.point(index).position), next.to_local(goal)]
                 };
                 sweeper.ways.clear();
                 sweeper.ways.extend(sweeper.goals.iter().map(way));
                 self.sweep_body(at, &on, &mut sweeper, state);
             }
         }
-        self.wires.sweeper = sweeper;
+        self.sweeper = sweeper;
     }
 
     /// Where a body will be after this substep, as far as a rope can tell.
-    fn next_pose(&self, on: &Obstacle, body: &Body) -> Pose {
-        let node = match self.node_of(on.id) {
+    fn next_pose(on: &Obstacle, body: &Body) -> Pose {
+        let node = match on.bodies.node_of(on.id) {
             WORLD => return on.pose,
-            node => &self.nodes[node as usize],
+            node => &on.bodies.nodes[node as usize],
         };
         let spin = on.pose.rotation * on.shape.felt_spin(on.pose.rotation.inverse() * node.velocity.angular);
-        let turn = Quat::from_parts((spin * self.clock.h).map(Fx::half), Fx::ONE).normalized();
+        let turn = Quat::from_parts((spin * on.clock.h).map(Fx::half), Fx::ONE).normalized();
         let rotation = turn.unwrap_or(Quat::IDENTITY) * on.pose.rotation;
-        Pose::new(
-            node.position + node.velocity.linear * self.clock.h - rotation * body.spread.center,
-            rotation,
-        )
+        Pose::new(node.position + node.velocity.linear * on.clock.h - rotation * body.spread.center, rotation)
     }
 
     fn sweep_body(&mut self, wire: usize, on: &Obstacle, sweeper: &mut Sweeper, state: &State) {
-        let (radius, slop) = (self.wires.list[wire].radius, self.wires.list[wire].slop);
+        let (radius, slop) = (self.list[wire].radius, self.list[wire].slop);
         let bounds = on.shape.aabb(&Pose::IDENTITY);
         sweeper.has_met.clear();
         for (&(index, _), &way) in sweeper.goals.iter().zip(&sweeper.ways) {
@@ -226,7 +237,7 @@ impl Solver {
             sort_by_unique_key(&mut sweeper.meetings, |&(meeting, _, number)| {
                 (meeting.time, meeting.surface.distance, meeting.share, number)
             });
-            let known = self.wires.points.len();
+            let known = self.points.len();
             for &(meeting, crease, _) in &sweeper.meetings {
                 self.bend_edge(ends, known, on, (meeting, crease), state);
             }
@@ -241,11 +252,11 @@ impl Solver {
         swept: &Aabb,
         on: &Obstacle,
     ) -> Option<(Meeting, Option<Vec3>)> {
-        let (point, wire) = (self.wires.point(index), self.wires.wire_of(index));
-        if self.wires.is_exempt(point, on.id) || self.wires.touches_of(index).count() >= MOST_TOUCHES {
+        let (point, wire) = (self.point(index), self.wire_of(index));
+        if self.is_exempt(point, on.id) || self.touches_of(index).count() >= MOST_TOUCHES {
             return None;
         }
-        let known = || self.wires.touches_of(index).filter(|touch| touch.other == Other::Body(on.id));
+        let known = || self.touches_of(index).filter(|touch| touch.other == Other::Body(on.id));
         let depth =
             known().map(|touch| touch.gap.min(Fx::ZERO) - wire.slop.over(4)).min().unwrap_or_default();
         let is_new = |meeting: &Meeting| {
@@ -264,7 +275,7 @@ impl Solver {
             }
         });
         let (meeting, piece) = first?;
-        let heading = on.pose.rotation.inverse() * self.wires.heading(index).0;
+        let heading = on.pose.rotation.inverse() * self.heading(index).0;
         // A bend is held in its place along the rope already, and could not give way.
         let is_head_on = point.slides && meeting.surface.normal.dot(heading).abs() > fx!(0.7);
         (!is_head_on).then(|| (meeting, crease(&piece, meeting.point, heading, wire.radius)))
@@ -278,10 +289,10 @@ impl Solver {
         crease: Option<Vec3>,
         state: &State,
     ) {
-        let mut touch = Touch::new(point, Other::Body(on.id), Vec3::ZERO, &self.wires, state);
+        let mut touch = Touch::new(point, Other::Body(on.id), Vec3::ZERO, self, state);
         self.lay(&mut touch, on, meeting, crease);
         touch.grasp.push = -Fx::EPSILON;
-        self.wires.touches.push(touch);
+        self.touches.push(touch);
     }
 
     /// Adds a bend where an edge meets a body, unless it is beside a point from `known` on.
@@ -293,17 +304,16 @@ impl Solver {
         (meeting, crease): (Meeting, Option<Vec3>),
         state: &State,
     ) {
-        let (bend, radius) =
-            (self.wires.point_between(ends, meeting.share), self.wires.wire_of(ends[0]).radius);
+        let (bend, radius) = (self.point_between(ends, meeting.share), self.wire_of(ends[0]).radius);
         let is_within = |other: &Point, room: Fx| (other.along - bend.along).abs() < room;
-        if self.wires.is_exempt(&bend, on.id)
-            || ends.iter().any(|&end| is_within(self.wires.point(end), radius.over(4)))
-            || self.wires.points[known..].iter().any(|other| is_within(other, radius))
+        if self.is_exempt(&bend, on.id)
+            || ends.iter().any(|&end| is_within(self.point(end), radius.over(4)))
+            || self.points[known..].iter().any(|other| is_within(other, radius))
         {
             return;
         }
-        if self.wires.has_room_at(ends[0], bend.along) {
-            let bend = self.wires.add_bend(bend);
+        if self.has_room_at(ends[0], bend.along) {
+            let bend = self.add_bend(bend);
             return self.add_touch(bend, on, meeting, crease, state);
         }
         // A stick is turned aside by its two ends, each by its share of what the point would sink.
@@ -311,22 +321,22 @@ impl Solver {
             (on.pose.rotation * meeting.surface.normal, [Fx::ONE - meeting.share, meeting.share]);
         let gap =
             normal.dot(bend.position - on.pose.to_world(meeting.point)) + meeting.surface.distance - radius;
-        let body = &self.nodes[self.node_of(on.id) as usize];
+        let body = &on.bodies.nodes[on.bodies.node_of(on.id) as usize];
         let carried = body.velocity.at(bend.position - body.position);
         let speeds = ends.map(|end| {
-            let end = self.wires.point(end);
-            normal.dot(end.motion(&self.nodes[end.node as usize].velocity) - carried)
+            let end = self.point(end);
+            normal.dot(end.motion(&on.bodies.nodes[end.node as usize].velocity) - carried)
         });
         for end in 0..2 {
             self.add_touch(ends[end], on, meeting, None, state);
-            let Some(touch) = self.wires.touches.last_mut() else { continue };
-            touch.set_gap(gap, on.hardness, &self.clock);
+            let Some(touch) = self.touches.last_mut() else { continue };
+            touch.set_gap(gap, on.hardness, on.clock);
             let short = touch.leaving - speeds[0] * weights[0] - speeds[1] * weights[1];
             touch.leaving =
                 speeds[end] + short * weights[end] / (weights[0] * weights[0] + weights[1] * weights[1]);
             touch.is_passing = true;
-            if short <= Fx::from_bits(1 << 22) || self.wires.point(ends[end]).is_pinned {
-                self.wires.touches.pop();
+            if short <= Fx::from_bits(1 << 22) || self.point(ends[end]).is_pinned {
+                self.touches.pop();
             }
         }
     }

@@ -16,7 +16,7 @@ use super::reel::stoppable_speed;
 use super::{Kind, NONE, Wires, sigma};
 use crate::model::rope::Grasp;
 use crate::model::twist::Twist;
-use crate::solve::Solver;
+use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
 use crate::solve::direct::Row;
 use crate::solve::node::{Node, WORLD};
@@ -158,54 +158,61 @@ impl Touch {
     }
 }
 
-impl Solver {
+impl Wires {
     /// Gives each touch its nodes and axes, once the points have theirs.
-    pub(super) fn place_touches(&mut self, state: &State) {
-        for at in 0..self.wires.touches.len() {
-            if self.wires.wire_of(self.wires.touches[at].point).is_settled {
+    pub(super) fn place_touches(&mut self, state: &State, bodies: &Bodies, clock: &Clock) {
+        for at in 0..self.touches.len() {
+            if self.wire_of(self.touches[at].point).is_settled {
                 continue;
             }
-            let mut touch = self.wires.touches[at];
-            let own = self.wires.point(touch.point).node;
+            let mut touch = self.touches[at];
+            let own = self.point(touch.point).node;
             (touch.body, touch.nodes) = match touch.other {
-                Other::Rope(other) => (WORLD, [own, self.wires.point(other).node]),
+                Other::Rope(other) => (WORLD, [own, self.point(other).node]),
                 Other::Body(id) => {
-                    let is_felt = state.ropes[self.wires.wire_of(touch.point).id].props.push_bodies;
-                    (self.node_of(id), [own, if is_felt { self.node_of(id) } else { WORLD }])
+                    let is_felt = state.ropes[self.wire_of(touch.point).id].props.push_bodies;
+                    (bodies.node_of(id), [own, if is_felt { bodies.node_of(id) } else { WORLD }])
                 }
                 Other::Attachment(id) => {
-                    let body = self.place_slide(&mut touch, &state.attachments[id], state);
+                    let body = self.place_slide(&mut touch, &state.attachments[id], state, bodies, clock);
                     let is_felt = state.attachments[id].props.kind == AttachmentKind::Dynamic;
                     (body, [own, if is_felt { body } else { WORLD }])
                 }
             };
             if touch.drive.is_none() {
-                self.wires.orient(&mut touch);
+                self.orient(&mut touch);
             }
-            self.wires.touches[at] = touch;
+            self.touches[at] = touch;
         }
     }
 
     /// Finds where a sliding attachment's anchor is and how far it may slide, and gives its body's node.
-    fn place_slide(&self, touch: &mut Touch, held: &Attachment, state: &State) -> u32 {
+    fn place_slide(
+        &self,
+        touch: &mut Touch,
+        held: &Attachment,
+        state: &State,
+        bodies: &Bodies,
+        clock: &Clock,
+    ) -> u32 {
         let (anchor, body) = match held.target {
             Target::Body(id) => {
-                (self.present_pose(id, &state.bodies[id]).to_world(held.pins[0].anchor), self.node_of(id))
+                (bodies.present_pose(id, &state.bodies[id]).to_world(held.pins[0].anchor), bodies.node_of(id))
             }
             _ => (held.pins[0].anchor, WORLD),
         };
         let (point, margin) = (
-            self.wires.point(touch.point),
+            self.point(touch.point),
             held.actor.rope().map_or(Fx::ZERO, |id| state.ropes[id].slide_margin()),
         );
-        let gap = self.clock.covering(anchor - point.position);
+        let gap = clock.covering(anchor - point.position);
         touch.seeking =
             if touch.compliance > Wide::ZERO { gap } else { (gap * RECOVERY).at_most(RECOVERY_SPEED) };
         (touch.site, touch.hub, touch.normal, touch.axes) = (anchor, anchor, Vec3::X, [Vec3::Y, Vec3::Z]);
         touch.free_speeds = [0, 1].map(|side| {
-            let mut barrier = self.wires.point(point.beside[side]);
+            let mut barrier = self.point(point.beside[side]);
             while !barrier.is_barrier() {
-                barrier = self.wires.point(barrier.beside[side]);
+                barrier = self.point(barrier.beside[side]);
             }
             let room = ((barrier.along - point.along).abs() - margin).max(Fx::ZERO);
             let room = if barrier.kind == Kind::Slide { room.half() } else { room };

@@ -3,16 +3,18 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::Solver;
-use super::chain::Segment;
-use super::node::{Node, WORLD};
-use super::ropes::{Knot, Strand};
-use super::span::{End, Span};
-use super::tie::{Anchor, Holder, Role, Tie};
-use super::weather::Forces;
+use super::{Knot, Ropes, Strand};
 use crate::model::attachment::Pin;
 use crate::model::rope::LEAST_MASS;
+use crate::solve::bodies::Bodies;
+use crate::solve::chain::Segment;
+use crate::solve::clock::Clock;
+use crate::solve::node::{Node, WORLD};
+use crate::solve::span::{End, Span};
+use crate::solve::tie::{Anchor, Holder, Role, Tie};
+use crate::solve::weather::Forces;
 use crate::state::State;
+use crate::state::rigging::PairId;
 use crate::{
     Attachment, AttachmentKind, BodyId, Fx, ParticleSet, Quat, Rope, RopeId, Seat, Target, Vec3, Wide,
 };
@@ -29,7 +31,7 @@ struct Hold {
 const HOOK_ORDER: (i32, u64) = (i32::MIN, 0);
 
 #[derive(Default)]
-pub(super) struct Layout {
+pub(in crate::solve) struct Layout {
     holds: Vec<Hold>,
     /// The particles that are nodes, in the order of those nodes.
     knotted: Vec<(ParticleSet, u32)>,
@@ -102,13 +104,15 @@ impl Layout {
     }
 }
 
-impl Solver {
+impl Ropes {
     /// Adds the knots to the nodes, after the bodies, and lists the ties and spans.
-    pub(super) fn lay_out_ropes(
+    pub(in crate::solve) fn lay_out(
         &mut self,
         state: &State,
         takes_part: impl Fn(ParticleSet) -> bool,
         is_wired: impl Fn(RopeId) -> bool,
+        bodies: &mut Bodies,
+        clock: &Clock,
     ) {
         self.attachments.clear();
         // One that has broken is written once more, to clear its force.
@@ -118,12 +122,12 @@ impl Solver {
         self.attachments.extend(attachments.map(|(id, held)| (held.props.order, held.serial, id)));
         self.attachments.sort_unstable();
         self.layout.find_knots(state, &takes_part);
-        self.first_knot = self.nodes.len() as u32;
+        self.first_knot = bodies.nodes.len() as u32;
         self.knots.clear();
         for (&(set, index), node) in self.layout.knotted.iter().zip(self.first_knot..) {
             let (particles, end) = (state.particles(set), End { node, carrier: node, lever: Fx::ZERO });
             let mut knot = Knot::new(set, index as usize, particles.particle_mass(index), end);
-            let node = Node::append(&mut self.nodes);
+            let node = Node::append(&mut bodies.nodes);
             node.position = particles.motion()[0][knot.particle];
             match set {
                 ParticleSet::Rope(id) => knot.borne = state.ropes[id].props.mass.into(),
@@ -135,9 +139,9 @@ impl Solver {
             }
             self.knots.push(knot);
         }
-        self.list_ties(state);
+        self.list_ties(state, bodies, clock);
         for knot in self.knots.iter().filter(|knot| knot.driver.is_none()) {
-            self.nodes[knot.end.node as usize].set_mass(knot.mass);
+            bodies.nodes[knot.end.node as usize].set_mass(knot.mass);
         }
         self.strands.clear();
         let (mut segments, mut spans, mut knots) = (0, 0, 0..0);
@@ -148,16 +152,16 @@ impl Solver {
             let count = later[before..].iter().take_while(|knot| knot.0 == set).count();
             knots = knots.end + before..knots.end + before + count;
             if !is_wired(id) {
-                spans = self.list_spans((id, rope), knots.clone(), first_span, segments);
+                spans = self.list_spans((id, rope), knots.clone(), first_span, segments, bodies, clock);
                 segments += rope.segments() as usize;
             }
-            let forces = Forces::new(&state.header.settings, rope.props.damping, &self.clock);
+            let forces = Forces::new(&state.header.settings, rope.props.damping, clock);
             self.strands.push(Strand { id, spans: first_span..spans, forces });
         }
         self.spans.truncate(spans);
     }
 
-    fn list_ties(&mut self, state: &State) {
+    fn list_ties(&mut self, state: &State, bodies: &Bodies, clock: &Clock) {
         self.ties.clear();
         self.layout.leads.clear();
         let (holds, mut knot) = (core::mem::take(&mut self.layout.holds), 0);
@@ -165,25 +169,25 @@ impl Solver {
             knot +=
                 self.layout.knotted[knot..].iter().take_while(|&&other| other != group[0].particle).count();
             let node = self.first_knot + knot as u32;
-            let (mut is_led, is_rod) = (false, self.nodes[node as usize].rotor.is_some());
+            let (mut is_led, is_rod) = (false, bodies.nodes[node as usize].rotor.is_some());
             for (rank, hold) in group.iter().rev().enumerate() {
                 let (anchor, manner, impulse) = match hold.holder {
                     Holder::Hook(id) => {
-                        let (anchor, impulse) = self.hook_anchor(id, state);
+                        let (anchor, impulse) = self.hook_anchor(id, state, bodies);
                         (anchor, (AttachmentKind::Dynamic, Wide::ZERO), impulse)
                     }
                     Holder::Pin(id, pin) => {
                         let held = &state.attachments[id];
                         let impulse = held.cache.get(pin).copied().unwrap_or_default();
                         (
-                            self.anchor(held, &held.pins[pin], state),
+                            self.anchor(held, &held.pins[pin], state, bodies),
                             (held.props.kind, held.props.compliance),
                             impulse,
                         )
                     }
                 };
                 let is_immovable = !matches!(anchor, Anchor::Knot { .. })
-                    && !self.nodes[anchor.node() as usize].is_movable();
+                    && !bodies.nodes[anchor.node() as usize].is_movable();
                 let role = match manner {
                     (AttachmentKind::Static, _) if rank > 0 => continue,
                     (AttachmentKind::Static, _) if is_rod => Role::Steers(Vec3::ZERO),
@@ -205,7 +209,7 @@ impl Solver {
                     _ => {}
                 }
                 let since =
-                    hold.particle.0.rope().map_or(Fx::ONE, |id| self.clock.since(state.ropes[id].cache.rate));
+                    hold.particle.0.rope().map_or(Fx::ONE, |id| clock.since(state.ropes[id].cache.rate));
                 let (holder, impulse, turn) =
                     (hold.holder, impulse.abs() * since, Self::turn(hold.holder, anchor, state));
                 self.ties.push(Tie { holder, node, anchor, role, turn, force: Vec3::ZERO, impulse });
@@ -215,10 +219,10 @@ impl Solver {
         self.layout.leads.sort_unstable();
     }
 
-    fn anchor(&self, attachment: &Attachment, pin: &Pin, state: &State) -> Anchor {
+    fn anchor(&self, attachment: &Attachment, pin: &Pin, state: &State, bodies: &Bodies) -> Anchor {
         match attachment.target {
             Target::World => Anchor::Point(pin.anchor),
-            Target::Body(id) => self.body_anchor(id, pin.anchor, state),
+            Target::Body(id) => self.body_anchor(id, pin.anchor, state, bodies),
             Target::Rope(rope) | Target::RopeAt(rope, _) => {
                 self.particle_anchor(rope.into(), attachment, pin, state)
             }
@@ -256,16 +260,29 @@ impl Solver {
         self.knots.get(node.checked_sub(self.first_knot)? as usize)
     }
 
+    /// What a pair that is a tie holds its particle to, and the size of its last impulse.
+    fn hook_anchor(&self, id: PairId, state: &State, bodies: &Bodies) -> (Anchor, Wide) {
+        let grip = state.grip(id).expect("it was listed");
+        let anchor = match grip.particle_first()[1] {
+            Seat::Body(body, frame) => self.body_anchor(body, frame.position + grip.play(), state, bodies),
+            seat => {
+                let node = seat.particle(state).and_then(|particle| self.knot_node(particle));
+                Anchor::Knot { node: node.expect("both its particles are knots"), offset: grip.play() }
+            }
+        };
+        (anchor, grip.cache().impulses[0])
+    }
+
     /// A point that is given in a body's space.
-    pub(super) fn body_anchor(&self, id: BodyId, point: Vec3, state: &State) -> Anchor {
-        match self.node_of(id) {
+    pub(super) fn body_anchor(&self, id: BodyId, point: Vec3, state: &State, bodies: &Bodies) -> Anchor {
+        match bodies.node_of(id) {
             WORLD => Anchor::Point(state.bodies[id].pose.to_world(point)),
             node => Anchor::Body { node, lever: point - state.bodies[id].spread.center },
         }
     }
 
     /// The node of a particle, if it is a knot.
-    pub(super) fn knot_node(&self, particle: (ParticleSet, u32)) -> Option<u32> {
+    pub(in crate::solve) fn knot_node(&self, particle: (ParticleSet, u32)) -> Option<u32> {
         self.layout.knotted.binary_search(&particle).ok().map(|knot| self.first_knot + knot as u32)
     }
 
@@ -276,24 +293,19 @@ impl Solver {
         knots: Range<usize>,
         first_span: usize,
         first_segment: usize,
+        bodies: &Bodies,
+        clock: &Clock,
     ) -> usize {
         let (count, mut place) = (rope.segments() as usize, first_span);
         let stops =
             self.knots[knots].iter().map(|knot| (knot.particle, Some(knot.end))).chain([(count, None)]);
-        let (mut from, lengthening) = ((0, None), self.clock.since(rope.cache.rate));
+        let (mut from, lengthening) = ((0, None), clock.since(rope.cache.rate));
         for to in stops {
             if to.0 > from.0 {
                 let impulse = rope.cache.paths.get(place - first_span).copied().unwrap_or_default();
                 let (at, ends) = ((&mut self.spans, place), [from.1, to.1]);
-                Span::put(
-                    at,
-                    (id, rope),
-                    from.0..to.0,
-                    first_segment + from.0,
-                    ends,
-                    (self.clock, self.simd),
-                )
-                .resume(impulse.max(Wide::ZERO) * lengthening, &self.nodes);
+                Span::put(at, (id, rope), from.0..to.0, first_segment + from.0, ends, (*clock, self.simd))
+                    .resume(impulse.max(Wide::ZERO) * lengthening, &bodies.nodes);
                 place += 1;
             }
             from = to;

@@ -1,25 +1,49 @@
 //! Moves ropes' particles through a substep, and writes the tick's forces back.
 
+mod constraints;
+mod layout;
+
+use alloc::vec::Vec;
 use core::borrow::Borrow;
 use core::ops::Range;
 
+pub(super) use constraints::{SpanIndex, TieIndex};
+use layout::Layout;
 use tautline_base::limits::{MAX_COORDINATE, MAX_SPEED};
 use tautline_base::math::Fine;
 use tautline_base::math::lean::{Factor, Lean};
+use tautline_base::simd::Level;
 
-use super::Solver;
 use super::chain::{Segment, moved};
+use super::clock::Clock;
 use super::motion::stop_at_edge;
-use super::span::End;
-use super::tie::{Holder, Role};
-use super::weather::Forces;
+use super::node::Node;
+use super::span::{End, Span};
+use super::tie::{Holder, Role, Tie};
+use super::weather::{Forces, Weather};
 use crate::collide::extremes::bounds;
 use crate::island::Islands;
 use crate::model::body::unlocked;
 use crate::model::twist::Twist;
 use crate::state::State;
 use crate::store::Store;
-use crate::{EventKind, Fx, ParticleSet, Rope, RopeId, Vec3, Wide};
+use crate::{AttachmentId, EventKind, Fx, ParticleSet, Rope, RopeId, Vec3, Wide};
+
+/// The ropes that move during this tick, with the held particles of actors too.
+#[derive(Default)]
+pub(super) struct Ropes {
+    pub simd: Level,
+    pub layout: Layout,
+    pub knots: Vec<Knot>,
+    /// The node of the first knot.
+    pub first_knot: u32,
+    pub strands: Vec<Strand>,
+    pub spans: Vec<Span>,
+    pub segments: Vec<Segment>,
+    pub ties: Vec<Tie>,
+    /// In update order.
+    attachments: Vec<(i32, u64, AttachmentId)>,
+}
 
 /// A rope that moves during this tick.
 pub(super) struct Strand {
@@ -64,14 +88,27 @@ fn on_ropes<K: Borrow<Knot>>(knots: impl IntoIterator<Item = K>) -> impl Iterato
     knots.into_iter().map_while(|knot| Some((knot.borrow().owner.rope()?, knot)))
 }
 
-impl Solver {
+impl Ropes {
+    pub fn forces_mut(&mut self) -> impl Iterator<Item = (ParticleSet, &mut Forces)> {
+        self.strands.iter_mut().map(|strand| (strand.id.into(), &mut strand.forces))
+    }
+
+    /// Gives a rope's particle the velocity of its node, if that is a knot.
+    pub fn take_velocity(&self, node: u32, velocity: Vec3, ropes: &mut Store<Rope>) {
+        if let Some(knot) = self.knot_at(node)
+            && let Some(rope) = knot.owner.rope()
+        {
+            ropes[rope].velocities[knot.particle] = velocity.each_at_most(MAX_SPEED);
+        }
+    }
+
     /// Puts each rigidly held particle on its anchor, in update order.
-    pub(super) fn place_held_particles(&mut self, state: &mut State) {
+    pub fn place_held_particles(&self, state: &mut State, nodes: &mut [Node]) {
         for &(_, tie) in &self.layout.leads {
             let tie = &self.ties[tie];
-            let position = tie.anchor.position(&self.nodes, state).each_at_most(MAX_COORDINATE);
+            let position = tie.anchor.position(nodes, state).each_at_most(MAX_COORDINATE);
             let (knot, node) =
-                (&self.knots[(tie.node - self.first_knot) as usize], &mut self.nodes[tie.node as usize]);
+                (&self.knots[(tie.node - self.first_knot) as usize], &mut nodes[tie.node as usize]);
             node.position = position;
             match knot.owner {
                 ParticleSet::Rope(id) => state.ropes[id].positions[knot.particle] = position,
@@ -84,19 +121,19 @@ impl Solver {
     }
 
     /// Starts the knots' substep, and gives those that are driven their anchors' velocities.
-    pub(super) fn begin_knots(&mut self, state: &State) {
+    pub fn begin_knots(&mut self, state: &State, nodes: &mut [Node], clock: &Clock) {
         for knot in &self.knots {
-            let node = &mut self.nodes[knot.end.node as usize];
+            let node = &mut nodes[knot.end.node as usize];
             let of_rope = knot.owner.rope().map(|id| Twist::along(state.ropes[id].velocities[knot.particle]));
-            node.begin(of_rope.unwrap_or(node.velocity), self.clock.h);
+            node.begin(of_rope.unwrap_or(node.velocity), clock.h);
         }
         for &(_, tie) in &self.layout.leads {
             let tie = &mut self.ties[tie];
             if tie.role != Role::Leads {
-                let velocity = tie.anchor.velocity(&self.nodes, state, &self.clock).each_at_most(MAX_SPEED);
+                let velocity = tie.anchor.velocity(nodes, state, clock).each_at_most(MAX_SPEED);
                 match &mut tie.role {
                     Role::Steers(asked) => *asked = velocity,
-                    _ => self.nodes[tie.node as usize].start.linear = velocity,
+                    _ => nodes[tie.node as usize].start.linear = velocity,
                 }
             }
         }
@@ -104,12 +141,12 @@ impl Solver {
 
     /// Applies gravity, damping, wind and water. A knot's entry in its rope keeps the velocity that it is
     /// expected to have, which is what its chains are stepped against.
-    pub(super) fn accelerate_ropes(&mut self, ropes: &mut Store<Rope>) {
+    pub fn accelerate(&mut self, ropes: &mut Store<Rope>, nodes: &mut [Node], weather: &Weather) {
         for Strand { id, forces, .. } in &self.strands {
             let Rope { positions, velocities, .. } = &mut ropes[*id];
             if forces.exposure.is_some() {
                 let points = positions.iter().zip(velocities);
-                points.for_each(|(&position, velocity)| forces.accelerate(&self.weather, position, velocity));
+                points.for_each(|(&position, velocity)| forces.accelerate(weather, position, velocity));
                 continue;
             }
             if forces.loss != Fine::ZERO {
@@ -123,7 +160,7 @@ impl Solver {
             rest.iter_mut().for_each(accelerate);
         }
         for (rope, knot) in on_ropes(&mut self.knots) {
-            let node = &mut self.nodes[knot.end.node as usize];
+            let node = &mut nodes[knot.end.node as usize];
             knot.falling = core::mem::replace(&mut ropes[rope].velocities[knot.particle], node.start.linear);
             node.free.linear = if node.is_movable() { knot.falling } else { node.start.linear };
             node.velocity = node.free;
@@ -131,7 +168,7 @@ impl Solver {
     }
 
     /// Damps the twist of the bodies on the ends of ropes of sticks.
-    pub(super) fn damp_twists(&mut self, ropes: &Store<Rope>) {
+    pub fn damp_twists(&self, ropes: &Store<Rope>, nodes: &mut [Node], clock: &Clock) {
         for (rope, knot) in on_ropes(&self.knots).filter(|(_, knot)| knot.end.carrier != knot.end.node) {
             let (rope, at) = (&ropes[rope], knot.particle);
             if rope.props.subdivide || at > 0 && at < rope.tensions.len() {
@@ -139,8 +176,8 @@ impl Solver {
             }
             let axis =
                 (rope.positions[at.max(1)] - rope.positions[at.max(1) - 1]).normalized().unwrap_or_default();
-            let loss = self.clock.loss(rope.props.friction_pull.unwrap_or(rope.props.friction));
-            let body = &mut self.nodes[knot.end.carrier as usize];
+            let loss = clock.loss(rope.props.friction_pull.unwrap_or(rope.props.friction));
+            let body = &mut nodes[knot.end.carrier as usize];
             let axis = unlocked(axis, body.rotor.map_or([true; 3], |rotor| rotor.locks));
             body.velocity.angular -= axis * (axis.dot(body.velocity.angular) * loss);
             body.free = body.velocity;
@@ -148,19 +185,19 @@ impl Solver {
     }
 
     /// Applies the spans' pulls, and moves every particle.
-    pub(super) fn advance_ropes(&mut self, ropes: &mut Store<Rope>) {
-        let h = Factor::small(self.clock.h.to_bits() << (64 - Fine::FRACTION_BITS));
+    pub fn advance(&mut self, ropes: &mut Store<Rope>, nodes: &mut [Node], clock: &Clock) {
+        let h = Factor::small(clock.h.to_bits() << (64 - Fine::FRACTION_BITS));
         for (rope, knot) in on_ropes(&mut self.knots) {
-            let node = &mut self.nodes[knot.end.node as usize];
+            let node = &mut nodes[knot.end.node as usize];
             let velocity = node.velocity.linear.each_at_most(MAX_SPEED);
             ropes[rope].velocities[knot.particle] = velocity;
             node.position = moved(node.position, velocity, h);
-            knot.holding += (velocity - knot.falling) * self.clock.force(knot.mass);
+            knot.holding += (velocity - knot.falling) * clock.force(knot.mass);
         }
         for strand in &self.strands {
             let rope = &mut ropes[strand.id];
             for span in &mut self.spans[strand.spans.clone()] {
-                let forces = span.apply(rope, &mut self.segments, h, &self.clock);
+                let forces = span.apply(rope, &mut self.segments, h, clock);
                 for (end, force) in span.ends.iter().zip(forces) {
                     if let Some(end) = end {
                         self.knots[(end.node - self.first_knot) as usize].holding -= force;
@@ -180,18 +217,18 @@ impl Solver {
     }
 
     /// Writes tensions and the solver's caches.
-    pub(super) fn store_ropes(&self, ropes: &mut Store<Rope>) {
+    pub fn store(&self, ropes: &mut Store<Rope>, clock: &Clock) {
         for strand in &self.strands {
             let rope = &mut ropes[strand.id];
             rope.end_tensions = [Fx::ZERO; 2];
-            rope.cache.rate = self.clock.rate;
+            rope.cache.rate = clock.rate;
             rope.cache.pulls.clear();
             rope.cache.paths.clear();
             rope.cache.forces.clear();
             for span in &self.spans[strand.spans.clone()] {
                 let (last, sum) =
                     span.path.map_or_else(Default::default, |path| (path.impulse, path.impulse_sum));
-                let (carried, force) = (self.clock.force(sum), span.gauge.force());
+                let (carried, force) = (clock.force(sum), span.gauge.force());
                 let segments = &self.segments[span.segments.clone()];
                 for (tension, segment) in rope.tensions[span.within_rope.clone()].iter_mut().zip(segments) {
                     *tension = carried + force(segment.pull_sum());
@@ -214,14 +251,18 @@ impl Solver {
     }
 
     /// Frees an end of each rope that bore more than its greatest force.
-    pub(super) fn release_overloaded(&self, state: &mut State, islands: &mut Islands) {
+    pub fn release_overloaded(&self, state: &mut State, islands: &mut Islands) {
         for strand in self.strands.iter().filter(|strand| state.release_if_overloaded(strand.id)) {
             islands.stir(strand.id.into());
         }
     }
 
     /// Writes the attachments' forces, and breaks those that bore too much.
-    pub(super) fn store_attachments(&mut self, state: &mut State) {
+    pub fn store_attachments(
+        &mut self,
+        state: &mut State,
+        slides: impl Iterator<Item = (AttachmentId, Vec3)>,
+    ) {
         // A driving tie has no rows: it bears whatever the others on its particle do not.
         for tie in self.ties.iter().filter(|tie| tie.role != Role::Drives) {
             self.knots[(tie.node - self.first_knot) as usize].holding -= tie.force;
@@ -250,7 +291,7 @@ impl Solver {
                 }
             }
         }
-        self.wires.slide_forces().for_each(|(id, force)| state.attachments[id].force = force);
+        slides.for_each(|(id, force)| state.attachments[id].force = force);
         for &(.., id) in &self.attachments {
             let attachment = &mut state.attachments[id];
             let most = attachment.props.break_force.map_or(Wide::MAX, |force| Wide::product(force, force));

@@ -1,0 +1,79 @@
+//! The solver's bodies: what constraints act on during a tick.
+
+use alloc::vec::Vec;
+
+use tautline_base::id::Id;
+
+use super::clock::Clock;
+use super::motion::Mover;
+use super::node::{Node, WORLD};
+use crate::model::anchor::Motion;
+use crate::state::State;
+use crate::store::Store;
+use crate::store::by_slot::BySlot;
+use crate::{Body, BodyId, Pose};
+
+#[derive(Default)]
+pub(super) struct Bodies {
+    /// The world, then one for each mover, then one for each knot, then the wires' other points.
+    pub nodes: Vec<Node>,
+    pub movers: Vec<Mover>,
+    /// For each slot of the state's bodies, its node.
+    by_slot: BySlot<WORLD>,
+}
+
+impl Bodies {
+    pub fn list(&mut self, state: &State, takes_part: impl Fn(BodyId) -> bool, clock: &Clock) {
+        self.movers.clear();
+        self.nodes.clear();
+        Node::append(&mut self.nodes);
+        self.by_slot.reset(state.bodies.slot_count() as usize);
+        for (id, body) in state.bodies.unsealed().filter(|&(id, body)| takes_part(id) && !body.is_fixed()) {
+            self.by_slot.set(id.key().slot as usize, self.nodes.len() as u32);
+            let node = Node::append(&mut self.nodes);
+            self.movers.push(Mover::new(id, body, node, state.header.settings.gravity, clock));
+        }
+    }
+
+    /// [`WORLD`] for a body that is not listed.
+    #[inline]
+    pub fn node_of(&self, body: BodyId) -> u32 {
+        self.by_slot.get(body.key().slot as usize)
+    }
+
+    /// Where a body has got to in this tick.
+    pub fn present_pose(&self, id: BodyId, body: &Body) -> Pose {
+        match self.node_of(id) {
+            WORLD => body.pose,
+            node => self.nodes[node as usize].pose(body),
+        }
+    }
+
+    /// The same, with the velocities of its origin.
+    pub fn motion_of(&self, id: BodyId, bodies: &Store<Body>) -> Motion {
+        let node = match self.node_of(id) {
+            WORLD => return Motion { pose: bodies[id].pose, ..Motion::default() },
+            node => &self.nodes[node as usize],
+        };
+        let lever = -(node.rotation * bodies[id].spread.center);
+        let pose = node.pose(&bodies[id]);
+        Motion { pose, velocity: node.velocity.at(lever), spin: node.velocity.angular }
+    }
+
+    pub fn accelerate(&mut self, clock: &Clock) {
+        self.movers
+            .iter()
+            .zip(&mut self.nodes[1..])
+            .for_each(|(mover, node)| mover.accelerate(node, clock.h));
+    }
+
+    pub fn advance(&mut self, clock: &Clock) {
+        self.movers.iter().zip(&mut self.nodes[1..]).for_each(|(mover, node)| mover.advance(node, clock));
+    }
+
+    pub fn store(&self, state: &mut State) {
+        for (mover, node) in self.movers.iter().zip(&self.nodes[1..]) {
+            mover.store(node, &mut state.bodies[mover.id]);
+        }
+    }
+}
