@@ -22,6 +22,7 @@ mod objects;
 mod physics;
 mod property;
 mod queries;
+mod removals;
 mod replay;
 mod rig;
 mod rollback;

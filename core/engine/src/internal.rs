@@ -112,6 +112,18 @@ pub fn journal(world: &World) -> &[Command] {
     world.journal.as_ref().map_or(&[], |journal| &journal.commands)
 }
 
+macro_rules! finders {
+    ($($_object:ident($id:ident): $_one:ident, $all:ident, $find:ident, $_remove:ident in $_store:ident $_parts:tt $_tables:tt;)+) => {$(
+        /// The world's method of this name, for a caller that asks often. It changes only working memory.
+        pub fn $find(world: &mut World, name: &str) -> Option<crate::$id> {
+            world.state.$all.expect_name_search();
+            world.$find(name)
+        }
+    )+};
+}
+
+tautline_base::object_kinds!(finders);
+
 /// Counts a tick without stepping.
 pub fn skip_tick(world: &mut World) {
     world.state.header.tick += 1;
@@ -120,9 +132,10 @@ pub fn skip_tick(world: &mut World) {
 /// Lets a rope's first winch that may pay out do so all the way. This is no command.
 pub fn pay_out(world: &mut World, id: RopeId) {
     let state = &mut world.state;
-    let (winches, leeways) = (state.ropes[id].working_winches(), state.winch_leeways(id));
+    let winches = state.ropes[id].working_winches();
     if let Some(end) = (0..2).find(|&end| winches[end].is_some_and(|winch| winch.may_pay_out())) {
-        state.reel(id, [Fx::ZERO, leeways[end].outwards]);
+        state.expect_held_places();
+        state.reel(id, [Fx::ZERO, state.winch_leeways(id)[end].outwards]);
     }
 }
 

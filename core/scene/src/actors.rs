@@ -9,7 +9,7 @@ use super::error::Read;
 use super::kind::Kind;
 use super::names::{Names, Reference};
 use super::properties::Properties;
-use super::stage::{Action, Object, Refusal, Stage, action};
+use super::stage::{Action, Refusal, Stage, action};
 use super::table::{Edits, Table};
 use super::value::Value;
 
@@ -68,17 +68,16 @@ pub(super) fn edits(kind: Kind, table: &mut Table<'_>) -> Read<Edits<ActorProps>
 pub(super) fn actor(kind: Kind, name: Name, table: &mut Table<'_>) -> Read<Action> {
     let edits = edits(kind, table)?;
     let (velocity, groups) = (table.optional("velocity")?.unwrap_or_default(), groups(table)?);
-    let (def, object): (_, fn(ActorId) -> Object) = match kind {
-        Kind::Rod => (rod(table)?, Object::Rod),
-        Kind::Cloth => (cloth(table)?, Object::Cloth),
-        _ => (soft_body(table)?, Object::SoftBody),
+    let def = match kind {
+        Kind::Rod => rod(table)?,
+        Kind::Cloth => cloth(table)?,
+        _ => soft_body(table)?,
     };
     let mut def = groups.into_iter().fold(def, |def, (name, particles)| def.group(name, particles));
     edits.apply(actor_props(&mut def));
     let def = def.name(name).velocity(velocity);
     Ok(action(move |stage| {
-        let id = stage.world.create_actor(def.clone())?;
-        stage.add(object(id));
+        stage.world.create_actor(def.clone())?;
         Ok(())
     }))
 }

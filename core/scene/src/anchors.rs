@@ -31,7 +31,7 @@ pub(super) fn anchor(name: Name, table: &mut Table<'_>, names: &Names) -> Read<A
     Ok(action(move |stage| {
         let def = AnchorDef::new(stage.body(&leader)?, stage.body(&follower)?, props.leader_points);
         let id = stage.world.create_anchor(def.props(props.clone()))?;
-        stage.add(Object::Anchor(id));
+        stage.lose_track_under(Object::Anchor(id));
         Ok(())
     }))
 }
@@ -62,7 +62,7 @@ pub(super) fn control(name: Name, table: &mut Table<'_>, names: &Names) -> Read<
             def = def.target(stage.body(target)?);
         }
         let id = stage.world.create_control(def.name(name.clone()))?;
-        stage.add(Object::Control(id));
+        stage.lose_track_under(Object::Control(id));
         Ok(())
     }))
 }

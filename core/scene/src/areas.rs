@@ -5,7 +5,7 @@ use tautline_engine::{AreaDef, AreaProps, Medium, Name};
 
 use super::error::Read;
 use super::properties::Properties;
-use super::stage::{Action, Object, action};
+use super::stage::{Action, action};
 use super::table::Table;
 use super::value::{FromValue, Value};
 
@@ -14,8 +14,7 @@ pub(super) fn area(name: Name, table: &mut Table<'_>) -> Read<Action> {
     let mut def = AreaDef::new(table.required("medium")?, table.required("half_extents")?).name(name);
     edits.apply(area_props(&mut def));
     Ok(action(move |stage| {
-        let id = stage.world.create_area(def.clone())?;
-        stage.add(Object::Area(id));
+        stage.world.create_area(def.clone())?;
         Ok(())
     }))
 }

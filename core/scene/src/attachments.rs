@@ -10,7 +10,7 @@ use super::error::Read;
 use super::kind::Kind;
 use super::names::{Names, Reference};
 use super::properties::Properties;
-use super::stage::{Action, Object, Refusal, Stage, action};
+use super::stage::{Action, Refusal, Stage, action};
 use super::table::Table;
 use super::value::Value;
 
@@ -50,8 +50,7 @@ pub(super) fn attachment(name: Name, table: &mut Table<'_>, names: &Names) -> Re
             (Some(group), ParticleSet::Actor(actor)) => AttachmentDef::named_group(actor, group.clone()),
             _ => AttachmentDef::group(set, particles.iter().copied()),
         };
-        let id = stage.world.create_attachment(def.target(target).props(props.clone()))?;
-        stage.add(Object::Attachment(id));
+        stage.world.create_attachment(def.target(target).props(props.clone()))?;
         Ok(())
     }))
 }

@@ -11,7 +11,7 @@ use super::error::Read;
 use super::kind::Kind;
 use super::names::{Names, Reference};
 use super::properties::Properties;
-use super::stage::{Action, Object, Refusal, Stage, action};
+use super::stage::{Action, Refusal, Stage, action};
 use super::table::Table;
 use super::value::{FromValue, Value, from_value};
 
@@ -87,8 +87,7 @@ pub(super) fn hook_group(name: Name, table: &mut Table<'_>, names: &Names) -> Re
         if let Some(point) = &default_point {
             def = def.default_point(point.find(stage)?);
         }
-        let id = stage.world.create_hook_group(def)?;
-        stage.add(Object::HookGroup(id));
+        stage.world.create_hook_group(def)?;
         Ok(())
     }))
 }
@@ -99,8 +98,7 @@ pub(super) fn loop_group(name: Name, table: &mut Table<'_>, names: &Names) -> Re
     let points = points(table, names)?;
     Ok(action(move |stage| {
         let def = LoopGroupDef::new(find_all(&points, stage)?).props(props.clone());
-        let id = stage.world.create_loop_group(def)?;
-        stage.add(Object::LoopGroup(id));
+        stage.world.create_loop_group(def)?;
         Ok(())
     }))
 }

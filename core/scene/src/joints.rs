@@ -7,7 +7,7 @@ use super::error::Read;
 use super::kind::Kind;
 use super::names::Names;
 use super::properties::Properties;
-use super::stage::{Action, Object, action};
+use super::stage::{Action, action};
 use super::table::Table;
 use super::value::{FromValue, Value, from_value};
 
@@ -32,8 +32,7 @@ pub(super) fn joint(name: Name, table: &mut Table<'_>, names: &Names) -> Read<Ac
         let (site, frame_b) = if is_lost { assume_within_reach(site, frame_b) } else { (site, frame_b) };
         let def = b.into_iter().fold(joint_at(kind, a, site), JointDef::body_b);
         let def = frame_b.into_iter().fold(def, JointDef::frame_b);
-        let id = stage.world.create_joint(def.props(props.clone()))?;
-        stage.add(Object::Joint(id));
+        stage.world.create_joint(def.props(props.clone()))?;
         Ok(())
     }))
 }

@@ -10,7 +10,7 @@ use super::error::Read;
 use super::kind::Kind;
 use super::names::Names;
 use super::properties::Properties;
-use super::stage::{Action, Object, action};
+use super::stage::{Action, action};
 use super::table::Table;
 use super::value::{FromValue, Value, from_value};
 use super::{actors, anchors};
@@ -45,8 +45,7 @@ fn body(name: Name, table: &mut Table<'_>) -> Read<Action> {
     def = table.set("velocity", def, BodyDef::velocity)?;
     def = table.set("angular_velocity", def, BodyDef::angular_velocity)?;
     Ok(action(move |stage| {
-        let id = stage.world.create_body(def.clone())?;
-        stage.add(Object::Body(id));
+        stage.world.create_body(def.clone())?;
         Ok(())
     }))
 }
@@ -70,8 +69,7 @@ fn rope(name: Name, table: &mut Table<'_>) -> Read<Action> {
     })?;
     table.required_value("points")?;
     Ok(action(move |stage| {
-        let id = stage.world.create_rope(def.clone())?;
-        stage.add(Object::Rope(id));
+        stage.world.create_rope(def.clone())?;
         Ok(())
     }))
 }

@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 use tautline_base::limits::MAX_SIZE;
 use tautline_engine::internal::{self, Command};
 use tautline_engine::{
@@ -33,9 +33,6 @@ impl From<Error> for Refusal {
     }
 }
 
-/// Indexing a world's names costs about as much as this many searches through them.
-const SEARCHES_BEFORE_INDEX: u32 = 16;
-
 pub(super) struct Stage<'w> {
     pub world: &'w mut World,
     /// How many ticks ago the running command began.
@@ -46,8 +43,6 @@ pub(super) struct Stage<'w> {
     strayed: HashSet<BodyId>,
     /// In a rehearsal, the names of the pieces that shots may have cut off, until they are first used.
     pieces: HashSet<Name>,
-    searches: u32,
-    index: Option<HashMap<(Kind, Name), Object>>,
 }
 
 macro_rules! objects {
@@ -70,19 +65,13 @@ macro_rules! objects {
                 }
             }
 
-            fn key(self, world: &World) -> Option<(Kind, Name)> {
-                match self {
-                    $(Self::$kind(id) => Some((Kind::$kind, world.$one(id)?.props().name.clone()))),+
-                }
-            }
-
             fn all(world: &World) -> impl Iterator<Item = Self> {
                 core::iter::empty()$(.chain(world.$all().map(|(id, _)| Self::$kind(id))))+
             }
 
-            fn search(world: &World, reference: &Reference) -> Option<Self> {
+            fn search(world: &mut World, reference: &Reference) -> Option<Self> {
                 match reference.kind {
-                    $(Kind::$kind => world.$find(&reference.name).map(Self::$kind)),+
+                    $(Kind::$kind => internal::$find(world, &reference.name).map(Self::$kind)),+
                 }
             }
         }
@@ -102,28 +91,12 @@ tautline_base::object_kinds!(objects);
 
 impl<'w> Stage<'w> {
     pub fn new(world: &'w mut World) -> Self {
-        Self {
-            world,
-            age: 0,
-            rehearsing: false,
-            strayed: HashSet::new(),
-            pieces: HashSet::new(),
-            searches: 0,
-            index: None,
-        }
+        Self { world, age: 0, rehearsing: false, strayed: HashSet::new(), pieces: HashSet::new() }
     }
 
     pub fn run(&mut self, command: Command) -> Result<(), Refusal> {
         internal::apply(self.world, command)?;
         Ok(())
-    }
-
-    /// Makes a new object known by its name.
-    pub fn add(&mut self, object: Object) {
-        self.lose_track_under(object);
-        if let Some(index) = &mut self.index {
-            index_object(index, self.world, object);
-        }
     }
 
     /// Notes that a shot may have made a rope of this name. It takes no room unless a later table uses it.
@@ -136,15 +109,10 @@ impl<'w> Stage<'w> {
         if self.pieces.remove(&reference.name) {
             // A long rope has any place that a command could ask for.
             let stand_in = RopeDef::through([Vec3::ZERO, Vec3::X * MAX_SIZE]).name(reference.name.clone());
-            let id = self.world.create_rope(stand_in)?;
-            self.add(Object::Rope(id));
+            self.world.create_rope(stand_in)?;
         }
-        let indexed =
-            self.index().and_then(|index| index.get(&(reference.kind, reference.name.clone())).copied());
-        let object = indexed
-            .filter(|object| object.key(self.world).is_some())
-            .or_else(|| Object::search(self.world, reference))
-            .ok_or_else(|| Refusal::Absent(reference.clone()))?;
+        let object =
+            Object::search(self.world, reference).ok_or_else(|| Refusal::Absent(reference.clone()))?;
         // Every change to a body starts with finding it, so this sees each state that it is left in.
         if let (true, Object::Body(id)) = (self.rehearsing, object) {
             let body = &self.world[id];
@@ -176,7 +144,7 @@ impl<'w> Stage<'w> {
     }
 
     /// The same for the body that an object may carry or steer.
-    fn lose_track_under(&mut self, object: Object) {
+    pub fn lose_track_under(&mut self, object: Object) {
         let body = match object {
             Object::Anchor(id) => Some(self.world[id].follower()),
             Object::Control(id) => self.world[id].body(),
@@ -193,20 +161,5 @@ impl<'w> Stage<'w> {
     /// Whether this is a rehearsal in which the body's real pose is not known.
     pub fn has_lost_track_of(&self, body: BodyId) -> bool {
         self.strayed.contains(&body)
-    }
-
-    fn index(&mut self) -> Option<&HashMap<(Kind, Name), Object>> {
-        self.searches = self.searches.saturating_add(1);
-        if self.index.is_none() && self.searches > SEARCHES_BEFORE_INDEX {
-            let index = self.index.insert(HashMap::new());
-            Object::all(self.world).for_each(|object| index_object(index, self.world, object));
-        }
-        self.index.as_ref()
-    }
-}
-
-fn index_object(index: &mut HashMap<(Kind, Name), Object>, world: &World, object: Object) {
-    if let Some(key) = object.key(world) {
-        index.entry(key).or_insert(object);
     }
 }

@@ -8,7 +8,7 @@ use tautline_engine::{Filter, Fx, Name, Place, RopeEnd, Shot, Slide, Winch};
 use super::error::Read;
 use super::kind::Kind;
 use super::names::{Names, subject};
-use super::stage::{Action, Object, action};
+use super::stage::{Action, action};
 use super::table::{Edits, Table};
 use super::value::{FromValue, Value, from_value};
 
@@ -56,8 +56,7 @@ pub(super) fn cut(table: &mut Table<'_>, names: &Names) -> Read<Action> {
     let (name, rope, at) = (new_name(table)?, subject(table, names, Kind::Rope)?, table.required("at")?);
     Ok(action(move |stage| {
         let rope = stage.rope(&rope)?;
-        let piece = stage.world.cut(rope, Place::At(at), name.clone())?;
-        stage.add(Object::Rope(piece));
+        stage.world.cut(rope, Place::At(at), name.clone())?;
         Ok(())
     }))
 }
@@ -74,8 +73,7 @@ pub(super) fn shoot(table: &mut Table<'_>, _: &Names) -> Read<Action> {
             stage.expect_piece(&name);
             return Ok(());
         }
-        let piece = stage.world.shoot(shot.clone())?.and_then(|hit| hit.piece);
-        piece.into_iter().for_each(|piece| stage.add(Object::Rope(piece)));
+        stage.world.shoot(shot.clone())?;
         Ok(())
     }))
 }

@@ -7,6 +7,7 @@ use super::Command;
 use crate::model::sleep::Rest;
 use crate::state::State;
 use crate::state::body_tree::BodyTree;
+use crate::store::index::Mention;
 use crate::{
     Attachment, AttachmentDef, AttachmentId, Body, BodyId, Error, EventKind, ParticleSet, Rope, RopeDef,
     RopeId, Target,
@@ -58,7 +59,7 @@ impl State {
                 self.lose_anchors(id);
                 self.lose_points(id)?;
                 self.bodies.remove(id)?;
-                self.lose_attachments(|attachment| attachment.target == Target::Body(id));
+                self.lose_attachments(id);
                 self.lose_joints(id);
             }
             Command::RemoveRope(id) => self.remove_particles(id.into())?,
@@ -125,14 +126,14 @@ impl State {
             ParticleSet::Rope(id) => self.ropes.remove(id)?,
             ParticleSet::Actor(id) => self.actors.remove(id)?,
         }
-        self.lose_attachments(|attachment| attachment.involves(set));
+        self.lose_attachments(set);
         Ok(())
     }
 
     fn create_rope(&mut self, def: &RopeDef, tree: &BodyTree) -> Result<RopeId, Error> {
         let rope = Rope::new(def).and_then(|mut rope| rope.set_sound(def.sound).map(|()| rope));
         let rope = rope.map_err(|fault| fault.of("rope", &def.props.name))?;
-        self.check_particle_room(rope.positions.len())?;
+        self.ask_particle_room(rope.positions.len())?;
         let binding = self.first_binding(&rope, def, tree)?;
         let id = self.ropes.insert(rope)?;
         self.bind(id, binding).map(|()| id)
@@ -163,8 +164,8 @@ impl State {
         }
     }
 
-    fn lose_attachments(&mut self, depends: impl Fn(&Attachment) -> bool) {
-        self.attachments.remove_where(depends, |id, lost| {
+    fn lose_attachments(&mut self, gone: impl Into<Mention>) {
+        self.attachments.remove_mentioning(gone, |id, lost| {
             self.header.raise(EventKind::AttachmentLost(id), &lost.props.name, lost.props.tag);
         });
     }

@@ -4,11 +4,13 @@ use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use serde::{Deserialize, Serialize};
+use serde::ser::SerializeSeq;
+use serde::{Deserialize, Serialize, Serializer};
 use tautline_base::codec;
 use tautline_base::digest::Digest;
 use tautline_base::tree::Tree;
 
+use super::removals::Removals;
 use crate::store::item::Item;
 use crate::store::{Page, Part};
 use crate::{BodyId, EventKind, Fx, Vec3};
@@ -87,17 +89,55 @@ impl Contact {
 
 /// Contacts in the order of their bodies. Like a page of a store, the list is sealed once it has
 /// gone a tick unchanged.
-#[derive(Default, Serialize, Deserialize)]
+///
+/// It is a slice only during a step. Between steps, read it through [`kept`](Self::kept).
+#[derive(Default, Deserialize)]
 pub(crate) struct Ledger {
     contacts: Vec<Contact>,
     #[serde(skip)]
     page: Page,
+    #[serde(skip)]
+    removals: Removals,
 }
 
 impl Ledger {
     pub fn edit(&mut self) -> &mut Vec<Contact> {
+        self.close_gaps();
         self.page = Page::Written;
         &mut self.contacts
+    }
+
+    /// The contacts, without those that were [taken](Self::take_around).
+    pub fn kept(&self) -> impl Iterator<Item = &Contact> + Clone {
+        let places = self.contacts.iter().enumerate();
+        places.filter(|&(place, _)| self.removals.is_kept(place)).map(|(_, contact)| contact)
+    }
+
+    /// A body's contacts, in order.
+    pub fn around(&mut self, body: BodyId) -> impl Iterator<Item = &Contact> {
+        self.removals
+            .places_of(body, &self.contacts, Contact::bodies)
+            .into_iter()
+            .map(|place| &self.contacts[place])
+    }
+
+    /// Takes them out, which leaves gaps.
+    pub fn take_around(&mut self, body: BodyId) -> Vec<Contact> {
+        let places = self.removals.places_of(body, &self.contacts, Contact::bodies);
+        for &place in &places {
+            self.removals.drop_at(place, self.contacts.len());
+            self.page = Page::Written;
+        }
+        places.into_iter().map(|place| self.contacts[place]).collect()
+    }
+
+    /// Makes it a slice again.
+    pub fn close_gaps(&mut self) {
+        if self.removals.has_dropped_any() {
+            let mut places = 0..;
+            self.contacts.retain(|_| places.next().is_some_and(|place| self.removals.is_kept(place)));
+        }
+        self.removals.clear();
     }
 
     /// Merges the picked contacts into another ledger, in order and without a buffer.
@@ -118,7 +158,7 @@ impl Ledger {
     }
 
     fn hash(&self, digest: &mut Digest) -> u128 {
-        self.contacts.iter().for_each(|contact| digest.add(&(contact, &contact.cache)));
+        self.kept().for_each(|contact| digest.add(&(contact, &contact.cache)));
         digest.finish()
     }
 }
@@ -127,17 +167,33 @@ impl core::ops::Deref for Ledger {
     type Target = [Contact];
 
     fn deref(&self) -> &[Contact] {
+        debug_assert!(!self.removals.has_dropped_any());
         &self.contacts
+    }
+}
+
+impl Serialize for Ledger {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut list = serializer.serialize_seq(Some(self.kept().count()))?;
+        self.kept().try_for_each(|contact| list.serialize_element(contact))?;
+        list.end()
     }
 }
 
 impl Clone for Ledger {
     fn clone(&self) -> Self {
-        Self { contacts: self.contacts.clone(), page: self.page }
+        let mut copy = Self::default();
+        copy.clone_from(self);
+        copy
     }
 
     fn clone_from(&mut self, source: &Self) {
-        if !self.page.proves_equal(source.page) {
+        self.removals.clear();
+        if source.removals.has_dropped_any() {
+            self.contacts.clear();
+            self.contacts.reserve(source.contacts.len());
+            self.contacts.extend(source.kept());
+        } else if !self.page.proves_equal(source.page) {
             self.contacts.clone_from(&source.contacts);
         }
         self.page = source.page;
@@ -146,8 +202,11 @@ impl Clone for Ledger {
 
 impl Part for Ledger {
     fn items(&self) -> Box<dyn Iterator<Item = Item> + '_> {
-        let patches = self.chunk_by(|a, b| a.bodies == b.bodies).flat_map(|pair| pair.iter().zip(0..));
-        Box::new(patches.map(|(contact, index)| {
+        // A pair's patches are all kept or all taken, so each counts the same ones before it.
+        let patches =
+            self.contacts.chunk_by(|a, b| a.bodies == b.bodies).flat_map(|pair| pair.iter().zip(0..));
+        let patches = patches.enumerate().filter(|&(place, _)| self.removals.is_kept(place));
+        Box::new(patches.map(|(_, (contact, index))| {
             Item::pair(contact.bodies, index, Tree::of(contact).with("cache", Tree::of(&contact.cache)))
         }))
     }
@@ -161,7 +220,7 @@ impl Part for Ledger {
     }
 
     fn encode_caches(&self, bytes: &mut Vec<u8>) {
-        self.contacts.iter().for_each(|contact| codec::encode(&contact.cache, bytes));
+        self.kept().for_each(|contact| codec::encode(&contact.cache, bytes));
     }
 
     fn decode_caches(&mut self, bytes: &mut &[u8]) -> Result<(), String> {

@@ -11,6 +11,7 @@ pub(crate) mod event;
 pub(crate) mod joint;
 pub(crate) mod particles;
 pub(crate) mod place;
+mod removals;
 pub(crate) mod rigging;
 pub(crate) mod rope;
 pub(crate) mod settings;

@@ -110,6 +110,7 @@ impl Stepper {
         let Self { collisions, islands, survey, piles, groups, .. } = self;
         let tick = state.header.tick + 1;
         state.header.events.retain(|event| event.tick == tick);
+        state.close_contact_gaps();
         state.bodies.change_unsealed(|body| body.travel == Travel::Arrived, Body::end_travel);
         state.carry_velocities();
         survey.before_step(state);

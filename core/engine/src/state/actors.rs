@@ -8,7 +8,7 @@ use crate::{ActorId, Error, Fx};
 impl State {
     pub fn create_actor(&mut self, def: &ActorDef) -> Result<ActorId, Error> {
         let actor = Actor::new(def).map_err(|fault| fault.of(def.props.material.label(), &def.props.name))?;
-        self.check_particle_room(actor.positions.len())?;
+        self.ask_particle_room(actor.positions.len())?;
         self.actors.insert(actor)
     }
 
@@ -29,10 +29,12 @@ impl State {
 
     /// One for each actor and each body that it touches.
     pub fn grazing_bonds(&self) -> impl Iterator<Item = Bond> {
-        self.actors.iter().flat_map(move |(id, actor)| {
-            let bodies = actor.grazes.chunk_by(|a, b| a.body == b.body).map(|grazes| grazes[0].body);
-            bodies.filter(|&body| self.bodies.get(body).is_some()).map(move |body| Bond::new(id, body))
-        })
+        self.actors.iter().flat_map(|(id, _)| self.grazing_bonds_of(id))
+    }
+
+    pub(super) fn grazing_bonds_of(&self, id: ActorId) -> impl Iterator<Item = Bond> {
+        let bodies = self.actors[id].grazes.chunk_by(|a, b| a.body == b.body).map(|grazes| grazes[0].body);
+        bodies.filter(|&body| self.bodies.get(body).is_some()).map(move |body| Bond::new(id, body))
     }
 
     pub fn actor_contacts(&self) -> impl Iterator<Item = ActorContact> {

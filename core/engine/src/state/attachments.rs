@@ -3,13 +3,14 @@
 use alloc::format;
 use alloc::vec::Vec;
 
-use tautline_base::error::{Checked, Fault, check_count, each_within, is_unit, require, within};
-use tautline_base::limits::{MAX_COORDINATE, MAX_HELD_PARTICLES, MAX_SIZE};
+use tautline_base::error::{self, Checked, Fault, check_count, each_within, is_unit, require, within};
+use tautline_base::limits::{MAX_ATTACHMENTS, MAX_COORDINATE, MAX_HELD_PARTICLES, MAX_SIZE};
 
 use super::State;
 use crate::model::attachment::def::{AttachmentDef, Target};
 use crate::model::attachment::{Attachment, Pin};
-use crate::{Fx, ParticleSet, Pose, Quat, Vec3};
+use crate::model::sleep::Bond;
+use crate::{Error, Fx, ParticleSet, Pose, Quat, Vec3};
 
 impl Attachment {
     /// Whether it is whole, and none of its ropes is disabled.
@@ -18,6 +19,11 @@ impl Attachment {
         !self.broken
             && state.is_enabled(self.actor)
             && self.target.set().is_none_or(|set| state.is_enabled(set))
+    }
+
+    #[inline]
+    pub(crate) fn bond(&self, state: &State) -> Option<Bond> {
+        self.acts(state).then(|| Some(Bond::new(self.actor, self.target.member()?)))?
     }
 
     /// Attaches the particles where they are. The actor and the target exist.
@@ -149,6 +155,18 @@ fn target_place(position: Vec3, target: Target, state: &State) -> Checked<Fx> {
 }
 
 impl State {
+    /// Refuses `more` attachments if the world has no room for them.
+    pub fn ask_attachment_room(&mut self, more: usize) -> Result<(), Error> {
+        if self.attachments.slot_count() as usize + more <= MAX_ATTACHMENTS as usize {
+            return Ok(());
+        }
+        self.attachments.expect_search();
+        if self.attachments.total_size() + more > MAX_ATTACHMENTS as usize {
+            return Err(error::full("attachments", MAX_ATTACHMENTS));
+        }
+        Ok(())
+    }
+
     pub fn is_rod(&self, set: ParticleSet) -> bool {
         matches!(set, ParticleSet::Actor(id) if self.actors[id].is_rod())
     }

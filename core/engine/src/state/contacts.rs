@@ -10,11 +10,7 @@ impl State {
     /// Drops the contacts of a body that is about to be removed, with an event for each touch.
     pub fn forget_contacts(&mut self, body: BodyId) {
         for ledger in [&mut self.contacts, &mut self.resting_contacts] {
-            let involves = |contact: &Contact| contact.bodies.contains(&body);
-            if !ledger.iter().any(involves) {
-                continue;
-            }
-            for pair in ledger.chunk_by(|a, b| a.bodies == b.bodies).filter(|pair| involves(&pair[0])) {
+            for pair in ledger.take_around(body).chunk_by(|a, b| a.bodies == b.bodies) {
                 if pair.iter().any(|contact| contact.is_touching) {
                     self.header.raise_for_pair(
                         Contact::event(pair[0].bodies, false),
@@ -22,8 +18,13 @@ impl State {
                     );
                 }
             }
-            ledger.edit().retain(|contact| !involves(contact));
         }
+    }
+
+    /// Readies the ledgers for a step.
+    pub fn close_contact_gaps(&mut self) {
+        self.contacts.close_gaps();
+        self.resting_contacts.close_gaps();
     }
 
     /// Moves contacts between the two ledgers, so that the resting one holds just those whose

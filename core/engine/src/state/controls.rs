@@ -35,21 +35,14 @@ fn lack(effect: &Effect, shape: Option<&Shape>) -> Option<&'static str> {
 impl State {
     /// Moves the stretches of a rope that controls act on. One that a cut parts keeps its first piece.
     pub fn shift_controls(&mut self, rope: RopeId, moved: impl Fn(Fx) -> (RopeId, Fx)) {
-        for slot in 0..self.controls.slot_count() {
-            let Some((id, &Control { subject: Subject::Rope(on, between), .. })) =
-                self.controls.entry_at(slot)
-            else {
-                continue;
-            };
-            if on == rope {
-                let [a, b] = between.map(|place| {
-                    self.ropes[rope].distance_along(place).unwrap_or(self.ropes[rope].rest_length)
-                });
-                let [(piece, from), (other, to)] = [a.min(b), a.max(b)].map(&moved);
-                let to = if other == piece { Place::At(to) } else { Place::End };
-                self.controls[id].subject = Subject::Rope(piece, [Place::At(from), to]);
-            }
-        }
+        let line = &self.ropes[rope];
+        self.controls.change_mentioning(rope, |control| {
+            let Subject::Rope(_, between) = control.subject else { return };
+            let [a, b] = between.map(|place| line.distance_along(place).unwrap_or(line.rest_length));
+            let [(piece, from), (other, to)] = [a.min(b), a.max(b)].map(&moved);
+            let to = if other == piece { Place::At(to) } else { Place::End };
+            control.subject = Subject::Rope(piece, [Place::At(from), to]);
+        });
     }
 
     pub fn create_control(&mut self, def: &ControlDef) -> Result<ControlId, Error> {
@@ -92,18 +85,17 @@ impl State {
         Ok(())
     }
 
+    /// The controls that act on something, and then those that go by it.
+    pub(super) fn controls_on(&mut self, member: Member) -> Vec<ControlId> {
+        match member {
+            Member::Body(body) => self.controls.around(body),
+            _ => self.controls.list_mentioning(member),
+        }
+    }
+
     /// Removes the controls that name something which is about to go.
     pub fn lose_controls(&mut self, member: impl Into<Member>) {
-        let ids: Vec<_> = match member.into() {
-            Member::Body(body) => self.controls.around(body),
-            rope => self
-                .controls
-                .iter()
-                .filter(|(_, control)| control.member() == rope)
-                .map(|(id, _)| id)
-                .collect(),
-        };
-        for id in ids {
+        for id in self.controls_on(member.into()) {
             self.release(id);
             let lost = self.controls.take(id);
             self.header.raise(EventKind::ControlLost(id), &lost.props.name, lost.props.tag);

@@ -6,6 +6,13 @@ use crate::model::joint::JointProps;
 use crate::model::joint::coupling::{Coupling, CouplingId};
 use crate::model::sleep::Bond;
 
+impl Coupling {
+    #[inline]
+    pub(super) fn bond(&self) -> Option<Bond> {
+        Some(Bond::new(self.body_a, self.body_b?))
+    }
+}
+
 impl State {
     /// Every coupling that holds, with its limits, friction, motor and priority if it has any.
     pub fn couplings(&self) -> impl Iterator<Item = (CouplingId, &Coupling, Option<&JointProps>)> {
@@ -26,7 +33,7 @@ impl State {
     }
 
     pub fn coupling_bonds(&self) -> impl Iterator<Item = Bond> {
-        self.couplings().filter_map(|(_, coupling, _)| Some(Bond::new(coupling.body_a, coupling.body_b?)))
+        self.couplings().filter_map(|(_, coupling, _)| coupling.bond())
     }
 
     /// The coupled, carried or hooked bodies that must not collide. A pair can come twice, and either way round.

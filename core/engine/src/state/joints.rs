@@ -29,10 +29,9 @@ impl State {
 
     /// Removes the joints of a body that is gone.
     pub fn lose_joints(&mut self, body: BodyId) {
-        self.joints.remove_where(
-            |joint| joint.coupling.holds(body),
-            |id, lost| self.header.raise(EventKind::JointLost(id), &lost.props.name, lost.props.tag),
-        );
+        self.joints.remove_mentioning(body, |id, lost| {
+            self.header.raise(EventKind::JointLost(id), &lost.props.name, lost.props.tag)
+        });
     }
 
     /// Breaks a joint if the tick's load was too much for it.

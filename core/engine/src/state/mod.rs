@@ -10,6 +10,7 @@ mod contacts;
 mod controls;
 mod couplings;
 mod joints;
+mod mentions;
 mod particles;
 pub(crate) mod query;
 pub(crate) mod rigging;
@@ -135,12 +136,17 @@ impl State {
 
     /// Refuses `more` particles if the world has no room for them.
     pub fn check_particle_room(&self, more: usize) -> Result<(), Error> {
-        let count =
-            self.particle_sets().map(|set| self.particles(set).motion()[0].len()).sum::<usize>() + more;
-        if count > MAX_PARTICLES as usize {
+        if self.ropes.total_size() + self.actors.total_size() + more > MAX_PARTICLES as usize {
             return Err(error::full("particles", MAX_PARTICLES));
         }
         Ok(())
+    }
+
+    /// The same for a check that may come many times in a tick.
+    pub fn ask_particle_room(&mut self, more: usize) -> Result<(), Error> {
+        self.ropes.expect_search();
+        self.actors.expect_search();
+        self.check_particle_room(more)
     }
 
     /// Checks a decoded state, so that it is safe to step, and works out what its bytes leave out.

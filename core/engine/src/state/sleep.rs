@@ -1,22 +1,64 @@
 //! The bonds along which one object wakes another.
 
+use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 
 use super::State;
 use crate::model::sleep::{ALONE, Bond, Member, Rest};
+use crate::store::index::Mention;
+use crate::{BodyId, Contact};
 
 impl State {
     /// Every bond but contacts between bodies.
     pub fn bonds(&self) -> impl Iterator<Item = Bond> {
-        let attachments = self.attachments.iter().filter(|(_, attachment)| attachment.acts(self));
-        attachments
-            .filter_map(|(_, attachment)| Some(Bond::new(attachment.actor, attachment.target.member()?)))
+        (self.attachments.iter().filter_map(|(_, attachment)| attachment.bond(self)))
             .chain(self.touching_bonds())
             .chain(self.grazing_bonds())
             .chain(self.coupling_bonds())
             .chain(self.grip_bonds())
             .chain(self.carrying_bonds())
             .chain(self.controls.iter().filter_map(|(_, control)| control.bond()))
+    }
+
+    /// What shares a bond or a contact with a member, in no set order. One can come twice, as can the member.
+    fn bonded_to(&mut self, member: Member) -> Vec<Member> {
+        let mut bonds = Vec::new();
+        for id in self.attachments.list_mentioning(member) {
+            bonds.extend(self.attachments[id].bond(self));
+        }
+        bonds.extend(self.controls_on(member).into_iter().filter_map(|id| self.controls[id].bond()));
+        self.expect_points_on();
+        bonds.extend(self.grips_on(member).map(|grip| grip.bond()));
+        bonds.extend(self.ropes.list_mentioning(member).into_iter().map(|id| Bond::new(id, member)));
+        match member {
+            Member::Body(body) => self.add_bonds_of_body(body, &mut bonds),
+            Member::Rope(id) => bonds.extend(self.touching_bonds_of(id)),
+            Member::Actor(id) => bonds.extend(self.grazing_bonds_of(id)),
+        }
+        let bonded = Vec::from_iter(bonds.into_iter().flat_map(|bond| bond.members));
+        debug_assert!(self.are_all_bonded_to(member, &bonded));
+        bonded
+    }
+
+    /// Those of the kinds that only a body has.
+    fn add_bonds_of_body(&mut self, body: BodyId, bonds: &mut Vec<Bond>) {
+        bonds.extend(self.actors.list_mentioning(body).into_iter().map(|id| Bond::new(id, body)));
+        let joints = self.joints.list_mentioning(body).into_iter().map(|id| &self.joints[id]);
+        bonds.extend(joints.filter(|joint| !joint.broken).filter_map(|joint| joint.coupling.bond()));
+        let anchors = self.anchors.around(body).into_iter().map(|id| &self.anchors[id]);
+        let holding = anchors.filter(|anchor| anchor.coupling.is_some() || anchor.carries(&self.bodies));
+        bonds.extend(holding.map(|anchor| Bond::new(anchor.leader, anchor.follower)));
+        bonds
+            .extend(self.contacts.around(body).chain(self.resting_contacts.around(body)).filter_map(bond_of));
+    }
+
+    /// Whether a scan of every bond finds the same members.
+    fn are_all_bonded_to(&self, member: Member, bonded: &[Member]) -> bool {
+        let contacts = self.contacts.kept().chain(self.resting_contacts.kept()).filter_map(bond_of);
+        let pairs =
+            self.bonds().chain(contacts).map(|bond| bond.members).filter(|pair| pair.contains(&member));
+        BTreeSet::from_iter(pairs.flatten().map(Mention::from))
+            == BTreeSet::from_iter(bonded.iter().copied().map(Mention::from))
     }
 
     pub fn rest(&self, member: Member) -> Rest {
@@ -50,7 +92,7 @@ impl State {
     pub fn wake(&mut self, member: impl Into<Member>) {
         let member = member.into();
         match self.rest(member) {
-            Rest::Asleep(island) if island != ALONE => self.wake_where(|rest| rest == Rest::Asleep(island)),
+            Rest::Asleep(island) if island != ALONE => self.wake_island(island),
             _ => self.set_rest(member, Rest::STIRRED),
         }
     }
@@ -64,25 +106,25 @@ impl State {
     }
 
     pub fn wake_all(&mut self) {
-        self.wake_where(|_| true);
+        self.bodies.change_where(|_| true, |body| body.rest = Rest::STIRRED);
+        self.ropes.change_where(|rope| rope.props.enabled, |rope| rope.rest = Rest::STIRRED);
+        self.actors.change_where(|_| true, |actor| actor.rest = Rest::STIRRED);
     }
 
     /// Wakes something that is about to be removed, and whatever it may be holding up.
     pub fn wake_around(&mut self, member: impl Into<Member>) {
         let member = member.into();
-        let contacts =
-            self.contacts.iter().chain(self.resting_contacts.iter()).filter(|contact| !contact.is_sensor);
-        let bonds =
-            self.bonds().chain(contacts.map(|contact| Bond::new(contact.bodies[0], contact.bodies[1])));
-        let around: Vec<_> = bonds.map(|bond| bond.members).filter(|pair| pair.contains(&member)).collect();
-        around.into_iter().flatten().for_each(|other| self.disturb(other));
+        self.bonded_to(member).into_iter().for_each(|other| self.disturb(other));
         self.wake(member);
     }
 
-    fn wake_where(&mut self, wakes: impl Fn(Rest) -> bool) {
-        self.bodies.change_where(|body| wakes(body.rest), |body| body.rest = Rest::STIRRED);
-        self.ropes
-            .change_where(|rope| rope.props.enabled && wakes(rope.rest), |rope| rope.rest = Rest::STIRRED);
-        self.actors.change_where(|actor| wakes(actor.rest), |actor| actor.rest = Rest::STIRRED);
+    fn wake_island(&mut self, island: u64) {
+        self.bodies.change_mentioning(Mention::Island(island), |body| body.rest = Rest::STIRRED);
+        self.ropes.change_mentioning(Mention::Island(island), |rope| rope.rest = Rest::STIRRED);
+        self.actors.change_mentioning(Mention::Island(island), |actor| actor.rest = Rest::STIRRED);
     }
+}
+
+fn bond_of(contact: &Contact) -> Option<Bond> {
+    (!contact.is_sensor).then(|| Bond::new(contact.bodies[0], contact.bodies[1]))
 }

@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use tautline_base::digest::Digest;
 use tautline_base::id::{Id, Key};
 
+use super::index::{Mention, Mentions};
 use super::item::Item;
+use super::sorted::Sorted;
 use super::{Part, Store, Stored};
 use crate::{BodyId, Error};
 
@@ -33,9 +35,9 @@ type Entry = (BodyId, Side, Key);
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Indexed<T> {
     store: Store<T>,
-    /// Sorted, so it follows from the store alone.
+    /// Its entries and their order follow from the store alone.
     #[serde(skip)]
-    index: Vec<Entry>,
+    index: Sorted<Entry>,
 }
 
 fn entries<T: Naming>(id: T::Id, object: &T) -> impl Iterator<Item = Entry> + use<T> {
@@ -46,22 +48,23 @@ fn entries<T: Naming>(id: T::Id, object: &T) -> impl Iterator<Item = Entry> + us
 impl<T: Naming> Indexed<T> {
     /// The objects that have a body on one side, in the order of their slots.
     pub fn naming(&self, body: BodyId, side: Side) -> impl Iterator<Item = (T::Id, &T)> + Clone {
-        let first = self.index.partition_point(|entry| (entry.0, entry.1) < (body, side));
-        self.naming_from(first, body, side)
+        self.naming_from(move |entry| (entry.0, entry.1) < (body, side), body, side)
     }
 
     /// Those of them that come after a given one.
     pub fn naming_after(&self, id: T::Id, body: BodyId, side: Side) -> impl Iterator<Item = (T::Id, &T)> {
-        self.naming_from(self.index.partition_point(|entry| *entry <= (body, side, id.key())), body, side)
+        let key = id.key();
+        self.naming_from(move |entry| *entry <= (body, side, key), body, side)
     }
 
     fn naming_from(
         &self,
-        first: usize,
+        is_before: impl Fn(&Entry) -> bool,
         body: BodyId,
         side: Side,
     ) -> impl Iterator<Item = (T::Id, &T)> + Clone {
-        let entries = self.index[first..].iter().take_while(move |entry| (entry.0, entry.1) == (body, side));
+        let entries =
+            self.index.skipping(is_before).take_while(move |entry| (entry.0, entry.1) == (body, side));
         entries.map(|entry| T::Id::from_key(entry.2)).map(|id| (id, &self.store[id]))
     }
 
@@ -92,14 +95,30 @@ impl<T: Naming> Indexed<T> {
 
     fn list(&mut self, id: T::Id) {
         for entry in entries(id, &self.store[id]) {
-            self.index.insert(self.index.partition_point(|other| *other < entry), entry);
+            self.index.insert(entry);
         }
     }
 
     fn unlist(&mut self, id: T::Id) {
         for entry in entries(id, &self.store[id]) {
-            self.index.remove(self.index.partition_point(|other| *other < entry));
+            self.index.remove(entry);
         }
+    }
+}
+
+/// The store's methods of the same names.
+impl<T: Mentions> Indexed<T> {
+    pub fn expect_name_search(&mut self) {
+        self.store.expect_name_search();
+    }
+
+    pub fn list_mentioning(&mut self, mention: impl Into<Mention>) -> Vec<T::Id> {
+        self.store.list_mentioning(mention)
+    }
+
+    /// The change must leave their bodies alone.
+    pub fn change_mentioning(&mut self, mention: impl Into<Mention>, change: impl FnMut(&mut T)) {
+        self.store.change_mentioning(mention, change);
     }
 }
 
@@ -116,7 +135,7 @@ impl<T: Stored> Indexed<T> {
 
 impl<T> Default for Indexed<T> {
     fn default() -> Self {
-        Self { store: Store::default(), index: Vec::new() }
+        Self { store: Store::default(), index: Sorted::default() }
     }
 }
 
@@ -176,8 +195,9 @@ impl<T: Naming> Part for Indexed<T> {
 
     fn adopt(&mut self) -> Result<(), String> {
         self.store.adopt()?;
-        self.index = self.store.iter().flat_map(|(id, object)| entries(id, object)).collect();
-        self.index.sort_unstable();
+        self.index = Sorted::default();
+        let all = self.store.iter().flat_map(|(id, object)| entries(id, object));
+        all.for_each(|entry| self.index.insert(entry));
         Ok(())
     }
 }

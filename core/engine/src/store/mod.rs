@@ -5,9 +5,12 @@
 //! save or a load skips them. Seals only ever save work: they decide nothing.
 
 pub(crate) mod by_slot;
+pub(crate) mod index;
 pub(crate) mod indexed;
 pub(crate) mod item;
+mod multimap;
 mod pages;
+mod sorted;
 mod spares;
 
 use alloc::boxed::Box;
@@ -16,6 +19,7 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use index::Index;
 use item::Item;
 pub(crate) use pages::Page;
 use pages::Pages;
@@ -68,6 +72,8 @@ pub(crate) struct Store<T> {
     log: Vec<bool>,
     #[serde(skip, default = "Spares::default")]
     spares: Spares<T>,
+    #[serde(skip)]
+    index: Index,
 }
 
 impl<T> Default for Store<T> {
@@ -78,6 +84,7 @@ impl<T> Default for Store<T> {
             pages: Pages::default(),
             log: Vec::new(),
             spares: Spares::default(),
+            index: Index::default(),
         }
     }
 }
@@ -163,7 +170,7 @@ impl<T: Stored> Store<T> {
         }
     }
 
-    /// Visits the slots that may have changed since the last call, for the one index that follows this store.
+    /// Visits the slots that may have changed since the last call, for the one tree that follows this store.
     #[inline]
     pub fn take_changed(&mut self, mut visit: impl FnMut(usize, Option<(T::Id, &T)>)) {
         let mut from = 0;
@@ -194,16 +201,6 @@ impl<T: Stored> Store<T> {
         for slot in slots.map(|slot| slot as u32) {
             if self.at(slot).is_some_and(&picked) {
                 self.write(slot).object.iter_mut().for_each(&mut change);
-            }
-        }
-    }
-
-    /// Removes the objects that `doomed` picks, in the order of their slots.
-    pub fn remove_where(&mut self, doomed: impl Fn(&T) -> bool, mut removed: impl FnMut(T::Id, &T)) {
-        for slot in 0..self.slot_count() {
-            if let Some((id, object)) = self.entry_at(slot).filter(|(_, object)| doomed(object)) {
-                removed(id, object);
-                _ = self.remove(id);
             }
         }
     }
@@ -240,6 +237,7 @@ impl<T: Stored> Store<T> {
         }
         self.pages.resize(self.slots.len().min(count) / T::PAGE, count.div_ceil(T::PAGE));
         self.slots.resize_with(count, || Slot::NEW);
+        self.index.truncate(count);
     }
 
     fn hash_page(slots: &[Slot<T>], digest: &mut Digest) -> u128 {
@@ -304,6 +302,7 @@ impl<T: Stored> Part for Store<T> {
     }
 
     fn seal_quiet_pages(&mut self) {
+        self.index.searches = 0;
         let mut digest = None;
         self.pages.after_tick(|page| {
             Self::hash_page(
@@ -388,5 +387,6 @@ impl<T: Stored> Clone for Store<T> {
             }
         });
         self.first_free = source.first_free;
+        self.index.searches = 0;
     }
 }

@@ -1,13 +1,14 @@
 //! What a store knows of its pages without reading them.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 /// How long a page has gone unwritten.
 #[derive(Clone, Copy, Default)]
 pub(crate) enum Page {
     #[default]
     Written,
-    /// Written in this tick too, but not since it was last taken as changed.
+    /// Written in this tick too, but not since it was last taken as changed or into the index.
     Taken,
     Quiet,
     Sealed(u128),
@@ -18,6 +19,14 @@ impl Page {
         match self {
             Self::Written | Self::Taken => Self::Quiet,
             Self::Quiet | Self::Sealed(_) => Self::Sealed(self.hash_or(hash)),
+        }
+    }
+
+    /// Makes the next write mark it again.
+    #[inline]
+    fn watch(&mut self) {
+        if let Self::Written = self {
+            *self = Self::Taken;
         }
     }
 
@@ -35,6 +44,17 @@ impl Page {
 struct Marks(Vec<u64>);
 
 impl Marks {
+    fn all(count: usize) -> Self {
+        let mut all = Self(alloc::vec![u64::MAX; count.div_ceil(64)]);
+        all.resize(count);
+        all
+    }
+
+    #[inline]
+    fn contains(&self, page: usize) -> bool {
+        self.0[page / 64] & (1 << (page % 64)) != 0
+    }
+
     #[inline]
     fn insert(&mut self, page: usize) {
         self.0[page / 64] |= 1 << (page % 64);
@@ -47,12 +67,7 @@ impl Marks {
     /// The first that is not before a page.
     #[inline]
     fn next(&self, from: usize) -> Option<usize> {
-        let rest = self.0.get(from / 64)? >> (from % 64);
-        if rest != 0 {
-            return Some(from + rest.trailing_zeros() as usize);
-        }
-        let word = from / 64 + 1 + self.0[from / 64 + 1..].iter().position(|&word| word != 0)?;
-        Some(64 * word + self.0[word].trailing_zeros() as usize)
+        first_mark(&self.0, from)
     }
 
     fn resize(&mut self, count: usize) {
@@ -63,6 +78,55 @@ impl Marks {
     }
 }
 
+#[inline]
+fn first_mark(words: &[u64], from: usize) -> Option<usize> {
+    let rest = words.get(from / 64)? >> (from % 64);
+    if rest != 0 {
+        return Some(from + rest.trailing_zeros() as usize);
+    }
+    let word = from / 64 + 1 + words[from / 64 + 1..].iter().position(|&word| word != 0)?;
+    Some(64 * word + words[word].trailing_zeros() as usize)
+}
+
+/// Marks that are often few, with a range outside which there are none.
+#[derive(Default)]
+struct FewMarks {
+    marks: Marks,
+    within: Range<usize>,
+}
+
+impl FewMarks {
+    #[inline]
+    fn insert(&mut self, page: usize) {
+        self.marks.insert(page);
+        let Range { start, end } = if self.within.is_empty() { page..page } else { self.within.clone() };
+        self.within = start.min(page)..end.max(page + 1);
+    }
+
+    /// The first that is not before a page, with those that follow it in its word without a gap.
+    #[inline]
+    fn next_run(&self, from: usize) -> Option<Range<usize>> {
+        let words = &self.marks.0[..self.within.end.div_ceil(64).min(self.marks.0.len())];
+        let first = first_mark(words, from.max(self.within.start))?;
+        Some(first..first + (words[first / 64] >> (first % 64)).trailing_ones() as usize)
+    }
+
+    fn retain(&mut self, mut keeps: impl FnMut(usize) -> bool) {
+        let (mut from, mut kept) = (0, None::<Range<usize>>);
+        while let Some(run) = self.next_run(from) {
+            from = run.end;
+            for page in run {
+                if keeps(page) {
+                    kept = Some(kept.map_or(page, |kept| kept.start)..page + 1);
+                } else {
+                    self.marks.remove(page);
+                }
+            }
+        }
+        self.within = kept.unwrap_or_default();
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Pages {
     list: Vec<Page>,
@@ -70,6 +134,8 @@ pub(super) struct Pages {
     open: Marks,
     /// Those that may have changed since they were last taken.
     changed: Marks,
+    /// Those that may have changed since the index took them in.
+    unindexed: FewMarks,
 }
 
 impl Pages {
@@ -89,6 +155,7 @@ impl Pages {
         self.list[page] = Page::Written;
         self.open.insert(page);
         self.changed.insert(page);
+        self.unindexed.insert(page);
     }
 
     /// Keeps what is known of the first `kept` pages. The others, up to `count`, are written.
@@ -96,6 +163,7 @@ impl Pages {
         self.list.resize(count, Page::Written);
         self.open.resize(count);
         self.changed.resize(count);
+        self.unindexed.marks.resize(count);
         (kept..count).for_each(|page| self.mark(page));
     }
 
@@ -110,10 +178,31 @@ impl Pages {
     pub fn take_changed(&mut self, from: usize) -> Option<usize> {
         let page = self.changed.next(from)?;
         self.changed.remove(page);
-        if let Page::Written = self.list[page] {
-            self.list[page] = Page::Taken;
-        }
+        self.list[page].watch();
         Some(page)
+    }
+
+    #[inline]
+    pub fn is_indexed(&self, page: usize) -> bool {
+        !self.unindexed.marks.contains(page)
+    }
+
+    /// The other pages, in ascending runs.
+    #[inline]
+    pub fn unindexed(&self) -> impl Iterator<Item = Range<usize>> {
+        core::iter::successors(self.unindexed.next_run(0), |run| self.unindexed.next_run(run.end))
+    }
+
+    /// Hands the index those of them that are picked by whether they are sealed.
+    pub fn take_unindexed(&mut self, picked: impl Fn(bool) -> bool, mut take: impl FnMut(usize)) {
+        self.unindexed.retain(|page| {
+            let is_picked = picked(!self.open.contains(page));
+            if is_picked {
+                self.list[page].watch();
+                take(page);
+            }
+            !is_picked
+        });
     }
 
     /// Seals the pages that nothing wrote to since the last call.
@@ -137,6 +226,7 @@ impl Pages {
             if !ours.proves_equal(theirs) {
                 *ours = theirs;
                 self.changed.insert(page);
+                self.unindexed.insert(page);
                 copy(page);
             }
         }
@@ -147,8 +237,9 @@ impl Pages {
 impl Clone for Pages {
     /// Every page of the copy counts as changed.
     fn clone(&self) -> Self {
-        let mut changed = Marks(alloc::vec![u64::MAX; self.changed.0.len()]);
-        changed.resize(self.list.len());
-        Self { list: self.list.clone(), open: Marks(self.open.0.clone()), changed }
+        let count = self.list.len();
+        let (changed, unindexed) =
+            (Marks::all(count), FewMarks { marks: Marks::all(count), within: 0..count });
+        Self { list: self.list.clone(), open: Marks(self.open.0.clone()), changed, unindexed }
     }
 }

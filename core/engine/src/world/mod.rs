@@ -85,8 +85,8 @@ impl World {
     pub fn contacts(&self) -> impl Iterator<Item = &Contact> + Clone {
         self.state
             .contacts
-            .iter()
-            .chain(self.state.resting_contacts.iter())
+            .kept()
+            .chain(self.state.resting_contacts.kept())
             .filter(|contact| contact.is_touching)
     }
 
@@ -176,11 +176,10 @@ macro_rules! readers {
                 self.state.$all.iter()
             }
 
-            #[doc = concat!("The first ", stringify!($one), " with this name. It searches them all, so keep the id.")]
+            #[doc = concat!("The first ", stringify!($one), " with this name. It may search them all, so keep the id.")]
             /// An empty name finds none.
             pub fn $find(&self, name: &str) -> Option<$id> {
-                let mut named = self.$all().filter(|(_, object)| !object.props().name.is_empty());
-                named.find(|(_, object)| object.props().name.as_str() == name).map(|(id, _)| id)
+                self.state.$all.named(name)
             }
         }
 

@@ -93,7 +93,7 @@ impl World {
     }
 
     /// What holds a rope's start and its end, or `None` for one that is unbound. Of several
-    /// attachments it gives the one that is updated last. It searches them all.
+    /// attachments it gives the one that is updated last. It may search them all.
     pub fn end_attachments(&self, rope: RopeId) -> Result<[Option<AttachmentId>; 2], Error> {
         self.state.ropes.find(rope).map(|_| self.state.end_attachments(rope))
     }

@@ -82,12 +82,6 @@ impl Attachment {
     pub fn is_broken(&self) -> bool {
         self.broken
     }
-
-    /// Whether it holds particles of a rope or an actor, or holds others to them.
-    pub(crate) fn involves(&self, set: impl Into<ParticleSet>) -> bool {
-        let set = set.into();
-        self.actor == set || self.target.set() == Some(set)
-    }
 }
 
 impl Stored for Attachment {

@@ -91,10 +91,6 @@ impl Coupling {
         Ok(())
     }
 
-    pub fn holds(&self, body: BodyId) -> bool {
-        self.body_a == body || self.body_b == Some(body)
-    }
-
     pub fn bodies(&self) -> impl Iterator<Item = BodyId> + use<> {
         [Some(self.body_a), self.body_b].into_iter().flatten()
     }

@@ -1,7 +1,7 @@
 //! Makes, changes and removes hook groups and loop groups.
 
+use alloc::collections::BTreeSet;
 use alloc::format;
-use alloc::vec::Vec;
 
 use tautline_base::error::{Fault, require};
 
@@ -12,6 +12,7 @@ use crate::model::rigging::{
 };
 use crate::model::sleep::Member;
 use crate::state::State;
+use crate::store::index::Mention;
 use crate::{Error, EventKind, Fx, HookGroupId, LoopGroupId, Place, RopeId, Seat};
 
 const HOOKS: &str = "hook_group";
@@ -94,8 +95,8 @@ impl State {
     fn withdraw_loop_group(&mut self, id: LoopGroupId) {
         self.loop_groups[id].partner.into_iter().for_each(|partner| self.unhook(partner));
         self.loop_groups[id].state = HookState::OutOfRange;
-        let watchers = self.hook_groups.iter().filter(|(_, group)| group.near.contains(&id));
-        for (watcher, mut near) in watchers.map(|(id, group)| (id, group.near.clone())).collect::<Vec<_>>() {
+        for watcher in self.hook_groups.list_mentioning(Mention::LoopGroup(id)) {
+            let mut near = self.hook_groups[watcher].near.clone();
             near.retain(|&other| other != id);
             let target = self.hook_groups[watcher].target.filter(|&target| target != id);
             self.set_near(watcher, &near, target.or(near.first().copied()));
@@ -109,7 +110,8 @@ impl State {
         let is_lost = |point: &AnchoringPoint| point.is_on(member);
         let unseat = |point: &mut AnchoringPoint| _ = point.seat.take_if(|seat| seat.member() == member);
         let is_left = |point: &AnchoringPoint| point.seat.is_some() && !is_lost(point);
-        for id in self.hook_groups.iter().map(|(id, _)| id).collect::<Vec<_>>() {
+        self.expect_points_on();
+        for id in BTreeSet::from_iter(self.hook_groups_on(member)) {
             for pair in self.pair_ids(id) {
                 let group = &self.hook_groups[id];
                 let partner =
@@ -126,19 +128,22 @@ impl State {
                 self.header.raise(EventKind::HookGroupLost(id), &name, tag);
             }
         }
-        let emptied = self.loop_groups.iter().filter(|(_, group)| !group.points.iter().any(is_left));
-        for (id, props) in emptied.map(|(id, group)| (id, group.props.clone())).collect::<Vec<_>>() {
-            self.remove_loop_group(id)?;
-            self.header.raise(EventKind::LoopGroupLost(id), &props.name, props.tag);
+        for id in self.loop_groups.list_mentioning(member) {
+            let LoopGroup { props, points, .. } = &self.loop_groups[id];
+            if !points.iter().any(is_left) {
+                let (name, tag) = (props.name.clone(), props.tag);
+                self.remove_loop_group(id)?;
+                self.header.raise(EventKind::LoopGroupLost(id), &name, tag);
+            }
         }
-        self.change_points(is_lost, unseat);
+        self.change_points(member, unseat);
         Ok(())
     }
 
-    /// The lengths along a rope at which it has hooks and loops, paired or not.
+    /// The lengths along a rope at which it has hooks and loops, paired or not, in no set order.
     pub fn points_along(&self, rope: RopeId) -> impl Iterator<Item = Fx> {
-        let hooks = self.hook_groups.iter().flat_map(|(_, group)| group.all_points());
-        let points = hooks.chain(self.loop_groups.iter().flat_map(|(_, group)| &group.points));
+        let hooks = self.hook_groups.mentioning(rope).flat_map(|(_, group)| group.all_points());
+        let points = hooks.chain(self.loop_groups.mentioning(rope).flat_map(|(_, group)| &group.points));
         points
             .filter_map(|point| point.seat?.along())
             .filter(move |&(on, _)| on == rope)
@@ -147,29 +152,19 @@ impl State {
 
     /// Moves the points on a rope, as [`shift_places`](Self::shift_places) does.
     pub fn shift_points(&mut self, rope: RopeId, moved: impl Fn(Fx) -> (RopeId, Fx)) {
-        let is_on = |point: &AnchoringPoint| point.is_on(rope.into());
         let shift = |point: &mut AnchoringPoint| {
             if let Some((_, along)) = point.seat.and_then(Seat::along).filter(|&(on, _)| on == rope) {
                 let (piece, along) = moved(along);
                 point.seat = Some(Seat::Rope(piece, Place::At(along)));
             }
         };
-        self.change_points(is_on, shift);
+        self.change_points(rope.into(), shift);
     }
 
-    fn change_points(
-        &mut self,
-        picked: impl Fn(&AnchoringPoint) -> bool,
-        change: impl Fn(&mut AnchoringPoint),
-    ) {
-        self.hook_groups.change_where(
-            |group| group.all_points().any(&picked),
-            |group| group.all_points_mut().for_each(&change),
-        );
-        self.loop_groups.change_where(
-            |group| group.points.iter().any(&picked),
-            |group| group.points.iter_mut().for_each(&change),
-        );
+    /// Changes every point of the groups that have one on something.
+    fn change_points(&mut self, member: Member, change: impl Fn(&mut AnchoringPoint)) {
+        self.hook_groups.change_mentioning(member, |group| group.all_points_mut().for_each(&change));
+        self.loop_groups.change_mentioning(member, |group| group.points.iter_mut().for_each(&change));
     }
 
     /// Checks decoded groups, and that partners agree.

@@ -2,7 +2,7 @@
 
 use crate::model::joint::CouplingCache;
 use crate::model::rigging::{HookGroup, HookGroupProps, HookPair, Seat};
-use crate::model::sleep::Bond;
+use crate::model::sleep::{Bond, Member};
 use crate::state::State;
 use crate::{BodyId, HookGroupId, ParticleSet, Quat, RopeId, Vec3, Wide};
 
@@ -51,6 +51,11 @@ impl<'a> Grip<'a> {
         if self.hook_is_particle() { self.seats } else { [self.seats[1], self.seats[0]] }
     }
 
+    pub fn bond(&self) -> Bond {
+        let [a, b] = self.particle_first().map(Seat::member);
+        Bond::new(a, b)
+    }
+
     /// Whether it holds a particle to something, as an attachment does.
     pub fn is_tie(&self) -> bool {
         self.pair().is_attached() && self.particle_first()[0].is_particle()
@@ -86,6 +91,25 @@ impl State {
             .filter(|grip| grip.acts(self))
     }
 
+    /// Those of them that have a seat on something, in no set order. One can come twice.
+    pub fn grips_on(&self, member: Member) -> impl Iterator<Item = Grip<'_>> {
+        let pairs = self.hook_groups_on(member).flat_map(|id| self.pair_ids(id));
+        let is_on = move |grip: &Grip| grip.seats.iter().any(|seat| seat.member() == member);
+        pairs.filter_map(|id| self.grip(id)).filter(move |grip| is_on(grip) && grip.acts(self))
+    }
+
+    /// The hook groups that have a point on something, or whose partners have, in no set order. One can come twice.
+    pub(super) fn hook_groups_on(&self, member: Member) -> impl Iterator<Item = HookGroupId> {
+        let partners = self.loop_groups.mentioning(member).filter_map(|(_, loops)| loops.partner);
+        self.hook_groups.mentioning(member).map(|(id, _)| id).chain(partners)
+    }
+
+    /// Counts a search for the points on something that is to come.
+    pub fn expect_points_on(&mut self) {
+        self.hook_groups.expect_search();
+        self.loop_groups.expect_search();
+    }
+
     pub(super) fn pair_ids(&self, group: HookGroupId) -> impl Iterator<Item = PairId> + use<> {
         (0..self.hook_groups[group].pairs.len()).map(move |index| PairId { group, index })
     }
@@ -109,7 +133,7 @@ impl State {
     }
 
     pub fn grip_bonds(&self) -> impl Iterator<Item = Bond> {
-        self.grips().map(|grip| grip.particle_first().map(Seat::member)).map(|[a, b]| Bond::new(a, b))
+        self.grips().map(|grip| grip.bond())
     }
 
     /// The bodies that must not collide because they are hooking or hooked partners.

@@ -182,9 +182,11 @@ impl State {
 
     /// Breaks the pairs that are attached at a particle, and tells whether there were any.
     pub fn break_pairs_at(&mut self, particle: (ParticleSet, u32)) -> bool {
+        self.expect_points_on();
         let held = |state: &Self| {
             let is_there = |grip: &Grip| grip.seats.iter().any(|seat| seat.particle(state) == Some(particle));
-            state.grips().find(|grip| grip.is_tie() && is_there(grip)).map(|grip| grip.id)
+            let grips = state.grips_on(particle.0.into());
+            grips.filter(|grip| grip.is_tie() && is_there(grip)).map(|grip| grip.id).min()
         };
         let has_any = held(self).is_some();
         while let Some(id) = held(self) {

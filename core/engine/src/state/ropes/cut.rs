@@ -3,8 +3,8 @@
 use alloc::format;
 use alloc::vec::Vec;
 
-use tautline_base::error::{self, Checked, Fault};
-use tautline_base::limits::{MAX_ATTACHMENTS, MIN_SEGMENT_LENGTH};
+use tautline_base::error::{Checked, Fault};
+use tautline_base::limits::MIN_SEGMENT_LENGTH;
 
 use crate::model::attachment::Pin;
 use crate::model::rope::touch::Touched;
@@ -75,7 +75,8 @@ impl State {
         (head.props.end_winch, head.end_tensions[1], head.speaker) = (None, Fx::ZERO, rope.speaker);
         (tail.props.start_winch, tail.end_tensions[0], tail.props.name) = (None, Fx::ZERO, name.clone());
         let is_beyond = |along: Fx| along > at + MIN_SEGMENT_LENGTH.half();
-        self.check_particle_room(head.positions.len() + tail.positions.len() - rope.positions.len())?;
+        let more = head.positions.len() + tail.positions.len() - rope.positions.len();
+        self.ask_particle_room(more)?;
         let parted = self.parted_attachments(id, is_beyond, name)?;
         let tail = self.ropes.insert(tail)?;
 
@@ -87,20 +88,15 @@ impl State {
         head.rest = self.ropes[id].rest;
         self.ropes[id].clone_from(&head);
         self.wake(tail);
-        self.ropes.change_where(
-            |rope| {
-                rope.touches.iter().any(|touch| matches!(touch.other, Touched::Rope(other, _) if other == id))
-            },
-            |rope| {
-                for touch in &mut rope.touches {
-                    if let Touched::Rope(other, along) = &mut touch.other
-                        && *other == id
-                    {
-                        (*other, *along) = moved(*along);
-                    }
+        self.ropes.change_mentioning(id, |rope| {
+            for touch in &mut rope.touches {
+                if let Touched::Rope(other, along) = &mut touch.other
+                    && *other == id
+                {
+                    (*other, *along) = moved(*along);
                 }
-            },
-        );
+            }
+        });
         let pieces = [id, tail].map(|piece| &self.ropes[piece].props).map(|props| (&props.name, props.tag));
         self.header.raise_between(EventKind::RopeCut(id, tail), pieces);
         Ok(tail)
@@ -108,13 +104,13 @@ impl State {
 
     /// A copy of each attachment for each group of its pins that a cut parts from its first.
     fn parted_attachments(
-        &self,
+        &mut self,
         id: RopeId,
         is_beyond: impl Fn(Fx) -> bool + Copy,
         piece: &Name,
     ) -> Result<Vec<Attachment>, Error> {
         let mut copies = Vec::new();
-        for (_, held) in self.attachments.iter() {
+        for held in self.attachments.list_mentioning(id).into_iter().map(|holder| &self.attachments[holder]) {
             let sides_of = |pin: &Pin| held.sides_of(pin, id, is_beyond);
             for sides in [[true, false], [false, true], [true, true], [false, false]] {
                 if sides != sides_of(&held.pins[0]) && held.pins.iter().any(|pin| sides_of(pin) == sides) {
@@ -127,10 +123,7 @@ impl State {
                 }
             }
         }
-        if !copies.is_empty() && self.attachments.iter().count() + copies.len() > MAX_ATTACHMENTS as usize {
-            return Err(error::full("attachments", MAX_ATTACHMENTS));
-        }
-        Ok(copies)
+        self.ask_attachment_room(copies.len()).map(|()| copies)
     }
 
     fn part_attachments(
@@ -139,15 +132,12 @@ impl State {
         is_beyond: impl Fn(Fx) -> bool + Copy,
         copies: Vec<Attachment>,
     ) -> Result<(), Error> {
-        self.attachments.change_where(
-            |held| held.pins.len() > 1 && (held.involves(id)),
-            |held| {
-                let mut pins = core::mem::take(&mut held.pins);
-                let first = held.sides_of(&pins[0], id, is_beyond);
-                pins.retain(|pin| held.sides_of(pin, id, is_beyond) == first);
-                held.pins = pins;
-            },
-        );
+        self.attachments.change_mentioning(id, |held| {
+            let mut pins = core::mem::take(&mut held.pins);
+            let first = held.sides_of(&pins[0], id, is_beyond);
+            pins.retain(|pin| held.sides_of(pin, id, is_beyond) == first);
+            held.pins = pins;
+        });
         for copy in copies {
             self.attachments.insert(Attachment { serial: self.header.serials, ..copy })?;
             self.header.serials += 1;

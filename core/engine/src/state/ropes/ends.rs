@@ -2,8 +2,8 @@
 
 use alloc::format;
 
-use tautline_base::error::{self, Checked, require, within};
-use tautline_base::limits::{MAX_ATTACHMENTS, MAX_SIZE};
+use tautline_base::error::{Checked, require, within};
+use tautline_base::limits::MAX_SIZE;
 
 use crate::state::State;
 use crate::state::body_tree::BodyTree;
@@ -32,12 +32,16 @@ impl State {
     /// For a rope's start and end, the attachment that holds it and is updated last.
     pub fn end_attachments(&self, id: RopeId) -> [Option<AttachmentId>; 2] {
         [0, 1].map(|end| {
-            let holders = self.attachments.iter().filter(|(_, held)| held.holds_end(id.into(), end, self));
-            holders.max_by_key(|(_, held)| (held.props.order, held.serial)).map(|(holder, _)| holder)
+            let holders =
+                self.attachments.mentioning(id).filter(|(_, held)| held.holds_end(id.into(), end, self));
+            holders
+                .max_by_key(|&(holder, held)| (held.props.order, held.serial, holder))
+                .map(|(holder, _)| holder)
         })
     }
 
     pub fn bind_ends(&mut self, id: RopeId, radius: Fx, tree: &BodyTree) -> Result<(), Error> {
+        self.attachments.expect_search();
         let rope = self.ropes.find(id)?;
         let is_free = self.end_attachments(id).map(|holder| holder.is_none());
         let binding = self.bodies_near_ends(rope, radius, is_free, tree);
@@ -47,7 +51,7 @@ impl State {
     }
 
     /// What a rope that is about to be made is to be attached to.
-    pub fn first_binding(&self, rope: &Rope, def: &RopeDef, tree: &BodyTree) -> Result<Binding, Error> {
+    pub fn first_binding(&mut self, rope: &Rope, def: &RopeDef, tree: &BodyTree) -> Result<Binding, Error> {
         let is_static = [def.static_start, def.static_end];
         let near = |radius| self.bodies_near_ends(rope, radius, is_static.map(|is_static| !is_static), tree);
         let near = def.bind_radius.map_or(Ok([None; 2]), near);
@@ -89,12 +93,8 @@ impl State {
         Ok(binding)
     }
 
-    fn check_room_for(&self, binding: Binding) -> Result<(), Error> {
-        let more = binding.iter().flatten().count();
-        if more > 0 && self.attachments.iter().count() + more > MAX_ATTACHMENTS as usize {
-            return Err(error::full("attachments", MAX_ATTACHMENTS));
-        }
-        Ok(())
+    fn check_room_for(&mut self, binding: Binding) -> Result<(), Error> {
+        self.ask_attachment_room(binding.iter().flatten().count())
     }
 
     /// If a rope bore more than its greatest force, breaks the dynamic attachments and hooks at its end, or
@@ -113,14 +113,21 @@ impl State {
 
     fn release_end(&mut self, id: ParticleSet, end: usize) -> bool {
         let mut has_released = self.break_pairs_at((id, [0, self.particles(id).last_particle()][end]));
-        for slot in 0..self.attachments.slot_count() {
-            let Some((holder, held)) = self.attachments.entry_at(slot) else { continue };
-            let can_break = held.props.kind == AttachmentKind::Dynamic && held.acts(self);
-            if can_break && held.holds_end(id, end, self) {
-                self.header.raise(EventKind::AttachmentBroke(holder), &held.props.name, held.props.tag);
-                (self.attachments[holder].broken, has_released) = (true, true);
-            }
+        self.attachments.expect_search();
+        while let Some(holder) = self.first_breakable(id, end) {
+            let held = &mut self.attachments[holder];
+            self.header.raise(EventKind::AttachmentBroke(holder), &held.props.name, held.props.tag);
+            (held.broken, has_released) = (true, true);
         }
         has_released
+    }
+
+    fn first_breakable(&self, id: ParticleSet, end: usize) -> Option<AttachmentId> {
+        let can_break = |held: &Attachment| held.props.kind == AttachmentKind::Dynamic && held.acts(self);
+        let holders = self.attachments.mentioning(id);
+        holders
+            .filter(|(_, held)| can_break(held) && held.holds_end(id, end, self))
+            .map(|(holder, _)| holder)
+            .min()
     }
 }

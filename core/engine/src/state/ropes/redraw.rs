@@ -12,10 +12,11 @@ use crate::{Attachment, Error, Fx, Rope, RopeId, Target};
 
 impl State {
     pub fn edit_point(&mut self, id: RopeId, index: u32, edit: PointEdit) -> Result<(), Error> {
+        let involved = self.attachments.list_mentioning(id);
         let old = self.ropes.find(id)?;
         let blame = |fault: Fault| fault.of("rope", &old.props.name);
         let (mut rope, remap) = old.redrawn(index, edit).map_err(blame)?;
-        let involved = self.attachments.iter().filter(|(_, held)| held.involves(id));
+        let involved = involved.into_iter().map(|holder| (holder, &self.attachments[holder]));
         let pins = involved.map(|(holder, held)| Ok((holder, self.moved_pins(held, (id, &rope), &remap)?)));
         let pins = pins.collect::<Checked<Vec<_>>>().map_err(blame)?;
         self.wake_around(id);

@@ -64,12 +64,9 @@ impl State {
         rope.cache.pulls.clear();
         rope.cache.paths.clear();
         (rope.end_tensions, rope.rest) = ([Fx::ZERO; 2], Rest::Asleep(ALONE));
-        self.attachments.change_where(
-            |held| held.involves(id),
-            |held| {
-                held.force = Vec3::ZERO;
-                held.cache.clear();
-            },
-        );
+        self.attachments.change_mentioning(id, |held| {
+            held.force = Vec3::ZERO;
+            held.cache.clear();
+        });
     }
 }

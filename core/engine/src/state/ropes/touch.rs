@@ -24,6 +24,12 @@ impl State {
         self.touches().map(|(id, _, other)| Bond::new(id, other))
     }
 
+    /// Those of them that come from one rope's own touches.
+    pub fn touching_bonds_of(&self, id: RopeId) -> impl Iterator<Item = Bond> {
+        let touched = self.ropes[id].touches.iter().filter_map(|touch| self.member_touched(touch.other));
+        touched.map(move |other| Bond::new(id, other))
+    }
+
     pub fn rope_contacts(&self) -> impl Iterator<Item = RopeContact> {
         self.touches().filter(|(_, touch, _)| touch.force > Fx::ZERO).map(|(id, touch, _)| {
             let (rope, &Touch { along, normal, force, .. }) = (&self.ropes[id], touch);

@@ -13,9 +13,8 @@ impl State {
         let rope = &self.ropes[id];
         let (length, spacing, winches) = (rope.rest_length, rope.spacing(), rope.working_winches());
         let mut free = [length; 2];
-        for along in self.held_places(id).filter(|&along| along > Fx::ZERO && along < length) {
-            free = [free[0].min(along), free[1].min(length - along)];
-        }
+        let inner = self.held_places(id).filter(|&along| along > Fx::ZERO && along < length);
+        inner.for_each(|along| free = [free[0].min(along), free[1].min(length - along)]);
         let least = spacing.inner.over(4).max(MIN_SEGMENT_LENGTH);
         let longest = (Wide::from(MAX_MASS) / spacing.density).to_fx();
         // Two winches may each take half of what is left, tick after tick.
@@ -42,6 +41,7 @@ impl State {
     }
 
     fn ready_winches_of(&mut self, id: RopeId) {
+        self.expect_held_places();
         let (leeways, tick_rate) = (self.winch_leeways(id), self.header.settings.tick_rate);
         let rope = &mut self.ropes[id];
         let (spacing, winches) = (rope.spacing(), rope.working_winches());
@@ -77,7 +77,7 @@ impl State {
         for end in (0..2).filter(|&end| paid[end] > Fx::ZERO) {
             while self.ropes[id].end_segment(end) > spacing.inner + spacing.stub()
                 && self.ropes[id].segments() < MAX_SEGMENTS
-                && self.check_particle_room(1).is_ok()
+                && self.ask_particle_room(1).is_ok()
             {
                 self.ropes[id].add_particle(end);
             }
