@@ -1,5 +1,7 @@
 //! tautline alone, at two sizes ten times apart: cost must grow with the work and no faster.
 
+mod edits;
+
 use std::hint::black_box;
 use std::io::Cursor;
 
@@ -10,6 +12,7 @@ use tautline::{
 };
 
 use crate::clock::{micros, wall_micros};
+use edits::EDITS;
 
 type Build = fn(&mut World, u32) -> Result<(), Error>;
 
@@ -50,6 +53,9 @@ pub fn report() -> Result<(), Box<dyn std::error::Error>> {
         [("ticks recorded", usual[0], large[0]), ("ticks verified", usual[1], large[1])]
     {
         print_row(name, REPLAY_TICKS, [usual, large]);
+    }
+    for edit in EDITS {
+        print_row(edit.name, edit.count, edit.times()?);
     }
     println!("\n{:<31} {:>12} {:>12} {:>7}", "rollback of 32 ropes, beside", "µs alone", "µs", "ratio");
     for (name, def) in [("fixed", BodyDef::fixed()), ("sleeping", BodyDef::dynamic().gravity_scale(Fx::ZERO))]
