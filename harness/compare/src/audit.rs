@@ -3,7 +3,7 @@
 use crate::engine::Engine;
 use crate::scene::{Observation, Scene, TICKS};
 
-const MAX_STRETCH: f64 = 0.01;
+pub const MAX_STRETCH: f64 = 0.01;
 
 /// In metres.
 const MAX_DRIFT: f64 = 0.05;
@@ -78,7 +78,7 @@ impl Quality {
 }
 
 /// The larger error. `f64::max` alone would overlook a simulation that has turned to NaN.
-fn worse(so_far: f64, error: f64) -> f64 {
+pub fn worse(so_far: f64, error: f64) -> f64 {
     if error.is_nan() { f64::INFINITY } else { so_far.max(error) }
 }
 

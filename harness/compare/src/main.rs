@@ -4,6 +4,7 @@ mod audit;
 #[path = "../../src/clock.rs"]
 mod clock;
 mod engine;
+mod games;
 mod measure;
 mod ours;
 mod plot;
@@ -21,6 +22,7 @@ use clap::Parser;
 use clap::builder::PossibleValuesParser;
 use serde_json::Value;
 
+use games::GAMES;
 use measure::{Entrant, Outcome, measure};
 use rows::{ROWS, Row};
 
@@ -29,7 +31,7 @@ use rows::{ROWS, Row};
 #[command(version)]
 struct Options {
     /// The rows to measure [default: all]
-    #[arg(value_parser = PossibleValuesParser::new(ROWS.iter().map(|row| row.name)))]
+    #[arg(value_parser = PossibleValuesParser::new(row_names()))]
     rows: Vec<String>,
     /// End with one JSON object of the ratios; null for a row that does not count
     #[arg(long)]
@@ -40,7 +42,7 @@ struct Options {
     /// Run tautline alone, for profiling
     #[arg(long, conflicts_with = "json")]
     only_tautline: bool,
-    /// How many times to time each scene
+    /// How many times to time each scene; a slow game scene is timed once
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     passes: u32,
     /// Try Rapier's options and list its cheapest set-ups for each row (takes minutes)
@@ -49,6 +51,10 @@ struct Options {
     /// Measure how tautline's cost grows with each kind of object, at two sizes ten times apart
     #[arg(long, exclusive = true)]
     scaling: bool,
+}
+
+fn row_names() -> impl Iterator<Item = &'static str> {
+    ROWS.iter().map(|row| row.name).chain(GAMES.iter().map(|game| game.name))
 }
 
 fn main() -> ExitCode {
@@ -60,19 +66,36 @@ fn main() -> ExitCode {
         scaling::report().expect("the scenes are within tautline's limits");
         return ExitCode::SUCCESS;
     }
-    let wanted = |row: &&Row| options.rows.is_empty() || options.rows.iter().any(|name| name == row.name);
-    let rows: Vec<_> = ROWS.iter().filter(wanted).collect();
-    println!(
-        "{:<17} {:<9} {:>12} {:>13} {:>7}  final hash",
-        "row", "engine", "cost", "stretch/drift", "height"
-    );
+    let is_named = |row: &str| options.rows.iter().any(|name| name == row);
+    let is_wanted = |row: &str| options.rows.is_empty() || is_named(row);
+    if let Some(game) = GAMES.iter().find(|game| options.search && is_named(game.name)) {
+        eprintln!("error: `{}` runs at Rapier's defaults, so --search has nothing to try", game.name);
+        return ExitCode::from(2);
+    }
+    let rows: Vec<_> = ROWS.iter().filter(|row| is_wanted(row.name)).collect();
+    if !rows.is_empty() {
+        println!(
+            "{:<17} {:<9} {:>12} {:>13} {:>7}  final hash",
+            "row", "engine", "cost", "stretch/drift", "height"
+        );
+    }
     if options.search {
         search_rows(&rows);
         return ExitCode::SUCCESS;
     }
-    let ratios: Vec<_> = rows.iter().map(|row| (row.name, compare(row, &options))).collect();
+    let mut ratios: Vec<_> = rows.iter().map(|row| (row.name, compare(row, &options))).collect();
+    let mut tails = Vec::new();
+    for game in GAMES.iter().filter(|game| is_wanted(game.name)) {
+        if tails.is_empty() {
+            games::print_heading();
+        }
+        let both = games::compare(game, !options.only_tautline, options.passes);
+        ratios.push((game.name, both.map(|ratios| ratios.mean)));
+        tails.push((format!("{}_p99", game.name), both.map(|ratios| ratios.p99)));
+    }
     if options.json {
-        println!("{}", Value::from_iter(ratios.iter().copied()));
+        let means = ratios.iter().map(|&(name, ratio)| (name.to_owned(), ratio));
+        println!("{}", Value::from_iter(means.chain(tails)));
     }
     if let Some(path) = &options.plot
         && let Err(error) = plot::save(path, &ratios)

@@ -78,15 +78,15 @@ fn add_block(world: &mut World, block: &Block) -> Result<BodyId, Error> {
     world.create_body(body.position(vector(block.centre)).shape(shape))
 }
 
-fn scalar(value: f64) -> Fx {
+pub fn scalar(value: f64) -> Fx {
     Fx::try_from(value).expect("the scenes' numbers are small and finite")
 }
 
-fn vector(value: DVec3) -> Vec3 {
+pub fn vector(value: DVec3) -> Vec3 {
     Vec3::from(value.to_array().map(scalar))
 }
 
-fn observed(point: Vec3) -> DVec3 {
+pub fn observed(point: Vec3) -> DVec3 {
     DVec3::from_array(point.to_array().map(Fx::to_f64))
 }
 
