@@ -123,6 +123,24 @@ fn ropes_grow_calm_beside_a_rod_without_allocating() -> Result<(), Error> {
 }
 
 #[test]
+fn a_rope_takes_a_substep_count_of_its_own_without_allocating() -> Result<(), Error> {
+    let mut world = World::new(tautline::Settings::default().sleep(false))?;
+    let [rope, _] = [Vec3::ZERO, vec3!(9, 0, 0)].map(|top| {
+        let end = top + vec3!(1, -5, 0);
+        let load = world.create_body(BodyDef::dynamic().position(end).mass(fx!(10)))?;
+        let rope = world.create_rope(RopeDef::through([top, end]).static_start(true))?;
+        world.create_attachment(AttachmentDef::new(rope, Place::End).target(load)).map(|_| rope)
+    });
+    let rope = rope?;
+    (0..5).for_each(|_| world.step());
+    for time in [Some(fx!(0.002)), Some(fx!(0.001)), None] {
+        world.retune_rope(rope, |props| props.max_time_step = time)?;
+        assert_eq!(allocations(|| (0..80).for_each(|_| world.step())), 0, "with steps of {time:?}");
+    }
+    Ok(())
+}
+
+#[test]
 fn pushing_and_retuning_allocate_nothing() {
     let (mut world, rose) = clear_yard();
     let tautline::Target::Body(block) = world.attachments().next().unwrap().1.target() else {

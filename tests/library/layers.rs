@@ -94,9 +94,9 @@ fn no_crate_has_a_cycle_of_imports() {
     for layer in ["base", "geometry", "engine", "replay", "net", "scene", "draw", "fuzzer"] {
         let mut imports = Imports::new();
         read(&core.join(layer).join("src"), &[], &mut imports);
-        // These all extend one `Solver`.
-        let found =
-            Vec::from_iter(on_cycles(&imports).into_iter().filter(|name| !name.starts_with("solve::")));
+        // The files of each of these extend one struct.
+        let is_exempt = |name: &str| name.starts_with("solve::actors::") || name.starts_with("solve::wire::");
+        let found = Vec::from_iter(on_cycles(&imports).into_iter().filter(|name| !is_exempt(name)));
         assert!(imports.len() > 5 && found.is_empty(), "{layer}: {found:?}");
     }
 }

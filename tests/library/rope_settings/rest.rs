@@ -1,7 +1,9 @@
 //! A rope's sleep, being disabled, and its quality settings.
 
 use glam::DVec3;
-use tautline::{BodyDef, BodyId, Fx, Place, RopeProps, Target, Vec3, fx, vec3};
+use tautline::{
+    AttachmentDef, AttachmentKind, BodyDef, BodyId, Fx, Place, RopeProps, Target, Vec3, fx, vec3,
+};
 
 use super::drowsy;
 use crate::check::{greatest, mean, sweep};
@@ -157,7 +159,9 @@ fn a_stack_stands_still_while_a_rope_changes_the_substeps() {
     rig.add(floor());
     let stack = [0.5, 1.5, 2.5].map(|y| rig.add(cube(10.0, [0.0, y, 0.0])));
     rig.run(1.0);
-    rig.lay(line([[9.0, 9.0, 0.0], [9.0, 8.0, 0.0]], 2).static_start(true).max_time_step(fx!(0.001)));
+    // A static attachment joins their islands, and does not pull.
+    let rope = rig.lay(line([[9.0, 9.0, 0.0], [9.0, 8.0, 0.0]], 2).max_time_step(fx!(0.001)));
+    rig.attach(AttachmentDef::new(rope, Place::Start).target(stack[0]).kind(AttachmentKind::Static));
     let speed = greatest(rig.watch(0.3, |rig| rig.velocity(stack[2]).length()));
     assert!(speed < 0.02, "the top moves at {speed} m/s");
 }

@@ -102,8 +102,9 @@ impl Collisions {
     }
 
     /// Scales the last impulses to substeps of another length.
-    pub fn set_rate(&mut self, rate: u32) {
-        for cache in self.found.iter_mut().map(|found| &mut found.contact.cache) {
+    pub fn set_rates(&mut self, rate_of: impl Fn([BodyId; 2]) -> Option<u32>) {
+        for Contact { bodies, cache, .. } in self.found.iter_mut().map(|found| &mut found.contact) {
+            let Some(rate) = rate_of(*bodies) else { continue };
             let was = u32::from(core::mem::replace(&mut cache.rate, rate as u16));
             if was != rate && was != 0 {
                 let scale = |impulse: Fx| impulse.times(was).over(rate);

@@ -22,6 +22,8 @@ struct Extent {
     id: RopeId,
     bounds: Aabb,
     margin: Fx,
+    /// The greatest speed at which a body that is near comes at it.
+    blow: Fx,
 }
 
 #[derive(Default)]
@@ -29,10 +31,8 @@ pub(crate) struct Nearness {
     pub simd: Level,
     /// Each rope that is near something with that thing.
     pub bonds: Vec<Bond>,
-    /// The bodies that a slack rope could reach if it were snatched taut.
-    pub exposed: Vec<BodyId>,
-    /// The greatest speed at which a body comes at a rope that it is near.
-    pub blow: Fx,
+    /// Each slack rope with a body that it could reach if it were snatched taut.
+    pub exposed: Vec<(RopeId, BodyId)>,
     /// By ascending id, as are the other lists.
     pub wired: Vec<RopeId>,
     /// Ropes that may touch, in both orders. One that may touch itself is paired with itself.
@@ -66,6 +66,13 @@ impl Nearness {
         self.wired.binary_search(&id).is_ok()
     }
 
+    /// The greatest speed at which a body that is near a rope comes at it.
+    pub fn blow(&self, id: RopeId) -> Fx {
+        self.extents
+            .binary_search_by_key(&id, |extent| extent.id)
+            .map_or(Fx::ZERO, |at| self.extents[at].blow)
+    }
+
     pub fn may_meet(&self, a: RopeId, b: RopeId) -> bool {
         self.meeting.binary_search(&[a, b]).is_ok()
     }
@@ -92,14 +99,13 @@ impl Nearness {
     pub fn find(&mut self, state: &mut State, pairs: &Pairs, tick: Fine) {
         self.bonds.clear();
         self.exposed.clear();
-        self.blow = Fx::ZERO;
         self.wired.clear();
         self.meeting.clear();
         self.list_holds(state);
         self.update_ignored(state);
         self.measure(state, tick);
         for at in 0..self.extents.len() {
-            self.find_bodies(self.extents[at], state, pairs, tick);
+            self.extents[at].blow = self.find_bodies(self.extents[at], state, pairs, tick);
         }
         self.find_ropes(state);
         self.find_grazing(state, pairs, tick);
@@ -213,18 +219,19 @@ impl Nearness {
             let bends = rope.bends.iter().chain(&rope.corners).map(|bend| bend.position);
             let particles = extremes::bounds(&rope.positions, self.simd).grown(rope.props.radius);
             let bounds = particles.union(&Aabb::of_points(bends)).grown(margin);
-            self.extents.push(Extent { id, bounds, margin });
+            self.extents.push(Extent { id, bounds, margin, blow: Fx::ZERO });
         }
     }
 
+    /// Gives the rope's blow.
     fn find_bodies(
         &mut self,
-        Extent { id, bounds, margin }: Extent,
+        Extent { id, bounds, margin, .. }: Extent,
         state: &State,
         pairs: &Pairs,
         tick: Fine,
-    ) {
-        let rope = &state.ropes[id];
+    ) -> Fx {
+        let (rope, mut blow) = (&state.ropes[id], Fx::ZERO);
         let visit = |other: BodyId| {
             let body = &state.bodies[other];
             let Some(reaches) =
@@ -237,18 +244,22 @@ impl Nearness {
             }
             let is_near = edge_bounds(rope, margin).any(&reaches);
             self.bonds.extend(is_near.then(|| Bond::new(id, other)));
-            if is_near && body.velocity.rough_length() > self.blow {
+            if is_near && body.velocity.rough_length() > blow {
                 let closing = rope.velocities.iter().map(|&own| (body.velocity - own).rough_length());
-                self.blow =
-                    closing.max().unwrap_or_default().min(body.velocity.rough_length()).max(self.blow);
+                blow = closing.max().unwrap_or_default().min(body.velocity.rough_length()).max(blow);
             }
             // A slack rope that is snatched taut can cross all of its bounds at once.
             if is_near || !is_straight(rope) {
                 self.wired.push(id);
-                self.exposed.push(other);
+                self.exposed.push((id, other));
             }
         };
-        if rope.is_awake() { pairs.near(&bounds, visit) } else { pairs.awake_near(&bounds, visit) }
+        if rope.is_awake() {
+            pairs.near(&bounds, visit)
+        } else {
+            pairs.awake_near(&bounds, visit)
+        }
+        blow
     }
 
     fn find_ropes(&mut self, state: &State) {

@@ -1,4 +1,4 @@
-//! Groups what is awake into islands, and decides which of them are calm and which fall asleep.
+//! Groups what is awake into islands, and decides their substep counts and which fall asleep.
 
 pub(crate) mod pace;
 mod piles;
@@ -9,10 +9,11 @@ mod wishes;
 
 use alloc::vec::Vec;
 
-use pace::Pace;
+use pace::Counts;
 #[cfg(feature = "threads")]
 pub(crate) use shares::Shares;
 use tautline_base::id::Id;
+use union_find::Forest;
 
 use crate::collide::narrow_phase::Collisions;
 use crate::model::body::speed;
@@ -21,9 +22,17 @@ use crate::model::sleep::{ALONE, Bond, Lull, Member, Rest};
 use crate::state::State;
 use crate::store::by_slot::BySlot;
 use crate::tolerances::{CALM_TIME, FREE_SLEEP_SPEED, SLEEP_SPEED, SLEEP_TIME};
-use crate::{Fx, Settings, Vec3, Wide};
+use crate::{BodyKind, Fx, Settings, Vec3, Wide};
 
 const ASLEEP: u32 = u32::MAX;
+
+/// How a member moves. An island has the greatest of its members'.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Mobility {
+    Fixed,
+    Kinematic,
+    Dynamic,
+}
 
 /// One awake member. What is said of its island holds for the member at the island's root.
 #[derive(Clone, Copy)]
@@ -47,6 +56,11 @@ struct Entry {
     size: u32,
     /// Of the island: all that can be pushed. It is summed only in a world with actors.
     mass: Wide,
+    mobility: Mobility,
+    /// Of the island, in this tick.
+    substeps: u32,
+    /// Of a kinematic island: the other counts at which a copy of it is moved, for the islands that refer to it.
+    ghosts: Counts,
     is_calm: bool,
     has_contact: bool,
     /// Something other than a contact acts on it, or on its island, so that this is no pile.
@@ -64,8 +78,8 @@ pub(crate) struct Islands {
     first_actor: usize,
     /// Entries that a kinematic body in another island could move, after that body's entry.
     driven: Vec<[u32; 2]>,
-    /// In this tick, for the islands that are not calm.
-    substeps: u32,
+    /// The roots of islands that must take one substep count.
+    matched: Forest,
 }
 
 /// A time as a count of ticks, at least one.
@@ -107,19 +121,25 @@ impl Islands {
         self.places.reset(self.first_actor + state.actors.slot_count() as usize);
         for (id, body) in state.bodies.unsealed() {
             // A kinematic body must not lose even the slowest velocity that it was given.
-            self.add(id.into(), body.rest, if body.is_dynamic() { FREE_SLEEP_SPEED } else { Fx::ZERO });
+            let (mobility, still_speed) = match body.props.kind {
+                BodyKind::Dynamic => (Mobility::Dynamic, FREE_SLEEP_SPEED),
+                BodyKind::Kinematic => (Mobility::Kinematic, Fx::ZERO),
+                BodyKind::Fixed => (Mobility::Fixed, Fx::ZERO),
+            };
+            self.add(id.into(), body.rest, mobility, still_speed);
         }
         debug_assert_eq!(
             self.entries.len(),
             state.bodies.iter().filter(|(_, body)| body.rest.is_awake()).count()
         );
         for (id, rope) in state.ropes.iter().filter(|(_, rope)| rope.is_awake()) {
-            self.add(id.into(), rope.rest, FREE_SLEEP_SPEED);
+            self.add(id.into(), rope.rest, Mobility::Dynamic, FREE_SLEEP_SPEED);
         }
         for (id, actor) in state.actors.iter() {
             self.add(
                 id.into(),
                 actor.rest,
+                Mobility::Dynamic,
                 if actor.grazes.is_empty() { FREE_SLEEP_SPEED } else { SLEEP_SPEED },
             );
         }
@@ -142,7 +162,7 @@ impl Islands {
                     if state.ropes[id].touches.is_empty() { FREE_SLEEP_SPEED } else { SLEEP_SPEED };
             }
         }
-        self.grant_wishes(state, collisions.nearness.blow);
+        self.grant_sleep_speeds(state);
         self.mark_rigged(state, collisions);
         // Parents come first, so one pass leaves every entry pointing at its root.
         for index in 0..self.entries.len() {
@@ -159,25 +179,14 @@ impl Islands {
             root.has_actor |= entry.has_actor;
             root.has_contact |= entry.has_contact;
             root.is_rigged |= entry.is_rigged;
+            root.mobility = root.mobility.max(entry.mobility);
             root.size += 1;
             if state.actors.slot_count() > 0 {
                 root.mass += pushed_mass(entry.member, state).into();
             }
         }
-        for root in &mut self.entries {
-            root.is_calm = !root.is_restless && may_be_calm(root.lull, &state.header.settings);
-        }
+        self.count_substeps(state, collisions);
         self.find_dozers(state);
-    }
-
-    /// Whether something is awake and takes this pace.
-    #[inline]
-    pub fn takes(&self, member: Member, pace: Pace) -> bool {
-        self.root(member).is_some_and(|root| root.takes(pace))
-    }
-
-    pub fn any_takes(&self, pace: Pace) -> bool {
-        self.entries.iter().zip(0..).any(|(entry, index)| entry.parent == index && entry.takes(pace))
     }
 
     /// Whether its island is of a kind that is ever calm.
@@ -243,7 +252,7 @@ impl Islands {
         }
     }
 
-    fn add(&mut self, member: Member, rest: Rest, still_speed: Fx) {
+    fn add(&mut self, member: Member, rest: Rest, mobility: Mobility, still_speed: Fx) {
         let Rest::Awake(lull) = rest else { return };
         let (parent, place) = (self.entries.len() as u32, self.place(member));
         self.places.set(place, parent);
@@ -261,6 +270,9 @@ impl Islands {
             has_actor: matches!(member, Member::Actor(_)),
             size: 0,
             mass: Wide::ZERO,
+            mobility,
+            substeps: 0,
+            ghosts: Counts::default(),
             is_calm: false,
             has_contact: false,
             is_rigged: !matches!(member, Member::Body(_)),
@@ -328,9 +340,10 @@ impl Islands {
 }
 
 impl Entry {
+    /// Whether its island is in the group of its substep count.
     #[inline]
-    fn takes(&self, pace: Pace) -> bool {
-        self.is_calm == pace.is_calm && !self.is_dozing && !self.is_pile()
+    fn is_solved(&self) -> bool {
+        !self.is_dozing && !self.is_pile()
     }
 
     /// Decides, at an island's root, how all its members end the tick.

@@ -1,21 +1,193 @@
-//! The substeps that islands take.
+//! The substep count of each island. It follows from that island alone, and from those that it may meet in the tick.
 
-use super::Islands;
-use crate::Settings;
+use tautline_base::limits::MAX_SUBSTEPS;
 
-/// The substeps that a group of islands takes in this tick.
-#[derive(Clone, Copy)]
-pub(crate) struct Pace {
-    pub is_calm: bool,
-    pub substeps: u32,
+use super::{ASLEEP, Islands, Mobility, may_be_calm};
+use crate::collide::narrow_phase::Collisions;
+use crate::collide::nearness::Nearness;
+use crate::model::sleep::Member;
+use crate::state::State;
+use crate::tolerances::{BLOW_TRAVEL, CONTACT_RATE, FOLLOWED_BLOW};
+use crate::{BodyId, Fx, Settings, fx};
+
+/// A set of substep counts.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Counts(u64);
+
+const _: () = assert!(MAX_SUBSTEPS <= u64::BITS);
+
+impl Counts {
+    fn insert(&mut self, substeps: u32) {
+        self.0 |= 1 << (substeps - 1);
+    }
+
+    pub fn contains(self, substeps: u32) -> bool {
+        substeps > 0 && self.0 >> (substeps - 1) & 1 == 1
+    }
+
+    /// In ascending order.
+    pub fn iter(mut self) -> impl Iterator<Item = u32> {
+        core::iter::from_fn(move || {
+            let least = (self.0 != 0).then(|| self.0.trailing_zeros() + 1)?;
+            self.0 &= self.0 - 1;
+            Some(least)
+        })
+    }
 }
 
-impl Pace {
-    /// This tick's calm pace and its usual one.
-    pub fn both(islands: &Islands, settings: &Settings) -> [Self; 2] {
-        [
-            Self { is_calm: true, substeps: settings.calm_substep_count().unwrap_or(1) },
-            Self { is_calm: false, substeps: islands.substeps() },
-        ]
+/// The fewest substeps of a tick that are each no longer than a time.
+fn substeps_within(time: Fx, settings: &Settings) -> u32 {
+    // A time such as 1/600 is rounded, which must not cost a substep.
+    let exact = Fx::ONE / time.times(settings.tick_rate);
+    ((exact - fx!(0.01)).to_int() as u32 + 1).min(MAX_SUBSTEPS)
+}
+
+/// The substeps that follow a body which comes at a rope. They go up by doubling, so that few counts are in use.
+fn substeps_for_blow(speed: Fx, settings: &Settings) -> u32 {
+    if speed <= Fx::ONE || settings.substeps.is_some() {
+        return 1;
+    }
+    let (needed, base) =
+        (substeps_within(BLOW_TRAVEL / speed.min(FOLLOWED_BLOW), settings), settings.substep_count());
+    (base * needed.div_ceil(base).next_power_of_two()).min(MAX_SUBSTEPS)
+}
+
+/// The fewest substeps that a member asks of its island.
+fn wish(member: Member, state: &State, nearness: &Nearness) -> u32 {
+    let settings = &state.header.settings;
+    let within = |time: Option<Fx>| time.map_or(1, |time| substeps_within(time, settings));
+    match member {
+        Member::Rope(id) => {
+            within(state.ropes[id].props.max_time_step).max(substeps_for_blow(nearness.blow(id), settings))
+        }
+        Member::Actor(id) if state.actors[id].is_rod() => within(state.actors[id].props.max_time_step),
+        // A mesh takes steps of its own within a substep.
+        Member::Actor(_) | Member::Body(_) => 1,
+    }
+}
+
+/// The pairs that a tick may couple although they can be in two islands, besides those that are driven.
+fn neighbours(state: &State, collisions: &Collisions) -> impl Iterator<Item = [Member; 2]> {
+    let exposed = collisions.nearness.exposed.iter().map(|&(rope, body)| [rope.into(), body.into()]);
+    // A long tick finds its contacts again, for any pair of the broad phase.
+    let pairs = collisions.pairs.list.iter().take_while(|_| state.header.settings.tick_rate < CONTACT_RATE);
+    let coupled = state.coupling_bonds().chain(state.grip_bonds()).map(|bond| bond.members);
+    exposed.chain(pairs.map(|pair| pair.map(Member::from))).chain(coupled)
+}
+
+impl Islands {
+    /// Gives each island the greatest wish of its members, and no less than its calm or its base count.
+    pub(super) fn count_substeps(&mut self, state: &State, collisions: &Collisions) {
+        for index in 0..self.entries.len() {
+            let (member, root) = (self.entries[index].member, self.entries[index].parent);
+            let root = &mut self.entries[root as usize];
+            root.substeps = root.substeps.max(wish(member, state, &collisions.nearness));
+        }
+        let settings = &state.header.settings;
+        let (base, calm) = (settings.substep_count(), settings.calm_substep_count());
+        for (root, _) in self.entries.iter_mut().zip(0..).filter(|(entry, index)| entry.parent == *index) {
+            root.is_restless |= calm.is_some_and(|calm| calm < root.substeps);
+            root.is_calm = !root.is_restless && may_be_calm(root.lull, settings);
+            root.substeps = calm.filter(|_| root.is_calm).unwrap_or(base).max(root.substeps);
+        }
+        self.match_neighbours(state, collisions);
+        // Piles take the base count.
+        self.entries.iter_mut().for_each(|entry| entry.is_rigged |= entry.substeps > base);
+    }
+
+    /// Raises neighbouring dynamic islands to one count, and gives a kinematic one a ghost at each neighbour's.
+    fn match_neighbours(&mut self, state: &State, collisions: &Collisions) {
+        let mut matched = core::mem::take(&mut self.matched);
+        matched.reset(0..self.entries.len() as u32);
+        let mut has_matches = false;
+        self.for_neighbours(state, collisions, |islands, [a, b]| {
+            if [a, b].iter().all(|&root| islands.entries[root].mobility == Mobility::Dynamic) {
+                matched.join(a, b);
+                has_matches = true;
+            }
+        });
+        // The first of a set takes the greatest count, and then hands it to the others.
+        for hands_back in [false, true].into_iter().filter(|_| has_matches) {
+            for index in 0..self.entries.len() {
+                let first = matched.root(index);
+                let [from, to] = if hands_back { [first, index] } else { [index, first] };
+                let (substeps, raised) = (self.entries[from].substeps, &mut self.entries[to]);
+                if substeps > raised.substeps {
+                    (raised.substeps, raised.is_calm, raised.is_restless) = (substeps, false, true);
+                }
+            }
+        }
+        self.matched = matched;
+        self.for_neighbours(state, collisions, |islands, [a, b]| {
+            for [driver, driven] in [[a, b], [b, a]] {
+                let (substeps, driver) = (islands.entries[driven].substeps, &mut islands.entries[driver]);
+                if driver.mobility == Mobility::Kinematic && driver.substeps != substeps {
+                    driver.ghosts.insert(substeps);
+                }
+            }
+        });
+    }
+
+    /// Visits the roots of each two awake islands that are neighbours.
+    fn for_neighbours(
+        &mut self,
+        state: &State,
+        collisions: &Collisions,
+        mut visit: impl FnMut(&mut Self, [usize; 2]),
+    ) {
+        let mut visit_roots = |islands: &mut Self, pair: [u32; 2]| {
+            if !pair.contains(&ASLEEP) {
+                let [a, b] = pair.map(|entry| islands.entries[entry as usize].parent as usize);
+                if a != b {
+                    visit(islands, [a, b]);
+                }
+            }
+        };
+        for at in 0..self.driven.len() {
+            visit_roots(self, self.driven[at]);
+        }
+        for members in neighbours(state, collisions) {
+            visit_roots(self, members.map(|member| self.places.get(self.place(member))));
+        }
+    }
+
+    /// The counts that any island takes in this tick, piles aside.
+    pub fn counts(&self) -> Counts {
+        let mut counts = Counts::default();
+        let roots =
+            self.entries.iter().zip(0..).filter(|&(entry, index)| entry.parent == index && entry.is_solved());
+        roots.for_each(|(root, _)| counts.insert(root.substeps));
+        counts
+    }
+
+    /// Whether something is awake, in no pile, and takes so many substeps.
+    #[inline]
+    pub fn takes(&self, member: Member, substeps: u32) -> bool {
+        self.root(member).is_some_and(|root| root.substeps == substeps && root.is_solved())
+    }
+
+    /// The same for a joint, a hook or a contact between two members. It goes with the one that can be pushed.
+    pub fn takes_pair(&self, members: [Member; 2], substeps: u32) -> bool {
+        let roots = members.map(|member| self.root(member)).into_iter().flatten();
+        let most = roots.clone().map(|root| root.mobility).max();
+        { roots }.any(|root| Some(root.mobility) == most && root.substeps == substeps && root.is_solved())
+    }
+
+    /// The count of what is between two bodies, unless both sleep.
+    #[inline]
+    pub fn substeps_between(&self, bodies: [BodyId; 2]) -> Option<u32> {
+        let roots = bodies.into_iter().filter_map(|body| self.root(body.into()));
+        roots.max_by_key(|root| root.mobility).map(|root| root.substeps)
+    }
+
+    /// The kinematic bodies that take another count themselves, but that the islands of this one refer to.
+    pub fn ghosts(&self, substeps: u32) -> impl Iterator<Item = BodyId> {
+        self.entries.iter().filter_map(move |entry| {
+            let root = &self.entries[entry.parent as usize];
+            match entry.member {
+                Member::Body(id) if root.ghosts.contains(substeps) && root.is_solved() => Some(id),
+                _ => None,
+            }
+        })
     }
 }

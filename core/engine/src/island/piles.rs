@@ -24,8 +24,8 @@ impl Islands {
         let coupled = state.couplings().flat_map(|(_, coupling, _)| coupling.bodies());
         let controlled = state.controls.iter().filter(|(_, control)| control.props.enabled);
         let others = coupled.chain(controlled.filter_map(|(_, control)| control.body()));
-        for member in
-            bonded.chain(others.chain(collisions.nearness.exposed.iter().copied()).map(Member::from))
+        for member in bonded
+            .chain(others.chain(collisions.nearness.exposed.iter().map(|pair| pair.1)).map(Member::from))
         {
             if let Some(entry) = self.entry_mut(member) {
                 entry.is_rigged = true;

@@ -113,7 +113,7 @@ impl Islands {
             Member::Rope(id) => state.ropes[id].segments().into(),
             Member::Actor(id) => PARTICLE_COST * state.actors[id].positions.len() as u64,
         };
-        if root.is_calm { cost } else { 2 * cost }
+        cost * u64::from((2 * root.substeps).div_ceil(state.header.settings.substep_count()))
     }
 
     /// Becomes a copy in which all but one share stand through the tick.

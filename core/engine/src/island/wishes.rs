@@ -1,12 +1,10 @@
-//! What ropes ask of their islands: a sleep speed, shorter substeps, and to start asleep.
-
-use tautline_base::limits::MAX_SUBSTEPS;
+//! What ropes ask of their islands: a sleep speed, and to start asleep.
 
 use super::{Islands, is_faster};
 use crate::model::sleep::{Member, Rest};
 use crate::state::State;
-use crate::tolerances::{BLOW_TRAVEL, FOLLOWED_BLOW, SLEEP_TIME};
-use crate::{Attachment, Fx, Rope, Settings, Target, Vec3, fx};
+use crate::tolerances::SLEEP_TIME;
+use crate::{Attachment, Fx, Rope, Target, Vec3, fx};
 
 /// The longest half period that a rope's sleep waits for, in seconds.
 const LONGEST_SWING: Fx = fx!(30);
@@ -21,44 +19,20 @@ fn patience(rope: &Rope, gravity: Vec3) -> u32 {
     (half_period / SLEEP_TIME).to_int() as u32 + 1
 }
 
-/// The fewest substeps of a tick that are each no longer than a time.
-fn substeps_within(time: Fx, settings: &Settings) -> u32 {
-    // A time such as 1/600 is rounded, which must not cost a substep.
-    let exact = Fx::ONE / time.times(settings.tick_rate);
-    ((exact - fx!(0.01)).to_int() as u32 + 1).min(MAX_SUBSTEPS)
-}
-
 fn is_winched(rope: &Rope) -> bool {
     rope.working_winches().iter().flatten().any(|winch| winch.speed != Fx::ZERO)
 }
 
 impl Islands {
-    /// How many substeps the islands that are not calm take in this tick.
-    pub fn substeps(&self) -> u32 {
-        self.substeps
-    }
-
-    /// Applies the awake ropes' own sleep speeds and time steps, and shortens the substeps for a `blow`.
-    pub(super) fn grant_wishes(&mut self, state: &State, blow: Fx) {
+    /// Applies the awake ropes' own sleep speeds.
+    pub(super) fn grant_sleep_speeds(&mut self, state: &State) {
         let (settings, mut has_allowance) = (&state.header.settings, false);
-        self.substeps = settings.substeps.unwrap_or_else(|| {
-            let time = BLOW_TRAVEL / blow.clamp(Fx::ONE, FOLLOWED_BLOW);
-            settings.substep_count().max(substeps_within(time, settings))
-        });
         for (id, rope) in state.ropes.iter().filter(|(_, rope)| rope.is_awake()) {
-            let needed = rope.props.max_time_step.map_or(1, |time| substeps_within(time, settings));
-            self.substeps = self.substeps.max(needed);
             let Some(entry) = self.entry_mut(id.into()) else { continue };
-            entry.is_restless |= settings.calm_substep_count().is_some_and(|calm| calm < needed);
             if let Some(speed) = rope.props.sleep_speed {
                 entry.still_speed = entry.still_speed.min(speed);
                 (entry.allowance, has_allowance) = ((speed, patience(rope, settings.gravity)), true);
             }
-        }
-        // A mesh takes steps of its own within a substep.
-        for (_, rod) in state.actors.iter().filter(|(_, actor)| actor.is_rod() && !actor.is_asleep()) {
-            self.substeps =
-                self.substeps.max(rod.props.max_time_step.map_or(1, |time| substeps_within(time, settings)));
         }
         for (_, held) in state.attachments.iter().take_while(|_| has_allowance) {
             if let Target::Body(body) = held.target

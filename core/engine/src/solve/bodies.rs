@@ -11,28 +11,48 @@ use crate::model::anchor::Motion;
 use crate::state::State;
 use crate::store::Store;
 use crate::store::by_slot::BySlot;
-use crate::{Body, BodyId, Pose};
+use crate::{Body, BodyId, Pose, Vec3};
 
 #[derive(Default)]
 pub(super) struct Bodies {
     /// The world, then one for each mover, then one for each knot, then the wires' other points.
     pub nodes: Vec<Node>,
     pub movers: Vec<Mover>,
+    /// The movers from this one on are ghosts: copies of kinematic bodies that another group writes back.
+    first_ghost: usize,
     /// For each slot of the state's bodies, its node.
     by_slot: BySlot<WORLD>,
 }
 
 impl Bodies {
-    pub fn list(&mut self, state: &State, takes_part: impl Fn(BodyId) -> bool, clock: &Clock) {
+    pub fn list(
+        &mut self,
+        state: &State,
+        takes_part: impl Fn(BodyId) -> bool,
+        ghosts: impl Iterator<Item = BodyId>,
+        clock: &Clock,
+    ) {
+        let gravity = state.header.settings.gravity;
         self.movers.clear();
         self.nodes.clear();
         Node::append(&mut self.nodes);
         self.by_slot.reset(state.bodies.slot_count() as usize);
         for (id, body) in state.bodies.unsealed().filter(|&(id, body)| takes_part(id) && !body.is_fixed()) {
-            self.by_slot.set(id.key().slot as usize, self.nodes.len() as u32);
-            let node = Node::append(&mut self.nodes);
-            self.movers.push(Mover::new(id, body, node, state.header.settings.gravity, clock));
+            self.add(id, body, gravity, clock);
         }
+        self.first_ghost = self.movers.len();
+        ghosts.for_each(|id| self.add(id, &state.bodies[id], gravity, clock));
+    }
+
+    #[inline]
+    fn add(&mut self, id: BodyId, body: &Body, gravity: Vec3, clock: &Clock) {
+        self.by_slot.set(id.key().slot as usize, self.nodes.len() as u32);
+        let node = Node::append(&mut self.nodes);
+        self.movers.push(Mover::new(id, body, node, gravity, clock));
+    }
+
+    pub fn is_ghost(&self, body: BodyId) -> bool {
+        self.node_of(body) as usize > self.first_ghost
     }
 
     /// [`WORLD`] for a body that is not listed.
@@ -72,7 +92,7 @@ impl Bodies {
     }
 
     pub fn store(&self, state: &mut State) {
-        for (mover, node) in self.movers.iter().zip(&self.nodes[1..]) {
+        for (mover, node) in self.movers[..self.first_ghost].iter().zip(&self.nodes[1..]) {
             mover.store(node, &mut state.bodies[mover.id]);
         }
     }

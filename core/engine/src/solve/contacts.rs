@@ -18,6 +18,7 @@ use super::sets::Sets;
 use crate::collide::broad_phase::Moving;
 use crate::collide::found::Found;
 use crate::collide::narrow_phase::Collisions;
+use crate::model::sleep::Member;
 use crate::model::twist::Twist;
 use crate::state::State;
 use crate::tolerances::{BURDEN_PER_ROUND, LIGHT_BURDEN, MAX_IMPACT_SWEEPS, MAX_RIG_ROUNDS, MAX_ROUNDS};
@@ -86,7 +87,7 @@ impl Contacts {
         &mut self,
         substep: u32,
         state: &State,
-        collisions: &mut Collisions,
+        (collisions, takes_part): (&mut Collisions, impl Fn([Member; 2]) -> bool),
         bodies: &Bodies,
         rigs: &Rigs,
         clock: &Clock,
@@ -101,7 +102,7 @@ impl Contacts {
             let (body, velocity) = (&state.bodies[id], bodies.nodes[bodies.node_of(id) as usize].velocity);
             Moving::new(body, bodies.present_pose(id, body), velocity, state.header.settings.gravity, time)
         };
-        collisions.refresh(moving, |pair| pair.into_iter().all(|id| bodies.node_of(id) == WORLD));
+        collisions.refresh(moving, |pair| !takes_part(pair.map(Member::from)));
         self.list(state, &collisions.found, bodies, rigs, clock);
     }
 

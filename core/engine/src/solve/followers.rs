@@ -243,9 +243,11 @@ impl Followers {
 
     /// Writes the followers' turns. It comes after the stored are stored, which can move a leader a
     /// little: onto the end of a move, or back inside the world.
-    pub(super) fn store(&self, state: &mut State) {
+    pub(super) fn store(&self, state: &mut State, bodies: &Bodies) {
         for follower in self.order.iter().map(|&index| &self.list[index as usize]) {
-            let Some(ride) = &follower.ride else { continue };
+            let Some(ride) = follower.ride.as_ref().filter(|_| !bodies.is_ghost(follower.body)) else {
+                continue;
+            };
             if state.anchors[ride.anchor].turn != ride.mount.turn {
                 state.anchors[ride.anchor].turn = ride.mount.turn;
             }

@@ -1,6 +1,5 @@
 //! The islands that share a substep count, and the phases that take them through a tick.
 
-#[cfg(feature = "threads")]
 use tautline_base::simd::Level;
 
 use super::Ended;
@@ -23,7 +22,6 @@ use super::wire::Wires;
 use crate::collide::found::Found;
 use crate::collide::narrow_phase::Collisions;
 use crate::island::Islands;
-use crate::island::pace::Pace;
 use crate::state::State;
 
 /// The tick's collisions. A long tick finds its contacts again, which it cannot while threads share them.
@@ -43,8 +41,8 @@ impl Access<'_> {
 
 #[derive(Default)]
 pub(super) struct Group {
-    /// Whether no island took its pace in the last tick, which has left its lists empty.
-    is_idle: bool,
+    /// The count that it was last laid out for, or is kept for. Zero if it is new.
+    pub substeps: u32,
     /// Whether it has looked at a body that another thread may be moving.
     pub has_strayed: bool,
     clock: Clock,
@@ -65,42 +63,46 @@ pub(super) struct Group {
 }
 
 impl Group {
-    /// Takes the islands of one pace through a tick, and stores all but their contacts.
-    pub fn step(
+    /// Takes its islands through a tick. It writes no body, so that every group starts from the same poses.
+    pub fn simulate(
         &mut self,
         state: &mut State,
         islands: &mut Islands,
-        mut collisions: Access,
-        pace: Pace,
+        collisions: &mut Access,
+        simd: Level,
         ended: Ended<'_>,
     ) {
-        self.has_strayed = false;
-        let was_idle = core::mem::replace(&mut self.is_idle, !islands.any_takes(pace));
-        if was_idle && self.is_idle {
-            return;
-        }
-        self.lay_out(state, islands, collisions.get(), pace);
+        self.ropes.simd = simd;
+        self.lay_out(state, islands, collisions.get());
         ended("laying out");
-        if self.is_idle {
-            return;
-        }
-        for substep in 0..self.clock.substeps {
-            self.update_contacts(substep, state, &mut collisions, ended);
+        for substep in 0..self.substeps {
+            self.update_contacts(substep, state, islands, collisions, ended);
             self.substep(state, collisions.get(), ended);
         }
-        self.store(state, islands, collisions.get(), pace);
+        self.has_strayed = stop_tunnelling(state, collisions.get(), &mut self.bodies, &self.joints)
+            || self.wires.has_strayed;
+        // The next group may find its contacts again, which moves these in their list.
+        if let Access::Sole(collisions) = collisions {
+            self.store_contacts(state, &mut collisions.found);
+        }
         ended("storing");
     }
 
-    fn lay_out(&mut self, state: &mut State, islands: &mut Islands, collisions: &Collisions, pace: Pace) {
-        self.clock = Clock::new(&state.header.settings, pace.substeps);
+    fn is_calm(&self, state: &State) -> bool {
+        state.header.settings.calm_substep_count() == Some(self.substeps)
+    }
+
+    fn lay_out(&mut self, state: &mut State, islands: &mut Islands, collisions: &Collisions) {
+        let (substeps, found) =
+            (self.substeps, if self.is_calm(state) { &[] } else { &collisions.found[..] });
+        self.clock = Clock::new(&state.header.settings, substeps);
         let Self { bodies, followers, ropes, joints, wires, actors, weather, rigs, clock, .. } = self;
         let nearness = &collisions.nearness;
-        bodies.list(state, |body| islands.takes(body.into(), pace), clock);
+        bodies.list(state, |body| islands.takes(body.into(), substeps), islands.ghosts(substeps), clock);
         followers.list(state, islands, bodies, clock);
         ropes.lay_out(
             state,
-            |set| islands.takes(set.into(), pace),
+            |set| islands.takes(set.into(), substeps),
             |rope| nearness.is_wired(rope),
             bodies,
             clock,
@@ -108,7 +110,7 @@ impl Group {
         actors.list(
             state,
             islands,
-            |actor| islands.takes(actor.into(), pace),
+            |actor| islands.takes(actor.into(), substeps),
             &mut bodies.nodes,
             ropes,
             clock,
@@ -117,17 +119,24 @@ impl Group {
         weather.expose_all(ropes.forces_mut().chain(actors.forces_mut()), state, islands, clock);
         self.floats.list(state, islands, bodies, clock);
         ropes.place_held_particles(state, &mut bodies.nodes);
-        joints.list(state, bodies, ropes, clock);
+        joints.list(state, |pair| islands.takes_pair(pair, substeps), bodies, ropes, clock);
         wires.load(state, &collisions.pairs, nearness, &bodies.nodes, ropes, clock);
         if !wires.is_empty() {
             wires.shape(state, (nearness, true), bodies, ropes, weather, clock);
         }
         rigs.arrange(&mut Sets { ropes, joints, wires, actors }, &mut bodies.nodes, &state.ropes, clock);
-        self.contacts.list(state, if pace.is_calm { &[] } else { &collisions.found }, bodies, rigs, clock);
+        self.contacts.list(state, found, bodies, rigs, clock);
     }
 
     /// Finds what touches as a substep starts.
-    fn update_contacts(&mut self, substep: u32, state: &State, collisions: &mut Access, ended: Ended<'_>) {
+    fn update_contacts(
+        &mut self,
+        substep: u32,
+        state: &State,
+        islands: &Islands,
+        collisions: &mut Access,
+        ended: Ended<'_>,
+    ) {
         let Self { bodies, ropes, joints, wires, actors, weather, rigs, contacts, clock, .. } = self;
         let (nearness, reshapes) = (&collisions.get().nearness, !wires.is_empty() && substep > 0);
         let has_new_links = !actors.is_empty() && actors.find_touches(state, nearness, bodies, ropes, clock);
@@ -146,7 +155,8 @@ impl Group {
         }
         ended("ropes that touch");
         if let Access::Sole(collisions) = collisions {
-            contacts.refresh(substep, state, collisions, bodies, rigs, clock);
+            let takes_part = |pair| islands.takes_pair(pair, clock.substeps);
+            contacts.refresh(substep, state, (collisions, takes_part), bodies, rigs, clock);
         }
         ended("finding contacts");
     }
@@ -202,11 +212,12 @@ impl Group {
         ended("forces and motion");
     }
 
-    fn store(&mut self, state: &mut State, islands: &mut Islands, collisions: &Collisions, pace: Pace) {
+    /// Writes back all but the contacts.
+    pub fn store(&mut self, state: &mut State, islands: &mut Islands) {
+        let is_calm = self.is_calm(state);
         let Self { bodies, ropes, joints, wires, actors, clock, .. } = self;
-        self.has_strayed = stop_tunnelling(state, collisions, bodies, joints) || wires.has_strayed;
         bodies.store(state);
-        self.followers.store(state);
+        self.followers.store(state, bodies);
         self.controls.store(state);
         ropes.store(&mut state.ropes, clock);
         wires.store(state, clock);
@@ -217,19 +228,24 @@ impl Group {
         ropes.release_overloaded(state, islands);
         actors.release_overloaded_rods(state, islands);
         joints.store(state, islands, clock);
-        report_unrest(state, islands, pace, bodies, ropes);
+        report_unrest(state, islands, is_calm, bodies, ropes);
     }
 
     pub fn store_contacts(&self, state: &State, found: &mut [Found]) {
         self.contacts.store(state, found, &self.bodies, &self.clock);
     }
 
-    pub fn change_pace(&self, state: &mut State, islands: &Islands, substeps: u32) {
-        change_pace(state, islands, substeps, &self.bodies, &self.clock);
+    /// Readies the bodies whose islands become calm, or stop being so.
+    pub fn change_pace(&self, state: &mut State, islands: &Islands) {
+        let settings = &state.header.settings;
+        if let Some(calm) = settings.calm_substep_count() {
+            let substeps = if self.substeps == calm { settings.substep_count() } else { calm };
+            change_pace(state, islands, substeps, &self.bodies, &self.clock);
+        }
     }
 
-    /// Sizes the buffers for all that `other` holds, so that an island's first change of pace does
-    /// not allocate in a world that has long been warm.
+    /// Sizes the buffers for the ropes that `other` holds, so that an island's first change of count does
+    /// not allocate in a world that has long been warm. It must be done with its tick.
     pub fn make_room_for(&mut self, other: &Self, state: &State, islands: &Islands) {
         let size = [other.bodies.nodes.len(), other.ropes.segments.len(), other.ropes.ties.len()];
         if other.ropes.spans.is_empty()
@@ -237,11 +253,10 @@ impl Group {
         {
             return;
         }
-        (self.clock, self.is_idle) = (other.clock, false);
-        let Self { bodies, ropes, joints, wires, actors, clock, .. } = self;
-        joints.bearings.clear();
-        bodies.list(state, |body| islands.can_calm(body.into()), clock);
+        let (bodies, ropes, clock) = (&mut self.bodies, &mut self.ropes, &other.clock);
+        bodies.list(state, |body| islands.can_calm(body.into()), core::iter::empty(), clock);
         ropes.lay_out(state, |set| islands.can_calm(set.into()), |_| false, bodies, clock);
+        let (joints, wires, actors) = &mut Default::default();
         self.rigs.plan(&mut Sets { ropes, joints, wires, actors }, &bodies.nodes, &state.ropes);
         self.room = [0, 1, 2].map(|at| size[at].max(self.room[at]));
     }
@@ -253,10 +268,5 @@ impl Group {
     #[cfg(feature = "threads")]
     pub fn effort(&self) -> u64 {
         self.rigs.system.effort
-    }
-
-    #[cfg(feature = "threads")]
-    pub fn use_plain_integers(&mut self) {
-        self.ropes.simd = Level::PLAIN;
     }
 }

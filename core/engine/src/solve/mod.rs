@@ -15,6 +15,7 @@ mod followers;
 mod footing;
 mod gauge;
 mod group;
+mod groups;
 mod joint;
 mod lone;
 mod motion;
@@ -36,7 +37,8 @@ mod wire;
 
 use alloc::vec::Vec;
 
-use group::{Access, Group};
+use group::Access;
+use groups::Groups;
 use piles::Piles;
 #[cfg(feature = "threads")]
 use tautline_base::simd::Level;
@@ -45,7 +47,6 @@ use crate::Body;
 use crate::collide::narrow_phase::Collisions;
 use crate::collide::ranges::Survey;
 use crate::island::Islands;
-use crate::island::pace::Pace;
 use crate::model::body::Travel;
 use crate::state::State;
 use crate::state::body_tree::BodyTree;
@@ -85,7 +86,7 @@ impl Stepper {
     /// A measure of the time that its rigs have taken so far, which is the same on every machine.
     #[cfg(feature = "threads")]
     pub fn effort(&self) -> u64 {
-        self.groups.usual.effort() + self.groups.calm.effort()
+        self.groups.effort()
     }
 
     /// Takes the other paths from now on, so that the fuzzer can compare: no vector lanes, and threads wherever it can.
@@ -96,8 +97,7 @@ impl Stepper {
         self.piles.simd = Level::PLAIN;
         self.collisions.nearness.simd = Level::PLAIN;
         for groups in self.crew.stay_eager().chain([&mut self.groups]) {
-            groups.usual.use_plain_integers();
-            groups.calm.use_plain_integers();
+            groups.simd = Level::PLAIN;
         }
     }
 
@@ -119,7 +119,7 @@ impl Stepper {
         ended("finding contacts");
         state.ready_winches();
         islands.build(state, collisions);
-        collisions.set_rate(islands.substeps() * state.header.settings.tick_rate);
+        collisions.set_rates(|pair| Some(islands.substeps_between(pair)? * state.header.settings.tick_rate));
         ended("islands and sleep");
         piles.solve(state, islands, &mut collisions.found);
         ended("piles");
@@ -128,11 +128,11 @@ impl Stepper {
         #[cfg(not(feature = "threads"))]
         let is_shared = false;
         if !is_shared {
-            groups.step(state, islands, collisions, ended);
+            groups.step(state, islands, Access::Sole(collisions), ended);
         }
         piles.store(state, islands);
         if piles.has_any() {
-            groups.usual.make_room_for_spills(islands.len(), collisions.found.len());
+            groups.make_room_for_spills(&state.header.settings, islands.len(), collisions.found.len());
         }
         ended("piles");
         islands.settle(state);
@@ -151,36 +151,6 @@ impl Stepper {
         collisions.pairs.bodies.update(&mut state.bodies);
         state.parts_mut().for_each(|part| part.seal_quiet_pages());
         ended("storing");
-    }
-}
-
-/// One for each pace, so that each keeps its plan.
-#[derive(Default)]
-struct Groups {
-    usual: Group,
-    calm: Group,
-}
-
-impl Groups {
-    fn step(
-        &mut self,
-        state: &mut State,
-        islands: &mut Islands,
-        collisions: &mut Collisions,
-        ended: Ended<'_>,
-    ) {
-        let [calm, usual] = Pace::both(islands, &state.header.settings);
-        // Calm islands go first: they read the poses of bodies that they do not move.
-        self.calm.step(state, islands, Access::Shared(collisions), calm, ended);
-        self.usual.step(state, islands, Access::Sole(collisions), usual, ended);
-        self.usual.store_contacts(state, &mut collisions.found);
-    }
-
-    fn change_pace(&mut self, state: &mut State, islands: &Islands) {
-        let (substeps, calm_substeps) = (islands.substeps(), state.header.settings.calm_substep_count());
-        self.calm.change_pace(state, islands, substeps);
-        self.usual.change_pace(state, islands, calm_substeps.unwrap_or(substeps));
-        self.calm.make_room_for(&self.usual, state, islands);
     }
 }
 

@@ -10,7 +10,6 @@ use super::ropes::Ropes;
 use super::tie::{Holder, Role};
 use crate::collide::extremes::step_bounds;
 use crate::island::Islands;
-use crate::island::pace::Pace;
 use crate::state::State;
 use crate::tolerances::CALM_TURN_RATE;
 use crate::{Fx, Vec3};
@@ -19,11 +18,11 @@ use crate::{Fx, Vec3};
 pub(super) fn report_unrest(
     state: &State,
     islands: &mut Islands,
-    pace: Pace,
+    is_calm: bool,
     bodies: &Bodies,
     ropes: &Ropes,
 ) {
-    let turn_rate = if pace.is_calm { CALM_TURN_RATE } else { CALM_TURN_RATE.half() };
+    let turn_rate = if is_calm { CALM_TURN_RATE } else { CALM_TURN_RATE.half() };
     for (mover, node) in bodies.movers.iter().zip(&bodies.nodes[1..]) {
         if node.is_floored() || node.velocity.angular.max_norm() > turn_rate {
             islands.unsettle(mover.id.into());

@@ -5,6 +5,7 @@ use super::bearing::Bearing;
 use super::side::Side;
 use crate::Seat;
 use crate::island::Islands;
+use crate::model::sleep::Member;
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
 use crate::solve::node::WORLD;
@@ -13,8 +14,15 @@ use crate::state::State;
 
 impl Joints {
     /// Adds a bearing for each pair that moves during this tick and is not a tie.
-    pub(super) fn list_clasps(&mut self, state: &State, bodies: &mut Bodies, ropes: &Ropes, clock: &Clock) {
-        for grip in state.grips().filter(|grip| !grip.is_tie()) {
+    pub(super) fn list_clasps(
+        &mut self,
+        state: &State,
+        takes_part: impl Fn([Member; 2]) -> bool,
+        bodies: &mut Bodies,
+        ropes: &Ropes,
+        clock: &Clock,
+    ) {
+        for grip in state.grips().filter(|grip| !grip.is_tie() && takes_part(grip.seats.map(Seat::member))) {
             let [Some(hook), Some(ring)] = grip.seats.map(|seat| Self::side_at(seat, state, bodies, ropes))
             else {
                 continue;

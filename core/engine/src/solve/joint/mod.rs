@@ -32,6 +32,7 @@ use tautline_base::sort::sort_by_unique_key;
 use super::node::WORLD;
 use crate::island::Islands;
 use crate::model::joint::CouplingId;
+use crate::model::sleep::Member;
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
 use crate::solve::constraint::Constraints;
@@ -55,11 +56,19 @@ pub(super) struct Joints {
 }
 
 impl Joints {
-    pub fn list(&mut self, state: &State, bodies: &mut Bodies, ropes: &Ropes, clock: &Clock) {
+    pub fn list(
+        &mut self,
+        state: &State,
+        takes_part: impl Fn([Member; 2]) -> bool,
+        bodies: &mut Bodies,
+        ropes: &Ropes,
+        clock: &Clock,
+    ) {
         self.bearings.clear();
         self.substeps_done = 0;
         for listed @ (_, coupling, _) in state.couplings() {
-            if coupling.bodies().any(|body| bodies.node_of(body) != WORLD) {
+            let pair = [coupling.body_a, coupling.body_b.unwrap_or(coupling.body_a)].map(Member::from);
+            if coupling.bodies().any(|body| bodies.node_of(body) != WORLD) && takes_part(pair) {
                 let sides = [
                     Side::new(Some(coupling.body_a), coupling.frames[0], bodies, state),
                     Side::new(coupling.body_b, coupling.frames[1], bodies, state),
@@ -67,7 +76,7 @@ impl Joints {
                 self.bearings.push(Bearing::new(listed, sides, &bodies.nodes, clock));
             }
         }
-        self.list_clasps(state, bodies, ropes, clock);
+        self.list_clasps(state, takes_part, bodies, ropes, clock);
         self.bearings.iter_mut().for_each(|bearing| bearing.measure_reach(&bodies.nodes));
     }
 

@@ -57,7 +57,7 @@ pub(super) struct Piles {
 impl Piles {
     /// Takes the piles through the tick, and writes their contacts. Those that spill are piles no longer.
     pub fn solve(&mut self, state: &State, islands: &mut Islands, found: &mut [Found]) {
-        self.clock = Clock::new(&state.header.settings, islands.substeps());
+        self.clock = Clock::new(&state.header.settings, state.header.settings.substep_count());
         self.blocks.clear();
         self.make_room(islands.in_contact(), found.len());
         if !islands.has_piles() {

@@ -1,6 +1,5 @@
 //! A thread that works on the hand that it is sent, and sends it back. It ends when it is dropped.
 
-use alloc::boxed::Box;
 use alloc::vec::Vec;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
@@ -14,14 +13,14 @@ use crate::solve::Ended;
 const ALIVE: &str = "a helper outlives its work";
 
 pub(super) struct Helper {
-    jobs: SyncSender<(Box<Hand>, Arc<Lent>)>,
+    jobs: SyncSender<(Hand, Arc<Lent>)>,
     /// The lock only keeps a world `Sync`.
-    answers: Mutex<Receiver<(Box<Hand>, thread::Result<()>)>>,
+    answers: Mutex<Receiver<(Hand, thread::Result<()>)>>,
 }
 
 impl Helper {
     pub fn start() -> std::io::Result<Self> {
-        let ((jobs, inbox), (outbox, answers)) = (sync_channel::<(Box<Hand>, Arc<Lent>)>(1), sync_channel(1));
+        let ((jobs, inbox), (outbox, answers)) = (sync_channel::<(Hand, Arc<Lent>)>(1), sync_channel(1));
         thread::Builder::new().name("tautline".into()).spawn(move || {
             for (mut hand, lent) in inbox {
                 let outcome = catch_unwind(AssertUnwindSafe(|| hand.work(&lent, &mut |_| {})));
@@ -36,7 +35,7 @@ impl Helper {
 /// Works on the first hand here, and on the next ones in the helpers. All have finished when it returns.
 pub(super) fn work_together(
     helpers: &mut [Helper],
-    hands: &mut Vec<Box<Hand>>,
+    hands: &mut Vec<Hand>,
     lent: &Arc<Lent>,
     ended: Ended<'_>,
 ) -> thread::Result<()> {

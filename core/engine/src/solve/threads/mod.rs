@@ -6,7 +6,6 @@
 mod helper;
 mod merge;
 
-use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::mem::swap;
 use std::sync::Arc;
@@ -14,10 +13,10 @@ use std::sync::Arc;
 use helper::Helper;
 use tautline_base::limits::MAX_SEGMENTS;
 
-use super::group::{Access, Group};
-use super::{Ended, Groups};
+use super::Ended;
+use super::group::Access;
+use super::groups::Groups;
 use crate::collide::narrow_phase::Collisions;
-use crate::island::pace::Pace;
 use crate::island::{Islands, Shares};
 use crate::state::State;
 use crate::tolerances::CONTACT_RATE;
@@ -47,8 +46,8 @@ struct Hand {
 
 #[derive(Default)]
 pub(super) struct Crew {
-    /// The first is the caller's own, and each other is a helper's. They are boxed to be sent.
-    hands: Vec<Box<Hand>>,
+    /// The first is the caller's own, and each other is a helper's.
+    hands: Vec<Hand>,
     helpers: Vec<Helper>,
     lent: Arc<Lent>,
     /// How many hands have this tick's results.
@@ -65,7 +64,7 @@ impl Crew {
             return Ok(());
         }
         let helpers = (1..threads).map(|_| Helper::start()).collect::<Result<_, _>>()?;
-        let hands = (0..threads).map(|share| Box::new(Hand { share, ..Hand::default() })).collect();
+        let hands = (0..threads).map(|share| Hand { share, ..Hand::default() }).collect();
         *self = Self { hands, helpers, ..Self::default() };
         Ok(())
     }
@@ -112,7 +111,7 @@ impl Crew {
             return false;
         }
         for hand in hands {
-            hand.groups.usual.store_contacts(&hand.state, &mut collisions.found);
+            hand.groups.in_use().for_each(|group| group.store_contacts(&hand.state, &mut collisions.found));
             merge::take_written(state, &mut hand.state);
             islands.take_unrest(&hand.islands);
         }
@@ -146,14 +145,8 @@ impl Hand {
         merge::begin_copy(state, &lent.state);
         islands.copy_share(&lent.islands, &lent.shares, self.share);
         ended("copying for threads");
-        let [calm, usual] = Pace::both(&lent.islands, &state.header.settings);
-        let mut keeps_to_itself = |group: &mut Group, pace| {
-            // Long ticks are not shared, so the contacts need no refreshing.
-            group.step(state, islands, Access::Shared(&lent.collisions), pace, ended);
-            !group.has_strayed
-        };
-        self.is_sound = keeps_to_itself(&mut groups.calm, calm)
-            && keeps_to_itself(&mut groups.usual, usual)
+        groups.step(state, islands, Access::Shared(&lent.collisions), ended);
+        self.is_sound = !groups.in_use().any(|group| group.has_strayed)
             && state.header.events.len() == lent.state.header.events.len();
     }
 }
