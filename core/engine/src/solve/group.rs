@@ -27,6 +27,7 @@ use crate::state::State;
 /// The tick's collisions. A long tick finds its contacts again, which it cannot while threads share them.
 pub(super) enum Access<'a> {
     Sole(&'a mut Collisions),
+    #[cfg_attr(not(feature = "threads"), expect(dead_code, reason = "only threads share them"))]
     Shared(&'a Collisions),
 }
 
