@@ -20,6 +20,11 @@ pub const CALM_SWING_RATE: Fx = fx!(2.5);
 pub const CALM_SLACK: Fx = fx!(0.005);
 pub const CALM_PARTING_SPEED: Fx = fx!(0.1);
 
+/// Substeps are shortened so that a body on a joint or against another turns no more than this in each, in radians.
+pub const SUBSTEP_TURN: Fx = fx!(0.125);
+/// They are shortened no further than leaves an island's members this many substeps in a second, all together.
+pub const SPIN_BUDGET: u32 = 7_680;
+
 /// For how long an island must have been still to fall asleep, in seconds.
 pub const SLEEP_TIME: Fx = fx!(0.5);
 /// A body that touches another is still below this speed, in m/s.
@@ -27,6 +32,10 @@ pub const SLEEP_SPEED: Fx = fx!(0.01);
 /// The same for all else, which has no friction to stop it. A swing is this slow for so long only
 /// within 0.07° of hanging straight, so it never freezes at its top.
 pub const FREE_SLEEP_SPEED: Fx = fx!(0.003);
+/// An island stays awake while its energy grows by this share in a second, since it is starting to fall or to roll.
+/// Speeds below the second, in m/s, are rounding.
+pub const GATHERING_RATE: Fx = fx!(0.02);
+pub const NOISE_SPEED: Fx = fx!(0.000001);
 /// A rope with a sound starts moving above this speed, in m/s, unless its sleep speed is higher.
 pub const AUDIBLE_SPEED: Fx = fx!(0.02);
 
@@ -155,10 +164,12 @@ pub const STRING_SURPRISE: Fx = fx!(0.125);
 pub const ARC_MISFIT: Fx = fx!(0.02);
 /// A segment this close to taut is solved as taut, in m/s. It keeps rounding from deciding.
 pub const TAUT_MARGIN: Fx = fx!(0.0001);
-/// Rounds in which the direct solver may both free and fix rows. After them it only fixes, which
-/// must end.
-pub const PIVOT_ROUNDS: u32 = 100;
-/// The same for a rig with wires, whose rounds cost more. One that needs them all is a tangle that cannot
+/// A rig's budget for factoring again in a substep, in products: so many for each row, and some to spare.
+pub const WORK_PER_ROW: u64 = 1_000;
+pub const SPARE_WORK: u64 = 50_000;
+/// The most rounds in which it then frees the rows that are wrongly held.
+pub const CLOSING_ROUNDS: u32 = 24;
+/// A rig with wires may instead move rows on and off their bounds so many times in each pass. One that needs them all is a tangle that cannot
 /// be met, and gets no further pass.
 pub const WIRE_PIVOT_ROUNDS: u32 = 32;
 /// Rounds without progress after which it moves one row at a time, which cannot cycle.
@@ -223,37 +234,88 @@ pub const CONTACT_RATE: u32 = 60;
 pub const CONTACT_MARGIN: Fx = fx!(0.02);
 /// Shapes this near touch, in metres, and they part again at five times the distance.
 pub const TOUCH_DISTANCE: Fx = fx!(0.001);
-/// The share of an overlap that one substep removes. More keeps stacks rocking.
-pub const CONTACT_RECOVERY: Fx = fx!(0.04);
-/// A contact's compliance, as a share of its own inverse mass. Less keeps stacks rocking, and more
-/// lets them sag.
-pub const CONTACT_SOFTNESS: Fx = fx!(0.03);
+/// A piece that rises less than this above a face's plane is flush with it, in metres.
+pub const FLUSH: Fx = fx!(0.0005);
+/// How far a blow is foreseen to carry a body in a tick, at most, in metres. More joins more islands.
+pub const FORESEEN_BLOW: Fx = fx!(4);
+/// The most times that a substep is solved again for what struck bodies run into.
+pub const BLOW_ROUNDS: u32 = 3;
+/// A body's contacts are found again once it has turned this far, in radians.
+pub const FOLLOWED_SWING: Fx = fx!(0.25);
+/// A contact's rows are kept until it is found again while its bodies are slower than this, in m/s and rad/s.
+pub const SLOW_SPEED: Fx = fx!(0.25);
+pub const SLOW_SPIN: Fx = fx!(1);
+/// A manifold is recycled until its bodies have moved this far against each other, in metres, or an eighth of the
+/// thinner one's half thickness. Bodies at rest use that up in about so many ticks.
+pub const MANIFOLD_LEEWAY: Fx = fx!(0.01);
+pub const MANIFOLD_TICKS: u32 = 128;
+
+/// A spring and a damper, whatever the mass that they act on.
+#[derive(Clone, Copy)]
+pub struct Spring {
+    pub hertz: Fx,
+    pub damping_ratio: Fx,
+}
+
+/// A contact that iterates. Stiffer or less damped keeps stacks rocking, and softer lets them sag.
+pub const CONTACT_SPRING: Spring = Spring { hertz: fx!(43.5), damping_ratio: fx!(13.6) };
+/// A joint that iterates.
+pub const JOINT_SPRING: Spring = Spring { hertz: fx!(60), damping_ratio: fx!(10) };
 /// The greatest speed at which an overlap is removed, in m/s.
 pub const CONTACT_RECOVERY_SPEED: Fx = fx!(1);
 /// A contact that closes faster than this is an impact and may bounce, in m/s.
 pub const IMPACT_SPEED: Fx = fx!(0.5);
-/// A patch's points are solved in turn, again and again, until none changes by more than this, in
-/// m/s, or for so many sweeps. Less care spins a box that lands flat.
-pub const SWEEP_MISFIT: Fx = fx!(0.0003);
-pub const MAX_SWEEPS: u32 = 6;
-pub const MAX_IMPACT_SWEEPS: u32 = 48;
-/// A body that bears fewer times its own weight than this gets one round for its contacts.
-pub const LIGHT_BURDEN: u32 = 8;
-/// Any other gets a round for each so many. Fewer rounds leave a top-heavy stack rocking.
-pub const BURDEN_PER_ROUND: u32 = 3;
-/// A burdened patch that opens faster than this, in m/s, starts from no impulse. Its rounds would
-/// take back the last one so slowly that a squeezed body acted as a spring.
+/// A contact's own rows are swept until no impulse changes by more than this, in m/s, or so many times.
+pub const SWEEP_MISFIT: Fx = fx!(0.001);
+pub const SWEEPS: u32 = 2;
+/// The same for an impact, which no earlier impulse prepares. The misfit is that of a lone point.
+pub const IMPACT_MISFIT: Fx = fx!(0.02);
+pub const IMPACT_SWEEPS: u32 = 12;
+/// The iterations that share a bounce among an island's constraints.
+pub const BOUNCE_ITERATIONS: u32 = 4;
+/// The most sweeps that pass blows along chains of bouncy bodies in a substep.
+pub const CHAIN_SWEEPS: u32 = 32;
+/// A body that bears fewer times its own weight than this gets one iteration for its contacts.
+pub const LIGHT_BURDEN: Fx = fx!(8);
+/// Any other gets one for each so many. Fewer leave a top-heavy stack rocking.
+pub const BURDEN_PER_ITERATION: u32 = 3;
+/// An island's budget of iterations in a substep: so many for each contact, and some to spare. None gets more than the last.
+pub const ITERATIONS_PER_CONTACT: u32 = 4;
+pub const SPARE_ITERATIONS: u32 = 512;
+pub const MOST_ITERATIONS: u32 = 128;
+/// A burdened contact that opens faster than this, in m/s, starts from no impulse.
 pub const RELEASE_SPEED: Fx = fx!(0.05);
 /// A lone point resists twisting as a patch of this share of the smaller body's reach would.
 pub const LEAST_PATCH: Fx = fx!(0.03);
-/// A body of a pile that spins slower than this about each axis is turned once for the whole tick, in rad/s.
-pub const GENTLE_SPIN: Fx = fx!(0.06);
-/// A pile keeps a manifold until its bodies have moved this far, in metres, or a thousandth of the smaller one's
-/// reach. It does so for at most so many ticks, and only below the speed along each axis, in m/s.
-pub const MANIFOLD_LEEWAY: Fx = fx!(0.0005);
-pub const MANIFOLD_TICKS: u32 = 128;
-pub const RECALL_SPEED: Fx = fx!(0.05);
-/// The most times that contacts have a rig solved again in a substep.
-pub const MAX_RIG_ROUNDS: u32 = 16;
-/// The most rounds that a contact gets in a substep.
-pub const MAX_ROUNDS: u32 = 128;
+
+/// The greatest lever over a radius of gyration, and the greatest effective mass over the lighter body's, that lanes
+/// hold. A contact with more is solved directly.
+pub const MOST_ARM: Fx = fx!(7.9);
+/// A body that bears more times its own weight than this is on a load path.
+pub const HEAVY_BURDEN: Fx = fx!(64);
+/// The same for a body of a rig, which does not iterate with its contacts.
+pub const RIGGED_BURDEN: Fx = fx!(2);
+/// So is one that is struck so hard that the ratio of the masses times a substep's travel is above this, in metres.
+pub const CRUSH: Fx = fx!(0.5);
+/// The most loops among the contacts of one rig. Each adds fill to its matrix.
+pub const MOST_LOOPS: u32 = 8;
+/// A direct contact's compliance, as a power of two of its rig's inverse mass. It shares a load among redundant points.
+pub const LOADED_SOFTNESS: i32 = -7;
+/// The greatest speed at which it removes an overlap, in m/s. Its bodies keep that speed.
+pub const LOADED_RECOVERY_SPEED: Fx = fx!(0.1);
+/// A direct contact that slips slower than this is taken to stick, in m/s.
+pub const SLIP_SPEED: Fx = fx!(0.0001);
+/// The most joints of a mechanism that iterates, and their iterations in a substep.
+pub const MOST_ITERATED_JOINTS: u32 = 20;
+pub const JOINT_ITERATIONS: u32 = 2;
+/// It takes more, from its island's budget, while a joint is coming apart faster than this for each of the island's
+/// constraints, or than the second, in m/s.
+pub const JOINT_MISS: Fx = fx!(0.003);
+pub const MOST_JOINT_MISS: Fx = fx!(0.25);
+/// Its bodies have at least this radius of gyration, in metres, and no pivot further out than so many of those.
+pub const LEAST_ITERATED_GYRATION: Fx = fx!(0.004);
+pub const ITERATED_LEVER: Fx = fx!(32);
+/// It is solved directly while a joint is further out of place than this, in metres and in radians.
+pub const ITERATED_PLAY: [Fx; 2] = [fx!(0.05), fx!(0.6)];
+/// It leaves out a limit that is further away than this, in radians or metres.
+pub const ITERATED_REACH: Fx = fx!(0.4);

@@ -7,9 +7,9 @@ use super::Check;
 use super::report::Fault;
 
 /// A world may gain what it takes to lift all its mass by this many metres, as contacts and ropes settle.
-const LIFT: Fx = fx!(0.05);
+const LIFT: Fx = fx!(0.005);
 /// It may also gain this share of the most kinetic energy that it has had.
-const SHARE: Fx = fx!(0.05);
+const SHARE: Fx = fx!(0.005);
 
 /// In joules and newtons.
 #[derive(Default)]

@@ -5,7 +5,7 @@ use tautline_base::{Fx, Mat3, Pose, Vec3, Wide};
 use crate::Aabb;
 use crate::exact::{first_greatest, signed};
 use crate::hull::Hull;
-use crate::unsaturated::{LeanMatrix, LeanScalar, LeanVector, rotation_matrix};
+use tautline_base::math::unsaturated::{LeanMatrix, LeanScalar, LeanVector, rotation_matrix};
 
 /// A pose with its rotation as a matrix.
 #[derive(Clone, Copy)]

@@ -26,10 +26,10 @@ mod polytope;
 mod probe;
 mod query;
 mod shape;
+mod side;
 mod submerged;
 #[cfg(test)]
 mod tests;
-mod unsaturated;
 
 pub use aabb::{Aabb, Sweep};
 pub use bvh::Bvh;

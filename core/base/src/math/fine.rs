@@ -31,6 +31,17 @@ impl Fine {
     }
 
     #[inline(always)]
+    pub const fn half(self) -> Self {
+        Self(self.0 >> 1)
+    }
+
+    /// The factor made longer by a share within ±1.
+    #[inline(always)]
+    pub const fn lengthened(self, share: Fx) -> Self {
+        Self(self.0 + (raw::product(self.0, share.to_bits()) >> 32) as i64)
+    }
+
+    #[inline(always)]
     pub const fn to_bits(self) -> i64 {
         self.0
     }

@@ -88,6 +88,13 @@ impl Factor {
     }
 }
 
+/// `value · 2^bits / √square`, to about five digits and never more. `value` is below 2³², and `square` is not zero.
+#[inline(always)]
+pub fn over_root(value: u64, square: u64, bits: u32) -> u64 {
+    let zeros = square.leading_zeros() & !1;
+    (value * super::root::rough_inverse_root(square << zeros)) >> (62 - zeros / 2 - bits)
+}
+
 /// A vector of raw bits.
 #[derive(Clone, Copy, Default)]
 #[doc(hidden)]
@@ -124,7 +131,7 @@ impl Lean {
     #[inline(always)]
     pub fn is_within(self, bound: i64) -> bool {
         let [x, y, z] = self.0;
-        (((x + bound) | (y + bound) | (z + bound)) as u64) < 2 * bound as u64
+        ((x.wrapping_add(bound) | y.wrapping_add(bound) | z.wrapping_add(bound)) as u64) < 2 * bound as u64
     }
 
     /// `self + other * factor`, with the rounding as the carry of one addition.

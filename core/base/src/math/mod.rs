@@ -15,6 +15,7 @@ pub mod raw;
 mod root;
 mod scalar;
 mod trig;
+pub mod unsaturated;
 mod vector;
 mod wide;
 

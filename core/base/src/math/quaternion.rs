@@ -106,8 +106,10 @@ impl Quat {
             return self.normalized().unwrap_or(Self::IDENTITY);
         }
         // The series of 1/√(1 + e) - 1, whose next term is at most about one step.
-        let change = (excess * crate::fx!(0.375) - crate::fx!(0.5)) * excess;
-        Self::from(self.to_array().map(|part| part + part * change))
+        let times = |a: Fx, b: Fx| Fx::from_bits(super::lean::mul(a.to_bits(), b.to_bits()));
+        let change = times(times(excess, crate::fx!(0.375)) - crate::fx!(0.5), excess);
+        let mend = |part: Fx| part + times(part, change);
+        Self::new(mend(self.x), mend(self.y), mend(self.z), mend(self.w))
     }
 
     /// The square of the length, less one.

@@ -26,6 +26,13 @@ pub(super) const fn inverse_root(x: u64) -> u64 {
     inverse
 }
 
+/// 2³⁰/√x for the same x, after one step: too small by at most 2⁻¹⁵ of itself.
+#[inline(always)]
+pub(super) const fn rough_inverse_root(x: u64) -> u64 {
+    let seed = SEEDS[(x >> 56) as usize - 64] as u64;
+    (seed * ((3 << 30) - ((((x >> 32) + 1) * (seed * seed)) >> 30) - 1)) >> 15
+}
+
 /// The square root, to nearest. It has half the fractional bits of `value`.
 #[inline]
 pub(super) const fn root(value: u128) -> u128 {

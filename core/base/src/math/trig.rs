@@ -1,5 +1,6 @@
 //! Sine, cosine and arctangent. `cordic` is slow and sound only on a small domain, so arguments are
-//! reduced first, the work is done with 60 fractional bits, and hot loops do without.
+//! reduced first, and the work is done with 60 fractional bits. Joints need an arctangent in every substep, so that
+//! comes from a table and three terms of its series.
 
 use fixed::types::{I4F60, I64F64};
 
@@ -10,6 +11,36 @@ const EXTRA_BITS: u32 = 28;
 
 fn rounded(value: I4F60) -> Fx {
     Fx::from_bits(raw::round_shift(i128::from(value.to_bits()), EXTRA_BITS) as i64)
+}
+
+/// The arctangents of the 64ths, with 60 fractional bits, by Euler's series.
+const ARCTANGENTS: [i64; 65] = {
+    let (mut table, mut at) = ([0; 65], 0);
+    while at < table.len() {
+        let (square, mut count) = ((at * at) as i128, 1);
+        let (mut term, mut sum) = (((64 * at as i128) << 80) / (4096 + square), 0);
+        while term > 0 {
+            sum += term;
+            term = term * 2 * count * square / ((2 * count + 1) * (4096 + square));
+            count += 1;
+        }
+        table[at] = (sum >> 20) as i64;
+        at += 1;
+    }
+    table
+};
+
+/// The arctangent of `rise / run`, which is at most one, to about 2⁻³⁶.
+#[inline]
+fn arctangent(rise: u64, run: u64) -> I4F60 {
+    let Some(power) = run.checked_ilog2() else { return I4F60::ZERO };
+    let [rise, run] = [rise, run].map(|side| ((side << (63 - power)) >> 9) as i64);
+    let nearest = (rise + (run >> 7)) / (run >> 6);
+    // The tangent of what is left of the angle, with 40 fractional bits. It is within 1/128.
+    let rest = ((64 * rise - nearest * run) << 8) / ((64 * run + nearest * rise) >> 32);
+    let square = (rest >> 4).pow(2) >> 32;
+    let share = square / 3 - (square.pow(2) >> 40) / 5;
+    I4F60::from_bits(ARCTANGENTS[nearest as usize] + (rest << 20) - ((rest * share) >> 20))
 }
 
 impl Fx {
@@ -25,8 +56,7 @@ impl Fx {
     #[must_use]
     pub fn atan2(self, x: Self) -> Self {
         let (rise, run) = (self.to_bits().unsigned_abs(), x.to_bits().unsigned_abs());
-        let slope = raw::divide(i128::from(rise.min(run)) << 60, i128::from(rise.max(run)));
-        let mut angle = cordic::atan(I4F60::from_bits(slope as i64));
+        let mut angle = arctangent(rise.min(run), rise.max(run));
         if rise > run {
             angle = I4F60::FRAC_PI_2 - angle;
         }

@@ -165,6 +165,23 @@ impl Vec3 {
         self.map(|part| Fx::from_bits(part.to_bits().min(most).max(most.wrapping_neg())))
     }
 
+    /// The vector shortened, if need be, until each component is within ±`most`. It keeps its direction.
+    #[inline(always)]
+    #[doc(hidden)]
+    pub fn shortened_into(self, most: Fx) -> Self {
+        let is_well_within = super::lean::Lean::from(self).any_bits() <= most.to_bits() as u64;
+        if is_well_within { self } else { self.shortened_into_cube(most) }
+    }
+
+    #[inline(never)]
+    fn shortened_into_cube(self, most: Fx) -> Self {
+        let longest = self.max_norm();
+        if longest <= most {
+            return self;
+        }
+        self.map(|part| (Wide::product(part, most) / longest.into()).to_fx()).each_at_most(most)
+    }
+
     /// The vector shortened, if need be, to a length of `most`.
     #[inline(always)]
     #[doc(hidden)]

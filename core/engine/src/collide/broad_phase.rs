@@ -4,15 +4,18 @@
 
 use alloc::vec::Vec;
 
+use tautline_base::id::Id;
 use tautline_base::math::Fine;
+use tautline_base::math::unsaturated::LeanVector;
 use tautline_base::sort::sort_by_unique_key;
 use tautline_geometry::{Aabb, Bvh};
 
 use crate::model::twist::Twist;
 use crate::state::State;
 use crate::state::body_tree::BodyTree;
+use crate::store::by_slot::BySlot;
 use crate::tolerances::CONTACT_MARGIN;
-use crate::{Body, BodyId, Fx, Pose, Shape, Vec3, fx};
+use crate::{Body, BodyId, Fx, Pose, Vec3, fx};
 
 /// How far an item's bounds may move before its tree is built again, in metres. It decides nothing.
 const ROOM: Fx = fx!(0.02);
@@ -66,6 +69,7 @@ enum Other {
 }
 
 /// A body with its pose, and how far it may get in some time if nothing stops it.
+#[derive(Clone, Copy)]
 pub(crate) struct Moving<'a> {
     pub body: &'a Body,
     pub pose: Pose,
@@ -76,7 +80,11 @@ pub(crate) struct Moving<'a> {
 
 impl<'a> Moving<'a> {
     /// As the state has it.
+    #[inline]
     pub fn of(body: &'a Body, gravity: Vec3, time: Fine) -> Self {
+        if !body.rest.is_awake() {
+            return Self { body, pose: body.pose, shift: Vec3::ZERO, swing: Fx::ZERO };
+        }
         Self::new(
             body,
             body.pose,
@@ -86,19 +94,30 @@ impl<'a> Moving<'a> {
         )
     }
 
+    #[inline]
     pub fn new(body: &'a Body, pose: Pose, mut velocity: Twist, gravity: Vec3, time: Fine) -> Self {
         if body.is_dynamic() && body.rest.is_awake() {
             let push = if body.force == Vec3::ZERO { Vec3::ZERO } else { body.force / body.props.mass };
-            velocity.linear += (gravity * body.props.gravity_scale + push) * time;
+            velocity.linear += (gravity.lean_mul(body.props.gravity_scale) + push).lean_times(time);
         }
-        let turn = (velocity.angular.rough_length() * time).min(Fx::ONE);
-        let is_round = matches!(body.props.shape, Some(Shape::Sphere { .. }));
-        Self {
-            body,
-            pose,
-            shift: velocity.linear * time,
-            swing: if is_round { Fx::ZERO } else { turn * body.reach },
-        }
+        let swing = if velocity.angular == Vec3::ZERO {
+            Fx::ZERO
+        } else {
+            body.swing(pose.rotation, velocity.angular.lean_times(time))
+        };
+        Self { body, pose, shift: velocity.linear.lean_times(time), swing }
+    }
+
+    #[inline]
+    pub fn center(&self) -> Vec3 {
+        let offset = self.body.spread.center;
+        if offset == Vec3::ZERO { self.pose.position } else { self.pose.to_world(offset) }
+    }
+
+    /// Where it may touch something on its way, from its bounds at the start.
+    #[inline]
+    pub fn swept(&self, bounds: &Aabb) -> Aabb {
+        bounds.union(&bounds.moved(self.shift)).grown(CONTACT_MARGIN + self.swing)
     }
 }
 
@@ -113,18 +132,25 @@ pub(crate) struct Pairs {
     resting_version: u64,
     /// In the same order as the list.
     candidates: Vec<Candidate>,
-    jointed: Vec<[BodyId; 2]>,
+    /// As the keys of their pairs.
+    jointed: Vec<u64>,
+    /// For each item of `awake`, its shift and its swing in this tick, and for each slot of the bodies its item.
+    motions: Vec<(Vec3, Fx)>,
+    places: BySlot<{ u32::MAX }>,
 }
 
 impl Pairs {
     /// The tree of bodies must be up to date.
     pub fn find(&mut self, state: &State, tick: Fine) {
         self.awake.items.clear();
+        self.motions.clear();
+        self.places.reset(state.bodies.slot_count() as usize);
         for (id, body) in state.bodies.unsealed() {
             if body.rest.is_awake() && body.collider().is_some() {
-                let Moving { shift, swing, .. } = Moving::of(body, state.header.settings.gravity, tick);
-                let swept = body.bounds.union(&body.bounds.moved(shift));
-                self.awake.items.push((id, swept.grown(CONTACT_MARGIN + swing)));
+                let moving = Moving::of(body, state.header.settings.gravity, tick);
+                self.places.set(id.key().slot as usize, self.motions.len() as u32);
+                self.motions.push((moving.shift, moving.swing));
+                self.awake.items.push((id, moving.swept(&body.bounds)));
             }
         }
         if self.awake.update() || self.resting_version != self.bodies.resting_version() {
@@ -132,7 +158,7 @@ impl Pairs {
             self.find_candidates();
         }
         self.jointed.clear();
-        self.jointed.extend(state.uncolliding_pairs().map(|[a, b]| [a.min(b), a.max(b)]));
+        self.jointed.extend(state.uncolliding_pairs().map(|[a, b]| key_of([a.min(b), a.max(b)])));
         self.jointed.sort_unstable();
         let mut list = core::mem::take(&mut self.list);
         list.clear();
@@ -146,6 +172,14 @@ impl Pairs {
             }
         }
         self.list = list;
+    }
+
+    /// A body with the motion for which the pairs were found.
+    #[inline(always)]
+    pub fn moving<'a>(&self, id: BodyId, state: &'a State) -> Moving<'a> {
+        let (body, place) = (&state.bodies[id], self.places.get(id.key().slot as usize));
+        let (shift, swing) = self.motions.get(place as usize).copied().unwrap_or_default();
+        Moving { body, pose: body.pose, shift, swing }
     }
 
     fn find_candidates(&mut self) {
@@ -162,7 +196,7 @@ impl Pairs {
                 self.candidates.push(Candidate { pair, own, other: Other::Resting(other) });
             });
         }
-        sort_by_unique_key(&mut self.candidates, |candidate| candidate.pair);
+        sort_by_unique_key(&mut self.candidates, |candidate| key_of(candidate.pair));
     }
 
     /// Visits the bodies that may be within some bounds during this tick, in no set order.
@@ -188,8 +222,14 @@ impl Pairs {
         matters
             && a.props.categories & b.props.mask != 0
             && b.props.categories & a.props.mask != 0
-            && self.jointed.binary_search(&pair).is_err()
+            && (self.jointed.is_empty() || self.jointed.binary_search(&key_of(pair)).is_err())
     }
+}
+
+/// One word that orders pairs of live bodies as their ids do, and compares more quickly.
+#[inline(always)]
+fn key_of([a, b]: [BodyId; 2]) -> u64 {
+    u64::from(a.key().slot) << u32::BITS | u64::from(b.key().slot)
 }
 
 /// Twice as far as something at a speed goes in a tick, and a little more.

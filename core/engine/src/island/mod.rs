@@ -1,7 +1,6 @@
 //! Groups what is awake into islands, and decides their substep counts and which fall asleep.
 
 pub(crate) mod pace;
-mod piles;
 #[cfg(feature = "threads")]
 mod shares;
 pub(crate) mod union_find;
@@ -15,13 +14,13 @@ pub(crate) use shares::Shares;
 use tautline_base::id::Id;
 use union_find::Forest;
 
-use crate::collide::narrow_phase::Collisions;
+use crate::collide::Collisions;
 use crate::model::body::speed;
 use crate::model::particles::Particles;
 use crate::model::sleep::{ALONE, Bond, Lull, Member, Rest};
 use crate::state::State;
 use crate::store::by_slot::BySlot;
-use crate::tolerances::{CALM_TIME, FREE_SLEEP_SPEED, SLEEP_SPEED, SLEEP_TIME};
+use crate::tolerances::{CALM_TIME, FREE_SLEEP_SPEED, GATHERING_RATE, NOISE_SPEED, SLEEP_SPEED, SLEEP_TIME};
 use crate::{BodyKind, Fx, Settings, Vec3, Wide};
 
 const ASLEEP: u32 = u32::MAX;
@@ -48,6 +47,8 @@ struct Entry {
     has_moved: bool,
     /// Of the island: it is still only by a rope's own sleep speed, and so one tick in this many counts.
     patience: u32,
+    /// Of an island that is about to fall asleep: by how much its bodies' energy has grown in this tick, beyond rounding.
+    gain: Wide,
     /// Of the island: it stands through this tick and then sleeps, because its ropes start asleep.
     is_dozing: bool,
     is_restless: bool,
@@ -63,8 +64,8 @@ struct Entry {
     ghosts: Counts,
     is_calm: bool,
     has_contact: bool,
-    /// Something other than a contact acts on it, or on its island, so that this is no pile.
-    is_rigged: bool,
+    /// Of the island: the substeps that would follow its fastest spin.
+    spin_substeps: u32,
     changes_pace: bool,
     rest: Rest,
 }
@@ -154,6 +155,7 @@ impl Islands {
                 }
             }
         }
+        collisions.blows.pairs.iter().for_each(|&[a, b]| self.join(Bond::new(a, b), state));
         collisions.nearness.bonds.iter().for_each(|&bond| self.join(bond, state));
         for &id in &collisions.nearness.wired {
             if let Some(entry) = self.entry_mut(id.into()) {
@@ -163,7 +165,6 @@ impl Islands {
             }
         }
         self.grant_sleep_speeds(state);
-        self.mark_rigged(state, collisions);
         // Parents come first, so one pass leaves every entry pointing at its root.
         for index in 0..self.entries.len() {
             let entry = self.entries[index];
@@ -177,8 +178,6 @@ impl Islands {
             root.is_restless |= entry.is_restless;
             root.has_rope |= entry.has_rope;
             root.has_actor |= entry.has_actor;
-            root.has_contact |= entry.has_contact;
-            root.is_rigged |= entry.is_rigged;
             root.mobility = root.mobility.max(entry.mobility);
             root.size += 1;
             if state.actors.slot_count() > 0 {
@@ -187,6 +186,18 @@ impl Islands {
         }
         self.count_substeps(state, collisions);
         self.find_dozers(state);
+        self.weigh_energies(state, -(Fx::ONE + GATHERING_RATE.over(state.header.settings.tick_rate)));
+    }
+
+    /// How many members are awake.
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// The place among those of the first member of an awake one's island.
+    #[inline]
+    pub fn root_index(&self, member: Member) -> u32 {
+        self.entries[self.places.get(self.place(member)) as usize].parent
     }
 
     /// Whether its island is of a kind that is ever calm.
@@ -228,6 +239,7 @@ impl Islands {
                 root.patience = root.patience.max(patience);
             }
         }
+        self.weigh_energies(state, Fx::ONE);
         for pair in &self.driven {
             let [driver, driven] = pair.map(|entry| self.entries[entry as usize]);
             let moves = matches!(driver.member, Member::Body(id) if speed(&state.bodies[id]) > Fx::ZERO);
@@ -252,6 +264,21 @@ impl Islands {
         }
     }
 
+    /// Adds a multiple of each body's energy to its island's gain, if that may fall asleep in this tick.
+    fn weigh_energies(&mut self, state: &State, factor: Fx) {
+        let (settings, due) = (&state.header.settings, ticks(SLEEP_TIME, &state.header.settings) - 1);
+        for index in (0..self.entries.len()).take_while(|_| settings.sleep) {
+            let Entry { member: Member::Body(id), parent, .. } = self.entries[index] else { continue };
+            let (root, body) = (&mut self.entries[parent as usize], &state.bodies[id]);
+            if root.lull.still >= due && body.is_dynamic() {
+                let rim = body.angular_velocity * body.spread.gyration.max_norm();
+                let square = body.velocity.length_squared() + rim.length_squared();
+                root.gain +=
+                    (square * factor - Wide::product(NOISE_SPEED, NOISE_SPEED).scaled(-1)) * body.props.mass;
+            }
+        }
+    }
+
     fn add(&mut self, member: Member, rest: Rest, mobility: Mobility, still_speed: Fx) {
         let Rest::Awake(lull) = rest else { return };
         let (parent, place) = (self.entries.len() as u32, self.place(member));
@@ -264,6 +291,7 @@ impl Islands {
             lull,
             has_moved: false,
             patience: 1,
+            gain: Wide::ZERO,
             is_dozing: false,
             is_restless: matches!(member, Member::Actor(_)),
             has_rope: matches!(member, Member::Rope(_)),
@@ -275,7 +303,7 @@ impl Islands {
             ghosts: Counts::default(),
             is_calm: false,
             has_contact: false,
-            is_rigged: !matches!(member, Member::Body(_)),
+            spin_substeps: 1,
             changes_pace: false,
             rest,
         });
@@ -343,7 +371,7 @@ impl Entry {
     /// Whether its island is in the group of its substep count.
     #[inline]
     fn is_solved(&self) -> bool {
-        !self.is_dozing && !self.is_pile()
+        !self.is_dozing
     }
 
     /// Decides, at an island's root, how all its members end the tick.
@@ -362,7 +390,7 @@ impl Entry {
         };
         let sleeps = is_fixed(self.member, state)
             || self.is_dozing
-            || settings.sleep && lull.still >= ticks(SLEEP_TIME, settings);
+            || settings.sleep && lull.still >= ticks(SLEEP_TIME, settings) && self.gain <= Wide::ZERO;
         self.changes_pace = !sleeps && self.is_calm != may_be_calm(lull, settings);
         self.rest = match self.size {
             _ if !sleeps => Rest::Awake(lull),

@@ -2,13 +2,13 @@
 
 use tautline_base::limits::MAX_SUBSTEPS;
 
-use super::{ASLEEP, Islands, Mobility, may_be_calm};
-use crate::collide::narrow_phase::Collisions;
+use super::{ASLEEP, Entry, Islands, Mobility, may_be_calm};
+use crate::collide::Collisions;
 use crate::collide::nearness::Nearness;
 use crate::model::sleep::Member;
 use crate::state::State;
-use crate::tolerances::{BLOW_TRAVEL, CONTACT_RATE, FOLLOWED_BLOW};
-use crate::{BodyId, Fx, Settings, fx};
+use crate::tolerances::{BLOW_TRAVEL, FOLLOWED_BLOW, SPIN_BUDGET, SUBSTEP_RATE, SUBSTEP_TURN};
+use crate::{BodyId, Fx, Settings, Vec3, fx};
 
 /// A set of substep counts.
 #[derive(Clone, Copy, Default)]
@@ -42,13 +42,13 @@ fn substeps_within(time: Fx, settings: &Settings) -> u32 {
     ((exact - fx!(0.01)).to_int() as u32 + 1).min(MAX_SUBSTEPS)
 }
 
-/// The substeps that follow a body which comes at a rope. They go up by doubling, so that few counts are in use.
-fn substeps_for_blow(speed: Fx, settings: &Settings) -> u32 {
+/// The substeps in each of which something at a speed goes no further than `most`. They go up by doubling, so that
+/// few counts are in use.
+fn substeps_for(speed: Fx, most: Fx, settings: &Settings) -> u32 {
     if speed <= Fx::ONE || settings.substeps.is_some() {
         return 1;
     }
-    let (needed, base) =
-        (substeps_within(BLOW_TRAVEL / speed.min(FOLLOWED_BLOW), settings), settings.substep_count());
+    let (needed, base) = (substeps_within(most / speed, settings), settings.substep_count());
     (base * needed.div_ceil(base).next_power_of_two()).min(MAX_SUBSTEPS)
 }
 
@@ -57,9 +57,11 @@ fn wish(member: Member, state: &State, nearness: &Nearness) -> u32 {
     let settings = &state.header.settings;
     let within = |time: Option<Fx>| time.map_or(1, |time| substeps_within(time, settings));
     match member {
-        Member::Rope(id) => {
-            within(state.ropes[id].props.max_time_step).max(substeps_for_blow(nearness.blow(id), settings))
-        }
+        Member::Rope(id) => within(state.ropes[id].props.max_time_step).max(substeps_for(
+            nearness.blow(id).min(FOLLOWED_BLOW),
+            BLOW_TRAVEL,
+            settings,
+        )),
         Member::Actor(id) if state.actors[id].is_rod() => within(state.actors[id].props.max_time_step),
         // A mesh takes steps of its own within a substep.
         Member::Actor(_) | Member::Body(_) => 1,
@@ -69,10 +71,8 @@ fn wish(member: Member, state: &State, nearness: &Nearness) -> u32 {
 /// The pairs that a tick may couple although they can be in two islands, besides those that are driven.
 fn neighbours(state: &State, collisions: &Collisions) -> impl Iterator<Item = [Member; 2]> {
     let exposed = collisions.nearness.exposed.iter().map(|&(rope, body)| [rope.into(), body.into()]);
-    // A long tick finds its contacts again, for any pair of the broad phase.
-    let pairs = collisions.pairs.list.iter().take_while(|_| state.header.settings.tick_rate < CONTACT_RATE);
     let coupled = state.coupling_bonds().chain(state.grip_bonds()).map(|bond| bond.members);
-    exposed.chain(pairs.map(|pair| pair.map(Member::from))).chain(coupled)
+    exposed.chain(coupled)
 }
 
 impl Islands {
@@ -83,6 +83,7 @@ impl Islands {
             let root = &mut self.entries[root as usize];
             root.substeps = root.substeps.max(wish(member, state, &collisions.nearness));
         }
+        self.follow_spins(state);
         let settings = &state.header.settings;
         let (base, calm) = (settings.substep_count(), settings.calm_substep_count());
         for (root, _) in self.entries.iter_mut().zip(0..).filter(|(entry, index)| entry.parent == *index) {
@@ -91,8 +92,62 @@ impl Islands {
             root.substeps = calm.filter(|_| root.is_calm).unwrap_or(base).max(root.substeps);
         }
         self.match_neighbours(state, collisions);
-        // Piles take the base count.
-        self.entries.iter_mut().for_each(|entry| entry.is_rigged |= entry.substeps > base);
+    }
+
+    /// Shortens the substeps of an island in which a body spins fast on a joint or against another, as far as its budget goes.
+    fn follow_spins(&mut self, state: &State) {
+        let settings = &state.header.settings;
+        if settings.substeps.is_some() {
+            return;
+        }
+        let mut has_any = false;
+        let mut note = |islands: &mut Self, body: BodyId, spin: Fx| {
+            let needed = substeps_for(spin, SUBSTEP_TURN, settings);
+            if let Some(root) = islands.root_mut(body.into()).filter(|_| needed > 1) {
+                (root.spin_substeps, has_any) = (root.spin_substeps.max(needed), true);
+            }
+        };
+        let is_fast = |spin: Vec3| spin.rough_length() > SUBSTEP_TURN.times(SUBSTEP_RATE);
+        for index in 0..self.entries.len() {
+            if let Entry { member: Member::Body(id), has_contact: true, .. } = self.entries[index]
+                && let body = &state.bodies[id]
+                && is_fast(body.angular_velocity)
+            {
+                let spin = body.angular_velocity.length();
+                let shown = body.swing(body.pose.rotation, body.angular_velocity / spin) / body.reach;
+                note(self, id, spin * shown.min(Fx::ONE));
+            }
+        }
+        for member in state
+            .couplings()
+            .flat_map(|(_, coupling, _)| coupling.bodies())
+            .map(Member::from)
+            .chain(state.grip_bonds().flat_map(|bond| bond.members))
+        {
+            if let Member::Body(id) = member
+                && is_fast(state.bodies[id].angular_velocity)
+            {
+                note(self, id, state.bodies[id].angular_velocity.length());
+            }
+        }
+        if !has_any {
+            return;
+        }
+        for pair in &self.driven {
+            let [driver, driven] = pair.map(|entry| self.entries[entry as usize].parent as usize);
+            let needed = self.entries[driver].spin_substeps;
+            if self.entries[driver].mobility == Mobility::Kinematic {
+                self.entries[driven].spin_substeps = self.entries[driven].spin_substeps.max(needed);
+            }
+        }
+        for root in self.entries.iter_mut().filter(|root| root.mobility == Mobility::Dynamic && root.size > 0)
+        {
+            let mut substeps = root.spin_substeps;
+            while substeps > 1 && substeps * settings.tick_rate * root.size > SPIN_BUDGET {
+                substeps /= 2;
+            }
+            root.substeps = root.substeps.max(substeps);
+        }
     }
 
     /// Raises neighbouring dynamic islands to one count, and gives a kinematic one a ghost at each neighbour's.
@@ -151,7 +206,7 @@ impl Islands {
         }
     }
 
-    /// The counts that any island takes in this tick, piles aside.
+    /// The counts that any island takes in this tick.
     pub fn counts(&self) -> Counts {
         let mut counts = Counts::default();
         let roots =
@@ -160,7 +215,7 @@ impl Islands {
         counts
     }
 
-    /// Whether something is awake, in no pile, and takes so many substeps.
+    /// Whether something is awake and takes so many substeps.
     #[inline]
     pub fn takes(&self, member: Member, substeps: u32) -> bool {
         self.root(member).is_some_and(|root| root.substeps == substeps && root.is_solved())
@@ -171,13 +226,6 @@ impl Islands {
         let roots = members.map(|member| self.root(member)).into_iter().flatten();
         let most = roots.clone().map(|root| root.mobility).max();
         { roots }.any(|root| Some(root.mobility) == most && root.substeps == substeps && root.is_solved())
-    }
-
-    /// The count of what is between two bodies, unless both sleep.
-    #[inline]
-    pub fn substeps_between(&self, bodies: [BodyId; 2]) -> Option<u32> {
-        let roots = bodies.into_iter().filter_map(|body| self.root(body.into()));
-        roots.max_by_key(|root| root.mobility).map(|root| root.substeps)
     }
 
     /// The kinematic bodies that take another count themselves, but that the islands of this one refer to.

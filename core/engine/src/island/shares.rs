@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::union_find::Forest;
 use super::{Entry, Islands};
-use crate::collide::narrow_phase::Collisions;
+use crate::collide::Collisions;
 use crate::model::sleep::Member;
 use crate::state::State;
 
@@ -72,8 +72,7 @@ impl Shares {
             }
         };
         state.bonds().chain(collisions.nearness.bonds.iter().copied()).for_each(|bond| join(bond.members));
-        let contacts = collisions.found.iter().filter(|found| !found.contact.is_sensor);
-        contacts.for_each(|found| join(found.contact.bodies.map(Member::from)));
+        collisions.pairs_that_may_push().for_each(|pair| join(pair.map(Member::from)));
         for (rope, bounds) in collisions.nearness.wire_bounds() {
             collisions.pairs.awake_near(&bounds, |body| join([rope.into(), body.into()]));
         }
@@ -104,7 +103,7 @@ impl Islands {
     fn cost(&self, entry: &Entry, state: &State, collisions: &Collisions) -> u64 {
         let root = &self.entries[entry.parent as usize];
         let cost = match entry.member {
-            _ if root.is_pile() || root.is_dozing || crate::island::is_fixed(entry.member, state) => 0,
+            _ if root.is_dozing || crate::island::is_fixed(entry.member, state) => 0,
             Member::Body(_) if entry.has_contact => 4 * BODY_COST,
             Member::Body(_) => BODY_COST / 4,
             Member::Rope(id) if collisions.nearness.is_wired(id) => {

@@ -14,6 +14,11 @@ impl Forest {
         self.parents.extend(parents);
     }
 
+    /// Makes an index a set of its own. All of its old set must follow.
+    pub fn detach(&mut self, index: usize) {
+        self.parents[index] = index as u32;
+    }
+
     pub fn join(&mut self, a: usize, b: usize) {
         let (a, b) = (self.root(a), self.root(b));
         self.parents[a.max(b)] = a.min(b) as u32;

@@ -15,26 +15,59 @@ use crate::store::item::Item;
 use crate::store::{Page, Part};
 use crate::{BodyId, EventKind, Fx, Vec3};
 
-/// The last substep's impulses, over the lighter body's mass, from which the next one starts.
+/// What warm-starts the next substep. Impulses are over the lighter body's mass, and so are speeds.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct ContactCache {
     pub features: [u32; 4],
-    pub pushes: [Fx; 4],
-    pub friction: Vec3,
-    pub twist: Fx,
-    /// How many rounds it was solved in.
-    pub rounds: u8,
+    pub impulses: Impulses,
+    /// The speed at which each point of a contact on a load path is to part in the next substep, after an impact.
+    pub rebounds: Option<[Fx; 4]>,
+    /// How many iterations it was solved in.
+    pub iterations: u8,
     /// That substep was one of so many in a second.
     pub rate: u16,
     pub memory: Memory,
 }
 
-/// The points of a contact in a pile, which save finding them again. `collide/recycling.rs` has their units.
+impl ContactCache {
+    /// Scales the impulses to substeps of another length.
+    #[inline]
+    pub fn change_rate(&mut self, rate: u32) {
+        let was = u32::from(core::mem::replace(&mut self.rate, rate as u16));
+        if was != rate && was != 0 {
+            let (Impulses { normal, friction, twist }, scale) =
+                (self.impulses, |impulse: Fx| impulse.times(was).over(rate));
+            self.impulses =
+                Impulses { normal: normal.map(scale), friction: friction.map(scale), twist: scale(twist) };
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Impulses {
+    /// Along the normal, at each point.
+    pub normal: [Fx; 4],
+    pub friction: Vec3,
+    /// About the normal, in m²/s.
+    pub twist: Fx,
+}
+
+impl Impulses {
+    /// The sum along the normal.
+    #[inline]
+    pub fn push(&self) -> Fx {
+        self.normal.into_iter().sum()
+    }
+}
+
+/// A manifold that is kept for the next tick. `collide/recycling.rs` has its units.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Memory {
-    /// How much further its bodies may move.
+    /// How much further its bodies may move against each other.
     pub leeway: i32,
     pub count: u8,
+    pub parts: [u32; 2],
+    pub face: Option<bool>,
     /// From the contact's point.
     pub offsets: [[i32; 3]; 4],
     pub gaps: [i32; 4],

@@ -1,5 +1,7 @@
 //! A linear and an angular velocity together.
 
+use tautline_base::limits::{MAX_ANGULAR_SPEED, MAX_SPEED};
+
 use crate::{Fx, Vec3};
 
 #[derive(Clone, Copy, Default)]
@@ -11,6 +13,11 @@ pub(crate) struct Twist {
 impl Twist {
     pub const fn along(linear: Vec3) -> Self {
         Self { linear, angular: Vec3::ZERO }
+    }
+
+    #[inline(always)]
+    pub fn within_limits(self) -> Self {
+        Self { linear: self.linear.at_most(MAX_SPEED), angular: self.angular.at_most(MAX_ANGULAR_SPEED) }
     }
 
     pub fn dot(&self, other: &Self) -> Fx {

@@ -26,6 +26,16 @@ impl Clock {
         self.rate.div_ceil(CONTACT_RATE)
     }
 
+    /// How many of those are left of the tick as a substep starts.
+    pub fn left_of_leg(&self, substep: u32) -> u32 {
+        (self.leg() - substep % self.leg()).min(self.substeps - substep)
+    }
+
+    /// The time that some substeps take.
+    pub fn lengths(&self, substeps: u32) -> Fine {
+        Fine::from_wide(self.h.to_wide().times(substeps))
+    }
+
     /// How many times longer a substep is than one at an earlier rate.
     pub fn since(&self, rate: u32) -> Fx {
         if rate == self.rate { Fx::ONE } else { Fx::ONE.times(rate).over(self.rate) }

@@ -128,7 +128,8 @@ impl Controls {
                     leaving = leaving.min(Fx::ZERO);
                 }
                 rope.positions[index] = place.each_at_most(MAX_COORDINATE);
-                rope.velocities[index] = (rope.velocities[index] - normal * leaving).each_at_most(MAX_SPEED);
+                rope.velocities[index] =
+                    (rope.velocities[index] - normal * leaving).shortened_into(MAX_SPEED);
                 *mark = true;
             }
             for knot in &ropes.knots[ropes.layout.knots_of(film.rope.into())] {

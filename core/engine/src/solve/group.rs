@@ -6,39 +6,24 @@ use super::Ended;
 use super::actors::Actors;
 use super::bodies::Bodies;
 use super::clock::Clock;
-use super::contacts::Contacts;
+use super::contact::Contacts;
 use super::controls::Controls;
 use super::floating::Floats;
 use super::followers::Followers;
 use super::joint::Joints;
 use super::pace::{change_pace, report_unrest};
+use super::refresh::Scene;
 use super::rig::Rigs;
+use super::rigid::Rigid;
 use super::ropes::Ropes;
 use super::rounds::{Rounds, Shelf};
 use super::sets::Sets;
 use super::tunnelling::stop_tunnelling;
 use super::weather::Weather;
 use super::wire::Wires;
-use crate::collide::found::Found;
-use crate::collide::narrow_phase::Collisions;
+use crate::collide::Collisions;
 use crate::island::Islands;
 use crate::state::State;
-
-/// The tick's collisions. A long tick finds its contacts again, which it cannot while threads share them.
-pub(super) enum Access<'a> {
-    Sole(&'a mut Collisions),
-    #[cfg_attr(not(feature = "threads"), expect(dead_code, reason = "only threads share them"))]
-    Shared(&'a Collisions),
-}
-
-impl Access<'_> {
-    fn get(&self) -> &Collisions {
-        match self {
-            Self::Sole(collisions) => collisions,
-            Self::Shared(collisions) => collisions,
-        }
-    }
-}
 
 #[derive(Default)]
 pub(super) struct Group {
@@ -57,7 +42,8 @@ pub(super) struct Group {
     wires: Wires,
     joints: Joints,
     rigs: Rigs,
-    contacts: Contacts,
+    pub contacts: Contacts,
+    rigid: Rigid,
     shelf: Shelf,
     /// The most nodes, segments and ties that it has made room for in advance.
     room: [usize; 3],
@@ -69,23 +55,21 @@ impl Group {
         &mut self,
         state: &mut State,
         islands: &mut Islands,
-        collisions: &mut Access,
+        collisions: &Collisions,
         simd: Level,
         ended: Ended<'_>,
     ) {
-        self.ropes.simd = simd;
-        self.lay_out(state, islands, collisions.get());
+        (self.ropes.simd, self.rigid.iterative.simd) = (simd, simd);
+        self.lay_out(state, islands, collisions);
         ended("laying out");
         for substep in 0..self.substeps {
-            self.update_contacts(substep, state, islands, collisions, ended);
-            self.substep(state, collisions.get(), ended);
+            self.update_contacts(substep, state, collisions, ended);
+            self.substep(substep, state, collisions, ended);
         }
-        self.has_strayed = stop_tunnelling(state, collisions.get(), &mut self.bodies, &self.joints)
-            || self.wires.has_strayed;
-        // The next group may find its contacts again, which moves these in their list.
-        if let Access::Sole(collisions) = collisions {
-            self.store_contacts(state, &mut collisions.found);
-        }
+        self.has_strayed =
+            stop_tunnelling(state, collisions, &mut self.bodies, &self.joints) || self.wires.has_strayed;
+        self.rigid.finish_tick(&mut self.contacts);
+        self.contacts.finish(&state.bodies, &self.bodies, &self.clock);
         ended("storing");
     }
 
@@ -94,10 +78,10 @@ impl Group {
     }
 
     fn lay_out(&mut self, state: &mut State, islands: &mut Islands, collisions: &Collisions) {
-        let (substeps, found) =
-            (self.substeps, if self.is_calm(state) { &[] } else { &collisions.found[..] });
+        let substeps = self.substeps;
         self.clock = Clock::new(&state.header.settings, substeps);
-        let Self { bodies, followers, ropes, joints, wires, actors, weather, rigs, clock, .. } = self;
+        let Self { bodies, followers, ropes, joints, wires, actors, weather, rigs, contacts, clock, .. } =
+            self;
         let nearness = &collisions.nearness;
         bodies.list(state, |body| islands.takes(body.into(), substeps), islands.ghosts(substeps), clock);
         followers.list(state, islands, bodies, clock);
@@ -121,51 +105,59 @@ impl Group {
         self.floats.list(state, islands, bodies, clock);
         ropes.place_held_particles(state, &mut bodies.nodes);
         joints.list(state, |pair| islands.takes_pair(pair, substeps), bodies, ropes, clock);
+        contacts.list(&collisions.found, &state.bodies, bodies, !joints.bearings.is_empty(), clock);
+        self.rigid.lay_out(Scene { state, collisions, bodies, clock }, islands, ropes, contacts, joints);
         wires.load(state, &collisions.pairs, nearness, &bodies.nodes, ropes, clock);
         if !wires.is_empty() {
             wires.shape(state, (nearness, true), bodies, ropes, weather, clock);
         }
-        rigs.arrange(&mut Sets { ropes, joints, wires, actors }, &mut bodies.nodes, &state.ropes, clock);
-        self.contacts.list(state, found, bodies, rigs, clock);
+        rigs.arrange(
+            &mut Sets { ropes, joints, wires, actors, contacts },
+            &mut bodies.nodes,
+            &state.ropes,
+            clock,
+        );
     }
 
     /// Finds what touches as a substep starts.
-    fn update_contacts(
-        &mut self,
-        substep: u32,
-        state: &State,
-        islands: &Islands,
-        collisions: &mut Access,
-        ended: Ended<'_>,
-    ) {
+    fn update_contacts(&mut self, substep: u32, state: &State, collisions: &Collisions, ended: Ended<'_>) {
         let Self { bodies, ropes, joints, wires, actors, weather, rigs, contacts, clock, .. } = self;
-        let (nearness, reshapes) = (&collisions.get().nearness, !wires.is_empty() && substep > 0);
-        let has_new_links = !actors.is_empty() && actors.find_touches(state, nearness, bodies, ropes, clock);
+        let (nearness, reshapes) = (&collisions.nearness, !wires.is_empty() && substep > 0);
+        let mut has_new_links =
+            !actors.is_empty() && actors.find_touches(state, nearness, bodies, ropes, clock);
+        has_new_links |=
+            self.rigid.refresh(substep, Scene { state, collisions, bodies, clock }, contacts, joints);
         ended("finding contacts");
         if reshapes {
             wires.shape(state, (nearness, false), bodies, ropes, weather, clock);
         }
         if has_new_links || reshapes {
             rigs.rearrange(
-                &mut Sets { ropes, joints, wires, actors },
+                &mut Sets { ropes, joints, wires, actors, contacts },
                 &mut bodies.nodes,
                 &state.ropes,
                 clock,
             );
-            contacts.find_touched_rigs(rigs);
         }
         ended("ropes that touch");
-        if let Access::Sole(collisions) = collisions {
-            let takes_part = |pair| islands.takes_pair(pair, clock.substeps);
-            contacts.refresh(substep, state, (collisions, takes_part), bodies, rigs, clock);
-        }
-        ended("finding contacts");
     }
 
-    fn substep(&mut self, state: &mut State, collisions: &Collisions, ended: Ended<'_>) {
-        let Self { bodies, followers, ropes, joints, wires, actors, weather, rigs, contacts, clock, .. } =
-            self;
-        contacts.pass_on_blows(bodies, clock);
+    fn substep(&mut self, substep: u32, state: &mut State, collisions: &Collisions, ended: Ended<'_>) {
+        let Self {
+            bodies,
+            followers,
+            ropes,
+            joints,
+            wires,
+            actors,
+            weather,
+            rigs,
+            contacts,
+            rigid,
+            clock,
+            ..
+        } = self;
+        rigid.pass_on_blows(&mut bodies.nodes, contacts, joints);
         followers.launch(bodies);
         bodies.accelerate(clock);
         self.controls.push_bodies(&state.bodies, bodies);
@@ -179,32 +171,33 @@ impl Group {
         }
         ended("cloth and soft bodies");
 
-        contacts.warm_start(bodies);
-        ended("contacts");
-        if !wires.is_empty() {
-            wires.aim(state, &mut bodies.nodes, ropes, &rigs.settled, clock);
-        }
-        let sets = &mut Sets { ropes, joints, wires, actors };
-        rigs.solve(sets, &mut bodies.nodes, &state.ropes, clock);
-        ended("rigs");
-        contacts.solve(rigs, sets, &mut bodies.nodes, clock);
+        let sets = &mut Sets { ropes, joints, wires, actors, contacts };
+        rigid.warm_start(substep, rigs, sets, &mut bodies.nodes);
         ended("contacts");
         if !sets.wires.is_empty() {
-            Rounds { shelf: &mut self.shelf, bodies, sets, rigs, contacts, weather, clock }
+            sets.wires.aim(state, &mut bodies.nodes, sets.ropes, &rigs.settled, clock);
+        }
+        rigs.solve(sets, &mut bodies.nodes, &state.ropes, clock);
+        ended("rigs");
+        rigid.solve(rigs, sets, &mut bodies.nodes, clock);
+        ended("contacts");
+        rigid.meet_unforeseen((state, collisions), bodies, rigs, sets, clock);
+        ended("finding contacts");
+        if !sets.wires.is_empty() {
+            Rounds { shelf: &mut self.shelf, bodies, sets, rigs, rigid, weather, clock }
                 .run(state, collisions);
         }
         ended("ropes that touch");
         rigs.tally(sets, clock);
+        rigid.relax(sets, &mut bodies.nodes);
+        ended("contacts");
 
-        contacts.advance(&mut bodies.nodes, clock);
         rigs.ease_joints(joints, &mut bodies.nodes, clock);
         bodies.advance(clock);
         ropes.advance(&mut state.ropes, &mut bodies.nodes, clock);
         wires.advance(&mut state.ropes, &bodies.nodes, clock);
         actors.advance(state, &mut bodies.nodes, ropes, clock);
-        ended("forces and motion");
-        contacts.relax(rigs, &mut bodies.nodes, clock);
-        ended("contacts");
+        rigid.finish_substep(rigs, contacts, &mut bodies.nodes);
         rigs.absorb_floors(&mut bodies.nodes, ropes, &mut state.ropes);
         followers.advance(&state.bodies, bodies, clock);
         joints.follow(&bodies.nodes, clock);
@@ -232,10 +225,6 @@ impl Group {
         report_unrest(state, islands, is_calm, bodies, ropes);
     }
 
-    pub fn store_contacts(&self, state: &State, found: &mut [Found]) {
-        self.contacts.store(state, found, &self.bodies, &self.clock);
-    }
-
     /// Readies the bodies whose islands become calm, or stop being so.
     pub fn change_pace(&self, state: &mut State, islands: &Islands) {
         let settings = &state.header.settings;
@@ -257,13 +246,9 @@ impl Group {
         let (bodies, ropes, clock) = (&mut self.bodies, &mut self.ropes, &other.clock);
         bodies.list(state, |body| islands.can_calm(body.into()), core::iter::empty(), clock);
         ropes.lay_out(state, |set| islands.can_calm(set.into()), |_| false, bodies, clock);
-        let (joints, wires, actors) = &mut Default::default();
-        self.rigs.plan(&mut Sets { ropes, joints, wires, actors }, &bodies.nodes, &state.ropes);
+        let (joints, wires, actors, contacts) = &mut Default::default();
+        self.rigs.plan(&mut Sets { ropes, joints, wires, actors, contacts }, &bodies.nodes, &state.ropes);
         self.room = [0, 1, 2].map(|at| size[at].max(self.room[at]));
-    }
-
-    pub fn make_room_for_spills(&mut self, awake: usize, contacts: usize) {
-        self.contacts.make_room_for_spills(awake, contacts, &mut self.bodies, &mut self.rigs);
     }
 
     #[cfg(feature = "threads")]

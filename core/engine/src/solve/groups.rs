@@ -5,8 +5,9 @@ use alloc::vec::Vec;
 use tautline_base::simd::Level;
 
 use super::Ended;
-use super::group::{Access, Group};
+use super::group::Group;
 use crate::Settings;
+use crate::collide::Collisions;
 use crate::island::Islands;
 use crate::island::pace::Counts;
 use crate::state::State;
@@ -25,24 +26,19 @@ pub(super) struct Groups {
 }
 
 impl Groups {
-    /// Takes all islands but the piles through a tick. Contacts that threads share are left to be stored.
+    /// Takes all islands through a tick, and stores all but their contacts.
     pub fn step(
         &mut self,
         state: &mut State,
         islands: &mut Islands,
-        mut collisions: Access,
+        collisions: &Collisions,
         ended: Ended<'_>,
     ) {
         self.counts = islands.counts();
         let simd = self.simd;
         for substeps in self.counts.iter() {
-            self.group_for(substeps, &state.header.settings).simulate(
-                state,
-                islands,
-                &mut collisions,
-                simd,
-                ended,
-            );
+            self.group_for(substeps, &state.header.settings)
+                .simulate(state, islands, collisions, simd, ended);
         }
         // By count, since the order of events must not go by the places that groups happen to have.
         for substeps in self.counts.iter() {
@@ -65,9 +61,8 @@ impl Groups {
         }
     }
 
-    /// Sizes the buffers for the bodies and contacts of the piles too, so that a spill does not allocate.
-    pub fn make_room_for_spills(&mut self, settings: &Settings, awake: usize, contacts: usize) {
-        self.group_for(settings.substep_count(), settings).make_room_for_spills(awake, contacts);
+    pub fn store_contacts(&self, collisions: &mut Collisions) {
+        self.in_use().for_each(|group| group.contacts.store(&mut collisions.found, &mut collisions.late));
     }
 
     #[cfg(feature = "threads")]

@@ -6,27 +6,29 @@ mod chain;
 mod clock;
 mod constraint;
 mod contact;
-mod contact_rows;
-mod contacts;
 mod controls;
 mod direct;
 mod floating;
 mod followers;
-mod footing;
 mod gauge;
+mod graph;
 mod group;
 mod groups;
+mod iterative;
 mod joint;
+mod load_paths;
 mod lone;
 mod motion;
 mod node;
 mod pace;
 mod path;
-mod piles;
+mod refresh;
 mod rig;
+mod rigid;
 mod ropes;
 mod rounds;
 mod sets;
+mod softness;
 mod span;
 #[cfg(feature = "threads")]
 mod threads;
@@ -37,14 +39,12 @@ mod wire;
 
 use alloc::vec::Vec;
 
-use group::Access;
 use groups::Groups;
-use piles::Piles;
 #[cfg(feature = "threads")]
 use tautline_base::simd::Level;
 
 use crate::Body;
-use crate::collide::narrow_phase::Collisions;
+use crate::collide::Collisions;
 use crate::collide::ranges::Survey;
 use crate::island::Islands;
 use crate::model::body::Travel;
@@ -60,7 +60,6 @@ pub(crate) struct Stepper {
     collisions: Collisions,
     islands: Islands,
     survey: Survey,
-    piles: Piles,
     groups: Groups,
     #[cfg(feature = "threads")]
     crew: threads::Crew,
@@ -94,7 +93,6 @@ impl Stepper {
     pub fn take_other_paths(&mut self, threads: usize) {
         // A target without threads has none to compare.
         _ = self.set_threads(threads);
-        self.piles.simd = Level::PLAIN;
         self.collisions.nearness.simd = Level::PLAIN;
         for groups in self.crew.stay_eager().chain([&mut self.groups]) {
             groups.simd = Level::PLAIN;
@@ -107,7 +105,7 @@ impl Stepper {
     }
 
     pub fn step(&mut self, state: &mut State, ended: Ended<'_>) {
-        let Self { collisions, islands, survey, piles, groups, .. } = self;
+        let Self { collisions, islands, survey, groups, .. } = self;
         let tick = state.header.tick + 1;
         state.header.events.retain(|event| event.tick == tick);
         state.close_contact_gaps();
@@ -119,22 +117,15 @@ impl Stepper {
         ended("finding contacts");
         state.ready_winches();
         islands.build(state, collisions);
-        collisions.set_rates(|pair| Some(islands.substeps_between(pair)? * state.header.settings.tick_rate));
         ended("islands and sleep");
-        piles.solve(state, islands, &mut collisions.found);
-        ended("piles");
         #[cfg(feature = "threads")]
         let is_shared = self.crew.step(state, islands, collisions, ended);
         #[cfg(not(feature = "threads"))]
         let is_shared = false;
         if !is_shared {
-            groups.step(state, islands, Access::Sole(collisions), ended);
+            groups.step(state, islands, collisions, ended);
+            groups.store_contacts(collisions);
         }
-        piles.store(state, islands);
-        if piles.has_any() {
-            groups.make_room_for_spills(&state.header.settings, islands.len(), collisions.found.len());
-        }
-        ended("piles");
         islands.settle(state);
         state.listen_to_ropes();
         if !is_shared {

@@ -7,6 +7,7 @@
 use tautline_base::limits::{MAX_ANGULAR_SPEED, MAX_COORDINATE, MAX_SPEED};
 use tautline_base::math::Fine;
 use tautline_base::math::lean::Lean;
+use tautline_base::math::unsaturated::{LeanMatrix, LeanRotation, LeanScalar, LeanVector, rotation_matrix};
 
 use super::clock::Clock;
 use super::node::{Node, Rotor};
@@ -18,11 +19,17 @@ use crate::{Body, BodyId, Fx, Mat3, Pose, Quat, Vec3, Wide, fx};
 const MAX_PIECES: u32 = 64;
 /// A piece is short enough for each iteration to gain two bits.
 const MAX_ITERATIONS: u32 = 24;
+/// The iterations end once the spin changes by less than these bits, 4 nrad/s.
+const MIDPOINT_MISFIT: i64 = 16;
+/// Below these bits, 1/128 rad/s, a Cayley rotation is exact to the last digit.
+const SLOW_SPIN: i64 = 1 << 25;
 
 /// A body that moves during this tick. Its pose and velocity are in its node.
 pub(super) struct Mover {
     pub id: BodyId,
     principal: Quat,
+    /// Whether any axes will do for its principal ones, so that they need not turn with it.
+    is_isotropic: bool,
     /// The change of velocity in a substep from gravity and forces.
     fall: Vec3,
     /// The angular impulse in a substep, for each unit of mass.
@@ -31,6 +38,8 @@ pub(super) struct Mover {
     angular_loss: Fine,
     /// The factors of Euler's equations, if the body can tumble.
     pub tumble: Option<Vec3>,
+    /// The greatest of them, and at least one.
+    pace: Fx,
 }
 
 impl Mover {
@@ -42,11 +51,13 @@ impl Mover {
         let mut mover = Self {
             id,
             principal: body.spread.axes,
+            is_isotropic: body.spread.gyration == Vec3::splat(body.spread.gyration.x),
             fall: Vec3::ZERO,
             twist: Vec3::ZERO,
             linear_loss: Fine::ZERO,
             angular_loss: Fine::ZERO,
             tumble: None,
+            pace: Fx::ONE,
         };
         if dynamic {
             let gyration = body.spread.gyration;
@@ -54,24 +65,33 @@ impl Mover {
             node.set_mass(props.mass.into());
             node.locks = props.lock_translation;
             node.rotor = Some(Rotor {
-                axes: principal_axes(node.rotation, mover.principal),
+                axes: if mover.is_isotropic {
+                    Mat3::IDENTITY
+                } else {
+                    principal_axes(node.rotation, mover.principal)
+                },
                 gyration,
-                inverse_gyration: gyration.map(Fx::positive_recip),
+                inverse_gyration: if mover.is_isotropic {
+                    Vec3::splat(least.positive_recip())
+                } else {
+                    gyration.map(Fx::positive_recip)
+                },
                 least_moment: Wide::product(least, least) * props.mass,
                 locks: props.lock_rotation,
             });
             (mover.fall, mover.twist) = Self::kicks(body, gravity, clock);
             mover.linear_loss = clock.loss(props.linear_damping);
             mover.angular_loss = clock.loss(props.angular_damping);
-            let can_tumble = props.lock_rotation == [false; 3] && gyration != Vec3::splat(least);
+            let can_tumble = props.lock_rotation == [false; 3] && !mover.is_isotropic;
             mover.tumble = can_tumble.then(|| euler_factors(gyration));
+            mover.pace = mover.tumble.map_or(Fx::ONE, |factors| factors.max_norm().max(Fx::ONE));
         }
         mover
     }
 
     /// A dynamic body's change of velocity in a substep, and its angular impulse for each unit of mass.
     #[inline]
-    pub fn kicks(body: &Body, gravity: Vec3, clock: &Clock) -> (Vec3, Vec3) {
+    fn kicks(body: &Body, gravity: Vec3, clock: &Clock) -> (Vec3, Vec3) {
         let props = &body.props;
         let mut pull = if props.gravity_scale == Fx::ONE { gravity } else { gravity * props.gravity_scale };
         if body.force != Vec3::ZERO {
@@ -82,6 +102,7 @@ impl Mover {
     }
 
     /// Applies gravity, forces and damping.
+    #[inline]
     pub fn accelerate(&self, node: &mut Node, h: Fine) {
         node.begin(node.velocity, h);
         let velocity = &mut node.velocity;
@@ -98,55 +119,81 @@ impl Mover {
     }
 
     /// Moves and turns at the node's velocity.
+    #[inline]
     pub fn advance(&self, node: &mut Node, clock: &Clock) {
-        node.velocity.linear = node.velocity.linear.at_most(MAX_SPEED);
-        node.velocity.angular = node.velocity.angular.at_most(MAX_ANGULAR_SPEED);
-        node.position += node.velocity.linear * clock.h;
+        node.velocity = node.velocity.within_limits();
+        node.position += node.velocity.linear.lean_times(clock.h);
         if node.velocity.angular == Vec3::ZERO {
             return;
         }
+        if self.is_isotropic && Lean::from(node.velocity.angular).is_within(SLOW_SPIN) {
+            // To first order, which leaves it unit to the last digit. That is mended as the tick ends.
+            let half = node.velocity.angular.lean_times(clock.h.half());
+            node.rotation = Quat::from_parts(half, Fx::ONE).lean_mul(node.rotation);
+            return;
+        }
         // A bound on the turn, and on the pace at which Euler's equations change the spin.
-        let pace = self.tumble.map_or(Fx::ONE, |factors| factors.max_norm().max(Fx::ONE));
-        let reach = node.velocity.angular.max_norm() * clock.h * pace;
-        let pieces = (reach.times(8).to_int() as u32 + 1).min(MAX_PIECES);
-        let h = if pieces == 1 { clock.h } else { Fine::recip(clock.rate * pieces) };
-        (0..pieces).for_each(|_| self.turn(node, h));
+        let reach = node.velocity.angular.max_norm() * clock.h * self.pace;
+        match reach.times(8).to_int() as u32 + 1 {
+            1 => self.turn(node, clock.h, self.tumble),
+            pieces => self.turn_in_pieces(node, pieces, clock),
+        }
     }
 
-    fn turn(&self, node: &mut Node, h: Fine) {
-        let spin = node.velocity.angular;
-        // A Cayley rotation turns by 2·atan(θ/2), so the step is lengthened to make that θ.
-        let square = (spin * h).length_squared().to_fx().min(Fx::ONE);
-        let excess = square * (fx!(0.0833333333) + square * (fx!(0.0083333333) + square * fx!(0.0008432540)));
-        let half_step = Fine::from_wide((h.to_wide() * (Fx::ONE + excess)).scaled(-1));
+    /// A tumble that is too fast to follow is left out, which keeps the energy at least.
+    #[inline(never)]
+    fn turn_in_pieces(&self, node: &mut Node, needed: u32, clock: &Clock) {
+        let pieces = needed.min(MAX_PIECES);
+        let h = Fine::recip(clock.rate * pieces);
+        (0..pieces).for_each(|_| self.turn(node, h, self.tumble.filter(|_| needed <= 2 * MAX_PIECES)));
+    }
+
+    #[inline(always)]
+    fn turn(&self, node: &mut Node, h: Fine, tumble: Option<Vec3>) {
+        let (spin, mut half_step) = (node.velocity.angular, h.half());
+        if !Lean::from(spin).is_within(SLOW_SPIN) {
+            // A Cayley rotation turns by 2·atan(θ/2), so the step is lengthened to make that θ.
+            let turn = spin.lean_times(h);
+            let square = turn.lean_dot(turn).min(Fx::ONE);
+            let series =
+                fx!(0.0833333333) + square.lean_mul(fx!(0.0083333333) + square.lean_mul(fx!(0.0008432540)));
+            half_step = half_step.lengthened(square.lean_mul(series));
+        }
         let (mut midpoint, mut half_change) = (spin, None);
-        if let (Some(factors), Some(rotor)) = (self.tumble, &node.rotor) {
-            let change = midpoint_change(rotor.axes.transpose_mul(spin), factors, half_step);
-            midpoint += rotor.axes * change;
+        if let (Some(factors), Some(rotor)) = (tumble, &node.rotor) {
+            let change = midpoint_change(rotor.axes.lean_transpose_mul(spin), factors.lean_times(half_step));
+            midpoint += rotor.axes.lean_mul(change);
             half_change = Some(change);
         }
-        node.rotation = (Quat::from_parts(midpoint * half_step, Fx::ONE) * node.rotation).renormalized();
-        if let Some(rotor) = &mut node.rotor {
+        node.rotation =
+            Quat::from_parts(midpoint.lean_times(half_step), Fx::ONE).lean_mul(node.rotation).renormalized();
+        if let Some(rotor) = node.rotor.as_mut().filter(|_| !self.is_isotropic) {
             rotor.axes = principal_axes(node.rotation, self.principal);
             // Adding only the change keeps rounding out of a steady spin.
-            node.velocity.angular = half_change.map_or(spin, |change| midpoint + rotor.axes * change);
+            if let Some(change) = half_change {
+                node.velocity.angular = midpoint + rotor.axes.lean_mul(change);
+            }
         }
     }
 
     /// Writes the tick's result back.
     pub fn store(&self, node: &Node, body: &mut Body) {
-        store_motion(node.pose(body), node.velocity, body);
+        let mut pose = node.pose(body);
+        if self.is_isotropic && pose.rotation != body.pose.rotation {
+            pose.rotation = pose.rotation.renormalized();
+        }
+        store_motion(pose, node.velocity, body);
     }
 }
 
 /// A body's principal axes in the world.
-#[inline]
-pub(super) fn principal_axes(rotation: Quat, principal: Quat) -> Mat3 {
-    if principal == Quat::IDENTITY { rotation } else { rotation * principal }.into()
+#[inline(always)]
+fn principal_axes(rotation: Quat, principal: Quat) -> Mat3 {
+    rotation_matrix(if principal == Quat::IDENTITY { rotation } else { rotation.lean_mul(principal) })
 }
 
 /// Ends a body's tick.
-pub(super) fn store_motion(pose: Pose, velocity: Twist, body: &mut Body) {
+fn store_motion(pose: Pose, velocity: Twist, body: &mut Body) {
     let (mut pose, travel) = match body.travel {
         Travel::To(goal) => (goal, Travel::Arrived),
         Travel::None | Travel::Arrived => (pose, Travel::None),
@@ -156,6 +203,7 @@ pub(super) fn store_motion(pose: Pose, velocity: Twist, body: &mut Body) {
     (body.force, body.torque, body.travel) = (Vec3::ZERO, Vec3::ZERO, travel);
     stop_at_edge(&mut pose.position, &mut body.velocity);
     body.place(pose);
+    body.is_stepped = true;
 }
 
 /// Holds a point inside the world, and stops it along any axis on which it has left.
@@ -170,20 +218,21 @@ pub(super) fn stop_at_edge(position: &mut Vec3, velocity: &mut Vec3) {
 
 /// The c of ω̇₁ = c₁·ω₂·ω₃ and its two kin.
 fn euler_factors(gyration: Vec3) -> Vec3 {
-    let [a, b, c] = gyration.to_array().map(|radius| Wide::product(radius, radius));
-    [(b - c) / a, (c - a) / b, (a - b) / c].map(Wide::to_fx).into()
+    let Vec3 { x, y, z } = gyration;
+    let (a, b, c) = (Wide::product(x, x), Wide::product(y, y), Wide::product(z, z));
+    Vec3::new(((b - c) / a).to_fx(), ((c - a) / b).to_fx(), ((a - b) / c).to_fx())
 }
 
-/// How a spin about the principal axes changes up to the middle of a step. It is zero if the spin
-/// is too fast to follow, which keeps the energy at least.
-fn midpoint_change(spin: Vec3, factors: Vec3, half_step: Fine) -> Vec3 {
+/// How a spin about the principal axes changes up to the middle of a step. `factors` are Euler's, times that half step.
+#[inline(always)]
+fn midpoint_change(spin: Vec3, factors: Vec3) -> Vec3 {
     let mut change = Vec3::ZERO;
     for _ in 0..MAX_ITERATIONS {
         let Vec3 { x, y, z } = spin + change;
-        let next = Vec3::new(y * z, z * x, x * y).scaled_by(factors) * half_step;
-        if (next - core::mem::replace(&mut change, next)).max_norm() <= Fx::from_bits(2) {
-            return change;
+        let next = Vec3::new(y, z, x).lean_scaled_by(Vec3::new(z, x, y)).lean_scaled_by(factors);
+        if Lean::from(next - core::mem::replace(&mut change, next)).is_within(MIDPOINT_MISFIT) {
+            break;
         }
     }
-    Vec3::ZERO
+    change
 }

@@ -200,13 +200,6 @@ impl Node {
         self.turn = turn_root(&rotor.axes, inverse_gyration, rotor.locks);
     }
 
-    /// The same with the floor that is in use, so that its rig's factors still hold.
-    pub fn rewind(&mut self, drift: Vec3) {
-        let floor = core::mem::replace(&mut self.floor, self.used);
-        self.restart(drift);
-        self.floor = floor;
-    }
-
     /// Takes on what the floor has gained since the last pass, as [`restart`](Self::restart) does,
     /// and tells whether that was any mass.
     pub fn absorb(&mut self, drift: Vec3) -> bool {

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::clock::Clock;
 use super::constraint::{Constraints, Needs};
-use super::direct::{Link, NONE, Rig, System};
+use super::direct::{Budget, Link, NONE, Rig, System};
 use super::joint::Joints;
 use super::lone::Lone;
 use super::node::{Node, WORLD};
@@ -24,6 +24,16 @@ pub(super) struct Weight {
     passes: u32,
     /// Whether it has wires or a rod's contacts, which are long runs of rows that act one way.
     is_touching: bool,
+    /// Whether it has only joints and contacts, whose rows do not depend on the velocities that they are solved for.
+    is_rigid: bool,
+    /// How often it may still be factored in this substep.
+    budget: u32,
+}
+
+impl Weight {
+    fn budget(&mut self) -> Budget<'_> {
+        if self.is_touching { Budget::OfWires } else { Budget::Left(&mut self.budget) }
+    }
 }
 
 #[derive(Default)]
@@ -106,6 +116,10 @@ impl Rigs {
             heaviest: own.max_by_key(|&node| nodes[node as usize].mass).unwrap_or(WORLD),
             passes: all.passes,
             is_touching: all.is_touching,
+            is_rigid: self
+                .members(rig)
+                .all(|(_, owner)| matches!(owner, Owner::Joint(_) | Owner::Contact(_))),
+            budget: 0,
         }
     }
 
@@ -113,6 +127,9 @@ impl Rigs {
     pub fn solve(&mut self, sets: &mut Sets, nodes: &mut [Node], ropes: &Store<Rope>, clock: &Clock) {
         for index in 0..self.weights.len() {
             let inverse_mass = self.weights[index].inverse_mass;
+            if self.weights[index].lone.is_none() {
+                self.weights[index].budget = self.system.budget(&self.system.plan.rigs[index]);
+            }
             for (_, owner) in self.members(&self.system.plan.rigs[index]) {
                 sets.begin_substep(owner, ropes, nodes, inverse_mass, clock);
             }
@@ -120,27 +137,34 @@ impl Rigs {
         }
     }
 
-    /// Solves a rig again, if contacts have changed its nodes' velocities since.
-    pub fn solve_again(
+    /// Solves again each rig with a chosen node whose velocity has changed since, as contacts change it.
+    pub fn answer_changes(
         &mut self,
-        index: usize,
-        is_last: bool,
+        is_chosen: impl Fn(u32) -> bool,
         sets: &mut Sets,
         nodes: &mut [Node],
         clock: &Clock,
     ) {
-        let (rig, mut is_changed) = (&self.system.plan.rigs[index], false);
-        for &node in self.nodes_of(rig) {
-            is_changed |= nodes[node as usize].take_outside_change();
+        for index in 0..self.weights.len() {
+            let (rig, mut is_changed) = (&self.system.plan.rigs[index], false);
+            for &node in self.nodes_of(rig).iter().filter(|&&node| is_chosen(node)) {
+                is_changed |= nodes[node as usize].take_outside_change();
+            }
+            if is_changed {
+                self.members(rig).for_each(|(_, owner)| sets.note_outside_change(owner));
+                if !self.weights[index].is_rigid || !self.reuse_factors(index, sets, nodes, clock) {
+                    self.converge(index, sets, nodes, clock);
+                }
+            }
         }
-        if !is_changed {
-            return;
-        }
-        if self.weights[index].is_touching && !is_last {
-            return self.follow_contacts(index, nodes);
-        }
-        self.members(rig).for_each(|(_, owner)| sets.note_outside_change(owner));
-        self.converge(index, sets, nodes, clock);
+    }
+
+    /// Solves a rig's rows again as they are, and tells whether that will do.
+    fn reuse_factors(&mut self, index: usize, sets: &mut Sets, nodes: &mut [Node], clock: &Clock) -> bool {
+        let rig = self.system.plan.rigs[index].clone();
+        self.system.solve_again(&rig, nodes, self.weights[index].budget());
+        let has_converged = self.read_impulses(&rig, index, sets, nodes, clock);
+        self.end_pass(&rig, sets, nodes, clock) && has_converged || self.weights[index].budget == 0
     }
 
     /// Adds the impulses of this substep to the tick's forces.
@@ -180,86 +204,88 @@ impl Rigs {
         self.system.plan.rig_links[rig.links.clone()].iter().map(|&link| (link, self.owners[link as usize]))
     }
 
-    /// Answers the contacts without writing the rig's rows again, which for wires is most of the cost.
-    fn follow_contacts(&mut self, index: usize, nodes: &mut [Node]) {
-        let rig = self.system.plan.rigs[index].clone();
-        let drift = nodes[self.weights[index].heaviest as usize].start.linear;
-        self.nodes_of(&rig).iter().for_each(|&node| nodes[node as usize].rewind(drift));
-        self.system.solve_again(&rig, nodes, true);
-        for &node in self.nodes_of(&rig) {
-            let node = &mut nodes[node as usize];
-            node.solved = node.velocity;
-        }
-    }
-
     fn converge(&mut self, index: usize, sets: &mut Sets, nodes: &mut [Node], clock: &Clock) {
-        let (rig, weight) = (self.system.plan.rigs[index].clone(), self.weights[index]);
-        for _ in 0..weight.passes {
-            if self.pass(&rig, &weight, sets, nodes, clock) {
+        let rig = self.system.plan.rigs[index].clone();
+        for pass in 0..self.weights[index].passes {
+            let has_converged = self.pass(&rig, index, sets, nodes, clock);
+            let weight = &mut self.weights[index];
+            // Ropes set their own count of passes.
+            if has_converged || weight.is_rigid && weight.budget == 0 && pass > 0 {
                 break;
             }
+            weight.budget = weight.budget.saturating_sub(weight.is_rigid.into());
             self.members(&rig).for_each(|(_, owner)| sets.note_unconverged(owner));
         }
     }
 
     /// Solves a rig from its last known tensions, and tells whether those were near enough.
-    fn pass(
-        &mut self,
-        rig: &Rig,
-        weight: &Weight,
-        sets: &mut Sets,
-        nodes: &mut [Node],
-        clock: &Clock,
-    ) -> bool {
-        let drift = nodes[weight.heaviest as usize].start.linear;
+    fn pass(&mut self, rig: &Rig, index: usize, sets: &mut Sets, nodes: &mut [Node], clock: &Clock) -> bool {
+        let Weight { inverse_mass, heaviest, is_touching, .. } = self.weights[index];
+        let drift = nodes[heaviest as usize].start.linear;
         self.nodes_of(rig).iter().for_each(|&node| nodes[node as usize].restart(drift));
         self.members(rig).for_each(|(_, owner)| sets.begin_pass(owner, nodes));
-        let lone = weight.lone.as_ref();
-        let (mut has_converged, is_exact) = match lone
-            .and_then(|lone| lone.solve(weight.inverse_mass, sets.ropes, &mut self.system, nodes, clock))
+        let lone = self.weights[index].lone.as_ref();
+        let (has_converged, is_exact) = match lone
+            .and_then(|lone| lone.solve(inverse_mass, sets.ropes, &mut self.system, nodes, clock))
         {
             Some(has_converged) => (has_converged, true),
-            None => self.solve_rows(rig, weight, sets, nodes, clock),
+            None => self.solve_rows(rig, index, sets, nodes, clock),
         };
+        self.end_pass(rig, sets, nodes, clock) && has_converged || is_touching && !is_exact
+    }
+
+    /// Tells whether the nodes' arcs and floors were near enough.
+    #[inline]
+    fn end_pass(&self, rig: &Rig, sets: &Sets, nodes: &mut [Node], clock: &Clock) -> bool {
         self.find_floors(rig, sets, nodes, clock);
-        for &node in self.nodes_of(rig) {
+        self.nodes_of(rig).iter().fold(true, |has_converged, &node| {
             let node = &mut nodes[node as usize];
             node.solved = node.velocity;
-            has_converged &= node.settle_arcs(clock.h) && !node.is_too_light();
-        }
-        has_converged || weight.is_touching && !is_exact
+            has_converged & (node.settle_arcs(clock.h) && !node.is_too_light())
+        })
     }
 
     /// Solves any rig directly. Tells whether its links' guesses stand, and whether the answer is exact.
     fn solve_rows(
         &mut self,
         rig: &Rig,
-        weight: &Weight,
+        index: usize,
         sets: &mut Sets,
         nodes: &mut [Node],
         clock: &Clock,
     ) -> (bool, bool) {
-        let Self { system, owners, .. } = self;
+        let Self { system, owners, weights, .. } = self;
+        let weight = &mut weights[index];
+        if weight.lone.is_some() {
+            weight.budget = system.budget(rig);
+        }
         for at in rig.links.clone() {
             let link = system.plan.rig_links[at];
             sets.prepare(owners[link as usize], system.rows(link), nodes, weight.inverse_mass, clock);
         }
-        let is_exact = system.solve(rig, nodes, weight.is_touching);
-        let mut has_converged = true;
+        let is_exact = system.solve(rig, nodes, weight.budget());
+        (self.read_impulses(rig, index, sets, nodes, clock), is_exact)
+    }
+
+    /// Tells whether the links' guesses stand.
+    fn read_impulses(
+        &mut self,
+        rig: &Rig,
+        index: usize,
+        sets: &mut Sets,
+        nodes: &[Node],
+        clock: &Clock,
+    ) -> bool {
+        let (Weight { inverse_mass, is_touching, .. }, mut has_converged) = (self.weights[index], true);
         for at in rig.links.clone() {
-            let link = system.plan.rig_links[at];
-            has_converged &= sets.read_impulses(
-                owners[link as usize],
-                system.rows(link),
-                nodes,
-                weight.inverse_mass,
-                clock,
-            );
+            let link = self.system.plan.rig_links[at];
+            let (owner, rows) = (self.owners[link as usize], self.system.rows(link));
+            has_converged &= sets.read_impulses(owner, rows, nodes, inverse_mass, clock);
         }
-        if weight.is_touching {
+        if is_touching {
             self.members(rig).for_each(|(_, owner)| has_converged &= sets.review(owner, nodes));
         }
-        (has_converged, is_exact)
+        has_converged
     }
 
     fn find_floors(&self, rig: &Rig, sets: &Sets, nodes: &mut [Node], clock: &Clock) {

@@ -7,14 +7,14 @@ use alloc::vec::Vec;
 
 use super::bodies::Bodies;
 use super::clock::Clock;
-use super::contacts::Contacts;
 use super::direct::Row;
 use super::make_room;
 use super::rig::Rigs;
+use super::rigid::Rigid;
 use super::sets::{Owner, Sets};
 use super::weather::Weather;
 use super::wire::Part;
-use crate::collide::narrow_phase::Collisions;
+use crate::collide::Collisions;
 use crate::state::State;
 use crate::tolerances::SWEEP_ROUNDS;
 
@@ -59,7 +59,7 @@ pub(super) struct Rounds<'a, 'b> {
     pub bodies: &'a mut Bodies,
     pub sets: &'a mut Sets<'b>,
     pub rigs: &'a mut Rigs,
-    pub contacts: &'a mut Contacts,
+    pub rigid: &'a mut Rigid,
     pub weather: &'a Weather,
     pub clock: &'a Clock,
 }
@@ -81,7 +81,7 @@ impl Rounds<'_, '_> {
                     .iter()
                     .zip(&self.rigs.links)
                     .map(|(&owner, link)| (wire_part(owner), link.nodes));
-                let patches = self.contacts.patches.iter().map(|patch| (None, patch.nodes));
+                let patches = self.rigid.graph.spanning_pairs().map(|nodes| (None, nodes));
                 self.sets.wires.join_clusters(links.chain(patches), &self.bodies.nodes, &collisions.nearness);
             }
             self.sets.wires.settle_all_but(known, &mut self.rigs.settled);
@@ -92,7 +92,6 @@ impl Rounds<'_, '_> {
         if !self.shelf.owners.is_empty() {
             self.shelf.put(self.rigs, |_, _, _| true);
             self.rigs.rearrange(self.sets, &mut self.bodies.nodes, &state.ropes, self.clock);
-            self.contacts.find_touched_rigs(self.rigs);
             self.shelf.give_back(self.rigs);
         }
         let Self { sets, bodies, rigs, clock, .. } = self;
@@ -104,15 +103,14 @@ impl Rounds<'_, '_> {
     }
 
     fn solve_unsettled(&mut self, state: &State) {
-        let Self { bodies, sets, rigs, contacts, weather, clock, .. } = self;
+        let Self { bodies, sets, rigs, rigid, weather, clock, .. } = self;
         for (node, _) in bodies.nodes.iter_mut().zip(&rigs.settled).filter(|&(_, &is_settled)| !is_settled) {
             node.take_outside_change();
         }
         sets.wires.rebuild(state, bodies, sets.ropes, weather, clock);
         rigs.rearrange(sets, &mut bodies.nodes, &state.ropes, clock);
-        contacts.find_touched_rigs(rigs);
         sets.wires.aim(state, &mut bodies.nodes, sets.ropes, &rigs.settled, clock);
         rigs.solve(sets, &mut bodies.nodes, &state.ropes, clock);
-        contacts.solve(rigs, sets, &mut bodies.nodes, clock);
+        rigid.solve(rigs, sets, &mut bodies.nodes, clock);
     }
 }

@@ -3,6 +3,7 @@
 use super::actors::{self, Actors};
 use super::clock::Clock;
 use super::constraint::{Constraints, Needs};
+use super::contact::{ContactIndex, Contacts};
 use super::direct::Row;
 use super::joint::Joints;
 use super::node::Node;
@@ -16,6 +17,7 @@ pub(super) struct Sets<'a> {
     pub joints: &'a mut Joints,
     pub wires: &'a mut Wires,
     pub actors: &'a mut Actors,
+    pub contacts: &'a mut Contacts,
 }
 
 macro_rules! sets {
@@ -55,6 +57,7 @@ sets! {
     Joint(usize) in joints,
     Wire(wire::Part) in wires,
     Rod(actors::Part) in actors,
+    Contact(ContactIndex) in contacts,
 }
 
 impl Constraints<Owner> for Sets<'_> {

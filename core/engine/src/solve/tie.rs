@@ -7,7 +7,7 @@
 //! ```
 //!
 //! The tie that leads a particle needs no gap term, because the particle is put back on its anchor
-//! after every substep. A spring closes its whole gap, which makes it an implicit one. A tie that holds
+//! after every substep. A stiff spring closes its whole gap, which makes it an implicit one. A tie that holds
 //! the orientation of a rod's particle has three more rows, for its spin.
 
 use super::clock::Clock;
@@ -17,7 +17,7 @@ use crate::model::twist::Twist;
 use crate::state::State;
 use crate::state::rigging::PairId;
 use crate::tolerances::{
-    HOOK_TURN_RATE, OVERRULED_SOFTNESS, RECOVERY, RECOVERY_SPEED, RIGID_SOFTNESS, SPRING_PULL,
+    FOLLOWED_TURN, HOOK_TURN_RATE, OVERRULED_SOFTNESS, RECOVERY, RECOVERY_SPEED, RIGID_SOFTNESS, SPRING_PULL,
 };
 use crate::{AttachmentId, Fx, ParticleSet, Quat, Vec3, Wide, fx};
 
@@ -27,6 +27,11 @@ pub(super) fn turn_vector(turn: Quat) -> Vec3 {
     let square = sine.dot(sine);
     sine * (fx!(2) + square * (fx!(0.3333333333) + square * (fx!(0.15) + square * fx!(0.125))))
 }
+
+/// A spring that substeps can follow is stepped by Newmark's method, with γ = 5/8 and β = (γ + ½)²/4. That damps a
+/// swing an eighth as much as an implicit step, and still stills a light particle. These are 1/β and 1 − (γ − ½)/β.
+const PER_BETA: Fx = fx!(3.1604938272);
+const CARRIED: Fx = fx!(0.6049382716);
 
 #[derive(Clone, Copy)]
 pub(super) enum Anchor {
@@ -154,7 +159,14 @@ impl Tie {
             Role::Drives | Role::Steers(_) | Role::Leads => (rigid, None),
             Role::Overruled => (inverse_mass.scaled(OVERRULED_SOFTNESS), Some(gap() * RECOVERY)),
             Role::Spring(compliance) => {
-                (compliance.times(clock.rate).times(clock.rate).max(rigid), Some(gap()))
+                let compliance = compliance.times(clock.rate).times(clock.rate).max(rigid);
+                if compliance * FOLLOWED_TURN < inverse_mass {
+                    (compliance, Some(gap()))
+                } else {
+                    let before =
+                        nodes[self.node as usize].start.linear - nodes[other as usize].start.at(lever);
+                    (compliance * PER_BETA, Some(Vec3::blend(gap(), PER_BETA, before, CARRIED)))
+                }
             }
         };
         let mut target = closing.map_or(Vec3::ZERO, |closing| {

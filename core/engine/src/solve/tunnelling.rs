@@ -9,8 +9,8 @@ use tautline_geometry::{Aabb, cast_ray};
 
 use super::bodies::Bodies;
 use super::joint::Joints;
+use crate::collide::Collisions;
 use crate::collide::broad_phase::Moving;
-use crate::collide::narrow_phase::Collisions;
 use crate::state::State;
 use crate::tolerances::CONTACT_MARGIN;
 use crate::{Body, BodyId, Fx, Geometry, GeometryView, Pose, Settings, Vec3};

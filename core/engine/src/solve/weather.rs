@@ -159,7 +159,7 @@ impl Weather {
         }
         let felt =
             |flow: Vec3| facing.map_or(flow, |normal| (normal * normal.dot(flow)).lerp(flow, SKIN_DRAG));
-        let breeze = felt((wind * exposure.gust).each_at_most(MAX_SPEED) - velocity);
+        let breeze = felt((wind * exposure.gust).shortened_into(MAX_SPEED) - velocity);
         let (drag, acceleration) = match deepest {
             None => (exposure.air, exposure.gravity + breeze * exposure.air),
             Some((depth, flow, reach)) => {
@@ -184,7 +184,7 @@ impl Forces {
     pub fn accelerate(&self, weather: &Weather, position: Vec3, velocity: &mut Vec3) {
         *velocity += self.change(weather, position, *velocity, None);
         if self.exposure.is_some() {
-            *velocity = velocity.each_at_most(MAX_SPEED);
+            *velocity = velocity.shortened_into(MAX_SPEED);
         }
     }
 

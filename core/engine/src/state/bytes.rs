@@ -10,7 +10,7 @@ use super::State;
 use crate::{Error, Shape};
 
 /// The version of the physics. Two builds with the same revision give the same hashes.
-pub const SIMULATION_REVISION: u32 = 1;
+pub const SIMULATION_REVISION: u32 = 2;
 
 impl State {
     /// The geometry that it refers to.

@@ -9,7 +9,7 @@ use super::{Clipper, ManifoldPoint, Tolerance};
 use crate::convex::Frame;
 use crate::distance::{Gap, Segment, nearest_points};
 use crate::exact::{Cross, first_greatest, signed, towards};
-use crate::unsaturated::{LeanMatrix, LeanScalar, LeanVector};
+use tautline_base::math::unsaturated::{LeanMatrix, LeanScalar, LeanVector};
 
 /// Edges nearer to parallel than this squared sine give no axis that the faces do not.
 const PARALLEL: Fx = fx!(1e-6);

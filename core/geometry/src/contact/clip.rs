@@ -10,7 +10,7 @@ use super::{ManifoldPoint, Tolerance};
 use crate::convex::Convex;
 use crate::distance::Gap;
 use crate::exact::Cross;
-use crate::unsaturated::{LeanScalar, LeanVector};
+use tautline_base::math::unsaturated::{LeanScalar, LeanVector};
 
 /// A polygon that is turned farther than this cosine from the normal is seen too nearly edge-on
 /// to measure gaps to.

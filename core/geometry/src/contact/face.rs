@@ -8,7 +8,7 @@ use super::Tolerance;
 use crate::convex::{Convex, Core, Frame, outwards};
 use crate::exact::{first_greatest, signed};
 use crate::hull::Hull;
-use crate::unsaturated::{LeanMatrix, LeanVector};
+use tautline_base::math::unsaturated::{LeanMatrix, LeanVector};
 
 /// The cosine of 45°, where a cylinder's cap takes over from its side.
 const DIAGONAL: Fx = fx!(0.70710678118);

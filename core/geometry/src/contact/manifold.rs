@@ -5,9 +5,8 @@ use alloc::vec::Vec;
 use tautline_base::{Fx, Pose, Quat, Vec3, Wide};
 
 use super::Tolerance;
-use super::path::Path;
 use crate::exact::first_greatest;
-use crate::unsaturated::{LeanMatrix, LeanVector, rotation_matrix};
+use tautline_base::math::unsaturated::{LeanMatrix, LeanVector, rotation_matrix};
 
 /// A place where two shapes touch, or soon may.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -61,20 +60,19 @@ impl Manifold {
         manifold
     }
 
-    /// The manifold of those of a clipped face's points that come within the margin.
+    /// The manifold of those of a clipped face's points that are within reach.
     #[inline(always)]
     pub(super) fn of_points(
         parts: [u32; 2],
         normal: Vec3,
         points: &mut Vec<ManifoldPoint>,
-        path: &Path,
+        (reach, tolerance): (Fx, Tolerance),
     ) -> Option<Self> {
-        let reach = path.reach(normal);
         points.retain(|point| point.separation <= reach);
         match points.len() {
             0 => None,
             1..=4 => Some(Self::of_few(parts, normal, points)),
-            _ => Some(Self::reduced(parts, normal, points, path.tolerance)),
+            _ => Some(Self::reduced(parts, normal, points, tolerance)),
         }
     }
 

@@ -26,7 +26,7 @@ pub(super) fn collide_convex(
     }
     let mut path = Path::new(shift, margin, Tolerance::for_size(a.size().min(b.size())));
     let Some((normal, distance)) = approach(a, b, &mut path, work) else { return };
-    if let Some(manifold) = Manifold::of_points(parts, normal, &mut work.clipper.points, &path) {
+    if let Some(manifold) = path.manifold(parts, normal, &mut work.clipper.points) {
         path.finish(manifold, distance, out);
     }
 }

@@ -7,7 +7,7 @@ use tautline_base::{Fx, Vec3, fx};
 
 use super::path::Path;
 use super::{Clipper, Manifold, ManifoldPoint, Tolerance};
-use crate::unsaturated::LeanVector;
+use tautline_base::math::unsaturated::LeanVector;
 
 /// Normals whose components differ by no more than this are the same.
 const SAME_NORMAL: Fx = fx!(0.0005);

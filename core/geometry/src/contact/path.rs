@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use tautline_base::{Fx, Vec3};
 
 use super::{Manifold, ManifoldPoint, Tolerance};
-use crate::unsaturated::LeanVector;
+use tautline_base::math::unsaturated::LeanVector;
 
 /// The worst case is a path that just grazes, whose gap still falls to a quarter with each step.
 const MAX_STEPS: u32 = 24;
@@ -69,6 +69,17 @@ impl Path {
             (self.lead, self.rest, self.steps) = (self.lead + step, self.rest - step, self.steps + 1);
             step
         })
+    }
+
+    /// The manifold of those of a clipped face's points that come within the margin.
+    #[inline(always)]
+    pub fn manifold(
+        &self,
+        parts: [u32; 2],
+        normal: Vec3,
+        points: &mut Vec<ManifoldPoint>,
+    ) -> Option<Manifold> {
+        Manifold::of_points(parts, normal, points, (self.reach(normal), self.tolerance))
     }
 
     /// Appends the manifold of two solids, which was found here across a gap of `distance`.

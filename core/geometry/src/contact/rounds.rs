@@ -8,7 +8,7 @@ use super::path::Path;
 use super::{Manifold, ManifoldPoint, Tolerance};
 use crate::convex::{Convex, Core};
 use crate::distance::{Gap, Segment, from_to, nearest_points, square_to_both};
-use crate::unsaturated::{LeanScalar, LeanVector, rotation_matrix};
+use tautline_base::math::unsaturated::{LeanScalar, LeanVector, rotation_matrix};
 
 /// All the points within a radius of a segment, which for a ball has no length.
 pub(super) struct Round {

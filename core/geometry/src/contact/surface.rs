@@ -16,7 +16,7 @@ use crate::Workspace;
 use crate::convex::{Convex, Core};
 use crate::distance::{Expansion, Gap, gap};
 use crate::mesh::Mesh;
-use crate::unsaturated::{LeanMatrix, LeanVector};
+use tautline_base::math::unsaturated::{LeanMatrix, LeanVector};
 
 /// A triangle that bends no more than this to its neighbours, about 30°, is no wall or ledge.
 const GENTLE: Fx = fx!(0.5);

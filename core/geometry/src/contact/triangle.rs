@@ -7,7 +7,7 @@ use crate::convex::Convex;
 use crate::distance::{Expansion, Gap, gap, gap_at_edge};
 use crate::exact::towards;
 use crate::mesh::{Border, Mesh};
-use crate::unsaturated::LeanVector;
+use tautline_base::math::unsaturated::LeanVector;
 
 pub(super) struct Facing<'a> {
     pub index: u32,

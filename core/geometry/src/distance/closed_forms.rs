@@ -7,7 +7,7 @@ use super::{Gap, simplex};
 use crate::convex::{Convex, outwards};
 use crate::exact::{Cross, first_greatest, signed};
 use crate::hull::Hull;
-use crate::unsaturated::LeanVector;
+use tautline_base::math::unsaturated::LeanVector;
 
 /// An offset shorter than this, 60 nm, is mostly rounding and gives no direction.
 const NOISE: Fx = Fx::from_bits(256);

@@ -15,7 +15,7 @@ use tautline_base::{Fx, Vec3};
 pub(super) use to_segment::{gap_at_edge, gap_of_box_and_capsule};
 
 use crate::convex::{Convex, Core};
-use crate::unsaturated::LeanMatrix;
+use tautline_base::math::unsaturated::LeanMatrix;
 
 /// The closest points of two pieces, or the shortest way out of their overlap.
 #[derive(Clone, Copy, Debug)]

@@ -8,7 +8,7 @@ use tautline_base::{Fx, Vec3, Wide};
 
 use super::{Gap, Segment, between_segments, is_sharp};
 use crate::exact::{first_greatest, signed, towards};
-use crate::unsaturated::LeanVector;
+use tautline_base::math::unsaturated::LeanVector;
 
 /// It is `None` where rounding would decide the normal.
 pub(super) fn box_to_segment(half: Vec3, segment: &Segment) -> Option<Gap> {

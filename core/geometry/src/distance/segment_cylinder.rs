@@ -7,7 +7,7 @@ use tautline_base::{Fx, Vec3, Wide};
 
 use super::closed_forms::from_cylinder;
 use super::{Gap, Segment};
-use crate::unsaturated::{LeanScalar, LeanVector};
+use tautline_base::math::unsaturated::{LeanScalar, LeanVector};
 
 /// The bracket halves with each step, or better.
 const MAX_STEPS: u32 = 32;

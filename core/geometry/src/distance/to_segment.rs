@@ -9,7 +9,7 @@ use super::segment_box::box_to_segment;
 use super::segment_cylinder::cylinder_to_segment;
 use super::{Gap, Segment, between_segments, from_to, is_sharp};
 use crate::convex::{Convex, Core};
-use crate::unsaturated::{LeanMatrix, LeanVector};
+use tautline_base::math::unsaturated::{LeanMatrix, LeanVector};
 
 /// The gap from a ball, a capsule, a box or a cylinder to a segment.
 #[inline]

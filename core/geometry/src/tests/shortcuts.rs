@@ -119,15 +119,3 @@ fn no_triangle_within_the_margin_is_culled() {
         },
     );
 }
-
-#[test]
-fn unsaturated_products_have_the_same_bits() {
-    use crate::unsaturated::{LeanMatrix, LeanVector, rotation_matrix};
-    check(500, (any_pose(1e7), any_direction()), |(Pose { position, rotation }, way)| {
-        let matrix = tautline_base::Mat3::from(rotation);
-        assert_eq!(rotation_matrix(rotation), matrix);
-        assert_eq!(matrix.lean_mul(position), matrix * position);
-        assert_eq!(position.lean_cross(way), position.cross(way));
-        assert_eq!(position.lean_mul(way.x), position * way.x);
-    });
-}

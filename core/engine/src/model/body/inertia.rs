@@ -1,17 +1,28 @@
 //! How a body turns when it is pushed.
 
+use tautline_base::math::unsaturated::LeanVector;
+
 use crate::{Fx, Mat3, Vec3};
 
 /// The matrix F for which F·Fᵀ is the inverse inertia for each unit of mass, in world axes.
 ///
 /// `axes` are the principal axes. Each lock takes one direction out of F, which leaves the exact
 /// response of a body that a bearing stops from turning about that axis.
+#[inline(always)]
 pub(crate) fn turn_root(axes: &Mat3, inverse_gyration: Vec3, locks: [bool; 3]) -> Mat3 {
     let [a, b, c] = axes.columns;
-    let root = Mat3 { columns: [a * inverse_gyration.x, b * inverse_gyration.y, c * inverse_gyration.z] };
-    if locks == [false; 3] {
-        return root;
-    }
+    let root = Mat3 {
+        columns: [
+            a.lean_mul(inverse_gyration.x),
+            b.lean_mul(inverse_gyration.y),
+            c.lean_mul(inverse_gyration.z),
+        ],
+    };
+    if locks == [false; 3] { root } else { locked(root, locks) }
+}
+
+#[inline(never)]
+fn locked(root: Mat3, locks: [bool; 3]) -> Mat3 {
     let mut rows = root.transpose().columns;
     for axis in (0..3).filter(|&axis| locks[axis]) {
         if let Some(held) = rows[axis].normalized() {

@@ -8,6 +8,7 @@ pub(crate) use inertia::{turn_root, unlocked};
 use serde::{Deserialize, Serialize};
 use tautline_base::error::{Checked, each_within, is_unit, no_longer_than, require, unit_rotation};
 use tautline_base::limits::{MAX_ANGULAR_SPEED, MAX_BODIES, MAX_COORDINATE, MAX_SIZE, MAX_SPEED};
+use tautline_base::math::unsaturated::{LeanScalar, LeanVector, rotation_matrix};
 use tautline_base::reusing_clone;
 use tautline_geometry::{Aabb, MassShape};
 
@@ -43,12 +44,15 @@ pub struct Body {
     /// How far its shape reaches from its centre of mass. Follows from `props`.
     #[serde(skip)]
     pub(crate) reach: Fx,
+    /// About half its shape's least thickness. Follows from `props`.
+    #[serde(skip)]
+    pub(crate) thickness: Fx,
     /// Follows from `props` and `pose`. It is empty if the body touches nothing.
     #[serde(skip, default = "no_bounds")]
     pub(crate) bounds: Aabb,
-    /// Its cache: whether it is as a pile left it, so that what its contacts remember still holds.
+    /// Its cache: whether it is as a step left it, so that what its contacts remember still holds.
     #[serde(skip)]
-    pub(crate) is_piled: bool,
+    pub(crate) is_stepped: bool,
 }
 
 reusing_clone!(Body {
@@ -62,8 +66,9 @@ reusing_clone!(Body {
     rest,
     spread,
     reach,
+    thickness,
     bounds,
-    is_piled
+    is_stepped
 });
 
 fn no_bounds() -> Aabb {
@@ -152,8 +157,9 @@ impl Body {
             travel: Travel::None,
             rest: Rest::STIRRED,
             reach: Fx::ZERO,
+            thickness: Fx::ZERO,
             bounds: Aabb::EMPTY,
-            is_piled: false,
+            is_stepped: false,
         };
         body.measure();
         body.set_velocities(Some(def.velocity), Some(def.angular_velocity))?;
@@ -182,14 +188,28 @@ impl Body {
 
     /// Sets the pose, and the bounds that follow from it.
     pub(crate) fn place(&mut self, pose: Pose) {
-        (self.pose, self.is_piled) = (pose, false);
+        (self.pose, self.is_stepped) = (pose, false);
         self.bounds = self.collider().map_or(Aabb::EMPTY, |shape| shape.aabb(&pose));
     }
 
     fn measure(&mut self) {
         self.reach =
             self.props.shape.as_ref().map_or(Fx::ZERO, |shape| shape.outer_radius(self.spread.center));
+        self.thickness = self.props.shape.as_ref().map_or(Fx::ZERO, Shape::inner_radius);
         self.place(self.pose);
+    }
+
+    /// How far a small turn can move its outline, or a little more. A round shape hides some turns.
+    #[inline]
+    pub(crate) fn swing(&self, rotation: Quat, turn: Vec3) -> Fx {
+        let tilt = || turn.lean_cross(rotation_matrix(rotation).columns[1]);
+        let (turn, lever) = match self.props.shape {
+            Some(Shape::Sphere { .. }) => return Fx::ZERO,
+            Some(Shape::Capsule { half_height, .. }) => (tilt(), half_height),
+            Some(Shape::Cylinder { .. }) => (tilt(), self.reach),
+            _ => (turn, self.reach),
+        };
+        turn.rough_length().min(Fx::ONE).lean_mul(lever)
     }
 
     pub(crate) fn retune(&mut self, props: &BodyProps) -> Checked {
@@ -307,11 +327,11 @@ impl Stored for Body {
     const PAGE: usize = 16;
 
     fn cache(&self) -> &bool {
-        &self.is_piled
+        &self.is_stepped
     }
 
     fn cache_mut(&mut self) -> &mut bool {
-        &mut self.is_piled
+        &mut self.is_stepped
     }
 }
 

@@ -11,7 +11,7 @@ use crate::store::Store;
 use crate::{AnchorId, Body, BodyId, Fx, JointId, Pose, Vec3, Wide};
 
 /// The most rows that a coupling has: a hook with both limits and friction.
-const MOST_ROWS: usize = 10;
+pub(crate) const MOST_ROWS: usize = 10;
 
 /// Two frames that are held together, apart from the freedom of their kind.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -47,10 +47,12 @@ pub(crate) struct Reading {
 pub(crate) struct CouplingCache {
     /// The sizes of the linear and the angular impulse.
     pub impulses: [Wide; 2],
-    /// For each body whose inertia was raised to a floor, the spin that it turned at.
+    /// For each body, the spin that it is expected to turn at, if that is not the one that it has.
     pub spins: [Option<Vec3>; 2],
     /// For each row, whether it ended on its least impulse (−1), its greatest (1), or neither.
     pub leans: [i8; MOST_ROWS],
+    /// For a joint that iterated, each row's force over the lighter body's mass.
+    pub loads: Option<[Fx; MOST_ROWS]>,
 }
 
 impl Coupling {

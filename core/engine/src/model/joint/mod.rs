@@ -5,13 +5,14 @@ mod def;
 mod frame;
 mod props;
 
-pub(crate) use coupling::{Coupling, CouplingCache, CouplingId, Reading};
+pub(crate) use coupling::{Coupling, CouplingCache, CouplingId, MOST_ROWS, Reading};
 pub use def::{JointDef, Site};
 pub use frame::JointFrame;
 pub use props::{JointProps, Motor};
 use serde::{Deserialize, Serialize};
 use tautline_base::error::{Checked, require};
 use tautline_base::limits::MAX_JOINTS;
+use tautline_base::math::unsaturated::rotation_matrix;
 
 use crate::store::{Store, Stored};
 use crate::{Body, BodyId, Fx, JointId, Pose, Vec3};
@@ -39,7 +40,7 @@ impl JointKind {
             Self::Slider => return relative.position.z,
             Self::Ball => relative.rotation.z.atan2(relative.rotation.w).times(2),
             Self::Hinge => {
-                let zero = relative.rotation * Vec3::X;
+                let zero = rotation_matrix(relative.rotation).columns[0];
                 zero.y.atan2(zero.x)
             }
         };
@@ -59,6 +60,9 @@ impl JointKind {
 }
 
 fn on_turn_nearest(angle: Fx, near: Fx) -> Fx {
+    if (near - angle).abs() < Fx::PI {
+        return angle;
+    }
     angle + ((near - angle) / Fx::TAU).round() * Fx::TAU
 }
 

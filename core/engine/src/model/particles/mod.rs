@@ -210,7 +210,7 @@ pub(crate) trait Particles {
         let mass = self.particle_mass(index);
         let velocity = &mut self.motion_mut()[1][index as usize];
         *velocity =
-            (*velocity + impulse.map(|part| (Wide::from(part) / mass).to_fx())).each_at_most(MAX_SPEED);
+            (*velocity + impulse.map(|part| (Wide::from(part) / mass).to_fx())).shortened_into(MAX_SPEED);
         Ok(())
     }
 

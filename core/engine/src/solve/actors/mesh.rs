@@ -161,7 +161,7 @@ impl Mesh {
             actor.positions.iter_mut().zip(&mut actor.velocities).zip(&self.grains)
         {
             *position = origin + shifted(grain.position, -self.units.shift);
-            *velocity = (grain.velocity * speed).each_at_most(MAX_SPEED);
+            *velocity = (grain.velocity * speed).shortened_into(MAX_SPEED);
             stop_at_edge(position, velocity);
         }
     }

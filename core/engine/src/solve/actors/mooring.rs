@@ -219,7 +219,7 @@ impl Actors {
     pub(super) fn advance_moorings(&mut self, at: usize, nodes: &mut [Node], ropes: &Ropes, clock: &Clock) {
         for knot in &ropes.knots[self.list[at].knots.clone()] {
             let node = &mut nodes[knot.end.node as usize];
-            node.velocity.linear = node.velocity.linear.each_at_most(MAX_SPEED);
+            node.velocity.linear = node.velocity.linear.shortened_into(MAX_SPEED);
             node.position += node.velocity.linear * clock.h;
             stop_at_edge(&mut node.position, &mut node.velocity.linear);
         }
@@ -229,7 +229,7 @@ impl Actors {
         for (knot, mooring) in ropes.knots[player.knots.clone()].iter().zip(&mut actor.moorings) {
             let node = &nodes[knot.end.node as usize];
             (mooring.position, mooring.velocity) =
-                (node.position, node.velocity.linear.each_at_most(MAX_SPEED));
+                (node.position, node.velocity.linear.shortened_into(MAX_SPEED));
         }
     }
 }

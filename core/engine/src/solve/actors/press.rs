@@ -154,7 +154,7 @@ impl Actors {
         let units = self.mesh.units;
         for press in &self.mesh.presses {
             let touch = &mut self.touches[press.touch];
-            touch.graze.slip = shifted(press.slip, -units.shift).each_at_most(MAX_SPEED);
+            touch.graze.slip = shifted(press.slip, -units.shift).shortened_into(MAX_SPEED);
             touch.graze.force += clock.force(units.impulse(press.impulse.dot(press.normal)));
             let node = &mut nodes[touch.nodes[1] as usize];
             if node.is_movable() && press.impulse != Vec3::ZERO {

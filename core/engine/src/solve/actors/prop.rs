@@ -47,7 +47,7 @@ impl Touch {
     pub fn settle(&mut self, rows: &[Row], nodes: &[Node], inverse_mass: Wide) -> bool {
         let slip: Vec3 = rows[1..].iter().map(|row| row.jacobian[0].linear * -row.miss(nodes)).sum();
         let given = self.push * self.friction * (slip.length() / self.slip_speed());
-        (self.push, self.graze.slip) = (rows[0].impulse, slip.each_at_most(MAX_SPEED));
+        (self.push, self.graze.slip) = (rows[0].impulse, slip.shortened_into(MAX_SPEED));
         let limit = self.push * self.friction;
         let (excess, is_sliding) = (given - limit, self.slip_speed() > BREAKAWAY_SPEED);
         if excess > limit.scaled(-7) && !is_sliding {

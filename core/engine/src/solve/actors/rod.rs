@@ -148,7 +148,7 @@ impl Actors {
     ) {
         let player = &self.list[at];
         for (index, node) in nodes[player.nodes(ropes)].iter_mut().enumerate() {
-            node.velocity.linear = node.velocity.linear.each_at_most(MAX_SPEED);
+            node.velocity.linear = node.velocity.linear.shortened_into(MAX_SPEED);
             node.velocity.angular = node.velocity.angular.at_most(MAX_ANGULAR_SPEED);
             node.position += node.velocity.linear * clock.h;
             stop_at_edge(&mut node.position, &mut node.velocity.linear);
@@ -171,7 +171,7 @@ impl Actors {
         clock: &Clock,
     ) {
         for (index, node) in nodes[player.nodes(ropes)].iter().enumerate() {
-            actor.velocities[index] = node.velocity.linear.each_at_most(MAX_SPEED);
+            actor.velocities[index] = node.velocity.linear.shortened_into(MAX_SPEED);
             actor.spins[index] = node.velocity.angular.at_most(MAX_ANGULAR_SPEED);
             actor.rotations[index] = node.rotation;
         }

@@ -251,6 +251,6 @@ impl Chain {
     #[inline(always)]
     fn push(&self, velocity: &mut Vec3, change: Lean) {
         let change = change.shrunk(self.most_change);
-        *velocity = Lean::from(*velocity).plus(change, self.from_units).held(MAX_SPEED).into();
+        *velocity = Vec3::from(Lean::from(*velocity).plus(change, self.from_units)).shortened_into(MAX_SPEED);
     }
 }

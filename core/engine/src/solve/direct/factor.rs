@@ -156,3 +156,72 @@ impl Matrix {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::plan::{Link, NONE};
+    use super::*;
+
+    const ONE: i64 = 1 << BITS;
+
+    /// Links of two rows each: a ring of `count` nodes, the first of which hangs on the world.
+    fn ring(count: u32) -> Plan {
+        let links = (0..count).map(|node| [node, (node + 1) % count]).chain([[0, NONE]]);
+        let mut plan = Plan::default();
+        plan.update(&links.map(|nodes| Link { nodes, rows: 2 }).collect::<Vec<_>>());
+        plan
+    }
+
+    /// A diagonally dominant matrix with an entry wherever the plan allows one.
+    fn filled(plan: &Plan) -> Matrix {
+        let mut matrix = Matrix::default();
+        matrix.resize(plan.starts.len() - 1, plan.columns.len());
+        matrix.diagonal.fill(ONE / 2);
+        (0..).zip(&mut matrix.entries).for_each(|(at, entry)| *entry = (at * 7 % 11 - 5) * (ONE / 256));
+        matrix
+    }
+
+    /// What is left of a right-hand side once the matrix times the solution is taken from it.
+    fn residuals(matrix: &Matrix, plan: &Plan, wanted: &[i128], solution: &[i128]) -> Vec<i128> {
+        let own = |row: usize| wanted[row] - mul_shift(solution[row], matrix.diagonal[row], BITS);
+        let mut left: Vec<_> = (0..wanted.len()).map(own).collect();
+        matrix.subtract_product(plan, 0..wanted.len(), solution, &mut left, |_| true);
+        left
+    }
+
+    #[test]
+    fn the_free_rows_are_met_and_the_others_get_nothing() {
+        let plan = ring(9);
+        let (mut matrix, rows) = (filled(&plan), 0..20);
+        let wanted: Vec<i128> = (0..20).map(|row| (row * 5 % 7 - 3) << 70).collect();
+        for every in [usize::MAX, 3] {
+            let (is_free, mut solution) = (|row: usize| !(row + 1).is_multiple_of(every), wanted.clone());
+            matrix.factor(&plan, rows.clone(), is_free);
+            matrix.solve(&plan, rows.clone(), &mut solution);
+            for (row, left) in residuals(&matrix, &plan, &wanted, &solution).into_iter().enumerate() {
+                assert!(if is_free(row) { left.abs() < 1 << 20 } else { solution[row] == 0 }, "row {row}");
+            }
+        }
+    }
+
+    #[test]
+    fn two_rows_that_are_all_but_the_same_keep_their_digits() {
+        let mut plan = Plan::default();
+        plan.update(&[Link { nodes: [0, NONE], rows: 2 }]);
+        let mut matrix = filled(&plan);
+        (matrix.diagonal, matrix.entries) = ([ONE / 2 + (ONE >> 36); 2].into(), [ONE / 2].into());
+        let mut values = [1 << 40, -1 << 40];
+        matrix.factor(&plan, 0..2, |_| true);
+        matrix.solve(&plan, 0..2, &mut values);
+        assert!(
+            (values[0] - (1 << 76)).abs() < 1 << 56 && (values[1] + (1 << 76)).abs() < 1 << 56,
+            "{values:?}"
+        );
+    }
+
+    #[test]
+    fn a_ring_fills_in_no_faster_than_it_grows() {
+        let [small, large] = [100, 1_000].map(|count| ring(count).columns.len());
+        assert!(large <= 11 * small, "{small} entries, and then {large}");
+    }
+}

@@ -8,7 +8,8 @@
 //!
 //! or, with Λ on a bound, such that the row errs only towards that bound. W is the inverse mass.
 //! Each row of J·√W is scaled by its own power of two to a length just under 1, which gives a
-//! matrix with 60 good bits whatever the masses. Rows on a bound are found by block pivoting.
+//! matrix with 60 good bits whatever the masses. Rows start on the bounds that they ended on, and are
+//! moved by block principal pivoting (Júdice and Pires, 1994) for as long as the rig's budget lasts.
 
 mod factor;
 mod plan;
@@ -24,11 +25,16 @@ use tautline_base::math::raw::{mul_shift, narrow, product, scale, wide_add};
 use super::node::Node;
 use crate::model::body::unlocked;
 use crate::model::twist::Twist;
-use crate::tolerances::{PIVOT_PATIENCE, PIVOT_ROUNDS, WIRE_PIVOT_ROUNDS, WIRE_PIVOT_SLOP};
+use crate::tolerances::{
+    CLOSING_ROUNDS, PIVOT_PATIENCE, SPARE_WORK, WIRE_PIVOT_ROUNDS, WIRE_PIVOT_SLOP, WORK_PER_ROW,
+};
 use crate::{Fx, Vec3, Wide};
 
 /// A row on its bound is freed only if it errs by more than this, in m/s or rad/s.
 const SLOP: Wide = Wide::from_bits(1 << 38);
+
+/// A row that asks for less than this, in m/s or rad/s, only holds its nodes together.
+const IDLE_SPEED: Fx = crate::fx!(0.01);
 
 /// One scalar constraint between two nodes.
 #[derive(Clone, Copy, Default)]
@@ -90,6 +96,12 @@ struct Scaled {
     was_free: bool,
 }
 
+/// How often a solve may factor its matrix again.
+pub(super) enum Budget<'a> {
+    Left(&'a mut u32),
+    OfWires,
+}
+
 #[derive(Default)]
 pub(super) struct System {
     pub plan: Plan,
@@ -105,12 +117,15 @@ pub(super) struct System {
     spare: Vec<i128>,
     /// For each node, the sum of its scaled impulses.
     sums: Vec<[[i128; 3]; 2]>,
+    /// For each node, its velocity before its rig's impulses.
+    unsolved: Vec<Twist>,
 }
 
 impl System {
     /// Makes room for the links' rows.
     pub fn arrange(&mut self, links: &[Link], nodes: usize) {
         self.sums.resize(nodes, Default::default());
+        self.unsolved.resize(nodes, Twist::default());
         if !self.plan.update(links) {
             return;
         }
@@ -140,11 +155,6 @@ impl System {
         }
     }
 
-    /// Lets so many nodes be arranged without allocating.
-    pub fn make_room(&mut self, nodes: usize) {
-        crate::solve::make_room(&mut self.sums, nodes);
-    }
-
     pub fn row_count(&self) -> usize {
         self.rows.len()
     }
@@ -155,15 +165,26 @@ impl System {
         &mut self.rows[block.first_row as usize..][..block.rows as usize]
     }
 
-    /// Solves a rig's rows, and applies their impulses to its nodes. Tells whether that took no more
-    /// rounds than it may.
-    pub fn solve(&mut self, rig: &Rig, nodes: &mut [Node], has_wires: bool) -> bool {
-        self.has_wires = has_wires;
+    /// How often a rig may be factored again in a substep, so that its work is linear in its rows.
+    pub fn budget(&self, rig: &Rig) -> u32 {
+        let (rows, entries) = (rig.rows.len() as u64, self.entry_count(rig.rows.clone()));
+        let work = entries * entries / (2 * rows) + 8 * entries + 32 * rows;
+        ((SPARE_WORK + WORK_PER_ROW * rows) / work).max(1) as u32
+    }
+
+    fn entry_count(&self, rows: Range<usize>) -> u64 {
+        u64::from(self.plan.starts[rows.end] - self.plan.starts[rows.start])
+    }
+
+    /// Solves a rig's rows, and applies their impulses to its nodes. Tells whether the budget was enough.
+    pub fn solve(&mut self, rig: &Rig, nodes: &mut [Node], budget: Budget) -> bool {
         for row in rig.rows.clone() {
             self.scale_row(row, nodes);
             self.assemble_row(row);
         }
-        self.find_wanted(rig.rows.clone(), nodes);
+        for &node in &self.plan.rig_nodes[rig.nodes.clone()] {
+            self.unsolved[node as usize] = nodes[node as usize].velocity;
+        }
         for (row, scaled) in self.rows[rig.rows.clone()].iter().zip(&mut self.scaled[rig.rows.clone()]) {
             scaled.status = match row.bounds {
                 // A weld's row is never rewritten, so its impulse may be from another past.
@@ -175,17 +196,30 @@ impl System {
             scaled.was_free = false;
         }
         self.factor(rig.rows.clone());
-        let is_exact = self.pivot(rig.rows.clone());
-        self.apply(rig, nodes);
-        is_exact
+        self.solve_factored(rig, nodes, budget)
     }
 
-    /// Solves a rig's rows as they are for other velocities, from the factors that it has.
-    pub fn solve_again(&mut self, rig: &Rig, nodes: &mut [Node], has_wires: bool) {
-        self.has_wires = has_wires;
+    /// Solves a rig's rows as they are, from the factors that it has, for what has changed its nodes since.
+    pub fn solve_again(&mut self, rig: &Rig, nodes: &mut [Node], budget: Budget) -> bool {
+        for &at in &self.plan.rig_nodes[rig.nodes.clone()] {
+            let (node, unsolved) = (&mut nodes[at as usize], &mut self.unsolved[at as usize]);
+            node.discount_outside_change();
+            unsolved.linear += node.velocity.linear - node.solved.linear;
+            unsolved.angular += node.velocity.angular - node.solved.angular;
+            node.velocity = *unsolved;
+        }
+        self.solve_factored(rig, nodes, budget)
+    }
+
+    fn solve_factored(&mut self, rig: &Rig, nodes: &mut [Node], budget: Budget) -> bool {
         self.find_wanted(rig.rows.clone(), nodes);
-        self.pivot(rig.rows.clone());
+        self.has_wires = matches!(budget, Budget::OfWires);
+        let is_exact = match budget {
+            Budget::OfWires => self.pivot(rig.rows.clone(), &mut { WIRE_PIVOT_ROUNDS }),
+            Budget::Left(left) => self.pivot(rig.rows.clone(), left),
+        };
         self.apply(rig, nodes);
+        is_exact
     }
 
     fn scale_row(&mut self, index: usize, nodes: &[Node]) {
@@ -268,24 +302,25 @@ impl System {
     }
 
     fn factor(&mut self, rows: Range<usize>) {
-        self.effort +=
-            u64::from(self.plan.starts[rows.end] - self.plan.starts[rows.start]) + 8 * rows.len() as u64;
+        self.effort += self.entry_count(rows.clone()) + 8 * rows.len() as u64;
         self.matrix.factor(&self.plan, rows, |row| self.scaled[row].status == Status::Free);
     }
 
     /// Solves, and moves rows on and off their bounds until all agree. Moving them all at once is
     /// quick but can go round in a circle, so once that stops helping they move one at a time.
-    fn pivot(&mut self, rows: Range<usize>) -> bool {
+    fn pivot(&mut self, rows: Range<usize>, left: &mut u32) -> bool {
         let (mut fewest, mut patience) = (usize::MAX, PIVOT_PATIENCE);
-        let mut rounds_left = if self.has_wires { WIRE_PIVOT_ROUNDS } else { PIVOT_ROUNDS };
         loop {
             self.solve_free_rows(rows.clone());
-            let may_free = rounds_left > 0;
-            rounds_left = rounds_left.saturating_sub(1);
+            let may_free = *left > 0;
+            if !may_free && !self.has_wires {
+                return self.conclude(rows);
+            }
             let wrong = self.judge_rows(rows.clone(), may_free);
             if wrong == 0 {
                 return may_free;
             }
+            *left = left.saturating_sub(1);
             if self.has_wires && may_free && self.free_near_misses(rows.clone()) {
                 self.factor(rows.clone());
                 continue;
@@ -298,6 +333,35 @@ impl System {
                 .for_each(|row| row.status = row.due);
             self.factor(rows.clone());
         }
+    }
+
+    /// Ends a solve whose budget has run out, in a few more rounds that cannot cycle. Every row that is wrongly held is
+    /// freed, so that nothing passes through and no friction drives. One that is beyond its bound stays so unless it does
+    /// work. That cuts motion short, and adds no energy.
+    fn conclude(&mut self, rows: Range<usize>) -> bool {
+        for round in 0..=CLOSING_ROUNDS {
+            if self.judge_rows(rows.clone(), true) == 0 {
+                return round == 0;
+            }
+            let mut has_moved = false;
+            for (row, scaled) in self.rows[rows.clone()].iter().zip(&mut self.scaled[rows.clone()]) {
+                let does_work =
+                    row.target.abs() > IDLE_SPEED && (row.target < Fx::ZERO) == (row.impulse < Wide::ZERO);
+                let may_move = scaled.due == Status::Free || does_work || round == 0;
+                if scaled.due != scaled.status && round < CLOSING_ROUNDS && may_move {
+                    (scaled.status, has_moved) = (scaled.due, true);
+                }
+            }
+            if !has_moved {
+                break;
+            }
+            self.factor(rows.clone());
+            self.solve_free_rows(rows.clone());
+        }
+        self.rows[rows]
+            .iter_mut()
+            .for_each(|row| row.impulse = row.impulse.clamp(row.bounds[0], row.bounds[1]));
+        false
     }
 
     /// Moves all the rows that are due to move, and frees those that are about to be, once each. A pull

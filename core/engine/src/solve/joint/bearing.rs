@@ -1,6 +1,7 @@
 //! One coupling or hook during one tick: its measurements, and the rows that its parts come to.
 
-use tautline_base::limits::MAX_ANGULAR_SPEED;
+use tautline_base::limits::{MAX_ANGULAR_SPEED, MAX_SIZE};
+use tautline_base::math::unsaturated::{LeanMatrix, LeanRotation, LeanVector, rotation_matrix};
 
 use super::clasp::Clasp;
 use super::drive::Drive;
@@ -15,10 +16,10 @@ use crate::solve::direct::Row;
 use crate::solve::node::{Node, WORLD};
 use crate::state::rigging::Grip;
 use crate::tolerances::{
-    ARC_MISFIT, EASING_RATE, JOINT_ARC_MISFIT, JOINT_PLAY, JOINT_SOFTNESS, RECOVERY, RECOVERY_SPEED,
-    STOP_HARDNESS, TWIST_CONE,
+    ARC_MISFIT, EASING_RATE, ITERATED_LEVER, ITERATED_PLAY, JOINT_ARC_MISFIT, JOINT_PLAY, JOINT_SOFTNESS,
+    LEAST_ITERATED_GYRATION, RECOVERY, RECOVERY_SPEED, STOP_HARDNESS, TWIST_CONE,
 };
-use crate::{Fx, JointKind, JointProps, Mat3, Pose, Vec3, Wide, fx};
+use crate::{Fx, JointKind, JointProps, Pose, Vec3, Wide, fx};
 
 /// An angle that has changed by more than this between two ticks has been set by a command.
 const JUMP: Fx = fx!(0.01);
@@ -32,6 +33,7 @@ pub(in crate::solve) struct Bearing {
     limits: Option<[Fx; 2]>,
     cone: Option<Cone>,
     drive: Option<Drive>,
+    has_motor: bool,
     pub(super) priority: i32,
     /// Its compliance, as a power of two of its rig's inverse mass.
     pub(super) softness: i32,
@@ -42,6 +44,8 @@ pub(in crate::solve) struct Bearing {
     /// Whether its rig's errors are being eased out, so that the rows leave them alone.
     pub(super) is_easing: bool,
     pub is_first_pass: bool,
+    /// Whether it is solved with the contacts, and not in a rig.
+    pub is_iterated: bool,
     point: Lock,
     alignment: Lock,
     /// Frame A in frame B.
@@ -51,7 +55,7 @@ pub(in crate::solve) struct Bearing {
     /// The travel when the tick began.
     first_travel: Fx,
     pub(super) reading: Reading,
-    pub(super) cache: CouplingCache,
+    pub cache: CouplingCache,
     /// Whether easing has moved it during this tick, and is not done.
     pub(super) is_unsettled: bool,
 }
@@ -71,6 +75,7 @@ impl Bearing {
             limits: props.and_then(|props| props.limits),
             cone: props.and_then(|props| props.cone.or(twist_cone(props))).map(Cone::new),
             drive: props.and_then(|props| Drive::new(props, clock)),
+            has_motor: props.is_some_and(|props| props.motor.is_some()),
             priority: props.map_or(0, |props| props.priority),
             first_travel: last_travel,
             reading: Reading { travel: last_travel, ..Reading::default() },
@@ -93,7 +98,7 @@ impl Bearing {
 
     pub(super) fn of_grip(grip: &Grip, sides: [Side; 2], nodes: &[Node], clock: &Clock) -> Self {
         let mut bearing = Self::plain(JointKind::Fixed, sides, grip.cache());
-        bearing.sides.iter_mut().for_each(|side| side.measure(nodes, clock.h));
+        bearing.sides.iter_mut().for_each(|side| side.measure(nodes, clock.h, false));
         bearing.clasp = Some(Clasp::new(grip, &bearing.sides, nodes, clock));
         bearing.measure(nodes, clock);
         bearing.recall_spins();
@@ -109,12 +114,14 @@ impl Bearing {
             limits: None,
             cone: None,
             drive: None,
+            has_motor: false,
             priority: 0,
             softness: JOINT_SOFTNESS,
             inverse_area: Wide::ONE,
             reach: Fx::ZERO,
             is_easing: false,
             is_first_pass: true,
+            is_iterated: false,
             point: Lock::default(),
             alignment: Lock::default(),
             relative: Pose::IDENTITY,
@@ -126,8 +133,9 @@ impl Bearing {
         }
     }
 
+    #[inline]
     pub fn nodes(&self) -> [u32; 2] {
-        self.sides.each_ref().map(|side| side.node)
+        [self.sides[0].node, self.sides[1].node]
     }
 
     /// None, if it can move neither body.
@@ -136,6 +144,50 @@ impl Bearing {
         let count = self.point.count + self.alignment.count + stops + self.drive_rows();
         let count = self.clasp.as_ref().map_or(count, Clasp::row_count);
         if self.nodes().iter().any(|&node| nodes[node as usize].is_movable()) { count as u32 } else { 0 }
+    }
+
+    /// Whether it is of a kind that iterations hold: no slider, in place, with no motor, and between two free bodies whose mass
+    /// does not lie far from it.
+    pub fn may_iterate(&self, nodes: &[Node]) -> bool {
+        let is_free = |side: &Side| {
+            let node = &nodes[side.node as usize];
+            node.rotor.as_ref().is_some_and(|rotor| {
+                let least = rotor.gyration.x.min(rotor.gyration.y).min(rotor.gyration.z);
+                [node.locks, rotor.locks] == [[false; 3]; 2]
+                    && least >= LEAST_ITERATED_GYRATION
+                    && side.lever.max_norm() <= least * ITERATED_LEVER
+            })
+        };
+        self.clasp.is_none()
+            && !self.has_motor
+            && self.kind != JointKind::Slider
+            && self.sides.iter().all(is_free)
+            && self.is_near_enough()
+    }
+
+    fn is_near_enough(&self) -> bool {
+        let [lower, upper] = self.gaps();
+        let past = -lower.min(upper).min(self.cone.map_or(Fx::MAX, |cone| cone.gap));
+        // An error that iterating has let in is its own to take out. Any other is eased out first.
+        let [shift, turn] = if self.cache.loads.is_some() { ITERATED_PLAY } else { [JOINT_PLAY; 2] };
+        self.point.error.max_norm() <= shift && self.alignment.error.max_norm() <= turn && past <= turn
+    }
+
+    /// Reckons the pivots' arcs from the bodies' present spins, and gives the change of the speed that they allow.
+    pub fn reckon_arcs(&mut self, nodes: &[Node], clock: &Clock) -> Vec3 {
+        let [a, b] = self.sides.each_mut().map(|side| {
+            let was = side.turning.bend(side.lever, clock.h);
+            side.turning.spin = nodes[side.node as usize].velocity.angular.at_most(MAX_ANGULAR_SPEED);
+            side.turning.bend(side.lever, clock.h) - was
+        });
+        b - a
+    }
+
+    /// Adds a substep's force, torque and friction to the readings, each as its share of the tick's mean.
+    pub fn add_loads(&mut self, [force, torque, friction]: [Vec3; 3]) {
+        self.reading.force += force;
+        self.reading.torque += torque;
+        self.reading.effort += friction.dot(self.axis);
     }
 
     fn drive_rows(&self) -> usize {
@@ -157,8 +209,12 @@ impl Bearing {
     /// Measures it after its bodies have moved through a substep. An arctangent is slow, so an angle
     /// that no row needs is only estimated until the tick's last substep.
     pub(super) fn follow(&mut self, nodes: &[Node], clock: &Clock, is_last: bool) {
+        let earlier = [self.sides[0].last_spin, self.sides[1].last_spin];
         self.measure(nodes, clock);
-        self.cache.spins = self.sides.each_ref().map(|side| side.spin_under_floor(nodes));
+        self.cache.spins = match self.is_iterated {
+            true => [None; 2],
+            false => [0, 1].map(|side| self.sides[side].expected_spin(earlier[side], nodes)),
+        };
         self.recall_spins();
         self.reading.travel += self.reading.rate * clock.h;
         if is_last || self.needs_travel() {
@@ -175,7 +231,7 @@ impl Bearing {
 
     fn measure(&mut self, nodes: &[Node], clock: &Clock) {
         self.is_first_pass = true;
-        self.sides.iter_mut().for_each(|side| side.measure(nodes, clock.h));
+        self.sides.iter_mut().for_each(|side| side.measure(nodes, clock.h, self.is_iterated));
         if let Some(clasp) = &mut self.clasp {
             if clasp.measure(&self.sides, nodes) {
                 self.cache.leans = Default::default();
@@ -183,20 +239,21 @@ impl Bearing {
             return;
         }
         let [a, b] = &mut self.sides;
-        let (gap, axes) = (a.pose.position - b.pose.position, Mat3::from(b.pose.rotation));
-        self.relative = Pose::new(axes.transpose_mul(gap), b.pose.rotation.inverse() * a.pose.rotation);
+        let (gap, axes) = (a.pose.position - b.pose.position, rotation_matrix(b.pose.rotation));
+        self.relative =
+            Pose::new(axes.lean_transpose_mul(gap), b.pose.rotation.inverse().lean_mul(a.pose.rotation));
         self.point = Lock::point(self.kind, gap, axes, &self.relative);
         self.alignment = Lock::alignment(self.kind, axes, self.relative.rotation);
         self.axis = axes.columns[2];
         if self.kind == JointKind::Slider && b.node != WORLD {
-            b.lever += gap;
+            b.lever += gap.shortened_into(MAX_SIZE.times(4));
         }
         if self.kind == JointKind::Ball {
-            let pair = [a.pose.rotation * Vec3::Z, self.axis];
+            let pair = [rotation_matrix(a.pose.rotation).columns[2], self.axis];
             self.cone.iter_mut().for_each(|cone| cone.measure(pair));
             // The rate of a twist is ω·(a + b)/(1 + a·b), which has no bound where the axes are opposed.
-            let agreement = (Fx::ONE + pair[0].dot(pair[1])).max(fx!(0.005));
-            self.axis = (pair[0] + pair[1]) * agreement.positive_recip();
+            let agreement = (Fx::ONE + pair[0].lean_dot(pair[1])).max(fx!(0.005));
+            self.axis = (pair[0] + pair[1]).lean_mul(agreement.positive_recip());
         }
         let [a, b] = &self.sides;
         let motion = |side: &Side| match self.kind {
@@ -222,7 +279,8 @@ impl Bearing {
     }
 
     /// Gives each row's line and demand. `closing` turns an error into the velocity that undoes it.
-    fn parts(&self, clock: &Clock, closing: impl Fn(Vec3) -> Vec3, emit: &mut impl FnMut(Line, Demand)) {
+    #[inline(always)]
+    pub fn parts(&self, clock: &Clock, closing: impl Fn(Vec3) -> Vec3, emit: &mut impl FnMut(Line, Demand)) {
         let (slides, rate) = (self.kind == JointKind::Slider, self.reading.rate);
         let glide = if slides { self.axis * rate } else { Vec3::ZERO };
         let lines = Lines::new(&self.sides, glide, clock.h);
@@ -302,7 +360,8 @@ impl Bearing {
 
     /// Takes the answer of a pass, and tells whether the allowances for arcs were near enough.
     pub fn read_impulses(&mut self, rows: &[Row], nodes: &[Node], clock: &Clock) -> bool {
-        self.cache.impulses = rough_impulses(rows);
+        (self.cache.impulses, self.cache.loads) =
+            (rough_impulses(rows), self.cache.loads.map(|_| Default::default()));
         for (lean, row) in self.cache.leans.iter_mut().zip(rows) {
             *lean = i8::from(row.impulse >= row.bounds[1]) - i8::from(row.impulse <= row.bounds[0]);
         }
@@ -319,11 +378,15 @@ impl Bearing {
 
     pub(super) fn raise_floors_for(&self, impulses: [Wide; 2], nodes: &mut [Node], clock: &Clock) {
         let [linear, angular] = impulses.map(|impulse| impulse.abs() * clock.h);
-        for side in &self.sides {
-            let node = &mut nodes[side.node as usize];
-            if node.is_movable() {
-                node.floor.moment += linear * side.lever.rough_length() + angular;
+        let masses = self.nodes().map(|node| nodes[node as usize].mass);
+        for (at, side) in self.sides.iter().enumerate().filter(|&(at, _)| masses[at] != Wide::ZERO) {
+            let mut moment = linear * side.lever.rough_length();
+            // About a pivot that hardly gives, the body's own mass already adds to its inertia.
+            let is_pinned = masses[1 - at] == Wide::ZERO || masses[1 - at] > masses[at].times(8);
+            if is_pinned && self.kind != JointKind::Slider {
+                moment = (moment - (side.lever.length_squared() * masses[at]).scaled(-2)).max(Wide::ZERO);
             }
+            nodes[side.node as usize].floor.moment += moment + angular;
         }
     }
 

@@ -11,6 +11,8 @@
 //!
 //! A stop may close its whole gap in one substep and no more, so it is reached without rebound.
 
+use tautline_base::math::unsaturated::{LeanScalar, LeanVector};
+
 use super::part::{Demand, Line, Lines};
 use crate::{Fx, Vec3};
 
@@ -42,9 +44,9 @@ impl Cone {
     }
 
     pub fn measure(&mut self, [a, b]: [Vec3; 2]) {
-        let across = a.cross(b);
+        let across = a.lean_cross(b);
         (self.axis, self.inward) = (a, across.normalized().unwrap_or_else(|| b.perpendicular()));
-        let (sin, cos) = (across.dot(self.inward), a.dot(b));
+        let (sin, cos) = (across.lean_dot(self.inward), a.lean_dot(b));
         let is_near = self.cos * cos + self.sin * sin > Fx::ZERO;
         self.gap = match is_near {
             true => self.sin * cos - self.cos * sin,
@@ -55,9 +57,11 @@ impl Cone {
 
     pub fn part(&self, lines: &Lines, emit: &mut impl FnMut(Line, Demand)) {
         // An axis that goes round the rim leaves it along a great circle, which its twist bends.
-        let [round, twist] = [self.axis.cross(self.inward), self.axis].map(|about| lines.spin.dot(about));
+        let [round, twist] =
+            [lines.spin.lean_dot(self.axis.lean_cross(self.inward)), lines.spin.lean_dot(self.axis)];
         let mut line = lines.turning(self.inward);
-        line.allowance += ((round * self.cos / self.sin + twist) * round * lines.h).half();
+        line.allowance +=
+            ((round.lean_mul(self.cos).lean_mul(self.sin.positive_recip()) + twist) * round * lines.h).half();
         emit(line, Demand::Stop { gap: self.gap });
     }
 }

@@ -8,6 +8,8 @@
 //! alignment  b×a          along B's x and y for a hinge, and otherwise 2·q.xyz along all of B's
 //! ```
 
+use tautline_base::math::unsaturated::rotation_matrix;
+
 use super::part::{Demand, Line, Lines};
 use crate::{Fx, JointKind, Mat3, Pose, Quat, Vec3};
 
@@ -21,6 +23,7 @@ pub(super) struct Lock {
 
 impl Lock {
     /// `axes` are frame B's, and `relative` is frame A in them.
+    #[inline]
     pub fn point(kind: JointKind, gap: Vec3, axes: Mat3, relative: &Pose) -> Self {
         match kind {
             JointKind::Slider => Self { axes, count: 2, error: Vec3 { z: Fx::ZERO, ..relative.position } },
@@ -28,10 +31,11 @@ impl Lock {
         }
     }
 
+    #[inline]
     pub fn alignment(kind: JointKind, axes: Mat3, turn: Quat) -> Self {
         match kind {
             JointKind::Ball => Self { axes, count: 0, error: Vec3::ZERO },
-            JointKind::Hinge => Self { axes, count: 2, error: tilt(turn * Vec3::Z) },
+            JointKind::Hinge => Self { axes, count: 2, error: tilt(rotation_matrix(turn).columns[2]) },
             JointKind::Fixed | JointKind::Slider => {
                 let half = if turn.w < Fx::ZERO { -turn.vector() } else { turn.vector() };
                 Self { axes, count: 3, error: half + half }
@@ -40,10 +44,11 @@ impl Lock {
     }
 
     /// `line` is [`Lines::sliding`] or [`Lines::turning`], and `closing` a velocity in the lock's axes.
+    #[inline(always)]
     pub fn parts(
         &self,
         lines: &Lines,
-        line: fn(&Lines, Vec3) -> Line,
+        line: impl Fn(&Lines, Vec3) -> Line,
         closing: Vec3,
         emit: &mut impl FnMut(Line, Demand),
     ) {

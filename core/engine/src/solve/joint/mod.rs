@@ -24,7 +24,8 @@ mod swivel;
 
 use alloc::vec::Vec;
 
-use bearing::Bearing;
+pub(super) use bearing::Bearing;
+pub(super) use part::{Demand, Line};
 use side::Side;
 use tautline_base::limits::MIN_GYRATION;
 use tautline_base::sort::sort_by_unique_key;
@@ -167,7 +168,11 @@ impl Joints {
 
 impl Constraints<usize> for Joints {
     fn links(&self, nodes: &[Node]) -> impl Iterator<Item = (usize, [u32; 2], u32)> {
-        self.bearings.iter().enumerate().map(|(at, joint)| (at, joint.nodes(), joint.row_count(nodes)))
+        self.bearings
+            .iter()
+            .enumerate()
+            .filter(|(_, joint)| !joint.is_iterated)
+            .map(|(at, joint)| (at, joint.nodes(), joint.row_count(nodes)))
     }
 
     fn prepare(&mut self, at: usize, rows: &mut [Row], _: &[Node], inverse_mass: Wide, clock: &Clock) {

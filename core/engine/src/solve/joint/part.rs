@@ -12,20 +12,21 @@
 //! a swing's energy.
 
 use tautline_base::math::Fine;
+use tautline_base::math::unsaturated::LeanVector;
 
 use super::side::Side;
 use crate::model::twist::Twist;
 use crate::{Fx, Vec3, Wide};
 
 #[derive(Clone, Copy)]
-pub(super) struct Line {
+pub(in crate::solve) struct Line {
     pub jacobian: [Twist; 2],
     /// The J·v at which the frames do not move along the line.
     pub allowance: Fx,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Demand {
+pub(in crate::solve) enum Demand {
     /// No motion, but for taking back an error at this speed.
     Hold { closing: Fx },
     /// No more motion backwards than closes this gap, which is below zero past the stop.
@@ -47,39 +48,48 @@ pub(super) struct Lines {
 }
 
 impl Lines {
+    #[inline(always)]
     pub fn new(sides: &[Side; 2], glide: Vec3, h: Fine) -> Self {
-        let [a, b] = sides.each_ref().map(|side| side.turning);
-        let (levers, turn_b) = ([sides[0].lever, sides[1].lever], b.spin * h);
+        let [a, b] = [sides[0].turning, sides[1].turning];
+        let (levers, turn_b) = ([sides[0].lever, sides[1].lever], b.spin.lean_times(h));
         Self {
             levers,
-            sliding_allowance: b.bend(levers[1], h) - a.bend(levers[0], h) + turn_b.cross(glide),
-            turning_allowance: b.tumble - a.tumble + turn_b.cross(a.spin).map(Fx::half),
+            sliding_allowance: b.bend(levers[1], h) - a.bend(levers[0], h)
+                + if glide == Vec3::ZERO { glide } else { turn_b.cross(glide) },
+            turning_allowance: b.tumble - a.tumble + turn_b.lean_cross(a.spin).map(Fx::half),
             spin: a.spin - b.spin,
             h,
         }
     }
 
+    #[inline(always)]
     pub fn sliding(&self, along: Vec3) -> Line {
-        let side = |linear, lever: Vec3| Twist { linear, angular: lever.cross(linear) };
+        let side = |linear, lever: Vec3| Twist { linear, angular: lever.lean_cross(linear) };
         Line {
             jacobian: [side(along, self.levers[0]), side(-along, self.levers[1])],
-            allowance: along.dot(self.sliding_allowance),
+            allowance: along.lean_dot(self.sliding_allowance),
         }
     }
 
+    #[inline(always)]
     pub fn turning(&self, about: Vec3) -> Line {
         Line {
-            jacobian: [about, -about].map(|angular| Twist { linear: Vec3::ZERO, angular }),
-            allowance: about.dot(self.turning_allowance),
+            jacobian: [
+                Twist { linear: Vec3::ZERO, angular: about },
+                Twist { linear: Vec3::ZERO, angular: -about },
+            ],
+            allowance: about.lean_dot(self.turning_allowance),
         }
     }
 }
 
 impl Line {
+    #[inline(always)]
     pub fn is_sliding(&self) -> bool {
         self.jacobian[0].linear != Vec3::ZERO
     }
 
+    #[inline(always)]
     pub fn reversed(self) -> Self {
         Self {
             jacobian: self.jacobian.map(|side| Twist { linear: -side.linear, angular: -side.angular }),

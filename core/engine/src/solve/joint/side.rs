@@ -7,12 +7,17 @@
 //! δ×r + (1 − θ²/12)·θ×(ω×r)/2 + θ×(θ×(ω×r))/6
 //! ```
 
+use tautline_base::limits::MAX_ANGULAR_SPEED;
 use tautline_base::math::Fine;
+use tautline_base::math::unsaturated::{LeanMatrix, LeanRotation, LeanScalar, LeanVector};
 
 use crate::solve::bodies::Bodies;
 use crate::solve::node::{Node, WORLD};
 use crate::state::State;
 use crate::{BodyId, Fx, Pose, Vec3, Wide, fx};
+
+/// No real body's factor in Euler's equations is above one, and this keeps any other's products in range.
+const MOST_FACTOR: Fx = fx!(1000);
 
 #[derive(Clone, Copy)]
 pub(super) struct Side {
@@ -26,6 +31,8 @@ pub(super) struct Side {
     /// From the centre of mass to where the joint pushes. It is zero for [`WORLD`].
     pub lever: Vec3,
     pub turning: Turning,
+    /// The last substep's midpoint spin.
+    pub last_spin: Vec3,
 }
 
 /// How a side is expected to turn during a substep.
@@ -47,30 +54,61 @@ impl Side {
                 bodies.movers[node as usize - 1].tumble,
             ),
         };
-        Self { node, frame, tumble, pose: frame, lever: Vec3::ZERO, turning: Turning::default() }
+        Self {
+            node,
+            frame,
+            tumble,
+            pose: frame,
+            lever: Vec3::ZERO,
+            turning: Turning::default(),
+            last_spin: Vec3::ZERO,
+        }
     }
 
     /// A particle, which never turns.
     pub fn of_knot(node: u32) -> Self {
         let frame = Pose::IDENTITY;
-        Self { node, frame, tumble: None, pose: frame, lever: Vec3::ZERO, turning: Turning::default() }
-    }
-
-    /// Takes the last substep's midpoint spin for the next one's, as it is in a steady turn.
-    pub fn measure(&mut self, nodes: &[Node], h: Fine) {
-        if self.node != WORLD {
-            let node = &nodes[self.node as usize];
-            self.lever = node.rotation * self.frame.position;
-            self.pose = Pose::new(node.position + self.lever, node.rotation * self.frame.rotation);
-            self.turning = self.turning_from(node, -Fx::ONE, h);
+        Self {
+            node,
+            frame,
+            tumble: None,
+            pose: frame,
+            lever: Vec3::ZERO,
+            turning: Turning::default(),
+            last_spin: Vec3::ZERO,
         }
     }
 
-    /// The last midpoint spin, if a floor may have taken some of it since. The rig gives that back
-    /// at once, and arcs from what is left would disagree round a closed loop, and strain it.
-    pub fn spin_under_floor(&self, nodes: &[Node]) -> Option<Vec3> {
+    /// Takes the last substep's midpoint spin for the next one's, as it is in a steady turn. A joint that iterates
+    /// takes back greater errors than tumbling makes, and leaves it out.
+    #[inline]
+    pub fn measure(&mut self, nodes: &[Node], h: Fine, is_iterated: bool) {
+        if self.node != WORLD {
+            let node = &nodes[self.node as usize];
+            self.lever = node.rotation.lean_turn(self.frame.position);
+            self.pose = Pose::new(node.position + self.lever, node.rotation.lean_mul(self.frame.rotation));
+            self.turning = match is_iterated {
+                true => {
+                    Turning { spin: node.velocity.angular.at_most(MAX_ANGULAR_SPEED), tumble: Vec3::ZERO }
+                }
+                false => self.turning_from(node, false, h),
+            };
+            self.last_spin = self.turning.spin;
+        }
+    }
+
+    /// The midpoint spin to expect of the next substep, once the last is measured and the one before had `earlier`.
+    ///
+    /// A floor may have taken some of the spin since. The rig gives that back at once, and arcs from what is left would
+    /// disagree round a closed loop, and strain it. Arcs that lag by a substep would feed a swing.
+    pub fn expected_spin(&self, earlier: Vec3, nodes: &[Node]) -> Option<Vec3> {
         let node = &nodes[self.node as usize];
-        node.is_floored().then(|| node.solved.angular + self.turning.tumble)
+        let change = self.turning.spin - earlier;
+        match node.is_floored() {
+            true => Some(node.solved.angular + self.turning.tumble),
+            false => (node.is_movable() && change.max_norm() <= earlier.max_norm())
+                .then(|| self.turning.spin + change),
+        }
     }
 
     /// Reckons arcs from the spin that a pass has found, and gives about how far off they were, in
@@ -78,7 +116,7 @@ impl Side {
     pub fn reckon_again(&mut self, nodes: &[Node], is_first_pass: bool, h: Fine) -> Fx {
         let node = &nodes[self.node as usize];
         let Some(rotor) = &node.rotor else { return Fx::ZERO };
-        let (was, is) = (self.turning, self.turning_from(node, Fx::ONE, h));
+        let (was, is) = (self.turning, self.turning_from(node, true, h));
         if !is_first_pass && is.spin.length_squared() >= was.spin.length_squared() {
             return Fx::ZERO;
         }
@@ -87,19 +125,23 @@ impl Side {
         change * (sum * h).half() * self.lever.max_norm().max(rotor.gyration.max_norm())
     }
 
-    /// The turning half a substep after the node's spin, or for a `sense` of −1 before it.
-    fn turning_from(&self, node: &Node, sense: Fx, h: Fine) -> Turning {
-        let spin = node.velocity.angular;
+    /// The turning half a substep after the node's spin, or before it.
+    #[inline(always)]
+    fn turning_from(&self, node: &Node, is_after: bool, h: Fine) -> Turning {
+        let spin = node.velocity.angular.at_most(MAX_ANGULAR_SPEED);
         let (Some(factors), Some(rotor)) = (self.tumble, &node.rotor) else {
             return Turning { spin, tumble: Vec3::ZERO };
         };
-        let own = rotor.axes.transpose_mul(spin);
+        let (own, factors) =
+            (rotor.axes.lean_transpose_mul(spin), factors.lean_times(h.half()).each_at_most(MOST_FACTOR));
         let most = own.max_norm().half();
-        let change = |Vec3 { x, y, z }| {
-            (Vec3::new(y * z, z * x, x * y).scaled_by(factors) * h).map(Fx::half).each_at_most(most)
-        };
-        let tumble = rotor.axes * change(own + change(own) * sense);
-        Turning { spin: spin + tumble * sense, tumble }
+        let first = euler_change(own, factors, most);
+        let tumble = rotor.axes.lean_mul(euler_change(
+            if is_after { own + first } else { own - first },
+            factors,
+            most,
+        ));
+        Turning { spin: if is_after { spin + tumble } else { spin - tumble }, tumble }
     }
 
     /// How far a movable body's mass lies from the joint, roughly.
@@ -123,16 +165,28 @@ impl Side {
     }
 }
 
+/// How Euler's equations change a spin about the principal axes, with their factors times half a substep.
+#[inline(always)]
+fn euler_change(Vec3 { x, y, z }: Vec3, factors: Vec3, most: Fx) -> Vec3 {
+    Vec3::new(y, z, x).lean_scaled_by(Vec3::new(z, x, y)).lean_scaled_by(factors).each_at_most(most)
+}
+
 impl Turning {
     /// By how much the mean velocity of the point at a lever exceeds that along its tangent.
+    #[inline(always)]
     pub fn bend(&self, lever: Vec3, h: Fine) -> Vec3 {
         if self.spin == Vec3::ZERO || lever == Vec3::ZERO {
             return Vec3::ZERO;
         }
-        let turn = self.spin * h;
-        let inward = turn.cross(self.spin.cross(lever));
-        let square = turn.length_squared().to_fx().min(fx!(5));
-        let shares = [fx!(0.5) - square * fx!(0.0416666667), fx!(0.1666666667) - square * fx!(0.0083333333)];
-        Vec3::blend(inward, shares[0], turn.cross(inward), shares[1]) + self.tumble.cross(lever)
+        let turn = self.spin.lean_times(h).at_most(fx!(4));
+        let (inward, square) =
+            (turn.lean_cross(self.spin.lean_cross(lever)), turn.lean_dot(turn).min(fx!(5)));
+        let shares = [
+            fx!(0.5) - square.lean_mul(fx!(0.0416666667)),
+            fx!(0.1666666667) - square.lean_mul(fx!(0.0083333333)),
+        ];
+        inward.lean_mul(shares[0])
+            + turn.lean_cross(inward.lean_mul(shares[1]))
+            + if self.tumble == Vec3::ZERO { Vec3::ZERO } else { self.tumble.lean_cross(lever) }
     }
 }

@@ -98,7 +98,7 @@ impl Ropes {
         if let Some(knot) = self.knot_at(node)
             && let Some(rope) = knot.owner.rope()
         {
-            ropes[rope].velocities[knot.particle] = velocity.each_at_most(MAX_SPEED);
+            ropes[rope].velocities[knot.particle] = velocity.shortened_into(MAX_SPEED);
         }
     }
 
@@ -130,7 +130,7 @@ impl Ropes {
         for &(_, tie) in &self.layout.leads {
             let tie = &mut self.ties[tie];
             if tie.role != Role::Leads {
-                let velocity = tie.anchor.velocity(nodes, state, clock).each_at_most(MAX_SPEED);
+                let velocity = tie.anchor.velocity(nodes, state, clock).shortened_into(MAX_SPEED);
                 match &mut tie.role {
                     Role::Steers(asked) => *asked = velocity,
                     _ => nodes[tie.node as usize].start.linear = velocity,
@@ -189,7 +189,7 @@ impl Ropes {
         let h = Factor::small(clock.h.to_bits() << (64 - Fine::FRACTION_BITS));
         for (rope, knot) in on_ropes(&mut self.knots) {
             let node = &mut nodes[knot.end.node as usize];
-            let velocity = node.velocity.linear.each_at_most(MAX_SPEED);
+            let velocity = node.velocity.linear.shortened_into(MAX_SPEED);
             ropes[rope].velocities[knot.particle] = velocity;
             node.position = moved(node.position, velocity, h);
             knot.holding += (velocity - knot.falling) * clock.force(knot.mass);

@@ -14,12 +14,10 @@ use helper::Helper;
 use tautline_base::limits::MAX_SEGMENTS;
 
 use super::Ended;
-use super::group::Access;
 use super::groups::Groups;
-use crate::collide::narrow_phase::Collisions;
+use crate::collide::Collisions;
 use crate::island::{Islands, Shares};
 use crate::state::State;
-use crate::tolerances::CONTACT_RATE;
 
 /// The most ticks that it keeps to one thread after throwing work away.
 const LONGEST_PAUSE: u32 = 32;
@@ -111,7 +109,7 @@ impl Crew {
             return false;
         }
         for hand in hands {
-            hand.groups.in_use().for_each(|group| group.store_contacts(&hand.state, &mut collisions.found));
+            hand.groups.store_contacts(collisions);
             merge::take_written(state, &mut hand.state);
             islands.take_unrest(&hand.islands);
         }
@@ -125,13 +123,11 @@ impl Crew {
             self.pause[0] = self.pause[0].saturating_sub(1);
             return 1;
         }
-        // A long tick finds its contacts again for all at once, and winches draw on one stock of particles.
+        // Winches draw on one stock of particles.
         let winched =
             state.ropes.iter().filter(|(_, rope)| rope.working_winches().iter().any(Option::is_some));
         let needed = winched.count() * MAX_SEGMENTS as usize;
-        if state.header.settings.tick_rate < CONTACT_RATE
-            || needed > 0 && state.check_particle_room(needed).is_err()
-        {
+        if needed > 0 && state.check_particle_room(needed).is_err() {
             return 1;
         }
         let shares = &mut Arc::get_mut(&mut self.lent).expect("the helpers are idle").shares;
@@ -145,7 +141,7 @@ impl Hand {
         merge::begin_copy(state, &lent.state);
         islands.copy_share(&lent.islands, &lent.shares, self.share);
         ended("copying for threads");
-        groups.step(state, islands, Access::Shared(&lent.collisions), ended);
+        groups.step(state, islands, &lent.collisions, ended);
         self.is_sound = !groups.in_use().any(|group| group.has_strayed)
             && state.header.events.len() == lent.state.header.events.len();
     }

@@ -44,7 +44,7 @@ impl Wires {
         let h = clock.h;
         for point in self.points.iter_mut().filter(|point| !point.is_gone && !point.is_carried) {
             let node = &nodes[point.node as usize];
-            (point.velocity, point.blow) = (node.velocity.linear.each_at_most(MAX_SPEED), Vec3::ZERO);
+            (point.velocity, point.blow) = (node.velocity.linear.shortened_into(MAX_SPEED), Vec3::ZERO);
             if point.knot.is_some() {
                 point.position = node.position;
                 continue;
@@ -105,7 +105,7 @@ impl Wires {
             (from.position.lerp(to.position, share), Point::velocity_between(from, to, share));
         let pulls = (from.pull, from.leg_pull);
         let point = &mut self.points[index];
-        (point.position, point.velocity) = (position, velocity.each_at_most(MAX_SPEED));
+        (point.position, point.velocity) = (position, velocity.shortened_into(MAX_SPEED));
         (point.pull, point.leg_pull) = pulls;
     }
 }

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::clusters::Item;
 use super::{Part, Wires};
-use crate::collide::narrow_phase::Collisions;
+use crate::collide::Collisions;
 use crate::collide::nearness::Nearness;
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;

@@ -49,7 +49,7 @@ impl Wires {
                     _ if along >= length
                         || along <= rope.bends.last().map_or(Fx::ZERO, |last| last.along) => {}
                     _ => {
-                        let (position, velocity) = (point.position, point.velocity.each_at_most(MAX_SPEED));
+                        let (position, velocity) = (point.position, point.velocity.shortened_into(MAX_SPEED));
                         rope.bends.push(Bend { along, position, velocity, slide: point.slide, pull });
                     }
                 }

@@ -1,0 +1,405 @@
+//! One contact during one tick: up to four points that push, and Coulomb friction at their middle.
+//!
+//! Impulses λ are over the lighter body's mass, so they are speeds whatever the bodies weigh. With s the speed at
+//! which a point's gap opens, and r its distance from the middle,
+//!
+//! ```text
+//! s ≥ −gap/h,    λ ≥ 0,    |λ_slide| ≤ μ·Σλᵢ,    |λ_twist| ≤ μ·Σλᵢ·rᵢ
+//! ```
+//!
+//! An impact first brings the bodies to touch. They then part by Newton's law of restitution, from the speed that
+//! they had at that moment.
+
+use super::anchors::{Anchors, Tracks};
+use crate::collide::patch::{Found, Patch};
+use crate::model::body::unlocked;
+use crate::model::contact::{Impulses, Memory};
+use crate::model::twist::Twist;
+use crate::solve::bodies::Bodies;
+use crate::solve::clock::Clock;
+use crate::solve::node::{Node, Rotor, WORLD, bend};
+use crate::store::Store;
+use crate::tolerances::{CONTACT_MARGIN, IMPACT_SPEED, LEAST_PATCH, MOST_ARM, RELEASE_SPEED, TOUCH_DISTANCE};
+use crate::{Body, Contact, Fx, Vec3, Wide};
+use tautline_base::math::Fine;
+use tautline_base::math::lean::Lean;
+use tautline_base::math::unsaturated::{LeanMatrix, LeanScalar, LeanVector};
+
+/// The acceleration, in m/s², that turns a contact's force into a mass that it bears.
+const NOMINAL_GRAVITY: u32 = 10;
+/// Below these bits, 1/256 rad/s, a point's arc is as good as straight.
+const LEAST_ARC_SPIN: i64 = 1 << 24;
+/// Below these bits, 0.06 mm or mrad, the square of a move is within a few last digits.
+const SLIGHT_MOVE: u64 = 1 << 18;
+
+#[derive(Clone)]
+pub(in crate::solve) struct ContactConstraint {
+    /// Its cache has the impulses, but while lanes hold them.
+    pub contact: Contact,
+    /// Its place among the contacts that the tick began with.
+    pub found: Option<u32>,
+    pub nodes: [u32; 2],
+    pub is_movable: [bool; 2],
+    /// Where it was last followed to. The world's lever is from the origin.
+    pub patch: Patch,
+    anchors: Anchors,
+    /// For each body, the part of its lever that does not turn as it rolls.
+    pub rolls: [Vec3; 2],
+    /// The lighter movable body's mass, and that over each body's.
+    pub unit_mass: Fx,
+    pub shares: [Fx; 2],
+    pub friction: Fx,
+    pub restitution: Fx,
+    /// The radius with which a lone point resists twisting.
+    pub least_radius: Fx,
+    /// That of the larger body that moves.
+    reach: Fx,
+    /// Whether its patch has been brought up to date since the tick began.
+    pub is_followed: bool,
+    /// Whether it is solved in a rig, and not in lanes.
+    pub is_direct: bool,
+    /// Whether it is an impact in this substep, whose impulses are no guide to the next one's.
+    pub is_impact: bool,
+    /// For each point, the speed at which it parts if this substep closes its gap.
+    pub rebounds: [Fx; 4],
+    /// The sum of its pushes that is not yet in its force.
+    pub push_sum: Fx,
+}
+
+/// The one rule by which two bodies' materials mix: the geometric mean of the frictions, and the greater restitution.
+#[inline]
+fn mix([a, b]: [&Body; 2]) -> (Fx, Fx) {
+    let (a, b) = (&a.props, &b.props);
+    let friction = if a.friction == b.friction { a.friction } else { (a.friction * b.friction).sqrt() };
+    (friction, a.restitution.max(b.restitution))
+}
+
+impl ContactConstraint {
+    /// Becomes a contact that has been found, in place because it is large. One of its bodies must have a movable node.
+    #[inline(always)]
+    pub fn start(
+        &mut self,
+        (index, found): (Option<u32>, &Found),
+        stored: &Store<Body>,
+        bodies: &Bodies,
+        tracks: &mut Tracks,
+        clock: &Clock,
+    ) {
+        self.contact = found.contact;
+        self.patch = found.patch;
+        let Self { contact, patch, .. } = self;
+        let pair = [&stored[contact.bodies[0]], &stored[contact.bodies[1]]];
+        let nodes = [bodies.node_of(contact.bodies[0]), bodies.node_of(contact.bodies[1])];
+        let mut rolls = [Vec3::ZERO; 2];
+        for (side, outward) in [(0, patch.normal), (1, -patch.normal)] {
+            match (nodes[side], pair[side].collider()) {
+                (WORLD, _) => patch.levers[side] += pair[side].center_of_mass(),
+                (node, Some(shape)) if patch.face != Some(side) => {
+                    rolls[side] = shape.rolling_offset(
+                        patch.parts[side],
+                        bodies.nodes[node as usize].rotation,
+                        outward,
+                    );
+                }
+                _ => {}
+            }
+        }
+        let mass =
+            |side: usize| bodies.nodes[nodes[side] as usize].is_movable().then_some(pair[side].props.mass);
+        let (unit_mass, shares) = match (mass(0), mass(1)) {
+            (Some(a), Some(b)) if a == b => (a, [Fx::ONE; 2]),
+            (Some(a), Some(b)) if a < b => (a, [Fx::ONE, a / b]),
+            (Some(a), Some(b)) => (b, [b / a, Fx::ONE]),
+            (Some(a), None) => (a, [Fx::ONE, Fx::ZERO]),
+            (None, b) => (b.expect("one body is movable"), [Fx::ZERO, Fx::ONE]),
+        };
+        contact.cache.change_rate(clock.rate);
+        self.anchors.start(patch, rolls, nodes, &bodies.nodes, tracks);
+        (self.found, self.nodes, self.is_movable) = (index, nodes, [mass(0).is_some(), mass(1).is_some()]);
+        (self.rolls, self.unit_mass, self.shares) = (rolls, unit_mass, shares);
+        (self.friction, self.restitution) = mix(pair);
+        self.least_radius = pair[0].reach.min(pair[1].reach).lean_mul(LEAST_PATCH);
+        self.reach = (0..2)
+            .filter(|&side| nodes[side] != WORLD)
+            .fold(Fx::ZERO, |most, side| most.max(pair[side].reach));
+        (self.is_direct, self.is_impact, self.is_followed) = (false, false, false);
+        (self.rebounds, self.push_sum) = ([Fx::ZERO; 4], Fx::ZERO);
+    }
+
+    /// Room for [`start`](Self::start).
+    pub fn blank(contact: Contact) -> Self {
+        Self {
+            contact,
+            found: None,
+            nodes: [WORLD; 2],
+            is_movable: [false; 2],
+            patch: Patch::default(),
+            anchors: Anchors::default(),
+            rolls: [Vec3::ZERO; 2],
+            unit_mass: Fx::ZERO,
+            shares: [Fx::ZERO; 2],
+            friction: Fx::ZERO,
+            restitution: Fx::ZERO,
+            least_radius: Fx::ZERO,
+            reach: Fx::ZERO,
+            is_direct: false,
+            is_impact: false,
+            is_followed: false,
+            rebounds: [Fx::ZERO; 4],
+            push_sum: Fx::ZERO,
+        }
+    }
+
+    #[inline]
+    pub fn has_ended(&self) -> bool {
+        self.patch.count == 0
+    }
+
+    /// Ends it during a tick, with its force so far.
+    pub fn end(&mut self, clock: &Clock) {
+        self.tally(clock);
+        self.patch.count = 0;
+        if core::mem::take(&mut self.is_impact) {
+            self.contact.cache.impulses = Impulses::default();
+        }
+    }
+
+    #[inline]
+    pub fn is_bouncy_pair(&self) -> bool {
+        self.restitution > Fx::ZERO && self.is_movable == [true; 2] && !self.has_ended()
+    }
+
+    /// Whether two edges hook into each other here, as the links of a chain do. Its normal then turns with both bodies,
+    /// which following it cannot tell, and a normal that lags would set the links shaking.
+    #[inline]
+    pub fn is_link(&self) -> bool {
+        let pulls = |side: usize, outward: Vec3| {
+            self.is_movable[side] && self.patch.levers[side].lean_dot(outward) < Fx::ZERO
+        };
+        self.patch.face.is_none()
+            && self.contact.cache.impulses.push() > Fx::ZERO
+            && (pulls(0, self.patch.normal) || pulls(1, -self.patch.normal))
+    }
+
+    pub fn movable_nodes(&self) -> impl Iterator<Item = u32> + use<> {
+        self.nodes
+            .into_iter()
+            .zip(self.is_movable)
+            .filter_map(|(node, is_movable)| is_movable.then_some(node))
+    }
+
+    /// How many times the lighter body's weight it bore in the last substep, but for an impact.
+    #[inline]
+    pub fn weights(&self, rate: u32) -> Fx {
+        if self.is_impact {
+            Fx::ZERO
+        } else {
+            self.contact.cache.impulses.push().times(rate).over(NOMINAL_GRAVITY)
+        }
+    }
+
+    /// For each body, how many times its own mass it meets here, as a weight or in the other body.
+    #[inline]
+    pub fn burdens(&self, rate: u32) -> [Fx; 2] {
+        let weights = self.weights(rate);
+        let burden = |side: usize| match (self.shares[side], self.shares[1 - side]) {
+            (share, other) if other < share && self.is_movable[1 - side] => {
+                weights.max(other.positive_recip())
+            }
+            (share, _) => weights * share,
+        };
+        [burden(0), burden(1)]
+    }
+
+    /// Whether its rows are alike enough to iterate. A lever far beyond a body's radius of gyration spoils that, and so
+    /// do locks that leave the lighter body little room to give.
+    #[inline]
+    pub fn is_well_conditioned(&self, nodes: &[Node], tracks: &Tracks) -> bool {
+        let (mut mobility, mut is_locked) = (Fx::ZERO, false);
+        for side in (0..2).filter(|&side| self.is_movable[side]) {
+            let node = &nodes[self.nodes[side] as usize];
+            is_locked |= node.locks != [false; 3];
+            if !tracks.is_compact(self.nodes[side])
+                && node.rotor.as_ref().is_some_and(|rotor| !self.has_short_arms(side, rotor))
+            {
+                return false;
+            }
+        }
+        for side in (0..2).filter(|&side| is_locked && self.is_movable[side]) {
+            let free = unlocked(self.patch.normal, nodes[self.nodes[side] as usize].locks);
+            mobility += free.dot(free) * self.shares[side];
+        }
+        !is_locked || mobility * MOST_ARM >= Fx::ONE
+    }
+
+    #[inline]
+    fn has_short_arms(&self, side: usize, rotor: &Rotor) -> bool {
+        let (lever, most) = (self.patch.levers[side], rotor.gyration.lean_mul(MOST_ARM));
+        let fits = |offset: &Vec3| {
+            let Vec3 { x, y, z } = rotor.axes.lean_transpose_mul(lever + *offset).lean_abs();
+            y + z <= most.x && z + x <= most.y && x + y <= most.z
+        };
+        let least = most.x.min(most.y).min(most.z);
+        let is_near = |offset: &Vec3| (lever + *offset).rough_length() <= least;
+        rotor.locks == [true; 3]
+            || self.patch.offsets[..self.patch.count].iter().all(|offset| is_near(offset) || fits(offset))
+    }
+
+    #[inline]
+    pub fn follow(&mut self, nodes: &[Node], tracks: &mut Tracks) {
+        self.is_followed = true;
+        self.anchors.follow(&mut self.patch, self.nodes, self.least_radius.times(8), nodes, tracks);
+    }
+
+    /// Follows it to the end of a tick, in which its bodies have made these shifts and turns.
+    #[inline(always)]
+    pub fn follow_to_end(&mut self, moves: [&Twist; 2], nodes: &[Node], tracks: &mut Tracks) {
+        let is_slight = Lean::from(moves[0].angular).any_bits() | Lean::from(moves[1].angular).any_bits()
+            < SLIGHT_MOVE
+            && Lean::from(moves[1].linear - moves[0].linear).any_bits() < SLIGHT_MOVE;
+        let is_flat =
+            self.rolls == [Vec3::ZERO; 2] && !self.nodes.into_iter().any(|node| tracks.has_axis(node));
+        let Some(face) = self.patch.face.filter(|_| is_slight && is_flat && !self.is_followed) else {
+            return self.follow(nodes, tracks);
+        };
+        // To first order. The offsets hardly turn before the patch is found again.
+        let swings = [
+            moves[0].angular.lean_cross(self.patch.levers[0]),
+            moves[1].angular.lean_cross(self.patch.levers[1]),
+        ];
+        let linear = moves[1].linear + swings[1] - moves[0].linear - swings[0];
+        let closings = self.approaches(&Twist { linear, angular: moves[1].angular - moves[0].angular });
+        let patch = &mut self.patch;
+        patch.gaps.iter_mut().zip(closings).for_each(|(gap, closing)| *gap -= closing);
+        patch.normal += moves[face].angular.lean_cross(patch.normal);
+        patch.levers[1 - face] += swings[1 - face];
+    }
+
+    /// Its normal and its levers some time ahead, if its bodies are slow.
+    #[inline(always)]
+    pub fn ahead(&self, nodes: &[Node], tracks: &Tracks, time: Fine) -> (Vec3, [Vec3; 2]) {
+        self.anchors.ahead(&self.patch, self.nodes, nodes, tracks, time)
+    }
+
+    /// The second body's motion against the first's, at the middle. Each must be within the limits of speed.
+    #[inline(always)]
+    pub fn relative(&self, nodes: &[Node], velocity: impl Fn(&Node) -> Twist) -> Twist {
+        let mut points = [Twist::default(); 2];
+        for side in (0..2).filter(|&side| self.nodes[side] != WORLD) {
+            let Twist { linear, angular } = velocity(&nodes[self.nodes[side] as usize]);
+            points[side] = Twist { linear: linear + angular.lean_cross(self.patch.levers[side]), angular };
+        }
+        Twist { linear: points[1].linear - points[0].linear, angular: points[1].angular - points[0].angular }
+    }
+
+    /// How fast each point closes in such a motion.
+    #[inline(always)]
+    pub fn approaches(&self, relative: &Twist) -> [Fx; 4] {
+        let mut approaches = [-self.patch.normal.lean_dot(relative.linear); 4];
+        if self.patch.count > 1 {
+            let tilt = relative.angular.lean_cross(self.patch.normal);
+            for (approach, offset) in approaches.iter_mut().zip(self.patch.offsets).take(self.patch.count) {
+                *approach += tilt.lean_dot(offset);
+            }
+        }
+        approaches
+    }
+
+    /// How fast its fastest point closes now.
+    pub fn approach(&self, nodes: &[Node]) -> Fx {
+        self.fastest(self.approaches(&self.relative(nodes, |node| node.velocity.within_limits())))
+    }
+
+    #[inline(always)]
+    fn fastest(&self, approaches: [Fx; 4]) -> Fx {
+        approaches.into_iter().take(self.patch.count).fold(-Fx::MAX, Fx::max)
+    }
+
+    /// Starts a substep whose forces have acted. `before` gives a node's velocity without them.
+    #[inline(always)]
+    pub fn begin_substep(&mut self, nodes: &[Node], before: impl Fn(&Node) -> Twist, clock: &Clock) {
+        let [a, b] = [before(&nodes[self.nodes[0] as usize]), before(&nodes[self.nodes[1] as usize])];
+        let bits = |vector: Vec3| Lean::from(vector).any_bits();
+        let bound = |bits: u64| Fx::from_bits(bits as i64);
+        // Each of three speeds is under twice its greatest part.
+        let most =
+            bound(bits(b.linear - a.linear)) + bound(bits(a.angular) | bits(b.angular)) * self.reach.times(2);
+        if !self.is_impact && most < RELEASE_SPEED.half() {
+            return;
+        }
+        let approaches = self.approaches(&self.relative(nodes, before));
+        let fastest = self.fastest(approaches);
+        // Iterations take back a great impulse so slowly that a squeezed body would act as a spring.
+        let is_released = self.contact.cache.iterations > 1 && fastest < -RELEASE_SPEED;
+        if core::mem::replace(&mut self.is_impact, fastest > IMPACT_SPEED) || is_released {
+            self.contact.cache.impulses = Impulses::default();
+        }
+        self.rebounds = [Fx::ZERO; 4];
+        if self.is_impact && self.restitution > Fx::ZERO {
+            let after = self.approaches(&self.relative(nodes, |node| node.velocity.within_limits()));
+            for at in (0..self.patch.count).filter(|&at| approaches[at] > IMPACT_SPEED) {
+                self.rebounds[at] = self.rebound([approaches[at], after[at]], self.patch.gaps[at], clock);
+            }
+        }
+    }
+
+    /// The speed at which a point parts that closes a gap at these speeds, before and after a substep's forces.
+    ///
+    /// A velocity is the mean over a substep, and so is half of those forces away from the true one. The bounce is from
+    /// the true speed at the surface, which keeps the energy whatever the phase.
+    fn rebound(&self, [before, after]: [Fx; 2], gap: Fx, clock: &Clock) -> Fx {
+        let gained = (after - before).clamp(-before, before);
+        let now = before + gained.half();
+        let square = Wide::product(now, now) + Wide::product(gained, gap.times(2 * clock.rate));
+        // A rig parts it in the next substep, whose forces have acted by then.
+        let lag = if self.is_direct { -gained.half() } else { gained.half() };
+        (square.sqrt().to_fx().min(before.times(2)) * self.restitution + lag).max(Fx::ZERO)
+    }
+
+    /// The relative velocity that two bodies must add for their points to end a substep together, as each goes along
+    /// its tangent. It is what keeps a load in its place on a turning platform.
+    #[inline(always)]
+    pub fn arc(&self, nodes: &[Node], clock: &Clock) -> Vec3 {
+        if self.nodes.contains(&WORLD) {
+            return Vec3::ZERO;
+        }
+        let (a, b) = (&nodes[self.nodes[0] as usize], &nodes[self.nodes[1] as usize]);
+        let spin = match (a.is_movable(), b.is_movable(), a.start.angular, b.start.angular) {
+            (false, _, spin, _) | (_, false, _, spin) => spin,
+            (.., spin, other) if (other - spin).max_norm().times(4) < spin.max_norm() => spin,
+            _ => return Vec3::ZERO,
+        };
+        if Lean::from(spin).is_within(LEAST_ARC_SPIN) {
+            return Vec3::ZERO;
+        }
+        -bend(spin, b.position - a.position, clock.h)
+    }
+
+    /// Adds the pushes so far to the force.
+    #[inline]
+    pub fn tally(&mut self, clock: &Clock) {
+        self.contact.force += clock.force(Wide::product(self.unit_mass, core::mem::take(&mut self.push_sum)));
+    }
+
+    /// The tick's result, once it has been followed to the end. Its bodies' surfaces have moved by `drift`.
+    #[inline]
+    pub fn finish(&mut self, drift: Fx, nodes: &[Node], clock: &Clock) {
+        let has_pushed = self.push_sum > Fx::ZERO;
+        self.tally(clock);
+        let Self { contact, patch, .. } = self;
+        let reach = if contact.is_touching { TOUCH_DISTANCE.times(5) } else { TOUCH_DISTANCE };
+        // A corner's plane says little of a body that has gone far along it.
+        let is_sure = contact.is_touching || patch.face.is_some() || drift <= CONTACT_MARGIN;
+        contact.is_touching = has_pushed || contact.force > Fx::ZERO || is_sure && patch.least_gap() <= reach;
+        if patch.count == 0 {
+            contact.cache.memory = Memory::default();
+            return;
+        }
+        contact.normal = patch.normal;
+        contact.cache.memory.note(patch, drift);
+        contact.point = nodes[self.nodes[patch.carrier()] as usize].position + patch.levers[patch.carrier()];
+        if self.is_impact {
+            contact.cache.impulses = Impulses::default();
+        }
+    }
+}

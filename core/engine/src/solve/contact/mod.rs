@@ -1,0 +1,167 @@
+//! Contacts between bodies. They are solved in [lanes](super::iterative), or as [`rows`] of a rig on a load path.
+
+mod anchors;
+mod constraint;
+mod rows;
+
+use alloc::vec::Vec;
+use core::ops::{Index, IndexMut};
+
+pub(super) use anchors::Tracks;
+pub(super) use constraint::ContactConstraint;
+
+use super::bodies::Bodies;
+use super::clock::Clock;
+use super::make_room;
+use super::node::WORLD;
+use crate::collide::patch::Found;
+use crate::model::twist::Twist;
+use crate::store::Store;
+use crate::{Body, Contact, Fx};
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct ContactIndex(pub u32);
+
+#[derive(Default)]
+pub(super) struct Contacts {
+    list: Vec<ContactConstraint>,
+    pub tracks: Tracks,
+    /// Whether any is between two movable bodies and bounces.
+    pub has_bouncy_pairs: bool,
+    /// The movable nodes of those that were [links](ContactConstraint::is_link) as the tick began.
+    pub linked: Vec<u32>,
+    /// For each body's node, its shift and its turn in the tick, and how far that has turned its outline.
+    drifts: Vec<(Twist, Fx)>,
+}
+
+impl Contacts {
+    /// Takes those of the tick's contacts that can move one of these bodies.
+    pub fn list(
+        &mut self,
+        found: &[Found],
+        stored: &Store<Body>,
+        bodies: &Bodies,
+        has_joints: bool,
+        clock: &Clock,
+    ) {
+        let is_movable = |id| bodies.nodes[bodies.node_of(id) as usize].is_movable();
+        let is_own =
+            |found: &Found| found.patch.count > 0 && found.contact.bodies.into_iter().any(is_movable);
+        let mut own = (0..).zip(found).filter(|(_, found)| is_own(found)).peekable();
+        self.has_bouncy_pairs = false;
+        self.linked.clear();
+        if own.peek().is_none() && !has_joints {
+            return self.list.clear();
+        }
+        self.tracks.start(bodies, stored);
+        let mut count = 0;
+        for (index, found) in own {
+            if count == self.list.len() {
+                self.list.push(ContactConstraint::blank(found.contact));
+            }
+            self.list[count].start((Some(index), found), stored, bodies, &mut self.tracks, clock);
+            self.has_bouncy_pairs |= self.list[count].is_bouncy_pair();
+            if self.list[count].is_link() {
+                self.linked.extend(self.list[count].movable_nodes());
+            }
+            count += 1;
+        }
+        self.list.truncate(count);
+        make_room(&mut self.linked, 2 * count);
+        make_room(&mut self.list, 2 * count);
+    }
+
+    /// Takes a contact that was found during the tick, in the place of one that has ended or else in a new one.
+    pub fn put(
+        &mut self,
+        place: Option<ContactIndex>,
+        found: &Found,
+        stored: &Store<Body>,
+        bodies: &Bodies,
+        clock: &Clock,
+    ) -> ContactIndex {
+        let place = place.unwrap_or_else(|| {
+            self.list.push(ContactConstraint::blank(found.contact));
+            ContactIndex(self.list.len() as u32 - 1)
+        });
+        let constraint = &mut self.list[place.0 as usize];
+        constraint.start((constraint.found, found), stored, bodies, &mut self.tracks, clock);
+        (constraint.contact.cache.memory.leeway, constraint.is_followed) = (0, true);
+        self.has_bouncy_pairs |= constraint.is_bouncy_pair();
+        place
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.list.is_empty()
+    }
+
+    pub fn len(&self) -> usize {
+        self.list.len()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (ContactIndex, &ContactConstraint)> + Clone {
+        (0..).map(ContactIndex).zip(&self.list)
+    }
+
+    /// A contact, with what it needs to follow its bodies.
+    #[inline]
+    pub fn with_tracks(&mut self, index: ContactIndex) -> (&mut ContactConstraint, &mut Tracks) {
+        (&mut self.list[index.0 as usize], &mut self.tracks)
+    }
+
+    /// Ends the tick, while the state still has the bodies where they began it.
+    pub fn finish(&mut self, stored: &Store<Body>, bodies: &Bodies, clock: &Clock) {
+        if self.list.is_empty() {
+            return;
+        }
+        self.drifts.clear();
+        self.drifts.push(Default::default());
+        self.drifts.extend(bodies.movers.iter().zip(WORLD + 1..).map(|(mover, at)| {
+            let (body, node) = (&stored[mover.id], &bodies.nodes[at as usize]);
+            let turn = self.tracks.turn_vector(at, &bodies.nodes);
+            (
+                Twist { linear: node.position - body.center_of_mass(), angular: turn },
+                body.swing(node.rotation, turn),
+            )
+        }));
+        for constraint in &mut self.list {
+            let [a, b] =
+                [&self.drifts[constraint.nodes[0] as usize], &self.drifts[constraint.nodes[1] as usize]];
+            if !constraint.has_ended() {
+                constraint.follow_to_end([&a.0, &b.0], &bodies.nodes, &mut self.tracks);
+            }
+            constraint.finish((a.0.linear - b.0.linear).rough_length() + a.1 + b.1, &bodies.nodes, clock);
+        }
+    }
+
+    /// Writes the results over the contacts that the tick began with, and adds those that came later.
+    pub fn store(&self, found: &mut [Found], late: &mut Vec<(u32, Contact)>) {
+        late.reserve(self.list.len());
+        for (ContactIndex(rank), constraint) in self.iter() {
+            match constraint.found {
+                Some(index) => {
+                    let found = &mut found[index as usize];
+                    (found.contact, found.patch.count) = (constraint.contact, constraint.patch.count);
+                }
+                None if constraint.has_ended() && constraint.contact.force == Fx::ZERO => {}
+                None => late.push((rank, constraint.contact)),
+            }
+        }
+    }
+}
+
+impl Index<ContactIndex> for Contacts {
+    type Output = ContactConstraint;
+
+    #[inline]
+    fn index(&self, index: ContactIndex) -> &ContactConstraint {
+        &self.list[index.0 as usize]
+    }
+}
+
+impl IndexMut<ContactIndex> for Contacts {
+    #[inline]
+    fn index_mut(&mut self, index: ContactIndex) -> &mut ContactConstraint {
+        &mut self.list[index.0 as usize]
+    }
+}

@@ -1,0 +1,28 @@
+//! A constraint as an implicit spring and damper on its own effective mass (Catto, "Soft Constraints", GDC 2011).
+//!
+//! With ω its angular frequency, ζ its damping ratio and h the substep,
+//!
+//! ```text
+//! recovery = hω / (2ζ + hω),    give = 1 / (1 + hω·(2ζ + hω)),    λ ← (1 − give)·(λ + m·(recovery·error/h − J·v))
+//! ```
+
+use super::clock::Clock;
+use crate::Fx;
+use crate::tolerances::Spring;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Softness {
+    /// The share of an error that a substep removes.
+    pub recovery: Fx,
+    /// The share of the impulse that it gives up.
+    pub give: Fx,
+}
+
+impl Softness {
+    /// A spring that was tuned at a higher substep rate is slowed to match, since it would ring.
+    pub fn new(spring: Spring, clock: &Clock) -> Self {
+        let turn = (Fx::TAU * spring.hertz).over(clock.rate.max(crate::tolerances::SUBSTEP_RATE));
+        let sum = spring.damping_ratio.times(2) + turn;
+        Self { recovery: turn / sum, give: Fx::ONE / (Fx::ONE + turn * sum) }
+    }
+}
