@@ -280,7 +280,7 @@ fn a_pile_that_settles_sleeps_and_wakes_allocates_nothing_once_warm() -> Result<
 }
 
 #[test]
-fn a_stack_that_is_first_thrown_too_fast_for_the_lanes_when_warm_allocates_nothing() -> Result<(), Error> {
+fn a_stack_that_is_first_thrown_when_warm_allocates_nothing() -> Result<(), Error> {
     let mut world = World::new(tautline::Settings::default().sleep(false))?;
     let block = |size| Shape::Box { half_extents: Vec3::splat(size) };
     world.create_body(

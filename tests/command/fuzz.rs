@@ -11,7 +11,8 @@ fn shards_share_a_campaign_s_cases() {
         sandbox.call(&format!("fuzz --seed 3 --cases 5 --ticks 12 --json --shard {shard}")).json()
     };
     let (whole, shards) = (run("1/1"), [run("1/2"), run("2/2")]);
-    assert_eq!(json!([whole["ticks"], shards[0]["cases"], shards[1]["cases"]]), json!([60, 3, 2]));
+    let ticks: u64 = shards.iter().map(|shard| shard["ticks"].as_u64().unwrap()).sum();
+    assert_eq!(json!([whole["ticks"], shards[0]["cases"], shards[1]["cases"]]), json!([ticks, 3, 2]));
     for (command, cases) in whole["reached"]["commands"].as_object().unwrap() {
         let count = |shard: &Value| shard["reached"]["commands"][command].as_u64().unwrap_or(0);
         assert_eq!(*cases, shards.iter().map(count).sum::<u64>(), "{command}");

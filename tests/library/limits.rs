@@ -309,3 +309,15 @@ fn motion_is_held_inside_the_limits() {
     }
     assert_eq!([world[body].position().x, world[line].particles()[0].x], [MAX_COORDINATE; 2]);
 }
+
+#[test]
+fn a_clamp_on_speed_keeps_the_direction() {
+    let mut world = World::new(Settings::default().gravity(Vec3::ZERO)).unwrap();
+    let (body, way) =
+        (world.create_body(BodyDef::dynamic()).unwrap(), Vec3::new(fx!(0.8), fx!(-0.48), fx!(0.36)));
+    world.apply_force(body, way * fx!(1_000_000)).unwrap();
+    world.apply_torque(body, way * fx!(1_000_000)).unwrap();
+    world.step();
+    assert!((world[body].velocity() - way * MAX_SPEED).length() < fx!(0.01));
+    assert!((world[body].angular_velocity() - way * MAX_ANGULAR_SPEED).length() < fx!(0.01));
+}

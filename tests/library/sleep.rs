@@ -262,3 +262,20 @@ fn a_fresh_world_goes_on_alike_while_a_wrecking_ball_wakes_a_pyramid() {
     assert!(history.starts_with(&[false, true, false]), "asleep: {history:?}");
     assert!(rig.position(boxes[0]).distance(DVec3::Y * 0.5) > 1.0, "the pyramid still stands");
 }
+
+#[test]
+fn a_tall_pole_that_is_slowly_starting_to_fall_does_not_sleep() {
+    sweep(at_each_rate([true, false]), |(is_hinged, rate), check| {
+        let mut rig = drowsy(rate);
+        let lean = glam::DQuat::from_rotation_z(2e-5);
+        let pole = weight(200.0, lean * DVec3::Y * 5.1).rotation(crate::rig::turn(lean));
+        let pole = rig.add(pole.shape(tautline::Shape::Capsule { radius: fx!(0.1), half_height: fx!(5) }));
+        if is_hinged {
+            rig.create_joint(tautline::JointDef::hinge(pole, Vec3::ZERO, Vec3::Z)).unwrap();
+        } else {
+            rig.add(floor());
+        }
+        let heights = rig.watch(12.0, |rig| -rig.position(pole).y);
+        check.at_least("its fall", greatest(heights) + 5.1, 4.9);
+    });
+}

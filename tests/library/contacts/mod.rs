@@ -1,11 +1,14 @@
 //! Bodies that touch, against closed-form answers.
 
+mod blows;
 mod burdens;
 mod events;
+mod ghosts;
 mod impacts;
 mod piles;
 mod resting;
 mod sliding;
+mod spinning;
 
 use crate::rig::RATES;
 

@@ -1,31 +1,13 @@
-//! Islands of nothing but contacts, which are solved in narrow lanes, and the same islands in the usual solver.
+//! Islands of nothing but contacts, and the recycling of those.
 
 use glam::{DQuat, DVec3};
 use tautline::fuzz::Fuzzer;
-use tautline::{BodyDef, BodyId, ControlDef, Effect, Fx, Snapshot, Vec3, World};
+use tautline::{BodyDef, BodyId, Fx, Snapshot, Vec3, World};
 
 use crate::check::{greatest, sweep};
 use crate::rig::{G, Rig, cuboid, fixed, turn, vector, weight};
 use crate::shapes::{cube, floor, pyramid};
 use crate::snapshots::{STATE_AT, repacked, unpacked};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Solver {
-    Lanes,
-    Usual,
-}
-
-const SOLVERS: [Solver; 2] = [Solver::Lanes, Solver::Usual];
-
-impl Solver {
-    /// A control keeps an island from being a pile, even one that does nothing.
-    fn take(self, rig: &mut Rig, body: BodyId) {
-        if self == Self::Usual {
-            let nothing = Effect::Push { force: Vec3::ZERO, point: Vec3::ZERO, torque: Vec3::ZERO };
-            rig.create_control(ControlDef::body(body, nothing)).unwrap();
-        }
-    }
-}
 
 fn on_floor(friction: f64) -> Rig {
     let mut rig = Rig::earth(60);
@@ -34,36 +16,31 @@ fn on_floor(friction: f64) -> Rig {
 }
 
 #[test]
-fn regular_pyramids_come_to_rest_alike_in_both_solvers() {
+fn regular_pyramids_come_to_rest_where_they_were_built() {
     sweep([4, 6, 8, 9], |base, check| {
-        let [lanes, usual] = SOLVERS.map(|solver| {
-            let mut rig = on_floor(0.5);
-            let boxes = pyramid(&mut rig, base, 1.0);
-            solver.take(&mut rig, boxes[0]);
-            rig.run(15.0);
-            check.at_most("speed", greatest(boxes.iter().map(|&id| rig.velocity(id).length())), 2e-4);
-            rig.position(boxes[boxes.len() - 1])
-        });
-        check.that(lanes != usual, "two solvers ran");
-        check.close("the top", lanes, usual, 5e-4);
+        let mut rig = on_floor(0.5);
+        let boxes = pyramid(&mut rig, base, 1.0);
+        let (top, built) = (boxes[boxes.len() - 1], rig.position(boxes[boxes.len() - 1]));
+        rig.run(15.0);
+        check.at_most("speed", greatest(boxes.iter().map(|&id| rig.velocity(id).length())), 2e-4);
+        check.close("the top", rig.position(top), built, 0.004);
     });
 }
 
 #[test]
-fn a_thrown_and_spun_slab_slides_and_stops_as_friction_says_in_both_solvers() {
-    sweep(SOLVERS, |solver, check| {
-        let mut rig = on_floor(0.5);
+fn a_thrown_and_spun_slab_slides_and_stops_as_friction_says() {
+    sweep([0.5], |friction, check| {
+        let mut rig = on_floor(friction);
         let slab = |x| weight(20.0, [x, 0.1, 0.0]).shape(cuboid([0.5, 0.1, 0.5]));
         let thrown = rig.add(slab(0.0).velocity(vector([3.0, 0.0, 4.0])));
         let spun = rig.add(slab(-5.0).angular_velocity(vector([0.0, 12.0, 0.0])));
-        [thrown, spun].into_iter().for_each(|body| solver.take(&mut rig, body));
         // They start without weight on their contacts, and take a moment to sink in.
-        rig.run(0.2);
+        rig.run(0.25);
         let (speed, spin) = (rig.velocity(thrown).length(), rig.spin(spun).y);
         rig.run(0.3);
-        check.near("speed lost", speed - rig.velocity(thrown).length(), 0.5 * G * 0.3, 0.002);
+        check.near("speed lost", speed - rig.velocity(thrown).length(), friction * G * 0.3, 0.002);
         // Four corners at a radius of √½ m brake an inertia of ⅙ m² for each kilogram.
-        check.near("spin lost", spin - rig.spin(spun).y, 0.5 * G * 0.5_f64.sqrt() * 6.0 * 0.3, 0.005);
+        check.near("spin lost", spin - rig.spin(spun).y, friction * G * 0.5_f64.sqrt() * 6.0 * 0.3, 0.005);
         rig.run(1.0);
         check.close(
             "where it stops",
@@ -76,12 +53,11 @@ fn a_thrown_and_spun_slab_slides_and_stops_as_friction_says_in_both_solvers() {
 
 #[test]
 fn forces_torques_and_damping_act_on_a_body_that_rests_on_ice() {
-    sweep(SOLVERS, |solver, check| {
-        let mut rig = on_floor(0.0);
+    sweep([0.0], |friction, check| {
+        let mut rig = on_floor(friction);
         let pushed = rig.add(cube(6.0, [0.0, 0.5, 0.0]));
         let damped = cube(6.0, [0.0, 0.5, 5.0]).linear_damping(fixed(0.5)).angular_damping(fixed(2.0));
         let damped = rig.add(damped.velocity(Vec3::X).angular_velocity(Vec3::Y));
-        [pushed, damped].into_iter().for_each(|body| solver.take(&mut rig, body));
         for _ in 0..60 {
             rig.apply_force(pushed, vector([12.0, 0.0, 0.0])).unwrap();
             rig.apply_torque(pushed, vector([0.0, 0.04, 0.0])).unwrap();
@@ -96,30 +72,21 @@ fn forces_torques_and_damping_act_on_a_body_that_rests_on_ice() {
 }
 
 #[test]
-fn a_brick_tumbles_on_ice_alike_in_both_solvers_and_gains_no_energy() {
-    sweep([6.0], |spin, check| {
-        let [lanes, usual] = SOLVERS.map(|solver| {
-            let mut rig = on_floor(0.0);
-            let tilt = turn(DQuat::from_rotation_z(0.5) * DQuat::from_rotation_x(0.3));
-            let brick = weight(10.0, [0.0, 0.62, 0.0]).shape(cuboid([0.6, 0.15, 0.3])).rotation(tilt);
-            let brick = rig.add(brick.angular_velocity(vector([2.0, spin, 0.0])));
-            solver.take(&mut rig, brick);
-            let energy = rig.energy();
-            check.at_most(
-                "energy gained",
-                greatest(rig.watch(2.0, |rig| rig.energy() / energy - 1.0)),
-                0.005,
-            );
-            (rig.spin(brick), rig.rotation(brick) * DVec3::X)
-        });
-        check.close("spin", lanes.0, usual.0, 0.01);
-        check.close("heading", lanes.1, usual.1, 0.01);
+fn a_brick_that_tumbles_on_ice_keeps_its_spin_about_the_vertical_and_gains_no_energy() {
+    sweep([3.0, 6.0, 20.0], |spin, check| {
+        let mut rig = on_floor(0.0);
+        let tilt = turn(DQuat::from_rotation_z(0.5) * DQuat::from_rotation_x(0.3));
+        let brick = weight(10.0, [0.0, 0.62, 0.0]).shape(cuboid([0.6, 0.15, 0.3])).rotation(tilt);
+        rig.add(brick.angular_velocity(vector([2.0, spin, 0.0])));
+        let (energy, momentum) = (rig.energy(), rig.angular_momentum().y);
+        check.at_most("energy gained", greatest(rig.watch(2.0, |rig| rig.energy() / energy - 1.0)), 0.005);
+        check.near("angular momentum", rig.angular_momentum().y, momentum, 0.005);
     });
 }
 
 #[test]
-fn what_is_beyond_the_lanes_is_solved_as_rightly() {
-    // Too fast, too rough, too unlike in mass, too heavy a load, and too many contacts on one body.
+fn friction_brakes_a_laden_deck_whatever_its_speed_and_its_load() {
+    // Fast, rough, unlike in mass, heavily laden, and with more contacts on one body than there are colours.
     let cases = [
         (40.0, 0.5, 1.0, 1),
         (4.0, 2.5, 1.0, 1),
@@ -167,7 +134,8 @@ fn a_box_that_creeps_is_followed_to_the_edge_and_tips_there() {
         check.at_most(
             "error in the patch's middle",
             (point - (rig.position(body).x - 0.5 + 50.0) / 2.0).abs(),
-            6e-4,
+            // A recycled patch moves with the box, and is cut at the edge again only once that has gone a centimetre.
+            0.005,
         );
         check.at_most("early drop", 0.5 - rig.position(body).y, 0.005);
         rig.run(7.0);

@@ -2,6 +2,7 @@
 
 mod balls;
 mod commands;
+mod dolls;
 mod easing;
 mod hinges;
 mod loads;
@@ -10,6 +11,7 @@ mod motors;
 mod scenes;
 mod sleep;
 mod sliders;
+mod spinning;
 mod swings;
 mod touching;
 

@@ -52,7 +52,19 @@ fn a_double_pendulum_gains_no_energy() {
 }
 
 #[test]
-fn an_unbalanced_rotor_gains_no_speed() {
+fn a_pendulum_does_not_climb_in_a_quarter_of_an_hour() {
+    sweep([0.15, 1.5], |length, check| {
+        let mut rig = Rig::earth(60);
+        let bob = rig.add(weight(3.0, [length, 0.0, 0.0]).shape(cuboid([length / 10.0; 3])));
+        rig.join(hinge(bob, DVec3::ZERO));
+        let heights = rig.watch(900.0, |rig| rig.position(bob).y / length + 1.0);
+        check.at_most("share of its first height", greatest(heights.iter().copied()), 1.002);
+        check.at_least("the same at last", greatest(heights[heights.len() - 300..].iter().copied()), 0.8);
+    });
+}
+
+#[test]
+fn an_unbalanced_rotor_keeps_its_speed() {
     sweep([3.0, 20.0, 100.0, 450.0], |speed, check| {
         let mut rig = Rig::space(60);
         let plate = weight(4.0, [0.2, 0.0, 0.0]).shape(cuboid([0.5, 0.2, 0.05]));
@@ -62,10 +74,7 @@ fn an_unbalanced_rotor_gains_no_speed() {
         let joint = rig.join(JointDef::hinge(rotor, Vec3::ZERO, Vec3::Z));
         let run = rig.watch(10.0, |rig| (rig.travel_rate(joint) / speed, rig.tilt(joint)));
         check.at_most("greatest share of the speed", greatest(run.iter().map(|at| at.0)), 1.01);
-        // A faster turn than this is braked.
-        if speed / 240.0 < 0.25 {
-            check.near("last share of the speed", run[run.len() - 1].0, 1.0, 0.01);
-        }
+        check.near("last share of the speed", run[run.len() - 1].0, 1.0, (speed / 8_000.0).max(0.01));
         check.at_most("last tilt", run[run.len() - 1].1, 5e-3);
     });
 }

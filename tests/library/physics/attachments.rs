@@ -171,6 +171,20 @@ fn a_load_bounces_on_a_compliant_attachment_as_on_a_spring() {
 }
 
 #[test]
+fn an_undamped_compliant_attachment_keeps_its_bounce() {
+    sweep(RATES, |rate, check| {
+        let (mut rig, pace) = (Rig::earth(rate), 3.0 * TAU);
+        let (load, link) = rig.hang(499.0, [0.0, -2.0, 0.0], 10);
+        rig.retune_attachment(link.start, |props| props.compliance = wide(1.0 / (500.0 * pace * pace)))
+            .unwrap();
+        rig.run(10.0 / 3.0);
+        let sag = G / (pace * pace);
+        let bounce = (rig.position(load).y + 2.0 + sag).hypot(rig.velocity(load).y / pace);
+        check.near("share kept after ten cycles at 3 Hz", bounce / sag, 0.8, 0.26);
+    });
+}
+
+#[test]
 fn each_particle_of_a_group_has_the_compliance() {
     sweep([(1, 60), (4, 20), (10, 240)], |(segments, rate), check| {
         let mut rig = Rig::earth(rate);
