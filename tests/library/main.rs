@@ -3,7 +3,6 @@
 mod actors;
 mod anchors;
 mod apart;
-mod body_tree;
 mod check;
 mod compatibility;
 mod contacts;
@@ -33,5 +32,6 @@ mod shapes;
 mod sleep;
 mod snapshots;
 mod threads;
+mod trees;
 mod weather;
 mod wires;

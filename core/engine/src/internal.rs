@@ -144,7 +144,7 @@ pub fn shift_body(world: &mut World, id: BodyId, moved: impl FnOnce(Pose) -> Pos
     if let Ok(body) = world.state.bodies.find_mut(id) {
         body.place(moved(body.pose()));
     }
-    world.stepper.update_tree(&mut world.state);
+    world.stepper.update_trees(&mut world.state);
 }
 
 /// The same for a rope, by an offset for each distance along it.

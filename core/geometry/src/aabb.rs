@@ -43,14 +43,13 @@ impl Aabb {
 
     #[inline]
     pub fn overlaps(&self, other: &Self) -> bool {
-        let in_order = |low: Vec3, high: Vec3| (low.x <= high.x) & (low.y <= high.y) & (low.z <= high.z);
         in_order(self.min, other.max) & in_order(other.min, self.max)
     }
 
     /// Whether all of another box is in it.
     #[inline]
     pub fn holds(&self, other: &Self) -> bool {
-        self.union(other) == *self
+        in_order(self.min, other.min) & in_order(other.max, self.max)
     }
 
     #[inline]
@@ -84,6 +83,11 @@ impl Aabb {
     pub fn placed(&self, pose: &Pose) -> Self {
         Self::about(pose.to_world(self.center()), turned_extents(&pose.rotation.into(), self.half_extents()))
     }
+}
+
+#[inline(always)]
+fn in_order(low: Vec3, high: Vec3) -> bool {
+    (low.x <= high.x) & (low.y <= high.y) & (low.z <= high.z)
 }
 
 /// The half extents of the bounds of a turned box.

@@ -65,7 +65,7 @@ pub(super) struct Convex<'a> {
 }
 
 impl<'a> Convex<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn new(core: Core<'a>, radius: Fx, pose: &Pose) -> Self {
         let rotation =
             if matches!(core, Core::Point) { Mat3::IDENTITY } else { rotation_matrix(pose.rotation) };
@@ -154,6 +154,7 @@ impl<'a> Convex<'a> {
         (other.support(-direction) - self.support(direction)).dot(direction) - self.radius - other.radius
     }
 
+    #[inline]
     pub fn aabb(&self) -> Aabb {
         let Frame { origin, rotation } = self.frame;
         let core = match self.core {

@@ -116,7 +116,11 @@ impl Quat {
     #[inline(always)]
     #[doc(hidden)]
     pub fn excess(self) -> Fx {
-        (self.vector().length_squared() + Wide::product(self.w, self.w) - Wide::ONE).to_fx()
+        let Self { x, y, z, w } = self;
+        // No square is above 2¹²⁶, so only their sum can pass the range.
+        let square = |part: Fx| part.product(part) as u128;
+        let sum = (square(x) + square(y) + square(z)).saturating_add(square(w));
+        Fx::from_products(sum.min(i128::MAX as u128) as i128 - (1 << 64))
     }
 }
 

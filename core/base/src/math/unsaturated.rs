@@ -26,6 +26,8 @@ pub trait LeanVector {
     fn lean_cross(self, other: Vec3) -> Vec3;
     fn lean_mul(self, factor: Fx) -> Vec3;
     fn lean_abs(self) -> Vec3;
+    /// A number with the highest bit that any component's magnitude has.
+    fn any_bits(self) -> u64;
     fn lean_scaled_by(self, other: Vec3) -> Vec3;
     /// The product with a time, or another factor within ±1.
     fn lean_times(self, factor: Fine) -> Vec3;
@@ -64,6 +66,11 @@ impl LeanVector for Vec3 {
             Fx::from_bits(((whole + i128::from(half as u64)) >> Fine::FRACTION_BITS) as i64)
         };
         Vec3::new(part(self.x), part(self.y), part(self.z))
+    }
+
+    #[inline(always)]
+    fn any_bits(self) -> u64 {
+        lean::Lean::from(self).any_bits()
     }
 
     #[inline(always)]

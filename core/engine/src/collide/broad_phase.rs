@@ -1,6 +1,7 @@
 //! The broad phase: which bodies may touch during a tick.
 //!
-//! The trees only find pairs, which are then sorted, so no result depends on their history.
+//! As in Box2D, each body has a roomy leaf in a tree, and only one that leaves its room looks for new partners. Those are
+//! sorted and then tested exactly, so no result depends on the tree's history.
 
 use alloc::vec::Vec;
 
@@ -8,65 +9,14 @@ use tautline_base::id::Id;
 use tautline_base::math::Fine;
 use tautline_base::math::unsaturated::LeanVector;
 use tautline_base::sort::sort_by_unique_key;
-use tautline_geometry::{Aabb, Bvh};
+use tautline_geometry::Aabb;
 
 use crate::model::twist::Twist;
 use crate::state::State;
-use crate::state::body_tree::BodyTree;
+use crate::state::trees::Trees;
 use crate::store::by_slot::BySlot;
 use crate::tolerances::CONTACT_MARGIN;
-use crate::{Body, BodyId, Fx, Pose, Vec3, fx};
-
-/// How far an item's bounds may move before its tree is built again, in metres. It decides nothing.
-const ROOM: Fx = fx!(0.02);
-
-/// Items by their bounds. The tree is built again only when they change, or one leaves its room.
-pub(crate) struct Tree<T> {
-    pub items: Vec<(T, Aabb)>,
-    built_from: Vec<(T, Aabb)>,
-    bvh: Bvh,
-}
-
-impl<T> Default for Tree<T> {
-    fn default() -> Self {
-        Self { items: Vec::new(), built_from: Vec::new(), bvh: Bvh::default() }
-    }
-}
-
-impl<T: Copy + PartialEq> Tree<T> {
-    /// Tells whether it was built again.
-    pub fn update(&mut self) -> bool {
-        let fits = |(item, was): (&(T, Aabb), &(T, Aabb))| item.0 == was.0 && was.1.holds(&item.1);
-        if self.items.len() == self.built_from.len() && self.items.iter().zip(&self.built_from).all(fits) {
-            return false;
-        }
-        self.built_from.clear();
-        self.built_from.extend(self.items.iter().map(|&(item, bounds)| (item, bounds.grown(ROOM))));
-        self.bvh.rebuild((0..).zip(self.built_from.iter().map(|&(_, bounds)| bounds)));
-        true
-    }
-
-    pub fn near(&self, bounds: &Aabb, mut visit: impl FnMut(T)) {
-        self.bvh.overlapping(bounds, |index| {
-            let (item, own) = &self.items[index as usize];
-            if own.overlaps(bounds) {
-                visit(*item);
-            }
-        });
-    }
-}
-
-/// An awake body, and another that overlaps its room. Each that is awake comes with its place in their tree.
-struct Candidate {
-    pair: [BodyId; 2],
-    own: u32,
-    other: Other,
-}
-
-enum Other {
-    Awake(u32),
-    Resting(BodyId),
-}
+use crate::{Body, BodyId, Fx, Pose, Vec3};
 
 /// A body with its pose, and how far it may get in some time if nothing stops it.
 #[derive(Clone, Copy)]
@@ -121,93 +71,104 @@ impl<'a> Moving<'a> {
     }
 }
 
-#[derive(Default)]
+/// What an awake body may do in this tick.
+#[derive(Clone, Copy)]
+struct Motion {
+    shift: Vec3,
+    swing: Fx,
+    swept: Aabb,
+}
+
+#[derive(Clone, Default)]
 pub(crate) struct Pairs {
     /// By ascending ids, as is each pair.
     pub list: Vec<[BodyId; 2]>,
-    awake: Tree<BodyId>,
-    /// It serves queries too, between steps.
-    pub bodies: BodyTree,
-    /// The version of what rests from which the candidates were found.
-    resting_version: u64,
-    /// In the same order as the list.
-    candidates: Vec<Candidate>,
+    /// They serve queries too, between steps.
+    pub trees: Trees,
+    /// The pairs whose leaves overlap, in the same order as the list.
+    candidates: Vec<[BodyId; 2]>,
     /// As the keys of their pairs.
     jointed: Vec<u64>,
-    /// For each item of `awake`, its shift and its swing in this tick, and for each slot of the bodies its item.
-    motions: Vec<(Vec3, Fx)>,
+    /// For each awake body that collides, and for each slot of the bodies its place among those.
+    motions: Vec<Motion>,
     places: BySlot<{ u32::MAX }>,
 }
 
 impl Pairs {
     /// The tree of bodies must be up to date.
     pub fn find(&mut self, state: &State, tick: Fine) {
-        self.awake.items.clear();
         self.motions.clear();
         self.places.reset(state.bodies.slot_count() as usize);
         for (id, body) in state.bodies.unsealed() {
             if body.rest.is_awake() && body.collider().is_some() {
-                let moving = Moving::of(body, state.header.settings.gravity, tick);
+                let moving @ Moving { shift, swing, .. } =
+                    Moving::of(body, state.header.settings.gravity, tick);
+                let swept = moving.swept(&body.bounds);
                 self.places.set(id.key().slot as usize, self.motions.len() as u32);
-                self.motions.push((moving.shift, moving.swing));
-                self.awake.items.push((id, moving.swept(&body.bounds)));
+                self.motions.push(Motion { shift, swing, swept });
+                self.trees.bodies.cover(id, body, &swept);
             }
         }
-        if self.awake.update() || self.resting_version != self.bodies.resting_version() {
-            self.resting_version = self.bodies.resting_version();
-            self.find_candidates();
+        if self.trees.bodies.has_any_moved() {
+            self.update_candidates();
         }
         self.jointed.clear();
         self.jointed.extend(state.uncolliding_pairs().map(|[a, b]| key_of([a.min(b), a.max(b)])));
         self.jointed.sort_unstable();
         let mut list = core::mem::take(&mut self.list);
+        let swept =
+            |id: BodyId| self.motion(id).map_or_else(|| &state.bodies[id].bounds, |motion| &motion.swept);
+        let may_meet =
+            |&pair: &[BodyId; 2]| swept(pair[0]).overlaps(swept(pair[1])) && self.may_touch(pair, state);
         list.clear();
-        for &Candidate { pair, own, ref other } in &self.candidates {
-            let other = match *other {
-                Other::Awake(place) => &self.awake.items[place as usize].1,
-                Other::Resting(id) => &state.bodies[id].bounds,
-            };
-            if self.awake.items[own as usize].1.overlaps(other) && self.may_touch(pair, state) {
-                list.push(pair);
-            }
-        }
+        list.extend(self.candidates.iter().copied().filter(may_meet));
         self.list = list;
+    }
+
+    /// Replaces the pairs of the bodies whose leaves have moved. It uses the list as a buffer.
+    fn update_candidates(&mut self) {
+        let Self { list: new, candidates, trees: Trees { bodies, .. }, .. } = self;
+        candidates.retain(|&[a, b]| !(bodies.has_moved(a) | bodies.has_moved(b)));
+        new.clear();
+        bodies.take_new_pairs(|pair| new.push(pair));
+        sort_by_unique_key(new, |&pair| key_of(pair));
+        let mut kept = candidates.len();
+        candidates.extend_from_slice(new);
+        for (at, &pair) in new.iter().enumerate().rev() {
+            while kept > 0 && key_of(candidates[kept - 1]) > key_of(pair) {
+                candidates[kept + at] = candidates[kept - 1];
+                kept -= 1;
+            }
+            candidates[kept + at] = pair;
+        }
+    }
+
+    #[inline(always)]
+    fn motion(&self, id: BodyId) -> Option<&Motion> {
+        self.motions.get(self.places.get(id.key().slot as usize) as usize)
     }
 
     /// A body with the motion for which the pairs were found.
     #[inline(always)]
     pub fn moving<'a>(&self, id: BodyId, state: &'a State) -> Moving<'a> {
-        let (body, place) = (&state.bodies[id], self.places.get(id.key().slot as usize));
-        let (shift, swing) = self.motions.get(place as usize).copied().unwrap_or_default();
+        let (shift, swing) = self.motion(id).map(|motion| (motion.shift, motion.swing)).unwrap_or_default();
+        let body = &state.bodies[id];
         Moving { body, pose: body.pose, shift, swing }
-    }
-
-    fn find_candidates(&mut self) {
-        self.candidates.clear();
-        for (own, (id, room)) in (0..).zip(&self.awake.built_from) {
-            self.awake.bvh.overlapping(room, |place| {
-                let other = self.awake.items[place as usize].0;
-                if *id < other {
-                    self.candidates.push(Candidate { pair: [*id, other], own, other: Other::Awake(place) });
-                }
-            });
-            self.bodies.resting_in(room, |other| {
-                let pair = [other.min(*id), other.max(*id)];
-                self.candidates.push(Candidate { pair, own, other: Other::Resting(other) });
-            });
-        }
-        sort_by_unique_key(&mut self.candidates, |candidate| key_of(candidate.pair));
     }
 
     /// Visits the bodies that may be within some bounds during this tick, in no set order.
     pub fn near(&self, bounds: &Aabb, mut visit: impl FnMut(BodyId)) {
-        self.awake.near(bounds, &mut visit);
-        self.bodies.resting_in(bounds, visit);
+        self.awake_near(bounds, &mut visit);
+        self.trees.bodies.resting_in(bounds, visit);
     }
 
     /// The same for those that are awake.
-    pub fn awake_near(&self, bounds: &Aabb, visit: impl FnMut(BodyId)) {
-        self.awake.near(bounds, visit);
+    pub fn awake_near(&self, bounds: &Aabb, mut visit: impl FnMut(BodyId)) {
+        self.trees.bodies.awake_in(bounds, |id| {
+            if self.motion(id).is_some_and(|motion| motion.swept.overlaps(bounds)) {
+                visit(id);
+            }
+        });
     }
 
     /// Whether the kinds, categories and joints of two bodies, by ascending id, let them touch.

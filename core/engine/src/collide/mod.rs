@@ -2,7 +2,6 @@
 
 pub(crate) mod blows;
 pub(crate) mod broad_phase;
-pub(crate) mod extremes;
 pub(crate) mod narrow_phase;
 pub(crate) mod nearness;
 pub(crate) mod patch;
@@ -72,7 +71,7 @@ impl Collisions {
             self.sleepers.extend(state.bonds().chain(old).filter_map(|bond| state.sleeper_in(bond)));
             if self.sleepers.is_empty() {
                 state.sort_contacts_by_rest();
-                self.pairs.bodies.update(&mut state.bodies);
+                self.pairs.trees.bodies.update(&mut state.bodies);
                 self.find(state, tick);
                 self.nearness.find(state, &self.pairs, tick);
                 let mut sleepers = core::mem::take(&mut self.sleepers);
@@ -151,9 +150,11 @@ impl Collisions {
         contacts.clear();
         let mut late = self.late.iter().map(|(_, contact)| contact).peekable();
         for Found { contact, patch, .. } in &self.found {
-            contacts.extend(core::iter::from_fn(|| late.next_if(|late| late.bodies < contact.bodies)));
+            while let Some(earlier) = late.next_if(|late| late.bodies < contact.bodies) {
+                contacts.push(*earlier);
+            }
             if patch.count > 0 || contact.is_sensor || contact.force > Fx::ZERO {
-                contacts.push(*contact);
+                contacts.extend_from_slice(core::slice::from_ref(contact));
             }
         }
         contacts.extend(late);

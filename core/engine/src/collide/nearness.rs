@@ -7,9 +7,8 @@ use tautline_base::simd::Level;
 use tautline_geometry::{Aabb, Bvh, project_point};
 
 use super::broad_phase::{Moving, Pairs};
-use super::extremes;
 use crate::model::body::speed;
-use crate::model::particles::Particles;
+use crate::model::particles::{Particles, extremes};
 use crate::model::rope::Touched;
 use crate::model::sleep::Bond;
 use crate::state::State;
@@ -216,9 +215,7 @@ impl Nearness {
         self.extents.clear();
         for (id, rope) in state.ropes.iter().filter(|(_, rope)| rope.props.enabled && rope.props.collide) {
             let margin = self.margin(id.into(), rope, state, tick);
-            let bends = rope.bends.iter().chain(&rope.corners).map(|bend| bend.position);
-            let particles = extremes::bounds(&rope.positions, self.simd).grown(rope.props.radius);
-            let bounds = particles.union(&Aabb::of_points(bends)).grown(margin);
+            let bounds = rope.bounds(self.simd).grown(margin);
             self.extents.push(Extent { id, bounds, margin, blow: Fx::ZERO });
         }
     }

@@ -3,19 +3,46 @@
 use alloc::vec::Vec;
 
 use tautline_base::sort::sort_by_unique_key;
-use tautline_geometry::Aabb;
+use tautline_geometry::{Aabb, Bvh};
 
-use super::broad_phase::Tree;
 use crate::model::rigging::Matcher;
 use crate::state::State;
 use crate::state::rigging::{any_may_pair, centroid};
-use crate::{HookGroup, HookGroupId, HookState, LoopGroupId, Vec3, Wide};
+use crate::{Fx, HookGroup, HookGroupId, HookState, LoopGroupId, Vec3, Wide, fx};
+
+/// How far a range may move before the tree is built again, in metres. It decides nothing.
+const ROOM: Fx = fx!(0.02);
+
+/// The free loop groups, each with its centroid, by the bounds of their ranges.
+#[derive(Default)]
+struct Ranges {
+    items: Vec<((LoopGroupId, Vec3), Aabb)>,
+    /// For each item, its bounds in the tree.
+    rooms: Vec<Aabb>,
+    tree: Bvh,
+}
+
+impl Ranges {
+    fn update(&mut self) {
+        let bounds = self.items.iter().map(|(_, bounds)| bounds);
+        let fits = |(room, bounds): (&Aabb, &Aabb)| room.holds(bounds);
+        if self.items.len() != self.rooms.len() || !self.rooms.iter().zip(bounds.clone()).all(fits) {
+            self.rooms.clear();
+            self.rooms.extend(bounds.map(|bounds| bounds.grown(ROOM)));
+            self.tree.rebuild((0..).zip(self.rooms.iter().copied()));
+        }
+    }
+
+    /// Visits at least those whose range holds a point.
+    fn near(&self, point: Vec3, mut visit: impl FnMut((LoopGroupId, Vec3))) {
+        self.tree.overlapping(&Aabb::of_points([point]), |index| visit(self.items[index as usize].0));
+    }
+}
 
 #[derive(Default)]
 pub(crate) struct Survey {
     hook_groups: Vec<HookGroupId>,
-    /// The free loop groups, each with its centroid, by the bounds of their ranges.
-    ranges: Tree<(LoopGroupId, Vec3)>,
+    ranges: Ranges,
     /// The valid groups that are in range of each other, with their distance squared.
     found: Vec<(Wide, HookGroupId, LoopGroupId)>,
     loop_groups: Vec<LoopGroupId>,
@@ -84,7 +111,7 @@ impl Survey {
         self.ranges.update();
         for (id, group) in seekers {
             let Some(middle) = centroid(&group.points, state) else { continue };
-            self.ranges.near(&Aabb::of_points([middle]), |(target, theirs)| {
+            self.ranges.near(middle, |(target, theirs)| {
                 let (loops, distance) = (&state.loop_groups[target], (theirs - middle).length_squared());
                 let within = |range| distance <= Wide::product(range, range);
                 let stays = || {

@@ -6,6 +6,7 @@
 
 use alloc::vec::Vec;
 
+use tautline_base::id::Id;
 use tautline_base::math::unsaturated::LeanVector;
 
 use super::broad_phase::Moving;
@@ -22,8 +23,8 @@ const MOST_PLANES: usize = 16;
 
 #[derive(Default)]
 pub(crate) struct Seams {
-    /// Each dynamic body, with a contact that holds it above a plane.
-    planes: Vec<(BodyId, u32)>,
+    /// The [key](key_of) of each dynamic body with a contact that holds it above a plane.
+    planes: Vec<u64>,
 }
 
 impl Seams {
@@ -38,7 +39,7 @@ impl Seams {
             let Some(face) = patch.face.filter(|_| patch.count > 0) else { continue };
             // A loose body that is not yet touched could be knocked out of the way.
             if contact.is_touching || !moving(contact.bodies[face]).body.is_dynamic() {
-                self.planes.push((contact.bodies[1 - face], index));
+                self.planes.push(key_of(contact.bodies[1 - face], index));
             }
         }
         self.planes.sort_unstable();
@@ -46,11 +47,12 @@ impl Seams {
         for index in 0..found.len() {
             let own = &found[index];
             let is_hidden = |side: usize| {
-                let body = own.contact.bodies[side];
-                let first = self.planes.partition_point(|&plane| plane < (body, index as u32));
-                let nearby = self.planes[first.saturating_sub(MOST_PLANES / 2)..].iter().take(MOST_PLANES);
-                let mut planes = nearby.filter(|&&(other, at)| other == body && at as usize != index);
-                planes.any(|&(_, at)| hides(&found[at as usize], own, side, &moving))
+                let key = key_of(own.contact.bodies[side], index as u32);
+                let (before, after) = self.planes.split_at(self.planes.partition_point(|&plane| plane < key));
+                let is_own = |plane: &&u64| (**plane ^ key) >> u32::BITS == 0;
+                let before = before.iter().rev().take(MOST_PLANES / 2).take_while(is_own);
+                let mut planes = before.chain(after.iter().take(MOST_PLANES / 2).take_while(is_own));
+                planes.any(|&plane| plane != key && hides(&found[plane as u32 as usize], own, side, &moving))
             };
             if own.is_new && own.patch.count > 0 && (is_hidden(0) || is_hidden(1)) {
                 (found[index].patch.count, has_ghosts) = (0, true);
@@ -60,6 +62,11 @@ impl Seams {
             found.retain(|found| found.patch.count > 0 || found.contact.is_sensor);
         }
     }
+}
+
+/// One word that sorts by body, and then by contact.
+fn key_of(body: BodyId, contact: u32) -> u64 {
+    u64::from(body.key().slot) << u32::BITS | u64::from(contact)
 }
 
 /// Whether a plane keeps the body on one `side` of a contact from the piece on the other.

@@ -6,7 +6,7 @@ use tautline_base::id::{Id, Key};
 use super::Command;
 use crate::model::sleep::Rest;
 use crate::state::State;
-use crate::state::body_tree::BodyTree;
+use crate::state::trees::Trees;
 use crate::store::index::Mention;
 use crate::{
     Attachment, AttachmentDef, AttachmentId, Body, BodyId, Error, EventKind, ParticleSet, Rope, RopeDef,
@@ -15,13 +15,13 @@ use crate::{
 
 impl State {
     /// Applies a command, and gives the key of the object that it made, if any.
-    pub fn apply(&mut self, command: &Command, tree: &BodyTree) -> Result<Option<Key>, Error> {
+    pub fn apply(&mut self, command: &Command, trees: &Trees) -> Result<Option<Key>, Error> {
         match *command {
             Command::CreateBody(ref def) => {
                 let body = Body::new(def).map_err(|fault| fault.of("body", &def.props.name))?;
                 return Ok(Some(self.bodies.insert(body)?.key()));
             }
-            Command::CreateRope(ref def) => return Ok(Some(self.create_rope(def, tree)?.key())),
+            Command::CreateRope(ref def) => return Ok(Some(self.create_rope(def, trees)?.key())),
             Command::CreateAttachment(ref def) => return Ok(Some(self.create_attachment(def)?.key())),
             Command::CreateJoint(ref def) => return Ok(Some(self.create_joint(def)?.key())),
             Command::RemoveJoint(id) => self.remove_joint(id)?,
@@ -40,7 +40,7 @@ impl State {
             Command::RemoveArea(id) => self.remove_area(id)?,
             Command::RetuneArea(id, ref props) => self.retune_area(id, props)?,
             Command::Cut(id, place, ref name) => return Ok(Some(self.cut(id, place, name)?.key())),
-            Command::BindEnds(id, radius) => self.bind_ends(id, radius, tree)?,
+            Command::BindEnds(id, radius) => self.bind_ends(id, radius, trees)?,
             Command::SetSound(id, place) => self.set_sound(id, place)?,
             Command::EditPoint(id, index, edit) => self.edit_point(id, index, edit)?,
             Command::CreateHookGroup(ref def) => return Ok(Some(self.create_hook_group(def)?.key())),
@@ -130,11 +130,11 @@ impl State {
         Ok(())
     }
 
-    fn create_rope(&mut self, def: &RopeDef, tree: &BodyTree) -> Result<RopeId, Error> {
+    fn create_rope(&mut self, def: &RopeDef, trees: &Trees) -> Result<RopeId, Error> {
         let rope = Rope::new(def).and_then(|mut rope| rope.set_sound(def.sound).map(|()| rope));
         let rope = rope.map_err(|fault| fault.of("rope", &def.props.name))?;
         self.ask_particle_room(rope.positions.len())?;
-        let binding = self.first_binding(&rope, def, tree)?;
+        let binding = self.first_binding(&rope, def, trees)?;
         let id = self.ropes.insert(rope)?;
         self.bind(id, binding).map(|()| id)
     }

@@ -6,7 +6,7 @@ use tautline_base::id::Id;
 
 use super::clock::Clock;
 use super::motion::Mover;
-use super::node::{Node, WORLD};
+use super::node::{FIRST_MOVER, Node, NodeIndex, WORLD};
 use crate::model::anchor::Motion;
 use crate::state::State;
 use crate::store::Store;
@@ -21,7 +21,7 @@ pub(super) struct Bodies {
     /// The movers from this one on are ghosts: copies of kinematic bodies that another group writes back.
     first_ghost: usize,
     /// For each slot of the state's bodies, its node.
-    by_slot: BySlot<WORLD>,
+    by_slot: BySlot<{ WORLD.at() as u32 }>,
 }
 
 impl Bodies {
@@ -51,21 +51,28 @@ impl Bodies {
         self.movers.push(Mover::new(id, body, node, gravity, clock));
     }
 
+    /// Does nothing for the world or a particle.
+    pub fn mark_jointed(&mut self, node: NodeIndex) {
+        if let Some(mover) = node.since(FIRST_MOVER).and_then(|at| self.movers.get_mut(at)) {
+            mover.is_jointed = true;
+        }
+    }
+
     pub fn is_ghost(&self, body: BodyId) -> bool {
-        self.node_of(body) as usize > self.first_ghost
+        self.node_of(body).at() > self.first_ghost
     }
 
     /// [`WORLD`] for a body that is not listed.
     #[inline]
-    pub fn node_of(&self, body: BodyId) -> u32 {
-        self.by_slot.get(body.key().slot as usize)
+    pub fn node_of(&self, body: BodyId) -> NodeIndex {
+        NodeIndex::new(self.by_slot.get(body.key().slot as usize) as usize)
     }
 
     /// Where a body has got to in this tick.
     pub fn present_pose(&self, id: BodyId, body: &Body) -> Pose {
         match self.node_of(id) {
             WORLD => body.pose,
-            node => self.nodes[node as usize].pose(body),
+            node => self.nodes[node].pose(body),
         }
     }
 
@@ -73,7 +80,7 @@ impl Bodies {
     pub fn motion_of(&self, id: BodyId, bodies: &Store<Body>) -> Motion {
         let node = match self.node_of(id) {
             WORLD => return Motion { pose: bodies[id].pose, ..Motion::default() },
-            node => &self.nodes[node as usize],
+            node => &self.nodes[node],
         };
         let lever = -(node.rotation * bodies[id].spread.center);
         let pose = node.pose(&bodies[id]);

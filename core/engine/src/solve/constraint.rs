@@ -2,7 +2,7 @@
 
 use super::clock::Clock;
 use super::direct::Row;
-use super::node::Node;
+use super::node::{Node, NodeIndex};
 use crate::store::Store;
 use crate::{Rope, Wide};
 
@@ -26,7 +26,7 @@ impl Needs {
 /// A set of constraints, each of which has a key `K` and is one link of a rig. The phases are in the order of their use.
 pub(super) trait Constraints<K> {
     /// Each one's key, its two nodes and its count of rows.
-    fn links(&self, nodes: &[Node]) -> impl Iterator<Item = (K, [u32; 2], u32)>;
+    fn links(&self, nodes: &[Node]) -> impl Iterator<Item = (K, [NodeIndex; 2], u32)>;
 
     /// Whether one is left out while a substep is solved again in part.
     fn is_left_out(&self, _: K, nodes_are_left_out: bool) -> bool {

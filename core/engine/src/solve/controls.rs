@@ -8,7 +8,7 @@ use tautline_base::limits::{MAX_ANGULAR_SPEED, MAX_COORDINATE, MAX_SPEED};
 use super::bodies::Bodies;
 use super::clock::Clock;
 use super::followers::Followers;
-use super::node::WORLD;
+use super::node::{NodeIndex, WORLD};
 use super::ropes::Ropes;
 use crate::island::Islands;
 use crate::model::body::{turn_root, unlocked};
@@ -21,7 +21,7 @@ use crate::{Body, BodyId, ControlId, Effect, Fx, RopeId, Vec3};
 struct Push {
     body: BodyId,
     /// The node of the dynamic body that bears it.
-    node: u32,
+    node: NodeIndex,
     point: Vec3,
     /// The impulse and the angular impulse in a substep, for each unit of that body's mass.
     kick: Vec3,
@@ -99,7 +99,7 @@ impl Controls {
     pub(super) fn push_bodies(&self, stored: &Store<Body>, bodies: &mut Bodies) {
         for push in &self.pushes {
             let pose = bodies.motion_of(push.body, stored).pose;
-            let node = &mut bodies.nodes[push.node as usize];
+            let node = &mut bodies.nodes[push.node];
             let (kick, lever) = (pose.rotation * push.kick, pose.to_world(push.point) - node.position);
             node.velocity.linear = (node.velocity.linear + unlocked(kick, node.locks)).at_most(MAX_SPEED);
             if let Some(rotor) = &node.rotor {
@@ -133,7 +133,7 @@ impl Controls {
                 *mark = true;
             }
             for knot in &ropes.knots[ropes.layout.knots_of(film.rope.into())] {
-                bodies.nodes[knot.end.node as usize].position = rope.positions[knot.particle];
+                bodies.nodes[knot.end.node].position = rope.positions[knot.particle];
             }
         }
     }

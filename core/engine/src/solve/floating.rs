@@ -7,7 +7,7 @@ use tautline_base::math::Fine;
 
 use super::bodies::Bodies;
 use super::clock::Clock;
-use super::node::Node;
+use super::node::{FIRST_MOVER, Node, NodeIndex};
 use crate::collide::broad_phase::stride;
 use crate::island::Islands;
 use crate::model::area::Region;
@@ -19,7 +19,7 @@ use crate::{Body, BodyId, Fx, Medium, Pose, Vec3, Wide};
 /// A body, and water that it may be in during this tick.
 struct Float {
     body: BodyId,
-    node: u32,
+    node: NodeIndex,
     region: Region,
     flow: Vec3,
     damping: Fx,
@@ -36,7 +36,13 @@ struct Float {
 pub(super) struct Floats(Vec<Float>);
 
 impl Float {
-    fn new((id, body): (BodyId, &Body), node: u32, region: Region, gravity: Vec3, h: Fine) -> Option<Self> {
+    fn new(
+        (id, body): (BodyId, &Body),
+        node: NodeIndex,
+        region: Region,
+        gravity: Vec3,
+        h: Fine,
+    ) -> Option<Self> {
         let Medium::Water { density, flow, damping } = region.medium else { return None };
         let (volume, thickness) = body.props.shape.as_ref()?.volume_and_thickness();
         let gravity = gravity * body.props.gravity_scale;
@@ -80,7 +86,7 @@ impl Floats {
             return;
         }
         let gravity = state.header.settings.gravity;
-        for (mover, node) in bodies.movers.iter().zip(1..) {
+        for (mover, node) in bodies.movers.iter().zip(FIRST_MOVER.onwards()) {
             let body = &state.bodies[mover.id];
             let margin = stride(body.velocity.max_norm(), gravity, clock.tick_rate);
             for (_, area) in state.areas.iter().filter(|(_, area)| area.region.may_move_body(body, margin)) {
@@ -93,7 +99,7 @@ impl Floats {
     /// Adds to the substep's forces those of the water that each body's centre is deepest in.
     pub(super) fn buoy_bodies(&self, bodies: &Store<Body>, nodes: &mut [Node], clock: &Clock) {
         for waters in self.0.chunk_by(|a, b| a.node == b.node) {
-            let node = &mut nodes[waters[0].node as usize];
+            let node = &mut nodes[waters[0].node];
             let depths = waters.iter().filter_map(|float| Some((float.region.depth(node.position)?, float)));
             if let Some((depth, float)) = depths.min_by_key(|&(depth, _)| -depth) {
                 float.push(&bodies[float.body], node, depth, clock.h);

@@ -227,7 +227,7 @@ impl Followers {
     pub(super) fn launch(&mut self, bodies: &mut Bodies) {
         for follower in &self.list {
             let node = bodies.node_of(follower.body);
-            bodies.nodes[node as usize].velocity.linear += follower.bend;
+            bodies.nodes[node].velocity.linear += follower.bend;
         }
     }
 
@@ -268,7 +268,7 @@ impl Followers {
             };
             self.list[index] = follower;
             let node = bodies.node_of(follower.body);
-            let node = &mut bodies.nodes[node as usize];
+            let node = &mut bodies.nodes[node];
             (node.position, node.rotation) = (motion.pose.position, motion.pose.rotation);
             node.velocity = Twist { linear: motion.velocity, angular: motion.spin };
         }
@@ -294,7 +294,7 @@ impl Followers {
 
         let b = motion.pose.rotation * ride.mount.follower_point;
         // A leader's node moves straight at its centre of mass, which need not be its origin.
-        let a = motion.pose.position + b - bodies.nodes[bodies.node_of(ride.leader) as usize].position;
+        let a = motion.pose.position + b - bodies.nodes[bodies.node_of(ride.leader)].position;
         let inherited = self.get(ride.leader).map_or(Vec3::ZERO, |leader| leader.bend);
         follower.bend = inherited + bend(leader.spin, a, clock.h) - bend(motion.spin, b, clock.h);
         motion

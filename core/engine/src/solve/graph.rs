@@ -8,6 +8,7 @@ use super::contact::{ContactIndex, Contacts};
 use super::joint::Joints;
 use super::make_room;
 use crate::island::Islands;
+use crate::solve::node::{FIRST_MOVER, NodeIndex, WORLD};
 
 const NONE: u32 = u32::MAX;
 
@@ -68,7 +69,7 @@ pub(super) struct Graph {
     /// The same for each root of the tick's islands.
     of_root: Vec<u32>,
     count: u32,
-    bodies: Lists<u32>,
+    bodies: Lists<NodeIndex>,
     contacts: Lists<ContactIndex>,
     joints: Lists<usize>,
 }
@@ -80,13 +81,14 @@ impl Graph {
         if contacts.is_empty() && joints.bearings.is_empty() {
             return;
         }
-        let root_of = |node: u32| {
-            let mover = bodies.movers.get((node as usize).checked_sub(1)?)?;
-            bodies.nodes[node as usize].is_movable().then(|| islands.root_index(mover.id.into()))
+        let root_of = |node: NodeIndex| {
+            let mover = bodies.movers.get(node.since(FIRST_MOVER)?)?;
+            bodies.nodes[node].is_movable().then(|| islands.root_index(mover.id.into()))
         };
         self.of_root.clear();
         self.of_root.resize(islands.len(), NONE);
-        self.of_node.extend((0..=bodies.movers.len() as u32).map(|node| root_of(node).unwrap_or(NONE)));
+        self.of_node
+            .extend(WORLD.onwards().take(bodies.movers.len() + 1).map(|node| root_of(node).unwrap_or(NONE)));
         let pairs = contacts.iter().map(|(_, contact)| contact.nodes);
         for nodes in pairs.chain(joints.bearings.iter().map(|joint| joint.nodes())) {
             if let Some(root) =
@@ -100,7 +102,10 @@ impl Graph {
             .filter(|root| **root != NONE)
             .for_each(|root| *root = self.of_root[*root as usize]);
         let (count, of_node) = (self.count as usize, &self.of_node);
-        self.bodies.gather(count, of_node.iter().copied().zip(0..).filter(|&(island, _)| island != NONE));
+        self.bodies.gather(
+            count,
+            of_node.iter().copied().zip(WORLD.onwards()).filter(|&(island, _)| island != NONE),
+        );
         let of_contacts =
             contacts.iter().filter_map(|(at, contact)| Some((Self::first(of_node, contact.nodes)?, at)));
         self.contacts.gather(count, of_contacts);
@@ -112,11 +117,8 @@ impl Graph {
         make_room(&mut self.contacts.items, 4 * contacts.len());
     }
 
-    fn first(of_node: &[u32], nodes: [u32; 2]) -> Option<u32> {
-        nodes
-            .into_iter()
-            .filter_map(|node| of_node.get(node as usize).copied())
-            .find(|&island| island != NONE)
+    fn first(of_node: &[u32], nodes: [NodeIndex; 2]) -> Option<u32> {
+        nodes.into_iter().filter_map(|node| of_node.get(node.at()).copied()).find(|&island| island != NONE)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -128,13 +130,13 @@ impl Graph {
     }
 
     #[inline]
-    pub fn island_of(&self, node: u32) -> Option<IslandIndex> {
-        self.of_node.get(node as usize).filter(|&&island| island != NONE).map(|&island| IslandIndex(island))
+    pub fn island_of(&self, node: NodeIndex) -> Option<IslandIndex> {
+        self.of_node.get(node.at()).filter(|&&island| island != NONE).map(|&island| IslandIndex(island))
     }
 
     /// The nodes of its dynamic bodies.
     #[inline]
-    pub fn bodies(&self, island: IslandIndex) -> &[u32] {
+    pub fn bodies(&self, island: IslandIndex) -> &[NodeIndex] {
         self.bodies.of(island)
     }
 
@@ -154,7 +156,7 @@ impl Graph {
     }
 
     /// Pairs of nodes that join all the bodies of each island.
-    pub fn spanning_pairs(&self) -> impl Iterator<Item = [u32; 2]> {
+    pub fn spanning_pairs(&self) -> impl Iterator<Item = [NodeIndex; 2]> {
         self.islands().flat_map(|island| self.bodies(island).windows(2).map(|pair| [pair[0], pair[1]]))
     }
 }

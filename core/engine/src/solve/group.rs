@@ -66,8 +66,7 @@ impl Group {
             self.update_contacts(substep, state, collisions, ended);
             self.substep(substep, state, collisions, ended);
         }
-        self.has_strayed =
-            stop_tunnelling(state, collisions, &mut self.bodies, &self.joints) || self.wires.has_strayed;
+        self.has_strayed = stop_tunnelling(state, collisions, &mut self.bodies) || self.wires.has_strayed;
         self.rigid.finish_tick(&mut self.contacts);
         self.contacts.finish(&state.bodies, &self.bodies, &self.clock);
         ended("storing");

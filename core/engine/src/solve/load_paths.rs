@@ -12,7 +12,7 @@ use super::clock::Clock;
 use super::contact::{ContactConstraint, ContactIndex, Contacts, Tracks};
 use super::graph::{Graph, IslandIndex};
 use super::joint::Joints;
-use super::node::Node;
+use super::node::{Node, NodeIndex};
 use super::ropes::Ropes;
 use crate::collide::nearness::Nearness;
 use crate::island::union_find::Forest;
@@ -42,20 +42,20 @@ struct Mechanism {
     /// Of the cluster of direct contacts that it is the root of.
     loops: u32,
     /// The last other mechanism that it was found to have a direct contact with.
-    partner: u32,
+    partner: NodeIndex,
 }
 
 /// A load that pushes on a body.
 #[derive(Clone, Copy)]
 struct Load {
-    node: u32,
+    node: NodeIndex,
     direction: Vec3,
 }
 
 #[derive(Default)]
 pub(super) struct LoadPaths {
     /// For each node of a body or a knot, its mechanism's root.
-    roots: Vec<u32>,
+    roots: Vec<NodeIndex>,
     mechanisms: Vec<Mechanism>,
     forest: Forest,
     /// For each node, the first of its contacts' entries, and for each entry the contact, its side and the next.
@@ -68,30 +68,30 @@ pub(super) struct LoadPaths {
 impl LoadPaths {
     /// Finds the tick's mechanisms.
     pub fn survey(&mut self, bodies: &Bodies, ropes: &Ropes, joints: &Joints, nearness: &Nearness) {
-        let nodes = &bodies.nodes[..ropes.first_knot as usize + ropes.knots.len()];
-        let is_movable = |node: u32| nodes[node as usize].is_movable();
+        let nodes = &bodies.nodes[..ropes.first_knot.at() + ropes.knots.len()];
+        let is_movable = |node: NodeIndex| nodes[node].is_movable();
         let ties = ropes.ties.iter().map(|tie| [tie.node, tie.other_node()]);
         let spans = ropes.knots.windows(2).filter(|pair| pair[0].owner == pair[1].owner);
         let links = joints.bearings.iter().map(|joint| joint.nodes()).chain(ties.clone());
         self.forest.reset(0..nodes.len() as u32);
         for [a, b] in links.chain(spans.map(|pair| [pair[0].end.node, pair[1].end.node])) {
             if is_movable(a) && is_movable(b) {
-                self.forest.join(a as usize, b as usize);
+                self.forest.join(a.at(), b.at());
             }
         }
         self.roots.clear();
-        self.roots.extend((0..nodes.len()).map(|node| self.forest.root(node) as u32));
+        self.roots.extend((0..nodes.len()).map(|node| NodeIndex::new(self.forest.root(node))));
         self.mechanisms.clear();
         self.mechanisms.resize(nodes.len(), Mechanism { lightest: Fx::MAX, ..Mechanism::default() });
         self.firsts.resize(nodes.len(), NONE);
         for (node, &root) in nodes.iter().zip(&self.roots) {
-            let (own, mass) = (&mut self.mechanisms[root as usize], node.mass.to_fx());
+            let (own, mass) = (&mut self.mechanisms[root], node.mass.to_fx());
             (own.heaviest, own.lightest, own.nodes) =
                 (own.heaviest.max(mass), own.lightest.min(mass), own.nodes + 1);
         }
         for joint in &joints.bearings {
             let own = self.of(joint.nodes().into_iter().find(|&node| is_movable(node)).unwrap_or_default());
-            let [a, b] = joint.nodes().map(|node| nodes[node as usize].velocity.linear);
+            let [a, b] = joint.nodes().map(|node| nodes[node].velocity.linear);
             own.joints += 1;
             own.is_flailing |= (a - b).max_norm() > IMPACT_SPEED;
             own.is_rig |= !joint.may_iterate(nodes)
@@ -107,14 +107,14 @@ impl LoadPaths {
         }
     }
 
-    fn of(&mut self, node: u32) -> &mut Mechanism {
-        &mut self.mechanisms[self.roots[node as usize] as usize]
+    fn of(&mut self, node: NodeIndex) -> &mut Mechanism {
+        &mut self.mechanisms[self.roots[node]]
     }
 
     /// The mass that a load on a body is weighed against. A mechanism that iterates shares it with its heaviest part.
-    fn bulk(&self, node: u32, nodes: &[Node]) -> Fx {
-        let own = &self.mechanisms[self.roots[node as usize] as usize];
-        if own.is_rig { nodes[node as usize].mass.to_fx() } else { own.heaviest }
+    fn bulk(&self, node: NodeIndex, nodes: &[Node]) -> Fx {
+        let own = &self.mechanisms[self.roots[node]];
+        if own.is_rig { nodes[node].mass.to_fx() } else { own.heaviest }
     }
 
     /// The side of a contact between two movable bodies that is much the lighter.
@@ -125,7 +125,7 @@ impl LoadPaths {
             && contact.shares[1 - side] * LIGHT_BURDEN < Fx::ONE
             && !contact.has_ended()
             && self.bulk(contact.nodes[side], nodes) * LIGHT_BURDEN
-                < nodes[contact.nodes[1 - side] as usize].mass.to_fx();
+                < nodes[contact.nodes[1 - side]].mass.to_fx();
         is_outweighed.then_some(side)
     }
 
@@ -135,8 +135,8 @@ impl LoadPaths {
         let (cache, weights) = (&contact.contact.cache, contact.weights(clock.rate));
         // One that was direct stays so down to half the load, or the change of stiffness would jog it.
         let most = if cache.iterations == 0 { HEAVY_BURDEN.half() } else { HEAVY_BURDEN };
-        let is_loaded = |node: u32| {
-            let own = &self.mechanisms[self.roots[node as usize] as usize];
+        let is_loaded = |node: NodeIndex| {
+            let own = &self.mechanisms[self.roots[node]];
             (own.is_rig || !own.is_flailing)
                 && Wide::product(weights, contact.unit_mass)
                     > Wide::product(self.bulk(node, nodes), LIGHT_BURDEN)
@@ -146,8 +146,8 @@ impl LoadPaths {
             || !contact.is_well_conditioned(nodes, tracks)
     }
 
-    fn is_rigged(&self, node: u32) -> bool {
-        let own = &self.mechanisms[self.roots[node as usize] as usize];
+    fn is_rigged(&self, node: NodeIndex) -> bool {
+        let own = &self.mechanisms[self.roots[node]];
         own.is_rig || own.is_loaded && own.joints > 0
     }
 
@@ -211,12 +211,9 @@ impl LoadPaths {
     fn bears_rig(&self, contact: &ContactConstraint, nodes: &[Node], clock: &Clock) -> bool {
         let bears = |side: usize| {
             let (node, other) = (contact.nodes[side], contact.shares[1 - side]);
-            let (mass, behind) = (
-                nodes[node as usize].mass.to_fx(),
-                self.mechanisms[self.roots[node as usize] as usize].heaviest,
-            );
+            let (mass, behind) = (nodes[node].mass.to_fx(), self.mechanisms[self.roots[node]].heaviest);
             let is_lighter = contact.shares[side] == Fx::ONE;
-            let is_jointed = self.mechanisms[self.roots[node as usize] as usize].joints > 0;
+            let is_jointed = self.mechanisms[self.roots[node]].joints > 0;
             is_lighter
                 && (behind > mass * RIGGED_BURDEN
                     || contact.is_movable[1 - side] && other * RIGGED_BURDEN < Fx::ONE)
@@ -234,20 +231,18 @@ impl LoadPaths {
     /// firm. Tells whether there is one.
     fn follow_loads(
         &mut self,
-        bodies: &[u32],
+        bodies: &[NodeIndex],
         own: &[ContactIndex],
         nodes: &[Node],
         contacts: &mut Contacts,
         clock: &Clock,
     ) -> bool {
-        bodies.iter().for_each(|&node| self.firsts[node as usize] = NONE);
+        bodies.iter().for_each(|&node| self.firsts[node] = NONE);
         self.entries.clear();
         for &at in own.iter().filter(|&&at| !contacts[at].has_ended()) {
             for side in (0..2).filter(|&side| contacts[at].is_movable[side]) {
-                let next = core::mem::replace(
-                    &mut self.firsts[contacts[at].nodes[side] as usize],
-                    self.entries.len() as u32,
-                );
+                let next =
+                    core::mem::replace(&mut self.firsts[contacts[at].nodes[side]], self.entries.len() as u32);
                 self.entries.push((at, side, next));
             }
         }
@@ -274,7 +269,7 @@ impl LoadPaths {
         contacts: &Contacts,
         clock: &Clock,
     ) -> bool {
-        let (contact, mass) = (&contacts[first], |node: u32| nodes[node as usize].mass.to_fx());
+        let (contact, mass) = (&contacts[first], |node: NodeIndex| nodes[node].mass.to_fx());
         let onwards = |contact: &ContactConstraint, from: usize| {
             if from == 0 { contact.patch.normal } else { -contact.patch.normal }
         };
@@ -288,9 +283,8 @@ impl LoadPaths {
         let (mut lightest, mut is_backed, mut next) = (Fx::MAX, false, 0);
         while let Some(&Load { node, direction }) = self.loads.get(next).filter(|_| reach >= Fx::ZERO) {
             (lightest, next) = (lightest.min(mass(node)), next + 1);
-            is_backed |=
-                self.is_rigged(node) || self.mechanisms[self.roots[node as usize] as usize].joints > 0;
-            let mut entry = self.firsts[node as usize];
+            is_backed |= self.is_rigged(node) || self.mechanisms[self.roots[node]].joints > 0;
+            let mut entry = self.firsts[node];
             while let Some(&(at, side, later)) = self.entries.get(entry as usize) {
                 let (contact, Some(left)) = (&contacts[at], steps.checked_sub(1 + self.loads.len() / 8))
                 else {
@@ -319,24 +313,24 @@ impl LoadPaths {
     }
 
     /// Lets the contacts of each cluster with many loops iterate after all.
-    fn leave_piles(&mut self, bodies: &[u32], own: &[ContactIndex], contacts: &mut Contacts) {
+    fn leave_piles(&mut self, bodies: &[NodeIndex], own: &[ContactIndex], contacts: &mut Contacts) {
         for &node in bodies {
-            self.forest.detach(node as usize);
-            let own = &mut self.mechanisms[node as usize];
-            (own.loops, own.partner) = (0, NONE);
+            self.forest.detach(node.at());
+            let own = &mut self.mechanisms[node];
+            (own.loops, own.partner) = (0, NodeIndex::NONE);
         }
-        let mut last = [NONE; 2];
+        let mut last = [NodeIndex::NONE; 2];
         for contact in own
             .iter()
             .map(|&at| &contacts[at])
             .filter(|contact| contact.is_direct && contact.is_movable == [true; 2])
         {
             // Contacts between the same two mechanisms count once: a slab on a whole doll fills in little.
-            let [a, b] = contact.nodes.map(|node| self.roots[node as usize]);
-            let is_known = a != b
-                && core::mem::replace(&mut self.mechanisms[a.min(b) as usize].partner, a.max(b)) == a.max(b);
+            let [a, b] = contact.nodes.map(|node| self.roots[node]);
+            let is_known =
+                a != b && core::mem::replace(&mut self.mechanisms[a.min(b)].partner, a.max(b)) == a.max(b);
             if core::mem::replace(&mut last, contact.nodes) != contact.nodes && !is_known {
-                let [a, b] = contact.nodes.map(|node| self.forest.root(self.roots[node as usize] as usize));
+                let [a, b] = contact.nodes.map(|node| self.forest.root(self.roots[node].at()));
                 self.mechanisms[a.min(b)].loops += if a == b { 1 } else { self.mechanisms[a.max(b)].loops };
                 self.forest.join(a, b);
             }
@@ -344,7 +338,7 @@ impl LoadPaths {
         for &at in own {
             let node = contacts[at].movable_nodes().next().unwrap_or_default();
             contacts[at].is_direct &=
-                self.mechanisms[self.forest.root(self.roots[node as usize] as usize)].loops <= MOST_LOOPS;
+                self.mechanisms[self.forest.root(self.roots[node].at())].loops <= MOST_LOOPS;
         }
     }
 }

@@ -75,7 +75,7 @@ struct Tied {
 impl Tied {
     #[inline]
     fn new(tie: &Tie, nodes: &[Node], weight: &Weight, clock: &Clock) -> Option<Self> {
-        let (knot, body) = (&nodes[tie.node as usize], &nodes[tie.anchor.node() as usize]);
+        let (knot, body) = (&nodes[tie.node], &nodes[tie.anchor.node()]);
         let (lever, lightness) = (tie.anchor.lever(nodes), body.share_from(weight.mass));
         let knot_mass = Fine::from_wide(knot.mass_in_use() * weight.inverse_mass);
         let softness = Fx::from_bits(1 << (32 + RIGID_SOFTNESS));
@@ -149,11 +149,10 @@ impl Lone {
             else {
                 return None;
             };
-            let side =
-                ends.iter().position(|&end| end == node).filter(|_| nodes[body as usize].is_movable())?;
+            let side = ends.iter().position(|&end| end == node).filter(|_| nodes[body].is_movable())?;
             (ties[side], bodies[side]) = (Some((at, link)), Some(body));
         }
-        let is_tied = |side: usize| ties[side].is_some() == nodes[ends[side] as usize].is_movable();
+        let is_tied = |side: usize| ties[side].is_some() == nodes[ends[side]].is_movable();
         (is_tied(0) && is_tied(1) && (bodies[0].is_none() || bodies[0] != bodies[1])).then_some(Self {
             span,
             ties,
@@ -188,7 +187,7 @@ impl Lone {
         let (mut path_give, mut closing) = (Fx::from_bits(1 << (32 + PATH_SOFTNESS)), Fx::ZERO);
         let mut velocities = [Vec3::ZERO; 2];
         for side in 0..2 {
-            let (node, direction) = (&nodes[ends[side] as usize], directions[side]);
+            let (node, direction) = (&nodes[ends[side]], directions[side]);
             velocities[side] = node.velocity.linear;
             if let Some(Tied { passed, give, lack, .. }) = &tied[side] {
                 velocities[side] += passed.of(*lack);
@@ -209,8 +208,8 @@ impl Lone {
         for side in 0..2 {
             let (Some(tied), Some((tie, link))) = (&tied[side], ties[side]) else { continue };
             let impulse = Vec3::blend(directions[side], pulls[side] * particle_mass, lines[side], carried);
-            tied.pull(&mut nodes[ropes.ties[tie].anchor.node() as usize], impulse);
-            let knot = &mut nodes[ends[side] as usize];
+            tied.pull(&mut nodes[ropes.ties[tie].anchor.node()], impulse);
+            let knot = &mut nodes[ends[side]];
             let velocity = velocities[side] + tied.give.of(impulse);
             let gained = velocity - core::mem::replace(&mut knot.velocity.linear, velocity);
             // A light rope's pull has no digits left over the mass of a heavy load, so the tie's force is summed anew.

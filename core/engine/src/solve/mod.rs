@@ -20,6 +20,7 @@ mod load_paths;
 mod lone;
 mod motion;
 mod node;
+mod node_index;
 mod pace;
 mod path;
 mod refresh;
@@ -49,7 +50,7 @@ use crate::collide::ranges::Survey;
 use crate::island::Islands;
 use crate::model::body::Travel;
 use crate::state::State;
-use crate::state::body_tree::BodyTree;
+use crate::state::trees::Trees;
 
 /// Is told the name of each phase of a step as that ends.
 type Ended<'a> = &'a mut dyn FnMut(&'static str);
@@ -66,20 +67,20 @@ pub(crate) struct Stepper {
 }
 
 impl Stepper {
-    /// Fresh working memory, but for a copy of the tree of bodies, which is dear to build.
-    pub fn with_tree(tree: BodyTree) -> Self {
+    /// Fresh working memory, but for a copy of the broad phase, whose trees are dear to build.
+    pub fn with_pairs_of(other: &Self) -> Self {
         let mut stepper = Self::default();
-        stepper.collisions.pairs.bodies = tree;
+        stepper.collisions.pairs.clone_from(&other.collisions.pairs);
         stepper
     }
 
-    pub fn tree(&self) -> &BodyTree {
-        &self.collisions.pairs.bodies
+    pub fn trees(&self) -> &Trees {
+        &self.collisions.pairs.trees
     }
 
-    /// Must follow every change to the bodies outside a step.
-    pub fn update_tree(&mut self, state: &mut State) {
-        self.collisions.pairs.bodies.update(&mut state.bodies);
+    /// Must follow every change to the bodies or ropes outside a step.
+    pub fn update_trees(&mut self, state: &mut State) {
+        self.collisions.pairs.trees.update(state);
     }
 
     /// A measure of the time that its rigs have taken so far, which is the same on every machine.
@@ -139,7 +140,7 @@ impl Stepper {
         survey.after_step(state);
         ended("hooks and anchors");
         state.header.tick = tick;
-        collisions.pairs.bodies.update(&mut state.bodies);
+        collisions.pairs.trees.update(state);
         state.parts_mut().for_each(|part| part.seal_quiet_pages());
         ended("storing");
     }

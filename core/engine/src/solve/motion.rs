@@ -27,6 +27,7 @@ const SLOW_SPIN: i64 = 1 << 25;
 /// A body that moves during this tick. Its pose and velocity are in its node.
 pub(super) struct Mover {
     pub id: BodyId,
+    pub is_jointed: bool,
     principal: Quat,
     /// Whether any axes will do for its principal ones, so that they need not turn with it.
     is_isotropic: bool,
@@ -50,6 +51,7 @@ impl Mover {
         node.velocity = Twist { linear: body.velocity, angular: body.angular_velocity };
         let mut mover = Self {
             id,
+            is_jointed: false,
             principal: body.spread.axes,
             is_isotropic: body.spread.gyration == Vec3::splat(body.spread.gyration.x),
             fall: Vec3::ZERO,
@@ -105,23 +107,23 @@ impl Mover {
     #[inline]
     pub fn accelerate(&self, node: &mut Node, h: Fine) {
         node.begin(node.velocity, h);
-        let velocity = &mut node.velocity;
+        let Twist { mut linear, mut angular } = node.velocity;
         if self.linear_loss != Fine::ZERO || self.angular_loss != Fine::ZERO {
-            velocity.linear -= velocity.linear * self.linear_loss;
-            velocity.angular -= velocity.angular * self.angular_loss;
+            linear -= linear * self.linear_loss;
+            angular -= angular * self.angular_loss;
         }
-        velocity.linear += self.fall;
+        linear += self.fall;
         if let Some(rotor) = node.rotor.as_ref().filter(|_| self.twist != Vec3::ZERO) {
             let root = turn_root(&rotor.axes, rotor.inverse_gyration, rotor.locks);
-            velocity.angular += root * root.transpose_mul(self.twist);
+            angular += root * root.transpose_mul(self.twist);
         }
-        node.free = node.velocity;
+        (node.velocity, node.free) = (Twist { linear, angular }, Twist { linear, angular });
     }
 
     /// Moves and turns at the node's velocity.
     #[inline]
     pub fn advance(&self, node: &mut Node, clock: &Clock) {
-        node.velocity = node.velocity.within_limits();
+        node.velocity.hold_within_limits();
         node.position += node.velocity.linear.lean_times(clock.h);
         if node.velocity.angular == Vec3::ZERO {
             return;

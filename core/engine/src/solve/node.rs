@@ -10,13 +10,11 @@ use alloc::vec::Vec;
 
 use tautline_base::math::Fine;
 
+pub(super) use super::node_index::{FIRST_MOVER, NodeIndex, WORLD};
 use crate::model::body::{turn_root, unlocked};
 use crate::model::twist::Twist;
 use crate::tolerances::{ARC_MISFIT, FOLLOWED_TURN};
 use crate::{Body, Fx, Mat3, Pose, Quat, Vec3, Wide};
-
-/// The node that stands for the world and for every body that does not move.
-pub(super) const WORLD: u32 = 0;
 
 /// How a dynamic body resists turning.
 #[derive(Clone, Copy)]
@@ -226,6 +224,11 @@ impl Node {
             self.arc_spin = self.velocity.angular;
         }
         stands
+    }
+
+    /// Whether anything has changed the velocity since its rig was solved.
+    pub fn has_outside_change(&self) -> bool {
+        (self.velocity.linear, self.velocity.angular) != (self.solved.linear, self.solved.angular)
     }
 
     /// Counts what has changed the velocity since its rig was solved as one of this substep's

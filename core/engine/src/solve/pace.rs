@@ -8,8 +8,8 @@ use super::bodies::Bodies;
 use super::clock::Clock;
 use super::ropes::Ropes;
 use super::tie::{Holder, Role};
-use crate::collide::extremes::step_bounds;
 use crate::island::Islands;
+use crate::model::particles::extremes::step_bounds;
 use crate::state::State;
 use crate::tolerances::CALM_TURN_RATE;
 use crate::{Fx, Vec3};
@@ -30,7 +30,7 @@ pub(super) fn report_unrest(
     }
     ropes.spans.iter().filter(|span| span.is_restless).for_each(|span| islands.unsettle(span.rope.into()));
     for tie in &ropes.ties {
-        let rope = ropes.knots[(tie.node - ropes.first_knot) as usize].owner;
+        let rope = ropes.knots[tie.node.among(ropes.first_knot)].owner;
         if matches!(tie.holder, Holder::Pin(id, _) if state.attachments[id].broken) {
             islands.stir(rope.into());
         } else if !matches!(tie.role, Role::Drives | Role::Leads) {
@@ -43,7 +43,7 @@ pub(super) fn report_unrest(
         let most = rope.rest_length.over(rope.segments()) * turn_rate;
         let whips = step_bounds(&rope.velocities, ropes.simd).max_norm() > most;
         let may_snatch = ropes.spans[strand.spans.clone()].iter().any(|span| {
-            let holds_load = span.nodes().iter().any(|&node| bodies.nodes[node as usize].is_movable());
+            let holds_load = span.nodes().iter().any(|&node| bodies.nodes[node].is_movable());
             holds_load && span.path.as_ref().is_some_and(|path| !path.is_calm(gravity))
         });
         if whips || may_snatch {

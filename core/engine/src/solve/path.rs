@@ -12,7 +12,7 @@
 use super::clock::Clock;
 use super::direct::Row;
 use super::gauge::Gauge;
-use super::node::Node;
+use super::node::{Node, NodeIndex};
 use crate::model::twist::Twist;
 use crate::tolerances::{
     ARC_MISFIT, CALM_PARTING_SPEED, CALM_SLACK, CALM_SWING_RATE, DRAWN_EXCESS, PATH_SOFTNESS, RECOVERY,
@@ -114,7 +114,7 @@ impl Path {
         -self.brake
     }
 
-    pub fn row(&self, nodes: [u32; 2], inverse_mass: Wide) -> Row {
+    pub fn row(&self, nodes: [NodeIndex; 2], inverse_mass: Wide) -> Row {
         Row {
             nodes,
             jacobian: [self.direction, -self.direction].map(|linear| Twist { linear, angular: Vec3::ZERO }),

@@ -4,7 +4,6 @@
 //! just been struck: what that would run into is added, and its island is solved again.
 
 use alloc::vec::Vec;
-use tautline_base::math::lean::Lean;
 use tautline_base::math::unsaturated::LeanVector;
 
 use tautline_base::math::Fine;
@@ -13,7 +12,7 @@ use super::bodies::Bodies;
 use super::clock::Clock;
 use super::contact::{ContactIndex, Contacts, Tracks};
 use super::graph::{Graph, IslandIndex};
-use super::node::WORLD;
+use super::node::{FIRST_MOVER, NodeIndex};
 use crate::collide::Collisions;
 use crate::collide::blows::leeway;
 use crate::collide::broad_phase::Moving;
@@ -64,7 +63,7 @@ pub(super) struct Scene<'a> {
 
 impl<'a> Scene<'a> {
     fn moving(&self, id: BodyId, time: Fine) -> Moving<'a> {
-        let (body, node) = (&self.state.bodies[id], &self.bodies.nodes[self.bodies.node_of(id) as usize]);
+        let (body, node) = (&self.state.bodies[id], &self.bodies.nodes[self.bodies.node_of(id)]);
         Moving::new(
             body,
             self.bodies.present_pose(id, body),
@@ -86,8 +85,8 @@ impl Refresh {
         let (leg, mut has_any) = (clock.leg(), false);
         self.time = clock.lengths(clock.left_of_leg(substep));
         self.courses.resize(bodies.movers.len() + 1, Course::default());
-        for ((mover, node), at) in bodies.movers.iter().zip(&bodies.nodes[1..]).zip(WORLD + 1..) {
-            let course = &mut self.courses[at as usize];
+        for ((mover, node), at) in bodies.movers.iter().zip(&bodies.nodes[1..]).zip(FIRST_MOVER.onwards()) {
+            let course = &mut self.courses[at];
             let (is_new_leg, goal) =
                 (substep.is_multiple_of(leg), || node.position + node.velocity.linear.lean_times(self.time));
             course.is_stale = false;
@@ -120,17 +119,22 @@ impl Refresh {
             }
         }
         for &at in contacts.linked.iter().filter(|_| substep > 0) {
-            (self.courses[at as usize].is_stale, has_any) = (true, true);
+            (self.courses[at].is_stale, has_any) = (true, true);
         }
         has_any
     }
 
     /// Notes which of an island's bodies this substep has struck off their courses, and tells whether any.
-    pub fn watch_blows(&mut self, own: &[u32], Scene { bodies, clock, .. }: Scene, tracks: &Tracks) -> bool {
+    pub fn watch_blows(
+        &mut self,
+        own: &[NodeIndex],
+        Scene { bodies, clock, .. }: Scene,
+        tracks: &Tracks,
+    ) -> bool {
         self.time = clock.h;
         own.iter().fold(false, |has_any, &at| {
-            let (node, course) = (&bodies.nodes[at as usize], &mut self.courses[at as usize]);
-            let change = Lean::from(node.velocity.linear - node.start.linear).any_bits();
+            let (node, course) = (&bodies.nodes[at], &mut self.courses[at]);
+            let change = (node.velocity.linear - node.start.linear).any_bits();
             course.is_stale = change > course.least_blow || tracks.is_shifted(at);
             has_any | course.is_stale
         })
@@ -145,15 +149,15 @@ impl Refresh {
         heeds_kinematic: bool,
     ) -> bool {
         let Scene { state, collisions, bodies, .. } = scene;
-        let is_stale = |node: u32| {
-            self.courses[node as usize].is_stale && (heeds_kinematic || graph.island_of(node).is_some())
+        let is_stale = |node: NodeIndex| {
+            self.courses[node].is_stale && (heeds_kinematic || graph.island_of(node).is_some())
         };
         let stale = graph.contacts(island).iter().filter(|&&at| contacts[at].nodes.into_iter().any(is_stale));
         self.pairs.clear();
         self.pairs.reserve(2 * contacts.len());
         self.pairs.extend(stale.map(|&at| (contacts[at].contact.bodies, Some(at))));
         for &node in graph.bodies(island).iter().filter(|&&node| is_stale(node)) {
-            let id = bodies.movers[node as usize - 1].id;
+            let id = bodies.movers[node.among(FIRST_MOVER)].id;
             let moving = scene.moving(id, self.time);
             let Some(shape) = moving.body.collider().filter(|_| !moving.body.props.sensor) else { continue };
             collisions.pairs.near(&moving.swept(&shape.aabb(&moving.pose)), |other| {

@@ -4,10 +4,10 @@ use alloc::vec::Vec;
 
 use super::clock::Clock;
 use super::constraint::{Constraints, Needs};
-use super::direct::{Budget, Link, NONE, Rig, System};
+use super::direct::{Budget, Link, Rig, System};
 use super::joint::Joints;
 use super::lone::Lone;
-use super::node::{Node, WORLD};
+use super::node::{Node, NodeIndex, WORLD};
 use super::ropes::Ropes;
 use super::sets::{Owner, Sets};
 use crate::store::Store;
@@ -19,7 +19,7 @@ use crate::{Rope, Wide};
 pub(super) struct Weight {
     pub inverse_mass: Wide,
     lone: Option<Lone>,
-    heaviest: u32,
+    heaviest: NodeIndex,
     /// The most passes in a substep.
     passes: u32,
     /// Whether it has wires or a rod's contacts, which are long runs of rows that act one way.
@@ -50,8 +50,8 @@ pub(super) struct Rigs {
 
 /// Whether a substep that is solved again leaves out a link or a patch on these nodes.
 #[inline]
-pub(super) fn are_settled(settled: &[bool], nodes: [u32; 2]) -> bool {
-    !settled.is_empty() && nodes.iter().all(|&node| settled.get(node as usize) != Some(&false))
+pub(super) fn are_settled(settled: &[bool], nodes: [NodeIndex; 2]) -> bool {
+    !settled.is_empty() && nodes.iter().all(|&node| settled.get(node.at()) != Some(&false))
 }
 
 fn joint_of(owners: &[Owner]) -> impl Fn(u32) -> Option<usize> {
@@ -81,7 +81,7 @@ impl Rigs {
         self.owners.clear();
         sets.links(nodes).for_each(|(owner, ends, rows)| {
             if rows > 0 && !self.is_left_out(sets, owner, ends) {
-                let nodes = ends.map(|node| if nodes[node as usize].is_movable() { node } else { NONE });
+                let nodes = ends.map(|node| if nodes[node].is_movable() { node } else { NodeIndex::NONE });
                 self.links.push(Link { nodes, rows });
                 self.owners.push(owner);
             }
@@ -94,7 +94,7 @@ impl Rigs {
     }
 
     #[inline]
-    pub fn is_left_out(&self, sets: &Sets, owner: Owner, nodes: [u32; 2]) -> bool {
+    pub fn is_left_out(&self, sets: &Sets, owner: Owner, nodes: [NodeIndex; 2]) -> bool {
         !self.settled.is_empty() && sets.is_left_out(owner, are_settled(&self.settled, nodes))
     }
 
@@ -107,13 +107,13 @@ impl Rigs {
             all.is_touching |= needs.is_touching;
         }
         let own = self.nodes_of(rig).iter().copied();
-        let mass = own.clone().map(|node| nodes[node as usize].mass).sum::<Wide>() + all.mass;
+        let mass = own.clone().map(|node| nodes[node].mass).sum::<Wide>() + all.mass;
         let inverse_mass = Wide::ONE / mass;
         self.members(rig).for_each(|(_, owner)| sets.weigh(owner, inverse_mass));
         Weight {
             inverse_mass,
             lone: Lone::find(self.members(rig), mass, sets.ropes, nodes),
-            heaviest: own.max_by_key(|&node| nodes[node as usize].mass).unwrap_or(WORLD),
+            heaviest: own.max_by_key(|&node| nodes[node].mass).unwrap_or(WORLD),
             passes: all.passes,
             is_touching: all.is_touching,
             is_rigid: self
@@ -137,24 +137,33 @@ impl Rigs {
         }
     }
 
-    /// Solves again each rig with a chosen node whose velocity has changed since, as contacts change it.
-    pub fn answer_changes(
+    /// Solves again each rig with a node whose velocity has changed since, as contacts change it.
+    pub fn answer_changes(&mut self, sets: &mut Sets, nodes: &mut [Node], clock: &Clock) {
+        (0..self.weights.len()).for_each(|index| self.answer_change(index, sets, nodes, clock));
+    }
+
+    /// The same for the rigs of some nodes.
+    pub fn answer_changes_to(
         &mut self,
-        is_chosen: impl Fn(u32) -> bool,
+        chosen: &[NodeIndex],
         sets: &mut Sets,
         nodes: &mut [Node],
         clock: &Clock,
     ) {
-        for index in 0..self.weights.len() {
-            let (rig, mut is_changed) = (&self.system.plan.rigs[index], false);
-            for &node in self.nodes_of(rig).iter().filter(|&&node| is_chosen(node)) {
-                is_changed |= nodes[node as usize].take_outside_change();
+        for &node in chosen {
+            if let Some(index) = self.system.plan.rig_of(node).filter(|_| nodes[node].has_outside_change()) {
+                self.answer_change(index, sets, nodes, clock);
             }
-            if is_changed {
-                self.members(rig).for_each(|(_, owner)| sets.note_outside_change(owner));
-                if !self.weights[index].is_rigid || !self.reuse_factors(index, sets, nodes, clock) {
-                    self.converge(index, sets, nodes, clock);
-                }
+        }
+    }
+
+    fn answer_change(&mut self, index: usize, sets: &mut Sets, nodes: &mut [Node], clock: &Clock) {
+        let (rig, mut is_changed) = (&self.system.plan.rigs[index], false);
+        self.nodes_of(rig).iter().for_each(|&node| is_changed |= nodes[node].take_outside_change());
+        if is_changed {
+            self.members(rig).for_each(|(_, owner)| sets.note_outside_change(owner));
+            if !self.weights[index].is_rigid || !self.reuse_factors(index, sets, nodes, clock) {
+                self.converge(index, sets, nodes, clock);
             }
         }
     }
@@ -183,9 +192,9 @@ impl Rigs {
     /// Lets the nodes take on the floors that this substep's tensions call for.
     pub fn absorb_floors(&self, nodes: &mut [Node], ropes: &Ropes, stored: &mut Store<Rope>) {
         for (rig, weight) in self.system.plan.rigs.iter().zip(&self.weights) {
-            let drift = nodes[weight.heaviest as usize].velocity.linear;
+            let drift = nodes[weight.heaviest].velocity.linear;
             for &index in self.nodes_of(rig) {
-                let node = &mut nodes[index as usize];
+                let node = &mut nodes[index];
                 if node.absorb(drift) {
                     ropes.take_velocity(index, node.velocity.linear, stored);
                 }
@@ -194,7 +203,7 @@ impl Rigs {
     }
 
     #[inline]
-    pub fn nodes_of(&self, rig: &Rig) -> &[u32] {
+    pub fn nodes_of(&self, rig: &Rig) -> &[NodeIndex] {
         &self.system.plan.rig_nodes[rig.nodes.clone()]
     }
 
@@ -221,8 +230,8 @@ impl Rigs {
     /// Solves a rig from its last known tensions, and tells whether those were near enough.
     fn pass(&mut self, rig: &Rig, index: usize, sets: &mut Sets, nodes: &mut [Node], clock: &Clock) -> bool {
         let Weight { inverse_mass, heaviest, is_touching, .. } = self.weights[index];
-        let drift = nodes[heaviest as usize].start.linear;
-        self.nodes_of(rig).iter().for_each(|&node| nodes[node as usize].restart(drift));
+        let drift = nodes[heaviest].start.linear;
+        self.nodes_of(rig).iter().for_each(|&node| nodes[node].restart(drift));
         self.members(rig).for_each(|(_, owner)| sets.begin_pass(owner, nodes));
         let lone = self.weights[index].lone.as_ref();
         let (has_converged, is_exact) = match lone
@@ -239,7 +248,7 @@ impl Rigs {
     fn end_pass(&self, rig: &Rig, sets: &Sets, nodes: &mut [Node], clock: &Clock) -> bool {
         self.find_floors(rig, sets, nodes, clock);
         self.nodes_of(rig).iter().fold(true, |has_converged, &node| {
-            let node = &mut nodes[node as usize];
+            let node = &mut nodes[node];
             node.solved = node.velocity;
             has_converged & (node.settle_arcs(clock.h) && !node.is_too_light())
         })
@@ -290,7 +299,7 @@ impl Rigs {
 
     fn find_floors(&self, rig: &Rig, sets: &Sets, nodes: &mut [Node], clock: &Clock) {
         for &node in self.nodes_of(rig) {
-            nodes[node as usize].floor = nodes[node as usize].least_floor;
+            nodes[node].floor = nodes[node].least_floor;
         }
         self.members(rig).for_each(|(_, owner)| sets.raise_floors(owner, nodes, clock));
     }

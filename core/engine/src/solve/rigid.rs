@@ -98,7 +98,7 @@ impl Rigid {
                 self.iterative.solve(island, parts);
             }
         }
-        rigs.answer_changes(|_| true, sets, nodes, clock);
+        rigs.answer_changes(sets, nodes, clock);
         for island in self.graph.islands() {
             if !are_settled(&rigs.settled, [self.graph.bodies(island)[0]; 2]) {
                 exchange((&self.graph, island), &mut self.iterative, rigs, sets, nodes, clock);
@@ -134,13 +134,7 @@ impl Rigid {
                     joints: sets.joints,
                 };
                 iterative.lay_out_again(island, parts);
-                iterative.solve(island, parts);
-                rigs.answer_changes(
-                    |node| graph.island_of(node) == Some(island),
-                    sets,
-                    &mut bodies.nodes,
-                    clock,
-                );
+                solve_in_turn((graph, island), iterative, rigs, sets, &mut bodies.nodes, clock);
                 exchange((graph, island), iterative, rigs, sets, &mut bodies.nodes, clock);
             }
         }
@@ -157,10 +151,10 @@ impl Rigid {
         }
         let rigged =
             || rigs.system.plan.rig_nodes.iter().filter(|&&node| self.graph.island_of(node).is_some());
-        rigged().for_each(|&node| nodes[node as usize].solved = nodes[node as usize].velocity);
+        rigged().for_each(|&node| nodes[node].solved = nodes[node].velocity);
         contacts.tracks.note_moves(nodes);
         self.iterative.finish(&self.graph, nodes, &mut contacts.tracks);
-        rigged().for_each(|&node| nodes[node as usize].discount_outside_change());
+        rigged().for_each(|&node| nodes[node].discount_outside_change());
     }
 
     /// Takes the last impulses out of the lanes.
@@ -186,7 +180,19 @@ fn exchange(
         if !iterative.is_overruled(island, parts) {
             return;
         }
-        iterative.solve(island, parts);
-        rigs.answer_changes(|node| graph.island_of(node) == Some(island), sets, nodes, clock);
+        solve_in_turn((graph, island), iterative, rigs, sets, nodes, clock);
     }
+}
+
+/// Iterates an island, and gives its rigs the last word.
+fn solve_in_turn(
+    (graph, island): (&Graph, IslandIndex),
+    iterative: &mut Iterative,
+    rigs: &mut Rigs,
+    sets: &mut Sets,
+    nodes: &mut [Node],
+    clock: &Clock,
+) {
+    iterative.solve(island, &mut Parts { graph, nodes, contacts: sets.contacts, joints: sets.joints });
+    rigs.answer_changes_to(graph.bodies(island), sets, nodes, clock);
 }

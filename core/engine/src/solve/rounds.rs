@@ -15,6 +15,7 @@ use super::sets::{Owner, Sets};
 use super::weather::Weather;
 use super::wire::Part;
 use crate::collide::Collisions;
+use crate::solve::node::NodeIndex;
 use crate::state::State;
 use crate::tolerances::SWEEP_ROUNDS;
 
@@ -27,7 +28,7 @@ pub(super) struct Shelf {
 }
 
 impl Shelf {
-    fn put(&mut self, rigs: &mut Rigs, leaves: impl Fn(&Rigs, Owner, [u32; 2]) -> bool) {
+    fn put(&mut self, rigs: &mut Rigs, leaves: impl Fn(&Rigs, Owner, [NodeIndex; 2]) -> bool) {
         for (link, &owner) in (0..).zip(&rigs.owners) {
             if leaves(rigs, owner, rigs.links[link as usize].nodes) {
                 self.owners.push((owner, self.rows.len()));

@@ -6,7 +6,7 @@ use super::constraint::{Constraints, Needs};
 use super::contact::{ContactIndex, Contacts};
 use super::direct::Row;
 use super::joint::Joints;
-use super::node::Node;
+use super::node::{Node, NodeIndex};
 use super::ropes::{Ropes, SpanIndex, TieIndex};
 use super::wire::{self, Wires};
 use crate::store::Store;
@@ -41,8 +41,8 @@ macro_rules! sets {
         }
 
         impl Sets<'_> {
-            fn all_links(&self, nodes: &[Node]) -> impl Iterator<Item = (Owner, [u32; 2], u32)> {
-                core::iter::empty::<(Owner, [u32; 2], u32)>()$(.chain(
+            fn all_links(&self, nodes: &[Node]) -> impl Iterator<Item = (Owner, [NodeIndex; 2], u32)> {
+                core::iter::empty::<(Owner, [NodeIndex; 2], u32)>()$(.chain(
                     Constraints::<$key>::links(self.$set, nodes).map(|(key, nodes, rows)| (Owner::$variant(key), nodes, rows)),
                 ))+
             }
@@ -61,7 +61,7 @@ sets! {
 }
 
 impl Constraints<Owner> for Sets<'_> {
-    fn links(&self, nodes: &[Node]) -> impl Iterator<Item = (Owner, [u32; 2], u32)> {
+    fn links(&self, nodes: &[Node]) -> impl Iterator<Item = (Owner, [NodeIndex; 2], u32)> {
         self.all_links(nodes)
     }
 

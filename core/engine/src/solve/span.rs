@@ -14,7 +14,7 @@ use super::chain::{Chain, Ends, Fit, Segment};
 use super::clock::Clock;
 use super::direct::Row;
 use super::gauge::{Gauge, Make};
-use super::node::{Node, WORLD};
+use super::node::{Node, NodeIndex, WORLD};
 use super::path::Path;
 use crate::model::twist::Twist;
 use crate::{Fx, Rope, RopeId, Vec3, Wide};
@@ -22,10 +22,10 @@ use crate::{Fx, Rope, RopeId, Vec3, Wide};
 /// A held end of a span.
 #[derive(Clone, Copy)]
 pub(super) struct End {
-    pub node: u32,
+    pub node: NodeIndex,
     /// The node that takes the sideways stiffness: the body that the particle is rigidly held to,
     /// or else the particle itself.
-    pub carrier: u32,
+    pub carrier: NodeIndex,
     /// How far the particle is from the carrier's centre, or a little more.
     pub lever: Fx,
 }
@@ -110,7 +110,7 @@ impl Span {
         if let [Some(a), Some(b)] = self.ends
             && a.carrier != b.carrier
         {
-            let masses = [a, b].into_iter().map(|end| nodes[end.carrier as usize].mass);
+            let masses = [a, b].into_iter().map(|end| nodes[end.carrier].mass);
             let end_mass = masses.filter(|&mass| mass != Wide::ZERO).min().unwrap_or_default();
             self.path = Some(Path::new(&self.gauge, path_impulse, end_mass));
             self.path_pull = (path_impulse * self.gauge.per_impulse).to_fx();
@@ -136,7 +136,7 @@ impl Span {
         u32::from(self.path.is_some()) + 2 * u32::from(self.gauge.chain.is_some())
     }
 
-    pub fn nodes(&self) -> [u32; 2] {
+    pub fn nodes(&self) -> [NodeIndex; 2] {
         self.ends.map(|end| end.map_or(WORLD, |end| end.node))
     }
 
@@ -153,7 +153,7 @@ impl Span {
         inverse_mass: Wide,
         clock: &Clock,
     ) {
-        let [a, b] = self.nodes().map(|node| &nodes[node as usize]);
+        let [a, b] = self.nodes().map(|node| &nodes[node]);
         let mut distance = match (&mut self.path, self.ends) {
             (Some(path), _) => path.load([a, b], inverse_mass, clock),
             (None, [Some(_), Some(_)]) => a.position.distance(b.position),
@@ -175,7 +175,7 @@ impl Span {
     /// Raises the ends' floors to bear the sideways stiffness of the last known tension.
     pub fn raise_floors(&self, segments: &[Segment], nodes: &mut [Node]) {
         for (side, end) in self.ends.iter().enumerate() {
-            let Some(end) = end.as_ref().filter(|end| nodes[end.carrier as usize].is_movable()) else {
+            let Some(end) = end.as_ref().filter(|end| nodes[end.carrier].is_movable()) else {
                 continue;
             };
             let segment = if side == 0 { self.segments.start } else { self.segments.end - 1 };
@@ -189,7 +189,7 @@ impl Span {
             } else {
                 of_path + of_path
             };
-            let floor = &mut nodes[end.carrier as usize].floor;
+            let floor = &mut nodes[end.carrier].floor;
             floor.mass += mass;
             if end.lever != Fx::ZERO {
                 floor.moment += mass * end.lever * end.lever;
@@ -207,7 +207,7 @@ impl Span {
             self.reactions = chain.straighten(segments, path_pull);
         }
         for (node, reaction) in pair.into_iter().zip(self.reactions) {
-            let node = &mut nodes[node as usize];
+            let node = &mut nodes[node];
             if node.is_movable() && reaction != Vec3::ZERO {
                 node.velocity.linear += reaction * node.share_from(self.gauge.unit_mass);
             }
@@ -232,8 +232,7 @@ impl Span {
             rows[side] = Row {
                 nodes: pair,
                 jacobian,
-                target: ends.overrun[side]
-                    + jacobian[side].linear.dot(nodes[pair[side] as usize].start.linear),
+                target: ends.overrun[side] + jacobian[side].linear.dot(nodes[pair[side]].start.linear),
                 compliance: inverse_unit_mass * ends.compliance[side],
                 coupling: if side == 0 { Wide::ZERO } else { inverse_unit_mass * ends.coupling },
                 bounds: Row::ONE_WAY,
@@ -259,10 +258,7 @@ impl Span {
         nodes: &[Node],
     ) -> bool {
         let [a, b] = self.nodes();
-        let path_fits = self
-            .path
-            .as_mut()
-            .is_none_or(|path| path.settle(of_path, [&nodes[a as usize], &nodes[b as usize]]));
+        let path_fits = self.path.as_mut().is_none_or(|path| path.settle(of_path, [&nodes[a], &nodes[b]]));
         self.path_pull =
             self.path.as_ref().map_or(Fx::ZERO, |path| (path.impulse * self.gauge.per_impulse).to_fx());
         let Some(chain) = &self.gauge.chain else { return path_fits };

@@ -12,7 +12,7 @@
 
 use super::clock::Clock;
 use super::direct::Row;
-use super::node::{Node, WORLD};
+use super::node::{Node, NodeIndex, WORLD};
 use crate::model::twist::Twist;
 use crate::state::State;
 use crate::state::rigging::PairId;
@@ -38,15 +38,15 @@ pub(super) enum Anchor {
     /// A point of the world.
     Point(Vec3),
     /// A point of a moving body or of a rod's particle, from its centre of mass along its own axes.
-    Body { node: u32, lever: Vec3 },
+    Body { node: NodeIndex, lever: Vec3 },
     /// An offset from a particle that is a node.
-    Knot { node: u32, offset: Vec3 },
+    Knot { node: NodeIndex, offset: Vec3 },
     /// An offset from a particle that does not feel the tie.
     Particle { set: ParticleSet, index: usize, offset: Vec3 },
 }
 
 impl Anchor {
-    pub fn node(&self) -> u32 {
+    pub fn node(&self) -> NodeIndex {
         match *self {
             Self::Body { node, .. } | Self::Knot { node, .. } => node,
             Self::Point(_) | Self::Particle { .. } => WORLD,
@@ -66,14 +66,14 @@ impl Anchor {
     fn position_on_node(&self, nodes: &[Node]) -> Vec3 {
         match *self {
             Self::Point(point) | Self::Particle { offset: point, .. } => point,
-            Self::Body { node, .. } => nodes[node as usize].position + self.lever(nodes),
-            Self::Knot { node, offset } => nodes[node as usize].position + offset,
+            Self::Body { node, .. } => nodes[node].position + self.lever(nodes),
+            Self::Knot { node, offset } => nodes[node].position + offset,
         }
     }
 
     /// The mean velocity over the coming substep, if nothing changes its motion.
     pub fn velocity(&self, nodes: &[Node], state: &State, clock: &Clock) -> Vec3 {
-        let (node, lever) = (&nodes[self.node() as usize], self.lever(nodes));
+        let (node, lever) = (&nodes[self.node()], self.lever(nodes));
         match *self {
             Self::Point(_) => Vec3::ZERO,
             Self::Body { .. } | Self::Knot { .. } => node.start.at(lever) + node.bend(lever, clock.h),
@@ -84,7 +84,7 @@ impl Anchor {
     #[inline]
     pub fn lever(&self, nodes: &[Node]) -> Vec3 {
         match *self {
-            Self::Body { node, lever } if lever != Vec3::ZERO => nodes[node as usize].rotation * lever,
+            Self::Body { node, lever } if lever != Vec3::ZERO => nodes[node].rotation * lever,
             _ => Vec3::ZERO,
         }
     }
@@ -115,7 +115,7 @@ pub(super) enum Holder {
 pub(super) struct Tie {
     pub holder: Holder,
     /// The particle's.
-    pub node: u32,
+    pub node: NodeIndex,
     pub anchor: Anchor,
     pub role: Role,
     /// The rotation at which it holds the particle, in the space of the anchor's node.
@@ -129,12 +129,12 @@ pub(super) struct Tie {
 impl Tie {
     /// The node that feels it, besides the particle's.
     #[inline]
-    pub fn other_node(&self) -> u32 {
+    pub fn other_node(&self) -> NodeIndex {
         if matches!(self.role, Role::Steers(_)) { WORLD } else { self.anchor.node() }
     }
 
     pub fn row_count(&self, nodes: &[Node]) -> u32 {
-        if self.turn.is_some() && nodes[self.node as usize].rotor.is_some() { 6 } else { 3 }
+        if self.turn.is_some() && nodes[self.node].rotor.is_some() { 6 } else { 3 }
     }
 
     /// Raises a body's floor to bear the last known pull, which turns it back like a spring.
@@ -143,7 +143,7 @@ impl Tie {
             && lever != Vec3::ZERO
             && node == self.other_node()
         {
-            nodes[node as usize].floor.moment += self.impulse * clock.h * lever.rough_length();
+            nodes[node].floor.moment += self.impulse * clock.h * lever.rough_length();
         }
     }
 
@@ -153,7 +153,7 @@ impl Tie {
             Role::Steers(_) => (WORLD, Vec3::ZERO),
             _ => (self.anchor.node(), self.anchor.lever(nodes)),
         };
-        let gap = || clock.covering(self.anchor.position_on_node(nodes) - nodes[self.node as usize].position);
+        let gap = || clock.covering(self.anchor.position_on_node(nodes) - nodes[self.node].position);
         let rigid = inverse_mass.scaled(RIGID_SOFTNESS);
         let (compliance, closing) = match self.role {
             Role::Drives | Role::Steers(_) | Role::Leads => (rigid, None),
@@ -163,8 +163,7 @@ impl Tie {
                 if compliance * FOLLOWED_TURN < inverse_mass {
                     (compliance, Some(gap()))
                 } else {
-                    let before =
-                        nodes[self.node as usize].start.linear - nodes[other as usize].start.at(lever);
+                    let before = nodes[self.node].start.linear - nodes[other].start.at(lever);
                     (compliance * PER_BETA, Some(Vec3::blend(gap(), PER_BETA, before, CARRIED)))
                 }
             }
@@ -173,7 +172,7 @@ impl Tie {
             closing.at_most(RECOVERY_SPEED + (compliance / inverse_mass * clock.h * SPRING_PULL).to_fx())
         });
         if lever != Vec3::ZERO {
-            target += nodes[other as usize].bend(lever, clock.h);
+            target += nodes[other].bend(lever, clock.h);
         }
         if let Role::Steers(velocity) = self.role {
             target = velocity;
@@ -205,7 +204,7 @@ impl Tie {
     }
 
     fn prepare_turn(&self, turn: Quat, rows: &mut [Row], nodes: &[Node], inverse_mass: Wide, clock: &Clock) {
-        let (own, anchor) = (&nodes[self.node as usize], &nodes[self.anchor.node() as usize]);
+        let (own, anchor) = (&nodes[self.node], &nodes[self.anchor.node()]);
         let error = turn_vector(anchor.rotation * turn * own.rotation.inverse());
         let mut target = (clock.covering(error) * RECOVERY).at_most(HOOK_TURN_RATE);
         if matches!(self.role, Role::Steers(_)) {

@@ -8,7 +8,6 @@ use tautline_base::math::Fine;
 use tautline_geometry::{Aabb, cast_ray};
 
 use super::bodies::Bodies;
-use super::joint::Joints;
 use crate::collide::Collisions;
 use crate::collide::broad_phase::Moving;
 use crate::state::State;
@@ -26,12 +25,7 @@ pub(super) fn may_have_tunnelled(body: &Body, end: &Pose, settings: &Settings) -
 }
 
 /// Tells whether it has looked at any other body.
-pub(super) fn stop_tunnelling(
-    state: &State,
-    collisions: &Collisions,
-    bodies: &mut Bodies,
-    joints: &Joints,
-) -> bool {
+pub(super) fn stop_tunnelling(state: &State, collisions: &Collisions, bodies: &mut Bodies) -> bool {
     let mut has_strayed = false;
     for index in 0..bodies.movers.len() {
         let (id, node) = (bodies.movers[index].id, index + 1);
@@ -44,7 +38,7 @@ pub(super) fn stop_tunnelling(
         let depth = shape.inner_radius();
         has_strayed = true;
         // To move a jointed body out of the way of another would tear its joints open.
-        let is_jointed = joints.bearings.iter().any(|joint| joint.nodes().contains(&(node as u32)));
+        let is_jointed = bodies.movers[index].is_jointed;
         let mut retreat = Vec3::ZERO;
         let mut guard = |core: Vec3| {
             let path = [body.pose.to_world(core), end.to_world(core)];

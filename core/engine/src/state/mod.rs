@@ -4,7 +4,6 @@ mod actors;
 pub(crate) mod anchors;
 mod areas;
 mod attachments;
-pub(crate) mod body_tree;
 pub(crate) mod bytes;
 mod contacts;
 mod controls;
@@ -16,6 +15,7 @@ pub(crate) mod query;
 pub(crate) mod rigging;
 pub(crate) mod ropes;
 mod sleep;
+pub(crate) mod trees;
 
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;

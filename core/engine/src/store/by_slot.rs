@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 /// An index for each slot, or `UNSET`. Clearing it costs only as much as was set.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct BySlot<const UNSET: u32> {
     values: Vec<u32>,
     set: Vec<u32>,

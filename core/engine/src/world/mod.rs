@@ -121,7 +121,7 @@ impl World {
     /// Replaces all state with a snapshot's, from this world or any other.
     pub fn load(&mut self, snapshot: &Snapshot) {
         self.state.clone_from(&snapshot.state);
-        self.stepper.update_tree(&mut self.state);
+        self.stepper.update_trees(&mut self.state);
         if let Some(journal) = &mut self.journal {
             journal.commands.clear();
             journal.restored = true;
@@ -132,20 +132,20 @@ impl World {
     pub(crate) fn apply(&mut self, command: Command) -> Result<Option<Key>, Error> {
         self.journal.take_if(|journal| journal.is_abandoned());
         let outcome = match &mut self.journal {
-            None => self.state.apply(&command, self.stepper.tree()),
+            None => self.state.apply(&command, self.stepper.trees()),
             Some(Journal { commands, .. }) => {
                 // It is noted first, so that the fuzzer learns of a command that panics.
                 commands.push(command);
-                let outcome = self.state.apply(&commands[commands.len() - 1], self.stepper.tree());
+                let outcome = self.state.apply(&commands[commands.len() - 1], self.stepper.trees());
                 outcome.inspect_err(|_| _ = commands.pop())
             }
         };
-        self.stepper.update_tree(&mut self.state);
+        self.stepper.update_trees(&mut self.state);
         outcome
     }
 
     fn searcher(&self) -> Searcher<'_> {
-        self.state.searcher(self.stepper.tree())
+        self.state.searcher(self.stepper.trees())
     }
 
     fn run(&mut self, command: Command) -> Result<(), Error> {
@@ -202,8 +202,7 @@ tautline_base::object_kinds!(readers);
 impl Clone for World {
     /// A world with the same state, which nothing records.
     fn clone(&self) -> Self {
-        let stepper = Stepper::with_tree(self.stepper.tree().clone());
-        Self { state: self.state.clone(), stepper, journal: None }
+        Self { state: self.state.clone(), stepper: Stepper::with_pairs_of(&self.stepper), journal: None }
     }
 }
 
@@ -211,7 +210,7 @@ impl From<Snapshot> for World {
     fn from(snapshot: Snapshot) -> Self {
         // No tree has ever followed a snapshot's store, so all of its pages still count as changed.
         let mut world = Self { state: snapshot.state, ..Self::default() };
-        world.stepper.update_tree(&mut world.state);
+        world.stepper.update_trees(&mut world.state);
         world
     }
 }

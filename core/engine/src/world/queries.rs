@@ -167,7 +167,7 @@ impl World {
         filter: Filter,
     ) -> Result<Option<RopeHit>, Error> {
         let (direction, limit) = checked_ray(origin, direction, max_distance).map_err(refusal)?;
-        Ok(self.state.first_rope(Probe::Ray { origin, direction }, limit, filter))
+        Ok(self.searcher().first_rope(Probe::Ray { origin, direction }, limit, filter))
     }
 
     /// Every rope along a ray, each where the ray first meets it.
@@ -179,7 +179,7 @@ impl World {
         filter: Filter,
     ) -> Result<Vec<RopeHit>, Error> {
         let (direction, limit) = checked_ray(origin, direction, max_distance).map_err(refusal)?;
-        Ok(self.state.all_ropes(Probe::Ray { origin, direction }, limit, filter))
+        Ok(self.searcher().all_ropes(Probe::Ray { origin, direction }, limit, filter))
     }
 
     /// The first rope that a moving shape touches. See [`cast_shape`](Self::cast_shape).
@@ -193,13 +193,13 @@ impl World {
     ) -> Result<Option<RopeHit>, Error> {
         let pose = checked_probe(shape, pose.into()).map_err(refusal)?;
         let (direction, limit) = checked_ray(pose.position, direction, max_distance).map_err(refusal)?;
-        Ok(self.state.first_rope(Probe::Cast { shape, pose, direction }, limit, filter))
+        Ok(self.searcher().first_rope(Probe::Cast { shape, pose, direction }, limit, filter))
     }
 
     /// The ropes that a point is in or on.
     pub fn ropes_at(&self, point: Vec3, filter: Filter) -> Result<Vec<RopeHit>, Error> {
         each_within("point", point, MAX_COORDINATE).map_err(refusal)?;
-        Ok(self.state.all_ropes(Probe::Point(point), Fx::ZERO, filter))
+        Ok(self.searcher().all_ropes(Probe::Point(point), Fx::ZERO, filter))
     }
 
     /// The ropes that a shape overlaps or touches, each at its deepest place.
@@ -210,7 +210,7 @@ impl World {
         filter: Filter,
     ) -> Result<Vec<RopeHit>, Error> {
         let pose = checked_probe(shape, pose.into()).map_err(refusal)?;
-        Ok(self.state.all_ropes(Probe::Solid { shape, pose }, Fx::ZERO, filter))
+        Ok(self.searcher().all_ropes(Probe::Solid { shape, pose }, Fx::ZERO, filter))
     }
 
     /// The rope whose surface is nearest to a point, or else the one that the point is deepest in.
@@ -222,6 +222,6 @@ impl World {
     ) -> Result<Option<RopeHit>, Error> {
         let limit =
             each_within("point", point, MAX_COORDINATE).and(checked_limit(max_distance)).map_err(refusal)?;
-        Ok(self.state.first_rope(Probe::Point(point), limit, filter))
+        Ok(self.searcher().first_rope(Probe::Point(point), limit, filter))
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Attachments, hooks, wind, water, the broad phase and sleep see all four through [`Particles`].
 
+pub(crate) mod extremes;
 pub(crate) mod gust;
 
 use alloc::vec::Vec;

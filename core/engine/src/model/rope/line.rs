@@ -3,8 +3,11 @@
 use serde::{Deserialize, Serialize};
 use tautline_base::error::{Checked, each_within, require, within};
 use tautline_base::limits::{MAX_COORDINATE, MAX_SPEED};
+use tautline_base::simd::Level;
+use tautline_geometry::Aabb;
 
 use super::Rope;
+use crate::model::particles::extremes;
 use crate::tolerances::ROPE_SLOP;
 use crate::{Fx, Vec3};
 
@@ -57,6 +60,12 @@ impl Rope {
     /// Its centre line: the position of each of its [`vertices`](Self::vertices).
     pub fn points(&self) -> impl ExactSizeIterator<Item = Vec3> + Clone {
         self.vertices().map(|vertex| vertex.position)
+    }
+
+    /// What holds its surface, and the corners that it was drawn through.
+    pub(crate) fn bounds(&self, simd: Level) -> Aabb {
+        let bends = self.bends.iter().chain(&self.corners).map(|bend| bend.position);
+        extremes::bounds(&self.positions, simd).union(&Aabb::of_points(bends)).grown(self.props.radius)
     }
 
     /// The centre line at a length along it, between vertices too.

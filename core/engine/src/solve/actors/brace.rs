@@ -11,7 +11,7 @@ use tautline_base::math::Fine;
 use super::Actors;
 use super::mesh::{CELL_BITS, Grain};
 use crate::model::actor::{Actor, Anatomy, shifted};
-use crate::solve::node::{Node, WORLD};
+use crate::solve::node::{Node, NodeIndex, WORLD};
 use crate::solve::ropes::Ropes;
 use crate::solve::tie::Role;
 use crate::{Fx, Vec3, Wide, fx};
@@ -25,7 +25,7 @@ struct Brace {
     /// The target's turn in a step, times a cell.
     spin: Vec3,
     /// The node that feels it.
-    node: u32,
+    node: NodeIndex,
     /// On the mesh, with levers in cells.
     angular_impulse: Vec3,
 }
@@ -62,9 +62,9 @@ impl Actors {
         arms.clear();
         let Anatomy::Soft(flesh) = &actor.form.anatomy else { return };
         for tie in &ropes.ties {
-            let knot = (tie.node - ropes.first_knot) as usize;
+            let knot = tie.node.among(ropes.first_knot);
             let Some(turn) = tie.turn.filter(|_| knots.contains(&knot)) else { continue };
-            let (target, first) = (&nodes[tie.anchor.node() as usize], arms.len());
+            let (target, first) = (&nodes[tie.anchor.node()], arms.len());
             terms.clear();
             let stencil = flesh.stencil(ropes.knots[knot].particle as u32);
             terms.extend(stencil.map(|(corner, gradient)| (corner, gradient.to_array())));
@@ -78,7 +78,7 @@ impl Actors {
                 Wide::from(PITCH) / arms[first..].iter().map(mobility).sum::<Wide>().max(fx!(0.001).into());
             let rotor = target.rotor.filter(|_| tie.role != Role::Drives);
             if let Some(rotor) = rotor {
-                let moment = rotor.least_moment.over(3 * self.sharers[tie.anchor.node() as usize]);
+                let moment = rotor.least_moment.over(3 * self.sharers[tie.anchor.node()]);
                 stiffness =
                     stiffness.min(Wide::ONE / mesh.units.compliance(actor.form.cell.in_metres(moment, -2)));
             }
@@ -92,7 +92,7 @@ impl Actors {
     pub(super) fn return_braces(&mut self, actor: &Actor, nodes: &mut [Node]) {
         let mesh = &self.mesh;
         for brace in mesh.braces.list.iter().filter(|brace| brace.node != WORLD) {
-            let node = &mut nodes[brace.node as usize];
+            let node = &mut nodes[brace.node];
             let per_mass =
                 |part: Fx| (actor.form.cell.in_metres(mesh.units.impulse(-part), 1) / node.mass).to_fx();
             node.strike(Vec3::ZERO, brace.angular_impulse.map(per_mass));

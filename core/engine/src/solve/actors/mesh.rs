@@ -180,8 +180,7 @@ impl Actors {
         let (player, mesh) = (&self.list[at], &mut self.mesh);
         let actor = &mut state.actors[player.id];
         mesh.load(actor, &player.forces, weather, clock);
-        let knots =
-            ropes.knots[player.knots.clone()].iter().map(|knot| nodes[knot.end.node as usize].start.linear);
+        let knots = ropes.knots[player.knots.clone()].iter().map(|knot| nodes[knot.end.node].start.linear);
         let burden =
             Burden { borne: player.borne, support: knots.min_by_key(|velocity| velocity.length_squared()) };
         mesh.fabric.prepare(actor, &mut mesh.grains, &mesh.units, burden, clock);

@@ -27,6 +27,7 @@ use crate::island::Islands;
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
 use crate::solve::constraint::{Constraints, Needs};
+use crate::solve::node::NodeIndex;
 use crate::solve::ropes::Ropes;
 use crate::solve::weather::Weather;
 use crate::state::State;
@@ -79,7 +80,7 @@ impl Actors {
 }
 
 impl Constraints<Part> for Actors {
-    fn links(&self, _: &[Node]) -> impl Iterator<Item = (Part, [u32; 2], u32)> {
+    fn links(&self, _: &[Node]) -> impl Iterator<Item = (Part, [NodeIndex; 2], u32)> {
         let segments =
             self.segments.iter().enumerate().map(|(at, segment)| (Part::Segment(at), segment.nodes, 6));
         let touches =

@@ -86,7 +86,7 @@ impl Actors {
                     },
                 );
             }
-            let node = &mut nodes[knot.end.node as usize];
+            let node = &mut nodes[knot.end.node];
             (node.position, node.velocity.linear, knot.borne) =
                 (actor.moorings[at].position, actor.moorings[at].velocity, borne);
         }
@@ -97,22 +97,21 @@ impl Actors {
         sharers.clear();
         sharers.resize(nodes.len(), 0);
         for player in self.list.iter().filter(|player| !player.is_rod) {
-            ropes.knots[player.knots.clone()].iter().for_each(|knot| sharers[knot.end.carrier as usize] += 1);
+            ropes.knots[player.knots.clone()].iter().for_each(|knot| sharers[knot.end.carrier] += 1);
         }
-        let braced =
-            ropes.ties.iter().filter(|tie| tie.turn.is_some() && nodes[tie.node as usize].rotor.is_none());
-        braced.for_each(|tie| sharers[tie.anchor.node() as usize] += 1);
+        let braced = ropes.ties.iter().filter(|tie| tie.turn.is_some() && nodes[tie.node].rotor.is_none());
+        braced.for_each(|tie| sharers[tie.anchor.node()] += 1);
     }
 
     /// The heft in use, which is no less than the knot's carrier bears with no floor.
     fn heft(&self, knot: &Knot, mooring: &Mooring, nodes: &[Node]) -> Wide {
-        let (carrier, lever) = (&nodes[knot.end.carrier as usize], knot.end.lever);
+        let (carrier, lever) = (&nodes[knot.end.carrier], knot.end.lever);
         let turning = carrier
             .rotor
             .filter(|_| lever != Fx::ZERO)
             .map(|rotor| rotor.least_moment / Wide::product(lever, lever));
         let mass = turning.map_or(carrier.mass, |turning| turning.min(carrier.mass));
-        (mass / margin(knot).times(self.sharers[knot.end.carrier as usize]).into()).max(mooring.heft)
+        (mass / margin(knot).times(self.sharers[knot.end.carrier]).into()).max(mooring.heft)
     }
 
     fn moored(&self) -> impl Iterator<Item = &Player> {
@@ -131,7 +130,7 @@ impl Actors {
         for player in self.moored() {
             let Actor { moorings, positions, .. } = &mut state.actors[player.id];
             for (knot, mooring) in ropes.knots[player.knots.clone()].iter().zip(moorings) {
-                let gap = nodes[knot.end.node as usize].position - positions[knot.particle];
+                let gap = nodes[knot.end.node].position - positions[knot.particle];
                 if knot.driver.is_some() {
                     (mooring.heft, mooring.stretch, mooring.give) = (Wide::ZERO, Vec3::ZERO, Vec3::ZERO);
                     continue;
@@ -139,7 +138,7 @@ impl Actors {
                 mooring.give -= mooring.give * drawing;
                 mooring.stretch += (gap - mooring.give - mooring.stretch).at_most(SUDDEN_STRETCH);
                 let (heft, length) = (self.heft(knot, mooring, nodes), mooring.stretch.length());
-                let others = player.borne - nodes[knot.end.carrier as usize].mass;
+                let others = player.borne - nodes[knot.end.carrier].mass;
                 let most = (others * (MOORING_FLOOR_SHARE / margin(knot))).min(MAX_MASS.into());
                 let softens = mooring.ease.count(length.times(3) < MOORING_STRETCH, clock.rate);
                 if length > MOORING_STRETCH && heft < most {
@@ -157,12 +156,12 @@ impl Actors {
     pub(super) fn raise_mooring_floors(&mut self, state: &State, nodes: &mut [Node], ropes: &Ropes) {
         let mut floors = core::mem::take(&mut self.floors);
         floors.clear();
-        floors.resize(ropes.first_knot as usize + ropes.knots.len(), Floor::default());
+        floors.resize(ropes.first_knot.at() + ropes.knots.len(), Floor::default());
         for player in self.moored() {
             let pairs = ropes.knots[player.knots.clone()].iter().zip(&state.actors[player.id].moorings);
             for (knot, mooring) in pairs.filter(|(knot, _)| knot.driver.is_none()) {
                 let (floor, mass) =
-                    (&mut floors[knot.end.carrier as usize], self.heft(knot, mooring, nodes) * margin(knot));
+                    (&mut floors[knot.end.carrier], self.heft(knot, mooring, nodes) * margin(knot));
                 floor.mass += mass;
                 floor.moment += mass * knot.end.lever * knot.end.lever;
             }
@@ -177,7 +176,7 @@ impl Actors {
             let units = self.mesh.units;
             let compliance = knot.driver.is_none().then(|| units.compliance(self.heft(knot, mooring, nodes)));
             let grain = &mut self.mesh.grains[knot.particle];
-            let velocity = nodes[knot.end.node as usize].start.linear * units.speed;
+            let velocity = nodes[knot.end.node].start.linear * units.speed;
             let mobility = grain.inverse_mass.to_wide().times(1 + units.steps);
             let spring =
                 compliance.map(|compliance| (units.steps, (Wide::ONE / (mobility + compliance)).to_fx()));
@@ -202,10 +201,8 @@ impl Actors {
     ) {
         let (knots, mesh) = (&mut ropes.knots[self.list[at].knots.clone()], &self.mesh);
         for ((knot, mooring), line) in knots.iter_mut().zip(&mut actor.moorings).zip(&mesh.lines) {
-            let (node, impulse) = (
-                &mut nodes[knot.end.node as usize],
-                line.impulse.to_array().map(|part| mesh.units.impulse(part)),
-            );
+            let (node, impulse) =
+                (&mut nodes[knot.end.node], line.impulse.to_array().map(|part| mesh.units.impulse(part)));
             mooring.stretch = shifted(line.stretch, -mesh.units.shift);
             knot.holding += impulse.map(|part| clock.force(part)).into();
             node.free = node.start;
@@ -218,7 +215,7 @@ impl Actors {
 
     pub(super) fn advance_moorings(&mut self, at: usize, nodes: &mut [Node], ropes: &Ropes, clock: &Clock) {
         for knot in &ropes.knots[self.list[at].knots.clone()] {
-            let node = &mut nodes[knot.end.node as usize];
+            let node = &mut nodes[knot.end.node];
             node.velocity.linear = node.velocity.linear.shortened_into(MAX_SPEED);
             node.position += node.velocity.linear * clock.h;
             stop_at_edge(&mut node.position, &mut node.velocity.linear);
@@ -227,7 +224,7 @@ impl Actors {
 
     pub(super) fn store_moorings(&self, player: &Player, actor: &mut Actor, nodes: &[Node], ropes: &Ropes) {
         for (knot, mooring) in ropes.knots[player.knots.clone()].iter().zip(&mut actor.moorings) {
-            let node = &nodes[knot.end.node as usize];
+            let node = &nodes[knot.end.node];
             (mooring.position, mooring.velocity) =
                 (node.position, node.velocity.linear.shortened_into(MAX_SPEED));
         }

@@ -87,15 +87,15 @@ impl Actors {
     /// the stiffness has no jumps.
     pub(super) fn weigh_presses(&mut self, nodes: &[Node], ropes: &Ropes, clock: &Clock) {
         self.mobilities.clear();
-        self.mobilities.resize(ropes.first_knot as usize, Wide::ZERO);
+        self.mobilities.resize(ropes.first_knot.at(), Wide::ZERO);
         for player in self.list.iter().filter(|player| !player.is_rod) {
             for touch in &self.touches[player.touches.clone()] {
-                let node = &nodes[touch.nodes[1] as usize];
+                let node = &nodes[touch.nodes[1]];
                 let closing =
                     (node.start.at(touch.lever) - touch.velocity).dot(touch.graze.normal).max(Fx::ZERO);
                 let share =
                     (Fx::ONE - (touch.gap - closing * clock.h) / GRAZE_MARGIN).clamp(Fx::ZERO, Fx::ONE);
-                self.mobilities[touch.nodes[1] as usize] += mobility(node, touch) * share;
+                self.mobilities[touch.nodes[1]] += mobility(node, touch) * share;
             }
         }
     }
@@ -105,7 +105,7 @@ impl Actors {
         mesh.clear();
         for index in self.list[at].touches.clone() {
             let touch = &mut self.touches[index];
-            let (node, normal) = (&nodes[touch.nodes[1] as usize], touch.graze.normal);
+            let (node, normal) = (&nodes[touch.nodes[1]], touch.graze.normal);
             let mut corners = [0, 1, 2];
             sort_by_unique_key(&mut corners, |&at| (touch.weights[at] == Fx::ZERO, touch.particles[at], at));
             let parts = corners.map(|corner| (touch.particles[corner] as usize, touch.weights[corner]));
@@ -116,7 +116,7 @@ impl Actors {
             let (overlap, mut velocity) = ((-touch.gap).max(Fx::ZERO), node.velocity.at(touch.lever));
             let (mut damping, mut compliance) = (0, Wide::ZERO);
             if node.is_movable() {
-                let all = self.mobilities[touch.nodes[1] as usize].max(mobility(node, touch));
+                let all = self.mobilities[touch.nodes[1]].max(mobility(node, touch));
                 (damping, compliance) = (units.steps, units.compliance(Wide::from(SHARE) / all));
                 let held = if touch.is_new { overlap } else { touch.graze.held.min(overlap) };
                 (touch.graze.held, velocity) =
@@ -156,7 +156,7 @@ impl Actors {
             let touch = &mut self.touches[press.touch];
             touch.graze.slip = shifted(press.slip, -units.shift).shortened_into(MAX_SPEED);
             touch.graze.force += clock.force(units.impulse(press.impulse.dot(press.normal)));
-            let node = &mut nodes[touch.nodes[1] as usize];
+            let node = &mut nodes[touch.nodes[1]];
             if node.is_movable() && press.impulse != Vec3::ZERO {
                 let change = press.impulse.map(|part| (units.impulse(-part) / node.mass).to_fx());
                 node.strike(change, touch.lever.cross(change));

@@ -14,8 +14,7 @@ use crate::{Fx, Vec3, Wide};
 impl Touch {
     pub fn prepare(&self, rows: &mut [Row], nodes: &[Node], inverse_mass: Wide, clock: &Clock) {
         let (normal, compliance) = (self.graze.normal, inverse_mass.scaled(JOINT_SOFTNESS));
-        let levers =
-            [self.graze.point + normal * self.gap - nodes[self.nodes[0] as usize].position, self.lever];
+        let levers = [self.graze.point + normal * self.gap - nodes[self.nodes[0]].position, self.lever];
         let row = |axis: Vec3| Row {
             nodes: self.nodes,
             jacobian: [

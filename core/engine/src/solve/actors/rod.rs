@@ -20,7 +20,7 @@ use crate::model::twist::Twist;
 use crate::solve::clock::Clock;
 use crate::solve::direct::Row;
 use crate::solve::motion::stop_at_edge;
-use crate::solve::node::{Node, Rotor};
+use crate::solve::node::{Node, NodeIndex, Rotor};
 use crate::solve::ropes::Ropes;
 use crate::solve::tie::turn_vector;
 use crate::solve::weather::Weather;
@@ -28,7 +28,7 @@ use crate::tolerances::{PATH_SOFTNESS, RECOVERY, RECOVERY_SPEED, RIGID_SOFTNESS}
 use crate::{Fx, Mat3, Material, Quat, Vec3, Wide};
 
 pub(super) struct Segment {
-    pub nodes: [u32; 2],
+    pub nodes: [NodeIndex; 2],
     /// At rest: the lever from the first particle, and two axes across it and one along it.
     half: Vec3,
     axes: Mat3,
@@ -60,7 +60,7 @@ impl Node {
 
 impl Segment {
     pub fn prepare(&self, rows: &mut [Row], nodes: &[Node], inverse_mass: Wide, clock: &Clock) {
-        let [a, b] = self.nodes.map(|node| &nodes[node as usize]);
+        let [a, b] = self.nodes.map(|node| &nodes[node]);
         let levers = [a.rotation * self.half, b.rotation * -self.half];
         let gap = (b.position - a.position) + levers[1] - levers[0];
         let closing =
@@ -94,13 +94,13 @@ impl Segment {
     /// Its force and its torque turn with it, and so act on its particles as springs.
     pub fn raise_floors(&self, nodes: &mut [Node], clock: &Clock) {
         let moment = (self.impulses[0] * self.half.rough_length() + self.impulses[1]) * clock.h;
-        self.nodes.into_iter().for_each(|node| nodes[node as usize].floor.moment += moment);
+        self.nodes.into_iter().for_each(|node| nodes[node].floor.moment += moment);
     }
 }
 
 impl Player {
     fn nodes(&self, ropes: &Ropes) -> Range<usize> {
-        ropes.first_knot as usize + self.knots.start..ropes.first_knot as usize + self.knots.end
+        ropes.first_knot.at() + self.knots.start..ropes.first_knot.at() + self.knots.end
     }
 }
 
@@ -111,13 +111,13 @@ impl Actors {
         else {
             return;
         };
-        let first = ropes.first_knot + knots.start as u32;
+        let first = ropes.first_knot.plus(knots.start);
         for (bone, index) in spine.bones.iter().zip(0..) {
             let compliance =
                 |stiffness| Wide::from(bone.length).times(clock.rate).times(clock.rate) / stiffness;
             let last = actor.cache.get(index as usize).copied().unwrap_or_default();
             self.segments.push(Segment {
-                nodes: [first + index, first + index + 1],
+                nodes: [first.plus(index as usize), first.plus(index as usize + 1)],
                 half: bone.half,
                 axes: bone.axes,
                 compliances: [bend_stiffness, bend_stiffness, twist_stiffness].map(compliance),

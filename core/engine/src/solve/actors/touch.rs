@@ -8,7 +8,7 @@ use crate::model::actor::{Facet, Graze};
 use crate::model::particles::Particles;
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
-use crate::solve::node::WORLD;
+use crate::solve::node::{NodeIndex, WORLD};
 use crate::solve::ropes::Ropes;
 use crate::state::State;
 use crate::tolerances::{CONTACT_RECOVERY_SPEED, GRAZE_MARGIN, GRAZE_RECOVERY_RATE, MOST_TOUCHES};
@@ -23,7 +23,7 @@ const SAG: Fx = fx!(0.001);
 pub(super) struct Touch {
     pub graze: Graze,
     /// For a rod, its nearest particle's. Then the body's.
-    pub nodes: [u32; 2],
+    pub nodes: [NodeIndex; 2],
     /// The point of the actor, as a mean of particles.
     pub particles: [u32; 3],
     pub weights: [Fx; 3],
@@ -163,7 +163,7 @@ impl Actors {
         let actor = &state.actors[id];
         // A body that strikes the actor can drive it at any other.
         let closing = |body: BodyId| {
-            let motion = bodies.nodes[bodies.node_of(body) as usize].velocity;
+            let motion = bodies.nodes[bodies.node_of(body)].velocity;
             let own = actor.velocities.iter().map(|&own| (own - motion.linear).rough_length()).max();
             own.unwrap_or_default() + motion.angular.rough_length() * state.bodies[body].reach
         };
@@ -194,10 +194,10 @@ impl Actors {
         let (actor, body, node) = (&state.actors[self.list[at].id], &state.bodies[id], bodies.node_of(id));
         let (Some(shape), pose) = (body.collider(), bodies.present_pose(id, body)) else { return };
         let axes = Mat3::from(pose.rotation);
-        let center = if node == WORLD { pose.position } else { bodies.nodes[node as usize].position };
+        let center = if node == WORLD { pose.position } else { bodies.nodes[node].position };
         let (bounds, first_node) = (
             shape.aabb(&crate::Pose::IDENTITY).grown(reach),
-            ropes.first_knot + self.list[at].knots.start as u32,
+            ropes.first_knot.plus(self.list[at].knots.start),
         );
         let friction = (actor.matter().friction * body.props.friction).sqrt();
         self.placed.clear();
@@ -227,7 +227,7 @@ impl Actors {
                             held: zero,
                             slip: Vec3::ZERO,
                         },
-                        nodes: [first_node + particle, node],
+                        nodes: [first_node.plus(particle as usize), node],
                         particles: facet.corners,
                         weights: near.weights,
                         velocity: (0..3)

@@ -10,13 +10,12 @@
 use alloc::vec::Vec;
 
 use tautline_base::math::Fine;
-use tautline_base::math::lean::Lean;
 use tautline_base::math::unsaturated::{LeanMatrix, LeanRotation, LeanVector, rotation_matrix};
 
 use crate::collide::patch::Patch;
 use crate::model::twist::Twist;
 use crate::solve::bodies::Bodies;
-use crate::solve::node::{Node, WORLD};
+use crate::solve::node::{Node, NodeIndex, WORLD};
 use crate::store::Store;
 use crate::tolerances::{MOST_ARM, SLOW_SPEED, SLOW_SPIN, TOUCH_DISTANCE};
 use crate::{Body, Fx, Mat3, Quat, Shape, Vec3};
@@ -60,7 +59,7 @@ impl Tracks {
             is_shifted: false,
         };
         self.0.clear();
-        self.0.push(track(&bodies.nodes[WORLD as usize], None, true));
+        self.0.push(track(&bodies.nodes[WORLD], None, true));
         self.0.extend(bodies.movers.iter().zip(&bodies.nodes[1..]).map(|(mover, node)| {
             let body = &stored[mover.id];
             let is_cylinder = matches!(body.props.shape, Some(Shape::Cylinder { .. }));
@@ -79,64 +78,64 @@ impl Tracks {
     }
 
     #[inline]
-    pub fn is_compact(&self, node: u32) -> bool {
-        self.0[node as usize].is_compact
+    pub fn is_compact(&self, node: NodeIndex) -> bool {
+        self.0[node].is_compact
     }
 
     #[inline]
-    pub fn has_axis(&self, node: u32) -> bool {
-        self.0[node as usize].axis.is_some()
+    pub fn has_axis(&self, node: NodeIndex) -> bool {
+        self.0[node].axis.is_some()
     }
 
-    pub fn mark_shifted(&mut self, node: u32) {
-        let track = &mut self.0[node as usize];
+    pub fn mark_shifted(&mut self, node: NodeIndex) {
+        let track = &mut self.0[node];
         (track.is_fast, track.is_jolted, track.is_shifted) = (true, true, true);
     }
 
     /// Notes a change of a body's velocity after it has moved.
     #[inline]
-    pub fn note_change(&mut self, at: u32, node: &Node, was: &Twist) {
+    pub fn note_change(&mut self, at: NodeIndex, node: &Node, was: &Twist) {
         let change =
             Twist { linear: node.velocity.linear - was.linear, angular: node.velocity.angular - was.angular };
         if is_fast(node, &change) {
-            let track = &mut self.0[at as usize];
+            let track = &mut self.0[at];
             (track.is_fast, track.is_jolted) = (true, true);
         }
     }
 
     #[inline]
-    pub fn is_jolted(&self, node: u32) -> bool {
-        self.0[node as usize].is_jolted
+    pub fn is_jolted(&self, node: NodeIndex) -> bool {
+        self.0[node].is_jolted
     }
 
     #[inline]
-    pub fn is_shifted(&self, node: u32) -> bool {
-        self.0[node as usize].is_shifted
+    pub fn is_shifted(&self, node: NodeIndex) -> bool {
+        self.0[node].is_shifted
     }
 
     #[inline]
-    pub fn is_fast(&self, node: u32) -> bool {
-        self.0[node as usize].is_fast
+    pub fn is_fast(&self, node: NodeIndex) -> bool {
+        self.0[node].is_fast
     }
 
     /// A body's turn since the tick began, as an axis times about the angle.
-    pub fn turn_vector(&self, node: u32, nodes: &[Node]) -> Vec3 {
-        let turn = nodes[node as usize].rotation.lean_mul(self.0[node as usize].start.inverse());
+    pub fn turn_vector(&self, node: NodeIndex, nodes: &[Node]) -> Vec3 {
+        let turn = nodes[node].rotation.lean_mul(self.0[node].start.inverse());
         let half = if turn.w < Fx::ZERO { -turn.vector() } else { turn.vector() };
         half + half
     }
 
     /// Each body's Δ, or `None` if it has not turned.
     #[inline(always)]
-    fn turns(&mut self, pair: [u32; 2], nodes: &[Node]) -> [Option<&Mat3>; 2] {
+    fn turns(&mut self, pair: [NodeIndex; 2], nodes: &[Node]) -> [Option<&Mat3>; 2] {
         for node in pair.into_iter().filter(|&node| node != WORLD) {
-            let (track, rotation) = (&mut self.0[node as usize], nodes[node as usize].rotation);
+            let (track, rotation) = (&mut self.0[node], nodes[node].rotation);
             if track.turned_to != rotation {
                 track.turn_to(rotation);
             }
         }
-        let turn = |node: u32| {
-            let track = &self.0[node as usize];
+        let turn = |node: NodeIndex| {
+            let track = &self.0[node];
             (track.turned_to != track.start).then_some(&track.turn)
         };
         [turn(pair[0]), turn(pair[1])]
@@ -146,7 +145,7 @@ impl Tracks {
 /// A kinematic body always is if it moves, since no record holds its velocity.
 #[inline(always)]
 fn is_fast(node: &Node, velocity: &Twist) -> bool {
-    let [linear, angular] = [Lean::from(velocity.linear).any_bits(), Lean::from(velocity.angular).any_bits()];
+    let [linear, angular] = [velocity.linear.any_bits(), velocity.angular.any_bits()];
     let [speed, spin] = if node.is_movable() { [SLOW_SPEED, SLOW_SPIN] } else { [Fx::ZERO; 2] };
     linear > speed.to_bits() as u64 || angular > spin.to_bits() as u64
 }
@@ -183,7 +182,7 @@ pub(super) struct Anchors {
     normal: Vec3,
     /// k and ρ. The world's centre is the origin.
     cores: [Vec3; 2],
-    rolls: [Vec3; 2],
+    pub rolls: [Vec3; 2],
     offsets: [Vec3; 4],
     bases: [Fx; 4],
     /// The body that is pushed at the other's point. A round one is not, or the push would spin it.
@@ -197,12 +196,11 @@ impl Anchors {
         &mut self,
         patch: &Patch,
         rolls: [Vec3; 2],
-        pair: [u32; 2],
+        pair: [NodeIndex; 2],
         nodes: &[Node],
         tracks: &mut Tracks,
     ) {
-        let is_round =
-            |side: usize| rolls[side] != Vec3::ZERO || tracks.0[pair[side] as usize].axis.is_some();
+        let is_round = |side: usize| rolls[side] != Vec3::ZERO || tracks.0[pair[side]].axis.is_some();
         let follower = patch.face.or_else(|| [1, 0].into_iter().find(|&side| !is_round(side)));
         let turns = tracks.turns(pair, nodes);
         let of_face = patch.face.and_then(|face| turns[face]);
@@ -231,7 +229,14 @@ impl Anchors {
 
     /// Brings a patch to where its bodies are. Its two points are as good as one within the distance `near`.
     #[inline(always)]
-    pub fn follow(&self, patch: &mut Patch, pair: [u32; 2], near: Fx, nodes: &[Node], tracks: &mut Tracks) {
+    pub fn follow(
+        &self,
+        patch: &mut Patch,
+        pair: [NodeIndex; 2],
+        near: Fx,
+        nodes: &[Node],
+        tracks: &mut Tracks,
+    ) {
         let turns = tracks.turns(pair, nodes);
         let of_face = patch.face.and_then(|face| turns[face]);
         let first = forth(turns[0], self.cores[0]) + forth(of_face, self.rolls[0]);
@@ -263,21 +268,20 @@ impl Anchors {
     pub fn ahead(
         &self,
         patch: &Patch,
-        pair: [u32; 2],
+        pair: [NodeIndex; 2],
         nodes: &[Node],
         tracks: &Tracks,
         time: Fine,
     ) -> (Vec3, [Vec3; 2]) {
-        let [a, b] = [&nodes[pair[0] as usize].start, &nodes[pair[1] as usize].start];
-        let bits = |vector: Vec3| Lean::from(vector).any_bits();
-        if bits(a.angular) | bits(b.angular) | bits(a.linear - b.linear) < LEAST_LED_SPEED
-            || pair.into_iter().any(|node| is_fast(&nodes[node as usize], &nodes[node as usize].start))
+        let [a, b] = [&nodes[pair[0]].start, &nodes[pair[1]].start];
+        if a.angular.any_bits() | b.angular.any_bits() | (a.linear - b.linear).any_bits() < LEAST_LED_SPEED
+            || pair.into_iter().any(|node| is_fast(&nodes[node], &nodes[node].start))
         {
             return (patch.normal, patch.levers);
         }
         let turn = |side: usize| {
             let spin = [a, b][side].angular;
-            tracks.0[pair[side] as usize]
+            tracks.0[pair[side]]
                 .axis
                 .map_or(spin, |axis| spin - axis.lean_mul(axis.lean_dot(spin)))
                 .lean_times(time)
@@ -306,6 +310,6 @@ impl Anchors {
 
 /// From the first body's point to the second's.
 #[inline(always)]
-fn span(patch: &Patch, [a, b]: [u32; 2], nodes: &[Node]) -> Vec3 {
-    nodes[b as usize].position + patch.levers[1] - nodes[a as usize].position - patch.levers[0]
+fn span(patch: &Patch, [a, b]: [NodeIndex; 2], nodes: &[Node]) -> Vec3 {
+    nodes[b].position + patch.levers[1] - nodes[a].position - patch.levers[0]
 }

@@ -17,7 +17,7 @@ use crate::model::contact::{Impulses, Memory};
 use crate::model::twist::Twist;
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
-use crate::solve::node::{Node, Rotor, WORLD, bend};
+use crate::solve::node::{Node, NodeIndex, Rotor, WORLD, bend};
 use crate::store::Store;
 use crate::tolerances::{CONTACT_MARGIN, IMPACT_SPEED, LEAST_PATCH, MOST_ARM, RELEASE_SPEED, TOUCH_DISTANCE};
 use crate::{Body, Contact, Fx, Vec3, Wide};
@@ -38,13 +38,11 @@ pub(in crate::solve) struct ContactConstraint {
     pub contact: Contact,
     /// Its place among the contacts that the tick began with.
     pub found: Option<u32>,
-    pub nodes: [u32; 2],
+    pub nodes: [NodeIndex; 2],
     pub is_movable: [bool; 2],
     /// Where it was last followed to. The world's lever is from the origin.
     pub patch: Patch,
     anchors: Anchors,
-    /// For each body, the part of its lever that does not turn as it rolls.
-    pub rolls: [Vec3; 2],
     /// The lighter movable body's mass, and that over each body's.
     pub unit_mass: Fx,
     pub shares: [Fx; 2],
@@ -95,17 +93,13 @@ impl ContactConstraint {
             match (nodes[side], pair[side].collider()) {
                 (WORLD, _) => patch.levers[side] += pair[side].center_of_mass(),
                 (node, Some(shape)) if patch.face != Some(side) => {
-                    rolls[side] = shape.rolling_offset(
-                        patch.parts[side],
-                        bodies.nodes[node as usize].rotation,
-                        outward,
-                    );
+                    rolls[side] =
+                        shape.rolling_offset(patch.parts[side], bodies.nodes[node].rotation, outward);
                 }
                 _ => {}
             }
         }
-        let mass =
-            |side: usize| bodies.nodes[nodes[side] as usize].is_movable().then_some(pair[side].props.mass);
+        let mass = |side: usize| bodies.nodes[nodes[side]].is_movable().then_some(pair[side].props.mass);
         let (unit_mass, shares) = match (mass(0), mass(1)) {
             (Some(a), Some(b)) if a == b => (a, [Fx::ONE; 2]),
             (Some(a), Some(b)) if a < b => (a, [Fx::ONE, a / b]),
@@ -116,7 +110,7 @@ impl ContactConstraint {
         contact.cache.change_rate(clock.rate);
         self.anchors.start(patch, rolls, nodes, &bodies.nodes, tracks);
         (self.found, self.nodes, self.is_movable) = (index, nodes, [mass(0).is_some(), mass(1).is_some()]);
-        (self.rolls, self.unit_mass, self.shares) = (rolls, unit_mass, shares);
+        (self.unit_mass, self.shares) = (unit_mass, shares);
         (self.friction, self.restitution) = mix(pair);
         self.least_radius = pair[0].reach.min(pair[1].reach).lean_mul(LEAST_PATCH);
         self.reach = (0..2)
@@ -135,7 +129,6 @@ impl ContactConstraint {
             is_movable: [false; 2],
             patch: Patch::default(),
             anchors: Anchors::default(),
-            rolls: [Vec3::ZERO; 2],
             unit_mass: Fx::ZERO,
             shares: [Fx::ZERO; 2],
             friction: Fx::ZERO,
@@ -148,6 +141,12 @@ impl ContactConstraint {
             rebounds: [Fx::ZERO; 4],
             push_sum: Fx::ZERO,
         }
+    }
+
+    /// For each body, the part of its lever that does not turn as it rolls.
+    #[inline]
+    pub fn rolls(&self) -> [Vec3; 2] {
+        self.anchors.rolls
     }
 
     #[inline]
@@ -181,7 +180,7 @@ impl ContactConstraint {
             && (pulls(0, self.patch.normal) || pulls(1, -self.patch.normal))
     }
 
-    pub fn movable_nodes(&self) -> impl Iterator<Item = u32> + use<> {
+    pub fn movable_nodes(&self) -> impl Iterator<Item = NodeIndex> + use<> {
         self.nodes
             .into_iter()
             .zip(self.is_movable)
@@ -217,7 +216,7 @@ impl ContactConstraint {
     pub fn is_well_conditioned(&self, nodes: &[Node], tracks: &Tracks) -> bool {
         let (mut mobility, mut is_locked) = (Fx::ZERO, false);
         for side in (0..2).filter(|&side| self.is_movable[side]) {
-            let node = &nodes[self.nodes[side] as usize];
+            let node = &nodes[self.nodes[side]];
             is_locked |= node.locks != [false; 3];
             if !tracks.is_compact(self.nodes[side])
                 && node.rotor.as_ref().is_some_and(|rotor| !self.has_short_arms(side, rotor))
@@ -226,7 +225,7 @@ impl ContactConstraint {
             }
         }
         for side in (0..2).filter(|&side| is_locked && self.is_movable[side]) {
-            let free = unlocked(self.patch.normal, nodes[self.nodes[side] as usize].locks);
+            let free = unlocked(self.patch.normal, nodes[self.nodes[side]].locks);
             mobility += free.dot(free) * self.shares[side];
         }
         !is_locked || mobility * MOST_ARM >= Fx::ONE
@@ -245,20 +244,26 @@ impl ContactConstraint {
             || self.patch.offsets[..self.patch.count].iter().all(|offset| is_near(offset) || fits(offset))
     }
 
+    /// The distance within which its two bodies' points are as good as one: about a quarter of the smaller one's reach.
+    #[inline]
+    pub fn near_distance(&self) -> Fx {
+        self.least_radius.times(8)
+    }
+
     #[inline]
     pub fn follow(&mut self, nodes: &[Node], tracks: &mut Tracks) {
         self.is_followed = true;
-        self.anchors.follow(&mut self.patch, self.nodes, self.least_radius.times(8), nodes, tracks);
+        let near = self.near_distance();
+        self.anchors.follow(&mut self.patch, self.nodes, near, nodes, tracks);
     }
 
     /// Follows it to the end of a tick, in which its bodies have made these shifts and turns.
     #[inline(always)]
     pub fn follow_to_end(&mut self, moves: [&Twist; 2], nodes: &[Node], tracks: &mut Tracks) {
-        let is_slight = Lean::from(moves[0].angular).any_bits() | Lean::from(moves[1].angular).any_bits()
-            < SLIGHT_MOVE
-            && Lean::from(moves[1].linear - moves[0].linear).any_bits() < SLIGHT_MOVE;
+        let is_slight = moves[0].angular.any_bits() | moves[1].angular.any_bits() < SLIGHT_MOVE
+            && (moves[1].linear - moves[0].linear).any_bits() < SLIGHT_MOVE;
         let is_flat =
-            self.rolls == [Vec3::ZERO; 2] && !self.nodes.into_iter().any(|node| tracks.has_axis(node));
+            self.rolls() == [Vec3::ZERO; 2] && !self.nodes.into_iter().any(|node| tracks.has_axis(node));
         let Some(face) = self.patch.face.filter(|_| is_slight && is_flat && !self.is_followed) else {
             return self.follow(nodes, tracks);
         };
@@ -286,7 +291,7 @@ impl ContactConstraint {
     pub fn relative(&self, nodes: &[Node], velocity: impl Fn(&Node) -> Twist) -> Twist {
         let mut points = [Twist::default(); 2];
         for side in (0..2).filter(|&side| self.nodes[side] != WORLD) {
-            let Twist { linear, angular } = velocity(&nodes[self.nodes[side] as usize]);
+            let Twist { linear, angular } = velocity(&nodes[self.nodes[side]]);
             points[side] = Twist { linear: linear + angular.lean_cross(self.patch.levers[side]), angular };
         }
         Twist { linear: points[1].linear - points[0].linear, angular: points[1].angular - points[0].angular }
@@ -307,7 +312,11 @@ impl ContactConstraint {
 
     /// How fast its fastest point closes now.
     pub fn approach(&self, nodes: &[Node]) -> Fx {
-        self.fastest(self.approaches(&self.relative(nodes, |node| node.velocity.within_limits())))
+        self.fastest(self.present_approaches(nodes))
+    }
+
+    pub fn present_approaches(&self, nodes: &[Node]) -> [Fx; 4] {
+        self.approaches(&self.relative(nodes, |node| node.velocity.within_limits()))
     }
 
     #[inline(always)]
@@ -318,12 +327,11 @@ impl ContactConstraint {
     /// Starts a substep whose forces have acted. `before` gives a node's velocity without them.
     #[inline(always)]
     pub fn begin_substep(&mut self, nodes: &[Node], before: impl Fn(&Node) -> Twist, clock: &Clock) {
-        let [a, b] = [before(&nodes[self.nodes[0] as usize]), before(&nodes[self.nodes[1] as usize])];
-        let bits = |vector: Vec3| Lean::from(vector).any_bits();
+        let [a, b] = [before(&nodes[self.nodes[0]]), before(&nodes[self.nodes[1]])];
         let bound = |bits: u64| Fx::from_bits(bits as i64);
         // Each of three speeds is under twice its greatest part.
-        let most =
-            bound(bits(b.linear - a.linear)) + bound(bits(a.angular) | bits(b.angular)) * self.reach.times(2);
+        let most = bound((b.linear - a.linear).any_bits())
+            + bound(a.angular.any_bits() | b.angular.any_bits()) * self.reach.times(2);
         if !self.is_impact && most < RELEASE_SPEED.half() {
             return;
         }
@@ -336,7 +344,7 @@ impl ContactConstraint {
         }
         self.rebounds = [Fx::ZERO; 4];
         if self.is_impact && self.restitution > Fx::ZERO {
-            let after = self.approaches(&self.relative(nodes, |node| node.velocity.within_limits()));
+            let after = self.present_approaches(nodes);
             for at in (0..self.patch.count).filter(|&at| approaches[at] > IMPACT_SPEED) {
                 self.rebounds[at] = self.rebound([approaches[at], after[at]], self.patch.gaps[at], clock);
             }
@@ -363,7 +371,7 @@ impl ContactConstraint {
         if self.nodes.contains(&WORLD) {
             return Vec3::ZERO;
         }
-        let (a, b) = (&nodes[self.nodes[0] as usize], &nodes[self.nodes[1] as usize]);
+        let (a, b) = (&nodes[self.nodes[0]], &nodes[self.nodes[1]]);
         let spin = match (a.is_movable(), b.is_movable(), a.start.angular, b.start.angular) {
             (false, _, spin, _) | (_, false, _, spin) => spin,
             (.., spin, other) if (other - spin).max_norm().times(4) < spin.max_norm() => spin,
@@ -397,7 +405,7 @@ impl ContactConstraint {
         }
         contact.normal = patch.normal;
         contact.cache.memory.note(patch, drift);
-        contact.point = nodes[self.nodes[patch.carrier()] as usize].position + patch.levers[patch.carrier()];
+        contact.point = nodes[self.nodes[patch.carrier()]].position + patch.levers[patch.carrier()];
         if self.is_impact {
             contact.cache.impulses = Impulses::default();
         }

@@ -13,7 +13,7 @@ pub(super) use constraint::ContactConstraint;
 use super::bodies::Bodies;
 use super::clock::Clock;
 use super::make_room;
-use super::node::WORLD;
+use super::node::{FIRST_MOVER, NodeIndex};
 use crate::collide::patch::Found;
 use crate::model::twist::Twist;
 use crate::store::Store;
@@ -29,7 +29,7 @@ pub(super) struct Contacts {
     /// Whether any is between two movable bodies and bounces.
     pub has_bouncy_pairs: bool,
     /// The movable nodes of those that were [links](ContactConstraint::is_link) as the tick began.
-    pub linked: Vec<u32>,
+    pub linked: Vec<NodeIndex>,
     /// For each body's node, its shift and its turn in the tick, and how far that has turned its outline.
     drifts: Vec<(Twist, Fx)>,
 }
@@ -44,7 +44,7 @@ impl Contacts {
         has_joints: bool,
         clock: &Clock,
     ) {
-        let is_movable = |id| bodies.nodes[bodies.node_of(id) as usize].is_movable();
+        let is_movable = |id| bodies.nodes[bodies.node_of(id)].is_movable();
         let is_own =
             |found: &Found| found.patch.count > 0 && found.contact.bodies.into_iter().any(is_movable);
         let mut own = (0..).zip(found).filter(|(_, found)| is_own(found)).peekable();
@@ -116,8 +116,8 @@ impl Contacts {
         }
         self.drifts.clear();
         self.drifts.push(Default::default());
-        self.drifts.extend(bodies.movers.iter().zip(WORLD + 1..).map(|(mover, at)| {
-            let (body, node) = (&stored[mover.id], &bodies.nodes[at as usize]);
+        self.drifts.extend(bodies.movers.iter().zip(FIRST_MOVER.onwards()).map(|(mover, at)| {
+            let (body, node) = (&stored[mover.id], &bodies.nodes[at]);
             let turn = self.tracks.turn_vector(at, &bodies.nodes);
             (
                 Twist { linear: node.position - body.center_of_mass(), angular: turn },
@@ -125,8 +125,7 @@ impl Contacts {
             )
         }));
         for constraint in &mut self.list {
-            let [a, b] =
-                [&self.drifts[constraint.nodes[0] as usize], &self.drifts[constraint.nodes[1] as usize]];
+            let [a, b] = [&self.drifts[constraint.nodes[0]], &self.drifts[constraint.nodes[1]]];
             if !constraint.has_ended() {
                 constraint.follow_to_end([&a.0, &b.0], &bodies.nodes, &mut self.tracks);
             }
@@ -141,7 +140,8 @@ impl Contacts {
             match constraint.found {
                 Some(index) => {
                     let found = &mut found[index as usize];
-                    (found.contact, found.patch.count) = (constraint.contact, constraint.patch.count);
+                    found.contact = constraint.contact;
+                    found.patch.count = constraint.patch.count;
                 }
                 None if constraint.has_ended() && constraint.contact.force == Fx::ZERO => {}
                 None => late.push((rank, constraint.contact)),

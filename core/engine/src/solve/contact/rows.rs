@@ -10,7 +10,7 @@ use crate::model::twist::Twist;
 use crate::solve::clock::Clock;
 use crate::solve::constraint::Constraints;
 use crate::solve::direct::Row;
-use crate::solve::node::{Node, WORLD};
+use crate::solve::node::{Node, NodeIndex, WORLD};
 use crate::store::Store;
 use crate::tolerances::{
     LOADED_RECOVERY_SPEED, LOADED_SOFTNESS, RECOVERY, RIGID_SOFTNESS, SLIP_SPEED, TOUCH_DISTANCE,
@@ -95,7 +95,7 @@ impl ContactConstraint {
 }
 
 impl Constraints<ContactIndex> for Contacts {
-    fn links(&self, _: &[Node]) -> impl Iterator<Item = (ContactIndex, [u32; 2], u32)> {
+    fn links(&self, _: &[Node]) -> impl Iterator<Item = (ContactIndex, [NodeIndex; 2], u32)> {
         let direct = self.iter().filter(|(_, contact)| contact.is_direct && !contact.has_ended());
         direct.map(|(at, contact)| {
             (at, contact.nodes, contact.patch.count as u32 + if contact.friction > Fx::ZERO { 3 } else { 0 })
@@ -155,8 +155,8 @@ impl Constraints<ContactIndex> for Contacts {
         let contact = &self[at];
         let stiffness = Wide::product(contact.unit_mass, contact.contact.cache.impulses.push()) * clock.h;
         for (side, outward) in [(0, contact.patch.normal), (1, -contact.patch.normal)] {
-            let node = &mut nodes[contact.nodes[side] as usize];
-            let pull = -(contact.patch.levers[side] - contact.rolls[side]).dot(outward);
+            let node = &mut nodes[contact.nodes[side]];
+            let pull = -(contact.patch.levers[side] - contact.rolls()[side]).dot(outward);
             if node.is_movable() && pull > Fx::ZERO {
                 node.floor.moment += stiffness * pull;
             }

@@ -159,14 +159,16 @@ impl Matrix {
 
 #[cfg(test)]
 mod tests {
-    use super::super::plan::{Link, NONE};
+    use super::super::plan::Link;
     use super::*;
+    use crate::solve::node::NodeIndex;
 
     const ONE: i64 = 1 << BITS;
+    const HUNG: [NodeIndex; 2] = [NodeIndex::new(0), NodeIndex::NONE];
 
     /// Links of two rows each: a ring of `count` nodes, the first of which hangs on the world.
-    fn ring(count: u32) -> Plan {
-        let links = (0..count).map(|node| [node, (node + 1) % count]).chain([[0, NONE]]);
+    fn ring(count: usize) -> Plan {
+        let links = (0..count).map(|node| [node, (node + 1) % count].map(NodeIndex::new)).chain([HUNG]);
         let mut plan = Plan::default();
         plan.update(&links.map(|nodes| Link { nodes, rows: 2 }).collect::<Vec<_>>());
         plan
@@ -207,7 +209,7 @@ mod tests {
     #[test]
     fn two_rows_that_are_all_but_the_same_keep_their_digits() {
         let mut plan = Plan::default();
-        plan.update(&[Link { nodes: [0, NONE], rows: 2 }]);
+        plan.update(&[Link { nodes: HUNG, rows: 2 }]);
         let mut matrix = filled(&plan);
         (matrix.diagonal, matrix.entries) = ([ONE / 2 + (ONE >> 36); 2].into(), [ONE / 2].into());
         let mut values = [1 << 40, -1 << 40];

@@ -18,11 +18,12 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use factor::{BITS, GUARD_BITS, Matrix};
-pub(super) use plan::{Link, NONE, Plan, Rig};
+use plan::NONE;
+pub(super) use plan::{Link, Plan, Rig};
 use tautline_base::math::lean::Lean;
 use tautline_base::math::raw::{mul_shift, narrow, product, scale, wide_add};
 
-use super::node::Node;
+use super::node::{Node, NodeIndex};
 use crate::model::body::unlocked;
 use crate::model::twist::Twist;
 use crate::tolerances::{
@@ -39,7 +40,7 @@ const IDLE_SPEED: Fx = crate::fx!(0.01);
 /// One scalar constraint between two nodes.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Row {
-    pub nodes: [u32; 2],
+    pub nodes: [NodeIndex; 2],
     pub jacobian: [Twist; 2],
     pub target: Fx,
     /// The speed that the row gives for each unit of impulse.
@@ -58,7 +59,7 @@ impl Row {
 
     /// By how much its nodes' velocities fall short of its target.
     pub fn miss(&self, nodes: &[Node]) -> Fx {
-        let speed = |side: usize| self.jacobian[side].dot(&nodes[self.nodes[side] as usize].velocity);
+        let speed = |side: usize| self.jacobian[side].dot(&nodes[self.nodes[side]].velocity);
         self.target - speed(0) - speed(1)
     }
 
@@ -183,7 +184,7 @@ impl System {
             self.assemble_row(row);
         }
         for &node in &self.plan.rig_nodes[rig.nodes.clone()] {
-            self.unsolved[node as usize] = nodes[node as usize].velocity;
+            self.unsolved[node] = nodes[node].velocity;
         }
         for (row, scaled) in self.rows[rig.rows.clone()].iter().zip(&mut self.scaled[rig.rows.clone()]) {
             scaled.status = match row.bounds {
@@ -202,7 +203,7 @@ impl System {
     /// Solves a rig's rows as they are, from the factors that it has, for what has changed its nodes since.
     pub fn solve_again(&mut self, rig: &Rig, nodes: &mut [Node], budget: Budget) -> bool {
         for &at in &self.plan.rig_nodes[rig.nodes.clone()] {
-            let (node, unsolved) = (&mut nodes[at as usize], &mut self.unsolved[at as usize]);
+            let (node, unsolved) = (&mut nodes[at], &mut self.unsolved[at]);
             node.discount_outside_change();
             unsolved.linear += node.velocity.linear - node.solved.linear;
             unsolved.angular += node.velocity.angular - node.solved.angular;
@@ -231,7 +232,7 @@ impl System {
         let of_compliance = (65 - row.compliance.to_bits().leading_zeros() as i32) >> 1;
         let mut magnitudes = [i32::MIN; 2];
         for (side, magnitude) in magnitudes.iter_mut().enumerate() {
-            let (node, jacobian) = (&nodes[row.nodes[side] as usize], &row.jacobian[side]);
+            let (node, jacobian) = (&nodes[row.nodes[side]], &row.jacobian[side]);
             scaled.ports[side] = NONE;
             if !node.is_movable() {
                 continue;
@@ -289,7 +290,7 @@ impl System {
             let row = &self.rows[index];
             let mut miss = Wide::from(row.target);
             for (jacobian, node) in row.jacobian.iter().zip(row.nodes) {
-                let velocity = &nodes[node as usize].velocity;
+                let velocity = &nodes[node].velocity;
                 if jacobian.linear != Vec3::ZERO && velocity.linear != Vec3::ZERO {
                     miss -= jacobian.linear.wide_dot(velocity.linear);
                 }
@@ -449,7 +450,7 @@ impl System {
                 continue;
             }
             for side in (0..2).filter(|&side| scaled.ports[side] != NONE) {
-                let sums = &mut self.sums[self.rows[index].nodes[side] as usize];
+                let sums = &mut self.sums[self.rows[index].nodes[side]];
                 for (sums, parts) in
                     sums.iter_mut().zip(&scaled.sides[side]).take(1 + usize::from(scaled.turns[side]))
                 {
@@ -460,11 +461,11 @@ impl System {
             }
         }
         for &index in &self.plan.rig_nodes[rig.nodes.clone()] {
-            let node = &mut nodes[index as usize];
+            let node = &mut nodes[index];
             let (root, split) = (node.root, self.plan.split(index));
             let part =
                 |sum: i128| (Wide::from_bits(if split == 0 { sum } else { sum >> split }) * root).to_fx();
-            let [[x, y, z], [a, b, c]] = core::mem::take(&mut self.sums[index as usize]);
+            let [[x, y, z], [a, b, c]] = core::mem::take(&mut self.sums[index]);
             node.velocity.linear += Vec3::new(part(x), part(y), part(z));
             if a | b | c != 0 {
                 node.velocity.angular += node.turn * Vec3::new(part(a), part(b), part(c));

@@ -2,13 +2,14 @@
 //!
 //! A plan is a pure function of the links, and is made again only when they change.
 
+use crate::solve::node::NodeIndex;
 use alloc::collections::BinaryHeap;
 use alloc::vec::Vec;
 use core::cmp::Reverse;
 use core::ops::Range;
 
-/// No node, or one that no constraint can move.
-pub(in crate::solve) const NONE: u32 = u32::MAX;
+/// No port or block.
+pub(super) const NONE: u32 = u32::MAX;
 
 /// All rows on one node are coupled, so a node with more links than this is split into parts that
 /// are welded together. The answer is the same, and the cost grows with the links, not their cube.
@@ -17,7 +18,8 @@ const MOST_LINKS: u32 = 16;
 /// Rows that act on the same two nodes.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::solve) struct Link {
-    pub nodes: [u32; 2],
+    /// [`NodeIndex::NONE`] for one that no constraint can move.
+    pub nodes: [NodeIndex; 2],
     pub rows: u32,
 }
 
@@ -47,6 +49,8 @@ struct Hub {
     /// The node has 4^`split` parts, so that the root of a part's inverse mass is a shift.
     split: u32,
     first_port: u32,
+    /// Its place among the rigs, if it has links.
+    rig: u32,
 }
 
 #[derive(Default)]
@@ -57,7 +61,7 @@ pub(in crate::solve) struct Plan {
     /// The given links, rig by rig.
     pub rig_links: Vec<u32>,
     /// The movable nodes, rig by rig.
-    pub rig_nodes: Vec<u32>,
+    pub rig_nodes: Vec<NodeIndex>,
     /// For each row, where its entries left of the diagonal start in `columns`.
     pub(super) starts: Vec<u32>,
     pub(super) columns: Vec<u32>,
@@ -91,15 +95,20 @@ impl Plan {
 
     /// The power of two by which a node's parts are quicker to move than the whole.
     #[inline]
-    pub(super) fn split(&self, node: u32) -> u32 {
-        self.hubs[node as usize].split
+    pub(super) fn split(&self, node: NodeIndex) -> u32 {
+        self.hubs[node].split
+    }
+
+    #[inline]
+    pub fn rig_of(&self, node: NodeIndex) -> Option<usize> {
+        self.hubs.get(node.at()).filter(|hub| hub.links > 0).map(|hub| hub.rig as usize)
     }
 
     fn assign_ports(&mut self) {
-        let nodes = || self.links.iter().flat_map(|link| link.nodes).filter(|&node| node != NONE);
+        let nodes = || self.links.iter().flat_map(|link| link.nodes).filter(|&node| node != NodeIndex::NONE);
         self.hubs.clear();
-        self.hubs.resize(nodes().max().map_or(0, |last| last as usize + 1), Hub::default());
-        nodes().for_each(|node| self.hubs[node as usize].links += 1);
+        self.hubs.resize(nodes().max().map_or(0, |last| last.at() + 1), Hub::default());
+        nodes().for_each(|node| self.hubs[node].links += 1);
         let mut ports = 0;
         for hub in &mut self.hubs {
             while hub.links > MOST_LINKS << (2 * hub.split) {
@@ -111,7 +120,7 @@ impl Plan {
         self.blocks.clear();
         for link in &self.links {
             let ports = link.nodes.map(|node| {
-                self.hubs.get_mut(node as usize).map_or(NONE, |hub| {
+                self.hubs.get_mut(node.at()).map_or(NONE, |hub| {
                     let part = (u64::from(hub.served) << (2 * hub.split)) / u64::from(hub.links);
                     hub.served += 1;
                     hub.first_port + part as u32
@@ -205,9 +214,10 @@ impl Plan {
             row += block.rows as usize;
             if let Some(link) = self.links.get(index as usize) {
                 self.rig_links.push(index);
-                for node in link.nodes.into_iter().filter(|&node| node != NONE) {
-                    if core::mem::take(&mut self.hubs[node as usize].served) > 0 {
+                for node in link.nodes.into_iter().filter(|&node| node != NodeIndex::NONE) {
+                    if core::mem::take(&mut self.hubs[node].served) > 0 {
                         self.rig_nodes.push(node);
+                        self.hubs[node].rig = self.rigs.len() as u32 - 1;
                     }
                 }
             }

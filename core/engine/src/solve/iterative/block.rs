@@ -12,7 +12,7 @@ use super::unit::{Unit, shifted};
 use crate::model::joint::MOST_ROWS;
 use crate::solve::clock::Clock;
 use crate::solve::joint::{Bearing, Demand, Joints, Line};
-use crate::solve::node::Node;
+use crate::solve::node::{Node, NodeIndex};
 use crate::solve::softness::Softness;
 use crate::tolerances::{ITERATED_REACH, RECOVERY_SPEED};
 use crate::{Fx, Vec3};
@@ -20,6 +20,9 @@ use crate::{Fx, Vec3};
 const ONE: i64 = 1 << BITS;
 /// The first so many rows hold the pivots together along the world's axes, and all others turn.
 const SLIDING: usize = 3;
+
+/// Each body's [root](super::records::Entry::root), by columns.
+type Roots = [[[i64; 3]; 3]; 2];
 
 #[derive(Clone, Copy, Default)]
 struct Row {
@@ -39,12 +42,14 @@ struct Row {
 #[derive(Clone, Default)]
 pub(super) struct Block {
     joint: usize,
-    pub nodes: [u32; 2],
+    pub nodes: [NodeIndex; 2],
     unit_mass: Fx,
     shares: [i64; 2],
     /// A turn counts at 2 to the power of this, in metres.
     radius: i32,
     unit: Unit,
+    /// What its first rows' targets allow for the pivots' arcs.
+    allowance: Vec3,
     /// How many rows it has, and how many of them hold.
     count: usize,
     held: usize,
@@ -110,7 +115,7 @@ fn add_multiple(sums: &mut [i64; 3], vector: &[i64; 3], factor: i64) {
 
 impl Block {
     pub fn start(&mut self, joint: usize, bearing: &Bearing, nodes: &[Node]) {
-        let pair = bearing.nodes().map(|node| &nodes[node as usize]);
+        let pair = bearing.nodes().map(|node| &nodes[node]);
         let [a, b] = pair.map(|node| node.mass.to_fx());
         (self.joint, self.nodes, self.unit_mass) = (joint, bearing.nodes(), a.min(b));
         self.shares = if a < b { [ONE, narrowed(a / b, BITS)] } else { [narrowed(b / a, BITS), ONE] };
@@ -146,54 +151,109 @@ impl Block {
 
     fn write_rows(&mut self, bearing: &Bearing, records: &Records, softness: Softness, clock: &Clock) {
         let root = |side: usize| {
-            let [a, b, c] = records.entries[self.nodes[side] as usize].root.columns;
+            let [a, b, c] = records.entries[self.nodes[side]].root.columns;
             [each_narrowed(a, BITS), each_narrowed(b, BITS), each_narrowed(c, BITS)]
         };
-        let (roots, unit) = ([root(0), root(1)], self.unit);
-        let (rate, mut next_slot) = (softness.recovery.times(clock.rate), 0);
-        (self.count, self.held) = (0, 0);
+        let (roots, rate) = ([root(0), root(1)], softness.recovery.times(clock.rate));
         let closing = |error: Vec3| (error * -rate).at_most(RECOVERY_SPEED);
-        bearing.parts(clock, closing, &mut |line: Line, demand| {
-            let (slot, is_sliding) = (next_slot, next_slot < SLIDING);
-            debug_assert_eq!(is_sliding, line.is_sliding());
-            let radius = self.radius_of(is_sliding);
-            next_slot += 1;
-            let (speeds, bounds, compliance) = match demand {
-                Demand::Hold { closing } => ([closing, Fx::ZERO], [-MOST_VALUE, MOST_VALUE], 0),
-                Demand::Stop { gap } | Demand::WeakStop { gap, .. } if gap > ITERATED_REACH => return,
-                Demand::Stop { gap } | Demand::WeakStop { gap, .. } => {
-                    let closing = -gap.max(Fx::ZERO).times(clock.rate);
-                    let recovery = (-gap.min(Fx::ZERO) * rate).min(RECOVERY_SPEED);
-                    ([closing + recovery, closing], [0, MOST_VALUE], 0)
+        let mut lasts = [Fx::ZERO; MOST_ROWS];
+        if let Some(loads) = &bearing.cache.loads {
+            lasts
+                .iter_mut()
+                .zip(loads)
+                .filter(|(_, load)| **load != Fx::ZERO)
+                .for_each(|(last, &load)| *last = load * clock.h);
+        }
+        let (levers, error) = bearing.pivots();
+        self.allowance = bearing.arc_allowance(clock);
+        self.write_pivot_rows(&roots, levers, closing(error), &lasts);
+        let mut next_slot = SLIDING;
+        bearing.turning_parts(
+            clock,
+            closing,
+            #[inline(always)]
+            |line: Line, demand| {
+                let slot = next_slot;
+                next_slot += 1;
+                if !matches!(demand, Demand::Stop { gap } | Demand::WeakStop { gap, .. } if gap > ITERATED_REACH) {
+                    let own = (slot, line.jacobian[0].angular, line.allowance, lasts[slot]);
+                    self.add_turning_row(own, demand, &roots, rate, clock);
                 }
-                Demand::Drive { speed, give, cap } => {
-                    let cap = (cap / self.unit_mass.into()).scaled(-radius).to_fx();
-                    let give = (give * self.unit_mass).scaled(2 * radius).to_fx().min(Fx::ONE);
-                    let cap = unit.long_word(cap, 0).min(MOST_VALUE - 1);
-                    ([speed; 2], [-cap, cap], narrowed(give, BITS))
-                }
-            };
+            },
+        );
+    }
+
+    /// The first rows. Along the axis e, the arm of a lever r on a root's column c is e·(c×r).
+    #[inline(always)]
+    fn write_pivot_rows(&mut self, roots: &Roots, levers: [Vec3; 2], closing: Vec3, lasts: &[Fx; MOST_ROWS]) {
+        let levers = [each_narrowed(levers[0], FACTOR_BITS), each_narrowed(-levers[1], FACTOR_BITS)];
+        let [closing, allowance] = [closing.to_array(), self.allowance.to_array()];
+        for slot in 0..SLIDING {
+            let (next, last) = ((slot + 1) % 3, (slot + 2) % 3);
             let arm = |side: usize| {
-                let turn = each_narrowed(line.jacobian[side].angular, FACTOR_BITS);
-                let shift = (FACTOR_BITS as i32 - radius) as u32;
-                let part = |at: usize| dot(1 << (shift - 1), &roots[side][at], &turn) >> shift;
-                [part(0), part(1), part(2)]
+                let (lever, half) = (&levers[side], 1 << (FACTOR_BITS - 1));
+                let part = |column: &[i64; 3]| {
+                    plus(plus(half, column[next], lever[last]), -column[last], lever[next]) >> FACTOR_BITS
+                };
+                [part(&roots[side][0]), part(&roots[side][1]), part(&roots[side][2])]
             };
-            let target = |stage: usize| unit.long_word(speeds[stage] + line.allowance, radius);
-            let last = if let Some(loads) = &bearing.cache.loads { loads[slot] * clock.h } else { Fx::ZERO };
-            let own = line.jacobian[0];
-            self.rows[self.count] = Row {
-                direction: each_narrowed(if is_sliding { own.linear } else { own.angular }, BITS),
+            let word = |speed: Fx| self.unit.long_word(speed, 0);
+            let mut direction = [0; 3];
+            direction[slot] = ONE;
+            self.rows[slot] = Row {
+                direction,
                 arms: [arm(0), arm(1)],
-                targets: [target(0), target(1)],
-                compliances: [compliance; 2],
-                bounds,
-                impulse: unit.long_word(last, -radius).max(bounds[0]).min(bounds[1]),
+                targets: [word(closing[slot] + allowance[slot]), word(allowance[slot])],
+                compliances: [0; 2],
+                bounds: [-MOST_VALUE, MOST_VALUE],
+                impulse: word(lasts[slot]).clamp(-MOST_VALUE, MOST_VALUE),
                 slot,
             };
-            self.count += 1;
-            self.held += usize::from(matches!(demand, Demand::Hold { .. }));
-        });
+        }
+        (self.count, self.held) = (SLIDING, SLIDING);
+    }
+
+    /// Adds a row about an axis, which takes an error back at `rate`.
+    fn add_turning_row(
+        &mut self,
+        (slot, axis, allowance, last): (usize, Vec3, Fx, Fx),
+        demand: Demand,
+        roots: &Roots,
+        rate: Fx,
+        clock: &Clock,
+    ) {
+        let (unit, radius) = (self.unit, self.radius);
+        let (speeds, bounds, compliance) = match demand {
+            Demand::Hold { closing } => ([closing, Fx::ZERO], [-MOST_VALUE, MOST_VALUE], 0),
+            Demand::Stop { gap } | Demand::WeakStop { gap, .. } => {
+                let closing = -gap.max(Fx::ZERO).times(clock.rate);
+                let recovery = (-gap.min(Fx::ZERO) * rate).min(RECOVERY_SPEED);
+                ([closing + recovery, closing], [0, MOST_VALUE], 0)
+            }
+            Demand::Drive { speed, give, cap } => {
+                let cap = (cap / self.unit_mass.into()).scaled(-radius).to_fx();
+                let give = (give * self.unit_mass).scaled(2 * radius).to_fx().min(Fx::ONE);
+                let cap = unit.long_word(cap, 0).min(MOST_VALUE - 1);
+                ([speed; 2], [-cap, cap], narrowed(give, BITS))
+            }
+        };
+        let (turn, shift) = (each_narrowed(axis, FACTOR_BITS), (FACTOR_BITS as i32 - radius) as u32);
+        let arm = |side: usize, sign: i64| {
+            let part = |at: usize| sign * (dot(1 << (shift - 1), &roots[side][at], &turn) >> shift);
+            [part(0), part(1), part(2)]
+        };
+        let target = |stage: usize| unit.long_word(speeds[stage] + allowance, radius);
+        self.rows[self.count] = Row {
+            direction: each_narrowed(axis, BITS),
+            arms: [arm(0, 1), arm(1, -1)],
+            targets: [target(0), target(1)],
+            compliances: [compliance; 2],
+            bounds,
+            impulse: unit.long_word(last, -radius).max(bounds[0]).min(bounds[1]),
+            slot,
+        };
+        self.count += 1;
+        self.held += usize::from(matches!(demand, Demand::Hold { .. }));
     }
 
     #[inline(always)]
@@ -220,7 +280,10 @@ impl Block {
 
     /// Allows for the arcs of its bodies' present spins.
     pub fn reckon_arcs(&mut self, joints: &mut Joints, nodes: &[Node], clock: &Clock) {
-        let change = joints.bearings[self.joint].reckon_arcs(nodes, clock).to_array();
+        let bearing = &mut joints.bearings[self.joint];
+        bearing.take_spins(nodes);
+        let was = core::mem::replace(&mut self.allowance, bearing.arc_allowance(clock));
+        let change = (self.allowance - was).to_array();
         for (row, change) in self.rows.iter_mut().zip(change) {
             row.targets = row.targets.map(|target| target + self.unit.long_word(change, 0));
         }
@@ -250,7 +313,7 @@ impl Block {
         most_give: i64,
     ) -> i64 {
         let ([[x_a, y_a], [z_a, p_a], [q_a, r_a]], [[x_b, y_b], [z_b, p_b], [q_b, r_b]]) =
-            (records[self.nodes[0] as usize], records[self.nodes[1] as usize]);
+            (records[self.nodes[0]], records[self.nodes[1]]);
         let part = |a: i64, b: i64| a.wrapping_sub(b).wrapping_add(1 << (FACTOR_BITS - 1)) >> FACTOR_BITS;
         let parting = [part(x_a, x_b), part(y_a, y_b), part(z_a, z_b)];
         let spin_a = [p_a >> FACTOR_BITS, q_a >> FACTOR_BITS, r_a >> FACTOR_BITS];
@@ -294,7 +357,7 @@ impl Block {
             add_multiple(&mut second, &row.arms[1], impulse(at));
         }
         let mut give = |side: usize, sign: i64, [a, b, c]: [i64; 3]| {
-            let (record, share) = (&mut records[self.nodes[side] as usize], self.shares[side]);
+            let (record, share) = (&mut records[self.nodes[side]], self.shares[side]);
             let parts = [
                 linear[0].wrapping_mul(sign),
                 linear[1].wrapping_mul(sign),

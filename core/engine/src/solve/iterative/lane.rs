@@ -2,19 +2,19 @@
 
 use tautline_base::limits::MAX_SIZE;
 use tautline_base::math::lean::{Lean, ONE, mul, over_root};
-use tautline_base::math::raw::product;
+use tautline_base::math::unsaturated::LeanVector;
 use tautline_base::simd::divider::Divider;
 use tautline_base::simd::lanes::{FACTOR_BITS, WIDTH, Words};
 
 use super::kernel::{Batch, FRICTION_BITS, Lever, MOST_FRICTION, MOST_GAP, MOST_PUSH};
-use super::records::Records;
+use super::records::{Entry, Records};
 use super::unit::{Unit, factor, shifted};
 use crate::model::body::unlocked;
 use crate::model::contact::Impulses;
 use crate::model::twist::Twist;
 use crate::solve::clock::Clock;
 use crate::solve::contact::{ContactConstraint, ContactIndex};
-use crate::solve::node::{Node, WORLD};
+use crate::solve::node::{Node, NodeIndex, WORLD};
 use crate::tolerances::{IMPACT_MISFIT, SWEEP_MISFIT};
 use crate::{Fx, Vec3};
 
@@ -27,7 +27,7 @@ const LEAST_MOBILITY: i64 = 1 << 8;
 #[derive(Clone, Copy, Default)]
 pub(super) struct Lane {
     pub contact: ContactIndex,
-    pub nodes: [u32; 2],
+    pub nodes: [NodeIndex; 2],
     pub batch: u32,
     pub place: u8,
     /// Whether its rows hold for one substep only: an impact's impulses must go, and a bias turns with its bodies.
@@ -54,21 +54,47 @@ fn along(axes: &[Lean; 3], vector: Lean) -> Lean {
     Lean([part(0), part(1), part(2)])
 }
 
-/// One body as a contact's frame sees it. Its levers are within 2¹⁵ and its turns within 2¹⁴, so their products fit.
+/// The fractional bits of a lever times its body's [power](Entry::power).
+const LEVER_BITS: i32 = 24;
+/// A length is lifted by this, so that it is only ever shifted down to those.
+const LIFT: i32 = 6;
+
+/// One body as a contact's frame sees it. Sums of its products wrap, which is exact for an arm below 2¹¹.
 #[derive(Clone, Copy, Default)]
 struct Side {
-    /// Its record's part in a turn about each axis.
+    /// Its record's part in a turn about each axis, as factors over its power.
     turns: [Lean; 3],
+    /// Lifted, and with half of the bit that it is cut to.
     lever: Lean,
+    shift: i32,
 }
 
 impl Side {
+    /// `sign` is −1 for the first body. `lever` is along the axes already.
+    #[inline(always)]
+    fn new(entry: &Entry, axes: &[Lean; 3], lever: Lean, sign: i64) -> Self {
+        let (root, shift) = (entry.factors(), 32 + LIFT - LEVER_BITS - entry.power);
+        let turn = |Lean([x, y, z]): Lean| {
+            let part = |Lean([a, b, c]): Lean| a * x + b * y + c * z;
+            let whole = match entry.is_isotropic {
+                true => Lean([x, y, z]).each(|part| part * root[0].0[0]),
+                false => Lean([part(root[0]), part(root[1]), part(root[2])]),
+            };
+            whole.each(|part| (sign * part) >> 32)
+        };
+        let lever = lever.each(|part| (part << LIFT) + ((1 << shift) >> 1));
+        Self { turns: [turn(axes[0]), turn(axes[1]), turn(axes[2])], lever, shift }
+    }
+
     /// The factors turn(`first`)·p − turn(`second`)·q.
     #[inline(always)]
     fn arm(&self, [first, second]: [usize; 2], p: i64, q: i64) -> Lean {
+        let (p, q) = (p >> self.shift, q >> self.shift);
         let part = |at: usize| {
-            let whole = product(self.turns[first].0[at], p) - product(self.turns[second].0[at], q);
-            (whole >> (64 - FACTOR_BITS)) as i64
+            let whole = self.turns[first].0[at]
+                .wrapping_mul(p)
+                .wrapping_sub(self.turns[second].0[at].wrapping_mul(q));
+            whole >> LEVER_BITS
         };
         Lean([part(0), part(1), part(2)])
     }
@@ -82,7 +108,7 @@ impl Side {
     /// For a push at an offset along the two tangents.
     #[inline(always)]
     fn push_arm(&self, x: i64, y: i64) -> Lean {
-        self.arm([0, 1], self.lever.0[1] + y, self.lever.0[0] + x)
+        self.arm([0, 1], self.lever.0[1] + (y << LIFT), self.lever.0[0] + (x << LIFT))
     }
 }
 
@@ -93,21 +119,19 @@ fn put(to: &mut [Words; 3], place: usize, vector: Lean) {
     }
 }
 
-/// Writes a lever's arms and gives the mobility that they add. Arms beyond the factors are cut short: such a contact
+/// Writes one body's arm and gives the mobility that it adds. An arm beyond the factors is cut short: such a contact
 /// belongs in a rig, and is here only if that would be too dear.
 #[inline(always)]
-fn put_arms(lever: &mut Lever, place: usize, arms: [Lean; 2], shares: [i32; 2]) -> i64 {
-    let mut mobility = 0;
-    for side in 0..2 {
-        if shares[side] == 0 {
-            continue;
-        }
-        let arm @ Lean([x, y, z]) = arms[side].held(Fx::from_bits(MOST));
-        put(&mut lever.arms[side], place, arm);
-        let square = ((x * x) as u64 + (y * y) as u64 + (z * z) as u64) >> FACTOR_BITS;
-        mobility += ((square * shares[side] as u64) >> FACTOR_BITS) as i64;
-    }
-    mobility
+fn put_arm(to: &mut [Words; 3], place: usize, arm: Lean, share: u64) -> i64 {
+    let arm @ Lean([x, y, z]) = if arm.is_within(MOST + 1) { arm } else { cut_short(arm) };
+    put(to, place, arm);
+    let square = ((x * x) as u64 + (y * y) as u64 + (z * z) as u64) >> FACTOR_BITS;
+    ((square * share) >> FACTOR_BITS) as i64
+}
+
+#[cold]
+fn cut_short(arm: Lean) -> Lean {
+    arm.each(|part| part.clamp(-MOST, MOST))
 }
 
 /// The length of a vector in a plane, to about four digits.
@@ -155,9 +179,9 @@ impl Lane {
         let (place, iterations) = (batch.count % WIDTH, u32::from(contact.contact.cache.iterations).max(1));
         batch.count += 1;
         for side in 0..2 {
-            let (share, node) = (factor(contact.shares[side]), contact.nodes[side] as usize);
+            let (share, node) = (factor(contact.shares[side]), contact.nodes[side].at());
             // A body too heavy to feel the contact is still seen to move.
-            batch.records[side][place] = if nodes[node].is_movable() { node } else { WORLD as usize };
+            batch.records[side][place] = if nodes[node].is_movable() { node } else { WORLD.at() };
             batch.shares[side].0[place] = share.max(nodes[node].is_movable().into());
             batch.is_uneven |= nodes[node].is_movable() && share != 1 << FACTOR_BITS;
             if nodes[node].locks != [false; 3] {
@@ -198,29 +222,32 @@ impl Lane {
             (*context, self.place(), &contact.patch);
         let (axes, impulses) = (frame(divider, normal.into()), &contact.contact.cache.impulses);
         let shares = [batch.shares[0].0[place], batch.shares[1].0[place]];
-        let mut sides = [Side::default(); 2];
-        let mut linear = [i64::from(shares[0] + shares[1]); 3];
+        let (count, mut offsets) = (patch.count.min(4), [[0; 2]; 4]);
+        for (offset, &given) in offsets.iter_mut().zip(&patch.offsets[..count]).filter(|_| count > 1) {
+            let given = Lean::from(given).held(MAX_SIZE.times(2));
+            *offset = [(axes[0].products(given) >> 32) as i64, (axes[1].products(given) >> 32) as i64];
+        }
+
+        // The mobilities along the three axes, and what each point's arms add to the normal's.
+        let (mut linear, mut turning, mut twists) =
+            ([i64::from(shares[0] + shares[1]); 3], [0; 4], [Lean::default(); 2]);
         for side in (0..2).filter(|&side| shares[side] != 0) {
-            let node = contact.nodes[side] as usize;
-            let [a, b, c] = records.entries[node].root.columns;
-            let root = [a.into(), b.into(), c.into()];
-            let lever = Lean::from(levers[side]).held(MAX_SIZE.times(2));
-            let is_isotropic = records.entries[node].is_isotropic;
-            let turn = |at: usize| {
-                let own = if is_isotropic {
-                    axes[at].each(|part| mul(part, a.x.to_bits()))
-                } else {
-                    along(&root, axes[at])
-                };
-                own.each(|part| if side == 0 { -part } else { part })
-            };
-            sides[side] = Side { turns: [turn(0), turn(1), turn(2)], lever: along(&axes, lever) };
+            let (node, share) = (contact.nodes[side].at(), shares[side] as u64);
+            let (entry, lever) = (&records.entries[node], Lean::from(levers[side]).held(MAX_SIZE.times(2)));
+            let own = Side::new(entry, &axes, along(&axes, lever), 2 * side as i64 - 1);
             if nodes[node].locks != [false; 3] {
                 for (linear, axis) in linear.iter_mut().zip(axes) {
                     let lost = Fx::ONE - unlocked(axis.into(), nodes[node].locks).length_squared().to_fx();
                     *linear = (*linear - mul(lost.to_bits(), shares[side].into())).max(0);
                 }
             }
+            linear[0] += put_arm(&mut batch.slides[0].arms[side], place, own.slide_arm([1, 2]), share);
+            linear[1] += put_arm(&mut batch.slides[1].arms[side], place, own.slide_arm([2, 0]), share);
+            for at in 0..count {
+                let ([x, y], arms) = (offsets[at], &mut batch.points[at].lever.arms[side]);
+                turning[at] += put_arm(arms, place, own.push_arm(x, y), share);
+            }
+            twists[side] = own.turns[2].each(|part| part << (entry.power + 32 - FACTOR_BITS as i32));
         }
         let mass = |mobility: i64| match mobility {
             ..LEAST_MOBILITY => 0,
@@ -228,7 +255,8 @@ impl Lane {
         };
         let kept = |impulse: Fx, mass: i32, most: i32| if mass == 0 { 0 } else { unit.word(impulse, most) };
         let bias = bias(contact, nodes, clock);
-        let (slip, spin) = if bias.linear == Vec3::ZERO && bias.angular == Vec3::ZERO {
+        let has_bias = bias.linear != Vec3::ZERO || bias.angular != Vec3::ZERO;
+        let (slip, spin) = if !has_bias {
             Default::default()
         } else {
             let seen = |vector: Vec3| Vec3::from(along(&axes, Lean::from(vector).held(MAX_SIZE)));
@@ -236,22 +264,19 @@ impl Lane {
         };
 
         // The twist's unit of length brings its longest arm to between one and two.
-        let twist_bits = (sides[0].turns[2].any_bits() | sides[1].turns[2].any_bits() | 1 << 16).ilog2();
+        let twist_bits = (twists[0].any_bits() | twists[1].any_bits() | 1 << 16).ilog2();
         self.twist_shift = twist_bits as i32 - 32;
-        let twist_arm =
-            |side: usize| sides[side].turns[2].each(|part| (part << 12) >> (twist_bits + 12 - FACTOR_BITS));
-        let twist_mass = mass(put_arms(&mut batch.twist, place, [twist_arm(0), twist_arm(1)], shares));
+        let mut twist_arm = |side: usize| {
+            let arm = twists[side].each(|part| (part << 12) >> (twist_bits + 12 - FACTOR_BITS));
+            put_arm(&mut batch.twist.arms[side], place, arm, shares[side] as u64)
+        };
+        let twist_mass = mass(twist_arm(0) + twist_arm(1));
         batch.twist_mass.0[place] = twist_mass;
         batch.twist.impulse.0[place] =
             kept(shifted(impulses.twist, self.twist_shift), twist_mass, MOST_FRICTION);
         batch.twist.bias.0[place] = unit.word(shifted(spin.z, -self.twist_shift), MOST_GAP);
 
-        let [first, second] = &mut batch.slides;
-        let first_mobility = linear[0]
-            + put_arms(first, place, [sides[0].slide_arm([1, 2]), sides[1].slide_arm([1, 2])], shares);
-        let second_mobility = linear[1]
-            + put_arms(second, place, [sides[0].slide_arm([2, 0]), sides[1].slide_arm([2, 0])], shares);
-        let slide_mass = mass(first_mobility.max(second_mobility));
+        let slide_mass = mass(linear[0].max(linear[1]));
         for ((lever, axis), slip) in batch.slides.iter_mut().zip(axes).zip([slip.x, slip.y]) {
             lever.impulse.0[place] = kept(
                 Fx::from_bits((Lean::from(impulses.friction).products(axis) >> 32) as i64),
@@ -262,29 +287,18 @@ impl Lane {
         }
 
         let coefficient = shifted(contact.friction, self.twist_shift - FRICTION_BITS as i32);
-        for (at, point) in batch.points.iter_mut().enumerate().take(patch.count) {
-            let (mut x, mut y, mut arm, mut opening) = (0, 0, contact.least_radius, slip.z);
-            if patch.count > 1 {
-                let offset = Lean::from(patch.offsets[at]).held(MAX_SIZE.times(2));
-                (x, y) = ((axes[0].products(offset) >> 32) as i64, (axes[1].products(offset) >> 32) as i64);
-                arm = radius(x, y);
-                if spin != Vec3::ZERO {
-                    opening += spin.x * Fx::from_bits(y) - spin.y * Fx::from_bits(x);
-                }
-            }
-            let mass = mass(
-                linear[2]
-                    + put_arms(
-                        &mut point.lever,
-                        place,
-                        [sides[0].push_arm(x, y), sides[1].push_arm(x, y)],
-                        shares,
-                    ),
-            );
-            (point.mass.0[place], point.lever.bias.0[place]) = (mass, unit.word(opening, MOST_GAP));
+        for (at, point) in batch.points[..count].iter_mut().enumerate() {
+            let ([x, y], mass) = (offsets[at], mass(linear[2] + turning[at]));
+            let arm = if count > 1 { radius(x, y) } else { contact.least_radius };
+            point.mass.0[place] = mass;
+            point.lever.bias.0[place] = match has_bias {
+                true => unit.word(slip.z + spin.x * Fx::from_bits(y) - spin.y * Fx::from_bits(x), MOST_GAP),
+                false => 0,
+            };
             point.gap.0[place] = unit.word(patch.gaps[at].times(clock.rate), MOST_GAP);
             point.grip.0[place] = factor((arm * coefficient).min(Fx::from_int(7)));
-            point.rebound.0[place] = unit.word(contact.rebounds[at], MOST_GAP);
+            point.rebound.0[place] =
+                if contact.is_impact { unit.word(contact.rebounds[at], MOST_GAP) } else { 0 };
             point.lever.impulse.0[place] = kept(impulses.normal[at], mass, MOST_PUSH).max(0);
         }
         for (index, axis) in axes.into_iter().enumerate() {
@@ -300,7 +314,7 @@ impl Lane {
         (batch.slide_mass.0[place], batch.mobility.0[place]) = (slide_mass, linear[2] as i32);
         (batch.is_impact.0[place], self.is_fleeting) =
             (-i32::from(contact.is_impact), contact.is_impact || slip != Vec3::ZERO);
-        Lean::from(slip).any_bits()
+        slip.any_bits()
     }
 
     /// Gives a contact its impulses, and the pushes so far.

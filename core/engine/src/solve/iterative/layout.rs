@@ -9,7 +9,6 @@ use core::ops::Range;
 use tautline_base::simd::lanes::WIDTH;
 
 use super::block::Block;
-use super::kernel::Batch;
 use super::lane::Lane;
 use super::unit::Unit;
 use super::{Iterative, Parts};
@@ -60,13 +59,13 @@ impl Layout {
         let contacts = || self.order.iter().map(|&key| ContactIndex(key as u32));
         for contact in contacts().map(|at| &parts.contacts[at]) {
             for (node, burden) in contact.nodes.into_iter().zip(contact.burdens(rate)) {
-                let claims = &mut self.claims[node as usize];
+                let claims = &mut self.claims[node];
                 (claims.constraints, claims.iterations) =
                     (claims.constraints.wrapping_add(1), claims.iterations.max(iterations_for(burden)));
             }
         }
         for &node in parts.graph.bodies(index) {
-            let claims = &mut self.claims[node as usize];
+            let claims = &mut self.claims[node];
             claims.iterations = match claims {
                 Claims { is_jointed: true, .. } => JOINT_ITERATIONS,
                 Claims { constraints: 1, .. } => 1,
@@ -75,11 +74,7 @@ impl Layout {
         }
         let needed = |contact: &ContactConstraint| {
             let of = |side: usize| {
-                if contact.is_movable[side] {
-                    self.claims[contact.nodes[side] as usize].iterations
-                } else {
-                    1
-                }
+                if contact.is_movable[side] { self.claims[contact.nodes[side]].iterations } else { 1 }
             };
             steadied(contact.contact.cache.iterations.into(), of(0).max(of(1)))
         };
@@ -98,7 +93,7 @@ impl Layout {
         for key in &mut self.order {
             let contact = &parts.contacts[ContactIndex(*key as u32)];
             let movable =
-                || (0..2).filter(|&side| contact.is_movable[side]).map(|side| contact.nodes[side] as usize);
+                || (0..2).filter(|&side| contact.is_movable[side]).map(|side| contact.nodes[side].at());
             let taken = movable().fold(0, |taken, node| taken | self.claims[node].colours);
             let colour = free_colour(taken, contact.contact.bodies).unwrap_or_else(|| {
                 overflow += 1;
@@ -173,9 +168,9 @@ impl Iterative {
     pub(super) fn lay_out_lanes(&mut self, index: IslandIndex, parts: &mut Parts) {
         let Self { layout, lanes, batches, .. } = self;
         let island = &mut self.islands[index.0 as usize];
-        parts.graph.bodies(index).iter().for_each(|&node| layout.claims[node as usize] = Claims::default());
+        parts.graph.bodies(index).iter().for_each(|&node| layout.claims[node] = Claims::default());
         for node in self.blocks[island.blocks.clone()].iter().flat_map(|block| block.nodes) {
-            layout.claims[node as usize].is_jointed = true;
+            layout.claims[node].is_jointed = true;
         }
         let own = parts
             .graph
@@ -198,7 +193,7 @@ impl Iterative {
         let (mut free, mut push) = (lanes[island.lanes.clone()].iter_mut(), Fx::ZERO);
         for (keys, number) in layout.batches().zip(island.batches.clone()) {
             let batch = &mut batches[number];
-            *batch = Batch::default();
+            *batch = self.blank;
             for (&key, lane) in keys.iter().zip(&mut free) {
                 let (at, give) = (ContactIndex(key as u32), self.softness[0].give);
                 *lane = Lane::new((at, &parts.contacts[at]), (number as u32, batch), parts.nodes, give);

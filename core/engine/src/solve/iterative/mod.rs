@@ -22,7 +22,6 @@ use lane::{Context, Lane};
 use layout::Layout;
 use records::Records;
 use tautline_base::dispatch;
-use tautline_base::math::lean::Lean;
 use tautline_base::simd::Level;
 use tautline_base::simd::divider::Divider;
 use tautline_base::simd::lanes::{Lanes, Record};
@@ -32,7 +31,7 @@ use super::clock::Clock;
 use super::contact::{Contacts, Tracks};
 use super::graph::{Graph, IslandIndex};
 use super::joint::Joints;
-use super::node::Node;
+use super::node::{Node, NodeIndex};
 use super::softness::Softness;
 use crate::Fx;
 use crate::tolerances::{
@@ -76,6 +75,8 @@ pub(super) struct Iterative {
     records: Records,
     lanes: Vec<Lane>,
     batches: Vec<Batch>,
+    /// To copy from, which is quicker than to build one.
+    blank: Batch,
     blocks: Vec<Block>,
     layout: Layout,
     chains: chains::Chains,
@@ -103,7 +104,7 @@ impl Iterative {
         self.layout.start_tick(bodies + 1);
         self.records.reset(bodies + 1);
         for &node in graph.islands().flat_map(|island| graph.bodies(island)) {
-            self.records.entries[node as usize].orient(&nodes[node as usize]);
+            self.records.entries[node].orient(&nodes[node]);
         }
     }
 
@@ -118,7 +119,7 @@ impl Iterative {
     }
 
     /// Writes a substep's rows and applies the last one's impulses, as forces that the rigs then work against.
-    pub fn warm_start(&mut self, parts: &mut Parts, rigged: &[u32], substep: u32) {
+    pub fn warm_start(&mut self, parts: &mut Parts, rigged: &[NodeIndex], substep: u32) {
         for index in parts.graph.islands() {
             let is_fresh = !self.islands[index.0 as usize].is_laid_out;
             if is_fresh {
@@ -133,7 +134,7 @@ impl Iterative {
                     .graph
                     .bodies(index)
                     .iter()
-                    .for_each(|&at| self.records.entries[at as usize].orient(&parts.nodes[at as usize]));
+                    .for_each(|&at| self.records.entries[at].orient(&parts.nodes[at]));
             }
             let was = island.unit;
             island.unit =
@@ -149,14 +150,14 @@ impl Iterative {
         }
         for &node in rigged {
             if let Some(island) = self.active_island_of(node, parts.graph) {
-                let (unit, own) = (island.unit, &mut parts.nodes[node as usize]);
+                let (unit, own) = (island.unit, &mut parts.nodes[node]);
                 self.records.push(node, own, unit);
                 own.free = own.velocity;
             }
         }
     }
 
-    fn active_island_of(&self, node: u32, graph: &Graph) -> Option<&Island> {
+    fn active_island_of(&self, node: NodeIndex, graph: &Graph) -> Option<&Island> {
         graph
             .island_of(node)
             .map(|index| &self.islands[index.0 as usize])
@@ -218,9 +219,7 @@ impl Iterative {
     pub fn lay_out_again(&mut self, index: IslandIndex, parts: &mut Parts) {
         let (bodies, island) = (parts.graph.bodies(index), &self.islands[index.0 as usize]);
         if island.iterations > 0 {
-            bodies
-                .iter()
-                .for_each(|&node| self.records.push(node, &mut parts.nodes[node as usize], island.unit));
+            bodies.iter().for_each(|&node| self.records.push(node, &mut parts.nodes[node], island.unit));
         }
         self.lay_out_lanes(index, parts);
         let island = &mut self.islands[index.0 as usize];
@@ -251,7 +250,7 @@ impl Iterative {
     /// Takes on what rigs and ropes have done to an island's bodies, and gives the bits of that.
     fn pull(&mut self, index: IslandIndex, parts: &mut Parts) -> u64 {
         let unit = self.islands[index.0 as usize].unit;
-        let pull = |bits, &node: &u32| bits | self.records.pull(node, &parts.nodes[node as usize], unit);
+        let pull = |bits, &node: &NodeIndex| bits | self.records.pull(node, &parts.nodes[node], unit);
         let bits = parts.graph.bodies(index).iter().fold(0, pull);
         self.make_room_for(bits, index, parts);
         bits
@@ -280,7 +279,7 @@ impl Iterative {
             miss = self.iterate(index, Stage::Solve, 0).unwrap_or_default();
         }
         for &node in parts.graph.bodies(index) {
-            self.records.push(node, &mut parts.nodes[node as usize], unit);
+            self.records.push(node, &mut parts.nodes[node], unit);
         }
     }
 
@@ -288,10 +287,7 @@ impl Iterative {
     fn reckon_arcs(&mut self, index: IslandIndex, parts: &mut Parts) {
         let island = &self.islands[index.0 as usize];
         for block in &mut self.blocks[island.blocks.clone()] {
-            block
-                .nodes
-                .into_iter()
-                .for_each(|at| self.records.push(at, &mut parts.nodes[at as usize], island.unit));
+            block.nodes.into_iter().for_each(|at| self.records.push(at, &mut parts.nodes[at], island.unit));
             block.reckon_arcs(parts.joints, parts.nodes, &self.clock);
         }
     }
@@ -307,8 +303,7 @@ impl Iterative {
             let touch = self.tolerances(island.unit).touch;
             let (batches, records) = (&mut self.batches[island.batches.clone()], &self.records.list);
             dispatch!(self.simd, backend => advance(backend.lanes(), batches, records, touch));
-            let iterations = if island.blocks.is_empty() { 1 } else { JOINT_ITERATIONS };
-            (0..iterations).for_each(|iteration| _ = self.iterate(index, Stage::Relax, iteration));
+            self.iterate(index, Stage::Relax, 0);
             if island.has_rebounds {
                 let is_alone = island.lanes.len() + island.blocks.len() == 1;
                 (0..if is_alone { 1 } else { BOUNCE_ITERATIONS })
@@ -327,12 +322,12 @@ impl Iterative {
     pub fn finish(&mut self, graph: &Graph, nodes: &mut [Node], tracks: &mut Tracks) {
         for (index, island) in graph.islands().zip(&self.islands) {
             for &at in graph.bodies(index) {
-                let node = &mut nodes[at as usize];
+                let node = &mut nodes[at];
                 let was = node.velocity;
                 match (island.iterations > 0, tracks.is_fast(at)) {
                     (true, true) => self.records.push_turned(at, node, island.unit),
                     (true, false) => self.records.push(at, node, island.unit),
-                    (false, true) => self.records.entries[at as usize].orient(node),
+                    (false, true) => self.records.entries[at].orient(node),
                     (false, false) => {}
                 }
                 tracks.note_change(at, node, &was);
@@ -359,11 +354,6 @@ impl Iterative {
             touch: unit.word(TOUCH_DISTANCE.times(self.clock.rate), MOST_GAP / 2),
         }
     }
-}
-
-#[inline(always)]
-fn bits_of(vector: crate::Vec3) -> u64 {
-    Lean::from(vector).any_bits()
 }
 
 /// Runs a method of [`Batch`] that applies impulses, on as many lanes as the batch fills.

@@ -7,12 +7,12 @@ use alloc::vec::Vec;
 
 use tautline_base::math::lean::Lean;
 use tautline_base::math::unsaturated::{LeanMatrix, LeanVector};
-use tautline_base::simd::lanes::{HALF, Record};
+use tautline_base::simd::lanes::{FACTOR_BITS, HALF, Record};
 
 use super::unit::Unit;
 use crate::model::body::turn_root;
 use crate::model::twist::Twist;
-use crate::solve::node::Node;
+use crate::solve::node::{Node, NodeIndex};
 use crate::{Fx, Mat3, Vec3};
 
 /// Each part of a spin holds half a bit more than its value, so that the lanes round it by flooring.
@@ -27,6 +27,8 @@ pub(super) struct Entry {
     pub root: Mat3,
     /// Each column is the angular momentum for the same, over the mass.
     momentum: Mat3,
+    /// No part of the root is above 2 to the power of this.
+    pub power: i32,
     /// Whether both are multiples of the identity.
     pub is_isotropic: bool,
     /// The node's velocity and the record when they last agreed.
@@ -76,6 +78,8 @@ impl Entry {
     pub fn orient(&mut self, node: &Node) {
         let Some(rotor) = &node.rotor else { return };
         let ([a, b, c], Vec3 { x, y, z }) = (rotor.axes.columns, rotor.gyration);
+        let greatest = rotor.inverse_gyration.any_bits() | 1 << (FACTOR_BITS - 1);
+        self.power = greatest.ilog2() as i32 - 31;
         self.is_isotropic = x == y && y == z && rotor.locks == [false; 3];
         if self.is_isotropic {
             let diagonal = |part: Fx| Mat3 {
@@ -91,17 +95,21 @@ impl Entry {
         }
     }
 
-    /// A velocity with a gain of its record, held to the limits.
+    /// The root's columns over its power, as factors.
     #[inline(always)]
-    fn sped(&self, velocity: Twist, linear: Vec3, spin: Vec3) -> Twist {
+    pub fn factors(&self) -> [Lean; 3] {
+        let ([a, b, c], shift) = (self.root.columns, self.power + 32 - FACTOR_BITS as i32);
+        let column = |column: Vec3| Lean::from(column).each(|part| part >> shift);
+        [column(a), column(b), column(c)]
+    }
+
+    /// A velocity with a gain of its record.
+    #[inline(always)]
+    fn sped(&self, velocity: &Twist, linear: Vec3, spin: Vec3) -> Twist {
         let spin = Vec3::from(Lean::from(spin).held(MOST_SPIN));
-        let angular = velocity.angular
-            + if self.is_isotropic {
-                spin.lean_mul(self.root.columns[0].x)
-            } else {
-                self.root.lean_mul(spin)
-            };
-        Twist { linear: velocity.linear + linear, angular }.within_limits()
+        let angular =
+            if self.is_isotropic { spin.lean_mul(self.root.columns[0].x) } else { self.root.lean_mul(spin) };
+        Twist { linear: velocity.linear + linear, angular: velocity.angular + angular }
     }
 
     #[inline(always)]
@@ -126,60 +134,66 @@ impl Records {
 
     /// Starts some bodies' records from their nodes, in the least unit from `least` up that holds them all.
     #[inline]
-    pub fn load(&mut self, bodies: &[u32], nodes: &[Node], least: Unit) -> Unit {
+    pub fn load(&mut self, bodies: &[NodeIndex], nodes: &[Node], least: Unit) -> Unit {
         let mut bits = 0;
         for &at in bodies {
-            let (entry, velocity) = (&mut self.entries[at as usize], nodes[at as usize].velocity);
+            let (entry, velocity) = (&mut self.entries[at], nodes[at].velocity);
             let [linear, spin] = entry.whitened(&velocity);
-            bits |= Lean::from(linear).any_bits() | Lean::from(spin).any_bits();
+            bits |= linear.any_bits() | spin.any_bits();
             entry.agreed.0 = Twist { linear, angular: spin };
         }
         let unit = Unit::holding(bits).max(least);
         for &at in bodies {
-            let (entry, mut record) = (&mut self.entries[at as usize], AT_REST);
+            let (entry, mut record) = (&mut self.entries[at], AT_REST);
             add(&mut record, [unit.parts(entry.agreed.0.linear), unit.parts(entry.agreed.0.angular)]);
-            (self.list[at as usize], entry.agreed) = (record, (nodes[at as usize].velocity, record));
+            (self.list[at], entry.agreed) = (record, (nodes[at].velocity, record));
         }
         unit
     }
 
     /// Takes on what has changed a node's velocity since the two agreed, and gives the bits of that.
     #[inline(always)]
-    pub fn pull(&mut self, at: u32, node: &Node, unit: Unit) -> u64 {
-        let (entry, record) = (&mut self.entries[at as usize], &mut self.list[at as usize]);
-        let (was, is) = (entry.agreed.0, node.velocity);
-        if (was.linear, was.angular) == (is.linear, is.angular) {
+    pub fn pull(&mut self, at: NodeIndex, node: &Node, unit: Unit) -> u64 {
+        let (entry, record) = (&mut self.entries[at], &mut self.list[at]);
+        let (was, is) = (&entry.agreed.0, &node.velocity);
+        let differs = |a: Vec3, b: Vec3| differ(&Lean::from(a).0, &Lean::from(b).0);
+        if !(differs(was.linear, is.linear) | differs(was.angular, is.angular)) {
             return 0;
         }
         let [linear, spin] =
             entry.whitened(&Twist { linear: is.linear - was.linear, angular: is.angular - was.angular });
         let change = [unit.parts(linear), unit.parts(spin)];
         [record, &mut entry.agreed.1].into_iter().for_each(|record| add(record, change));
-        entry.agreed.0 = is;
-        Lean::from(linear).any_bits() | Lean::from(spin).any_bits()
+        entry.agreed.0 = *is;
+        linear.any_bits() | spin.any_bits()
     }
 
     /// Gives a node what its record has gained since the two agreed.
     #[inline(always)]
-    pub fn push(&mut self, at: u32, node: &mut Node, unit: Unit) {
-        let (entry, record) = (&mut self.entries[at as usize], self.list[at as usize]);
+    pub fn push(&mut self, at: NodeIndex, node: &mut Node, unit: Unit) {
+        let (entry, record) = (&mut self.entries[at], self.list[at]);
         if differ(record.as_flattened(), entry.agreed.1.as_flattened()) {
             let [linear, spin] = gain(record, entry.agreed.1, unit);
-            node.velocity = entry.sped(node.velocity, linear, spin);
-            entry.agreed = (node.velocity, record);
+            let velocity = entry.sped(&node.velocity, linear, spin);
+            (node.velocity, entry.agreed) = (velocity, (velocity, record));
+            if !velocity.is_well_within_limits() {
+                node.velocity.hold_within_limits();
+                entry.agreed.0 = node.velocity;
+            }
         }
     }
 
     /// The same for a body that has turned since, which takes the gain as an angular momentum. It is oriented anew.
     #[inline(always)]
-    pub fn push_turned(&mut self, at: u32, node: &mut Node, unit: Unit) {
-        let entry = &mut self.entries[at as usize];
+    pub fn push_turned(&mut self, at: NodeIndex, node: &mut Node, unit: Unit) {
+        let entry = &mut self.entries[at];
         if entry.is_isotropic {
             return self.push(at, node, unit);
         }
-        let [linear, spin] = gain(self.list[at as usize], entry.agreed.1, unit);
+        let [linear, spin] = gain(self.list[at], entry.agreed.1, unit);
         let momentum = entry.momentum.lean_mul(Lean::from(spin).held(MOST_SPIN).into());
         entry.orient(node);
-        node.velocity = entry.sped(node.velocity, linear, entry.root.transpose_mul(momentum));
+        node.velocity = entry.sped(&node.velocity, linear, entry.root.transpose_mul(momentum));
+        node.velocity.hold_within_limits();
     }
 }

@@ -5,7 +5,7 @@ use tautline_base::math::unsaturated::{LeanMatrix, LeanRotation, LeanVector, rot
 
 use super::clasp::Clasp;
 use super::drive::Drive;
-use super::limit::{self, Cone};
+use super::limit::{self, Cone, Cones};
 use super::lock::Lock;
 use super::part::{Demand, Line, Lines};
 use super::side::Side;
@@ -13,7 +13,7 @@ use crate::model::joint::{Coupling, CouplingCache, CouplingId, Reading};
 use crate::model::twist::Twist;
 use crate::solve::clock::Clock;
 use crate::solve::direct::Row;
-use crate::solve::node::{Node, WORLD};
+use crate::solve::node::{Node, NodeIndex, WORLD};
 use crate::state::rigging::Grip;
 use crate::tolerances::{
     ARC_MISFIT, EASING_RATE, ITERATED_LEVER, ITERATED_PLAY, JOINT_ARC_MISFIT, JOINT_PLAY, JOINT_SOFTNESS,
@@ -48,7 +48,7 @@ pub(in crate::solve) struct Bearing {
     pub is_iterated: bool,
     point: Lock,
     alignment: Lock,
-    /// Frame A in frame B.
+    /// Frame A in frame B. Only a slider has the position.
     relative: Pose,
     /// The direction of the travel.
     axis: Vec3,
@@ -64,6 +64,7 @@ impl Bearing {
     pub(super) fn new(
         (id, coupling, props): (CouplingId, &Coupling, Option<&JointProps>),
         sides: [Side; 2],
+        cones: &mut Cones,
         nodes: &[Node],
         clock: &Clock,
     ) -> Self {
@@ -73,7 +74,9 @@ impl Bearing {
         let mut bearing = Self {
             id: Some(id),
             limits: props.and_then(|props| props.limits),
-            cone: props.and_then(|props| props.cone.or(twist_cone(props))).map(Cone::new),
+            cone: props
+                .and_then(|props| props.cone.or(twist_cone(props)))
+                .map(|half_angle| cones.get(half_angle)),
             drive: props.and_then(|props| Drive::new(props, clock)),
             has_motor: props.is_some_and(|props| props.motor.is_some()),
             priority: props.map_or(0, |props| props.priority),
@@ -134,7 +137,7 @@ impl Bearing {
     }
 
     #[inline]
-    pub fn nodes(&self) -> [u32; 2] {
+    pub fn nodes(&self) -> [NodeIndex; 2] {
         [self.sides[0].node, self.sides[1].node]
     }
 
@@ -143,14 +146,14 @@ impl Bearing {
         let stops = 2 * usize::from(self.limits.is_some()) + usize::from(self.cone.is_some());
         let count = self.point.count + self.alignment.count + stops + self.drive_rows();
         let count = self.clasp.as_ref().map_or(count, Clasp::row_count);
-        if self.nodes().iter().any(|&node| nodes[node as usize].is_movable()) { count as u32 } else { 0 }
+        if self.nodes().iter().any(|&node| nodes[node].is_movable()) { count as u32 } else { 0 }
     }
 
     /// Whether it is of a kind that iterations hold: no slider, in place, with no motor, and between two free bodies whose mass
     /// does not lie far from it.
     pub fn may_iterate(&self, nodes: &[Node]) -> bool {
         let is_free = |side: &Side| {
-            let node = &nodes[side.node as usize];
+            let node = &nodes[side.node];
             node.rotor.as_ref().is_some_and(|rotor| {
                 let least = rotor.gyration.x.min(rotor.gyration.y).min(rotor.gyration.z);
                 [node.locks, rotor.locks] == [[false; 3]; 2]
@@ -173,14 +176,34 @@ impl Bearing {
         self.point.error.max_norm() <= shift && self.alignment.error.max_norm() <= turn && past <= turn
     }
 
-    /// Reckons the pivots' arcs from the bodies' present spins, and gives the change of the speed that they allow.
-    pub fn reckon_arcs(&mut self, nodes: &[Node], clock: &Clock) -> Vec3 {
-        let [a, b] = self.sides.each_mut().map(|side| {
-            let was = side.turning.bend(side.lever, clock.h);
-            side.turning.spin = nodes[side.node as usize].velocity.angular.at_most(MAX_ANGULAR_SPEED);
-            side.turning.bend(side.lever, clock.h) - was
-        });
-        b - a
+    /// Expects its bodies to turn at their present spins.
+    pub fn take_spins(&mut self, nodes: &[Node]) {
+        for side in &mut self.sides {
+            side.turning.spin = nodes[side.node].velocity.angular.at_most(MAX_ANGULAR_SPEED);
+        }
+    }
+
+    /// For one that [may iterate](Self::may_iterate): its levers, and the first pivot's offset from the second.
+    #[inline]
+    pub fn pivots(&self) -> ([Vec3; 2], Vec3) {
+        ([self.sides[0].lever, self.sides[1].lever], self.point.error)
+    }
+
+    /// The velocity of the first pivot against the second at which their arcs keep them together.
+    #[inline]
+    pub fn arc_allowance(&self, clock: &Clock) -> Vec3 {
+        self.sides[1].bend(clock.h) - self.sides[0].bend(clock.h)
+    }
+
+    /// The rest of such a joint's [parts](Self::parts), which all turn.
+    #[inline(always)]
+    pub fn turning_parts(
+        &self,
+        clock: &Clock,
+        closing: impl Fn(Vec3) -> Vec3,
+        mut emit: impl FnMut(Line, Demand),
+    ) {
+        self.later_parts(&Lines::of_turns(&self.sides, clock.h), clock, closing, &mut emit);
     }
 
     /// Adds a substep's force, torque and friction to the readings, each as its share of the tick's mean.
@@ -240,8 +263,8 @@ impl Bearing {
         }
         let [a, b] = &mut self.sides;
         let (gap, axes) = (a.pose.position - b.pose.position, rotation_matrix(b.pose.rotation));
-        self.relative =
-            Pose::new(axes.lean_transpose_mul(gap), b.pose.rotation.inverse().lean_mul(a.pose.rotation));
+        let offset = if self.kind == JointKind::Slider { axes.lean_transpose_mul(gap) } else { Vec3::ZERO };
+        self.relative = Pose::new(offset, b.pose.rotation.inverse().lean_mul(a.pose.rotation));
         self.point = Lock::point(self.kind, gap, axes, &self.relative);
         self.alignment = Lock::alignment(self.kind, axes, self.relative.rotation);
         self.axis = axes.columns[2];
@@ -258,7 +281,7 @@ impl Bearing {
         let [a, b] = &self.sides;
         let motion = |side: &Side| match self.kind {
             JointKind::Fixed => Vec3::ZERO,
-            JointKind::Slider => nodes[side.node as usize].velocity.at(side.lever),
+            JointKind::Slider => nodes[side.node].velocity.at(side.lever),
             JointKind::Ball | JointKind::Hinge => side.turning.spin,
         };
         self.reading.rate = (motion(a) - motion(b)).dot(self.axis);
@@ -281,23 +304,37 @@ impl Bearing {
     /// Gives each row's line and demand. `closing` turns an error into the velocity that undoes it.
     #[inline(always)]
     pub fn parts(&self, clock: &Clock, closing: impl Fn(Vec3) -> Vec3, emit: &mut impl FnMut(Line, Demand)) {
-        let (slides, rate) = (self.kind == JointKind::Slider, self.reading.rate);
-        let glide = if slides { self.axis * rate } else { Vec3::ZERO };
+        let glide = if self.kind == JointKind::Slider { self.axis * self.reading.rate } else { Vec3::ZERO };
         let lines = Lines::new(&self.sides, glide, clock.h);
         if let Some(clasp) = &self.clasp {
             return clasp.parts(&lines, clock, closing, emit);
         }
         self.point.parts(&lines, Lines::sliding, closing(self.point.error), emit);
-        self.alignment.parts(&lines, Lines::turning, closing(self.alignment.error), emit);
+        self.later_parts(&lines, clock, closing, emit);
+    }
+
+    /// Those that follow the point's.
+    #[inline(always)]
+    fn later_parts(
+        &self,
+        lines: &Lines,
+        clock: &Clock,
+        closing: impl Fn(Vec3) -> Vec3,
+        emit: &mut impl FnMut(Line, Demand),
+    ) {
+        let (slides, rate) = (self.kind == JointKind::Slider, self.reading.rate);
+        if self.alignment.count > 0 {
+            self.alignment.parts(lines, Lines::turning, closing(self.alignment.error), emit);
+        }
         let travel = || if slides { lines.sliding(self.axis) } else { lines.turning(self.axis) };
         if self.limits.is_some() {
             limit::limit_parts(travel(), self.gaps(), emit);
         }
         if let Some(cone) = &self.cone {
-            cone.part(&lines, emit);
+            cone.part(lines, emit);
         }
         match &self.drive {
-            Some(drive) if self.kind == JointKind::Ball => drive.ball_parts(&lines, emit),
+            Some(drive) if self.kind == JointKind::Ball => drive.ball_parts(lines, emit),
             Some(drive) => emit(travel(), drive.demand(self.reading.travel, rate, self.gaps(), clock)),
             None => {}
         }
@@ -343,7 +380,7 @@ impl Bearing {
     pub(super) fn prepare_easing(&self, rows: &mut [Row], nodes: &[Node], inverse_mass: Wide, clock: &Clock) {
         let fastest = |error: Fx| RECOVERY_SPEED + error * EASING_RATE;
         let closing = |error: Vec3| clock.covering(-error).at_most(fastest(error.max_norm()));
-        let still = self.nodes().map(|node| if nodes[node as usize].is_movable() { node } else { WORLD });
+        let still = self.nodes().map(|node| if nodes[node].is_movable() { node } else { WORLD });
         let mut at = 0;
         self.parts(clock, closing, &mut |line, demand| {
             let row = Row { nodes: still, ..self.row(&line, demand, inverse_mass) };
@@ -378,7 +415,7 @@ impl Bearing {
 
     pub(super) fn raise_floors_for(&self, impulses: [Wide; 2], nodes: &mut [Node], clock: &Clock) {
         let [linear, angular] = impulses.map(|impulse| impulse.abs() * clock.h);
-        let masses = self.nodes().map(|node| nodes[node as usize].mass);
+        let masses = self.nodes().map(|node| nodes[node].mass);
         for (at, side) in self.sides.iter().enumerate().filter(|&(at, _)| masses[at] != Wide::ZERO) {
             let mut moment = linear * side.lever.rough_length();
             // About a pivot that hardly gives, the body's own mass already adds to its inertia.
@@ -386,7 +423,7 @@ impl Bearing {
             if is_pinned && self.kind != JointKind::Slider {
                 moment = (moment - (side.lever.length_squared() * masses[at]).scaled(-2)).max(Wide::ZERO);
             }
-            nodes[side.node as usize].floor.moment += moment + angular;
+            nodes[side.node].floor.moment += moment + angular;
         }
     }
 

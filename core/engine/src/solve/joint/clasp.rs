@@ -83,7 +83,7 @@ impl Clasp {
         if self.is_attached {
             return false;
         }
-        let [of_a, of_b] = [a, b].map(|side| nodes[side.node as usize].velocity.at(side.lever));
+        let [of_a, of_b] = [a, b].map(|side| nodes[side.node].velocity.at(side.lever));
         (self.rate, self.pinned) = (of_a - of_b, None);
         self.wanted = -Vec3::blend(self.gap, self.stiffness, self.rate, self.damping);
         let shift = self.gap - before;

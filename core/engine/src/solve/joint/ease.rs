@@ -18,6 +18,7 @@ use super::bearing::rough_impulses;
 use crate::model::twist::Twist;
 use crate::solve::clock::Clock;
 use crate::solve::direct::{Budget, Rig, Row, System};
+use crate::solve::node::NodeIndex;
 use crate::solve::node::{Floor, Node};
 use crate::tolerances::{EASED_SPEED, EASING_BRAKE, EASING_TURN, JOINT_PLAY, MAX_PASSES};
 use crate::{Fx, Quat, Vec3, Wide};
@@ -53,7 +54,7 @@ impl Joints {
         shelf.nodes.clear();
         shelf.rows.clear();
         let indices = &system.plan.rig_nodes[rig.nodes.clone()];
-        shelf.nodes.extend(indices.iter().map(|&node| nodes[node as usize]));
+        shelf.nodes.extend(indices.iter().map(|&node| nodes[node]));
         for at in rig.links.clone() {
             shelf.rows.extend_from_slice(system.rows(system.plan.rig_links[at]));
         }
@@ -87,7 +88,7 @@ impl Joints {
         clock: &Clock,
     ) -> bool {
         for &node in &system.plan.rig_nodes[rig.nodes.clone()] {
-            let node = &mut nodes[node as usize];
+            let node = &mut nodes[node];
             node.restart(Vec3::ZERO);
             (node.velocity, node.floor) = (Twist::default(), Floor::default());
         }
@@ -109,17 +110,17 @@ impl Joints {
             }
         }
         let indices = &system.plan.rig_nodes[rig.nodes.clone()];
-        !indices.iter().any(|&node| nodes[node as usize].is_too_light())
+        !indices.iter().any(|&node| nodes[node].is_too_light())
     }
 }
 
 /// Swaps the shelved nodes back in, moves them by the solved motion, and tells whether that was any.
-fn take_easing_step(indices: &[u32], nodes: &mut [Node], shelved: &mut [Node], h: Fine) -> bool {
-    let turns = indices.iter().map(|&node| nodes[node as usize].velocity.angular.max_norm() * h);
+fn take_easing_step(indices: &[NodeIndex], nodes: &mut [Node], shelved: &mut [Node], h: Fine) -> bool {
+    let turns = indices.iter().map(|&node| nodes[node].velocity.angular.max_norm() * h);
     let share = EASING_TURN / turns.fold(EASING_TURN, Fx::max);
     let mut has_moved = false;
     for (&index, shelved) in indices.iter().zip(shelved) {
-        let node = &mut nodes[index as usize];
+        let node = &mut nodes[index];
         core::mem::swap(node, shelved);
         let Twist { linear, angular } = shelved.velocity;
         has_moved |= linear.max_norm().max(angular.max_norm()) > EASED_SPEED;
@@ -135,15 +136,15 @@ fn take_easing_step(indices: &[u32], nodes: &mut [Node], shelved: &mut [Node], h
 
 /// Takes away the velocity that easing undoes. A chain that is stretched straight would otherwise
 /// go on gaining speed towards a sag that it never reaches.
-fn brake_against_easing(indices: &[u32], nodes: &mut [Node], eased: &[Node]) {
+fn brake_against_easing(indices: &[NodeIndex], nodes: &mut [Node], eased: &[Node]) {
     let (mut undone, mut whole) = (Wide::ZERO, Wide::ZERO);
     for (&index, eased) in indices.iter().zip(eased) {
-        undone -= momentum_along(&nodes[index as usize], &eased.velocity);
+        undone -= momentum_along(&nodes[index], &eased.velocity);
         whole += momentum_along(eased, &eased.velocity);
     }
     let share = (undone / whole).to_fx().clamp(Fx::ZERO, EASING_BRAKE);
     for (&index, eased) in indices.iter().zip(eased) {
-        let velocity = &mut nodes[index as usize].velocity;
+        let velocity = &mut nodes[index].velocity;
         velocity.linear += eased.velocity.linear * share;
         velocity.angular += eased.velocity.angular * share;
     }

@@ -41,7 +41,7 @@ impl Joints {
         let (set, index) = seat.particle(state)?;
         let node = ropes.knot_node((set, index))?;
         if let Some(rope) = set.rope() {
-            bodies.nodes[node as usize].velocity.linear = state.ropes[rope].velocities[index as usize];
+            bodies.nodes[node].velocity.linear = state.ropes[rope].velocities[index as usize];
         }
         Some(Side::of_knot(node))
     }
@@ -55,7 +55,8 @@ impl Joints {
         clock: &Clock,
     ) {
         for bearing in &self.bearings {
-            let Some((clasp, grip)) = bearing.clasp.and_then(|clasp| Some((clasp, state.grip(clasp.id)?)))
+            let Some((clasp, grip)) =
+                bearing.clasp.as_ref().and_then(|clasp| Some((clasp, state.grip(clasp.id)?)))
             else {
                 continue;
             };
@@ -69,8 +70,8 @@ impl Joints {
             }
             // What drives a particle does not bear this part of the force on it.
             for (node, force) in bearing.nodes().into_iter().zip([force, -force]) {
-                if let Some(knot) = node.checked_sub(ropes.first_knot) {
-                    ropes.knots[knot as usize].holding -= force;
+                if let Some(knot) = node.since(ropes.first_knot) {
+                    ropes.knots[knot].holding -= force;
                 }
             }
             state.store_grip(clasp.id, force, bearing.cache);

@@ -11,6 +11,8 @@
 //!
 //! A stop may close its whole gap in one substep and no more, so it is reached without rebound.
 
+use alloc::vec::Vec;
+
 use tautline_base::math::unsaturated::{LeanScalar, LeanVector};
 
 use super::part::{Demand, Line, Lines};
@@ -21,6 +23,7 @@ pub(super) fn gaps(limits: Option<[Fx; 2]>, travel: Fx) -> [Fx; 2] {
     limits.map_or([Fx::MAX; 2], |[min, max]| [travel - min, max - travel])
 }
 
+#[inline(always)]
 pub(super) fn limit_parts(line: Line, [lower, upper]: [Fx; 2], emit: &mut impl FnMut(Line, Demand)) {
     emit(line, Demand::Stop { gap: lower });
     emit(line.reversed(), Demand::Stop { gap: upper });
@@ -37,8 +40,32 @@ pub(super) struct Cone {
     pub gap: Fx,
 }
 
+/// The cones that were last asked for, in that order. A sine is dear, and each tick asks for the same ones.
+#[derive(Default)]
+pub(super) struct Cones {
+    known: Vec<(Fx, Cone)>,
+    next: usize,
+}
+
+impl Cones {
+    pub fn rewind(&mut self) {
+        self.next = 0;
+    }
+
+    pub fn get(&mut self, half_angle: Fx) -> Cone {
+        let at = self.next;
+        self.next += 1;
+        match self.known.get_mut(at) {
+            Some(known) if known.0 == half_angle => {}
+            Some(known) => *known = (half_angle, Cone::new(half_angle)),
+            None => self.known.push((half_angle, Cone::new(half_angle))),
+        }
+        self.known[at].1
+    }
+}
+
 impl Cone {
-    pub fn new(half_angle: Fx) -> Self {
+    fn new(half_angle: Fx) -> Self {
         let (sin, cos) = half_angle.sin_cos();
         Self { sin, cos, inward: Vec3::X, axis: Vec3::Z, gap: Fx::ZERO }
     }
@@ -55,6 +82,7 @@ impl Cone {
         };
     }
 
+    #[inline(always)]
     pub fn part(&self, lines: &Lines, emit: &mut impl FnMut(Line, Demand)) {
         // An axis that goes round the rim leaves it along a great circle, which its twist bends.
         let [round, twist] =

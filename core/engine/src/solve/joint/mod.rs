@@ -30,7 +30,7 @@ use side::Side;
 use tautline_base::limits::MIN_GYRATION;
 use tautline_base::sort::sort_by_unique_key;
 
-use super::node::WORLD;
+use super::node::{NodeIndex, WORLD};
 use crate::island::Islands;
 use crate::model::joint::CouplingId;
 use crate::model::sleep::Member;
@@ -53,6 +53,7 @@ pub(super) struct Joints {
     /// The bearings, rig by rig and then by priority.
     members: Vec<usize>,
     substeps_done: u32,
+    cones: limit::Cones,
     shelf: ease::Shelf,
 }
 
@@ -66,6 +67,7 @@ impl Joints {
         clock: &Clock,
     ) {
         self.bearings.clear();
+        self.cones.rewind();
         self.substeps_done = 0;
         for listed @ (_, coupling, _) in state.couplings() {
             let pair = [coupling.body_a, coupling.body_b.unwrap_or(coupling.body_a)].map(Member::from);
@@ -74,11 +76,14 @@ impl Joints {
                     Side::new(Some(coupling.body_a), coupling.frames[0], bodies, state),
                     Side::new(coupling.body_b, coupling.frames[1], bodies, state),
                 ];
-                self.bearings.push(Bearing::new(listed, sides, &bodies.nodes, clock));
+                self.bearings.push(Bearing::new(listed, sides, &mut self.cones, &bodies.nodes, clock));
             }
         }
         self.list_clasps(state, takes_part, bodies, ropes, clock);
-        self.bearings.iter_mut().for_each(|bearing| bearing.measure_reach(&bodies.nodes));
+        for bearing in &mut self.bearings {
+            bearing.measure_reach(&bodies.nodes);
+            bearing.nodes().into_iter().for_each(|node| bodies.mark_jointed(node));
+        }
     }
 
     /// Gives the joints of each rig their compliances, by the rig's size and their priorities.
@@ -167,7 +172,7 @@ impl Joints {
 }
 
 impl Constraints<usize> for Joints {
-    fn links(&self, nodes: &[Node]) -> impl Iterator<Item = (usize, [u32; 2], u32)> {
+    fn links(&self, nodes: &[Node]) -> impl Iterator<Item = (usize, [NodeIndex; 2], u32)> {
         self.bearings
             .iter()
             .enumerate()

@@ -50,13 +50,19 @@ pub(super) struct Lines {
 impl Lines {
     #[inline(always)]
     pub fn new(sides: &[Side; 2], glide: Vec3, h: Fine) -> Self {
+        let (lines, [a, b]) = (Self::of_turns(sides, h), sides);
+        let carried = if glide == Vec3::ZERO { glide } else { b.turning.spin.lean_times(h).cross(glide) };
+        Self { sliding_allowance: b.bend(h) - a.bend(h) + carried, ..lines }
+    }
+
+    /// For [`turning`](Self::turning) lines only.
+    #[inline(always)]
+    pub fn of_turns(sides: &[Side; 2], h: Fine) -> Self {
         let [a, b] = [sides[0].turning, sides[1].turning];
-        let (levers, turn_b) = ([sides[0].lever, sides[1].lever], b.spin.lean_times(h));
         Self {
-            levers,
-            sliding_allowance: b.bend(levers[1], h) - a.bend(levers[0], h)
-                + if glide == Vec3::ZERO { glide } else { turn_b.cross(glide) },
-            turning_allowance: b.tumble - a.tumble + turn_b.lean_cross(a.spin).map(Fx::half),
+            levers: [sides[0].lever, sides[1].lever],
+            sliding_allowance: Vec3::ZERO,
+            turning_allowance: b.tumble - a.tumble + b.spin.lean_times(h).lean_cross(a.spin).map(Fx::half),
             spin: a.spin - b.spin,
             h,
         }
@@ -91,8 +97,9 @@ impl Line {
 
     #[inline(always)]
     pub fn reversed(self) -> Self {
+        let reversed = |side: Twist| Twist { linear: -side.linear, angular: -side.angular };
         Self {
-            jacobian: self.jacobian.map(|side| Twist { linear: -side.linear, angular: -side.angular }),
+            jacobian: [reversed(self.jacobian[0]), reversed(self.jacobian[1])],
             allowance: -self.allowance,
         }
     }

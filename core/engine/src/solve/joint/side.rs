@@ -4,7 +4,7 @@
 //! the rows solve for. So the point at a lever r has a mean velocity that exceeds v + ω×r by
 //!
 //! ```text
-//! δ×r + (1 − θ²/12)·θ×(ω×r)/2 + θ×(θ×(ω×r))/6
+//! δ×r + (1 − θ²/12)·θ×(ω×r)/2 − θ²·(ω×r)/6
 //! ```
 
 use tautline_base::limits::MAX_ANGULAR_SPEED;
@@ -12,7 +12,7 @@ use tautline_base::math::Fine;
 use tautline_base::math::unsaturated::{LeanMatrix, LeanRotation, LeanScalar, LeanVector};
 
 use crate::solve::bodies::Bodies;
-use crate::solve::node::{Node, WORLD};
+use crate::solve::node::{FIRST_MOVER, Node, NodeIndex, WORLD};
 use crate::state::State;
 use crate::{BodyId, Fx, Pose, Vec3, Wide, fx};
 
@@ -21,7 +21,7 @@ const MOST_FACTOR: Fx = fx!(1000);
 
 #[derive(Clone, Copy)]
 pub(super) struct Side {
-    pub node: u32,
+    pub node: NodeIndex,
     /// From the node's centre of mass along its own axes, or in the world for [`WORLD`].
     frame: Pose,
     /// The factors of Euler's equations, if the body can tumble.
@@ -51,7 +51,7 @@ impl Side {
             Some(body) if node == WORLD => (body.pose * frame, None),
             Some(body) => (
                 Pose::new(frame.position - body.spread.center, frame.rotation),
-                bodies.movers[node as usize - 1].tumble,
+                bodies.movers[node.among(FIRST_MOVER)].tumble,
             ),
         };
         Self {
@@ -66,7 +66,7 @@ impl Side {
     }
 
     /// A particle, which never turns.
-    pub fn of_knot(node: u32) -> Self {
+    pub fn of_knot(node: NodeIndex) -> Self {
         let frame = Pose::IDENTITY;
         Self {
             node,
@@ -84,7 +84,7 @@ impl Side {
     #[inline]
     pub fn measure(&mut self, nodes: &[Node], h: Fine, is_iterated: bool) {
         if self.node != WORLD {
-            let node = &nodes[self.node as usize];
+            let node = &nodes[self.node];
             self.lever = node.rotation.lean_turn(self.frame.position);
             self.pose = Pose::new(node.position + self.lever, node.rotation.lean_mul(self.frame.rotation));
             self.turning = match is_iterated {
@@ -102,7 +102,7 @@ impl Side {
     /// A floor may have taken some of the spin since. The rig gives that back at once, and arcs from what is left would
     /// disagree round a closed loop, and strain it. Arcs that lag by a substep would feed a swing.
     pub fn expected_spin(&self, earlier: Vec3, nodes: &[Node]) -> Option<Vec3> {
-        let node = &nodes[self.node as usize];
+        let node = &nodes[self.node];
         let change = self.turning.spin - earlier;
         match node.is_floored() {
             true => Some(node.solved.angular + self.turning.tumble),
@@ -114,7 +114,7 @@ impl Side {
     /// Reckons arcs from the spin that a pass has found, and gives about how far off they were, in
     /// m/s. After the first pass it only ever slows them, which must end.
     pub fn reckon_again(&mut self, nodes: &[Node], is_first_pass: bool, h: Fine) -> Fx {
-        let node = &nodes[self.node as usize];
+        let node = &nodes[self.node];
         let Some(rotor) = &node.rotor else { return Fx::ZERO };
         let (was, is) = (self.turning, self.turning_from(node, true, h));
         if !is_first_pass && is.spin.length_squared() >= was.spin.length_squared() {
@@ -144,16 +144,33 @@ impl Side {
         Turning { spin: if is_after { spin + tumble } else { spin - tumble }, tumble }
     }
 
+    /// By how much the mean velocity of its pivot exceeds that along its tangent.
+    #[inline]
+    pub fn bend(&self, h: Fine) -> Vec3 {
+        let (Turning { spin, tumble }, lever) = (self.turning, self.lever);
+        if spin == Vec3::ZERO || lever == Vec3::ZERO {
+            return Vec3::ZERO;
+        }
+        let turn = spin.lean_times(h).at_most(fx!(4));
+        let (tangent, square) = (spin.lean_cross(lever), turn.lean_dot(turn).min(fx!(5)));
+        let shares = [
+            fx!(0.5) - square.lean_mul(fx!(0.0416666667)),
+            square.lean_mul(fx!(0.1666666667) - square.lean_mul(fx!(0.0083333333))),
+        ];
+        turn.lean_mul(shares[0]).lean_cross(tangent) - tangent.lean_mul(shares[1])
+            + if tumble == Vec3::ZERO { Vec3::ZERO } else { tumble.lean_cross(lever) }
+    }
+
     /// How far a movable body's mass lies from the joint, roughly.
     pub fn reach(&self, nodes: &[Node]) -> Fx {
-        let rotor = nodes[self.node as usize].rotor.as_ref();
+        let rotor = nodes[self.node].rotor.as_ref();
         rotor.map_or(Fx::ZERO, |rotor| rotor.gyration.max_norm().max(self.lever.max_norm()))
     }
 
     /// The inverse of the body's moment of inertia about an axis through the pivot, or with no axis
     /// of its mass.
     pub fn inverse_inertia(&self, nodes: &[Node], axis: Option<Vec3>) -> Wide {
-        let node = &nodes[self.node as usize];
+        let node = &nodes[self.node];
         if !node.is_movable() {
             return Wide::ZERO;
         }
@@ -169,24 +186,4 @@ impl Side {
 #[inline(always)]
 fn euler_change(Vec3 { x, y, z }: Vec3, factors: Vec3, most: Fx) -> Vec3 {
     Vec3::new(y, z, x).lean_scaled_by(Vec3::new(z, x, y)).lean_scaled_by(factors).each_at_most(most)
-}
-
-impl Turning {
-    /// By how much the mean velocity of the point at a lever exceeds that along its tangent.
-    #[inline(always)]
-    pub fn bend(&self, lever: Vec3, h: Fine) -> Vec3 {
-        if self.spin == Vec3::ZERO || lever == Vec3::ZERO {
-            return Vec3::ZERO;
-        }
-        let turn = self.spin.lean_times(h).at_most(fx!(4));
-        let (inward, square) =
-            (turn.lean_cross(self.spin.lean_cross(lever)), turn.lean_dot(turn).min(fx!(5)));
-        let shares = [
-            fx!(0.5) - square.lean_mul(fx!(0.0416666667)),
-            fx!(0.1666666667) - square.lean_mul(fx!(0.0083333333)),
-        ];
-        inward.lean_mul(shares[0])
-            + turn.lean_cross(inward.lean_mul(shares[1]))
-            + if self.tumble == Vec3::ZERO { Vec3::ZERO } else { self.tumble.lean_cross(lever) }
-    }
 }

@@ -4,7 +4,7 @@ use super::Ropes;
 use crate::solve::clock::Clock;
 use crate::solve::constraint::{Constraints, Needs};
 use crate::solve::direct::Row;
-use crate::solve::node::Node;
+use crate::solve::node::{Node, NodeIndex};
 use crate::solve::tie::Role;
 use crate::store::Store;
 use crate::{Rope, Vec3, Wide};
@@ -16,7 +16,7 @@ pub(in crate::solve) struct SpanIndex(pub usize);
 pub(in crate::solve) struct TieIndex(pub usize);
 
 impl Constraints<SpanIndex> for Ropes {
-    fn links(&self, _: &[Node]) -> impl Iterator<Item = (SpanIndex, [u32; 2], u32)> {
+    fn links(&self, _: &[Node]) -> impl Iterator<Item = (SpanIndex, [NodeIndex; 2], u32)> {
         self.spans.iter().enumerate().map(|(at, span)| (SpanIndex(at), span.nodes(), span.row_count()))
     }
 
@@ -72,7 +72,7 @@ impl Constraints<SpanIndex> for Ropes {
 }
 
 impl Constraints<TieIndex> for Ropes {
-    fn links(&self, nodes: &[Node]) -> impl Iterator<Item = (TieIndex, [u32; 2], u32)> {
+    fn links(&self, nodes: &[Node]) -> impl Iterator<Item = (TieIndex, [NodeIndex; 2], u32)> {
         let ties = self.ties.iter().enumerate().filter(|(_, tie)| tie.role != Role::Drives);
         ties.map(|(at, tie)| (TieIndex(at), [tie.node, tie.other_node()], tie.row_count(nodes)))
     }

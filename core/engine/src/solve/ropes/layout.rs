@@ -9,7 +9,7 @@ use crate::model::rope::LEAST_MASS;
 use crate::solve::bodies::Bodies;
 use crate::solve::chain::Segment;
 use crate::solve::clock::Clock;
-use crate::solve::node::{Node, WORLD};
+use crate::solve::node::{Node, NodeIndex, WORLD};
 use crate::solve::span::{End, Span};
 use crate::solve::tie::{Anchor, Holder, Role, Tie};
 use crate::solve::weather::Forces;
@@ -122,9 +122,9 @@ impl Ropes {
         self.attachments.extend(attachments.map(|(id, held)| (held.props.order, held.serial, id)));
         self.attachments.sort_unstable();
         self.layout.find_knots(state, &takes_part);
-        self.first_knot = bodies.nodes.len() as u32;
+        self.first_knot = NodeIndex::new(bodies.nodes.len());
         self.knots.clear();
-        for (&(set, index), node) in self.layout.knotted.iter().zip(self.first_knot..) {
+        for (&(set, index), node) in self.layout.knotted.iter().zip(self.first_knot.onwards()) {
             let (particles, end) = (state.particles(set), End { node, carrier: node, lever: Fx::ZERO });
             let mut knot = Knot::new(set, index as usize, particles.particle_mass(index), end);
             let node = Node::append(&mut bodies.nodes);
@@ -141,7 +141,7 @@ impl Ropes {
         }
         self.list_ties(state, bodies, clock);
         for knot in self.knots.iter().filter(|knot| knot.driver.is_none()) {
-            bodies.nodes[knot.end.node as usize].set_mass(knot.mass);
+            bodies.nodes[knot.end.node].set_mass(knot.mass);
         }
         self.strands.clear();
         let (mut segments, mut spans, mut knots) = (0, 0, 0..0);
@@ -168,8 +168,8 @@ impl Ropes {
         for group in holds.chunk_by(|a, b| a.particle == b.particle) {
             knot +=
                 self.layout.knotted[knot..].iter().take_while(|&&other| other != group[0].particle).count();
-            let node = self.first_knot + knot as u32;
-            let (mut is_led, is_rod) = (false, bodies.nodes[node as usize].rotor.is_some());
+            let node = self.first_knot.plus(knot);
+            let (mut is_led, is_rod) = (false, bodies.nodes[node].rotor.is_some());
             for (rank, hold) in group.iter().rev().enumerate() {
                 let (anchor, manner, impulse) = match hold.holder {
                     Holder::Hook(id) => {
@@ -186,8 +186,8 @@ impl Ropes {
                         )
                     }
                 };
-                let is_immovable = !matches!(anchor, Anchor::Knot { .. })
-                    && !bodies.nodes[anchor.node() as usize].is_movable();
+                let is_immovable =
+                    !matches!(anchor, Anchor::Knot { .. }) && !bodies.nodes[anchor.node()].is_movable();
                 let role = match manner {
                     (AttachmentKind::Static, _) if rank > 0 => continue,
                     (AttachmentKind::Static, _) if is_rod => Role::Steers(Vec3::ZERO),
@@ -234,7 +234,7 @@ impl Ropes {
 
     fn particle_anchor(&self, set: ParticleSet, attachment: &Attachment, pin: &Pin, state: &State) -> Anchor {
         let (index, offset) = (state.particles(set).particle_at(pin.target_along), pin.anchor);
-        let node = self.first_knot + self.layout.knot_index((set, index)) as u32;
+        let node = self.first_knot.plus(self.layout.knot_index((set, index)));
         match attachment.props.kind {
             _ if state.is_rod(set) => Anchor::Body { node, lever: offset },
             AttachmentKind::Static => Anchor::Particle { set, index: index as usize, offset },
@@ -256,8 +256,8 @@ impl Ropes {
     }
 
     #[inline]
-    pub(super) fn knot_at(&self, node: u32) -> Option<&Knot> {
-        self.knots.get(node.checked_sub(self.first_knot)? as usize)
+    pub(super) fn knot_at(&self, node: NodeIndex) -> Option<&Knot> {
+        self.knots.get(node.since(self.first_knot)?)
     }
 
     /// What a pair that is a tie holds its particle to, and the size of its last impulse.
@@ -282,8 +282,8 @@ impl Ropes {
     }
 
     /// The node of a particle, if it is a knot.
-    pub(in crate::solve) fn knot_node(&self, particle: (ParticleSet, u32)) -> Option<u32> {
-        self.layout.knotted.binary_search(&particle).ok().map(|knot| self.first_knot + knot as u32)
+    pub(in crate::solve) fn knot_node(&self, particle: (ParticleSet, u32)) -> Option<NodeIndex> {
+        self.layout.knotted.binary_search(&particle).ok().map(|knot| self.first_knot.plus(knot))
     }
 
     /// Writes a rope's spans over those of the last tick, and tells where they end.

@@ -17,13 +17,13 @@ use tautline_base::simd::Level;
 use super::chain::{Segment, moved};
 use super::clock::Clock;
 use super::motion::stop_at_edge;
-use super::node::Node;
+use super::node::{Node, NodeIndex};
 use super::span::{End, Span};
 use super::tie::{Holder, Role, Tie};
 use super::weather::{Forces, Weather};
-use crate::collide::extremes::bounds;
 use crate::island::Islands;
 use crate::model::body::unlocked;
+use crate::model::particles::extremes::bounds;
 use crate::model::twist::Twist;
 use crate::state::State;
 use crate::store::Store;
@@ -36,7 +36,7 @@ pub(super) struct Ropes {
     pub layout: Layout,
     pub knots: Vec<Knot>,
     /// The node of the first knot.
-    pub first_knot: u32,
+    pub first_knot: NodeIndex,
     pub strands: Vec<Strand>,
     pub spans: Vec<Span>,
     pub segments: Vec<Segment>,
@@ -94,7 +94,7 @@ impl Ropes {
     }
 
     /// Gives a rope's particle the velocity of its node, if that is a knot.
-    pub fn take_velocity(&self, node: u32, velocity: Vec3, ropes: &mut Store<Rope>) {
+    pub fn take_velocity(&self, node: NodeIndex, velocity: Vec3, ropes: &mut Store<Rope>) {
         if let Some(knot) = self.knot_at(node)
             && let Some(rope) = knot.owner.rope()
         {
@@ -107,8 +107,7 @@ impl Ropes {
         for &(_, tie) in &self.layout.leads {
             let tie = &self.ties[tie];
             let position = tie.anchor.position(nodes, state).each_at_most(MAX_COORDINATE);
-            let (knot, node) =
-                (&self.knots[(tie.node - self.first_knot) as usize], &mut nodes[tie.node as usize]);
+            let (knot, node) = (&self.knots[tie.node.among(self.first_knot)], &mut nodes[tie.node]);
             node.position = position;
             match knot.owner {
                 ParticleSet::Rope(id) => state.ropes[id].positions[knot.particle] = position,
@@ -123,7 +122,7 @@ impl Ropes {
     /// Starts the knots' substep, and gives those that are driven their anchors' velocities.
     pub fn begin_knots(&mut self, state: &State, nodes: &mut [Node], clock: &Clock) {
         for knot in &self.knots {
-            let node = &mut nodes[knot.end.node as usize];
+            let node = &mut nodes[knot.end.node];
             let of_rope = knot.owner.rope().map(|id| Twist::along(state.ropes[id].velocities[knot.particle]));
             node.begin(of_rope.unwrap_or(node.velocity), clock.h);
         }
@@ -133,7 +132,7 @@ impl Ropes {
                 let velocity = tie.anchor.velocity(nodes, state, clock).shortened_into(MAX_SPEED);
                 match &mut tie.role {
                     Role::Steers(asked) => *asked = velocity,
-                    _ => nodes[tie.node as usize].start.linear = velocity,
+                    _ => nodes[tie.node].start.linear = velocity,
                 }
             }
         }
@@ -160,7 +159,7 @@ impl Ropes {
             rest.iter_mut().for_each(accelerate);
         }
         for (rope, knot) in on_ropes(&mut self.knots) {
-            let node = &mut nodes[knot.end.node as usize];
+            let node = &mut nodes[knot.end.node];
             knot.falling = core::mem::replace(&mut ropes[rope].velocities[knot.particle], node.start.linear);
             node.free.linear = if node.is_movable() { knot.falling } else { node.start.linear };
             node.velocity = node.free;
@@ -177,7 +176,7 @@ impl Ropes {
             let axis =
                 (rope.positions[at.max(1)] - rope.positions[at.max(1) - 1]).normalized().unwrap_or_default();
             let loss = clock.loss(rope.props.friction_pull.unwrap_or(rope.props.friction));
-            let body = &mut nodes[knot.end.carrier as usize];
+            let body = &mut nodes[knot.end.carrier];
             let axis = unlocked(axis, body.rotor.map_or([true; 3], |rotor| rotor.locks));
             body.velocity.angular -= axis * (axis.dot(body.velocity.angular) * loss);
             body.free = body.velocity;
@@ -188,7 +187,7 @@ impl Ropes {
     pub fn advance(&mut self, ropes: &mut Store<Rope>, nodes: &mut [Node], clock: &Clock) {
         let h = Factor::small(clock.h.to_bits() << (64 - Fine::FRACTION_BITS));
         for (rope, knot) in on_ropes(&mut self.knots) {
-            let node = &mut nodes[knot.end.node as usize];
+            let node = &mut nodes[knot.end.node];
             let velocity = node.velocity.linear.shortened_into(MAX_SPEED);
             ropes[rope].velocities[knot.particle] = velocity;
             node.position = moved(node.position, velocity, h);
@@ -200,7 +199,7 @@ impl Ropes {
                 let forces = span.apply(rope, &mut self.segments, h, clock);
                 for (end, force) in span.ends.iter().zip(forces) {
                     if let Some(end) = end {
-                        self.knots[(end.node - self.first_knot) as usize].holding -= force;
+                        self.knots[end.node.among(self.first_knot)].holding -= force;
                     }
                 }
             }
@@ -265,9 +264,9 @@ impl Ropes {
     ) {
         // A driving tie has no rows: it bears whatever the others on its particle do not.
         for tie in self.ties.iter().filter(|tie| tie.role != Role::Drives) {
-            self.knots[(tie.node - self.first_knot) as usize].holding -= tie.force;
-            if let Some(knot) = tie.other_node().checked_sub(self.first_knot) {
-                self.knots[knot as usize].holding += tie.force;
+            self.knots[tie.node.among(self.first_knot)].holding -= tie.force;
+            if let Some(knot) = tie.other_node().since(self.first_knot) {
+                self.knots[knot].holding += tie.force;
             }
         }
         for knot in &self.knots {

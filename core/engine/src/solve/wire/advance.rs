@@ -26,9 +26,7 @@ impl Wires {
             acting.map(|row| row.jacobian[side].linear * clock.force(row.impulse)).sum()
         };
         for (side, node) in rows[0].nodes.into_iter().enumerate() {
-            if let Some(knot) =
-                node.checked_sub(ropes.first_knot).and_then(|at| ropes.knots.get_mut(at as usize))
-            {
+            if let Some(knot) = node.since(ropes.first_knot).and_then(|at| ropes.knots.get_mut(at)) {
                 knot.holding -= force(side);
             }
         }
@@ -43,7 +41,7 @@ impl Wires {
     pub(in crate::solve) fn advance(&mut self, ropes: &mut Store<Rope>, nodes: &[Node], clock: &Clock) {
         let h = clock.h;
         for point in self.points.iter_mut().filter(|point| !point.is_gone && !point.is_carried) {
-            let node = &nodes[point.node as usize];
+            let node = &nodes[point.node];
             (point.velocity, point.blow) = (node.velocity.linear.shortened_into(MAX_SPEED), Vec3::ZERO);
             if point.knot.is_some() {
                 point.position = node.position;

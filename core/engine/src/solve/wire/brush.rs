@@ -102,7 +102,7 @@ impl Wires {
     }
 
     fn solve_brush(&self, brush: &mut Brush, nodes: &mut [Node]) {
-        let ends = brush.points.map(|point| self.point(point).node as usize);
+        let ends = brush.points.map(|point| self.point(point).node.at());
         let velocity: Vec3 = (0..4).map(|at| nodes[ends[at]].velocity.linear * brush.parts[at]).sum();
         let speed = brush.normal.dot(velocity);
         let push = (brush.push + brush.leaving - speed).max(Fx::ZERO);

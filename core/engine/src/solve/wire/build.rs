@@ -7,7 +7,7 @@ use crate::model::rope::LEAST_MASS;
 use crate::model::twist::Twist;
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
-use crate::solve::node::{Node, Rotor};
+use crate::solve::node::{Node, NodeIndex, Rotor};
 use crate::solve::ropes::Ropes;
 use crate::solve::weather::Weather;
 use crate::state::State;
@@ -27,7 +27,7 @@ impl Wires {
         clock: &Clock,
     ) {
         bodies.nodes.truncate(self.first_node);
-        self.points.iter_mut().for_each(|point| point.node = NONE);
+        self.points.iter_mut().for_each(|point| point.node = NodeIndex::NONE);
         self.edges.clear();
         self.legs.clear();
         self.rebuild(state, bodies, ropes, weather, clock);
@@ -65,7 +65,7 @@ impl Wires {
                 if let Some(knot) = point.knot.map(|at| &mut ropes.knots[at]) {
                     (knot.mass, point.node) = (point.mass, knot.end.node);
                     if knot.driver.is_none() {
-                        bodies.nodes[point.node as usize].reweigh(point.mass);
+                        bodies.nodes[point.node].reweigh(point.mass);
                     }
                     continue;
                 }
@@ -74,11 +74,11 @@ impl Wires {
                 }
                 let mut falling = point.velocity + point.blow;
                 ropes.strands[wire.strand].forces.accelerate(weather, point.position, &mut falling);
-                if point.node == NONE {
-                    point.node = bodies.nodes.len() as u32;
+                if point.node == NodeIndex::NONE {
+                    point.node = NodeIndex::new(bodies.nodes.len());
                     bodies.nodes.push(point.to_node(falling));
                 } else {
-                    bodies.nodes[point.node as usize] = point.to_node(falling);
+                    bodies.nodes[point.node] = point.to_node(falling);
                 }
             }
         }
@@ -142,8 +142,7 @@ impl Wires {
                 continue;
             }
             let [behind, ahead] = self.directions(touch.point);
-            let turns =
-                nodes[touch.nodes[1] as usize].rotor.is_some() && matches!(touch.other, Other::Body(_));
+            let turns = nodes[touch.nodes[1]].rotor.is_some() && matches!(touch.other, Other::Body(_));
             if turns && (behind - ahead).dot(touch.normal) < LEAST_STOP_TURN {
                 continue;
             }

@@ -3,12 +3,13 @@
 use alloc::vec::Vec;
 
 use crate::island::union_find::Forest;
+use crate::solve::node::NodeIndex;
 
 /// A wire, or a movable node that is a body's or a knot's. A wire stands for its other nodes.
 #[derive(Clone, Copy)]
 pub(super) enum Item {
     Wire(u32),
-    Node(u32),
+    Node(NodeIndex),
 }
 
 #[derive(Default)]
@@ -52,7 +53,7 @@ impl Clusters {
     fn entry(&self, item: Item) -> usize {
         match item {
             Item::Wire(wire) => wire as usize,
-            Item::Node(node) => (self.wires + node) as usize,
+            Item::Node(node) => self.wires as usize + node.at(),
         }
     }
 }

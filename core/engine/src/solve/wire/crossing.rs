@@ -105,7 +105,7 @@ impl Wires {
                 let to = edge.points.map(|point| self.goal(point, nodes, clock));
                 let bounds = Aabb::of_points([from[0], from[1], to[0], to[1]]).grown(wire.radius);
                 let (is_tense, is_stretched) = (self.is_tense(edge), edge.length - edge.rest > wire.slop);
-                let is_load = |point: &Point| point.knot.is_some() && nodes[point.node as usize].is_movable();
+                let is_load = |point: &Point| point.knot.is_some() && nodes[point.node].is_movable();
                 Moving {
                     points: edge.points,
                     is_tense,

@@ -17,7 +17,7 @@ use super::{Point, Wire, Wires, sigma};
 use crate::model::twist::Twist;
 use crate::solve::clock::Clock;
 use crate::solve::direct::Row;
-use crate::solve::node::Node;
+use crate::solve::node::{Node, NodeIndex, WORLD};
 use crate::solve::path::{arc_for, drawing_speed};
 use crate::solve::ropes::Ropes;
 use crate::state::State;
@@ -28,7 +28,7 @@ use crate::{Fx, Vec3, Wide};
 
 pub(super) struct Edge {
     pub points: [u32; 2],
-    pub nodes: [u32; 2],
+    pub nodes: [NodeIndex; 2],
     pub leg: usize,
     pub direction: Vec3,
     pub rest: Fx,
@@ -49,7 +49,7 @@ pub(super) struct Edge {
 
 pub(super) struct Leg {
     pub points: [u32; 2],
-    pub nodes: [u32; 2],
+    pub nodes: [NodeIndex; 2],
     edges: Range<usize>,
     direction: Vec3,
     rest: Fx,
@@ -69,7 +69,7 @@ impl Edge {
         let reels = (0..2).filter(|&end| points[end] == wire.ends[end]).filter_map(|end| wire.reels[end]);
         Self {
             points,
-            nodes: [0; 2],
+            nodes: [WORLD; 2],
             leg: 0,
             direction,
             rest,
@@ -107,7 +107,7 @@ impl Leg {
         let slips = (0..2).any(|end| {
             points[end] == wire.ends[end] && wire.reels[end].is_some_and(|reel| reel.grip().is_some())
         });
-        let can_part = [from, to].iter().any(|end| nodes[end.node as usize].is_movable());
+        let can_part = [from, to].iter().any(|end| nodes[end.node].is_movable());
         Self {
             points,
             nodes: [from.node, to.node],
@@ -152,7 +152,7 @@ impl Wires {
         clock: &Clock,
     ) {
         for point in self.points.iter_mut().filter(|point| point.knot.is_some() && point.blow != Vec3::ZERO) {
-            let (node, blow) = (&mut nodes[point.node as usize], core::mem::take(&mut point.blow));
+            let (node, blow) = (&mut nodes[point.node], core::mem::take(&mut point.blow));
             node.free.linear += if node.is_movable() { blow } else { Vec3::ZERO };
         }
         for (index, node) in nodes[..self.first_node].iter_mut().enumerate() {
@@ -180,9 +180,9 @@ impl Wires {
     /// The velocity of what holds a stop, and its mass, which is zero if nothing can move it.
     fn stop_at(&self, index: u32, nodes: &[Node], ropes: &Ropes) -> (Vec3, Wide) {
         let point = self.point(index);
-        let own = point.motion(&nodes[point.node as usize].start);
+        let own = point.motion(&nodes[point.node].start);
         match point.knot {
-            Some(knot) => (own, nodes[ropes.knots[knot].end.carrier as usize].mass),
+            Some(knot) => (own, nodes[ropes.knots[knot].end.carrier].mass),
             None => {
                 let mut holders = self.touches_of(index).filter(|touch| touch.is_stop());
                 holders.find_map(|touch| touch.holder(own, nodes)).unwrap_or((own, point.mass))
@@ -204,8 +204,7 @@ impl Wires {
             - (leg.slack + BACKSTOP_PLAY).max(Fx::ZERO).times(clock.rate);
         for edge in &mut self.edges[leg.edges.clone()] {
             let [from, to] = edge.points.map(|point| &points[point as usize]);
-            let own =
-                to.motion(&nodes[to.node as usize].start) - from.motion(&nodes[from.node as usize].start);
+            let own = to.motion(&nodes[to.node].start) - from.motion(&nodes[from.node].start);
             let (mass, stiffening) = (from.mass.min(to.mass), (from.pull + from.leg_pull) * edge.slowness);
             edge.drift = drift * (edge.rest / leg.rest);
             edge.arc = edge.arc_for(edge.drift.lerp(own, (mass / (mass + stiffening.times(2))).to_fx()));
@@ -228,7 +227,7 @@ impl Wires {
                 if leg.is_taut() {
                     let ends = edge.points.map(|point| &self.points[point as usize]);
                     let (rows, paying) = slackening(ends, edge.direction);
-                    let starts = [0, 1].map(|end| rows[end].dot(&nodes[edge.nodes[end] as usize].start));
+                    let starts = [0, 1].map(|end| rows[end].dot(&nodes[edge.nodes[end]].start));
                     inward += starts[0] + starts[1] + paying + edge.arc;
                     slip += (edge.compliance * ends[0].pull).to_fx();
                 }
@@ -306,7 +305,7 @@ impl Wires {
         let mut stands =
             tension * edge.slowness <= edge.stiffening.times(2) + from.mass.min(to.mass) * STRING_SURPRISE;
         if edge.arc > ARC_MISFIT.over(4) && from.pull > Wide::ZERO {
-            let [from, to] = [from, to].map(|point| point.motion(&nodes[point.node as usize].velocity));
+            let [from, to] = [from, to].map(|point| point.motion(&nodes[point.node].velocity));
             let arc = edge.arc_for(to - from);
             if edge.arc - arc > ARC_MISFIT.over(4) + arc.over(16) {
                 (edge.arc, stands) = (arc, false);

@@ -42,7 +42,7 @@ use touch::Touch;
 
 use super::clock::Clock;
 use super::direct::Row;
-use super::node::Node;
+use super::node::{Node, NodeIndex};
 use crate::model::twist::Twist;
 use crate::solve::constraint::{Constraints, Needs};
 use crate::store::Store;
@@ -88,7 +88,7 @@ struct Point {
     slides: bool,
     /// t if it slides, and else zero.
     tangent: Vec3,
-    node: u32,
+    node: NodeIndex,
     mass: Wide,
     /// The nearest points that are not carried, and the edges to them.
     beside: [u32; 2],
@@ -120,7 +120,7 @@ impl Point {
             is_stop: false,
             slides: false,
             tangent: Vec3::ZERO,
-            node: NONE,
+            node: NodeIndex::NONE,
             mass: Wide::ZERO,
             beside: [NONE; 2],
             edges: [NONE; 2],
@@ -236,7 +236,7 @@ impl Wires {
 }
 
 impl Constraints<Part> for Wires {
-    fn links(&self, _: &[Node]) -> impl Iterator<Item = (Part, [u32; 2], u32)> {
+    fn links(&self, _: &[Node]) -> impl Iterator<Item = (Part, [NodeIndex; 2], u32)> {
         let edges = self.list.iter().flat_map(|wire| wire.edges.clone());
         let legs =
             self.list.iter().flat_map(|wire| wire.legs.clone()).filter(|&at| self.legs[at].has_backstop);

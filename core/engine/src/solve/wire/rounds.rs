@@ -9,7 +9,7 @@ use crate::collide::nearness::Nearness;
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
 use crate::solve::make_room;
-use crate::solve::node::Node;
+use crate::solve::node::{Node, NodeIndex, WORLD};
 use crate::state::State;
 use crate::tolerances::SWEEP_ROUNDS;
 
@@ -45,13 +45,13 @@ impl Wires {
     /// Joins by links, patches and ropes that may meet. The sweeps join each wire with the bodies in its way.
     pub(in crate::solve) fn join_clusters(
         &mut self,
-        links: impl Iterator<Item = (Option<Part>, [u32; 2])>,
+        links: impl Iterator<Item = (Option<Part>, [NodeIndex; 2])>,
         nodes: &[Node],
         nearness: &Nearness,
     ) {
         let nodes = &nodes[..self.first_node];
         let item =
-            |node: u32| nodes.get(node as usize).filter(|node| node.is_movable()).map(|_| Item::Node(node));
+            |node: NodeIndex| nodes.get(node.at()).filter(|node| node.is_movable()).map(|_| Item::Node(node));
         for (part, ends) in links {
             let wire = part.map(|part| Item::Wire(self.point(self.point_of(part)).wire));
             let mut items = wire.into_iter().chain(ends.into_iter().filter_map(item));
@@ -74,7 +74,9 @@ impl Wires {
             wire.is_settled = !self.clusters.is_marked(Item::Wire(index));
         }
         settled.clear();
-        settled.extend((0..self.first_node as u32).map(|node| !self.clusters.is_marked(Item::Node(node))));
+        settled.extend(
+            WORLD.onwards().take(self.first_node).map(|node| !self.clusters.is_marked(Item::Node(node))),
+        );
     }
 
     pub(in crate::solve) fn end_rounds(&mut self, settled: &mut Vec<bool>) {

@@ -13,7 +13,7 @@ use crate::collide::nearness::Nearness;
 use crate::model::particles::Particles;
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
-use crate::solve::node::{Node, WORLD};
+use crate::solve::node::{Node, NodeIndex, WORLD};
 use crate::state::State;
 use crate::tolerances::MOST_TOUCHES;
 use crate::{Body, BodyId, Fx, Pose, Quat, Shape, Vec3, Wide, fx};
@@ -166,7 +166,7 @@ impl Wires {
                 let node = bodies.node_of(id);
                 self.has_strayed |=
                     node == WORLD && state.bodies[id].rest.is_awake() && !state.bodies[id].is_fixed();
-                if bodies.nodes[node as usize].is_movable() {
+                if bodies.nodes[node].is_movable() {
                     self.clusters.join(Item::Wire(at as u32), Item::Node(node));
                 }
                 let on = Obstacle {
@@ -193,7 +193,7 @@ impl Wires {
     fn next_pose(on: &Obstacle, body: &Body) -> Pose {
         let node = match on.bodies.node_of(on.id) {
             WORLD => return on.pose,
-            node => &on.bodies.nodes[node as usize],
+            node => &on.bodies.nodes[node],
         };
         let spin = on.pose.rotation * on.shape.felt_spin(on.pose.rotation.inverse() * node.velocity.angular);
         let turn = Quat::from_parts((spin * on.clock.h).map(Fx::half), Fx::ONE).normalized();
@@ -321,11 +321,11 @@ impl Wires {
             (on.pose.rotation * meeting.surface.normal, [Fx::ONE - meeting.share, meeting.share]);
         let gap =
             normal.dot(bend.position - on.pose.to_world(meeting.point)) + meeting.surface.distance - radius;
-        let body = &on.bodies.nodes[on.bodies.node_of(on.id) as usize];
+        let body = &on.bodies.nodes[on.bodies.node_of(on.id)];
         let carried = body.velocity.at(bend.position - body.position);
         let speeds = ends.map(|end| {
             let end = self.point(end);
-            normal.dot(end.motion(&on.bodies.nodes[end.node as usize].velocity) - carried)
+            normal.dot(end.motion(&on.bodies.nodes[end.node].velocity) - carried)
         });
         for end in 0..2 {
             self.add_touch(ends[end], on, meeting, None, state);
@@ -346,7 +346,7 @@ impl Wires {
     /// Where a point will be after this substep, at its solved velocity.
     pub(super) fn goal(&self, index: u32, nodes: &[Node], clock: &Clock) -> Vec3 {
         let point = self.point(index);
-        point.position + point.motion(&nodes[point.node as usize].velocity) * clock.h
+        point.position + point.motion(&nodes[point.node].velocity) * clock.h
     }
 
     /// A bend that would leave an edge as it is.
@@ -366,9 +366,9 @@ impl Wires {
     pub(super) fn stop_short(&mut self, known: usize, nodes: &mut [Node]) {
         for touch in self.touches.drain(known..) {
             let point = &mut self.points[touch.point as usize];
-            point.is_gone = point.node == crate::solve::wire::NONE;
+            point.is_gone = point.node == NodeIndex::NONE;
             if !point.is_gone && point.knot.is_none() && touch.leaving <= Fx::ZERO {
-                let velocity = &mut nodes[point.node as usize].velocity;
+                let velocity = &mut nodes[point.node].velocity;
                 velocity.linear +=
                     touch.normal * (touch.leaving - touch.normal.dot(point.motion(velocity))).max(Fx::ZERO);
             }

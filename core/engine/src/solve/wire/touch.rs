@@ -19,7 +19,7 @@ use crate::model::twist::Twist;
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
 use crate::solve::direct::Row;
-use crate::solve::node::{Node, WORLD};
+use crate::solve::node::{Node, NodeIndex, WORLD};
 use crate::state::State;
 use crate::tolerances::{CONTACT_RECOVERY_SPEED, PATH_SOFTNESS, RECOVERY, RECOVERY_SPEED, RIGID_SOFTNESS};
 use crate::{Attachment, AttachmentId, AttachmentKind, BodyId, Fx, Slide, Target, Vec3, Wide, fx};
@@ -38,9 +38,9 @@ pub(super) struct Touch {
     pub other: Other,
     /// The point's next touch.
     pub next: u32,
-    pub nodes: [u32; 2],
+    pub nodes: [NodeIndex; 2],
     /// The node of the body, even if that does not feel the rope.
-    body: u32,
+    body: NodeIndex,
     /// Towards the point, then along the rope and across it.
     pub normal: Vec3,
     pub axes: [Vec3; 2],
@@ -121,22 +121,21 @@ impl Touch {
 
     /// For a stop on a body: the velocity that it has from being there, and the body's mass.
     pub fn holder(&self, own: Vec3, nodes: &[Node]) -> Option<(Vec3, Wide)> {
-        let body = &nodes[self.body as usize];
+        let body = &nodes[self.body];
         let carried = body.start.at(self.hub - body.position);
         let slip = if self.slides[0] { Vec3::ZERO } else { self.axes[0] * self.axes[0].dot(own - carried) };
-        (!matches!(self.other, Other::Rope(_)))
-            .then_some((carried + slip, nodes[self.nodes[1] as usize].mass))
+        (!matches!(self.other, Other::Rope(_))).then_some((carried + slip, nodes[self.nodes[1]].mass))
     }
 
     pub fn surface_velocity(&self, nodes: &[Node]) -> Vec3 {
-        let body = &nodes[self.body as usize];
+        let body = &nodes[self.body];
         body.velocity.at(self.hub - body.position)
     }
 
     /// Raises a body's floor to bear the last known push, which turns it back like a spring.
     pub fn raise_floor(&self, nodes: &mut [Node], clock: &Clock) {
         if !matches!(self.other, Other::Rope(_)) && self.nodes[1] != WORLD {
-            let body = &mut nodes[self.body as usize];
+            let body = &mut nodes[self.body];
             body.floor.moment += self.push * clock.h * (self.hub - body.position).rough_length();
         }
     }
@@ -194,7 +193,7 @@ impl Wires {
         state: &State,
         bodies: &Bodies,
         clock: &Clock,
-    ) -> u32 {
+    ) -> NodeIndex {
         let (anchor, body) = match held.target {
             Target::Body(id) => {
                 (bodies.present_pose(id, &state.bodies[id]).to_world(held.pins[0].anchor), bodies.node_of(id))
@@ -287,7 +286,7 @@ impl Wires {
 
     pub(super) fn prepare_touch(&mut self, at: usize, rows: &mut [Row], nodes: &[Node], clock: &Clock) {
         let (touch, point) = (&self.touches[at], self.point(self.touches[at].point));
-        let body = &nodes[touch.body as usize];
+        let body = &nodes[touch.body];
         let [to_hub, to_site] = [touch.hub, touch.site].map(|place| place - body.position);
         let arc = if touch.body == WORLD { Vec3::ZERO } else { body.bend(to_hub, clock.h) };
         let rigid = touch.inverse_mass.scaled(RIGID_SOFTNESS);

@@ -11,7 +11,7 @@ use tautline_base::setters;
 use tautline_geometry::{Aabb, Closest, Sweep, Workspace};
 
 use super::State;
-use super::body_tree::BodyTree;
+use super::trees::Trees;
 use crate::{Body, BodyId, Error, Fx, Pose, RopeId, Shape, Vec3, fx};
 
 /// Bounds are grown by this, so that rounding culls no hit even from across the world.
@@ -129,20 +129,21 @@ impl State {
         Ok(Candidate { id, body, shape: body.props.shape.as_ref().ok_or_else(bare)? })
     }
 
-    /// `tree` must be up to date.
-    pub fn searcher<'a>(&'a self, tree: &'a BodyTree) -> Searcher<'a> {
-        Searcher { state: self, tree }
+    /// `trees` must be up to date.
+    pub fn searcher<'a>(&'a self, trees: &'a Trees) -> Searcher<'a> {
+        Searcher { state: self, trees }
     }
 }
 
-/// A state with its tree of bodies.
+/// A state with its trees.
 #[derive(Clone, Copy)]
 pub(crate) struct Searcher<'a> {
     state: &'a State,
-    tree: &'a BodyTree,
+    trees: &'a Trees,
 }
 
 /// Where a query looks.
+#[derive(Clone, Copy)]
 pub(crate) enum Region {
     Along(Sweep),
     Around(Aabb),
@@ -211,7 +212,7 @@ impl Searcher<'_> {
     /// Visits the bodies that may have a hit within a limit, which each visit can lower.
     fn search(self, region: &Region, mut limit: Fx, filter: Filter, mut visit: impl FnMut(&Candidate) -> Fx) {
         let cost = |bounds: &Aabb| region.least_distance(bounds);
-        self.tree.search(limit, cost, |id| {
+        self.trees.bodies.search(limit, cost, |id| {
             let body = &self.state.bodies[id];
             if let Some(shape) = body.collider().filter(|_| filter.admits(id, body))
                 && cost(&body.bounds).is_some_and(|least| least <= limit)

@@ -5,7 +5,6 @@ use alloc::vec::Vec;
 use tautline_geometry::{Aabb, Sweep, Workspace};
 
 use super::{Region, Searcher, checked_ray, refusal};
-use crate::state::State;
 use crate::{Error, Filter, Fx, Pose, Quat, Rope, RopeId, Shape, Vec3};
 
 /// A rope that a query found, and the place on it.
@@ -24,6 +23,12 @@ pub struct RopeHit {
     pub point: Vec3,
     /// The unit direction out of the rope there.
     pub normal: Vec3,
+}
+
+impl RopeHit {
+    fn rank(&self) -> (Fx, RopeId) {
+        (self.distance, self.rope)
+    }
 }
 
 /// What a query asks with, once it is checked.
@@ -115,25 +120,43 @@ impl Searcher<'_> {
     ) -> Result<Option<RopeHit>, Error> {
         let (direction, limit) = checked_ray(origin, direction, max_distance).map_err(refusal)?;
         let limit = self.body_on_ray(origin, direction, limit, filter).map_or(limit, |body| body.distance);
-        Ok(self.state.first_rope(Probe::Ray { origin, direction }, limit, filter))
-    }
-}
-
-impl State {
-    pub(crate) fn first_rope(&self, probe: Probe<'_>, limit: Fx, filter: Filter) -> Option<RopeHit> {
-        let mut search = Search::new(probe);
-        let admitted = self.ropes.iter().filter(|&(id, rope)| filter.admits_rope(id, rope));
-        admitted.fold(None, |best: Option<RopeHit>, rope| {
-            let hit = search.on_rope(rope, best.map_or(limit, |best| best.distance));
-            hit.filter(|hit| best.is_none_or(|best| hit.distance < best.distance)).or(best)
-        })
+        Ok(self.first_rope(Probe::Ray { origin, direction }, limit, filter))
     }
 
-    pub(crate) fn all_ropes(&self, probe: Probe<'_>, limit: Fx, filter: Filter) -> Vec<RopeHit> {
-        let mut search = Search::new(probe);
-        let admitted = self.ropes.iter().filter(|&(id, rope)| filter.admits_rope(id, rope));
-        let mut hits: Vec<_> = admitted.filter_map(|rope| search.on_rope(rope, limit)).collect();
-        hits.sort_by_key(|hit| (hit.distance, hit.rope));
+    /// The nearest hit, and of equals the one of the lowest id.
+    pub fn first_rope(self, probe: Probe<'_>, limit: Fx, filter: Filter) -> Option<RopeHit> {
+        let mut best: Option<RopeHit> = None;
+        self.search_ropes(probe, limit, filter, |hit| {
+            best = best.into_iter().chain([hit]).min_by_key(RopeHit::rank);
+            best.map_or(limit, |best| best.distance)
+        });
+        best
+    }
+
+    pub fn all_ropes(self, probe: Probe<'_>, limit: Fx, filter: Filter) -> Vec<RopeHit> {
+        let mut hits = Vec::new();
+        self.search_ropes(probe, limit, filter, |hit| {
+            hits.push(hit);
+            limit
+        });
+        hits.sort_by_key(RopeHit::rank);
         hits
+    }
+
+    /// Visits the hits within a limit. Each visit gives the distance beyond which no more are wanted.
+    fn search_ropes(self, probe: Probe<'_>, limit: Fx, filter: Filter, mut visit: impl FnMut(RopeHit) -> Fx) {
+        let (mut search, mut wanted) = (Search::new(probe), limit);
+        let region = search.region;
+        let cost = |bounds: &Aabb| region.least_distance(bounds);
+        self.trees.ropes.search(limit, cost, |id| {
+            let rope = &self.state.ropes[id];
+            // The whole limit, since the best so far depends on the order of the visits.
+            if let Some(hit) =
+                filter.admits_rope(id, rope).then(|| search.on_rope((id, rope), limit)).flatten()
+            {
+                wanted = visit(hit);
+            }
+            wanted
+        });
     }
 }

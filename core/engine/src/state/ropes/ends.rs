@@ -6,7 +6,7 @@ use tautline_base::error::{Checked, require, within};
 use tautline_base::limits::MAX_SIZE;
 
 use crate::state::State;
-use crate::state::body_tree::BodyTree;
+use crate::state::trees::Trees;
 use crate::{
     Attachment, AttachmentDef, AttachmentId, AttachmentKind, Error, EventKind, Filter, Fx, Name, ParticleSet,
     Place, Rope, RopeDef, RopeId, Target,
@@ -40,20 +40,20 @@ impl State {
         })
     }
 
-    pub fn bind_ends(&mut self, id: RopeId, radius: Fx, tree: &BodyTree) -> Result<(), Error> {
+    pub fn bind_ends(&mut self, id: RopeId, radius: Fx, trees: &Trees) -> Result<(), Error> {
         self.attachments.expect_search();
         let rope = self.ropes.find(id)?;
         let is_free = self.end_attachments(id).map(|holder| holder.is_none());
-        let binding = self.bodies_near_ends(rope, radius, is_free, tree);
+        let binding = self.bodies_near_ends(rope, radius, is_free, trees);
         let binding = binding.map_err(|fault| fault.of("rope", &rope.props.name))?;
         self.check_room_for(binding)?;
         self.bind(id, binding)
     }
 
     /// What a rope that is about to be made is to be attached to.
-    pub fn first_binding(&mut self, rope: &Rope, def: &RopeDef, tree: &BodyTree) -> Result<Binding, Error> {
+    pub fn first_binding(&mut self, rope: &Rope, def: &RopeDef, trees: &Trees) -> Result<Binding, Error> {
         let is_static = [def.static_start, def.static_end];
-        let near = |radius| self.bodies_near_ends(rope, radius, is_static.map(|is_static| !is_static), tree);
+        let near = |radius| self.bodies_near_ends(rope, radius, is_static.map(|is_static| !is_static), trees);
         let near = def.bind_radius.map_or(Ok([None; 2]), near);
         let near = near.map_err(|fault| fault.of("rope", &def.props.name))?;
         let binding = [0, 1].map(|end| near[end].or(is_static[end].then_some(Target::World)));
@@ -77,13 +77,13 @@ impl State {
         rope: &Rope,
         radius: Fx,
         is_free: [bool; 2],
-        tree: &BodyTree,
+        trees: &Trees,
     ) -> Checked<Binding> {
         within("bind_radius", radius, Fx::ZERO..=MAX_SIZE)?;
         let mut binding = [None; 2];
         for end in (0..2).filter(|&end| is_free[end]) {
             let point = rope.positions[[0, rope.positions.len() - 1][end]];
-            let Some(hit) = self.searcher(tree).nearest_body(point, radius, Filter::default()) else {
+            let Some(hit) = self.searcher(trees).nearest_body(point, radius, Filter::default()) else {
                 continue;
             };
             let is_in_reach = self.bodies[hit.body].pose.to_local(point).max_norm() <= MAX_SIZE;

@@ -1,8 +1,11 @@
-//! Queries and contacts find the same bodies, however the world came by its state.
+//! Queries and contacts find the same bodies and ropes, however the world came by its state.
 
+use glam::DVec3;
 use proptest::prelude::*;
 use tautline::fuzz::Dice;
-use tautline::{BodyDef, BodyId, Filter, Fx, Hit, Pose, Snapshot, Vec3, World, fx, vec3};
+use tautline::{
+    BodyDef, BodyId, Filter, Fx, Hit, Place, Pose, RopeDef, RopeHit, Snapshot, Vec3, World, fx, vec3,
+};
 
 use crate::shapes::{SOLIDS, ball, floor, solid};
 
@@ -39,8 +42,56 @@ fn answers(world: &World, point: Vec3, direction: Vec3) -> [Vec<Hit>; 6] {
     ]
 }
 
+fn change_ropes(world: &mut World, dice: &mut Dice) {
+    let (ids, to) = (Vec::from_iter(world.ropes().map(|(id, _)| id)), place(dice).map(|part| part.times(4)));
+    match if ids.len() < 12 { 0 } else { dice.below(5) } {
+        0 => {
+            let def = RopeDef::through([to, to + place(dice)]).segments(4).collide(false);
+            world.create_rope(def.velocity(place(dice) - vec3!(6, 0, 6))).unwrap();
+        }
+        1 => world.remove_rope(dice.pick(&ids)).unwrap(),
+        2 => world.set_particle_position(dice.pick(&ids), Place::End, to).unwrap(),
+        3 => world.retune_rope(dice.pick(&ids), |props| props.radius = fx!(0.9)).unwrap(),
+        _ => _ = world.cut(dice.pick(&ids), Place::At(fx!(0.2)), ""),
+    }
+}
+
+/// The least gap from a point to a rope's surface.
+fn gap(rope: &tautline::Rope, point: Vec3) -> f64 {
+    let (line, point) = (Vec::from_iter(rope.points().map(DVec3::from)), DVec3::from(point));
+    let to_edge = |edge: &[DVec3]| {
+        let (along, offset) = (edge[1] - edge[0], point - edge[0]);
+        (offset - along * (offset.dot(along) / along.length_squared().max(1e-18)).clamp(0.0, 1.0)).length()
+    };
+    line.windows(2).map(to_edge).fold(f64::MAX, f64::min) - rope.props().radius.to_f64()
+}
+
 proptest! {
     #![proptest_config(crate::property::cases(4))]
+
+    #[test]
+    fn after_commands_steps_and_rollbacks_a_query_finds_each_rope_where_it_is(seed: u64) {
+        let (mut world, mut dice) = (World::default(), Dice::new(seed, 0));
+        (0..12).for_each(|_| change_ropes(&mut world, &mut dice));
+        let mut saved = world.snapshot();
+        for _ in 0..150 {
+            match dice.below(10) {
+                0 => world.save(&mut saved),
+                1 => world.load(&saved),
+                2 => world = world.clone(),
+                3..6 => change_ropes(&mut world, &mut dice),
+                _ => (0..5).for_each(|_| world.step()),
+            }
+            let (point, any) = (place(&mut dice).map(|part| part.times(4)), Filter::default());
+            let nearest = world.nearest_rope(point, Fx::MAX, any).unwrap().unwrap();
+            let least = world.ropes().map(|(_, rope)| gap(rope, point)).fold(f64::MAX, f64::min);
+            prop_assert!((nearest.distance.to_f64() - least).abs() < 1e-4);
+            for (id, rope) in world.ropes() {
+                let on_it = world.ropes_at(rope.particles()[1], any).unwrap();
+                prop_assert!(on_it.iter().any(|hit: &RopeHit| hit.rope == id));
+            }
+        }
+    }
 
     #[test]
     fn after_commands_steps_and_rollbacks_a_query_finds_what_asking_each_body_does(seed: u64) {
