@@ -170,3 +170,25 @@ fn a_swing_far_from_the_origin_is_the_same_swing() {
         check.at_most("greatest difference", greatest(gaps), 0.0);
     });
 }
+
+#[test]
+fn a_short_swing_gains_no_height_and_keeps_most() {
+    // The load's mass, the rope's length, how much of that is the load's own lever, the angle and the tick rate.
+    let swings = [
+        (10.0, 0.5, 0.0, 57.0, 60),
+        (1e4, 0.3, 0.0, 80.0, 20),
+        (10.0, 0.6, 0.3, 57.0, 60),
+        (100.0, 2.0, 0.0, 57.0, 144),
+    ];
+    sweep(swings, |(mass, length, lever, degrees, rate), check| {
+        let mut rig = Rig::earth(rate);
+        let load = rig.add(weight(mass, leaning(length, degrees)));
+        let rope = line([DVec3::ZERO, leaning(length - lever, degrees)], 4).mass(fixed(0.1));
+        rig.link(Target::World, rope, load);
+        let heights = rig.watch(120.0, |rig| rig.position(load).y + length);
+        let (early, late) = heights.split_at(heights.len() * 5 / 6);
+        let kept = greatest(late.iter().copied()) / greatest(early.iter().copied());
+        check.at_most("height kept", kept, 1.0);
+        check.at_least("height kept", kept, 0.96);
+    });
+}

@@ -8,6 +8,10 @@
 //!
 //! Pulling along the starting direction, and allowing for the arc, keeps a swing's energy. A slack
 //! span may close its whole gap in one substep but no more, so it comes taut without rebound.
+//!
+//! The arcs of the span and of its ends' levers are reckoned from the last substep's velocities, so they miss a little.
+//! Each miss is taken back whole in the next substep. Shed like a stretch, it would let the span out while the tension
+//! rises and draw it in while that is high, which is how a child pumps a swing.
 
 use super::clock::Clock;
 use super::direct::Row;
@@ -36,13 +40,15 @@ pub(super) struct Path {
     end_mass: Wide,
     /// The allowance for moving on an arc.
     arc: Fx,
+    /// The distance between its ends that the last substep should have left.
+    pub foreseen: Fx,
     pub impulse: Wide,
     /// The sum of its impulses during this tick.
     pub impulse_sum: Wide,
 }
 
 impl Path {
-    pub fn new(gauge: &Gauge, impulse: Wide, end_mass: Wide) -> Self {
+    pub fn new(gauge: &Gauge, (impulse, foreseen): (Wide, Fx), end_mass: Wide) -> Self {
         Self {
             length: gauge.rest_length,
             slowness: gauge.slowness,
@@ -53,6 +59,7 @@ impl Path {
             brake: Wide::ZERO,
             end_mass,
             arc: Fx::ZERO,
+            foreseen,
             impulse,
             impulse_sum: Wide::ZERO,
         }
@@ -79,7 +86,19 @@ impl Path {
         } else {
             Wide::ZERO
         };
+        // A greater miss comes of a blow or a command, and will not come again.
+        let miss = (distance - self.foreseen).times(clock.rate);
+        if miss.abs() <= ARC_MISFIT {
+            self.closing += miss;
+        }
         distance
+    }
+
+    /// Ends a substep in which the second end moves at `parting` from the first.
+    #[inline]
+    pub fn finish(&mut self, parting: Vec3, clock: &Clock) {
+        self.impulse_sum += self.impulse;
+        self.foreseen = self.length - self.slack + (parting.dot(self.direction) + self.arc) * clock.h;
     }
 
     /// Takes the row's answer, and tells whether the allowance for the arc still stands.

@@ -103,8 +103,8 @@ impl Span {
         }
     }
 
-    /// Starts a tick from its path's last impulse. The rest is written in each substep before it is read.
-    pub fn resume(&mut self, path_impulse: Wide, nodes: &[Node]) {
+    /// Starts a tick from its path's last impulse and foreseen distance. The rest is written in each substep before it is read.
+    pub fn resume(&mut self, (path_impulse, foreseen): (Wide, Fx), nodes: &[Node]) {
         (self.path, self.path_pull, self.is_restless) = (None, Fx::ZERO, false);
         // Two places on one rigid body cannot part.
         if let [Some(a), Some(b)] = self.ends
@@ -112,7 +112,7 @@ impl Span {
         {
             let masses = [a, b].into_iter().map(|end| nodes[end.carrier].mass);
             let end_mass = masses.filter(|&mass| mass != Wide::ZERO).min().unwrap_or_default();
-            self.path = Some(Path::new(&self.gauge, path_impulse, end_mass));
+            self.path = Some(Path::new(&self.gauge, (path_impulse, foreseen), end_mass));
             self.path_pull = (path_impulse * self.gauge.per_impulse).to_fx();
         }
     }
@@ -276,7 +276,10 @@ impl Span {
     ) -> [Vec3; 2] {
         let mut forces = [Vec3::ZERO; 2];
         if let Some(path) = &mut self.path {
-            path.impulse_sum += path.impulse;
+            path.finish(
+                rope.velocities[self.within_rope.end] - rope.velocities[self.within_rope.start],
+                clock,
+            );
             let force = path.direction * clock.force(path.impulse);
             forces = [force, -force];
         }

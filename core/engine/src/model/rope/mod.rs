@@ -48,8 +48,8 @@ pub(crate) struct RopeCache {
     pub rate: u32,
     /// For each segment, the pull in its chain's units.
     pub pulls: Vec<Fx>,
-    /// For each span between held particles, the impulse along its load path.
-    pub paths: Vec<Wide>,
+    /// For each span between held particles, the impulse along its load path and the distance that it foresaw.
+    pub paths: Vec<(Wide, Fx)>,
     /// For each particle of a wire, the tension just beyond it in newtons. A wire has no pulls or paths.
     pub forces: Vec<Fx>,
 }

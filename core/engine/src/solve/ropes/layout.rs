@@ -302,10 +302,11 @@ impl Ropes {
         let (mut from, lengthening) = ((0, None), clock.since(rope.cache.rate));
         for to in stops {
             if to.0 > from.0 {
-                let impulse = rope.cache.paths.get(place - first_span).copied().unwrap_or_default();
+                let (impulse, foreseen) =
+                    rope.cache.paths.get(place - first_span).copied().unwrap_or_default();
                 let (at, ends) = ((&mut self.spans, place), [from.1, to.1]);
                 Span::put(at, (id, rope), from.0..to.0, first_segment + from.0, ends, (*clock, self.simd))
-                    .resume(impulse.max(Wide::ZERO) * lengthening, &bodies.nodes);
+                    .resume((impulse.max(Wide::ZERO) * lengthening, foreseen), &bodies.nodes);
                 place += 1;
             }
             from = to;

@@ -225,8 +225,9 @@ impl Ropes {
             rope.cache.paths.clear();
             rope.cache.forces.clear();
             for span in &self.spans[strand.spans.clone()] {
-                let (last, sum) =
-                    span.path.map_or_else(Default::default, |path| (path.impulse, path.impulse_sum));
+                let (last, sum) = span
+                    .path
+                    .map_or_else(Default::default, |path| ((path.impulse, path.foreseen), path.impulse_sum));
                 let (carried, force) = (clock.force(sum), span.gauge.force());
                 let segments = &self.segments[span.segments.clone()];
                 for (tension, segment) in rope.tensions[span.within_rope.clone()].iter_mut().zip(segments) {
