@@ -62,6 +62,9 @@ pub const DRAWN_EXCESS: Fx = fx!(0.0003);
 pub const RECOVERY_PULL: Fx = fx!(1000);
 /// The least rate at which a chain sheds a large stretch, in 1/s.
 pub const CHAIN_RECOVERY_RATE: Fx = fx!(2);
+/// A holder whose move between two ticks stretches a segment by more than this, in metres, takes the span along.
+/// Less takes the swing out of a rope that is led by setting a pose in each tick.
+pub const TELEPORT_STRETCH: Fx = fx!(0.25);
 
 /// A load path's compliance, as a power of two of its rig's inverse mass. It gives 0.02 mm under
 /// the rig's weight. Any stiffer, and rounding decides how parallel slings share a load.

@@ -7,5 +7,6 @@ mod loads;
 mod order;
 mod slack;
 mod swings;
+mod teleports;
 pub mod theory;
 mod tumbling;

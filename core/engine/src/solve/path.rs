@@ -27,7 +27,7 @@ use crate::{Fx, Vec3, Wide, fx};
 #[derive(Clone, Copy)]
 pub(super) struct Path {
     length: Fx,
-    /// h / length, in s/m.
+    /// h over the length, or over the distance while that is greater, in s/m.
     pub slowness: Wide,
     pub direction: Vec3,
     /// How far the ends are within the length, and how fast that distance has been growing.
@@ -70,8 +70,11 @@ impl Path {
         let (chord, parting) = (b.position - a.position, b.start.linear - a.start.linear);
         self.direction = chord.normalized().unwrap_or(Vec3::Y);
         let (distance, outward) = (chord.dot(self.direction), parting.dot(self.direction));
-        self.arc = arc_for(parting, self.direction, self.slowness);
         let excess = distance - self.length;
+        if excess > DRAWN_EXCESS {
+            self.slowness = clock.h.to_wide() / distance.into();
+        }
+        self.arc = arc_for(parting, self.direction, self.slowness);
         (self.slack, self.parting) = (-excess, outward - self.arc);
         let slip = (self.impulse * inverse_mass).scaled(PATH_SOFTNESS).to_fx();
         self.closing = match excess.times(clock.rate) {

@@ -61,7 +61,7 @@ impl Span {
         ends: [Option<End>; 2],
         (clock, simd): (Clock, Level),
     ) -> &'a mut Self {
-        let mut make = Make {
+        let make = Make {
             rope: (rope.rest_length, rope.props.mass, rope.segments()),
             segments: within_rope.len() as u32,
             free: [ends[0].is_none(), ends[1].is_none()],
@@ -73,18 +73,30 @@ impl Span {
             spans.push(Self::unplaced(id, make));
         }
         let span = &mut spans[place];
-        span.gauge.change_to(make);
-        // A chain's values are bounded for segments near their unit length. One whose ends are far
-        // too far apart is shaped as a longer chain, and its path draws them in.
-        let length = span.gauge.rest_length;
-        let chord = (rope.positions[within_rope.end] - rope.positions[within_rope.start]).length_squared();
-        if make.free == [false; 2] && chord > Wide::product(length, length).times(2) {
-            make.drawn_to = Some(chord.scaled(-1).sqrt().to_fx().min(MAX_ROPE_LENGTH));
-            span.gauge.change_to(make);
-        }
         (span.rope, span.segments) = (id, first_segment..first_segment + within_rope.len());
         (span.within_rope, span.ends) = (within_rope, ends);
+        span.choose_units(make, rope);
         span
+    }
+
+    /// A chain's values are bounded for segments near their unit length. One whose ends are far
+    /// too far apart is shaped as a longer chain, and its path draws them in.
+    #[inline(always)]
+    fn choose_units(&mut self, mut make: Make, rope: &Rope) {
+        self.gauge.change_to(make);
+        let (length, Range { start, end }) = (self.gauge.rest_length, self.within_rope.clone());
+        let chord = (rope.positions[end] - rope.positions[start]).length_squared();
+        if make.free == [false; 2] && chord > Wide::product(length, length).times(2) {
+            make.drawn_to = Some(chord.scaled(-1).sqrt().to_fx().min(MAX_ROPE_LENGTH));
+            self.gauge.change_to(make);
+        }
+    }
+
+    /// Starts the tick again with no tension, once its particles have been laid anew.
+    pub fn restart(&mut self, rope: &Rope, segments: &mut [Segment], nodes: &[Node]) {
+        self.choose_units(Make { drawn_to: None, ..self.gauge.make }, rope);
+        self.resume(Default::default(), nodes);
+        segments[self.segments.clone()].iter_mut().for_each(|segment| segment.resume(Fx::ZERO));
     }
 
     fn unplaced(rope: RopeId, make: Make) -> Self {
@@ -140,7 +152,7 @@ impl Span {
         self.ends.map(|end| end.map_or(WORLD, |end| end.node))
     }
 
-    fn particles(&self) -> Range<usize> {
+    pub fn particles(&self) -> Range<usize> {
         self.within_rope.start..self.within_rope.end + 1
     }
 
