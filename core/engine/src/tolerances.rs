@@ -24,6 +24,15 @@ pub const CALM_PARTING_SPEED: Fx = fx!(0.1);
 pub const SUBSTEP_TURN: Fx = fx!(0.125);
 /// They are shortened no further than leaves an island's members this many substeps in a second, all together.
 pub const SPIN_BUDGET: u32 = 7_680;
+/// They are also shortened so that no segment of a free rope turns more than this in each, in radians.
+pub const WHIP_TURN: Fx = fx!(0.25);
+/// And so that the ends of a span that comes taut part by no more than this share of its length. The slack that the
+/// last substep takes up is left over as stretch.
+pub const SNATCH_STRAIN: Fx = fx!(0.005);
+/// That goes no further than leaves an island this many substeps of a segment in a second. Each of its members,
+/// and each segment of a wire, counts as so many segments.
+pub const WHIP_BUDGET: u64 = 6_000_000;
+pub const MEMBER_SEGMENTS: u32 = 200;
 
 /// For how long an island must have been still to fall asleep, in seconds.
 pub const SLEEP_TIME: Fx = fx!(0.5);

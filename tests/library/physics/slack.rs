@@ -157,3 +157,20 @@ fn a_rope_too_short_for_its_anchors_stays_straight_and_calm() {
         check.at_least("tension", rig.tension(link.rope, Place::At(fx!(0.5))), G);
     });
 }
+
+#[test]
+fn a_thrown_load_keeps_its_rope_at_its_length() {
+    // The load's mass and velocity, the segments and the tick rate.
+    let throws = [
+        (100.0, [0.0, 0.0, 40.0], 200, 60),
+        (1e4, [0.0, -30.0, 0.0], 100, 30),
+        (1.0, [-20.0, 0.0, 0.0], 100, 144),
+        (100.0, [0.0, 0.0, 80.0], 50, 60),
+    ];
+    sweep(throws, |(mass, velocity, segments, rate), check| {
+        let (mut rig, drawn) = (Rig::earth(rate), [[0.0; 3], [2.5, -1.0, 0.0], [0.0, -2.0, 0.0]]);
+        let load = rig.add(weight(mass, drawn[2]).velocity(vector(velocity)));
+        let link = rig.link(Target::World, line(drawn, segments), load);
+        check.at_most("stretch", greatest(rig.watch(0.75, |rig| rig.stretch(link.rope))), 0.01);
+    });
+}

@@ -66,6 +66,9 @@ struct Entry {
     has_contact: bool,
     /// Of the island: the substeps that would follow its fastest spin.
     spin_substeps: u32,
+    /// The same for its free ropes, and what all its ropes cost, in segments. That is summed only if some rope whips.
+    whip_substeps: u32,
+    segments: u32,
     changes_pace: bool,
     rest: Rest,
 }
@@ -304,6 +307,8 @@ impl Islands {
             is_calm: false,
             has_contact: false,
             spin_substeps: 1,
+            whip_substeps: 1,
+            segments: 0,
             changes_pace: false,
             rest,
         });

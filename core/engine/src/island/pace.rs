@@ -5,10 +5,14 @@ use tautline_base::limits::MAX_SUBSTEPS;
 use super::{ASLEEP, Entry, Islands, Mobility, may_be_calm};
 use crate::collide::Collisions;
 use crate::collide::nearness::Nearness;
+use crate::model::particles::extremes::step_bounds;
 use crate::model::sleep::Member;
 use crate::state::State;
-use crate::tolerances::{BLOW_TRAVEL, FOLLOWED_BLOW, SPIN_BUDGET, SUBSTEP_RATE, SUBSTEP_TURN};
-use crate::{BodyId, Fx, Settings, Vec3, fx};
+use crate::tolerances::{
+    BLOW_TRAVEL, FOLLOWED_BLOW, MEMBER_SEGMENTS, SNATCH_STRAIN, SPIN_BUDGET, SUBSTEP_RATE, SUBSTEP_TURN,
+    WHIP_BUDGET, WHIP_TURN,
+};
+use crate::{BodyId, Fx, Rope, RopeId, Settings, Target, Vec3, fx};
 
 /// A set of substep counts.
 #[derive(Clone, Copy, Default)]
@@ -39,7 +43,7 @@ impl Counts {
 fn substeps_within(time: Fx, settings: &Settings) -> u32 {
     // A time such as 1/600 is rounded, which must not cost a substep.
     let exact = Fx::ONE / time.times(settings.tick_rate);
-    ((exact - fx!(0.01)).to_int() as u32 + 1).min(MAX_SUBSTEPS)
+    ((exact - fx!(0.01)).max(Fx::ZERO).to_int() as u32 + 1).min(MAX_SUBSTEPS)
 }
 
 /// The substeps in each of which something at a speed goes no further than `most`. They go up by doubling, so that
@@ -84,6 +88,7 @@ impl Islands {
             root.substeps = root.substeps.max(wish(member, state, &collisions.nearness));
         }
         self.follow_spins(state);
+        self.follow_whips(state, &collisions.nearness);
         let settings = &state.header.settings;
         let (base, calm) = (settings.substep_count(), settings.calm_substep_count());
         for (root, _) in self.entries.iter_mut().zip(0..).filter(|(entry, index)| entry.parent == *index) {
@@ -144,6 +149,82 @@ impl Islands {
         {
             let mut substeps = root.spin_substeps;
             while substeps > 1 && substeps * settings.tick_rate * root.size > SPIN_BUDGET {
+                substeps /= 2;
+            }
+            root.substeps = root.substeps.max(substeps);
+        }
+    }
+
+    /// Finds the substeps that each island's free ropes need where they are thrown or snatched, and tells whether any
+    /// needs more than its base count. A chain's lengths are solved to first order, which holds only for a small turn.
+    fn find_whips(&mut self, state: &State, nearness: &Nearness) -> bool {
+        let (settings, mut has_any) = (&state.header.settings, false);
+        // A whip ends a calm long before it needs more substeps, and so does the command that starts one.
+        let may_whip = |root: &Entry| root.is_restless || root.lull.calm == 0;
+        if settings.substeps.is_some() || !self.entries.iter().any(|root| root.has_rope && may_whip(root)) {
+            return false;
+        }
+        let is_watched = |islands: &Self, id: RopeId| {
+            islands.root(id.into()).is_some_and(may_whip)
+                && !nearness.is_wired(id)
+                && state.ropes[id].segments() > 1
+        };
+        let mut note = |islands: &mut Self, id: RopeId, speed: Fx, most: Fx| {
+            if speed > most.times(SUBSTEP_RATE)
+                && let Some(root) = islands.root_mut(id.into())
+            {
+                (root.whip_substeps, has_any) =
+                    (root.whip_substeps.max(substeps_for(speed, most, settings)), true);
+            }
+        };
+        let most_shear = |rope: &Rope| rope.rest_length.over(rope.segments()) * WHIP_TURN;
+        for (id, rope) in state.ropes.iter() {
+            if is_watched(self, id) {
+                note(self, id, step_bounds(&rope.velocities, nearness.simd).max_norm(), most_shear(rope));
+                note(self, id, rope.cache.snatch_rate, SNATCH_STRAIN);
+            }
+        }
+        // A body that has just been thrown has not yet moved the particles that it holds.
+        for (_, held) in state.attachments.iter() {
+            if let (Some(id), Target::Body(body)) = (held.actor.rope(), held.target)
+                && is_watched(self, id)
+                && held.acts(state)
+            {
+                let (rope, body) = (&state.ropes[id], &state.bodies[body]);
+                for pin in &held.pins {
+                    let own = rope.velocities[rope.particle_at(pin.along) as usize];
+                    let towed = if body.angular_velocity == Vec3::ZERO {
+                        body.velocity
+                    } else {
+                        body.velocity_at(body.pose.to_world(pin.anchor))
+                    };
+                    note(
+                        self,
+                        id,
+                        (towed - own).max_norm(),
+                        most_shear(rope).min(rope.rest_length * SNATCH_STRAIN),
+                    );
+                }
+            }
+        }
+        has_any
+    }
+
+    /// Gives each island those substeps, as far as its budget goes.
+    fn follow_whips(&mut self, state: &State, nearness: &Nearness) {
+        let settings = &state.header.settings;
+        if !self.find_whips(state, nearness) {
+            return;
+        }
+        for (id, rope) in state.ropes.iter() {
+            if let Some(root) = self.root_mut(id.into()) {
+                root.segments += rope.segments() * if nearness.is_wired(id) { MEMBER_SEGMENTS } else { 1 };
+            }
+        }
+        for root in self.entries.iter_mut().filter(|root| root.whip_substeps > 1) {
+            let work = u64::from(root.segments) + u64::from(root.size) * u64::from(MEMBER_SEGMENTS);
+            let mut substeps = root.whip_substeps;
+            while substeps > 1 && u64::from(substeps * settings.tick_rate) * work > WHIP_BUDGET {
                 substeps /= 2;
             }
             root.substeps = root.substeps.max(substeps);

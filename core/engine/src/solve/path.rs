@@ -125,6 +125,14 @@ impl Path {
             && self.parting.abs() <= CALM_PARTING_SPEED
     }
 
+    /// How fast its ends part, in lengths a second, if that takes up its slack within the next tick or so.
+    #[inline]
+    pub fn snatch_rate(&self, clock: &Clock) -> Fx {
+        let is_due =
+            self.parting > CALM_PARTING_SPEED && self.slack.times(clock.tick_rate) < self.parting.times(2);
+        if is_due { self.parting / self.length } else { Fx::ZERO }
+    }
+
     /// How fast its ends must close.
     #[inline]
     pub fn target(&self) -> Fx {

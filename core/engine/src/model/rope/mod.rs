@@ -50,11 +50,14 @@ pub(crate) struct RopeCache {
     pub pulls: Vec<Fx>,
     /// For each span between held particles, the impulse along its load path and the distance that it foresaw.
     pub paths: Vec<(Wide, Fx)>,
+    /// How fast the ends of a span that is about to come taut are parting, in its lengths a second.
+    /// It halves in each tick after that.
+    pub snatch_rate: Fx,
     /// For each particle of a wire, the tension just beyond it in newtons. A wire has no pulls or paths.
     pub forces: Vec<Fx>,
 }
 
-reusing_clone!(RopeCache { rate, pulls, paths, forces });
+reusing_clone!(RopeCache { rate, pulls, paths, snatch_rate, forces });
 
 /// A rope in a world. Read it here, and change it through [`World`](crate::World).
 #[derive(Debug, Serialize, Deserialize)]

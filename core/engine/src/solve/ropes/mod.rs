@@ -225,6 +225,8 @@ impl Ropes {
             let rope = &mut ropes[strand.id];
             rope.end_tensions = [Fx::ZERO; 2];
             rope.cache.rate = clock.rate;
+            // A rope rings after a snatch, and long substeps at once would turn that into stretch.
+            rope.cache.snatch_rate = rope.cache.snatch_rate.half();
             rope.cache.pulls.clear();
             rope.cache.paths.clear();
             rope.cache.forces.clear();
@@ -239,6 +241,9 @@ impl Ropes {
                 }
                 rope.cache.pulls.extend(segments.iter().map(Segment::pull));
                 rope.cache.paths.push(last);
+                if let Some(path) = span.path.as_ref().filter(|_| span.has_chain()) {
+                    rope.cache.snatch_rate = rope.cache.snatch_rate.max(path.snatch_rate(clock));
+                }
             }
             if bounds(&rope.positions, self.simd).max_norm() > MAX_COORDINATE {
                 for (position, velocity) in rope.positions.iter_mut().zip(&mut rope.velocities) {
