@@ -21,6 +21,7 @@ use super::sets::Sets;
 use super::tunnelling::stop_tunnelling;
 use super::weather::Weather;
 use super::wire::Wires;
+use crate::BodyId;
 use crate::collide::Collisions;
 use crate::island::Islands;
 use crate::state::State;
@@ -244,7 +245,12 @@ impl Group {
             return;
         }
         let (bodies, ropes, clock) = (&mut self.bodies, &mut self.ropes, &other.clock);
-        bodies.list(state, |body| islands.can_calm(body.into()), core::iter::empty(), clock);
+        // A kinematic body is in an island of its own, and would come along as a ghost.
+        let may_come = |body: BodyId| {
+            islands.can_calm(body.into())
+                || !state.bodies[body].is_dynamic() && islands.takes(body.into(), other.substeps)
+        };
+        bodies.list(state, may_come, core::iter::empty(), clock);
         ropes.lay_out(state, |set| islands.can_calm(set.into()), |_| false, bodies, clock);
         let (joints, wires, actors, contacts) = &mut Default::default();
         self.rigs.plan(&mut Sets { ropes, joints, wires, actors, contacts }, &bodies.nodes, &state.ropes);

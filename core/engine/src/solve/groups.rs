@@ -15,7 +15,8 @@ use crate::state::State;
 /// Places in the list. The calm count keeps its own, and any other count takes the first that is free.
 const CALM: usize = 0;
 const USUAL: usize = 1;
-const SPARE: usize = 2;
+/// A whip doubles the usual count up to four times, and each of those has a place that is sized in advance.
+const LAST_SPARE: usize = USUAL + 4;
 
 #[derive(Default)]
 pub(super) struct Groups {
@@ -55,9 +56,9 @@ impl Groups {
     /// Readies the bodies and the buffers for islands that take another count in the next tick.
     pub fn change_pace(&mut self, state: &mut State, islands: &Islands) {
         self.in_use().for_each(|group| group.change_pace(state, islands));
-        if let Ok([calm, usual, spare]) = self.list.get_disjoint_mut([CALM, USUAL, SPARE]) {
+        if let Some([calm, usual, spares @ ..]) = self.list.get_mut(..=LAST_SPARE) {
             calm.make_room_for(usual, state, islands);
-            spare.make_room_for(usual, state, islands);
+            spares.iter_mut().for_each(|spare| spare.make_room_for(usual, state, islands));
         }
     }
 
@@ -78,8 +79,8 @@ impl Groups {
             .or_else(|| (settings.calm_substep_count() == Some(substeps)).then_some(CALM))
             .or_else(|| find(&|own| !self.counts.contains(own)))
             .unwrap_or(self.list.len().max(USUAL));
-        if self.list.len() <= place.max(SPARE) {
-            self.list.resize_with(place.max(SPARE) + 1, Group::default);
+        if self.list.len() <= place.max(LAST_SPARE) {
+            self.list.resize_with(place.max(LAST_SPARE) + 1, Group::default);
         }
         // Other settings may have made this the calm count.
         if self.list[CALM].substeps == substeps {
