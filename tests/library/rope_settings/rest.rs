@@ -111,9 +111,10 @@ fn a_disabled_rope_neither_moves_nor_pulls_and_holds_again_when_enabled() {
     assert!((rig.position(load).length() - 3.0).abs() < 0.01);
 }
 
-/// The greatest stretch of a slack rope whose load is thrown across it.
+/// The greatest stretch of a slack rope whose load is thrown across it, in a world that does not shorten its substeps for that.
 fn whipped(segments: u32, speed: f64, change: impl FnOnce(&mut RopeProps)) -> f64 {
     let mut rig = Rig::earth(60);
+    rig.retune(|settings| settings.substeps = Some(4)).unwrap();
     let load = rig.add(weight(100.0, [0.0, -3.0, 0.0]).velocity(Vec3::X * fixed(speed)));
     let path = [DVec3::ZERO, DVec3::new(-2.0, -1.0, 1.0), DVec3::NEG_Y * 3.0];
     let link = rig.link(Target::World, line(path, segments), load);
