@@ -38,7 +38,7 @@ impl Character {
                 if let Some(hit) = world.cast_ray(position, pad.aim - position, GRAPPLE_RANGE, others)? {
                     // It is tied to what is at each end, and wraps the wall that it has caught.
                     let line = RopeDef::through([position, hit.point]).bind_radius(fx!(0.01));
-                    self.line = Some(world.create_rope(line.ignore_attached(false).mask(!CHARACTERS))?);
+                    self.line = Some(world.create_rope(line.mask(!CHARACTERS))?);
                 }
             }
             (Some(line), true) => {

@@ -34,11 +34,14 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     scene: Option<PathBuf>,
     /// Give random commands in the scene too
-    #[arg(long, requires = "scene", conflicts_with = "passive")]
+    #[arg(long, requires = "scene", conflicts_with_all = ["passive", "roped"])]
     random_commands: bool,
     /// Check every case's energy: generate only worlds that nothing drives, or take the scene for one
     #[arg(long)]
     passive: bool,
+    /// Check every rope for crossings and stretch: generate only roped parties, tangles and nets, or take the scene for such
+    #[arg(long)]
+    roped: bool,
     /// Go on after a failure, and save the first case of each kind
     #[arg(long)]
     keep_going: bool,
@@ -66,8 +69,11 @@ pub fn fuzz(arguments: &Arguments) -> Result<Summary, Failure> {
             format!("--shard {index}/{shards} has none of the {cases} cases"),
         ));
     }
-    let mut fuzzer =
-        Fuzzer::default().ticks(ticks).passive(arguments.passive).keep_going(arguments.keep_going);
+    let mut fuzzer = Fuzzer::default()
+        .ticks(ticks)
+        .passive(arguments.passive)
+        .roped(arguments.roped)
+        .keep_going(arguments.keep_going);
     fuzzer = fuzzer.threads(arguments.threads.unwrap_or(0).into());
     if let Some(path) = &arguments.scene {
         fuzzer = fuzzer.scene(Scene::from_file(path)?).random_commands(arguments.random_commands);
@@ -163,7 +169,11 @@ impl Arguments {
         if let Some(scene) = &self.scene {
             command += &format!(" --scene '{}'", scene.display().to_string().replace('\'', r"'\''"));
         }
-        let flags = [(self.random_commands, " --random-commands"), (self.passive, " --passive")];
+        let flags = [
+            (self.random_commands, " --random-commands"),
+            (self.passive, " --passive"),
+            (self.roped, " --roped"),
+        ];
         command + &String::from_iter(flags.into_iter().filter_map(|(is_set, flag)| is_set.then_some(flag)))
     }
 }

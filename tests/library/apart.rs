@@ -87,7 +87,7 @@ fn scenes_that_share_only_the_ground_have_the_bits_that_they_have_alone() -> Res
     let mut together = world_of(0..SCENES.len())?;
     let mut alone =
         (0..SCENES.len()).map(|index| world_of(index..index + 1)).collect::<Result<Vec<_>, _>>()?;
-    let mut has_bent = [false; 4];
+    let mut has_touched = [false; 4];
     for tick in 0..60 {
         together.step();
         alone.iter_mut().for_each(World::step);
@@ -95,12 +95,11 @@ fn scenes_that_share_only_the_ground_have_the_bits_that_they_have_alone() -> Res
             let wanted = Vec::from_iter(alone.iter().flat_map(|world| readings(world)[kind].clone()));
             assert_eq!(found, wanted, "readings of kind {kind} at tick {tick}");
         }
-        for (has_bent, world) in has_bent.iter_mut().zip(&alone) {
-            *has_bent |=
-                world.ropes().any(|(_, rope)| rope.vertices().any(|vertex| vertex.particle.is_none()));
+        for (has_touched, world) in has_touched.iter_mut().zip(&alone) {
+            *has_touched |= world.rope_contacts().count() > 0;
         }
     }
-    assert_eq!(has_bent, [true; 4], "ropes have run into things");
+    assert_eq!(has_touched, [true; 4], "ropes have run into things");
     Ok(())
 }
 

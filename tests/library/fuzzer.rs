@@ -211,6 +211,35 @@ fn energy_from_nowhere_is_caught_when_the_world_is_said_to_be_passive() {
 }
 
 #[test]
+fn a_rope_that_is_put_through_a_wall_or_torn_at_is_caught_when_the_world_is_said_to_be_roped() {
+    let yard = "[[body]]\nkind = \"fixed\"\nposition = [0, -1, 0]\nshape = { type = \"box\", half_extents = [9, 0.1, 9] }\n\
+                [[body]]\nname = \"hand\"\nkind = \"kinematic\"\n\
+                [[rope]]\nname = \"line\"\npoints = [[0, 0, 0], [4, 0, 0]]\nstatic_end = true\ntension = -0.2\n\
+                [[attachment]]\nactor = \"line\"\nparticles = [\"start\"]\ntarget = \"hand\"\n";
+    let first_failure = |velocity: &str, roped| {
+        let text = format!(
+            "{yard}[[command]]\ntick = 1\ndo = \"set_velocity\"\nbody = \"hand\"\nvelocity = {velocity}"
+        );
+        let report = Fuzzer::default().scene(Scene::parse(&text).unwrap()).roped(roped).run(0, [0]);
+        report.failures.first().map(|failure| failure.check)
+    };
+    assert_eq!(first_failure("[0, 0.1, 0]", true), None);
+    assert_eq!(first_failure("[0, -1, 0]", true), Some(Check::Crossing));
+    assert_eq!(first_failure("[-2, 0, 0]", true), Some(Check::Stretch));
+    assert_eq!(first_failure("[-2, 0, 0]", false), None);
+}
+
+#[test]
+fn roped_parties_tangles_and_nets_stay_outside_the_ground_and_keep_their_length() {
+    let report = Fuzzer::default().roped(true).ticks(90).run(1, 0..12);
+    assert_eq!(report.failures.first().map(ToString::to_string), None);
+    assert!(
+        report.coverage.states.contains_key("rope_on_rope")
+            && report.coverage.states.contains_key("rope_taut")
+    );
+}
+
+#[test]
 fn generated_worlds_pass_alike_on_any_number_of_threads() {
     let [one, three] = [1, 3].map(|threads| Fuzzer::default().ticks(30).threads(threads).run(7, 0..8));
     assert_eq!(one.failures.first().map(ToString::to_string), None);

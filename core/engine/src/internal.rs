@@ -194,10 +194,10 @@ pub fn grid(actor: &Actor) -> Option<[u32; 2]> {
     actor.grid()
 }
 
-/// A measure of the time that a world's steps have taken, which is the same on every machine.
+/// By how many solves a rig that touches overran its budget in a substep of the last tick, on the stepping thread.
 #[cfg(feature = "threads")]
-pub fn effort(world: &World) -> u64 {
-    world.stepper.effort()
+pub fn excess_solves(world: &World) -> u32 {
+    world.stepper.excess_solves()
 }
 
 /// Makes a world use no vector lanes, and threads wherever it can, so that the fuzzer can compare.

@@ -5,7 +5,7 @@ use crate::{Fx, fx};
 /// Substeps in a second, at least, unless a world sets its own count. The values below are tuned
 /// for it.
 pub const SUBSTEP_RATE: u32 = 240;
-/// The same for a calm island: ropes and loads that touch nothing, and in which nothing can snatch.
+/// The same for a calm island: ropes and loads that touch nothing and in which nothing can snatch, or wires with no pile.
 pub const CALM_SUBSTEP_RATE: u32 = 120;
 /// For how long an island must have been calm to take that rate, in seconds.
 pub const CALM_TIME: Fx = fx!(1);
@@ -24,7 +24,7 @@ pub const CALM_PARTING_SPEED: Fx = fx!(0.1);
 pub const SUBSTEP_TURN: Fx = fx!(0.125);
 /// They are shortened no further than leaves an island's members this many substeps in a second, all together.
 pub const SPIN_BUDGET: u32 = 7_680;
-/// They are also shortened so that no segment of a free rope turns more than this in each, in radians.
+/// They are also shortened so that no segment of a rope turns more than this in each, in radians.
 pub const WHIP_TURN: Fx = fx!(0.25);
 /// And so that the ends of a span that comes taut part by no more than this share of its length. The slack that the
 /// last substep takes up is left over as stretch.
@@ -103,20 +103,39 @@ pub const BLOW_TRAVEL: Fx = fx!(0.08);
 pub const FOLLOWED_BLOW: Fx = fx!(250);
 /// The most times that a substep is solved again for contacts that its wires have run into.
 pub const SWEEP_ROUNDS: u32 = 4;
-/// Friction on a rope that is off by over a sixteenth earns another pass, if the error would change the
-/// speed of its whole rig by this much, in m/s, or that of its own vertex by the next.
+/// Friction on a rod earns another pass if its error would change the speed of its whole rig by this much, in m/s.
 pub const FRICTION_MISFIT: Fx = fx!(0.0005);
-pub const LOCAL_FRICTION_MISFIT: Fx = fx!(0.25);
 /// How fast a rope creeps over what holds it by all of its friction, in m/s.
 pub const CREEP_SPEED: Fx = fx!(0.000001);
 /// The speed that it is taken to have once that is not enough, in m/s.
 pub const BREAKAWAY_SPEED: Fx = fx!(0.001);
-/// A wire's edge or contact is left slack if it errs by less than this, in m/s. It has many that are
-/// just about to act, and each that is tried costs a round.
+/// An edge or a contact of a wire stays slack if it errs by less than this, in m/s. Many are just about
+/// to act, and each that is tried costs a solve.
 pub const WIRE_PIVOT_SLOP: Fx = fx!(0.0001);
-/// The most exact contacts of one wire with ropes. Its others are brushes, solved in this many rounds.
+/// The most that a wire's own dry friction slows a particle against its neighbours, in m/s². It stills a loop that rings
+/// in a heap, and is too little to damp a wave that can be seen.
+pub const INNER_FRICTION: Fx = fx!(0.05);
+/// A contact between two edges has this compliance, as a power of two of the inverse mass that it bears. Any stiffer,
+/// and edges that jam in a fold pull with far more than the rope's weight.
+pub const BRUSH_SOFTNESS: i32 = -4;
+/// It gets bends once both ropes bear so many times the load that makes a rope tense, and loses them below an eighth
+/// of that. Bends that run through a whipping rope would stretch it.
+pub const BENDING_LOADS: u32 = 4;
+/// The share of its length by which a wire may stretch in a substep and not be solved again.
+pub const SUBSTEP_STRETCH: Fx = fx!(0.0005);
+/// An edge that lies on something spreads to this share of its length, at up to the speed, in m/s. So a rope that falls
+/// end first coils, and one that is a little slack pushes nothing.
+pub const SPREAD_SHARE: Fx = fx!(0.9375);
+pub const SPREADING_SPEED: Fx = fx!(1);
+/// The most contacts of one wire with ropes that have bends, and the most that are brushes. Its others are nudges, solved
+/// in this many rounds.
 pub const MOST_CROSSINGS: u32 = 8;
-pub const BRUSH_ROUNDS: u32 = 4;
+pub const MOST_BRUSHES: u32 = 32;
+pub const NUDGE_ROUNDS: u32 = 4;
+/// The acceleration, in m/s², that turns a contact's force or a rope's tension into a mass that it bears.
+pub const NOMINAL_GRAVITY: u32 = 10;
+/// A rig that touches is not solved again for an error in its speeds of less than this, in m/s or rad/s.
+pub const TOUCHING_MISFIT: Fx = fx!(0.005);
 /// A rope bears a load if its tension would give its whole mass this acceleration, in m/s².
 pub const TENSE_ACCELERATION: Fx = fx!(30);
 /// A rope that turns by less than this on a dynamic body only grazes it, in radians. To steer its legs by that
@@ -181,9 +200,13 @@ pub const WORK_PER_ROW: u64 = 1_000;
 pub const SPARE_WORK: u64 = 50_000;
 /// The most rounds in which it then frees the rows that are wrongly held.
 pub const CLOSING_ROUNDS: u32 = 24;
-/// A rig with wires may instead move rows on and off their bounds so many times in each pass. One that needs them all is a tangle that cannot
-/// be met, and gets no further pass.
-pub const WIRE_PIVOT_ROUNDS: u32 = 32;
+/// The budget of a rig that touches, in solves: so many for each of its passes, then so many that only close what is open.
+/// A round that finds the first part spent gets a few of it back.
+pub const SOLVES_PER_PASS: u32 = 2;
+pub const CLOSING_SOLVES: u32 = 8;
+pub const ROUND_SOLVES: u32 = 4;
+/// One that is cut short seeks no speed at all if it would gain an eighth of its energy, and that of this speed, in m/s.
+pub const FLINGING_SPEED: Fx = fx!(0.25);
 /// Rounds without progress after which it moves one row at a time, which cannot cycle.
 pub const PIVOT_PATIENCE: u32 = 3;
 

@@ -11,11 +11,7 @@ use tautline_net::rollback::{Game, Player};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::generator::{Mix, play_mix};
-use super::{Dice, Fuzzer, passive};
-
-/// What a generated case may take for each of its ticks: about ten times the usual. Without a bound, one
-/// tangle of ropes can take as long as thousands of other cases.
-const EFFORT_OF_A_TICK: u64 = 12_000;
+use super::{Dice, Fuzzer, passive, roped};
 
 #[derive(Clone)]
 #[allow(clippy::large_enum_variant, reason = "most actions are commands")]
@@ -47,8 +43,7 @@ pub(super) struct Plan {
     pub seed: u64,
     pub ticks: u64,
     pub is_passive: bool,
-    /// The case ends early once its straight run has taken this much of the solver's effort.
-    pub most_effort: u64,
+    pub is_roped: bool,
 }
 
 impl Plan {
@@ -102,18 +97,9 @@ impl<G: Game> Fuzzer<G> {
     pub(super) fn plan(&self, seed: u64, number: u64) -> Plan {
         let (seed, ticks) =
             (xxh3_64_with_seed(&number.to_le_bytes(), seed), self.options.ticks.unwrap_or(Self::TICKS));
-        let is_passive = self.options.passive || (self.is_generated() && number % 8 == 3);
-        // Energy takes a while to show, and a crowd is dear from its first tick.
-        let allowance = if is_passive {
-            3
-        } else if Mix::any(seed).pile {
-            10
-        } else {
-            1
-        };
-        let most_effort =
-            if self.is_generated() { ticks.saturating_mul(allowance * EFFORT_OF_A_TICK) } else { u64::MAX };
-        Plan { seed, ticks, is_passive, most_effort }
+        let is_mixed = self.is_generated() && !self.options.passive && !self.options.roped;
+        let is_passive = self.options.passive || is_mixed && number % 8 == 3;
+        Plan { seed, ticks, is_passive, is_roped: self.options.roped || is_mixed && number % 16 == 6 }
     }
 
     pub(super) fn gives_commands(&self) -> bool {
@@ -155,6 +141,8 @@ impl<G: Game> Fuzzer<G> {
     ) {
         if self.gives_commands() && plan.is_passive {
             passive::play(world, &mut plan.dice("passive", tick));
+        } else if self.gives_commands() && plan.is_roped {
+            roped::play(world, &mut plan.dice("roped", tick));
         } else if self.gives_commands() {
             // Thinning out would take a scene or a game's world apart.
             let mix = if self.is_generated() { Mix::any(plan.seed) } else { Mix::crowded(plan.seed) };

@@ -131,7 +131,7 @@ impl<G: Game + DeserializeOwned> Run<'_, G> {
 
     fn stray(&self, from: u64, peer: &mut Peer<G>, dice: &mut Dice) {
         let (fuzzer, mut players) = (self.fuzzer, self.fuzzer.idle_players());
-        let plan = Plan { seed: dice.bits(), is_passive: false, ..self.plan() };
+        let plan = Plan { seed: dice.bits(), is_passive: false, is_roped: false, ..self.plan() };
         players.iter_mut().for_each(|player| player.input = (fuzzer.choose)(dice));
         for tick in from..=from + u64::from(dice.below(3)) {
             fuzzer.follow_scene(&mut peer.world);

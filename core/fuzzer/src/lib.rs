@@ -15,6 +15,8 @@ mod generator;
 mod guard;
 mod passive;
 mod report;
+mod roped;
+mod ropes;
 mod shapes;
 mod shrink;
 mod straight;
@@ -49,6 +51,7 @@ struct Options {
     has_game: bool,
     random_commands: Option<bool>,
     passive: bool,
+    roped: bool,
     ticks: Option<u64>,
     threads: usize,
     keep_going: bool,
@@ -114,7 +117,15 @@ impl<G: Game> Fuzzer<G> {
         self
     }
 
-    /// How long each case is. A generated world that proves dear ends sooner.
+    /// Says that the world keeps to what a game does, so that no rope in it may cross a surface or stretch. A sixteenth
+    /// of the generated worlds are roped parties, tangles and nets anyway, and with this they all are.
+    #[must_use]
+    pub fn roped(mut self, roped: bool) -> Self {
+        self.options.roped = roped;
+        self
+    }
+
+    /// How long each case is.
     #[must_use]
     pub fn ticks(mut self, ticks: u64) -> Self {
         self.options.ticks = Some(ticks);

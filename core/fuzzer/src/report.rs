@@ -39,6 +39,12 @@ pub enum Check {
     Restore,
     /// The replay verifies, and seeks.
     Replay,
+    /// No rope's centre line crosses the surface of a fixed body.
+    Crossing,
+    /// No rope stretches by more than 3%.
+    Stretch,
+    /// No rig that touches is solved more often in a substep than its budget allows.
+    Work,
 }
 
 impl fmt::Display for Check {

@@ -13,6 +13,7 @@ use super::coverage::Reached;
 use super::energy::Budget;
 use super::guard::guarded;
 use super::report::Fault;
+use super::ropes::Watch;
 use super::{Check, Fuzzer};
 
 const KEYFRAME_INTERVAL: u64 = 50;
@@ -59,13 +60,8 @@ impl<G: Game> Fuzzer<G> {
             .expect(IN_MEMORY);
         run.hashes.push(peer.hashes());
         let (mut players, mut budget) = (self.idle_players(), None);
-        // What shrinks the case later has its length, and must not cut it again.
-        let most_effort = core::mem::replace(&mut run.case.plan.most_effort, u64::MAX);
+        let mut ropes = Watch::new(run.case.plan.is_passive || run.case.plan.is_roped);
         let outcome = (0..run.case.plan.ticks).try_for_each(|tick| {
-            if internal::effort(&peer.world) > most_effort {
-                run.case.plan.ticks = run.case.plan.ticks.min(tick);
-                return Ok(());
-            }
             let mut scripted = 0..usize::MAX;
             let played = guarded(|| {
                 self.follow_scene(&mut peer.world);
@@ -93,6 +89,8 @@ impl<G: Game> Fuzzer<G> {
                 writer.keyframe(StateView::of(&peer.world), game_data(&peer).as_deref()).expect(IN_MEMORY);
             }
             run.reached.note(&commands, &peer.world);
+            check_work(tick + 1, &peer.world)?;
+            ropes.check(tick + 1, &peer.world, !commands.is_empty())?;
             budget.as_mut().map_or(Ok(()), |budget| budget.check(tick + 1, &peer.world))
         });
         run.replay = writer.finish().expect(IN_MEMORY);
@@ -115,6 +113,18 @@ impl<I: Copy + Default + PartialEq> Straight<I> {
         if let Some(transcript) = &mut self.transcript {
             transcript.extend(commands.iter().map(|command| (tick, command.clone())));
         }
+    }
+}
+
+fn check_work(tick: u64, world: &World) -> Result<(), Fault> {
+    match internal::excess_solves(world) {
+        0 => Ok(()),
+        excess => Err(Fault::new(
+            Check::Work,
+            tick,
+            "a rig has overrun its budget",
+            format_args!(" by {excess} solves"),
+        )),
     }
 }
 

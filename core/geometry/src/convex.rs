@@ -72,6 +72,12 @@ impl<'a> Convex<'a> {
         Self { core, radius, frame: Frame { origin: pose.position, rotation } }
     }
 
+    /// In its own space.
+    #[inline(always)]
+    pub fn unplaced(core: Core<'a>, radius: Fx) -> Self {
+        Self { core, radius, frame: Frame { origin: Vec3::ZERO, rotation: Mat3::IDENTITY } }
+    }
+
     pub fn point(origin: Vec3) -> Self {
         Self::new(Core::Point, Fx::ZERO, &origin.into())
     }

@@ -4,6 +4,7 @@
 //! The distance to a convex piece is a convex function, so each tangent of it is a plane that the
 //! piece lies behind. The searches here only ever step up to such planes.
 
+use tautline_base::math::lean::Lean;
 use tautline_base::{Fx, Pose, Vec3, Wide, fx};
 
 use crate::convex::{Convex, Core};
@@ -40,7 +41,29 @@ pub struct Meeting {
 
 /// One convex piece of a shape.
 #[derive(Clone, Copy)]
-pub struct Piece<'a>(Convex<'a>);
+pub struct Piece<'a>(Convex<'a>, u32);
+
+/// A plane that a piece lies behind.
+#[derive(Clone, Copy)]
+pub struct Plane {
+    normal: Lean,
+    offset: i128,
+}
+
+impl Plane {
+    /// Through the point that is so far behind another.
+    #[inline(always)]
+    fn behind(point: Vec3, distance: Fx, normal: Vec3) -> Self {
+        let normal = Lean::from(normal);
+        Self { normal, offset: normal.products(point.into()) - Wide::from(distance).to_bits() }
+    }
+
+    /// Whether it is at least so far below a point.
+    #[inline(always)]
+    pub fn is_below(&self, point: Vec3, height: Fx) -> bool {
+        self.normal.products(point.into()) - self.offset >= Wide::from(height).to_bits()
+    }
+}
 
 impl Shape {
     /// Visits the pieces whose bounds overlap a box, in an order that depends on the shape alone.
@@ -48,19 +71,40 @@ impl Shape {
     pub fn pieces_near<'a>(&'a self, bounds: &Aabb, mut visit: impl FnMut(Piece<'a>)) {
         match self.layout() {
             Layout::Convex(core, radius) => {
-                let piece = Convex::new(core, radius, &Pose::IDENTITY);
+                let piece = Convex::unplaced(core, radius);
                 if matches!(core, Core::Hull(_)) || piece.aabb().overlaps(bounds) {
-                    visit(Piece(piece));
+                    visit(Piece(piece, 0));
                 }
             }
             Layout::Compound(compound) => {
                 compound
                     .tree
-                    .overlapping(bounds, |index| visit(Piece(compound.part(index, &Pose::IDENTITY))));
+                    .overlapping(bounds, |index| visit(Piece(compound.part(index, &Pose::IDENTITY), index)));
             }
-            Layout::Mesh(mesh) => mesh.tree.overlapping(bounds, |index| visit(Piece(mesh.triangle(index)))),
+            Layout::Mesh(mesh) => {
+                mesh.tree.overlapping(bounds, |index| visit(Piece(mesh.triangle(index), index)))
+            }
             Layout::Unlinked => {}
         }
+    }
+
+    /// The piece that has an [index](Piece::index), or `None` for [`u32::MAX`]. A convex shape gives its own for any.
+    #[doc(hidden)]
+    #[inline]
+    pub fn piece_at(&self, index: u32) -> Option<Piece<'_>> {
+        match self.layout() {
+            Layout::Convex(core, radius) => Some(Piece(Convex::unplaced(core, radius), 0)),
+            _ if index == u32::MAX => None,
+            Layout::Compound(compound) => Some(Piece(compound.part(index, &Pose::IDENTITY), index)),
+            Layout::Mesh(mesh) => Some(Piece(mesh.triangle(index), index)),
+            Layout::Unlinked => None,
+        }
+    }
+
+    /// Whether it is a height field, which has a solid under it.
+    #[doc(hidden)]
+    pub fn is_ground(&self) -> bool {
+        matches!(self.layout(), Layout::Mesh(mesh) if mesh.grid.is_some())
     }
 
     /// Whether a box may hold any of the shape.
@@ -98,6 +142,37 @@ impl Shape {
 }
 
 impl Piece<'_> {
+    pub fn index(&self) -> u32 {
+        self.1
+    }
+
+    /// A box that holds it.
+    #[inline]
+    pub fn bounds(&self) -> Aabb {
+        match self.0.core {
+            Core::Triangle { corners, .. } => Aabb::of_points(corners),
+            Core::Hull(_) => Aabb::about(Vec3::ZERO, Vec3::splat(ANY_DISTANCE)),
+            Core::Cylinder { radius, half_height } => {
+                Convex { core: Core::Box { half_extents: Vec3::new(radius, half_height, radius) }, ..self.0 }
+                    .aabb()
+            }
+            _ => self.0.aabb(),
+        }
+    }
+
+    /// A plane between it and a point: the farthest from that point, unless a face of its own is `enough`.
+    #[inline]
+    pub fn plane_before(&self, point: Vec3, enough: Fx) -> Plane {
+        if let Core::Triangle { corners, normal, .. } = self.0.core {
+            let height = normal.dot(point - corners[0]);
+            if height.abs() >= enough {
+                return Plane::behind(corners[0], Fx::ZERO, if height > Fx::ZERO { normal } else { -normal });
+            }
+        }
+        let surface = self.surface(point);
+        Plane::behind(point, surface.distance, surface.normal)
+    }
+
     pub fn surface(&self, point: Vec3) -> Surface {
         let Some(gap) = to_point(&self.0, point, ANY_DISTANCE) else {
             return Surface { normal: Vec3::Y, distance: ANY_DISTANCE, hub: point };
@@ -114,6 +189,15 @@ impl Piece<'_> {
     /// The direction of the edge or the axis that the surface turns round, between two points on
     /// either side of one. `None` where it is flat.
     pub fn crease(&self, point: Vec3, step: Vec3) -> Option<Vec3> {
+        // The side of a cylinder or a capsule turns round its axis, unless the step is along that.
+        if let Core::Cylinder { half_height, .. } | Core::Segment { half_height } = self.0.core {
+            let (axis, offset) = (self.0.frame.axis(), point - self.0.frame.origin);
+            let turn = offset.cross(step).dot(axis);
+            if offset.dot(axis).abs() + step.dot(axis).abs() < half_height && turn.abs() > Fx::from_bits(64) {
+                let is_round = turn.abs().times(20_000) > offset.cross(axis).length_squared().to_fx();
+                return is_round.then_some(if turn > Fx::ZERO { axis } else { -axis });
+            }
+        }
         let turn = self.surface(point - step).normal.cross(self.surface(point + step).normal);
         turn.normalized().filter(|_| turn.max_norm() > fx!(0.0001))
     }

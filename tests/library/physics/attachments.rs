@@ -246,7 +246,7 @@ fn a_static_tie_follows_a_rope_that_feels_nothing() {
         let [(load, link), _] = rigs.each_mut().map(|rig| rig.hang(5.0, leaning(4.0, 40.0), 16));
         let [rig, alone] = &mut rigs;
         let (knot, gap) = (leaning(2.0, 40.0), DVec3::Z * 0.1);
-        let tail = rig.lay(line([knot + gap, knot + gap - DVec3::Y], 8).mass(fx!(500)));
+        let tail = rig.lay(line([knot + gap, knot + gap - DVec3::Y], 8).mass(fx!(500)).ignore_attached(true));
         rig.attach(AttachmentDef::new(tail, Place::Start).target(link.rope).kind(AttachmentKind::Static));
         let gaps =
             rig.watch(3.0, |rig| rig.point(tail, Place::Start).distance(rig.points(link.rope)[8] + gap));

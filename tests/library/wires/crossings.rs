@@ -18,7 +18,8 @@ fn a_sling_hangs_in_another_rope_like_a_link() {
             load,
         );
         rig.run(2.0);
-        check.near("force", rig.force(upper.start), (mass + 0.2) * G / 2.0_f64.sqrt(), 0.02);
+        // The ropes' thickness blunts the V, which makes its legs steeper by up to a diameter in a metre.
+        check.near("force", rig.force(upper.start), (mass + 0.2) * G / 2.0_f64.sqrt(), 0.03);
         check.close("the load", rig.position(load), [0.0, -2.1 + 2.0 * RADIUS, 0.0], 0.02);
         check.at_most("stretch", rig.worst_stretch(), 0.001);
     });

@@ -4,6 +4,8 @@ mod collisions;
 mod crossings;
 mod cuts;
 mod friction;
+mod games;
+mod hardness;
 mod rollback;
 mod scenes;
 mod slides;

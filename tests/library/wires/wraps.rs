@@ -1,3 +1,5 @@
+use std::f64::consts::TAU;
+
 use glam::DVec3;
 use tautline::{BodyDef, BodyId, BodyKind, Fx, JointDef, Pose, Shape, Target, Vec3, World};
 
@@ -8,7 +10,7 @@ use crate::rig::{G, RATES, Rig, cuboid, fixed, leaning, line, turn, vector, weig
 /// A prism of many flat faces about y.
 fn facets(radius: f64, sides: u32) -> Vec<Vec3> {
     let corner = |index: u32| {
-        let (sin, cos) = (f64::from(index / 2) / f64::from(sides) * std::f64::consts::TAU).sin_cos();
+        let (sin, cos) = (f64::from(index / 2) / f64::from(sides) * TAU).sin_cos();
         vector([radius * cos, f64::from(index % 2) * 2.0 - 1.0, radius * sin])
     };
     (0..2 * sides).map(corner).collect()
@@ -121,21 +123,28 @@ fn a_swing_wraps_a_peg_and_unwraps_and_keeps_its_height() {
 
 #[test]
 fn a_tethered_ball_winds_onto_a_post_at_one_speed() {
-    // The rope rides up on its own first turn, where the least difference decides how it lies.
-    sweep([10.0, 10.000_1, 10.001, 10.01], |speed, check| {
-        let mut rig = Rig::space(60);
-        rig.add(peg(Shape::Cylinder { radius: fixed(0.1), half_height: fixed(5.0) }, DVec3::ZERO, 1.0));
-        let ball = rig.add(weight(100.0, [3.0, 0.12, 0.0]).velocity(vector([0.0, -speed, 0.5])));
-        let link =
-            rig.link(Target::World, line([[0.0, 0.12, 0.0], [3.0, 0.12, 0.0]], 20).friction(Fx::ONE), ball);
-        rig.run(2.5);
-        let points = rig.centre_line(link.rope);
-        let turns =
-            points.windows(2).map(|pair| pair[0].truncate().angle_to(pair[1].truncate())).sum::<f64>();
-        check.at_least("turns", -turns / std::f64::consts::TAU, 1.5);
-        check.near("speed", rig.velocity(ball).length(), speed, 0.03);
-        check.at_most("stretch", rig.worst_stretch(), 0.002);
-    });
+    let riding = [10.0, 10.000_1, 10.001, 10.01].map(|speed| (speed, 0.5, true));
+    sweep(
+        [(10.0, 1.0, false), (6.0, 0.8, false)].into_iter().chain(riding),
+        |(speed, rise, rides), check| {
+            let mut rig = Rig::space(60);
+            rig.add(peg(Shape::Cylinder { radius: fixed(0.1), half_height: fixed(5.0) }, DVec3::ZERO, 1.0));
+            let ball = rig.add(weight(100.0, [3.0, 0.12, 0.0]).velocity(vector([0.0, -speed, rise])));
+            let tether = line([[0.0, 0.12, 0.0], [3.0, 0.12, 0.0]], 20).friction(Fx::ONE).collide_self(rides);
+            let link = rig.link(Target::World, tether, ball);
+            let start = rig.velocity(ball).length();
+            rig.run(25.0 / speed);
+            let points = rig.centre_line(link.rope);
+            let wound =
+                -points.windows(2).map(|pair| pair[0].truncate().angle_to(pair[1].truncate())).sum::<f64>();
+            check.at_least("turns", wound / TAU, 1.5);
+            // What rides up on the first turn and slips off again lengthens the free leg, which keeps its angular momentum.
+            let (free, freed) = (3.0 - wound * 0.12, if rides { (wound - TAU) * 2.0 * RADIUS } else { 0.0 });
+            check.at_least("speed", rig.velocity(ball).length(), 0.97 * start * free / (free + freed));
+            check.at_most("speed", rig.velocity(ball).length(), start);
+            check.at_most("stretch", rig.worst_stretch(), 0.002);
+        },
+    );
 }
 
 #[test]

@@ -5,6 +5,7 @@
 //! drift one way.
 
 use super::raw::{product, rarely};
+pub use super::root::inverse_root;
 use super::{Fx, Vec3, Wide};
 
 pub const ONE: i64 = 1 << 32;

@@ -14,7 +14,7 @@ const SEEDS: [u16; 192] = {
 
 /// 2⁶²/√x, within 2⁴, for an x from a quarter up to one that has 64 fractional bits.
 #[inline]
-pub(super) const fn inverse_root(x: u64) -> u64 {
+pub const fn inverse_root(x: u64) -> u64 {
     let (mut inverse, mut steps) = ((SEEDS[(x >> 56) as usize - 64] as u64) << 48, 3);
     while steps > 0 {
         // 1 − x·inverse², with 60 fractional bits.

@@ -1,10 +1,11 @@
 //! The broad phase of ropes and actors: what each may touch during a tick, and so which ropes are solved as wires.
 
 use alloc::vec::Vec;
+use core::ops::ControlFlow;
 
 use tautline_base::math::Fine;
 use tautline_base::simd::Level;
-use tautline_geometry::{Aabb, Bvh, project_point};
+use tautline_geometry::{Aabb, Bvh, Line, LineTree, Stretch, project_point};
 
 use super::broad_phase::{Moving, Pairs};
 use crate::model::body::speed;
@@ -23,6 +24,8 @@ struct Extent {
     margin: Fx,
     /// The greatest speed at which a body that is near comes at it.
     blow: Fx,
+    /// Its segments in `lines`, once they are needed.
+    line: Option<Line>,
 }
 
 #[derive(Default)]
@@ -39,11 +42,15 @@ pub(crate) struct Nearness {
     grazing: Vec<(ActorId, BodyId)>,
     /// What ropes and actors are held to, with whether they pass through it.
     held: Vec<(ParticleSet, BodyId, bool)>,
+    /// Each rope with a body that it is held to and heeds, and with its particle if that is one of its ends.
+    tethers: Vec<(RopeId, BodyId, Option<u32>)>,
     tied: Vec<[RopeId; 2]>,
     extents: Vec<Extent>,
     tree: Bvh,
-    edges: Vec<Aabb>,
-    edge_tree: Bvh,
+    lines: LineTree,
+    /// One rope's vertices, and roughly how far along it the middle of each stretch is.
+    points: Vec<Vec3>,
+    lengths: Vec<Fx>,
 }
 
 /// The bounds of each stretch between two vertices, grown by a margin.
@@ -117,6 +124,7 @@ impl Nearness {
 
     fn list_holds(&mut self, state: &State) {
         self.held.clear();
+        self.tethers.clear();
         self.tied.clear();
         for (_, held) in state.attachments.iter().filter(|(_, held)| held.acts(state)) {
             let ignores = |set: ParticleSet| match set {
@@ -125,7 +133,19 @@ impl Nearness {
             };
             self.wired.extend(held.props.slide.and(held.actor.rope()));
             match (held.actor, held.target) {
-                (set, Target::Body(body)) => self.held.push((set, body, ignores(set))),
+                (set, Target::Body(body)) => {
+                    self.held.push((set, body, ignores(set)));
+                    if let Some(id) = set.rope().filter(|_| !ignores(set)) {
+                        let (rope, is_one) =
+                            (&state.ropes[id], held.pins.len() == 1 && held.props.slide.is_none());
+                        let particle = is_one.then(|| rope.particle_at(held.pins[0].along));
+                        self.tethers.push((
+                            id,
+                            body,
+                            particle.filter(|&at| at == 0 || at == rope.segments()),
+                        ));
+                    }
+                }
                 (ParticleSet::Rope(own), Target::Rope(other))
                     if other != own && (ignores(own.into()) || ignores(other.into())) =>
                 {
@@ -137,6 +157,7 @@ impl Nearness {
         self.held.extend(state.unheeded_pairs().map(|(rope, body)| (rope, body, true)));
         self.tied.extend(state.gripped_ropes());
         self.held.sort_unstable();
+        self.tethers.sort_unstable();
         self.tied.sort_unstable();
     }
 
@@ -213,10 +234,11 @@ impl Nearness {
 
     fn measure(&mut self, state: &State, tick: Fine) {
         self.extents.clear();
+        self.lines.clear();
         for (id, rope) in state.ropes.iter().filter(|(_, rope)| rope.props.enabled && rope.props.collide) {
             let margin = self.margin(id.into(), rope, state, tick);
             let bounds = rope.bounds(self.simd).grown(margin);
-            self.extents.push(Extent { id, bounds, margin, blow: Fx::ZERO });
+            self.extents.push(Extent { id, bounds, margin, blow: Fx::ZERO, line: None });
         }
     }
 
@@ -229,13 +251,14 @@ impl Nearness {
         tick: Fine,
     ) -> Fx {
         let (rope, mut blow) = (&state.ropes[id], Fx::ZERO);
+        let later = &self.tethers[self.tethers.partition_point(|tether| tether.0 < id)..];
+        let tethers = &later[..later.iter().take_while(|tether| tether.0 == id).count()];
         let visit = |other: BodyId| {
             let body = &state.bodies[other];
-            let Some(reaches) =
-                rope.may_touch_body(other, body).then(|| reach_of(body, state, tick)).flatten()
-            else {
-                return;
-            };
+            let mut ends = tethers.iter().filter(|tether| tether.1 == other).map(|tether| tether.2);
+            let is_left = matches!([ends.next(), ends.next()], [Some(Some(end)), None] if leaves(rope, end, (other, body), margin));
+            let is_heeded = !is_left && rope.may_touch_body(other, body);
+            let Some(reaches) = is_heeded.then(|| reach_of(body, state, tick)).flatten() else { return };
             if !reaches(bounds) {
                 return;
             }
@@ -269,7 +292,7 @@ impl Nearness {
             }
             let touches_itself =
                 rope.touches.iter().any(|touch| matches!(touch.other, Touched::Rope(id, _) if id == own.id));
-            if rope.props.collide_self && (touches_itself || self.may_fold(rope, own.margin)) {
+            if rope.props.collide_self && (touches_itself || self.may_fold(at, rope)) {
                 self.meeting.push([own.id; 2]);
             }
             tree.overlapping(&own.bounds, |index| {
@@ -279,7 +302,7 @@ impl Nearness {
                     && rope.may_touch_rope(other)
                     && self.tied.binary_search(&[own.id.min(near.id), own.id.max(near.id)]).is_err()
                     && !fan_out(rope, other)
-                    && self.are_near([(rope, own), (other, near)])
+                    && self.are_near([(at, rope), (index as usize, other)])
                 {
                     self.bonds.push(Bond::new(own.id, near.id));
                     self.meeting.extend([[own.id, near.id], [near.id, own.id]]);
@@ -289,22 +312,27 @@ impl Nearness {
         self.tree = tree;
     }
 
-    fn are_near(&mut self, [(a, of_a), (b, of_b)]: [(&Rope, Extent); 2]) -> bool {
-        self.edges.clear();
-        self.edges.extend(edge_bounds(a, of_a.margin).filter(|edge| edge.overlaps(&of_b.bounds)));
-        if self.edges.is_empty() {
-            return false;
-        }
-        self.edge_tree.rebuild((0..).zip(self.edges.iter().copied()));
-        edge_bounds(b, of_b.margin).any(|edge| {
-            let mut is_near = false;
-            self.edge_tree.overlapping(&edge, |_| is_near = true);
-            is_near
+    /// The bounds of a rope's stretches, with its margin.
+    fn line_of(&mut self, (extent, rope): (usize, &Rope)) -> Line {
+        let Extent { margin, line, .. } = &mut self.extents[extent];
+        *line.get_or_insert_with(|| {
+            self.points.clear();
+            self.points.extend(rope.points());
+            self.lines.add(0..self.points.len() as u32 - 1, |at| {
+                let ends @ [from, to] = [at, at + 1].map(|at| self.points[at as usize]);
+                let headings = Stretch::headings(to - from, (to - from).max_norm().half().max(Fx::EPSILON));
+                Stretch { bounds: Aabb::of_points(ends).grown(*margin), headings }
+            })
         })
     }
 
+    fn are_near(&mut self, ropes: [(usize, &Rope); 2]) -> bool {
+        let lines = ropes.map(|rope| self.line_of(rope));
+        self.lines.pairs(lines, &mut |_| ControlFlow::Break(())).is_break()
+    }
+
     /// Whether two parts of a rope are near each other in the world, but not along it.
-    fn may_fold(&mut self, rope: &Rope, margin: Fx) -> bool {
+    fn may_fold(&mut self, extent: usize, rope: &Rope) -> bool {
         let points = &rope.positions;
         let chord = points[points.len() - 1] - points[0];
         // What only ever goes on in one direction cannot come back.
@@ -312,18 +340,22 @@ impl Nearness {
         {
             return false;
         }
-        self.edges.clear();
-        self.edges.extend(points.windows(2).map(|pair| Aabb::of_points([pair[0], pair[1]]).grown(margin)));
-        self.edge_tree.rebuild((0..).zip(self.edges.iter().copied()));
-        let segment = rope.spacing().inner;
-        (0..).zip(&self.edges).any(|(at, edge): (u32, _)| {
-            let mut is_folded = false;
-            self.edge_tree.overlapping(edge, |other| {
-                let apart = (self.edges[other as usize].center() - edge.center()).max_norm();
-                is_folded |= other > at + 1 && apart.times(2) < segment.times(other - at);
-            });
-            is_folded
-        })
+        let line = self.line_of((extent, rope));
+        self.points.clear();
+        self.points.extend(rope.points());
+        self.lengths.clear();
+        self.lengths.extend(self.points.windows(2).scan(Fx::ZERO, |sum, pair| {
+            let length = (pair[1] - pair[0]).max_norm();
+            Some(core::mem::replace(sum, *sum + length) + length.half())
+        }));
+        let twice_middle = |at: usize| self.points[at] + self.points[at + 1];
+        let mut is_folded = |pair: [u32; 2]| {
+            let [a, b] = pair.map(|at| at as usize);
+            let is_folded = b > a + 1
+                && (twice_middle(b) - twice_middle(a)).max_norm() < self.lengths[b] - self.lengths[a];
+            if is_folded { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        self.lines.folds(line, &mut is_folded).is_break()
     }
 }
 
@@ -331,6 +363,41 @@ fn is_straight(rope: &Rope) -> bool {
     let chord = rope.positions[rope.positions.len() - 1] - rope.positions[0];
     let least = rope.rest_length - rope.props.radius;
     chord.length_squared() >= Wide::product(least, least.max(Fx::ZERO))
+}
+
+/// Whether a rope runs so steadily away from the convex body that holds an end that it cannot touch it in this tick.
+fn leaves(rope: &Rope, end: u32, (id, body): (BodyId, &Body), margin: Fx) -> bool {
+    let Some(piece) = body.collider().filter(|shape| shape.is_convex()).and_then(|shape| shape.piece_at(0))
+    else {
+        return false;
+    };
+    if rope.touches.iter().any(|touch| touch.other == Touched::Body(id)) {
+        return false;
+    }
+    let [pin, far] = [end, rope.segments() - end].map(|at| rope.positions[at as usize]);
+    let surface = piece.surface(if pin == body.pose.position { Vec3::ZERO } else { body.pose.to_local(pin) });
+    let (is_deep, is_straight) = (surface.distance < -rope.props.radius.times(2), is_straight(rope));
+    if is_deep && is_straight {
+        return true;
+    }
+    // From deep inside any way leads out. From the surface it must keep some 15° off that, as seen from just beyond the pin.
+    let next = rope.positions[end.abs_diff(1) as usize];
+    let Some(heading) = (if is_deep { far - pin } else { next - pin }).normalized() else { return false };
+    let (way, slope, clear) = if is_deep {
+        (heading, Fx::ONE.half(), body.reach.times(2) + margin)
+    } else {
+        let beyond = piece.surface(body.pose.to_local(pin + heading * rope.props.radius.times(4)));
+        (body.pose.rotation * beyond.normal, Fx::ONE.over(4), margin - surface.distance)
+    };
+    let rises = |at: u32| {
+        let along = (rope.along_particle(at) - rope.along_particle(end)).abs();
+        way.dot(rope.positions[at as usize] - pin) >= (along * slope).min(clear)
+    };
+    if is_straight {
+        way.dot(far - pin) >= rope.rest_length * slope
+    } else {
+        (0..=rope.segments()).all(rises)
+    }
 }
 
 /// Whether two ropes run straight from one place, as slings do from a ring, and so meet nowhere else.

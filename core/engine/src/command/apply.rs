@@ -69,6 +69,7 @@ impl State {
             Command::RemoveAttachment(id) => {
                 self.attachments.find(id)?;
                 self.wake_attached(id);
+                self.free_from(id);
                 self.attachments.remove(id)?;
             }
             Command::RetuneWorld(ref settings) => {

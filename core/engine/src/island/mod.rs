@@ -54,6 +54,12 @@ struct Entry {
     is_restless: bool,
     has_rope: bool,
     has_actor: bool,
+    /// Whether it has a wire, one that is no passing one or was so in the last tick too, and a contact that needs several iterations.
+    has_wire: bool,
+    had_wire: bool,
+    has_pile: bool,
+    /// Of the island: its wires let it take the calm pace, whatever else happens in it.
+    is_steady: bool,
     size: u32,
     /// Of the island: all that can be pushed. It is summed only in a world with actors.
     mass: Wide,
@@ -66,7 +72,7 @@ struct Entry {
     has_contact: bool,
     /// Of the island: the substeps that would follow its fastest spin.
     spin_substeps: u32,
-    /// The same for its free ropes, and what all its ropes cost, in segments. That is summed only if some rope whips.
+    /// The same for its ropes, and what they cost, in segments. That is summed only if some rope whips.
     whip_substeps: u32,
     segments: u32,
     changes_pace: bool,
@@ -154,6 +160,7 @@ impl Islands {
             for body in [a, b] {
                 if let Some(entry) = self.entry_mut(body.into()) {
                     (entry.is_restless, entry.has_contact) = (true, true);
+                    entry.has_pile |= found.contact.cache.iterations > 1;
                     entry.still_speed = if entry.still_speed > Fx::ZERO { SLEEP_SPEED } else { Fx::ZERO };
                 }
             }
@@ -162,7 +169,8 @@ impl Islands {
         collisions.nearness.bonds.iter().for_each(|&bond| self.join(bond, state));
         for &id in &collisions.nearness.wired {
             if let Some(entry) = self.entry_mut(id.into()) {
-                entry.is_restless = true;
+                (entry.is_restless, entry.has_wire) = (true, true);
+                entry.had_wire = !state.ropes[id].cache.forces.is_empty() || state.ropes[id].needs_wire();
                 entry.still_speed =
                     if state.ropes[id].touches.is_empty() { FREE_SLEEP_SPEED } else { SLEEP_SPEED };
             }
@@ -181,6 +189,9 @@ impl Islands {
             root.is_restless |= entry.is_restless;
             root.has_rope |= entry.has_rope;
             root.has_actor |= entry.has_actor;
+            root.has_wire |= entry.has_wire;
+            root.had_wire |= entry.had_wire;
+            root.has_pile |= entry.has_pile;
             root.mobility = root.mobility.max(entry.mobility);
             root.size += 1;
             if state.actors.slot_count() > 0 {
@@ -299,6 +310,10 @@ impl Islands {
             is_restless: matches!(member, Member::Actor(_)),
             has_rope: matches!(member, Member::Rope(_)),
             has_actor: matches!(member, Member::Actor(_)),
+            has_wire: false,
+            had_wire: false,
+            has_pile: false,
+            is_steady: false,
             size: 0,
             mass: Wide::ZERO,
             mobility,
@@ -391,7 +406,11 @@ impl Entry {
                 still if is_skipped => still,
                 still => count(still, self.has_moved),
             },
-            calm: count(self.lull.calm, self.is_restless || !self.has_rope),
+            calm: if self.is_steady {
+                ticks(CALM_TIME, settings)
+            } else {
+                count(self.lull.calm, self.is_restless || !self.has_rope)
+            },
         };
         let sleeps = is_fixed(self.member, state)
             || self.is_dozing

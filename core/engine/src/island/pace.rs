@@ -9,7 +9,7 @@ use crate::model::particles::extremes::step_bounds;
 use crate::model::sleep::Member;
 use crate::state::State;
 use crate::tolerances::{
-    BLOW_TRAVEL, FOLLOWED_BLOW, MEMBER_SEGMENTS, SNATCH_STRAIN, SPIN_BUDGET, SUBSTEP_RATE, SUBSTEP_TURN,
+    BLOW_TRAVEL, CALM_SUBSTEP_RATE, FOLLOWED_BLOW, MEMBER_SEGMENTS, SNATCH_STRAIN, SPIN_BUDGET, SUBSTEP_TURN,
     WHIP_BUDGET, WHIP_TURN,
 };
 use crate::{BodyId, Fx, Rope, RopeId, Settings, Target, Vec3, fx};
@@ -53,6 +53,9 @@ fn substeps_for(speed: Fx, most: Fx, settings: &Settings) -> u32 {
         return 1;
     }
     let (needed, base) = (substeps_within(most / speed, settings), settings.substep_count());
+    if settings.calm_substep_count().is_some_and(|calm| needed <= calm) {
+        return 1;
+    }
     (base * needed.div_ceil(base).next_power_of_two()).min(MAX_SUBSTEPS)
 }
 
@@ -92,8 +95,14 @@ impl Islands {
         let settings = &state.header.settings;
         let (base, calm) = (settings.substep_count(), settings.calm_substep_count());
         for (root, _) in self.entries.iter_mut().zip(0..).filter(|(entry, index)| entry.parent == *index) {
-            root.is_restless |= calm.is_some_and(|calm| calm < root.substeps);
-            root.is_calm = !root.is_restless && may_be_calm(root.lull, settings);
+            let is_hurried = calm.is_none_or(|calm| calm < root.substeps);
+            // Wires are stepped implicitly, and need no short substeps for a snatch or a touch.
+            root.is_steady = root.has_wire && !root.has_actor && !root.has_pile && !is_hurried;
+            root.is_restless = !root.is_steady && (root.is_restless || is_hurried);
+            root.is_calm = match root.is_steady {
+                true => root.had_wire,
+                false => !root.is_restless && may_be_calm(root.lull, settings),
+            };
             root.substeps = calm.filter(|_| root.is_calm).unwrap_or(base).max(root.substeps);
         }
         self.match_neighbours(state, collisions);
@@ -112,7 +121,7 @@ impl Islands {
                 (root.spin_substeps, has_any) = (root.spin_substeps.max(needed), true);
             }
         };
-        let is_fast = |spin: Vec3| spin.rough_length() > SUBSTEP_TURN.times(SUBSTEP_RATE);
+        let is_fast = |spin: Vec3| spin.rough_length() > SUBSTEP_TURN.times(CALM_SUBSTEP_RATE);
         for index in 0..self.entries.len() {
             if let Entry { member: Member::Body(id), has_contact: true, .. } = self.entries[index]
                 && let body = &state.bodies[id]
@@ -155,22 +164,20 @@ impl Islands {
         }
     }
 
-    /// Finds the substeps that each island's free ropes need where they are thrown or snatched, and tells whether any
-    /// needs more than its base count. A chain's lengths are solved to first order, which holds only for a small turn.
+    /// Finds the substeps that each island's ropes need where they are thrown or snatched, and tells whether any
+    /// needs more than its base count. A rope's lengths are solved to first order, which holds only for a small turn.
     fn find_whips(&mut self, state: &State, nearness: &Nearness) -> bool {
         let (settings, mut has_any) = (&state.header.settings, false);
         // A whip ends a calm long before it needs more substeps, and so does the command that starts one.
-        let may_whip = |root: &Entry| root.is_restless || root.lull.calm == 0;
+        let may_whip = |root: &Entry| root.is_restless || root.has_wire || root.lull.calm == 0;
         if settings.substeps.is_some() || !self.entries.iter().any(|root| root.has_rope && may_whip(root)) {
             return false;
         }
         let is_watched = |islands: &Self, id: RopeId| {
-            islands.root(id.into()).is_some_and(may_whip)
-                && !nearness.is_wired(id)
-                && state.ropes[id].segments() > 1
+            islands.root(id.into()).is_some_and(may_whip) && state.ropes[id].segments() > 1
         };
         let mut note = |islands: &mut Self, id: RopeId, speed: Fx, most: Fx| {
-            if speed > most.times(SUBSTEP_RATE)
+            if speed > most.times(CALM_SUBSTEP_RATE)
                 && let Some(root) = islands.root_mut(id.into())
             {
                 (root.whip_substeps, has_any) =
@@ -202,7 +209,11 @@ impl Islands {
                         self,
                         id,
                         (towed - own).max_norm(),
-                        most_shear(rope).min(rope.rest_length * SNATCH_STRAIN),
+                        most_shear(rope).min(if nearness.is_wired(id) {
+                            Fx::MAX
+                        } else {
+                            rope.rest_length * SNATCH_STRAIN
+                        }),
                     );
                 }
             }
@@ -249,7 +260,8 @@ impl Islands {
                 let [from, to] = if hands_back { [first, index] } else { [index, first] };
                 let (substeps, raised) = (self.entries[from].substeps, &mut self.entries[to]);
                 if substeps > raised.substeps {
-                    (raised.substeps, raised.is_calm, raised.is_restless) = (substeps, false, true);
+                    (raised.substeps, raised.is_restless) = (substeps, true);
+                    (raised.is_calm, raised.is_steady) = (false, false);
                 }
             }
         }

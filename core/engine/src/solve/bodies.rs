@@ -58,6 +58,11 @@ impl Bodies {
         }
     }
 
+    /// `None` for the world or a particle.
+    pub fn mover_of(&self, node: NodeIndex) -> Option<&Mover> {
+        self.movers.get(node.since(FIRST_MOVER)?)
+    }
+
     pub fn is_ghost(&self, body: BodyId) -> bool {
         self.node_of(body).at() > self.first_ghost
     }

@@ -2,7 +2,7 @@
 
 use tautline_base::math::Fine;
 
-use crate::tolerances::CONTACT_RATE;
+use crate::tolerances::{CONTACT_RATE, NOMINAL_GRAVITY};
 use crate::{Fx, Settings, Vec3, Wide};
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -51,6 +51,12 @@ impl Clock {
     #[inline]
     pub fn force(&self, impulse: Wide) -> Fx {
         impulse.times(self.tick_rate).to_fx()
+    }
+
+    /// The mass that would weigh as much as an impulse's force.
+    #[inline(always)]
+    pub fn weighing(&self, impulse: Wide) -> Wide {
+        impulse * Fx::ONE.times(self.rate).over(NOMINAL_GRAVITY)
     }
 
     /// The share of a velocity that a damping rate takes in one substep: 1 − exp(−rate·h).

@@ -13,13 +13,11 @@ pub(super) struct Needs {
     pub mass: Wide,
     /// How many passes a substep may take, if that is more than usual.
     pub passes: u32,
-    /// Whether it is one of a long run of rows that act one way.
-    pub is_touching: bool,
 }
 
 impl Needs {
     pub fn of_rope(rope: &Rope) -> Self {
-        Self { mass: rope.props.mass.into(), passes: rope.props.solver_iterations, is_touching: false }
+        Self { mass: rope.props.mass.into(), passes: rope.props.solver_iterations }
     }
 }
 
@@ -28,9 +26,9 @@ pub(super) trait Constraints<K> {
     /// Each one's key, its two nodes and its count of rows.
     fn links(&self, nodes: &[Node]) -> impl Iterator<Item = (K, [NodeIndex; 2], u32)>;
 
-    /// Whether one is left out while a substep is solved again in part.
-    fn is_left_out(&self, _: K, nodes_are_left_out: bool) -> bool {
-        nodes_are_left_out
+    /// Whether one is of a long run of rows that act one way, as a rod's contacts are, or stands for a wire.
+    fn is_touching(&self, _: K) -> bool {
+        false
     }
 
     fn needs(&self, _: K, _: &Store<Rope>) -> Needs {
@@ -57,11 +55,6 @@ pub(super) trait Constraints<K> {
         inverse_mass: Wide,
         clock: &Clock,
     ) -> bool;
-
-    /// Tells the same once all have read their impulses. Only a rig that is touching asks.
-    fn review(&mut self, _: K, _: &[Node]) -> bool {
-        true
-    }
 
     /// Raises the nodes' mass scaling to bear the last known impulses.
     fn raise_floors(&self, key: K, nodes: &mut [Node], clock: &Clock);

@@ -8,12 +8,12 @@ use super::contact::{ContactIndex, Contacts};
 use super::joint::Joints;
 use super::make_room;
 use crate::island::Islands;
-use crate::solve::node::{FIRST_MOVER, NodeIndex, WORLD};
+use crate::solve::node::{NodeIndex, WORLD};
 
 const NONE: u32 = u32::MAX;
 
 /// An island's place in its group's graph.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct IslandIndex(pub u32);
 
 /// Items by island. One island's can be added to, which moves them to the end.
@@ -82,7 +82,7 @@ impl Graph {
             return;
         }
         let root_of = |node: NodeIndex| {
-            let mover = bodies.movers.get(node.since(FIRST_MOVER)?)?;
+            let mover = bodies.mover_of(node)?;
             bodies.nodes[node].is_movable().then(|| islands.root_index(mover.id.into()))
         };
         self.of_root.clear();
@@ -153,10 +153,5 @@ impl Graph {
 
     pub fn add_contact(&mut self, island: IslandIndex, contact: ContactIndex) {
         self.contacts.push(island, contact);
-    }
-
-    /// Pairs of nodes that join all the bodies of each island.
-    pub fn spanning_pairs(&self) -> impl Iterator<Item = [NodeIndex; 2]> {
-        self.islands().flat_map(|island| self.bodies(island).windows(2).map(|pair| [pair[0], pair[1]]))
     }
 }

@@ -16,7 +16,7 @@ use super::refresh::Scene;
 use super::rig::Rigs;
 use super::rigid::Rigid;
 use super::ropes::Ropes;
-use super::rounds::{Rounds, Shelf};
+use super::rounds::{Agenda, Rounds};
 use super::sets::Sets;
 use super::tunnelling::stop_tunnelling;
 use super::weather::Weather;
@@ -32,6 +32,8 @@ pub(super) struct Group {
     pub substeps: u32,
     /// Whether it has looked at a body that another thread may be moving.
     pub has_strayed: bool,
+    /// The most by which a rig overran its budget in this tick. Only the fuzzer reads it.
+    pub excess_solves: u32,
     clock: Clock,
     bodies: Bodies,
     followers: Followers,
@@ -45,7 +47,7 @@ pub(super) struct Group {
     rigs: Rigs,
     pub contacts: Contacts,
     rigid: Rigid,
-    shelf: Shelf,
+    agenda: Agenda,
     /// The most nodes, segments and ties that it has made room for in advance.
     room: [usize; 3],
 }
@@ -62,10 +64,12 @@ impl Group {
     ) {
         (self.ropes.simd, self.rigid.iterative.simd) = (simd, simd);
         self.lay_out(state, islands, collisions);
+        self.excess_solves = 0;
         ended("laying out");
         for substep in 0..self.substeps {
             self.update_contacts(substep, state, collisions, ended);
             self.substep(substep, state, collisions, ended);
+            self.excess_solves = self.excess_solves.max(self.rigs.excess_solves());
         }
         self.has_strayed = stop_tunnelling(state, collisions, &mut self.bodies) || self.wires.has_strayed;
         self.rigid.finish_tick(&mut self.contacts);
@@ -108,7 +112,7 @@ impl Group {
         joints.list(state, |pair| islands.takes_pair(pair, substeps), bodies, ropes, clock);
         contacts.list(&collisions.found, &state.bodies, bodies, !joints.bearings.is_empty(), clock);
         self.rigid.lay_out(Scene { state, collisions, bodies, clock }, islands, ropes, contacts, joints);
-        wires.load(state, &collisions.pairs, nearness, &bodies.nodes, ropes, clock);
+        wires.load(state, &collisions.pairs, nearness, bodies, ropes, clock);
         if !wires.is_empty() {
             wires.shape(state, (nearness, true), bodies, ropes, weather, clock);
         }
@@ -176,7 +180,9 @@ impl Group {
         rigid.warm_start(substep, rigs, sets, &mut bodies.nodes);
         ended("contacts");
         if !sets.wires.is_empty() {
-            sets.wires.aim(state, &mut bodies.nodes, sets.ropes, &rigs.settled, clock);
+            // A round may take any body into a rig, with what contacts do to it from here on.
+            bodies.nodes.iter_mut().for_each(|node| node.solved = node.velocity);
+            sets.wires.aim(state, &mut bodies.nodes, sets.ropes, clock);
         }
         rigs.solve(sets, &mut bodies.nodes, &state.ropes, clock);
         ended("rigs");
@@ -185,7 +191,7 @@ impl Group {
         rigid.meet_unforeseen((state, collisions), bodies, rigs, sets, clock);
         ended("finding contacts");
         if !sets.wires.is_empty() {
-            Rounds { shelf: &mut self.shelf, bodies, sets, rigs, rigid, weather, clock }
+            Rounds { agenda: &mut self.agenda, bodies, sets, rigs, rigid, weather, clock }
                 .run(state, collisions);
         }
         ended("ropes that touch");
@@ -197,6 +203,7 @@ impl Group {
         bodies.advance(clock);
         ropes.advance(&mut state.ropes, &mut bodies.nodes, clock);
         wires.advance(&mut state.ropes, &bodies.nodes, clock);
+        wires.bend_at_loaded_brushes(state, clock);
         actors.advance(state, &mut bodies.nodes, ropes, clock);
         rigid.finish_substep(rigs, contacts, &mut bodies.nodes);
         rigs.absorb_floors(&mut bodies.nodes, ropes, &mut state.ropes);
@@ -255,10 +262,5 @@ impl Group {
         let (joints, wires, actors, contacts) = &mut Default::default();
         self.rigs.plan(&mut Sets { ropes, joints, wires, actors, contacts }, &bodies.nodes, &state.ropes);
         self.room = [0, 1, 2].map(|at| size[at].max(self.room[at]));
-    }
-
-    #[cfg(feature = "threads")]
-    pub fn effort(&self) -> u64 {
-        self.rigs.system.effort
     }
 }

@@ -66,11 +66,6 @@ impl Groups {
         self.in_use().for_each(|group| group.contacts.store(&mut collisions.found, &mut collisions.late));
     }
 
-    #[cfg(feature = "threads")]
-    pub fn effort(&self) -> u64 {
-        self.list.iter().map(Group::effort).sum()
-    }
-
     /// The group that has a count, or else one that this tick leaves idle, or else a new one.
     fn group_for(&mut self, substeps: u32, settings: &Settings) -> &mut Group {
         let find =

@@ -83,10 +83,9 @@ impl Stepper {
         self.collisions.pairs.trees.update(state);
     }
 
-    /// A measure of the time that its rigs have taken so far, which is the same on every machine.
     #[cfg(feature = "threads")]
-    pub fn effort(&self) -> u64 {
-        self.groups.effort()
+    pub fn excess_solves(&self) -> u32 {
+        self.groups.in_use().map(|group| group.excess_solves).max().unwrap_or_default()
     }
 
     /// Takes the other paths from now on, so that the fuzzer can compare: no vector lanes, and threads wherever it can.

@@ -104,12 +104,6 @@ impl Node {
         }
     };
 
-    pub fn new(position: Vec3, mass: Wide) -> Self {
-        let mut node = Self { position, ..Self::BLANK };
-        node.set_mass(mass);
-        node
-    }
-
     /// Adds a blank node to a list. A node is large, so it is filled in where it lies.
     #[inline]
     pub fn append(nodes: &mut Vec<Self>) -> &mut Self {
@@ -155,6 +149,11 @@ impl Node {
     #[inline(always)]
     pub fn is_movable(&self) -> bool {
         self.mass != Wide::ZERO
+    }
+
+    #[inline(always)]
+    pub fn can_turn(&self) -> bool {
+        self.rotor.as_ref().is_some_and(|rotor| rotor.locks != [true; 3])
     }
 
     /// Starts a substep with the given velocity.
@@ -226,9 +225,20 @@ impl Node {
         stands
     }
 
-    /// Whether anything has changed the velocity since its rig was solved.
-    pub fn has_outside_change(&self) -> bool {
-        (self.velocity.linear, self.velocity.angular) != (self.solved.linear, self.solved.angular)
+    /// The most that any part of the velocity has changed since its rig was solved.
+    #[inline]
+    pub fn outside_change(&self) -> Fx {
+        (self.velocity.linear - self.solved.linear)
+            .max_norm()
+            .max((self.velocity.angular - self.solved.angular).max_norm())
+    }
+
+    /// Lets that change stand with no answer from its rig.
+    pub fn keep_outside_change(&mut self) {
+        if self.take_outside_change() {
+            self.discount_outside_change();
+            self.solved = self.velocity;
+        }
     }
 
     /// Counts what has changed the velocity since its rig was solved as one of this substep's

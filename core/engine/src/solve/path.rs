@@ -162,9 +162,13 @@ impl Path {
 pub(super) fn arc_for(parting: Vec3, direction: Vec3, slowness: Wide) -> Fx {
     let outward = parting.dot(direction);
     let twice = (parting.length_squared() - Wide::product(outward, outward)) * slowness;
-    // The next two terms of (1 − √(1 − θ²)) matter to a span that whirls.
-    let turn_squared = (twice * slowness).to_fx().min(Fx::ONE);
-    twice.to_fx() * (fx!(0.5) + turn_squared * (fx!(0.125) + turn_squared * fx!(0.0625)))
+    twice.to_fx() * arc_share((twice * slowness).to_fx().min(Fx::ONE))
+}
+
+/// (1 − √(1 − θ²))/θ², whose later terms matter to a span that whirls.
+#[inline(always)]
+pub(super) fn arc_share(turn_squared: Fx) -> Fx {
+    fx!(0.5) + turn_squared * (fx!(0.125) + turn_squared * fx!(0.0625))
 }
 
 /// How fast to draw in a span that is too long by more than its load explains. The speed builds up

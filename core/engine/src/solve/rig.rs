@@ -4,15 +4,18 @@ use alloc::vec::Vec;
 
 use super::clock::Clock;
 use super::constraint::{Constraints, Needs};
-use super::direct::{Budget, Link, Rig, System};
+use super::direct::primal::{Budget, Outcome};
+use super::direct::{Link, Rig, Row, System};
 use super::joint::Joints;
 use super::lone::Lone;
 use super::node::{Node, NodeIndex, WORLD};
 use super::ropes::Ropes;
 use super::sets::{Owner, Sets};
 use crate::store::Store;
-use crate::tolerances::MAX_PASSES;
-use crate::{Rope, Wide};
+use crate::tolerances::{
+    CLOSING_SOLVES, MAX_PASSES, ROUND_SOLVES, SOLVES_PER_PASS, SWEEP_ROUNDS, TOUCHING_MISFIT,
+};
+use crate::{Fx, Rope, Wide};
 
 /// How heavy a rig is, which sets its compliances, and how it is solved.
 #[derive(Clone, Copy)]
@@ -26,14 +29,18 @@ pub(super) struct Weight {
     is_touching: bool,
     /// Whether it has only joints and contacts, whose rows do not depend on the velocities that they are solved for.
     is_rigid: bool,
-    /// How often it may still be factored in this substep.
+    /// How often it may still be factored in this substep, unless it touches.
     budget: u32,
+    /// Whether it has been solved since the rigs were last planned.
+    is_factored: bool,
 }
 
-impl Weight {
-    fn budget(&mut self) -> Budget<'_> {
-        if self.is_touching { Budget::OfWires } else { Budget::Left(&mut self.budget) }
-    }
+/// How often a rig that touches has been solved in this substep.
+#[derive(Clone, Copy, Default)]
+struct Solves {
+    taken: u32,
+    /// The same, less what its rounds have given back.
+    spent: u32,
 }
 
 #[derive(Default)]
@@ -44,14 +51,11 @@ pub(super) struct Rigs {
     pub system: System,
     /// For each rig.
     pub weights: Vec<Weight>,
-    /// While a substep is solved again for its wires: for each body and knot, whether that leaves it as it is.
-    pub settled: Vec<bool>,
-}
-
-/// Whether a substep that is solved again leaves out a link or a patch on these nodes.
-#[inline]
-pub(super) fn are_settled(settled: &[bool], nodes: [NodeIndex; 2]) -> bool {
-    !settled.is_empty() && nodes.iter().all(|&node| settled.get(node.at()) != Some(&false))
+    /// For each node, those of the rig that touches and starts with it.
+    solves: Vec<Solves>,
+    own_wires: Vec<u32>,
+    /// The rows of all links, while the plan changes under them.
+    shelf: Vec<Row>,
 }
 
 fn joint_of(owners: &[Owner]) -> impl Fn(u32) -> Option<usize> {
@@ -75,17 +79,44 @@ impl Rigs {
         sets.joints.rank(&self.system.plan, &joint_of(&self.owners));
     }
 
-    /// Groups the constraints into rigs, and weighs each.
-    pub fn plan(&mut self, sets: &mut Sets, nodes: &[Node], ropes: &Store<Rope>) {
+    /// The same once the rigs have been solved, when only the wires' bonds can have changed.
+    pub fn rearrange_keeping_rows(
+        &mut self,
+        sets: &mut Sets,
+        nodes: &mut [Node],
+        ropes: &Store<Rope>,
+        clock: &Clock,
+    ) {
+        let count = self.links.len() as u32;
+        self.list_links(sets, nodes);
+        self.shelf.clear();
+        if !self.system.plan.fits(&self.links) {
+            (0..count).for_each(|link| self.shelf.extend_from_slice(self.system.rows(link)));
+        }
+        self.rearrange(sets, nodes, ropes, clock);
+        let mut rest = &self.shelf[..];
+        for link in (0..self.links.len() as u32).take_while(|_| !self.shelf.is_empty()) {
+            let own = self.system.rows(link);
+            own.copy_from_slice(rest.split_off(..own.len()).expect("bonds have no rows"));
+        }
+    }
+
+    fn list_links(&mut self, sets: &Sets, nodes: &[Node]) {
         self.links.clear();
         self.owners.clear();
         sets.links(nodes).for_each(|(owner, ends, rows)| {
-            if rows > 0 && !self.is_left_out(sets, owner, ends) {
-                let nodes = ends.map(|node| if nodes[node].is_movable() { node } else { NodeIndex::NONE });
-                self.links.push(Link { nodes, rows });
+            let is_touching = sets.is_touching(owner);
+            if rows > 0 || is_touching {
+                let movable = |node: NodeIndex| if nodes[node].is_movable() { node } else { NodeIndex::NONE };
+                self.links.push(Link { nodes: ends.map(movable), rows, is_touching });
                 self.owners.push(owner);
             }
         });
+    }
+
+    /// Groups the constraints into rigs, and weighs each.
+    pub fn plan(&mut self, sets: &mut Sets, nodes: &[Node], ropes: &Store<Rope>) {
+        self.list_links(sets, nodes);
         self.system.arrange(&self.links, nodes.len());
         self.weights.clear();
         for rig in &self.system.plan.rigs {
@@ -94,17 +125,11 @@ impl Rigs {
     }
 
     #[inline]
-    pub fn is_left_out(&self, sets: &Sets, owner: Owner, nodes: [NodeIndex; 2]) -> bool {
-        !self.settled.is_empty() && sets.is_left_out(owner, are_settled(&self.settled, nodes))
-    }
-
-    #[inline]
     fn weigh(&self, rig: &Rig, sets: &mut Sets, nodes: &[Node], ropes: &Store<Rope>) -> Weight {
         let mut all = Needs { passes: MAX_PASSES, ..Needs::default() };
         for (_, owner) in self.members(rig) {
             let needs = sets.needs(owner, ropes);
             (all.mass, all.passes) = (all.mass.max(needs.mass), all.passes.max(needs.passes));
-            all.is_touching |= needs.is_touching;
         }
         let own = self.nodes_of(rig).iter().copied();
         let mass = own.clone().map(|node| nodes[node].mass).sum::<Wide>() + all.mass;
@@ -115,26 +140,46 @@ impl Rigs {
             lone: Lone::find(self.members(rig), mass, sets.ropes, nodes),
             heaviest: own.max_by_key(|&node| nodes[node].mass).unwrap_or(WORLD),
             passes: all.passes,
-            is_touching: all.is_touching,
+            is_touching: rig.is_touching,
             is_rigid: self
                 .members(rig)
                 .all(|(_, owner)| matches!(owner, Owner::Joint(_) | Owner::Contact(_))),
             budget: 0,
+            is_factored: false,
         }
     }
 
     /// Finds and applies this substep's impulses in every rig.
     pub fn solve(&mut self, sets: &mut Sets, nodes: &mut [Node], ropes: &Store<Rope>, clock: &Clock) {
+        self.solves.clear();
+        if self.weights.last().is_some_and(|weight| weight.is_touching) {
+            self.solves.resize(nodes.len(), Solves::default());
+        }
         for index in 0..self.weights.len() {
             let inverse_mass = self.weights[index].inverse_mass;
-            if self.weights[index].lone.is_none() {
-                self.weights[index].budget = self.system.budget(&self.system.plan.rigs[index]);
-            }
             for (_, owner) in self.members(&self.system.plan.rigs[index]) {
                 sets.begin_substep(owner, ropes, nodes, inverse_mass, clock);
             }
+            self.fill_budget(index);
             self.converge(index, sets, nodes, clock);
         }
+    }
+
+    fn fill_budget(&mut self, index: usize) {
+        let weight = &mut self.weights[index];
+        if weight.lone.is_none() {
+            weight.budget = self.system.budget(&self.system.plan.rigs[index]);
+        }
+    }
+
+    /// Solves a rig whose wires have been built again, with what contacts have done to its nodes.
+    pub fn solve_anew(&mut self, index: usize, sets: &mut Sets, nodes: &mut [Node], clock: &Clock) {
+        let most = self.weights[index].passes * SOLVES_PER_PASS - ROUND_SOLVES;
+        for &node in &self.system.plan.rig_nodes[self.system.plan.rigs[index].nodes.clone()] {
+            nodes[node].take_outside_change();
+            self.solves[node].spent = self.solves[node].spent.min(most);
+        }
+        self.converge(index, sets, nodes, clock);
     }
 
     /// Solves again each rig with a node whose velocity has changed since, as contacts change it.
@@ -151,7 +196,9 @@ impl Rigs {
         clock: &Clock,
     ) {
         for &node in chosen {
-            if let Some(index) = self.system.plan.rig_of(node).filter(|_| nodes[node].has_outside_change()) {
+            if let Some(index) =
+                self.system.plan.rig_of(node).filter(|_| nodes[node].outside_change() > Fx::ZERO)
+            {
                 self.answer_change(index, sets, nodes, clock);
             }
         }
@@ -159,10 +206,19 @@ impl Rigs {
 
     fn answer_change(&mut self, index: usize, sets: &mut Sets, nodes: &mut [Node], clock: &Clock) {
         let (rig, mut is_changed) = (&self.system.plan.rigs[index], false);
+        if rig.is_touching
+            && self.nodes_of(rig).iter().all(|&node| nodes[node].outside_change() <= TOUCHING_MISFIT)
+        {
+            return self.nodes_of(rig).iter().for_each(|&node| nodes[node].keep_outside_change());
+        }
         self.nodes_of(rig).iter().for_each(|&node| is_changed |= nodes[node].take_outside_change());
         if is_changed {
             self.members(rig).for_each(|(_, owner)| sets.note_outside_change(owner));
-            if !self.weights[index].is_rigid || !self.reuse_factors(index, sets, nodes, clock) {
+            let Weight { is_rigid, is_touching, is_factored, .. } = self.weights[index];
+            if !is_factored {
+                self.fill_budget(index);
+            }
+            if !(is_factored && (is_rigid || is_touching) && self.reuse_factors(index, sets, nodes, clock)) {
                 self.converge(index, sets, nodes, clock);
             }
         }
@@ -171,9 +227,64 @@ impl Rigs {
     /// Solves a rig's rows again as they are, and tells whether that will do.
     fn reuse_factors(&mut self, index: usize, sets: &mut Sets, nodes: &mut [Node], clock: &Clock) -> bool {
         let rig = self.system.plan.rigs[index].clone();
-        self.system.solve_again(&rig, nodes, self.weights[index].budget());
+        let outcome = if rig.is_touching {
+            self.solve_touching(&rig, true, sets, nodes, clock)
+        } else {
+            self.system.solve_again(&rig, nodes, &mut self.weights[index].budget);
+            Outcome::Solved
+        };
         let has_converged = self.read_impulses(&rig, index, sets, nodes, clock);
-        self.end_pass(&rig, sets, nodes, clock) && has_converged || self.weights[index].budget == 0
+        self.conclude(&rig, (outcome, has_converged), sets, nodes, clock) || self.weights[index].budget == 0
+    }
+
+    fn solve_touching(
+        &mut self,
+        rig: &Rig,
+        is_factored: bool,
+        sets: &mut Sets,
+        nodes: &mut [Node],
+        clock: &Clock,
+    ) -> Outcome {
+        let Self { system, owners, own_wires, solves, weights, .. } = self;
+        own_wires.clear();
+        for &link in &system.plan.rig_links[rig.links.clone()] {
+            if let Owner::Wire(bond) = owners[link as usize] {
+                own_wires.extend(bond.own_wire());
+            }
+        }
+        let (own, weight) = (&system.plan.rig_nodes[rig.nodes.clone()], &mut weights[rig.index]);
+        let most_of =
+            |count: fn(Solves) -> u32| own.iter().fold(0, |most, &node| count(solves[node]).max(most));
+        let (first, taken, spent) =
+            (own.first().copied(), most_of(|solves| solves.taken), most_of(|solves| solves.spent));
+        let mut budget = Budget { spent, most: weight.passes * SOLVES_PER_PASS };
+        let outcome = system.solve_touching(
+            rig,
+            nodes,
+            &mut sets.wires.of_rig(own_wires, clock),
+            &mut budget,
+            is_factored,
+        );
+        first.into_iter().for_each(|node| {
+            solves[node] = Solves { taken: taken + budget.spent - spent, spent: budget.spent }
+        });
+        weight.budget = budget.most.saturating_sub(budget.spent).max((outcome == Outcome::Stale).into());
+        outcome
+    }
+
+    /// The most by which a rig that touches has overrun its whole budget in this substep.
+    pub fn excess_solves(&self) -> u32 {
+        let later = CLOSING_SOLVES + SWEEP_ROUNDS * (ROUND_SOLVES + CLOSING_SOLVES);
+        let touching =
+            self.system.plan.rigs.iter().zip(&self.weights).rev().take_while(|(rig, _)| rig.is_touching);
+        let excess = |(rig, weight): (&Rig, &Weight)| {
+            Some(
+                self.solves[*self.nodes_of(rig).first()?]
+                    .taken
+                    .saturating_sub(weight.passes * SOLVES_PER_PASS + later),
+            )
+        };
+        touching.filter_map(excess).max().unwrap_or_default()
     }
 
     /// Adds the impulses of this substep to the tick's forces.
@@ -215,11 +326,12 @@ impl Rigs {
 
     fn converge(&mut self, index: usize, sets: &mut Sets, nodes: &mut [Node], clock: &Clock) {
         let rig = self.system.plan.rigs[index].clone();
+        self.weights[index].is_factored = true;
         for pass in 0..self.weights[index].passes {
             let has_converged = self.pass(&rig, index, sets, nodes, clock);
             let weight = &mut self.weights[index];
             // Ropes set their own count of passes.
-            if has_converged || weight.is_rigid && weight.budget == 0 && pass > 0 {
+            if has_converged || weight.budget == 0 && (weight.is_touching || weight.is_rigid && pass > 0) {
                 break;
             }
             weight.budget = weight.budget.saturating_sub(weight.is_rigid.into());
@@ -229,18 +341,32 @@ impl Rigs {
 
     /// Solves a rig from its last known tensions, and tells whether those were near enough.
     fn pass(&mut self, rig: &Rig, index: usize, sets: &mut Sets, nodes: &mut [Node], clock: &Clock) -> bool {
-        let Weight { inverse_mass, heaviest, is_touching, .. } = self.weights[index];
+        let Weight { inverse_mass, heaviest, .. } = self.weights[index];
         let drift = nodes[heaviest].start.linear;
         self.nodes_of(rig).iter().for_each(|&node| nodes[node].restart(drift));
         self.members(rig).for_each(|(_, owner)| sets.begin_pass(owner, nodes));
         let lone = self.weights[index].lone.as_ref();
-        let (has_converged, is_exact) = match lone
+        let solved = match lone
             .and_then(|lone| lone.solve(inverse_mass, sets.ropes, &mut self.system, nodes, clock))
         {
-            Some(has_converged) => (has_converged, true),
+            Some(has_converged) => (Outcome::Solved, has_converged),
             None => self.solve_rows(rig, index, sets, nodes, clock),
         };
-        self.end_pass(rig, sets, nodes, clock) && has_converged || is_touching && !is_exact
+        self.conclude(rig, solved, sets, nodes, clock)
+    }
+
+    /// Tells whether a pass is the last, from its outcome and from whether its links' guesses stand.
+    #[inline]
+    fn conclude(
+        &self,
+        rig: &Rig,
+        (outcome, stand): (Outcome, bool),
+        sets: &Sets,
+        nodes: &mut [Node],
+        clock: &Clock,
+    ) -> bool {
+        self.end_pass(rig, sets, nodes, clock) && stand && outcome == Outcome::Solved
+            || outcome == Outcome::CutShort
     }
 
     /// Tells whether the nodes' arcs and floors were near enough.
@@ -254,7 +380,7 @@ impl Rigs {
         })
     }
 
-    /// Solves any rig directly. Tells whether its links' guesses stand, and whether the answer is exact.
+    /// Solves any rig directly. Tells too whether its links' guesses stand.
     fn solve_rows(
         &mut self,
         rig: &Rig,
@@ -262,7 +388,7 @@ impl Rigs {
         sets: &mut Sets,
         nodes: &mut [Node],
         clock: &Clock,
-    ) -> (bool, bool) {
+    ) -> (Outcome, bool) {
         let Self { system, owners, weights, .. } = self;
         let weight = &mut weights[index];
         if weight.lone.is_some() {
@@ -272,8 +398,13 @@ impl Rigs {
             let link = system.plan.rig_links[at];
             sets.prepare(owners[link as usize], system.rows(link), nodes, weight.inverse_mass, clock);
         }
-        let is_exact = system.solve(rig, nodes, weight.budget());
-        (self.read_impulses(rig, index, sets, nodes, clock), is_exact)
+        let outcome = if rig.is_touching {
+            self.solve_touching(rig, false, sets, nodes, clock)
+        } else {
+            system.solve(rig, nodes, &mut weight.budget);
+            Outcome::Solved
+        };
+        (outcome, self.read_impulses(rig, index, sets, nodes, clock))
     }
 
     /// Tells whether the links' guesses stand.
@@ -285,14 +416,11 @@ impl Rigs {
         nodes: &[Node],
         clock: &Clock,
     ) -> bool {
-        let (Weight { inverse_mass, is_touching, .. }, mut has_converged) = (self.weights[index], true);
+        let (Weight { inverse_mass, .. }, mut has_converged) = (self.weights[index], true);
         for at in rig.links.clone() {
             let link = self.system.plan.rig_links[at];
             let (owner, rows) = (self.owners[link as usize], self.system.rows(link));
             has_converged &= sets.read_impulses(owner, rows, nodes, inverse_mass, clock);
-        }
-        if is_touching {
-            self.members(rig).for_each(|(_, owner)| has_converged &= sets.review(owner, nodes));
         }
         has_converged
     }

@@ -9,7 +9,7 @@ use super::joint::Joints;
 use super::load_paths::LoadPaths;
 use super::node::Node;
 use super::refresh::{Refresh, Scene};
-use super::rig::{Rigs, are_settled};
+use super::rig::Rigs;
 use super::ropes::Ropes;
 use super::sets::Sets;
 use crate::collide::Collisions;
@@ -87,23 +87,30 @@ impl Rigid {
         }
     }
 
-    /// Iterates the islands that are not settled. Rigs have the last word, so that load paths stay exact.
+    /// Iterates the islands. Rigs have the last word, so that load paths stay exact.
     pub fn solve(&mut self, rigs: &mut Rigs, sets: &mut Sets, nodes: &mut [Node], clock: &Clock) {
         if self.graph.is_empty() {
             return;
         }
         let parts = &mut Parts { graph: &self.graph, nodes, contacts: sets.contacts, joints: sets.joints };
-        for island in self.graph.islands() {
-            if !are_settled(&rigs.settled, [self.graph.bodies(island)[0]; 2]) {
-                self.iterative.solve(island, parts);
-            }
-        }
+        self.graph.islands().for_each(|island| self.iterative.solve(island, parts));
         rigs.answer_changes(sets, nodes, clock);
         for island in self.graph.islands() {
-            if !are_settled(&rigs.settled, [self.graph.bodies(island)[0]; 2]) {
-                exchange((&self.graph, island), &mut self.iterative, rigs, sets, nodes, clock);
-            }
+            exchange((&self.graph, island), &mut self.iterative, rigs, sets, nodes, clock);
         }
+    }
+
+    /// The same for one island, some of whose rigs have been solved anew.
+    pub fn answer_rigs(
+        &mut self,
+        island: IslandIndex,
+        rigs: &mut Rigs,
+        sets: &mut Sets,
+        nodes: &mut [Node],
+        clock: &Clock,
+    ) {
+        solve_in_turn((&self.graph, island), &mut self.iterative, rigs, sets, nodes, clock);
+        exchange((&self.graph, island), &mut self.iterative, rigs, sets, nodes, clock);
     }
 
     /// Adds what struck bodies would run into, and solves their islands again.

@@ -55,7 +55,7 @@ sets! {
     Tie(TieIndex) in ropes,
     Span(SpanIndex) in ropes,
     Joint(usize) in joints,
-    Wire(wire::Part) in wires,
+    Wire(wire::Bond) in wires,
     Rod(actors::Part) in actors,
     Contact(ContactIndex) in contacts,
 }
@@ -66,8 +66,8 @@ impl Constraints<Owner> for Sets<'_> {
     }
 
     #[inline(always)]
-    fn is_left_out(&self, owner: Owner, nodes_are_left_out: bool) -> bool {
-        dispatch!(self, owner, |set, key| set.is_left_out(key, nodes_are_left_out))
+    fn is_touching(&self, owner: Owner) -> bool {
+        dispatch!(self, owner, |set, key| set.is_touching(key))
     }
 
     #[inline(always)]
@@ -112,11 +112,6 @@ impl Constraints<Owner> for Sets<'_> {
         clock: &Clock,
     ) -> bool {
         dispatch!(self, owner, |set, key| set.read_impulses(key, rows, nodes, inverse_mass, clock))
-    }
-
-    #[inline(always)]
-    fn review(&mut self, owner: Owner, nodes: &[Node]) -> bool {
-        dispatch!(self, owner, |set, key| set.review(key, nodes))
     }
 
     #[inline(always)]

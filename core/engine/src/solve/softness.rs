@@ -26,3 +26,8 @@ impl Softness {
         Self { recovery: turn / sum, give: Fx::ONE / (Fx::ONE + turn * sum) }
     }
 }
+
+/// A spring that substeps can follow is stepped by Newmark's method, with γ = 5/8 and β = (γ + ½)²/4. That damps a
+/// swing an eighth as much as an implicit step, and still stills a light particle. These are 1/β and 1 − (γ − ½)/β.
+pub(super) const PER_BETA: Fx = crate::fx!(3.1604938272);
+pub(super) const CARRIED: Fx = crate::fx!(0.6049382716);

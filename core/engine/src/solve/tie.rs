@@ -13,6 +13,7 @@
 use super::clock::Clock;
 use super::direct::Row;
 use super::node::{Node, NodeIndex, WORLD};
+use super::softness::{CARRIED, PER_BETA};
 use crate::model::twist::Twist;
 use crate::state::State;
 use crate::state::rigging::PairId;
@@ -27,11 +28,6 @@ pub(super) fn turn_vector(turn: Quat) -> Vec3 {
     let square = sine.dot(sine);
     sine * (fx!(2) + square * (fx!(0.3333333333) + square * (fx!(0.15) + square * fx!(0.125))))
 }
-
-/// A spring that substeps can follow is stepped by Newmark's method, with γ = 5/8 and β = (γ + ½)²/4. That damps a
-/// swing an eighth as much as an implicit step, and still stills a light particle. These are 1/β and 1 − (γ − ½)/β.
-const PER_BETA: Fx = fx!(3.1604938272);
-const CARRIED: Fx = fx!(0.6049382716);
 
 #[derive(Clone, Copy)]
 pub(super) enum Anchor {

@@ -5,12 +5,14 @@ use alloc::vec::Vec;
 
 use tautline_base::error::{self, Checked, Fault, check_count, each_within, is_unit, require, within};
 use tautline_base::limits::{MAX_ATTACHMENTS, MAX_COORDINATE, MAX_HELD_PARTICLES, MAX_SIZE};
+use tautline_geometry::{Aabb, project_point};
 
 use super::State;
 use crate::model::attachment::def::{AttachmentDef, Target};
 use crate::model::attachment::{Attachment, Pin};
+use crate::model::particles::Particles;
 use crate::model::sleep::Bond;
-use crate::{Error, Fx, ParticleSet, Pose, Quat, Vec3};
+use crate::{AttachmentId, BodyId, Error, Fx, ParticleSet, Pose, Quat, RopeId, Vec3};
 
 impl Attachment {
     /// Whether it is whole, and none of its ropes is disabled.
@@ -165,6 +167,34 @@ impl State {
             return Err(error::full("attachments", MAX_ATTACHMENTS));
         }
         Ok(())
+    }
+
+    /// The rope and the body that an attachment joins, if it joins such.
+    pub fn tether(&self, id: AttachmentId) -> Option<(RopeId, BodyId)> {
+        let Attachment { actor: ParticleSet::Rope(rope), target: Target::Body(body), .. } =
+            *self.attachments.get(id)?
+        else {
+            return None;
+        };
+        Some((rope, body))
+    }
+
+    /// Lets the rope that an attachment no longer holds ignore its body, for as long as it is in that.
+    pub fn free_from(&mut self, id: AttachmentId) {
+        self.tether(id).into_iter().for_each(|(rope, body)| self.ignore_if_inside(rope, body));
+    }
+
+    pub fn ignore_if_inside(&mut self, id: RopeId, body: BodyId) {
+        let (rope, holder) = (&self.ropes[id], &self.bodies[body]);
+        let is_in =
+            |shape, point| project_point(shape, &holder.pose, point).distance < -rope.props.radius.half();
+        let near =
+            rope.positions.iter().copied().filter(|&point| holder.bounds.overlaps(&Aabb::of_points([point])));
+        if holder.collider().is_some_and(|shape| { near }.any(|point| is_in(shape, point)))
+            && let Err(at) = rope.ignored().binary_search(&body)
+        {
+            self.ropes[id].ignored_mut().insert(at, body);
+        }
     }
 
     pub fn is_rod(&self, set: ParticleSet) -> bool {

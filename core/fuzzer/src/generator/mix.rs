@@ -53,7 +53,7 @@ impl Mix {
     pub fn any(seed: u64) -> Self {
         let mut dice = Dice::tame(seed, u64::MAX);
         if dice.below(400) == 0 {
-            // A crowd that only grows ends in tangles, and one of those costs as much as thousands of cases.
+            // A crowd that only grows would cost as much as hundreds of cases.
             return Self { most_objects: 14, ..Self::crowded(seed) };
         }
         let [floor, limb, peg, anchors, tackle, joints, weather, hooks] = [(); 8].map(|()| dice.percent(30));

@@ -93,7 +93,14 @@ pub(super) fn from_cylinder(radius: Fx, half_height: Fx, point: Vec3) -> (Vec3, 
 }
 
 pub(super) fn from_triangle(corners: [Vec3; 3], normal: Vec3, point: Vec3) -> (Vec3, Fx) {
-    let nearest = simplex::nearest_on_triangle(corners.map(|corner| point - corner));
+    let offsets = [point - corners[0], point - corners[1], point - corners[2]];
+    let (height, is_inside) = (normal.dot(offsets[0]), |from: usize, to: usize| {
+        offsets[from].cross(offsets[to]).dot(normal) > NOISE
+    });
+    if height.abs() > NOISE && is_inside(0, 1) && is_inside(1, 2) && is_inside(2, 0) {
+        return if height > Fx::ZERO { (normal, height) } else { (-normal, -height) };
+    }
+    let nearest = simplex::nearest_on_triangle(offsets);
     match nearest.direction {
         Some(direction) if nearest.distance.to_fx() > NOISE => (direction, nearest.distance.to_fx()),
         _ => (normal, Fx::ZERO),

@@ -16,6 +16,7 @@ pub mod category {
     pub const BARGE: u32 = 1 << 4;
     /// By seat.
     pub const HOIST: [u32; 2] = [1 << 5, 1 << 6];
+    pub const SLING: u32 = 1 << 7;
 }
 
 pub fn cuboid(half_extents: Vec3) -> Shape {

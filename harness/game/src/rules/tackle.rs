@@ -87,8 +87,8 @@ impl Tackle {
                 .mass(fx!(12))
                 .radius(fx!(0.045))
                 .damping(fx!(1.5))
-                // Slings that drag over crates make the worst ticks several times dearer, and decide nothing.
-                .collide(false);
+                .categories(category::SLING)
+                .mask(category::GROUND | category::CRATE | category::BARGE);
             let sling = world.create_rope(sling)?;
             let ring = AttachmentDef::new(sling, Place::Start).name(format!("{} ring", name(part)));
             world.create_attachment(ring.target(block)).map(|_| sling)

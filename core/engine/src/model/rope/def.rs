@@ -64,7 +64,7 @@ pub struct RopeProps {
     pub categories: u32,
     /// The categories that it touches. The default is all.
     pub mask: u32,
-    /// Whether it passes through the bodies and ropes that it is attached to. The default is true.
+    /// Whether it passes through the bodies and ropes that it is attached to. The default is false.
     pub ignore_attached: bool,
     /// Whether bodies feel its touch. Otherwise it only gives way to them. The default is true.
     pub push_bodies: bool,
@@ -113,7 +113,7 @@ impl Default for RopeProps {
             collide_self: true,
             categories: 1,
             mask: u32::MAX,
-            ignore_attached: true,
+            ignore_attached: false,
             push_bodies: true,
             subdivide: true,
             max_subdivisions: 32,

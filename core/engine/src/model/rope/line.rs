@@ -59,7 +59,17 @@ impl Rope {
 
     /// Its centre line: the position of each of its [`vertices`](Self::vertices).
     pub fn points(&self) -> impl ExactSizeIterator<Item = Vec3> + Clone {
-        self.vertices().map(|vertex| vertex.position)
+        let (mut particles, mut bends) = (0, &self.bends[..]);
+        (0..self.positions.len() + bends.len()).map(move |_| match bends.split_first() {
+            Some((bend, later)) if bend.along < self.along_particle(particles) => {
+                bends = later;
+                bend.position
+            }
+            _ => {
+                particles += 1;
+                self.positions[particles as usize - 1]
+            }
+        })
     }
 
     /// What holds its surface, and the corners that it was drawn through.

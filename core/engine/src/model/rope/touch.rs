@@ -37,7 +37,7 @@ pub(crate) struct Touch {
     pub normal: Vec3,
     /// Along the normal, averaged over the tick.
     pub force: Fx,
-    /// A brush has none, since it is found again in each substep.
+    /// A contact between two edges has none.
     pub grasp: Option<Grasp>,
 }
 

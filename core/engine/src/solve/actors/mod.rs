@@ -26,13 +26,12 @@ use crate::collide::nearness::Nearness;
 use crate::island::Islands;
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
-use crate::solve::constraint::{Constraints, Needs};
+use crate::solve::constraint::Constraints;
 use crate::solve::node::NodeIndex;
 use crate::solve::ropes::Ropes;
 use crate::solve::weather::Weather;
 use crate::state::State;
-use crate::store::Store;
-use crate::{ActorId, Fx, Material, ParticleSet, Rope, Vec3, Wide};
+use crate::{ActorId, Fx, Material, ParticleSet, Vec3, Wide};
 
 /// An actor that moves during this tick.
 struct Player {
@@ -88,8 +87,8 @@ impl Constraints<Part> for Actors {
         segments.chain(touches.map(|at| (Part::Touch(at), self.touches[at].nodes, 3)))
     }
 
-    fn needs(&self, part: Part, _: &Store<Rope>) -> Needs {
-        Needs { is_touching: matches!(part, Part::Touch(_)), ..Needs::default() }
+    fn is_touching(&self, part: Part) -> bool {
+        matches!(part, Part::Touch(_))
     }
 
     fn prepare(&mut self, part: Part, rows: &mut [Row], nodes: &[Node], inverse_mass: Wide, clock: &Clock) {

@@ -19,14 +19,14 @@ use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
 use crate::solve::node::{Node, NodeIndex, Rotor, WORLD, bend};
 use crate::store::Store;
-use crate::tolerances::{CONTACT_MARGIN, IMPACT_SPEED, LEAST_PATCH, MOST_ARM, RELEASE_SPEED, TOUCH_DISTANCE};
+use crate::tolerances::{
+    CONTACT_MARGIN, IMPACT_SPEED, LEAST_PATCH, MOST_ARM, NOMINAL_GRAVITY, RELEASE_SPEED, TOUCH_DISTANCE,
+};
 use crate::{Body, Contact, Fx, Vec3, Wide};
 use tautline_base::math::Fine;
 use tautline_base::math::lean::Lean;
 use tautline_base::math::unsaturated::{LeanMatrix, LeanScalar, LeanVector};
 
-/// The acceleration, in m/s², that turns a contact's force into a mass that it bears.
-const NOMINAL_GRAVITY: u32 = 10;
 /// Below these bits, 1/256 rad/s, a point's arc is as good as straight.
 const LEAST_ARC_SPIN: i64 = 1 << 24;
 /// Below these bits, 0.06 mm or mrad, the square of a move is within a few last digits.

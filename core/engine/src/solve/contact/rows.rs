@@ -13,7 +13,7 @@ use crate::solve::direct::Row;
 use crate::solve::node::{Node, NodeIndex, WORLD};
 use crate::store::Store;
 use crate::tolerances::{
-    LOADED_RECOVERY_SPEED, LOADED_SOFTNESS, RECOVERY, RIGID_SOFTNESS, SLIP_SPEED, TOUCH_DISTANCE,
+    CREEP_SPEED, LOADED_RECOVERY_SPEED, LOADED_SOFTNESS, RECOVERY, RIGID_SOFTNESS, SLIP_SPEED, TOUCH_DISTANCE,
 };
 use crate::{Fx, Rope, Vec3, Wide};
 
@@ -71,7 +71,14 @@ impl ContactConstraint {
         let along = if slips { -slip } else { flat(impulses.friction) };
         let along = along.normalized().filter(|_| along.max_norm() > Fx::from_bits(1 << 12));
         let along = along.unwrap_or_else(|| normal.perpendicular());
-        let (rigid, bound) = (inverse_mass.scaled(RIGID_SOFTNESS), Wide::product(self.unit_mass, most));
+        // Contacts that share a load then reach their limits together.
+        let creeping = |bound: Wide| {
+            inverse_mass
+                .scaled(RIGID_SOFTNESS)
+                .max(Wide::from(CREEP_SPEED) / bound.max(Wide::ONE.scaled(-40)))
+        };
+        let bound = Wide::product(self.unit_mass, most);
+        let rigid = creeping(bound);
         let sliding = |direction: Vec3, compliance: Wide, impulse: Wide| Row {
             target: -direction.dot(arc),
             compliance,
@@ -86,7 +93,7 @@ impl ContactConstraint {
         rows[2] = Row {
             nodes: self.nodes,
             jacobian: [-normal, normal].map(|angular| Twist { linear: Vec3::ZERO, angular }),
-            compliance: rigid,
+            compliance: creeping(bound),
             bounds: [-bound, bound],
             impulse: Wide::product(self.unit_mass, impulses.twist + impulses.twist.over(16)),
             ..Row::default()
@@ -100,6 +107,10 @@ impl Constraints<ContactIndex> for Contacts {
         direct.map(|(at, contact)| {
             (at, contact.nodes, contact.patch.count as u32 + if contact.friction > Fx::ZERO { 3 } else { 0 })
         })
+    }
+
+    fn is_touching(&self, _: ContactIndex) -> bool {
+        true
     }
 
     fn begin_substep(&mut self, at: ContactIndex, _: &Store<Rope>, nodes: &[Node], _: Wide, clock: &Clock) {

@@ -170,7 +170,7 @@ mod tests {
     fn ring(count: usize) -> Plan {
         let links = (0..count).map(|node| [node, (node + 1) % count].map(NodeIndex::new)).chain([HUNG]);
         let mut plan = Plan::default();
-        plan.update(&links.map(|nodes| Link { nodes, rows: 2 }).collect::<Vec<_>>());
+        plan.update(&links.map(|nodes| Link { nodes, rows: 2, ..Link::default() }).collect::<Vec<_>>());
         plan
     }
 
@@ -209,7 +209,7 @@ mod tests {
     #[test]
     fn two_rows_that_are_all_but_the_same_keep_their_digits() {
         let mut plan = Plan::default();
-        plan.update(&[Link { nodes: HUNG, rows: 2 }]);
+        plan.update(&[Link { nodes: HUNG, rows: 2, ..Link::default() }]);
         let mut matrix = filled(&plan);
         (matrix.diagonal, matrix.entries) = ([ONE / 2 + (ONE >> 36); 2].into(), [ONE / 2].into());
         let mut values = [1 << 40, -1 << 40];

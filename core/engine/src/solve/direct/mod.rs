@@ -13,6 +13,8 @@
 
 mod factor;
 mod plan;
+pub(super) mod primal;
+mod row;
 
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -20,63 +22,19 @@ use core::ops::Range;
 use factor::{BITS, GUARD_BITS, Matrix};
 use plan::NONE;
 pub(super) use plan::{Link, Plan, Rig};
+use primal::{Budget, Elements, Graph, Outcome, Primal, Problem};
+pub(super) use row::{Row, Status};
 use tautline_base::math::lean::Lean;
 use tautline_base::math::raw::{mul_shift, narrow, product, scale, wide_add};
 
-use super::node::{Node, NodeIndex};
+use super::node::Node;
 use crate::model::body::unlocked;
 use crate::model::twist::Twist;
-use crate::tolerances::{
-    CLOSING_ROUNDS, PIVOT_PATIENCE, SPARE_WORK, WIRE_PIVOT_ROUNDS, WIRE_PIVOT_SLOP, WORK_PER_ROW,
-};
-use crate::{Fx, Vec3, Wide};
+use crate::tolerances::{CLOSING_ROUNDS, MAX_PASSES, PIVOT_PATIENCE, SPARE_WORK, WORK_PER_ROW};
+use crate::{Vec3, Wide};
 
 /// A row on its bound is freed only if it errs by more than this, in m/s or rad/s.
 const SLOP: Wide = Wide::from_bits(1 << 38);
-
-/// A row that asks for less than this, in m/s or rad/s, only holds its nodes together.
-const IDLE_SPEED: Fx = crate::fx!(0.01);
-
-/// One scalar constraint between two nodes.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Row {
-    pub nodes: [NodeIndex; 2],
-    pub jacobian: [Twist; 2],
-    pub target: Fx,
-    /// The speed that the row gives for each unit of impulse.
-    pub compliance: Wide,
-    /// The same between this row and the one before it in its link.
-    pub coupling: Wide,
-    /// The least and the greatest impulse.
-    pub bounds: [Wide; 2],
-    /// A guess going in, which says only whether to start on a bound, and the answer coming out.
-    pub impulse: Wide,
-}
-
-impl Row {
-    pub const UNBOUNDED: [Wide; 2] = [Wide::from_bits(-i128::MAX), Wide::MAX];
-    pub const ONE_WAY: [Wide; 2] = [Wide::ZERO, Wide::MAX];
-
-    /// By how much its nodes' velocities fall short of its target.
-    pub fn miss(&self, nodes: &[Node]) -> Fx {
-        let speed = |side: usize| self.jacobian[side].dot(&nodes[self.nodes[side]].velocity);
-        self.target - speed(0) - speed(1)
-    }
-
-    /// The size of the joint impulse of rows at right angles, as [`Vec3::rough_length`] gives it.
-    pub fn rough_impulse(rows: &[Self]) -> Wide {
-        let sizes = rows.iter().map(|row| row.impulse.abs());
-        (sizes.clone().sum::<Wide>() + sizes.max().unwrap_or_default()).scaled(-1)
-    }
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Status {
-    #[default]
-    Free,
-    AtLeast,
-    AtMost,
-}
 
 /// A row of J·√W times 2^`exponent`.
 #[derive(Clone, Copy, Default)]
@@ -92,24 +50,15 @@ struct Scaled {
     /// The status that the last solution calls for.
     due: Status,
     is_weld: bool,
-    /// By how much it errs while it is held, and whether this solution has had it free.
-    miss: Wide,
-    was_free: bool,
-}
-
-/// How often a solve may factor its matrix again.
-pub(super) enum Budget<'a> {
-    Left(&'a mut u32),
-    OfWires,
 }
 
 #[derive(Default)]
 pub(super) struct System {
     pub plan: Plan,
-    /// A count that grows with the time that it has spent. Only the fuzzer reads it.
-    pub effort: u64,
-    /// Whether the rig to solve has wires, which are long runs of rows that act one way.
-    has_wires: bool,
+    /// For each rig that touches, and one more for a solve that leaves out its elements.
+    primals: Vec<Primal>,
+    bare: Primal,
+    graph: Graph,
     rows: Vec<Row>,
     scaled: Vec<Scaled>,
     matrix: Matrix,
@@ -130,15 +79,19 @@ impl System {
         if !self.plan.update(links) {
             return;
         }
+        let touching = self.plan.rigs.iter().rev().take_while(|rig| rig.is_touching).count();
+        self.primals.resize_with(self.primals.len().max(touching), Primal::default);
         let count = self.plan.starts.len() - 1;
         self.matrix.resize(count, self.plan.columns.len());
         [&mut self.wanted, &mut self.values, &mut self.spare]
             .into_iter()
             .for_each(|list| list.resize(count, 0));
-        self.rows.clear();
-        self.rows.resize(count, Row { bounds: Row::UNBOUNDED, ..Row::default() });
+        // All rows but those of welds are written before they are read.
+        self.rows.resize(self.rows.len().max(self.plan.row_count()), Row::default());
         self.scaled.resize(count, Scaled::default());
-        for (index, block) in self.plan.blocks.iter().enumerate() {
+        for (index, block) in
+            self.plan.blocks.iter().enumerate().filter(|(_, block)| (block.first_row as usize) < count)
+        {
             for axis in 0..block.rows as usize {
                 let row = &mut self.scaled[block.first_row as usize + axis];
                 *row = Scaled {
@@ -148,16 +101,14 @@ impl System {
                     ..Scaled::default()
                 };
                 if row.is_weld {
+                    self.rows[block.first_row as usize + axis] =
+                        Row { bounds: Row::UNBOUNDED, ..Row::default() };
                     row.turns = [true; 2];
                     row.sides[0][axis / 3].0[axis % 3] = 1 << (BITS - 1);
                     row.sides[1][axis / 3].0[axis % 3] = -1 << (BITS - 1);
                 }
             }
         }
-    }
-
-    pub fn row_count(&self) -> usize {
-        self.rows.len()
     }
 
     #[inline]
@@ -168,6 +119,9 @@ impl System {
 
     /// How often a rig may be factored again in a substep, so that its work is linear in its rows.
     pub fn budget(&self, rig: &Rig) -> u32 {
+        if rig.is_touching {
+            return MAX_PASSES;
+        }
         let (rows, entries) = (rig.rows.len() as u64, self.entry_count(rig.rows.clone()));
         let work = entries * entries / (2 * rows) + 8 * entries + 32 * rows;
         ((SPARE_WORK + WORK_PER_ROW * rows) / work).max(1) as u32
@@ -178,7 +132,12 @@ impl System {
     }
 
     /// Solves a rig's rows, and applies their impulses to its nodes. Tells whether the budget was enough.
-    pub fn solve(&mut self, rig: &Rig, nodes: &mut [Node], budget: Budget) -> bool {
+    pub fn solve(&mut self, rig: &Rig, nodes: &mut [Node], budget: &mut u32) -> bool {
+        if rig.is_touching {
+            let (rows, budget) = (&mut self.rows[rig.rows.clone()], &mut Budget { spent: 0, most: *budget });
+            let problem = Problem { plan: &self.plan, rig, rows, nodes, elements: &mut (), budget };
+            return self.bare.solve(problem, &mut self.graph) == Outcome::Solved;
+        }
         for row in rig.rows.clone() {
             self.scale_row(row, nodes);
             self.assemble_row(row);
@@ -187,21 +146,30 @@ impl System {
             self.unsolved[node] = nodes[node].velocity;
         }
         for (row, scaled) in self.rows[rig.rows.clone()].iter().zip(&mut self.scaled[rig.rows.clone()]) {
-            scaled.status = match row.bounds {
-                // A weld's row is never rewritten, so its impulse may be from another past.
-                _ if scaled.is_weld => Status::Free,
-                [least, _] if row.impulse <= least => Status::AtLeast,
-                [_, most] if row.impulse >= most => Status::AtMost,
-                _ => Status::Free,
-            };
-            scaled.was_free = false;
+            // A weld's row is never rewritten, so its impulse may be from another past.
+            scaled.status = if scaled.is_weld { Status::Free } else { Status::of(row) };
         }
         self.factor(rig.rows.clone());
         self.solve_factored(rig, nodes, budget)
     }
 
+    /// The same for a rig that touches, together with its elements. It may go on from the factors that it has.
+    pub fn solve_touching(
+        &mut self,
+        rig: &Rig,
+        nodes: &mut [Node],
+        elements: &mut impl Elements,
+        budget: &mut Budget,
+        is_factored: bool,
+    ) -> Outcome {
+        let (primal, rows) =
+            (&mut self.primals[self.plan.rigs.len() - 1 - rig.index], &mut self.rows[rig.rows.clone()]);
+        let problem = Problem { plan: &self.plan, rig, rows, nodes, elements, budget };
+        if is_factored { primal.solve_again(problem) } else { primal.solve(problem, &mut self.graph) }
+    }
+
     /// Solves a rig's rows as they are, from the factors that it has, for what has changed its nodes since.
-    pub fn solve_again(&mut self, rig: &Rig, nodes: &mut [Node], budget: Budget) -> bool {
+    pub fn solve_again(&mut self, rig: &Rig, nodes: &mut [Node], budget: &mut u32) -> bool {
         for &at in &self.plan.rig_nodes[rig.nodes.clone()] {
             let (node, unsolved) = (&mut nodes[at], &mut self.unsolved[at]);
             node.discount_outside_change();
@@ -212,13 +180,9 @@ impl System {
         self.solve_factored(rig, nodes, budget)
     }
 
-    fn solve_factored(&mut self, rig: &Rig, nodes: &mut [Node], budget: Budget) -> bool {
+    fn solve_factored(&mut self, rig: &Rig, nodes: &mut [Node], budget: &mut u32) -> bool {
         self.find_wanted(rig.rows.clone(), nodes);
-        self.has_wires = matches!(budget, Budget::OfWires);
-        let is_exact = match budget {
-            Budget::OfWires => self.pivot(rig.rows.clone(), &mut { WIRE_PIVOT_ROUNDS }),
-            Budget::Left(left) => self.pivot(rig.rows.clone(), left),
-        };
+        let is_exact = self.pivot(rig.rows.clone(), budget);
         self.apply(rig, nodes);
         is_exact
     }
@@ -303,7 +267,6 @@ impl System {
     }
 
     fn factor(&mut self, rows: Range<usize>) {
-        self.effort += self.entry_count(rows.clone()) + 8 * rows.len() as u64;
         self.matrix.factor(&self.plan, rows, |row| self.scaled[row].status == Status::Free);
     }
 
@@ -313,25 +276,18 @@ impl System {
         let (mut fewest, mut patience) = (usize::MAX, PIVOT_PATIENCE);
         loop {
             self.solve_free_rows(rows.clone());
-            let may_free = *left > 0;
-            if !may_free && !self.has_wires {
+            if *left == 0 {
                 return self.conclude(rows);
             }
-            let wrong = self.judge_rows(rows.clone(), may_free);
+            let wrong = self.judge_rows(rows.clone());
             if wrong == 0 {
-                return may_free;
+                return true;
             }
-            *left = left.saturating_sub(1);
-            if self.has_wires && may_free && self.free_near_misses(rows.clone()) {
-                self.factor(rows.clone());
-                continue;
-            }
+            *left -= 1;
             patience = if wrong < fewest { PIVOT_PATIENCE } else { patience.saturating_sub(1) };
             fewest = fewest.min(wrong);
             let movers = self.scaled[rows.clone()].iter_mut().rev().filter(|row| row.due != row.status);
-            movers
-                .take(if patience == 0 && may_free { 1 } else { wrong })
-                .for_each(|row| row.status = row.due);
+            movers.take(if patience == 0 { 1 } else { wrong }).for_each(|row| row.status = row.due);
             self.factor(rows.clone());
         }
     }
@@ -341,14 +297,12 @@ impl System {
     /// work. That cuts motion short, and adds no energy.
     fn conclude(&mut self, rows: Range<usize>) -> bool {
         for round in 0..=CLOSING_ROUNDS {
-            if self.judge_rows(rows.clone(), true) == 0 {
+            if self.judge_rows(rows.clone()) == 0 {
                 return round == 0;
             }
             let mut has_moved = false;
             for (row, scaled) in self.rows[rows.clone()].iter().zip(&mut self.scaled[rows.clone()]) {
-                let does_work =
-                    row.target.abs() > IDLE_SPEED && (row.target < Fx::ZERO) == (row.impulse < Wide::ZERO);
-                let may_move = scaled.due == Status::Free || does_work || round == 0;
+                let may_move = scaled.due == Status::Free || row.does_work() || round == 0;
                 if scaled.due != scaled.status && round < CLOSING_ROUNDS && may_move {
                     (scaled.status, has_moved) = (scaled.due, true);
                 }
@@ -365,34 +319,14 @@ impl System {
         false
     }
 
-    /// Moves all the rows that are due to move, and frees those that are about to be, once each. A pull
-    /// would otherwise pass along a wire by one edge in a round. Tells whether there were any.
-    fn free_near_misses(&mut self, rows: Range<usize>) -> bool {
-        let scaled = &mut self.scaled[rows.clone()];
-        let freed = scaled.iter().filter(|row| row.status == Status::AtLeast && row.due == Status::Free);
-        let Some(worst) = freed.map(|row| row.miss).max() else { return false };
-        let mut has_freed = false;
-        for (scaled, row) in scaled.iter_mut().zip(&self.rows[rows.clone()]) {
-            if scaled.due == Status::AtLeast
-                && !scaled.was_free
-                && row.bounds == Row::ONE_WAY
-                && scaled.miss > -worst.scaled(-1)
-            {
-                (scaled.due, has_freed) = (Status::Free, true);
-            }
-        }
-        self.scaled[rows].iter_mut().filter(|_| has_freed).for_each(|row| row.status = row.due);
-        has_freed
-    }
-
     /// Reads each row's impulse, and finds the status that it is due. Counts those that differ.
-    fn judge_rows(&mut self, rows: Range<usize>, may_free: bool) -> usize {
+    fn judge_rows(&mut self, rows: Range<usize>) -> usize {
         let is_held = |row: usize| self.scaled[row].status != Status::Free;
-        if may_free && rows.clone().any(is_held) {
+        if rows.clone().any(is_held) {
             self.spare[rows.clone()].copy_from_slice(&self.wanted[rows.clone()]);
             self.matrix.subtract_product(&self.plan, rows.clone(), &self.values, &mut self.spare, is_held);
         }
-        let (mut wrong, slop) = (0, if self.has_wires { WIRE_PIVOT_SLOP.into() } else { SLOP });
+        let mut wrong = 0;
         for index in rows {
             let (row, scaled, value) = (&mut self.rows[index], &mut self.scaled[index], self.values[index]);
             let miss = || {
@@ -400,19 +334,14 @@ impl System {
                 Wide::from_bits(scale(self.spare[index].saturating_sub(own), -scaled.exponent))
             };
             let [least, most] = row.bounds;
-            let may_free = may_free && least < most && scaled.status != Status::Free;
-            scaled.miss = if may_free { miss() } else { Wide::ZERO };
-            scaled.was_free |= scaled.status == Status::Free;
-            row.impulse = match scaled.status {
-                Status::Free => Wide::from_bits(scale(value, scaled.exponent)),
-                Status::AtLeast => least,
-                Status::AtMost => most,
-            };
+            let miss = if least < most && scaled.status != Status::Free { miss() } else { Wide::ZERO };
+            row.impulse =
+                scaled.status.bound(row).unwrap_or_else(|| Wide::from_bits(scale(value, scaled.exponent)));
             scaled.due = match scaled.status {
                 Status::Free if row.impulse < least => Status::AtLeast,
                 Status::Free if row.impulse > most => Status::AtMost,
-                Status::AtLeast if scaled.miss > slop => Status::Free,
-                Status::AtMost if scaled.miss < -slop => Status::Free,
+                Status::AtLeast if miss > SLOP => Status::Free,
+                Status::AtMost if miss < -SLOP => Status::Free,
                 unchanged => unchanged,
             };
             wrong += usize::from(scaled.due != scaled.status);
@@ -423,11 +352,7 @@ impl System {
     fn solve_free_rows(&mut self, rows: Range<usize>) {
         let mut any_pushes = false;
         for index in rows.clone() {
-            let bound = match self.scaled[index].status {
-                Status::Free => Wide::ZERO,
-                Status::AtLeast => self.rows[index].bounds[0],
-                Status::AtMost => self.rows[index].bounds[1],
-            };
+            let bound = self.scaled[index].status.bound(&self.rows[index]).unwrap_or_default();
             self.spare[index] =
                 if bound == Wide::ZERO { 0 } else { scale(bound.to_bits(), -self.scaled[index].exponent) };
             self.values[index] = self.wanted[index];

@@ -2,6 +2,7 @@
 //!
 //! A plan is a pure function of the links, and is made again only when they change.
 
+use crate::island::union_find::Forest;
 use crate::solve::node::NodeIndex;
 use alloc::collections::BinaryHeap;
 use alloc::vec::Vec;
@@ -16,11 +17,25 @@ pub(super) const NONE: u32 = u32::MAX;
 const MOST_LINKS: u32 = 16;
 
 /// Rows that act on the same two nodes.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(in crate::solve) struct Link {
     /// [`NodeIndex::NONE`] for one that no constraint can move.
     pub nodes: [NodeIndex; 2],
     pub rows: u32,
+    /// Whether it is one of a long run of rows that act one way, which makes its rig one that touches.
+    pub is_touching: bool,
+}
+
+impl Link {
+    #[inline(always)]
+    fn movable_nodes(&self) -> impl Iterator<Item = NodeIndex> + use<> {
+        self.nodes.into_iter().filter(|&node| node != NodeIndex::NONE)
+    }
+
+    #[inline(always)]
+    fn node(&self) -> Option<NodeIndex> {
+        self.movable_nodes().next()
+    }
 }
 
 /// A link in its place in the order. Welds come after the given links in number.
@@ -37,6 +52,9 @@ pub(super) struct Block {
 /// Links that are joined through movable nodes, as ranges of the plan's lists.
 #[derive(Clone, Default)]
 pub(in crate::solve) struct Rig {
+    pub index: usize,
+    /// Whether it is solved in the [primal](super::primal) form. Such rigs come last, and have no columns.
+    pub is_touching: bool,
     pub links: Range<usize>,
     pub nodes: Range<usize>,
     pub rows: Range<usize>,
@@ -50,7 +68,9 @@ struct Hub {
     split: u32,
     first_port: u32,
     /// Its place among the rigs, if it has links.
-    rig: u32,
+    rig: Option<u32>,
+    /// The first link of its rig, if that touches.
+    touching: Option<u32>,
 }
 
 #[derive(Default)]
@@ -68,6 +88,7 @@ pub(in crate::solve) struct Plan {
     hubs: Vec<Hub>,
     neighbours: Vec<Vec<u32>>,
     order: Vec<u32>,
+    forest: Forest,
     groups: Groups,
     queue: BinaryHeap<Reverse<(u32, u32)>>,
     merged: Vec<u32>,
@@ -76,17 +97,33 @@ pub(in crate::solve) struct Plan {
 impl Plan {
     /// Makes the plan fit the links, and tells whether it had to change.
     pub(super) fn update(&mut self, links: &[Link]) -> bool {
-        if self.links == links {
+        if self.fits(links) {
             return false;
         }
         self.links.clear();
         self.links.extend_from_slice(links);
+        self.count_links();
+        self.find_touching();
         self.assign_ports();
         self.find_neighbours();
         self.order_blocks();
-        self.list_rigs();
-        self.list_columns();
+        let dual = self.order.len();
+        self.order_touching();
+        self.list_rigs(dual);
+        self.list_columns(dual);
         true
+    }
+
+    pub fn fits(&self, links: &[Link]) -> bool {
+        self.links == links
+    }
+
+    pub(super) fn row_count(&self) -> usize {
+        self.rigs.last().map_or(0, |last| last.rows.end)
+    }
+
+    pub(super) fn links_of(&self, rig: &Rig) -> impl Iterator<Item = &Link> + Clone {
+        self.rig_links[rig.links.clone()].iter().map(|&link| &self.links[link as usize])
     }
 
     pub(super) fn link_count(&self) -> usize {
@@ -101,17 +138,47 @@ impl Plan {
 
     #[inline]
     pub fn rig_of(&self, node: NodeIndex) -> Option<usize> {
-        self.hubs.get(node.at()).filter(|hub| hub.links > 0).map(|hub| hub.rig as usize)
+        Some(self.hubs.get(node.at())?.rig? as usize)
     }
 
-    fn assign_ports(&mut self) {
-        let nodes = || self.links.iter().flat_map(|link| link.nodes).filter(|&node| node != NodeIndex::NONE);
+    fn count_links(&mut self) {
+        let nodes = || self.links.iter().flat_map(Link::movable_nodes);
         self.hubs.clear();
         self.hubs.resize(nodes().max().map_or(0, |last| last.at() + 1), Hub::default());
         nodes().for_each(|node| self.hubs[node].links += 1);
+    }
+
+    /// Labels the nodes of each rig that touches.
+    fn find_touching(&mut self) {
+        if !self.links.iter().any(|link| link.is_touching) {
+            return;
+        }
+        self.forest.reset(0..self.hubs.len() as u32);
+        for link in &self.links {
+            link.movable_nodes().reduce(|last, node| {
+                self.forest.join(last.at(), node.at());
+                node
+            });
+        }
+        for (link, index) in self.links.iter().zip(0..).filter(|(link, _)| link.is_touching) {
+            if let Some(node) = link.node() {
+                self.hubs[self.forest.root(node.at())].touching.get_or_insert(index);
+            }
+        }
+        (0..self.hubs.len())
+            .for_each(|node| self.hubs[node].touching = self.hubs[self.forest.root(node)].touching);
+    }
+
+    /// The label of a link's rig, if that touches.
+    fn touching_rig(&self, index: usize) -> Option<u32> {
+        let link = self.links.get(index)?;
+        link.node().map_or(link.is_touching.then_some(index as u32), |node| self.hubs[node].touching)
+    }
+
+    fn assign_ports(&mut self) {
         let mut ports = 0;
         for hub in &mut self.hubs {
-            while hub.links > MOST_LINKS << (2 * hub.split) {
+            while hub.touching.is_none() && hub.links > MOST_LINKS << (2 * hub.split) {
                 hub.split += 1;
             }
             hub.first_port = ports;
@@ -121,6 +188,9 @@ impl Plan {
         for link in &self.links {
             let ports = link.nodes.map(|node| {
                 self.hubs.get_mut(node.at()).map_or(NONE, |hub| {
+                    if hub.touching.is_some() {
+                        return NONE;
+                    }
                     let part = (u64::from(hub.served) << (2 * hub.split)) / u64::from(hub.links);
                     hub.served += 1;
                     hub.first_port + part as u32
@@ -162,6 +232,10 @@ impl Plan {
         self.order.clear();
         self.blocks.iter_mut().for_each(|block| (block.rig, block.position) = (NONE, NONE));
         for first in 0..self.blocks.len() as u32 {
+            if let Some(label) = self.touching_rig(first as usize) {
+                self.blocks[first as usize].rig = label;
+                continue;
+            }
             self.merged.clear();
             self.merged.push(first);
             while let Some(block) = self.merged.pop() {
@@ -199,25 +273,40 @@ impl Plan {
         }
     }
 
-    fn list_rigs(&mut self) {
+    /// Adds the links of the rigs that touch, which keep their order.
+    fn order_touching(&mut self) {
+        if self.order.len() < self.blocks.len() {
+            let left = self.blocks.iter().zip(0..).filter(|(block, _)| block.position == NONE);
+            let rigs = self.groups.gather(self.links.len(), left.map(|(block, index)| (block.rig, index)));
+            rigs.for_each(|(_, links)| self.order.extend(links));
+        }
+    }
+
+    /// So many blocks are of the dual form.
+    fn list_rigs(&mut self, dual: usize) {
         self.rigs.clear();
         self.rig_links.clear();
         self.rig_nodes.clear();
         let (mut row, mut label) = (0, NONE);
-        for &index in &self.order {
+        for (position, &index) in self.order.iter().enumerate() {
             let block = &mut self.blocks[index as usize];
             if core::mem::replace(&mut label, block.rig) != block.rig {
                 let [links, nodes, rows] = [self.rig_links.len(), self.rig_nodes.len(), row].map(|at| at..at);
-                self.rigs.push(Rig { links, nodes, rows });
+                self.rigs.push(Rig {
+                    index: self.rigs.len(),
+                    is_touching: position >= dual,
+                    links,
+                    nodes,
+                    rows,
+                });
             }
             block.first_row = row as u32;
             row += block.rows as usize;
             if let Some(link) = self.links.get(index as usize) {
                 self.rig_links.push(index);
-                for node in link.nodes.into_iter().filter(|&node| node != NodeIndex::NONE) {
-                    if core::mem::take(&mut self.hubs[node].served) > 0 {
+                for node in link.movable_nodes() {
+                    if self.hubs[node].rig.replace(self.rigs.len() as u32 - 1).is_none() {
                         self.rig_nodes.push(node);
-                        self.hubs[node].rig = self.rigs.len() as u32 - 1;
                     }
                 }
             }
@@ -228,8 +317,8 @@ impl Plan {
         }
     }
 
-    fn list_columns(&mut self) {
-        let coupled = self.order.iter().zip(0..).flat_map(|(block, position)| {
+    fn list_columns(&mut self, dual: usize) {
+        let coupled = self.order[..dual].iter().zip(0..).flat_map(|(block, position)| {
             let later = self.neighbours[*block as usize].iter().chain([block]);
             let blocks = &self.blocks;
             later.map(move |&other| (blocks[other as usize].position, position))
@@ -240,7 +329,7 @@ impl Plan {
             let block = &self.blocks[self.order[position as usize] as usize];
             block.first_row..block.first_row + block.rows
         };
-        for (position, earlier) in self.groups.gather(self.order.len(), coupled) {
+        for (position, earlier) in self.groups.gather(dual, coupled) {
             for row in rows_at(position) {
                 self.starts.push(self.columns.len() as u32);
                 let columns = earlier.iter().flat_map(|&earlier| rows_at(earlier));

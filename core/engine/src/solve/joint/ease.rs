@@ -17,7 +17,7 @@ use super::Joints;
 use super::bearing::rough_impulses;
 use crate::model::twist::Twist;
 use crate::solve::clock::Clock;
-use crate::solve::direct::{Budget, Rig, Row, System};
+use crate::solve::direct::{Rig, Row, System};
 use crate::solve::node::NodeIndex;
 use crate::solve::node::{Floor, Node};
 use crate::tolerances::{EASED_SPEED, EASING_BRAKE, EASING_TURN, JOINT_PLAY, MAX_PASSES};
@@ -101,7 +101,7 @@ impl Joints {
                 rows.iter_mut().for_each(|row| (row.bounds, row.impulse) = ([Wide::ZERO; 2], Wide::ZERO));
             }
         }
-        system.solve(rig, nodes, Budget::Left(&mut system.budget(rig)));
+        system.solve(rig, nodes, &mut system.budget(rig));
         for at in rig.links.clone() {
             let link = system.plan.rig_links[at];
             if let Some(joint) = joint_of(link) {

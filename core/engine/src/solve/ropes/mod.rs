@@ -311,6 +311,7 @@ impl Ropes {
                     &attachment.props.name,
                     attachment.props.tag,
                 );
+                state.free_from(id);
             }
         }
     }

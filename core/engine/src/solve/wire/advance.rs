@@ -3,57 +3,79 @@
 use tautline_base::limits::{MAX_COORDINATE, MAX_SPEED};
 use tautline_base::math::Fine;
 
-use super::{Kind, Part, Point, Wires};
+use super::{Kind, Point, Wires};
 use crate::solve::clock::Clock;
-use crate::solve::direct::Row;
 use crate::solve::node::Node;
 use crate::solve::ropes::Ropes;
 use crate::store::Store;
-use crate::{Fx, Rope, Vec3, Wide};
+use crate::tolerances::{BENDING_LOADS, INNER_FRICTION};
+use crate::{Fx, Rope, Vec3};
+
+const HALF: Fx = crate::fx!(0.5);
 
 impl Wires {
-    /// Adds a part's impulses in this substep to the tick's forces, and lets winches pay out.
-    pub(in crate::solve) fn tally_part(
-        &mut self,
-        part: Part,
-        rows: &[Row],
-        nodes: &[Node],
-        ropes: &mut Ropes,
-        clock: &Clock,
-    ) {
-        let force = |side: usize| -> Vec3 {
-            let acting = rows.iter().filter(|row| row.impulse != Wide::ZERO);
-            acting.map(|row| row.jacobian[side].linear * clock.force(row.impulse)).sum()
+    /// Adds this substep's impulses to the tick's forces, and lets winches pay out.
+    pub(in crate::solve) fn tally_forces(&mut self, ropes: &mut Ropes, clock: &Clock) {
+        let mut push = |point: &Point, force: Vec3| {
+            point.knot.into_iter().for_each(|knot| ropes.knots[knot].holding -= force)
         };
-        for (side, node) in rows[0].nodes.into_iter().enumerate() {
-            if let Some(knot) = node.since(ropes.first_knot).and_then(|at| ropes.knots.get_mut(at)) {
-                knot.holding -= force(side);
+        for point in self.knots.iter().map(|&knot| &self.points[knot as usize]) {
+            for (side, sign) in [-Fx::ONE, Fx::ONE].into_iter().enumerate() {
+                let Some(edge) = self.edges.get(point.edges[side] as usize) else { continue };
+                let leg = &self.legs[edge.leg];
+                let force = edge.force(edge.points.map(|end| self.point(end)), leg, clock);
+                push(point, (force + leg.strut.direction * clock.force(leg.impulse)) * sign);
             }
         }
-        match part {
-            Part::Touch(at) => self.touches[at].force += force(0),
-            Part::Edge(at) => self.slip_reels(at, &rows[0], nodes),
-            Part::Leg(_) => {}
+        for touch in &mut self.touches {
+            let force = touch.normal * clock.force(touch.impulse) + touch.side_force;
+            touch.force += force;
+            if touch.is_on_knot {
+                touch
+                    .points()
+                    .zip([force, -force])
+                    .for_each(|(point, force)| push(&self.points[point as usize], force));
+            }
         }
+        for at in 0..self.brushes.len() {
+            let brush = &self.brushes[at];
+            let least = brush.wires.map(|wire| self.list[wire as usize].own_pull.times(BENDING_LOADS));
+            let bears = |side: usize| self.load_at(brush, side) > least[side];
+            let is_backed = |side: usize| self.pressing_at(brush, side) > least[side];
+            let is_loaded = brush.push > least[0].max(least[1])
+                && (0..2).any(|side| bears(side) && (bears(1 - side) || is_backed(1 - side)));
+            let knots = brush.parts().into_iter().filter(|&(point, _)| self.point(point).knot.is_some());
+            knots.for_each(|(point, part)| push(self.point(point), self.brush_force(brush, clock) * part));
+            self.brushes[at].is_loaded = is_loaded;
+        }
+        (0..self.list.len()).for_each(|wire| self.slip_reels(wire));
     }
 
     /// Moves the points, after their knots have moved, and writes the particles to their ropes.
     pub(in crate::solve) fn advance(&mut self, ropes: &mut Store<Rope>, nodes: &[Node], clock: &Clock) {
         let h = clock.h;
         for point in self.points.iter_mut().filter(|point| !point.is_gone && !point.is_carried) {
-            let node = &nodes[point.node];
-            (point.velocity, point.blow) = (node.velocity.linear.shortened_into(MAX_SPEED), Vec3::ZERO);
-            if point.knot.is_some() {
-                point.position = node.position;
+            point.blow = Vec3::ZERO;
+            point.stance.end_substep();
+            if let Some(node) = nodes.get(point.node.at()) {
+                (point.velocity, point.position) =
+                    (node.velocity.linear.shortened_into(MAX_SPEED), node.position);
                 continue;
             }
+            let mut linear = point.solved.linear;
             if point.slides {
-                point.slide = node.velocity.angular.x.clamp(-MAX_SPEED, MAX_SPEED);
+                point.velocity = (linear - point.tangent * point.solved.slide).shortened_into(MAX_SPEED);
+                point.slide = point.solved.slide.clamp(-MAX_SPEED, MAX_SPEED);
                 point.along += point.slide * h;
+                linear = point.velocity + point.tangent * point.slide;
+            } else {
+                linear = linear.shortened_into(MAX_SPEED);
+                point.velocity = linear;
             }
-            point.position = (point.position + (point.velocity + point.tangent * point.slide) * h)
-                .each_at_most(MAX_COORDINATE);
+            point.position = (point.position + linear * h).each_at_most(MAX_COORDINATE);
         }
+        self.advect(h);
+        self.rub(h);
         self.turn_reels(h);
         self.link_points();
         for at in 0..self.order.len() {
@@ -63,6 +85,7 @@ impl Wires {
             }
             let point = &mut self.points[index];
             point.pull_sum += point.pull + point.leg_pull;
+            point.was_own = !point.is_carried;
             if let Kind::Particle(index) = point.kind {
                 let rope = &mut ropes[self.list[point.wire as usize].id];
                 (rope.positions[index as usize], rope.velocities[index as usize]) =
@@ -71,17 +94,55 @@ impl Wires {
         }
     }
 
-    /// Adds to a winch's speed what its edge could not hold.
-    fn slip_reels(&mut self, at: usize, row: &Row, nodes: &[Node]) {
-        let edge = &self.edges[at];
-        let Some(grip) = edge.grip.filter(|&grip| row.impulse >= grip) else { return };
-        let wire = self.wire_of(edge.points[0]);
-        let slips = |&end: &usize| {
-            edge.points[end] == wire.ends[end] && wire.reels[end].and_then(|reel| reel.grip()) == Some(grip)
-        };
-        if let Some(end) = (0..2).find(slips) {
-            let speed = (row.miss(nodes) - (row.compliance * grip).to_fx()).clamp(Fx::ZERO, MAX_SPEED);
-            self.points[edge.points[end] as usize].slide += if end == 0 { -speed } else { speed };
+    /// Gives each bend that has slid the velocity of the rope that has come to it, which keeps the wire's momentum.
+    fn advect(&mut self, h: Fine) {
+        for &index in &self.order {
+            let point = &self.points[index as usize];
+            if point.slides && !point.is_carried && !point.is_gone && point.slide != Fx::ZERO {
+                let [behind, ahead] = point.beside.map(|at| &self.points[at as usize]);
+                let share =
+                    (point.slide * h / (ahead.along - behind.along).max(Fx::EPSILON)).clamp(-HALF, HALF);
+                self.points[index as usize].blow = (ahead.velocity - behind.velocity) * share;
+            }
+        }
+        for point in self.points.iter_mut().filter(|point| point.slides) {
+            point.velocity = (point.velocity + core::mem::take(&mut point.blow)).shortened_into(MAX_SPEED);
+        }
+    }
+
+    /// Slows each free particle against its two neighbours, which take the momentum.
+    fn rub(&mut self, h: Fine) {
+        let most = INNER_FRICTION * h;
+        for wire in self.list.iter().filter(|wire| wire.meets_ropes) {
+            for edges in self.edges[wire.edges.clone()].windows(2) {
+                let indices =
+                    [edges[0].points[0], edges[0].points[1], edges[1].points[1]].map(|at| at as usize);
+                let Ok([behind, point, ahead]) = self.points.get_disjoint_mut(indices) else { continue };
+                let is_plain = |point: &Point| point.knot.is_none() && !point.slides;
+                let is_like = |other: &Point| (other.mass - point.mass).abs() <= point.mass.scaled(-8);
+                if is_plain(behind) && is_plain(point) && is_plain(ahead) && is_like(behind) && is_like(ahead)
+                {
+                    let lag = (behind.velocity + ahead.velocity).map(Fx::half) - point.velocity;
+                    let half = lag.map(|part| part.over(4)).each_at_most(most.half());
+                    for (point, change) in [(behind, -half), (point, half + half), (ahead, -half)] {
+                        point.velocity = (point.velocity + change).shortened_into(MAX_SPEED);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Adds to each winch's speed what its edge could not hold.
+    fn slip_reels(&mut self, wire: usize) {
+        let (wire, mut slipped) = (&self.list[wire], None);
+        for (end, at) in [wire.edges.start, wire.edges.end - 1].into_iter().enumerate() {
+            let edge = &self.edges[at];
+            let slips = edge.grip.is_some() && wire.reels[end].and_then(|reel| reel.grip()) == edge.grip;
+            // An only edge slips at one end.
+            if slips && slipped.replace(at) != Some(at) {
+                let speed = edge.slip.clamp(Fx::ZERO, MAX_SPEED);
+                self.points[wire.ends[end] as usize].slide += if end == 0 { -speed } else { speed };
+            }
         }
     }
 
@@ -101,9 +162,9 @@ impl Wires {
         let share = self.points[index].share_between(from, to);
         let (position, velocity) =
             (from.position.lerp(to.position, share), Point::velocity_between(from, to, share));
-        let pulls = (from.pull, from.leg_pull);
+        let pulls = (from.pull, from.leg_pull, from.stance);
         let point = &mut self.points[index];
         (point.position, point.velocity) = (position, velocity.shortened_into(MAX_SPEED));
-        (point.pull, point.leg_pull) = pulls;
+        (point.pull, point.leg_pull, point.stance) = pulls;
     }
 }

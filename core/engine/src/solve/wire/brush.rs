@@ -1,125 +1,280 @@
-//! Light contacts between ropes, solved in turn after the rigs.
+//! Contacts between two edges, where no load presses them and so neither needs a bend.
 //!
-//! An exact contact adds two nodes and closes a loop in its rig, so a heap of them fills the matrix.
-//! A brush only changes the velocities of two edges' ends, which is enough where no load presses them.
+//! A brush is a push and friction on the four ends of its edges. It lasts from substep to substep by its
+//! two places along the ropes. Each adds fill to its rig's matrix, so a wire has only so many: see [`super::nudge`].
 
-use super::Wires;
-use super::touch::Other;
+use tautline_base::sort::sort_by_unique_key;
+use tautline_geometry::nearest_between;
+
+use super::friction::Friction;
+use super::stance::Stance;
+use super::{Flow, NONE, Point, Wires};
+use crate::collide::nearness::Nearness;
 use crate::model::rope::{Touch, Touched};
 use crate::solve::clock::Clock;
-use crate::solve::node::Node;
-use crate::tolerances::BRUSH_ROUNDS;
-use crate::{Fx, RopeId, Vec3, Wide, fx};
+use crate::solve::direct::Status;
+use crate::solve::direct::primal::{Assembly, Latch, Solution, Verdict};
+use crate::state::State;
+use crate::tolerances::{BREAKAWAY_SPEED, BRUSH_SOFTNESS, CONTACT_RECOVERY_SPEED, WIRE_PIVOT_SLOP};
+use crate::{Fx, RopeId, Vec3, Wide};
 
+#[derive(Clone, Copy, Default)]
 pub(super) struct Brush {
-    /// The ends of the first edge and of the second.
-    points: [u32; 4],
-    /// What each end's velocity counts for in that of the first edge against the second.
-    parts: [Fx; 4],
-    /// The share of a change in that velocity that each end takes.
-    yields: [Fx; 4],
+    pub wires: [u32; 2],
+    pub along: [Fx; 2],
     /// Towards the first edge.
-    normal: Vec3,
-    leaving: Fx,
-    friction: Fx,
-    /// The changes made so far, along the normal and across it.
-    push: Fx,
-    drag: Vec3,
-    /// The mass that resists them.
+    pub normal: Vec3,
+    /// The last known impulse along that.
+    pub push: Wide,
+    /// The ends of each edge as the wires were last built, and the share of the way between them.
+    pub edges: [[u32; 2]; 2],
+    pub shares: [Fx; 2],
+    /// The least speed at which the two part.
+    pub leaving: Fx,
+    pub friction: Fx,
+    /// Whether a load pressed it as the last substep ended.
+    pub is_loaded: bool,
+    pub stance: Stance,
+    pub latch: Latch,
+    /// The mass that it bears in this substep, and the stiffness that the last solve gave it for that.
     mass: Wide,
+    stiffness: i64,
+    /// The velocity of the first edge against the second with no impulse, and one over the speed at which they slip.
+    free: Vec3,
+    slowness: Fx,
+    /// In the last solve: its impulse, which may be a pull, and its friction's stiffness as a mass.
+    impulse: Wide,
+    drag: Wide,
+}
+
+impl Brush {
+    pub fn new(wires: [u32; 2], along: [Fx; 2], normal: Vec3, push: Wide) -> Self {
+        Self { wires, along, normal, push, ..Self::default() }
+    }
+
+    /// Its four points, each with what its velocity counts for in that of the first edge against the second.
+    pub fn parts(&self) -> [(u32, Fx); 4] {
+        let ([[a, b], [c, d]], [first, second]) = (self.edges, self.shares);
+        [(a, Fx::ONE - first), (b, first), (c, second - Fx::ONE), (d, -second)]
+    }
+
+    fn miss(&self) -> Fx {
+        self.latch.miss(self.leaving - self.normal.dot(self.free), self.leaving)
+    }
+
+    /// Whether it is as good as another, whose places are within a distance of its own.
+    pub fn is_like(&self, other: &Self, within: Fx) -> bool {
+        self.wires == other.wires
+            && (0..2).all(|side| (self.along[side] - other.along[side]).abs() < within)
+            && self.normal.dot(other.normal) > crate::fx!(0.9)
+    }
 }
 
 impl Wires {
-    pub(super) fn add_brush(
-        &mut self,
-        edges: [[u32; 2]; 2],
-        shares: [Fx; 2],
-        normal: Vec3,
-        leaving: Fx,
-        friction: Fx,
-    ) {
-        let points = [edges[0][0], edges[0][1], edges[1][0], edges[1][1]];
-        let parts = [Fx::ONE - shares[0], shares[0], shares[1] - Fx::ONE, -shares[1]];
-        let masses = points.map(|point| self.yielding_mass(point));
-        let Some(least) = masses.into_iter().flatten().min() else { return };
-        let lightness = masses.map(|mass| mass.map_or(Fx::ZERO, |mass| (least / mass).to_fx()));
-        let total: Fx = parts.iter().zip(lightness).map(|(&part, light)| part * part * light).sum();
-        // Beside an end that is held, the other would be flung to make up for it.
-        let scale = total.max(fx!(0.125)).positive_recip();
-        let yields = [0, 1, 2, 3].map(|at| parts[at] * lightness[at] * scale);
-        self.brushes.push(Brush {
-            points,
-            parts,
-            yields,
-            normal,
-            leaving,
-            friction,
-            push: Fx::ZERO,
-            drag: Vec3::ZERO,
-            mass: least * scale,
-        });
+    /// The edge of a wire that holds a place, among its edges.
+    fn edge_at(&self, wire: u32, along: Fx) -> usize {
+        let own = self.list[wire as usize].edges.clone();
+        let before = self.edges[own.clone()].partition_point(|edge| self.point(edge.points[1]).along < along);
+        (own.start + before).min(own.end - 1)
     }
 
-    /// The mass with which a point and its tension resist a push, unless something holds it. A load does, since
-    /// a brush comes too late in the substep to draw that in.
-    fn yielding_mass(&self, index: u32) -> Option<Wide> {
-        let point = self.point(index);
-        let edges = point.edges.iter().filter_map(|&edge| self.edges.get(edge as usize));
-        let is_held = point.knot.is_some() || point.is_stop || edges.clone().any(|edge| self.is_tense(edge));
-        (!is_held).then(|| point.mass + edges.map(|edge| edge.stiffening).sum())
+    pub(super) fn reach_of(&self, brush: &Brush) -> Fx {
+        self.list[brush.wires[0] as usize].radius + self.list[brush.wires[1] as usize].radius
     }
 
-    fn is_settled(&self, brush: &Brush) -> bool {
-        self.wire_of(brush.points[0]).is_settled
-    }
-
-    pub(super) fn drop_unsettled_brushes(&mut self) {
+    /// Moves each brush to where its two ropes are now nearest, and drops those that have ended.
+    pub(super) fn renew_brushes(&mut self, nearness: &Nearness) {
         let mut brushes = core::mem::take(&mut self.brushes);
-        brushes.retain(|brush| self.is_settled(brush));
+        brushes.retain_mut(|brush| self.renew_brush(brush, nearness));
+        let mut number = 0;
+        brushes.iter_mut().for_each(|brush| (brush.edges[0][0], number) = (number, number + 1));
+        sort_by_unique_key(&mut brushes, |brush| (brush.wires, brush.along, brush.edges[0][0]));
+        brushes.dedup_by(|later, kept| {
+            let is_twin = later.is_like(kept, self.reach_of(kept).over(4));
+            kept.push += if is_twin { later.push } else { Wide::ZERO };
+            is_twin
+        });
         self.brushes = brushes;
     }
 
-    /// Solves those that the last sweep has added.
-    pub(super) fn solve_brushes(&mut self, nodes: &mut [Node]) {
-        let mut brushes = core::mem::take(&mut self.brushes);
-        let first = brushes.partition_point(|brush| self.is_settled(brush));
-        for _ in 0..BRUSH_ROUNDS {
-            brushes[first..].iter_mut().for_each(|brush| self.solve_brush(brush, nodes));
+    fn renew_brush(&self, brush: &mut Brush, nearness: &Nearness) -> bool {
+        let mut edges = [0, 1].map(|side| self.edge_at(brush.wires[side], brush.along[side]));
+        let lines =
+            |edges: [usize; 2]| edges.map(|at| self.edges[at].points.map(|at| self.point(at).position));
+        let mut shares = nearest_between(lines(edges));
+        let onwards = [0, 1].map(|side| {
+            let end = [Fx::ZERO, Fx::ONE].iter().position(|&end| shares[side] == end);
+            let next = end.map_or(NONE, |end| self.point(self.edges[edges[side]].points[end]).edges[end]);
+            if next == NONE { edges[side] } else { next as usize }
+        });
+        if onwards != edges {
+            (edges, shares) = (onwards, nearest_between(lines(onwards)));
+        }
+        let [a, b] = [0, 1].map(|side| self.spot(self.edges[edges[side]].points, shares[side]));
+        let (offset, reach) = (a.position - b.position, self.reach_of(brush));
+        let Some(normal) = offset.normalized().filter(|normal| normal.dot(brush.normal) > Fx::ZERO) else {
+            return false;
+        };
+        (brush.along, brush.normal, brush.mass) = ([a.along, b.along], normal, Wide::ZERO);
+        brush.stance.end_substep();
+        let [first, second] = brush.wires.map(|wire| self.list[wire as usize].id);
+        offset.dot(normal) - reach <= if brush.push > Wide::ZERO { reach.half() } else { reach.over(4) }
+            && edges[0].abs_diff(edges[1]) > usize::from(first == second)
+            && nearness.may_meet(first, second)
+            && !self.are_joined([a, b], edges.map(|at| self.edges[at].points))
+    }
+
+    /// Finds a brush's edges and its gap.
+    pub(super) fn place_brush(&self, brush: &mut Brush, state: &State, clock: &Clock) {
+        let mut places = [Vec3::ZERO; 2];
+        for (side, place) in places.iter_mut().enumerate() {
+            let edge = &self.edges[self.edge_at(brush.wires[side], brush.along[side])];
+            let [from, to] = edge.points.map(|at| self.point(at));
+            let share =
+                ((brush.along[side] - from.along) / edge.rest.max(Fx::EPSILON)).clamp(Fx::ZERO, Fx::ONE);
+            (brush.edges[side], brush.shares[side], *place) =
+                (edge.points, share, from.position.lerp(to.position, share));
+        }
+        let ([a, b], reach) =
+            (brush.wires.map(|wire| &state.ropes[self.list[wire as usize].id].props), self.reach_of(brush));
+        let gap = brush.normal.dot(places[0] - places[1]) - reach;
+        // Only a deep overlap is undone, or a heap would creep.
+        let recovery = (-gap - reach.over(4)).max(Fx::ZERO) * clock.stable_rate(a.contact_hardness);
+        brush.leaving = recovery.min(CONTACT_RECOVERY_SPEED) - gap.max(Fx::ZERO).times(clock.rate);
+        brush.friction = Friction::between(a, b).plain;
+    }
+
+    /// Places the brushes of the wires that are not settled, and lists each under its first wire.
+    pub(super) fn place_brushes(&mut self, state: &State, clock: &Clock) {
+        let (mut brushes, first) = (core::mem::take(&mut self.brushes), self.placed.len());
+        for (brush, at) in brushes.iter_mut().zip(0..) {
+            if brush.wires.iter().any(|&wire| !self.list[wire as usize].is_settled) {
+                self.place_brush(brush, state, clock);
+                brush
+                    .edges
+                    .as_flattened()
+                    .iter()
+                    .for_each(|&point| self.points[point as usize].is_brushed = true);
+            }
+            self.placed.extend((!self.list[brush.wires[0] as usize].is_settled).then_some(at));
+        }
+        sort_by_unique_key(&mut self.placed[first..], |&at| (brushes[at as usize].wires[0], at));
+        let mut from = first;
+        for (wire, own) in self.list.iter_mut().zip(0..).filter(|(wire, _)| !wire.is_settled) {
+            let count = self.placed[from..].partition_point(|&at| brushes[at as usize].wires[0] == own);
+            (wire.brushes, from) = (from..from + count, from + count);
         }
         self.brushes = brushes;
     }
 
-    /// The last substep's brushes that pushed, each after its first rope.
+    /// The impulse that runs right through the leg of one of a brush's edges. Edges that jam against each other in a
+    /// slack rope can pull with any force, but that is no load.
+    pub(super) fn load_at(&self, brush: &Brush, side: usize) -> Wide {
+        let leg = &self.legs[self.edges[self.point(brush.edges[side][0]).edges[1] as usize].leg];
+        self.tension(&self.edges[leg.edges.start]).min(self.tension(&self.edges[leg.edges.end - 1]))
+    }
+
+    /// The impulse of the touches at the ends of one of a brush's edges.
+    pub(super) fn pressing_at(&self, brush: &Brush, side: usize) -> Wide {
+        brush.edges[side].into_iter().flat_map(|point| self.touches_of(point)).map(|touch| touch.push).sum()
+    }
+
+    /// What a brush must bear: its ropes, or else what would weigh as much as their loads and the bodies that press there.
+    fn borne_mass(&self, brush: &Brush, clock: &Clock) -> Wide {
+        let pressing = self.pressing_at(brush, 0) + self.pressing_at(brush, 1);
+        let weight = pressing + self.load_at(brush, 0).max(self.load_at(brush, 1));
+        let [a, b] = brush.wires.map(|wire| self.list[wire as usize].mass);
+        clock.weighing(weight).max(a.max(b))
+    }
+
+    /// The velocity of a brush's first edge against its second.
+    #[inline(always)]
+    pub(super) fn passing(&self, brush: &Brush, flow: impl Fn(&Point) -> &Flow) -> Vec3 {
+        let [first, second] = [0, 1].map(|side| {
+            let [from, to] = brush.edges[side].map(|point| flow(self.point(point)).linear);
+            from.lerp(to, brush.shares[side])
+        });
+        first - second
+    }
+
+    /// Friction is a drag that gives its limit at the speed of slip with which the substep began.
+    pub(super) fn seat_brush(&mut self, at: usize, clock: &Clock) {
+        let brush = &self.brushes[at];
+        let (start, free) =
+            (self.passing(brush, |point| &point.start), self.passing(brush, |point| &point.free));
+        let (mass, speed) = (self.borne_mass(brush, clock), brush.normal.dot(start));
+        let brush = &mut self.brushes[at];
+        (brush.free, brush.mass) = (free, brush.mass.max(mass));
+        brush.slowness = (start - brush.normal * speed).length().max(BREAKAWAY_SPEED).positive_recip();
+        brush.latch = brush.stance.guess(brush.push > Wide::ZERO, || brush.leaving - speed > WIRE_PIVOT_SLOP);
+    }
+
+    fn unknowns_of(&self, brush: &Brush) -> [(u32, Fx); 4] {
+        brush.parts().map(|(point, part)| (self.point(point).unknown, part))
+    }
+
+    pub(super) fn add_brush(&mut self, at: usize, assembly: &mut Assembly) {
+        let (unknowns, brush) = (self.unknowns_of(&self.brushes[at]), &mut self.brushes[at]);
+        brush.latch.turn();
+        let hardness = brush.mass.scaled(-BRUSH_SOFTNESS);
+        brush.stiffness = if brush.latch.is_free() { assembly.unit.hardness(hardness, 0) } else { 0 };
+        brush.drag = (brush.push * brush.friction * brush.slowness).min(hardness);
+        if brush.stiffness != 0 || brush.drag != Wide::ZERO {
+            let across = (assembly.unit.hardness(brush.drag, 0), -brush.free);
+            assembly.add_blend(unknowns, brush.normal, (brush.stiffness, brush.miss()), across);
+        }
+    }
+
+    pub(super) fn review_brush(
+        &mut self,
+        at: usize,
+        solution: &Solution,
+        releases: u8,
+        clock: &Clock,
+    ) -> Verdict {
+        let (unknowns, brush) = (self.unknowns_of(&self.brushes[at]), &mut self.brushes[at]);
+        let (latch, shortfall) = (brush.latch, solution.of_blend(unknowns, brush.normal, brush.miss()));
+        let due = latch.due_one_way(shortfall.speed());
+        brush.impulse = shortfall.impulse(brush.stiffness, solution.unit);
+        (brush.push, brush.stance) = (brush.impulse.max(Wide::ZERO), Stance::after(latch, due));
+        let can_move = brush.latch.choose(due, brush.leaving < Fx::ZERO, releases);
+        let brush = &self.brushes[at];
+        let [a, b] = brush.wires.map(|wire| &self.list[wire as usize]);
+        let leeway = a.leeway.max(b.leeway);
+        let is_wrong = match (latch.status(), due) {
+            (Status::AtLeast, Status::Free) => {
+                shortfall.speed() > leeway.min(a.most_sinking + b.most_sinking)
+            }
+            (Status::Free, Status::AtLeast) => -brush.impulse > self.point(brush.edges[0][0]).mass * leeway,
+            _ => false,
+        };
+        // Was it hard enough for the load that it has turned out to bear?
+        let mut is_rough = false;
+        if latch.is_free() && shortfall.speed() > self.reach_of(brush).over(64).times(clock.rate) {
+            let mass = self.borne_mass(brush, clock);
+            is_rough = mass > brush.mass.times(2);
+            self.brushes[at].mass = self.brushes[at].mass.max(mass);
+        }
+        Verdict { is_wrong, can_move, is_rough, is_stale: false }
+    }
+
+    /// A brush's force on its first edge in the last solve, as a part of the tick's mean.
+    pub(super) fn brush_force(&self, brush: &Brush, clock: &Clock) -> Vec3 {
+        let passing = self.passing(brush, |point| &point.solved);
+        let slip = passing - brush.normal * brush.normal.dot(passing);
+        brush.normal * clock.force(brush.impulse) - slip * clock.force(brush.drag)
+    }
+
+    /// The last substep's brushes, and its nudges that pushed, each after its first rope.
     pub(super) fn brushed(&self, clock: &Clock) -> impl Iterator<Item = (RopeId, Touch)> {
-        self.brushes.iter().filter(|brush| brush.push > Fx::ZERO).map(|brush| {
-            let [(rope, along), (other, place)] = [0, 2].map(|first| {
-                let [from, to] = [first, first + 1].map(|at| self.place(brush.points[at]));
-                (self.wire_of(brush.points[first]).id, from + (to - from) * brush.parts[first + 1].abs())
+        let nudges = self.nudges.iter().map(|nudge| &nudge.brush).filter(|brush| brush.push > Wide::ZERO);
+        self.brushes.iter().chain(nudges).map(|brush| {
+            let [(rope, along), (other, place)] = [0, 1].map(|side| {
+                let [from, to] = brush.edges[side].map(|point| self.place(point));
+                (self.list[brush.wires[side] as usize].id, from + (to - from) * brush.shares[side])
             });
-            let (normal, force) = (brush.normal, (brush.mass * brush.push).times(clock.rate).to_fx());
+            let (normal, force) = (brush.normal, brush.push.times(clock.rate).to_fx());
             (rope, Touch { along, other: Touched::Rope(other, place), normal, force, grasp: None })
         })
-    }
-
-    fn solve_brush(&self, brush: &mut Brush, nodes: &mut [Node]) {
-        let ends = brush.points.map(|point| self.point(point).node.at());
-        let velocity: Vec3 = (0..4).map(|at| nodes[ends[at]].velocity.linear * brush.parts[at]).sum();
-        let speed = brush.normal.dot(velocity);
-        let push = (brush.push + brush.leaving - speed).max(Fx::ZERO);
-        let drag = (brush.drag - (velocity - brush.normal * speed)).at_most(push * brush.friction);
-        let change = brush.normal * (push - brush.push) + drag - brush.drag;
-        (brush.push, brush.drag) = (push, drag);
-        for at in (0..4).filter(|&at| brush.yields[at] != Fx::ZERO) {
-            let mut change = change * brush.yields[at];
-            // What lies on a body is not pressed into it.
-            for touch in
-                self.touches_of(brush.points[at]).filter(|touch| matches!(touch.other, Other::Body(_)))
-            {
-                let room = touch.normal.dot(nodes[ends[at]].velocity.linear - touch.surface_velocity(nodes));
-                let room = (room - touch.leaving).max(Fx::ZERO);
-                change -= touch.normal * (touch.normal.dot(change) + room).min(Fx::ZERO);
-            }
-            nodes[ends[at]].velocity.linear += change;
-        }
     }
 }

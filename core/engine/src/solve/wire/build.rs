@@ -1,39 +1,38 @@
-//! Makes the nodes, edges and legs of the wires as they are now shaped.
+//! Makes the edges and legs of the wires as they are now shaped.
 
 use super::edge::{Edge, Leg};
 use super::touch::Other;
-use super::{Kind, NONE, Point, Wires, sigma};
+use super::{Flow, Kind, NONE, Point, Wires};
+use crate::collide::nearness::Nearness;
 use crate::model::rope::LEAST_MASS;
-use crate::model::twist::Twist;
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
-use crate::solve::node::{Node, NodeIndex, Rotor};
+use crate::solve::node::Node;
 use crate::solve::ropes::Ropes;
 use crate::solve::weather::Weather;
 use crate::state::State;
 use crate::tolerances::LEAST_STOP_TURN;
-use crate::{Fx, Mat3, Vec3, Wide, fx};
-
-/// The share of a bend's mass that resists its sliding along a straight rope. It only has to be some.
-const SLIDING_MASS: Fx = fx!(0.015625);
+use crate::{Fx, Vec3, Wide};
 
 impl Wires {
     pub(super) fn build(
         &mut self,
-        state: &State,
+        (state, nearness): (&State, &Nearness),
         bodies: &mut Bodies,
         ropes: &mut Ropes,
         weather: &Weather,
         clock: &Clock,
     ) {
-        bodies.nodes.truncate(self.first_node);
-        self.points.iter_mut().for_each(|point| point.node = NodeIndex::NONE);
+        self.placed.clear();
+        self.spring_count = 0;
         self.edges.clear();
         self.legs.clear();
-        self.rebuild(state, bodies, ropes, weather, clock);
+        self.list_edges(clock);
+        self.renew_brushes(nearness);
+        self.finish_build(state, bodies, ropes, weather, clock);
     }
 
-    /// Builds those that are not settled. Points keep their nodes.
+    /// Builds those that are not settled.
     pub(in crate::solve) fn rebuild(
         &mut self,
         state: &State,
@@ -42,73 +41,63 @@ impl Wires {
         weather: &Weather,
         clock: &Clock,
     ) {
-        let first_edge = self.edges.len();
         self.link_points();
         self.list_edges(clock);
+        self.finish_build(state, bodies, ropes, weather, clock);
+    }
+
+    fn finish_build(
+        &mut self,
+        state: &State,
+        bodies: &mut Bodies,
+        ropes: &mut Ropes,
+        weather: &Weather,
+        clock: &Clock,
+    ) {
         self.list_touches();
         self.choose_sliding();
         for wire in self.list.iter().filter(|wire| !wire.is_settled) {
-            for &index in &self.order[wire.order.clone()] {
-                let point = &mut self.points[index as usize];
-                if point.is_carried {
-                    continue;
-                }
+            for index in wire.shaping(&self.edges) {
+                let point = &mut self.points[index];
                 let edges = point.edges.map(|edge| self.edges.get(edge as usize));
                 let length: Fx = edges.iter().flatten().map(|edge| edge.rest).sum();
                 point.mass = (wire.density * length.half()).max(LEAST_MASS);
                 point.tangent = match edges {
                     [Some(behind), Some(ahead)] if point.slides => {
-                        behind.direction.lerp(ahead.direction, fx!(0.5))
+                        (behind.direction() + ahead.direction()).map(Fx::half)
                     }
                     _ => Vec3::ZERO,
                 };
-                if let Some(knot) = point.knot.map(|at| &mut ropes.knots[at]) {
-                    (knot.mass, point.node) = (point.mass, knot.end.node);
-                    if knot.driver.is_none() {
-                        bodies.nodes[point.node].reweigh(point.mass);
-                    }
-                    continue;
-                }
                 if !point.slides && !matches!(point.kind, Kind::Particle(_)) {
                     point.slide = Fx::ZERO;
                 }
                 let mut falling = point.velocity + point.blow;
-                ropes.strands[wire.strand].forces.accelerate(weather, point.position, &mut falling);
-                if point.node == NodeIndex::NONE {
-                    point.node = NodeIndex::new(bodies.nodes.len());
-                    bodies.nodes.push(point.to_node(falling));
+                if let Some(knot) = point.knot.map(|at| &mut ropes.knots[at]) {
+                    knot.mass = point.mass;
+                    if !point.is_driven {
+                        bodies.nodes[point.node].reweigh(point.mass);
+                    }
                 } else {
-                    bodies.nodes[point.node] = point.to_node(falling);
+                    ropes.strands[wire.strand].forces.accelerate(weather, point.position, &mut falling);
                 }
+                (point.start, point.free) = (point.flow(point.velocity), point.flow(falling));
             }
         }
-        for edge in &mut self.edges[first_edge..] {
-            edge.nodes = edge.points.map(|point| self.points[point as usize].node);
-        }
         self.place_touches(state, bodies, clock);
+        self.place_brushes(state, clock);
         self.list_legs(&bodies.nodes);
+        self.list_bonds(&bodies.nodes);
     }
 }
 
 impl Point {
-    fn to_node(self, falling: Vec3) -> Node {
-        let mut node = Node::new(self.position, self.mass);
-        let angular = if self.slides { sigma(self.slide) } else { Vec3::ZERO };
-        node.start = Twist { linear: self.velocity, angular };
-        node.free = Twist { linear: falling, angular };
-        node.velocity = node.free;
-        if self.slides {
-            let share = (Fx::ONE - self.tangent.dot(self.tangent)).max(Fx::ZERO) + SLIDING_MASS;
-            let gyration = Vec3::splat(share.sqrt());
-            node.rotor = Some(Rotor {
-                axes: Mat3::IDENTITY,
-                gyration,
-                inverse_gyration: Vec3::splat(gyration.x.positive_recip()),
-                least_moment: self.mass * share,
-                locks: [false; 3],
-            });
+    /// For a velocity of the rope.
+    #[inline(always)]
+    fn flow(&self, velocity: Vec3) -> Flow {
+        Flow {
+            linear: if self.slides { velocity + self.tangent * self.slide } else { velocity },
+            slide: self.slide,
         }
-        node
     }
 }
 
@@ -142,7 +131,7 @@ impl Wires {
                 continue;
             }
             let [behind, ahead] = self.directions(touch.point);
-            let turns = nodes[touch.nodes[1]].rotor.is_some() && matches!(touch.other, Other::Body(_));
+            let turns = nodes[touch.felt].rotor.is_some() && matches!(touch.other, Other::Body(_));
             if turns && (behind - ahead).dot(touch.normal) < LEAST_STOP_TURN {
                 continue;
             }
@@ -155,7 +144,7 @@ impl Wires {
                 let points = [self.edges[first].points[0], self.edges[at].points[1]];
                 if self.points[points[1] as usize].is_stop || at + 1 == wire.edges.end {
                     let ends = points.map(|point| &self.points[point as usize]);
-                    let leg = Leg::new(points, ends, first..at + 1, wire, nodes);
+                    let leg = Leg::new(points, ends, first..at + 1, wire);
                     if !leg.has_backstop {
                         for edge in &self.edges[first..=at] {
                             let point = &mut self.points[edge.points[0] as usize];

@@ -71,12 +71,16 @@ impl Wires {
         self.buried.sort_unstable();
     }
 
+    /// Whether all of a stretch of a wire is buried in a body.
+    #[inline]
+    pub(super) fn is_buried(&self, wire: u32, [from, to]: [Fx; 2], body: BodyId) -> bool {
+        let later = &self.buried[self.buried.partition_point(|buried| buried.wire < wire)..];
+        let mut own = later.iter().take_while(|buried| buried.wire == wire);
+        own.any(|buried| buried.body == body && buried.along[0] <= from && to <= buried.along[1])
+    }
+
+    #[inline]
     pub(super) fn is_exempt(&self, point: &Point, body: BodyId) -> bool {
-        let covers = |buried: &Buried| {
-            buried.body == body && (buried.along[0]..=buried.along[1]).contains(&point.along)
-        };
-        let later = &self.buried[self.buried.partition_point(|buried| buried.wire < point.wire)..];
-        let mut own = later.iter().take_while(|buried| buried.wire == point.wire);
-        point.is_pinned || point.kind == Kind::Slide || own.any(covers)
+        point.is_shielded || point.kind == Kind::Slide || self.is_buried(point.wire, [point.along; 2], body)
     }
 }

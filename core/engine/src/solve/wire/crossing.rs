@@ -1,44 +1,54 @@
 //! Finds where wires touch each other and themselves.
 
 use alloc::vec::Vec;
+use core::ops::ControlFlow;
 
-use tautline_geometry::{Aabb, Bvh, nearest_along, nearest_between};
+use tautline_geometry::{Aabb, Line, LineTree, Stretch, nearest_along, nearest_between};
 
-use super::friction::Friction;
+use super::brush::Brush;
+use super::stance::Stance;
 use super::touch::{Other, Touch};
-use super::{Kind, NONE, Point, Wires};
-use crate::collide::nearness::Nearness;
+use super::{NONE, Point, Wires};
 use crate::solve::clock::Clock;
-use crate::solve::node::Node;
 use crate::state::State;
-use crate::tolerances::MOST_CROSSINGS;
-use crate::{Fx, Vec3, Wide, fx};
+use crate::tolerances::MOST_BRUSHES;
+use crate::{Fx, Vec3, Wide};
 
 /// The most steps towards the meeting of two edges. A pair that needs more only grazes.
 const MOST_STEPS: u32 = 32;
+
+/// A contact between two ropes.
+#[derive(Clone, Copy)]
+pub(super) enum Part {
+    Touch(usize),
+    Brush(usize),
+}
+
+/// A place on a wire.
+#[derive(Clone, Copy)]
+pub(super) struct Spot {
+    pub wire: u32,
+    pub along: Fx,
+    pub position: Vec3,
+}
 
 /// An edge on its way through a substep.
 #[derive(Clone, Copy)]
 struct Moving {
     points: [u32; 2],
-    /// Whether it bears more than its rope, and whether it is being stretched.
-    is_tense: bool,
-    is_stretched: bool,
-    /// Whether it ends at a load. A brush would let that push for nothing.
-    is_loaded: bool,
     from: [Vec3; 2],
     moves: [Vec3; 2],
-    bounds: Aabb,
 }
 
 #[derive(Default)]
 pub(super) struct Crossings {
-    edges: Vec<Moving>,
-    tree: Bvh,
-    near: Vec<u32>,
+    tree: LineTree,
+    /// For each wire that is being swept.
+    lines: Vec<Option<Line>>,
+    pairs: Vec<[u32; 2]>,
 }
 
-/// Where on each of two edges they first come within `reach` and close in, and the direction from the
+/// Where on each of two edges they first come within `reach` and `slop`, and close in, and the direction from the
 /// second to the first. Edges that already lie well inside each other are left so, unless they
 /// clearly cross.
 fn meet([a, b]: [&Moving; 2], reach: Fx, slop: Fx) -> Option<([Fx; 2], Vec3)> {
@@ -51,11 +61,11 @@ fn meet([a, b]: [&Moving; 2], reach: Fx, slop: Fx) -> Option<([Fx; 2], Vec3)> {
         let offset = lines[0][0].lerp(lines[0][1], shares[0]) - lines[1][0].lerp(lines[1][1], shares[1]);
         let normal = offset.normalized()?;
         let (gap, moved) = (
-            offset.dot(normal) - reach + slop,
+            offset.dot(normal) - reach - slop,
             a.moves[0].lerp(a.moves[1], shares[0]) - b.moves[0].lerp(b.moves[1], shares[1]),
         );
         if time == Fx::ZERO
-            && gap < -reach.half()
+            && gap < -reach.half() - slop - slop
             && (offset.dot(normal) < reach.over(8) || !are_square(lines))
         {
             return None;
@@ -84,194 +94,156 @@ fn are_square(lines: [[Vec3; 2]; 2]) -> bool {
 }
 
 impl Wires {
-    /// Adds a touch, if `may_add`, or else a brush for each pair of edges that would run into each other.
-    pub(super) fn sweep_ropes(
-        &mut self,
-        state: &State,
-        nearness: &Nearness,
-        nodes: &[Node],
-        clock: &Clock,
-        may_add: bool,
-    ) {
+    /// Adds a brush, if `may_add`, or else a nudge for each pair of edges that would run into each other.
+    pub(super) fn sweep_ropes(&mut self, state: &State, clock: &Clock, may_add: bool) {
+        self.drop_unswept_nudges();
         let mut crossings = core::mem::take(&mut self.crossings);
-        crossings.edges.clear();
-        self.drop_unsettled_brushes();
-        self.crossed.clear();
-        self.list.iter_mut().for_each(|wire| wire.last_crossing = NONE);
-        (0..self.touches.len()).for_each(|touch| self.note_crossing(touch));
-        for wire in self.list.iter().filter(|wire| wire.meets_ropes && !wire.is_settled) {
-            crossings.edges.extend(self.edges[wire.edges.clone()].iter().map(|edge| {
-                let from = edge.points.map(|point| self.point(point).position);
-                let to = edge.points.map(|point| self.goal(point, nodes, clock));
-                let bounds = Aabb::of_points([from[0], from[1], to[0], to[1]]).grown(wire.radius);
-                let (is_tense, is_stretched) = (self.is_tense(edge), edge.length - edge.rest > wire.slop);
-                let is_load = |point: &Point| point.knot.is_some() && nodes[point.node].is_movable();
-                Moving {
-                    points: edge.points,
-                    is_tense,
-                    is_stretched,
-                    is_loaded: edge.points.iter().any(|&point| is_load(self.point(point))),
-                    from,
-                    moves: [to[0] - from[0], to[1] - from[1]],
-                    bounds,
-                }
-            }));
+        let Crossings { tree, lines, pairs } = &mut crossings;
+        tree.clear();
+        lines.clear();
+        pairs.clear();
+        for wire in &self.list {
+            let stretch = |edge: u32| {
+                let edge = &self.edges[edge as usize];
+                let [a, b] = edge.points.map(|point| self.point(point));
+                let headings = |offset: Vec3| Stretch::headings(offset, edge.rest.half());
+                let bounds = Aabb::of_points([a.position, b.position, a.goal, b.goal]).grown(wire.radius);
+                Stretch { bounds, headings: headings(b.position - a.position) & headings(b.goal - a.goal) }
+            };
+            let keys = wire.edges.start as u32..wire.edges.end as u32;
+            lines.push((wire.meets_ropes && !wire.is_swept).then(|| tree.add(keys, stretch)));
         }
-        crossings.tree.rebuild((0..).zip(crossings.edges.iter().map(|edge| edge.bounds)));
-        for (at, edge) in (0..).zip(&crossings.edges) {
-            crossings.near.clear();
-            crossings
-                .tree
-                .overlapping(&edge.bounds, |other| crossings.near.extend((other > at).then_some(other)));
-            crossings.near.sort_unstable();
-            for other in crossings.near.iter().map(|&other| &crossings.edges[other as usize]) {
-                let [a, b] = [edge, other].map(|edge| self.wire_of(edge.points[0]));
-                if edge.points[1] != other.points[0]
-                    && nearness.may_meet(a.id, b.id)
-                    && let Some((shares, normal)) =
-                        meet([edge, other], a.radius + b.radius, a.slop.min(b.slop))
-                {
-                    let is_pressed =
-                        edge.is_tense && other.is_tense || edge.is_stretched || other.is_stretched;
-                    let is_firm = is_pressed || edge.is_loaded || other.is_loaded;
-                    let is_exact =
-                        may_add && self.deserves_touch([edge, other].map(|edge| edge.points[0]), is_firm);
-                    self.cross(
-                        [edge.points, other.points],
-                        (shares, normal),
-                        [is_exact, is_pressed],
-                        state,
-                        clock,
-                    );
-                }
+        let mut note = |[a, b]: [u32; 2]| {
+            pairs.extend(
+                (self.edges[a as usize].points[1] != self.edges[b as usize].points[0]).then_some([a, b]),
+            );
+            ControlFlow::Continue(())
+        };
+        for &[a, b] in &self.meetings {
+            _ = match [a, b].map(|wire| lines[wire as usize]) {
+                [Some(line), _] if a == b => tree.folds(line, &mut note),
+                [Some(a), Some(b)] => tree.pairs([a, b], &mut note),
+                _ => continue,
+            };
+        }
+        if !pairs.is_empty() {
+            self.list_crossings();
+        }
+        for pair in pairs.iter() {
+            let [a, b] = pair.map(|edge| self.moving(edge));
+            let [of_a, of_b] = [a, b].map(|edge| self.wire_of(edge.points[0]));
+            if let Some(meeting) = meet([&a, &b], of_a.radius + of_b.radius, of_a.slop.min(of_b.slop)) {
+                self.cross([a.points, b.points], meeting, may_add, state, clock);
             }
         }
         self.crossings = crossings;
     }
 
-    /// Whether the wires of two points get another touch. They always get their first, which may have a load behind it.
-    fn deserves_touch(&self, points: [u32; 2], is_firm: bool) -> bool {
-        let wires = points.map(|point| self.point(point).wire);
-        let is_with_second = |touch: &Touch| touch.points().any(|at| self.point(at).wire == wires[1]);
-        let is_first = || wires[0] != wires[1] && !self.crossings_of(wires[0]).any(is_with_second);
-        let has_room = |&wire: &u32| self.crossings_of(wire).count() < MOST_CROSSINGS as usize;
-        (is_firm || is_first()) && wires.iter().all(has_room)
+    fn moving(&self, edge: u32) -> Moving {
+        let points = self.edges[edge as usize].points;
+        let ends = points.map(|point| self.point(point));
+        Moving { points, from: ends.map(|end| end.position), moves: ends.map(|end| end.goal - end.position) }
     }
 
-    /// A wire's touches with ropes, from the last to the first.
-    fn crossings_of(&self, wire: u32) -> impl Iterator<Item = &Touch> {
-        let last = self.crossed.get(self.list[wire as usize].last_crossing as usize);
-        let entries = core::iter::successors(last, |&&(_, before)| self.crossed.get(before as usize));
-        entries.map(|&(touch, _)| &self.touches[touch])
+    pub(super) fn spot(&self, ends: [u32; 2], share: Fx) -> Spot {
+        let [from, to] = ends.map(|end| self.point(end));
+        let along = from.along + (to.along - from.along) * share;
+        Spot { wire: from.wire, along, position: from.position.lerp(to.position, share) }
     }
 
-    fn note_crossing(&mut self, touch: usize) {
-        let Touch { point, other: Other::Rope(other), .. } = self.touches[touch] else { return };
-        let [a, b] = [point, other].map(|point| self.point(point).wire as usize);
-        for wire in core::iter::once(a).chain((b != a).then_some(b)) {
-            let before = core::mem::replace(&mut self.list[wire].last_crossing, self.crossed.len() as u32);
-            self.crossed.push((touch, before));
+    pub(super) fn list_crossings(&mut self) {
+        self.crossed.clear();
+        self.list.iter_mut().for_each(|wire| wire.last_crossing = NONE);
+        for at in 0..self.touches.len() {
+            if let Touch { point, other: Other::Rope(other), .. } = self.touches[at] {
+                self.note_crossing(Part::Touch(at), [point, other].map(|point| self.point(point).wire));
+            }
         }
+        (0..self.brushes.len()).for_each(|at| self.note_crossing(Part::Brush(at), self.brushes[at].wires));
+    }
+
+    pub(super) fn note_crossing(&mut self, part: Part, [a, b]: [u32; 2]) {
+        for wire in core::iter::once(a).chain((b != a).then_some(b)) {
+            let before =
+                core::mem::replace(&mut self.list[wire as usize].last_crossing, self.crossed.len() as u32);
+            self.crossed.push((part, before));
+        }
+    }
+
+    /// A wire's touches and brushes with ropes, from the last to the first.
+    pub(super) fn crossings_of(&self, wire: u32) -> impl Iterator<Item = Part> {
+        let last = self.crossed.get(self.list[wire as usize].last_crossing as usize);
+        core::iter::successors(last, |&&(_, before)| self.crossed.get(before as usize)).map(|&(part, _)| part)
+    }
+
+    /// Whether two places on edges are as good as one: beside each other in a rope, or by held particles that overlap.
+    /// Nothing could part them, and the least miss would take any force.
+    pub(super) fn are_joined(&self, places: [Spot; 2], edges: [[u32; 2]; 2]) -> bool {
+        let reach: Fx = edges.iter().map(|edge| self.wire_of(edge[0]).radius).sum();
+        if places[0].wire == places[1].wire && (places[0].along - places[1].along).abs() < reach.times(2) {
+            return true;
+        }
+        let knots = |side: usize| {
+            let walk = move |end: usize| {
+                let next = move |point: &&Point| self.points.get(point.beside[end] as usize);
+                let points = core::iter::successors(Some(self.point(edges[side][end])), next);
+                points.take_while(move |point| (point.along - places[side].along).abs() < reach.times(3))
+            };
+            walk(0).chain(walk(1)).filter(|point| point.knot.is_some())
+        };
+        knots(0).any(|one| knots(1).any(|other| (one.position - other.position).max_norm() < reach))
+    }
+
+    /// Whether a loaded touch holds two places apart.
+    pub(super) fn is_held_apart(&self, places: [Spot; 2], reach: Fx) -> bool {
+        let is_at = |point: u32, side: usize| {
+            self.point(point).wire == places[side].wire
+                && (self.point(point).along - places[side].along).abs() < reach.times(2)
+        };
+        self.crossings_of(places[0].wire).any(|part| match part {
+            Part::Touch(at) => match self.touches[at] {
+                Touch { point, other: Other::Rope(other), .. } => {
+                    is_at(point, 0) && is_at(other, 1) || is_at(point, 1) && is_at(other, 0)
+                }
+                _ => false,
+            },
+            Part::Brush(_) => false,
+        })
     }
 
     fn cross(
         &mut self,
         edges: [[u32; 2]; 2],
         (shares, normal): ([Fx; 2], Vec3),
-        [is_exact, is_pressed]: [bool; 2],
+        may_add: bool,
         state: &State,
         clock: &Clock,
     ) {
-        let bends = [0, 1].map(|side| self.point_between(edges[side], shares[side]));
-        let reach: Fx = edges.iter().map(|edge| self.wire_of(edge[0]).radius).sum();
-        let is_at = |point: u32, side: usize| {
-            self.point(point).wire == bends[side].wire
-                && (self.point(point).along - bends[side].along).abs() < reach.times(2)
-        };
-        let is_known = |touch: &&Touch| match touch.other {
-            Other::Rope(other) => {
-                is_at(touch.point, 0) && is_at(other, 1) || is_at(touch.point, 1) && is_at(other, 0)
-            }
-            _ => false,
-        };
-        let is_one_place =
-            bends[0].wire == bends[1].wire && (bends[0].along - bends[1].along).abs() < reach.times(2);
-        // Beside a light touch, short slack edges could still curl into the other rope.
-        let is_tense = self
-            .crossings_of(bends[0].wire)
-            .filter(is_known)
-            .last()
-            .map(|touch| touch.grasp.is_tense && is_pressed);
-        if is_one_place || is_tense == Some(true) {
+        let places = [0, 1].map(|side| self.spot(edges[side], shares[side]));
+        let mut brush = Brush::new(places.map(|at| at.wire), places.map(|at| at.along), normal, Wide::ZERO);
+        let reach = self.reach_of(&brush);
+        let is_known =
+            |part: Part| matches!(part, Part::Brush(at) if self.brushes[at].is_like(&brush, reach.half()));
+        let is_tense = |side: usize| self.is_tense(&self.edges[self.point(edges[side][0]).edges[1] as usize]);
+        if self.are_joined(places, edges)
+            || is_tense(0) && is_tense(1) && self.is_held_apart(places, reach)
+            || self.crossings_of(brush.wires[0]).any(is_known)
+        {
             return;
         }
-        let gap = normal.dot(bends[0].position - bends[1].position) - reach;
-        if !is_exact || is_tense.is_some() {
-            let [a, b] = edges.map(|edge| &state.ropes[self.wire_of(edge[0]).id].props);
-            // Only a deep overlap is undone, or a heap would creep.
-            let sunk = (-gap - reach.over(4)).max(Fx::ZERO);
-            let leaving = sunk * clock.stable_rate(a.contact_hardness) - gap.max(Fx::ZERO).times(clock.rate);
-            return self.add_brush(edges, shares, normal, leaving, Friction::between(a, b).plain);
+        let has_room =
+            brush.wires.iter().all(|&wire| self.crossings_of(wire).count() < MOST_BRUSHES as usize);
+        self.place_brush(&mut brush, state, clock);
+        let sinking = brush.leaving - normal.dot(self.passing(&brush, |point| &point.solved));
+        let is_urgent = sinking
+            > brush.wires.iter().map(|&wire| self.list[wire as usize].most_sinking).sum::<Fx>().times(2);
+        if has_room && (may_add || !is_urgent) {
+            brush.stance = if sinking > Fx::ZERO { Stance::Acts } else { Stance::Open };
+            self.note_crossing(Part::Brush(self.brushes.len()), brush.wires);
+            self.brushes.push(brush);
+            brush.wires.into_iter().for_each(|wire| self.list[wire as usize].is_disturbed |= is_urgent);
+        } else if sinking > Fx::ZERO {
+            self.add_nudge(brush);
         }
-        let mut is_passing = false;
-        let points = [0, 1].map(|side| {
-            let (bend, nearer) = (bends[side], edges[side][usize::from(shares[side] > fx!(0.5))]);
-            let (end, radius) = (self.point(nearer), self.wire_of(nearer).radius);
-            if (end.along - bend.along).abs() < radius.half() && (end.kind == Kind::Bend || end.is_barrier())
-            {
-                nearer
-            } else if self.has_room_at(nearer, bend.along) {
-                self.add_bend(bend)
-            } else {
-                is_passing = true;
-                nearer
-            }
-        });
-        let mut touch = Touch::new(points[0], Other::Rope(points[1]), normal, self, state);
-        touch.set_gap(gap, Fx::ZERO, clock);
-        (touch.is_passing, touch.grasp.push) = (is_passing, -Fx::EPSILON);
-        self.touches.push(touch);
-        self.note_crossing(self.touches.len() - 1);
-    }
-
-    /// Measures a contact between two points again, and tells whether it goes on.
-    pub(super) fn renew_crossing(
-        &self,
-        touch: &mut Touch,
-        other: u32,
-        state: &State,
-        nearness: &Nearness,
-        clock: &Clock,
-    ) -> bool {
-        let [a, b] = [touch.point, other].map(|point| self.wire_of(point));
-        let (reach, offset) =
-            (a.radius + b.radius, self.point(touch.point).position - self.point(other).position);
-        let [(heading, own), (_, others)] = [touch.point, other].map(|point| self.heading(point));
-        let square = (own[0] + own[1]).cross(others[0] + others[1]);
-        let square = if square.dot(touch.normal) < Fx::ZERO { -square } else { square };
-        // Where a rope folds it has no heading to speak of, and is pushed against its pull.
-        let pulls = if touch.grasp.is_tense { own[0] - own[1] + others[1] - others[0] } else { Vec3::ZERO };
-        let is_crossed = square.length_squared() > Wide::ONE || pulls.dot(touch.normal) > Fx::ONE;
-        let normal =
-            if is_crossed { square + pulls + touch.normal } else { offset - heading * offset.dot(heading) };
-        let Some(normal) = normal.normalized().filter(|normal| normal.dot(touch.normal) > Fx::ZERO) else {
-            return false;
-        };
-        let (height, hardness) = (normal.dot(offset), state.ropes[a.id].props.contact_hardness);
-        let aside = offset - normal * height;
-        // Ropes that lie side by side are only kept from sinking further, or a heap would creep.
-        touch.set_gap(
-            height - reach,
-            if is_crossed && touch.grasp.is_tense { hardness } else { Fx::ZERO },
-            clock,
-        );
-        (touch.normal, touch.seeking) = (normal, -aside * clock.stable_rate(hardness));
-        let most_aside = if touch.points().all(|point| self.point(point).kind == Kind::Bend) {
-            reach
-        } else {
-            reach.half()
-        };
-        let most_gap = if touch.push > Wide::ZERO { reach.half() } else { a.slop.min(b.slop) };
-        nearness.may_meet(a.id, b.id) && touch.gap <= most_gap && aside.rough_length() <= most_aside
     }
 }

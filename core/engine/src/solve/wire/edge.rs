@@ -1,67 +1,113 @@
 //! A wire's edges, and its legs: the runs of edges from one stop to the next.
 //!
-//! An edge from a to b, with direction d and last known impulse Λ, has three rows:
+//! An edge from a to b, with direction d and last known impulse Λ, is a strut with a stiffness across it:
 //!
 //! ```text
 //! d·(ẋ_a − ẋ_b) + σ_b − σ_a ≥ closing + arc                      its length
 //! e·(ẋ_b − ẋ_a) − length/(Λ·h)·λ = e·drift,   for two e ⊥ d      the turning of its pull
 //! ```
 //!
-//! The last two step the pull's direction implicitly, so that light points lie still under any load.
-//! They resist only what differs from the leg's own drift, so a swing is not damped. Length rows are
+//! The second steps the pull's direction implicitly, so that light points lie still under any load.
+//! It resists only what differs from the leg's own drift, so a swing is not damped. The first is
 //! linear, and would let a snatch pull a slack leg past straight. The leg's backstop prevents that.
 
 use core::ops::Range;
 
-use super::{Point, Wire, Wires, sigma};
-use crate::model::twist::Twist;
+use super::stance::Stance;
+use super::{Flow, Point, Wire, Wires};
 use crate::solve::clock::Clock;
-use crate::solve::direct::Row;
-use crate::solve::node::{Node, NodeIndex, WORLD};
-use crate::solve::path::{arc_for, drawing_speed};
-use crate::solve::ropes::Ropes;
-use crate::state::State;
+use crate::solve::direct::Status;
+use crate::solve::direct::primal::{Assembly, Latch, Shortfall, Solution, Strut, Unit, Verdict};
+use crate::solve::path::arc_share;
 use crate::tolerances::{
-    ARC_MISFIT, BACKSTOP_PLAY, CHAIN_RECOVERY_RATE, PATH_SOFTNESS, RECOVERY_SPEED, STRING_SURPRISE,
+    ARC_MISFIT, PATH_SOFTNESS, STRING_SURPRISE, SUBSTEP_STRETCH, WHIP_TURN, WIRE_PIVOT_SLOP,
 };
 use crate::{Fx, Vec3, Wide};
 
+/// What an edge's springs are sized by.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sizing {
+    pub arc: Fx,
+    /// Its sideways stiffness, as a mass.
+    pub stiffening: Wide,
+    /// The backstop's share of its pull.
+    pub leg_pull: Wide,
+}
+
 pub(super) struct Edge {
     pub points: [u32; 2],
-    pub nodes: [NodeIndex; 2],
     pub leg: usize,
-    pub direction: Vec3,
+    pub strut: Strut,
     pub rest: Fx,
     pub length: Fx,
     /// h / length, in s/m.
-    slowness: Wide,
-    pub inverse_mass: Wide,
-    compliance: Wide,
+    pub slowness: Fx,
+    /// Its stiffness along it, as a mass.
+    pub hardness: Wide,
     /// The most that it can pull, if it ends at a winch that slips.
     pub grip: Option<Wide>,
-    closing: Fx,
-    arc: Fx,
+    pub closing: Fx,
     /// The velocity of its second point against its first that its pull does not resist.
-    drift: Vec3,
-    /// The sideways stiffness that its rows were last written with, as a mass.
-    pub stiffening: Wide,
+    pub drift: Vec3,
+    /// How fast it seeks to lengthen, if it has collapsed on something.
+    pub spreading: Option<Fx>,
+    /// In the last solve, and in the next.
+    pub used: Sizing,
+    pub due: Sizing,
+    /// How fast it slackens with no impulse.
+    slackening: Fx,
+    /// The last solve's. That may be a push.
+    pub impulse: Wide,
+    /// How much faster it could have lengthened, if it was slack.
+    room: Fx,
+    /// How fast its winch slipped in that.
+    pub slip: Fx,
 }
 
 pub(super) struct Leg {
     pub points: [u32; 2],
-    pub nodes: [NodeIndex; 2],
-    edges: Range<usize>,
-    direction: Vec3,
-    rest: Fx,
-    slack: Fx,
+    pub edges: Range<usize>,
+    pub strut: Strut,
+    pub rest: Fx,
+    pub slack: Fx,
     /// Whether both its ends are stops.
-    is_held: bool,
+    pub is_held: bool,
     pub has_backstop: bool,
-    pub inverse_mass: Wide,
-    target: Fx,
+    /// Whether that is in the matrix, which it closes a ring in, and whether it is taken to act.
+    pub is_braced: bool,
+    pub acts: bool,
+    pub target: Fx,
+    miss: Fx,
+    pub impulse: Wide,
+    /// The share of its stretch that it can shed only by drawing its ends together.
+    pub drawn: Fx,
+}
+
+/// h over a length, in s/m.
+#[inline(always)]
+pub(super) fn slowness_of(length: Fx, clock: &Clock) -> Fx {
+    length.times(clock.rate).positive_recip()
+}
+
+/// The allowance for two points' passing each other, which can be no more than half the length between them.
+#[inline]
+pub(super) fn arc_for(parting: Vec3, direction: Vec3, slowness: Fx) -> Fx {
+    let outward = parting.dot(direction);
+    let twice = (parting.length_squared() - Wide::product(outward, outward)).to_fx() * slowness;
+    match twice * slowness {
+        turn_squared if turn_squared <= crate::fx!(0.75) => twice * arc_share(turn_squared),
+        _ => slowness.positive_recip().half(),
+    }
+}
+
+/// How fast the rope between two points slackens.
+#[inline(always)]
+pub(super) fn slackening([from, to]: [&Flow; 2], direction: Vec3) -> Fx {
+    direction.dot(from.linear - to.linear) + to.slide - from.slide
 }
 
 impl Edge {
+    #[inline]
     pub fn new(points: [u32; 2], [from, to]: [&Point; 2], wire: &Wire, clock: &Clock) -> Self {
         let (offset, rest) = (to.position - from.position, (to.along - from.along).max(Fx::ZERO));
         let direction = offset.normalized().unwrap_or(Vec3::Y);
@@ -69,189 +115,128 @@ impl Edge {
         let reels = (0..2).filter(|&end| points[end] == wire.ends[end]).filter_map(|end| wire.reels[end]);
         Self {
             points,
-            nodes: [WORLD; 2],
             leg: 0,
-            direction,
+            strut: Strut { direction, ..Strut::default() },
             rest,
             length,
-            slowness: clock.h.to_wide() / length.max(rest).max(wire.slop.over(4)).into(),
-            inverse_mass: Wide::ZERO,
-            compliance: Wide::ZERO,
+            slowness: slowness_of(length.max(rest).max(wire.slop.over(4)), clock),
+            hardness: Wide::ZERO,
             grip: reels.filter_map(|reel| reel.grip()).min(),
             closing: Fx::ZERO,
-            arc: Fx::ZERO,
             drift: Vec3::ZERO,
-            stiffening: Wide::ZERO,
+            spreading: None,
+            used: Sizing::default(),
+            due: Sizing::default(),
+            slackening: Fx::ZERO,
+            impulse: Wide::ZERO,
+            room: Fx::ZERO,
+            slip: Fx::ZERO,
         }
     }
 
-    /// The allowance for its points' passing each other, which can be no more than half its length.
-    fn arc_for(&self, parting: Vec3) -> Fx {
-        match arc_for(parting, self.direction, self.slowness) {
-            arc if self.slowness * arc <= Wide::ONE.scaled(-1) => arc,
-            _ => (Wide::ONE.scaled(-1) / self.slowness).to_fx(),
+    #[inline(always)]
+    pub fn direction(&self) -> Vec3 {
+        self.strut.direction
+    }
+
+    #[inline(always)]
+    fn target(&self) -> Fx {
+        self.closing + self.used.arc
+    }
+
+    #[inline(always)]
+    fn miss(&self) -> Fx {
+        self.strut.latch.miss(self.target() - self.slackening, self.target())
+    }
+
+    /// Takes its impulse from a solution, and gives the status that it is due.
+    #[inline(always)]
+    fn read(&mut self, shortfall: Shortfall, unit: Unit) -> Status {
+        let (Strut { latch, stiffness, .. }, status) = (self.strut, self.strut.latch.status());
+        self.impulse = if status == Status::Free { shortfall.impulse(stiffness, unit) } else { Wide::ZERO };
+        self.room = (-shortfall.speed()).max(Fx::ZERO);
+        let Some(grip) = self.grip else { return latch.due_one_way(shortfall.speed()) };
+        self.slip = Fx::ZERO;
+        if status == Status::AtMost || self.impulse >= grip {
+            (self.impulse, self.slip) =
+                (self.impulse.max(grip), shortfall.speed() - (grip / self.hardness).to_fx());
         }
+        latch.due([Wide::ZERO, grip], |more| shortfall.plus(more).impulse(stiffness, unit))
+    }
+
+    /// Sizes its sideways stiffness for the next solve, and tells whether the last one's was far too little.
+    #[inline(always)]
+    fn stiffen(&mut self, [from, to]: [&Point; 2]) -> bool {
+        let stiffening = (from.pull + from.leg_pull) * self.slowness;
+        // It never drops, or two solves could undo each other for ever.
+        (self.due.stiffening, self.due.leg_pull) = (self.due.stiffening.max(stiffening), from.leg_pull);
+        let excess = stiffening - self.used.stiffening - self.used.stiffening;
+        excess > Wide::ZERO && excess > from.mass.min(to.mass) * STRING_SURPRISE
+    }
+
+    /// The same for its arc. Too great an arc is a pull from nowhere, so that grows only where the solution `is_sound`.
+    ///
+    /// One that would turn too far for any arc, and so stretch by over `most`, is stiffened instead.
+    #[inline(always)]
+    fn measure_arc(&mut self, [from, to]: [&Point; 2], most: Fx, is_sound: bool, verdict: &mut Verdict) {
+        let (parting, least, used) =
+            (to.solved.linear - from.solved.linear, ARC_MISFIT.over(4), self.used.arc);
+        let acts = from.pull > Wide::ZERO;
+        if parting.max_norm() * self.slowness <= Fx::ONE.over(if acts { 64 } else { 16 })
+            && (used <= least || !acts)
+        {
+            return;
+        }
+        let arc = arc_for(parting, self.direction(), self.slowness);
+        let (excess, stretching) = (if acts { used - arc } else { Fx::ZERO }, arc - used - self.room);
+        if stretching > most.times(4)
+            && self.across(parting - self.drift).max_norm() * self.slowness > WHIP_TURN.half()
+        {
+            self.due.stiffening =
+                self.due.stiffening.max(self.used.stiffening.times(3) + from.mass.min(to.mass));
+            (verdict.is_wrong, verdict.can_move) = (true, true);
+            return;
+        }
+        self.due.arc = if is_sound { arc } else { arc.min(used) };
+        verdict.is_rough |= excess > least + arc.over(16) && excess * self.slowness > SUBSTEP_STRETCH
+            || is_sound && stretching > most.over(4) && stretching * self.slowness > SUBSTEP_STRETCH.times(4);
     }
 }
 
 impl Leg {
-    pub fn new(
-        points: [u32; 2],
-        [from, to]: [&Point; 2],
-        edges: Range<usize>,
-        wire: &Wire,
-        nodes: &[Node],
-    ) -> Self {
+    pub fn new(points: [u32; 2], [from, to]: [&Point; 2], edges: Range<usize>, wire: &Wire) -> Self {
         let (offset, rest) = (to.position - from.position, (to.along - from.along).max(Fx::EPSILON));
         let (direction, is_held) = (offset.normalized().unwrap_or(Vec3::Y), from.is_stop && to.is_stop);
         let slips = (0..2).any(|end| {
             points[end] == wire.ends[end] && wire.reels[end].is_some_and(|reel| reel.grip().is_some())
         });
-        let can_part = [from, to].iter().any(|end| nodes[end.node].is_movable());
+        let can_part = !from.is_driven || !to.is_driven;
         Self {
             points,
-            nodes: [from.node, to.node],
             has_backstop: is_held && can_part && edges.len() > 1 && wire.give.is_none() && !slips,
             edges,
-            direction,
+            strut: Strut { direction, ..Strut::default() },
             rest,
             slack: rest - offset.dot(direction),
             is_held,
-            inverse_mass: Wide::ZERO,
+            is_braced: false,
+            acts: false,
             target: Fx::ZERO,
+            miss: Fx::ZERO,
+            impulse: Wide::ZERO,
+            drawn: Fx::ZERO,
         }
     }
 
     /// Whether it can shed a stretch only by drawing its ends together.
-    fn is_taut(&self) -> bool {
+    pub fn is_taut(&self) -> bool {
         self.is_held && self.slack < self.rest.over(64)
     }
 }
 
-/// The row that measures how fast the rope between two points slackens, and what winches add to that.
-fn slackening([from, to]: [&Point; 2], direction: Vec3) -> ([Twist; 2], Fx) {
-    let (mut rows, mut paying) = ([from.measure(direction), to.measure(-direction)], Fx::ZERO);
-    for ((row, point), sign) in rows.iter_mut().zip([from, to]).zip([-Fx::ONE, Fx::ONE]) {
-        if point.slides {
-            row.angular += sigma(sign);
-        } else {
-            paying += point.slide * sign;
-        }
-    }
-    (rows, paying)
-}
-
 impl Wires {
-    /// Sets this substep's targets, from the velocities that it starts with.
-    pub(in crate::solve) fn aim(
-        &mut self,
-        state: &State,
-        nodes: &mut [Node],
-        ropes: &Ropes,
-        settled: &[bool],
-        clock: &Clock,
-    ) {
-        for point in self.points.iter_mut().filter(|point| point.knot.is_some() && point.blow != Vec3::ZERO) {
-            let (node, blow) = (&mut nodes[point.node], core::mem::take(&mut point.blow));
-            node.free.linear += if node.is_movable() { blow } else { Vec3::ZERO };
-        }
-        for (index, node) in nodes[..self.first_node].iter_mut().enumerate() {
-            if settled.get(index) != Some(&true) {
-                node.solved = node.velocity;
-            }
-        }
-        for wire in 0..self.list.len() {
-            if self.list[wire].is_settled {
-                continue;
-            }
-            let legs = self.list[wire].legs.clone();
-            let (stiffness, mut first) = (state.ropes[self.list[wire].id].props.stiffness, legs.start);
-            for leg in legs.clone() {
-                let stops = self.legs[leg].points.map(|point| self.stop_at(point, nodes, ropes));
-                self.aim_leg(leg, stops, nodes, clock);
-                if leg + 1 == legs.end || self.point(self.legs[leg].points[1]).knot.is_some() {
-                    self.aim_lengths(wire, first..leg + 1, stiffness, nodes, clock);
-                    first = leg + 1;
-                }
-            }
-        }
-    }
-
-    /// The velocity of what holds a stop, and its mass, which is zero if nothing can move it.
-    fn stop_at(&self, index: u32, nodes: &[Node], ropes: &Ropes) -> (Vec3, Wide) {
-        let point = self.point(index);
-        let own = point.motion(&nodes[point.node].start);
-        match point.knot {
-            Some(knot) => (own, nodes[ropes.knots[knot].end.carrier].mass),
-            None => {
-                let mut holders = self.touches_of(index).filter(|touch| touch.is_stop());
-                holders.find_map(|touch| touch.holder(own, nodes)).unwrap_or((own, point.mass))
-            }
-        }
-    }
-}
-
-impl Wires {
-    fn aim_leg(&mut self, at: usize, stops: [(Vec3, Wide); 2], nodes: &[Node], clock: &Clock) {
-        let (leg, points) = (&mut self.legs[at], &self.points);
-        let (first, slowness) = (&points[leg.points[0] as usize], clock.h.to_wide() / leg.rest.into());
-        let mut drift = if leg.is_held { stops[1].0 - stops[0].0 } else { Vec3::ZERO };
-        // A light stop would buzz for ever if its own velocity went unresisted.
-        if let Some(mass) = stops.iter().map(|stop| stop.1).filter(|&mass| mass != Wide::ZERO).min() {
-            drift = drift * (mass / (mass + (first.pull + first.leg_pull) * slowness)).to_fx();
-        }
-        leg.target = arc_for(drift, leg.direction, slowness)
-            - (leg.slack + BACKSTOP_PLAY).max(Fx::ZERO).times(clock.rate);
-        for edge in &mut self.edges[leg.edges.clone()] {
-            let [from, to] = edge.points.map(|point| &points[point as usize]);
-            let own = to.motion(&nodes[to.node].start) - from.motion(&nodes[from.node].start);
-            let (mass, stiffening) = (from.mass.min(to.mass), (from.pull + from.leg_pull) * edge.slowness);
-            edge.drift = drift * (edge.rest / leg.rest);
-            edge.arc = edge.arc_for(edge.drift.lerp(own, (mass / (mass + stiffening.times(2))).to_fx()));
-            edge.stiffening = Wide::ZERO;
-        }
-    }
-
-    /// Sets how fast the edges between two knots close. Those that must draw a load in do so gently.
-    fn aim_lengths(&mut self, wire: usize, legs: Range<usize>, stiffness: Fx, nodes: &[Node], clock: &Clock) {
-        let (wire, legs) = (&self.list[wire], &self.legs[legs]);
-        let rest: Fx = legs.iter().map(|leg| leg.rest).sum();
-        let (mut excess, mut inward, mut slip) = ([Fx::ZERO; 2], Fx::ZERO, Fx::ZERO);
-        for leg in legs {
-            for edge in &mut self.edges[leg.edges.clone()] {
-                let rigid =
-                    edge.inverse_mass.scaled(PATH_SOFTNESS) * (edge.rest / rest).max(Fx::ONE.over(4096));
-                let springy = wire.give.map(|give| (give * edge.rest).times(clock.rate).times(clock.rate));
-                edge.compliance = rigid.max(springy.unwrap_or_default());
-                excess[usize::from(leg.is_taut())] += (edge.length - edge.rest).max(Fx::ZERO);
-                if leg.is_taut() {
-                    let ends = edge.points.map(|point| &self.points[point as usize]);
-                    let (rows, paying) = slackening(ends, edge.direction);
-                    let starts = [0, 1].map(|end| rows[end].dot(&nodes[edge.nodes[end]].start));
-                    inward += starts[0] + starts[1] + paying + edge.arc;
-                    slip += (edge.compliance * ends[0].pull).to_fx();
-                }
-            }
-        }
-        let allowed = [
-            RECOVERY_SPEED + excess[0] * CHAIN_RECOVERY_RATE,
-            slip + drawing_speed(excess[1], inward, slip, clock),
-        ];
-        let stiffness = clock.stable_rate(stiffness);
-        let rates = [0, 1].map(|kind| {
-            if excess[kind] * stiffness <= allowed[kind] { stiffness } else { allowed[kind] / excess[kind] }
-        });
-        for leg in legs {
-            for edge in &mut self.edges[leg.edges.clone()] {
-                edge.closing = match edge.length - edge.rest {
-                    stretch if stretch <= Fx::ZERO || wire.give.is_some() => stretch.times(clock.rate),
-                    stretch => stretch * rates[usize::from(leg.is_taut())],
-                };
-            }
-        }
-    }
-
     /// The whole impulse along an edge.
+    #[inline(always)]
     pub(super) fn tension(&self, edge: &Edge) -> Wide {
         let point = self.point(edge.points[0]);
         point.pull + point.leg_pull
@@ -262,76 +247,150 @@ impl Wires {
         self.tension(edge) > self.wire_of(edge.points[0]).own_pull
     }
 
-    pub(super) fn prepare_edge(&mut self, at: usize, rows: &mut [Row]) {
-        let (tension, edge) = (self.tension(&self.edges[at]), &mut self.edges[at]);
-        let [from, to] = edge.points.map(|point| &self.points[point as usize]);
-        let (jacobian, paying) = slackening([from, to], edge.direction);
-        rows[0] = Row {
-            nodes: edge.nodes,
-            jacobian,
-            target: edge.closing + edge.arc - paying,
-            compliance: edge.compliance,
-            coupling: Wide::ZERO,
-            bounds: [Wide::ZERO, edge.grip.unwrap_or(Wide::MAX)],
-            impulse: from.pull,
+    pub(super) fn seat_lengths(&mut self, wire: usize, unit: Unit) {
+        let (wire, points) = (&self.list[wire], &self.points);
+        let seat = |strut: &mut Strut, [from, to]: [&Point; 2], hardness: Wide| {
+            (strut.ends, strut.slides) = ([from.unknown, to.unknown], from.slides || to.slides);
+            strut.stiffness = unit.hardness(hardness, 0);
+            slackening([&from.free, &to.free], strut.direction)
         };
-        // It never drops between passes, or two passes could undo each other for ever.
-        edge.stiffening = edge.stiffening.max(tension * edge.slowness);
-        if edge.stiffening <= from.mass.min(to.mass).scaled(-6) {
-            return rows[1..].fill(Row { nodes: edge.nodes, compliance: Wide::ONE, ..Row::default() });
-        }
-        let mut drift = edge.drift;
-        if from.leg_pull > Wide::ZERO {
-            // The backstop's share of the pull straightens the leg too.
-            drift += self.legs[edge.leg].direction * (from.leg_pull / edge.stiffening).to_fx();
-        }
-        let (side, compliance) = (edge.direction.perpendicular(), Wide::ONE / edge.stiffening);
-        for (row, side) in rows[1..].iter_mut().zip([side, edge.direction.cross(side)]) {
-            *row = Row {
-                nodes: edge.nodes,
-                jacobian: [from.measure(-side), to.measure(side)],
-                target: side.dot(drift),
-                compliance,
-                coupling: Wide::ZERO,
-                bounds: Row::UNBOUNDED,
-                impulse: Wide::ZERO,
+        for edge in &mut self.edges[wire.edges.clone()] {
+            let ends @ [from, to] = edge.points.map(|point| &points[point as usize]);
+            edge.slackening = seat(&mut edge.strut, ends, edge.hardness);
+            let is_foreseen = || {
+                edge.closing + edge.due.arc - slackening([&from.start, &to.start], edge.direction())
+                    > -WIRE_PIVOT_SLOP
+            };
+            edge.strut.latch = match edge.grip {
+                Some(grip) if from.pull >= grip => Latch::new(Status::AtMost),
+                _ => from.stance.guess(from.pull > Wide::ZERO, is_foreseen),
             };
         }
+        for leg in self.legs[wire.legs.clone()].iter_mut().filter(|leg| leg.has_backstop) {
+            let ends = leg.points.map(|point| &points[point as usize]);
+            leg.miss = leg.target - seat(&mut leg.strut, ends, wire.rig_mass.scaled(-PATH_SOFTNESS));
+            leg.strut.latch = Latch::acting(leg.acts);
+        }
     }
 
-    pub(super) fn review_edge(&mut self, at: usize, nodes: &[Node]) -> bool {
-        let (tension, edge) = (self.tension(&self.edges[at]), &mut self.edges[at]);
-        let [from, to] = edge.points.map(|point| &self.points[point as usize]);
-        let mut stands =
-            tension * edge.slowness <= edge.stiffening.times(2) + from.mass.min(to.mass) * STRING_SURPRISE;
-        if edge.arc > ARC_MISFIT.over(4) && from.pull > Wide::ZERO {
-            let [from, to] = [from, to].map(|point| point.motion(&nodes[point.node].velocity));
-            let arc = edge.arc_for(to - from);
-            if edge.arc - arc > ARC_MISFIT.over(4) + arc.over(16) {
-                (edge.arc, stands) = (arc, false);
+    pub(super) fn add_lengths(&mut self, wire: usize, assembly: &mut Assembly) {
+        let wire = &self.list[wire];
+        for edge in &mut self.edges[wire.edges.clone()] {
+            let [from, to] = edge.points.map(|point| &self.points[point as usize]);
+            edge.strut.latch.turn();
+            edge.used = edge.due;
+            let mut across = (0, Vec3::ZERO);
+            if edge.used.stiffening > from.mass.min(to.mass).scaled(-6) {
+                across = (
+                    assembly.unit.hardness(edge.used.stiffening, 0),
+                    to.free.linear - from.free.linear - edge.drift,
+                );
+                if edge.used.leg_pull > Wide::ZERO {
+                    // The backstop's share of the pull straightens the leg too.
+                    let askew = edge.across(-self.legs[edge.leg].strut.direction);
+                    assembly.push_strut(&edge.strut, (askew, Fx::ZERO), edge.used.leg_pull);
+                }
+            } else {
+                (edge.used.stiffening, edge.used.leg_pull) = (Wide::ZERO, Wide::ZERO);
+            }
+            assembly.add_strut(&edge.strut, edge.miss(), across);
+            if let Some((mass, speed)) = edge.spreader([from, to]) {
+                let soft = Strut {
+                    stiffness: assembly.unit.hardness(mass, 0),
+                    latch: Latch::acting(true),
+                    ..edge.strut
+                };
+                assembly.add_strut(&soft, speed - edge.slackening, (0, Vec3::ZERO));
+            }
+            if let Some(grip) = edge.grip.filter(|_| edge.strut.latch.status() == Status::AtMost) {
+                assembly.push_strut(&edge.strut, (edge.direction(), -Fx::ONE), grip);
             }
         }
-        stands
-    }
-
-    pub(super) fn backstop(&self, at: usize) -> Row {
-        let leg = &self.legs[at];
-        let ends = leg.points.map(|point| self.point(point));
-        let (jacobian, paying) = slackening(ends, leg.direction);
-        Row {
-            nodes: leg.nodes,
-            jacobian,
-            target: leg.target - paying,
-            compliance: leg.inverse_mass.scaled(PATH_SOFTNESS),
-            coupling: Wide::ZERO,
-            bounds: Row::ONE_WAY,
-            impulse: ends[0].leg_pull,
+        for leg in self.legs[wire.legs.clone()].iter_mut().filter(|leg| leg.is_braced) {
+            leg.strut.latch.turn();
+            assembly.add_strut(&leg.strut, leg.strut.latch.miss(leg.miss, leg.target), (0, Vec3::ZERO));
         }
     }
 
-    pub(super) fn share_backstop(&mut self, at: usize, impulse: Wide) {
-        for edge in &self.edges[self.legs[at].edges.clone()] {
-            self.points[edge.points[0] as usize].leg_pull = impulse;
+    pub(super) fn review_lengths(&mut self, wire: usize, solution: &Solution, releases: u8) -> Verdict {
+        let (wire, mut verdict, mut stretching) = (&self.list[wire], Verdict::default(), Fx::ZERO);
+        for leg in self.legs[wire.legs.clone()].iter_mut().filter(|leg| leg.has_backstop) {
+            let latch = leg.strut.latch;
+            let shortfall = solution.of_strut(&leg.strut, latch.miss(leg.miss, leg.target));
+            leg.impulse = if latch.is_free() {
+                shortfall.impulse(leg.strut.stiffness, solution.unit)
+            } else {
+                Wide::ZERO
+            };
+            let due = latch.due_one_way(shortfall.speed());
+            verdict.is_wrong |= due != latch.status();
+            leg.acts = due == Status::Free;
+            if !leg.is_braced {
+                verdict.is_stale |= leg.acts;
+                continue;
+            }
+            verdict.can_move |= leg.strut.latch.choose(due, leg.target < Fx::ZERO, releases);
+            for edge in &self.edges[leg.edges.clone()] {
+                self.points[edge.points[0] as usize].leg_pull = leg.impulse.max(Wide::ZERO);
+            }
         }
+        let most_push = wire.mass * wire.leeway.over(4);
+        for edge in &mut self.edges[wire.edges.clone()] {
+            let (latch, shortfall) = (edge.strut.latch, solution.of_strut(&edge.strut, edge.miss()));
+            let due = edge.read(shortfall, solution.unit);
+            match (latch.status(), due) {
+                (Status::AtLeast, Status::Free) => stretching += shortfall.speed(),
+                (Status::Free, Status::AtLeast) => verdict.is_wrong |= -edge.impulse > most_push,
+                (status, due) => verdict.is_wrong |= status != due,
+            }
+            let has_gap = edge.target() < Fx::ZERO && edge.grip.is_none();
+            verdict.can_move |= match [due, latch.status()].contains(&Status::AtMost) {
+                true => edge.strut.latch.choose_capped(due, releases),
+                false => edge.strut.latch.choose(due, has_gap, releases),
+            };
+            let from = &mut self.points[edge.points[0] as usize];
+            from.pull = edge.impulse.max(Wide::ZERO).min(edge.grip.unwrap_or(Wide::MAX));
+            from.stance = Stance::after(latch, due);
+            verdict.is_rough |= edge.stiffen(edge.points.map(|point| &self.points[point as usize]));
+        }
+        verdict.is_wrong |= stretching > wire.leeway;
+        verdict
+    }
+
+    pub(super) fn review_arcs(&mut self, wire: usize, is_sound: bool, verdict: &mut Verdict) {
+        let wire = &self.list[wire];
+        for edge in &mut self.edges[wire.edges.clone()] {
+            edge.measure_arc(
+                edge.points.map(|point| &self.points[point as usize]),
+                wire.most_stretching,
+                is_sound,
+                verdict,
+            );
+        }
+    }
+}
+
+impl Edge {
+    /// If it spreads: the stiffness with which it does, as a mass, and the slackening that it seeks.
+    #[inline(always)]
+    fn spreader(&self, [from, to]: [&Point; 2]) -> Option<(Wide, Fx)> {
+        self.spreading.map(|speed| (from.mass + to.mass, -speed))
+    }
+
+    /// The part of a vector that is square to it.
+    #[inline(always)]
+    fn across(&self, vector: Vec3) -> Vec3 {
+        vector - self.direction() * self.direction().dot(vector)
+    }
+
+    /// Its force on its first point in the last solve, as a part of the tick's mean.
+    pub fn force(&self, [from, to]: [&Point; 2], leg: &Leg, clock: &Clock) -> Vec3 {
+        let turning = (to.solved.linear - from.solved.linear - self.drift)
+            * clock.force(self.used.stiffening)
+            - leg.strut.direction * clock.force(self.used.leg_pull);
+        let slackening = slackening([&from.solved, &to.solved], self.direction());
+        let spreading =
+            self.spreader([from, to]).map_or(Wide::ZERO, |(mass, speed)| mass * (speed - slackening));
+        self.direction() * clock.force(self.impulse + spreading) + self.across(turning)
     }
 }

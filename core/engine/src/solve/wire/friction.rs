@@ -13,10 +13,12 @@
 //! to a creep where the limit is enough, and grows where it is not. Unlike a bound, a drag that was
 //! guessed wrongly adds no energy, and it leaves the solver no choices to try.
 
+use tautline_base::limits::MAX_SPEED;
+
 use super::Wires;
 use super::touch::{Other, Touch};
-use crate::solve::direct::Row;
-use crate::tolerances::{BREAKAWAY_SPEED, CREEP_SPEED, FRICTION_MISFIT, LOCAL_FRICTION_MISFIT};
+use crate::solve::clock::Clock;
+use crate::tolerances::{BREAKAWAY_SPEED, CREEP_SPEED, PATH_SOFTNESS};
 use crate::{Fx, RopeProps, Vec3, Wide, fx};
 
 #[derive(Clone, Copy, Default)]
@@ -25,10 +27,15 @@ pub(super) struct Friction {
     pull: Fx,
     /// For the rope and the other rope: tanh(μ·θ/2), and that over sin(θ/2).
     wraps: [[Fx; 2]; 2],
-    /// The impulses that its rows were last allowed.
+    /// How much of the pull of each of their edges presses on the contact.
+    leans: [[Fx; 2]; 2],
+    /// The most impulse along each direction of friction, in the last solve and in the next.
+    given: [Wide; 2],
     limits: [Wide; 2],
-    /// The speed of slip at which they were to give that.
-    slip: Fx,
+    /// One over the speed of slip at which the last solve was to give that.
+    slowness: Fx,
+    /// The speed of slip with which the substep began.
+    pub first_slip: Fx,
 }
 
 impl Friction {
@@ -46,98 +53,119 @@ impl Friction {
         Self { plain: mean(rope.friction, other[0]), pull: mean(pull, other[1]), ..Self::default() }
     }
 
-    /// Takes the directions in which each rope comes and goes.
-    pub fn wrap(&mut self, directions: [[Vec3; 2]; 2], has_second: bool) {
-        for (wrap, [behind, ahead]) in self.wraps.iter_mut().zip(directions).take(1 + usize::from(has_second))
+    /// Takes the directions in which one of its two ropes comes and goes, and that in which the contact pushes it.
+    #[inline]
+    pub fn wrap(&mut self, side: usize, [behind, ahead]: [Vec3; 2], normal: Vec3) {
+        self.leans[side] = [behind.dot(normal), -ahead.dot(normal)];
+        if self.leans[side][0] + self.leans[side][1] < fx!(0.0001) && (ahead - behind).max_norm() < fx!(0.02)
         {
-            let sine = (ahead - behind).length().half();
-            *wrap = if sine < fx!(0.02) || self.pull == Fx::ZERO {
-                [tanh(self.pull * sine), self.pull]
-            } else {
-                let square = sine * sine;
-                let half_turn = match sine < fx!(0.3) {
-                    true => sine * (Fx::ONE + square * (fx!(0.16666667) + square * fx!(0.078))),
-                    false => sine.atan2((ahead + behind).length().half()),
-                };
-                let share = tanh(self.pull * half_turn);
-                [share, share / sine]
-            };
+            return self.wraps[side] = [self.pull * (ahead - behind).rough_length().half(), self.pull];
         }
+        let sine = (ahead - behind).length().half();
+        self.wraps[side] = if sine < fx!(0.02) || self.pull == Fx::ZERO {
+            [self.pull * sine, self.pull]
+        } else {
+            let square = sine * sine;
+            let half_turn = match sine < fx!(0.3) {
+                true => sine * (Fx::ONE + square * (fx!(0.16666667) + square * fx!(0.078))),
+                false => sine.atan2((ahead + behind).length().half()),
+            };
+            let share = tanh(self.pull * half_turn);
+            [share, share * sine.positive_recip()]
+        };
+    }
+
+    /// The stiffnesses, as masses, that give its limits at a speed of slip.
+    #[inline(always)]
+    pub fn drags(&mut self, slip: Fx) -> [Wide; 2] {
+        (self.given, self.slowness) = (self.limits, slip.max(CREEP_SPEED).positive_recip());
+        self.limits.map(|limit| limit * self.slowness)
     }
 }
 
 /// Within 1% for any value that is not negative, and far closer below 1.
 fn tanh(value: Fx) -> Fx {
     let (value, square) = (value.min(fx!(3.5)), value.min(fx!(3.5)) * value.min(fx!(3.5)));
-    (value * (fx!(105) + square.times(10)) / (fx!(105) + square * (fx!(45) + square))).min(Fx::ONE)
+    let below = Fx::ONE + square * (fx!(45) + square).over(105);
+    (value * (Fx::ONE + square.times(10).over(105)) * below.positive_recip()).min(Fx::ONE)
 }
 
 impl Wires {
-    /// The sum of a point's two tensions, and how much of a push they account for.
-    fn pressing(&self, point: u32, normal: Vec3, push: Wide) -> (Wide, Wide) {
-        let (mut sum, mut pressing) = (Wide::ZERO, Wide::ZERO);
-        for (edge, sign) in self.point(point).edges.into_iter().zip([Fx::ONE, -Fx::ONE]) {
-            if let Some(edge) = self.edges.get(edge as usize) {
-                sum += self.tension(edge);
-                pressing += self.tension(edge) * (edge.direction.dot(normal) * sign);
+    /// The impulses along a point's two edges.
+    #[inline(always)]
+    fn tensions_at(&self, point: u32) -> [Wide; 2] {
+        self.point(point)
+            .edges
+            .map(|edge| self.edges.get(edge as usize).map_or(Wide::ZERO, |edge| self.tension(edge)))
+    }
+
+    /// The most friction along one of a contact's ropes, and whether its tension is most of the push.
+    #[inline(always)]
+    fn limit_along(touch: &Touch, side: usize, [behind, ahead]: [Wide; 2], plain: Wide) -> (Wide, bool) {
+        let (friction, [share, coefficient]) = (&touch.friction, touch.friction.wraps[side]);
+        let [from_behind, from_ahead] = friction.leans[side];
+        if from_behind == Fx::ZERO && from_ahead == Fx::ZERO {
+            return (plain, false);
+        }
+        let pressing = (behind * from_behind + ahead * from_ahead).clamp(Wide::ZERO, touch.push);
+        let of_tension = match touch.slides[side] {
+            true => ((behind + ahead) * share).min(pressing.times(2) * coefficient),
+            false => pressing * coefficient,
+        };
+        (of_tension + (touch.push - pressing) * friction.plain, pressing.times(2) > touch.push)
+    }
+
+    /// Finds a contact's hardness and its limits of friction from the last known forces. Tells whether tension presses it.
+    #[inline]
+    pub(super) fn size_touch(&mut self, at: usize, clock: &Clock) -> bool {
+        let touch = &self.touches[at];
+        let (tensions, mut limits) = (self.tensions_at(touch.point), [(Wide::ZERO, false); 2]);
+        let (wire, mut borne) = (self.wire_of(touch.point), clock.weighing(tensions[0].max(tensions[1])));
+        // What is well inside has nothing left to keep out, and may be pushed out of two parts at each other.
+        borne = if touch.gap < -wire.radius.times(2) {
+            wire.mass.scaled(PATH_SOFTNESS + 2)
+        } else {
+            borne.max(wire.rig_mass)
+        };
+        if touch.push > Wide::ZERO {
+            let plain = touch.push * touch.friction.plain;
+            limits = [Self::limit_along(touch, 0, tensions, plain), (plain, false)];
+            if let (Other::Rope(other), true) = (touch.other, touch.slides[1]) {
+                limits[1] = Self::limit_along(touch, 1, self.tensions_at(other), plain);
             }
         }
-        (sum, pressing.clamp(Wide::ZERO, push))
-    }
-
-    /// The most impulse in each row of friction, and whether tension is most of the push.
-    fn friction_limits(&self, touch: &Touch) -> ([Wide; 2], bool) {
-        let (friction, mut is_tense) = (&touch.friction, false);
-        let mut along = |side: usize, point: u32, normal: Vec3| {
-            let ((sum, pressing), [share, coefficient]) =
-                (self.pressing(point, normal, touch.push), friction.wraps[side]);
-            is_tense |= pressing.times(2) > touch.push;
-            let of_tension = if touch.slides[side] {
-                (sum * share).min(pressing.times(2) * coefficient)
-            } else {
-                pressing * coefficient
-            };
-            of_tension + (touch.push - pressing) * friction.plain
-        };
-        let limits = match touch.other {
-            Other::Rope(other) if touch.slides[1] => {
-                [along(0, touch.point, touch.normal), along(1, other, -touch.normal)]
-            }
-            _ => [along(0, touch.point, touch.normal), touch.push * friction.plain],
-        };
-        (limits, is_tense)
-    }
-
-    /// Makes the rows of friction give their limit at the last known speed of slip.
-    pub(super) fn limit_friction(&mut self, at: usize, rows: &mut [Row]) {
-        let limits = self.friction_limits(&self.touches[at]).0;
         let touch = &mut self.touches[at];
-        (touch.friction.limits, touch.friction.slip) = (limits, touch.grasp.slip.max(CREEP_SPEED));
-        for (row, limit) in touch.friction_rows().into_iter().zip(limits) {
-            if limit > Wide::ZERO {
-                rows[row].compliance += (Wide::from(touch.friction.slip) / limit).min(Wide::ONE.scaled(40));
-            } else {
-                rows[row].bounds = [Wide::ZERO; 2];
-            }
-        }
+        (touch.borne, touch.friction.limits) = (borne, limits.map(|limit| limit.0));
+        limits[0].1 || limits[1].1
     }
 
-    pub(super) fn review_touch(&mut self, at: usize) -> bool {
-        if matches!(self.touches[at].other, Other::Attachment(_)) {
-            return true;
-        }
-        let (limits, is_tense) = self.friction_limits(&self.touches[at]);
-        let (mass, touch) = (self.point(self.touches[at].point).mass, &mut self.touches[at]);
-        let (slip, used) = (touch.grasp.slip, touch.grasp.slip / touch.friction.slip);
-        let [given, limit] = [touch.friction.limits, limits].map(|[along, across]| along + across);
-        let excess = given * used - limit;
+    /// By how much the last solve was off the friction that a contact is due, if that is over a sixteenth.
+    #[inline]
+    pub(super) fn review_friction(&mut self, at: usize, clock: &Clock) -> Wide {
+        let is_tense = self.size_touch(at, clock);
+        let touch = &mut self.touches[at];
+        let slip = touch.slip;
+        let [given, limit] =
+            [touch.friction.given, touch.friction.limits].map(|[along, across]| along + across);
+        let excess = given * (slip * touch.friction.slowness) - limit;
         touch.grasp.is_tense = is_tense;
         if excess > limit.scaled(-7) {
-            // A contact that breaks away would take many rounds to gather speed from a creep.
-            touch.grasp.slip = slip.max(BREAKAWAY_SPEED);
+            // A contact that breaks away would take many solves to gather speed from a creep.
+            touch.slip = slip.max(BREAKAWAY_SPEED);
         }
+        // A drag that lagged a slip that changes would give too much as that gathers speed, and let it creep on for long.
+        let gain = (slip - touch.friction.first_slip).clamp(-slip.over(4), slip.half());
+        touch.grasp.slip = (touch.slip + if touch.slip == slip { gain } else { Fx::ZERO }).min(MAX_SPEED);
         let misfit = if slip > BREAKAWAY_SPEED { excess.abs() } else { excess };
-        misfit <= limit.scaled(-4)
-            || misfit * touch.inverse_mass <= FRICTION_MISFIT.into() && misfit <= mass * LOCAL_FRICTION_MISFIT
+        if misfit > limit.scaled(-4) { misfit } else { Wide::ZERO }
+    }
+
+    /// Whether the misfits of all of a wire's friction matter, beside its tension and its own motion.
+    pub(super) fn is_friction_rough(&self, wire: usize, misfit: Wide) -> bool {
+        let wire = &self.list[wire];
+        let own = wire.mass * wire.leeway;
+        let tension =
+            || self.edges[wire.edges.clone()].iter().map(|edge| self.tension(edge)).max().unwrap_or_default();
+        misfit > own && misfit > tension().scaled(-5)
     }
 }

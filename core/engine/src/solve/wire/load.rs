@@ -1,17 +1,19 @@
 //! Turns the state's ropes into wires for one tick.
 
+use super::brush::Brush;
 use super::reel::Reel;
 use super::touch::{Other, Touch};
 use super::{Kind, NONE, Point, Wire, Wires};
 use crate::collide::broad_phase::Pairs;
 use crate::collide::nearness::Nearness;
 use crate::model::rope::Touched;
+use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
-use crate::solve::node::Node;
+use crate::solve::node::{Node, NodeIndex};
 use crate::solve::ropes::Ropes;
 use crate::state::State;
-use crate::tolerances::{ROPE_SLOP, TENSE_ACCELERATION};
-use crate::{Fx, Rope, RopeId, Wide};
+use crate::tolerances::{ROPE_SLOP, SUBSTEP_STRETCH, TENSE_ACCELERATION};
+use crate::{Body, Fx, Rope, RopeId, Wide};
 
 impl Wires {
     pub(in crate::solve) fn load(
@@ -19,7 +21,7 @@ impl Wires {
         state: &mut State,
         pairs: &Pairs,
         nearness: &Nearness,
-        nodes: &[Node],
+        bodies: &mut Bodies,
         ropes: &Ropes,
         clock: &Clock,
     ) {
@@ -31,11 +33,17 @@ impl Wires {
         self.legs.clear();
         self.touches.clear();
         self.brushes.clear();
-        self.first_node = nodes.len();
+        self.nudges.clear();
+        self.knots.clear();
+        self.bonds.clear();
+        self.meetings.clear();
         for (at, strand) in ropes.strands.iter().enumerate() {
             if nearness.is_wired(strand.id) {
                 state.ropes[strand.id].keep_corners();
-                self.add(at, strand.id, state, nearness, clock);
+                let hub = NodeIndex::new(bodies.nodes.len());
+                let node = Node::append(&mut bodies.nodes);
+                (node.mass, node.locks) = (state.ropes[strand.id].props.mass.into(), [true; 3]);
+                self.add((at, strand.id, hub), state, nearness, clock);
             } else {
                 state.ropes[strand.id].unwire();
             }
@@ -44,12 +52,25 @@ impl Wires {
             return;
         }
         for (at, knot) in ropes.knots.iter().enumerate() {
-            if let Some(wire) = knot.owner.rope().and_then(|rope| self.find(rope)) {
-                let index = wire.ends[0] as usize + knot.particle;
-                self.points[index].knot = Some(at);
-                self.points[index].is_pinned = knot.driver.is_some() || knot.end.carrier != knot.end.node;
-            }
+            let Some(first) = knot.owner.rope().and_then(|rope| self.find(rope)).map(|wire| wire.ends[0])
+            else {
+                continue;
+            };
+            let (index, count) = (first + knot.particle as u32, self.knots.len());
+            let point = &mut self.points[index as usize];
+            let holder = bodies.mover_of(knot.end.carrier).map(|mover| &state.bodies[mover.id]);
+            let is_bare = |body: &Body| body.is_dynamic() && body.collider().is_none();
+            (point.knot, point.node, point.is_driven) = (Some(at), knot.end.node, knot.driver.is_some());
+            point.is_pinned = point.is_driven || knot.end.carrier != knot.end.node;
+            point.is_shielded = point.is_pinned && (point.is_driven || !holder.is_some_and(is_bare));
+            let own = &mut self.list[point.wire as usize].knots;
+            *own = if own.start < own.end { own.start } else { count }..count + 1;
+            self.knots.push(index);
         }
+        let index_of =
+            |id: RopeId| self.list.binary_search_by_key(&id, |wire| wire.id).ok().map(|at| at as u32);
+        let pairs_once = nearness.meetings().iter().filter(|[a, b]| a <= b);
+        self.meetings.extend(pairs_once.filter_map(|&[a, b]| Some([index_of(a)?, index_of(b)?])));
         self.add_slides(state, clock);
         self.sort();
         for at in 0..self.list.len() {
@@ -62,7 +83,13 @@ impl Wires {
         self.list.binary_search_by_key(&id, |wire| wire.id).ok().map(|at| &self.list[at])
     }
 
-    fn add(&mut self, strand: usize, id: RopeId, state: &State, nearness: &Nearness, clock: &Clock) {
+    fn add(
+        &mut self,
+        (strand, id, hub): (usize, RopeId, NodeIndex),
+        state: &State,
+        nearness: &Nearness,
+        clock: &Clock,
+    ) {
         let (rope, wire, first) = (&state.ropes[id], self.list.len() as u32, self.points.len() as u32);
         let impulse = |force: Fx| Wide::from(force.max(Fx::ZERO)) * clock.h;
         let forces =
@@ -78,6 +105,7 @@ impl Wires {
                 pull,
             ));
         }
+        (self.points[first as usize].end, self.points[(first + rope.segments()) as usize].end) = (-1, 1);
         self.points.extend(rope.bends.iter().map(|bend| Point {
             slide: bend.slide,
             ..Point::new(wire, Kind::Bend, bend.along, bend.position, bend.velocity, impulse(bend.pull))
@@ -90,17 +118,31 @@ impl Wires {
             order: 0..0,
             edges: 0..0,
             legs: 0..0,
+            knots: 0..0,
+            touches: 0..0,
+            brushes: 0..0,
+            hub,
             ends: [first, first + rope.segments()],
             radius: props.radius,
             slop: props.radius * ROPE_SLOP,
+            most_sinking: (props.radius * ROPE_SLOP).over(4).times(clock.rate),
+            most_stretching: rope.rest_length.times(clock.rate) * SUBSTEP_STRETCH,
+            leeway: Fx::ZERO,
+            contact_hardness: props.contact_hardness,
+            rig_mass: Wide::ZERO,
+            inverse_mass: Wide::ZERO,
             segment: spacing.inner,
             density: spacing.density,
+            mass: props.mass.into(),
             most_bends: if props.subdivide { props.max_subdivisions } else { 0 },
             give: props.axial_stiffness.map(|stiffness| Wide::ONE / stiffness.into()),
             reels: Reel::of(id, state, clock),
+            hauled: Wide::ZERO,
             meets_ropes: nearness.meets_ropes(id),
             own_pull: Wide::from(rope.props.mass) * TENSE_ACCELERATION * clock.h,
             is_settled: false,
+            is_swept: false,
+            is_disturbed: false,
             last_crossing: NONE,
         });
     }
@@ -129,7 +171,16 @@ impl Wires {
 
     fn resume_touches(&mut self, wire: usize, state: &State, clock: &Clock) {
         let rope = &state.ropes[self.list[wire].id];
-        for (old, grasp) in rope.touches.iter().filter_map(|old| Some((old, old.grasp?))) {
+        for old in &rope.touches {
+            let Some(grasp) = old.grasp else {
+                if let Touched::Rope(id, along) = old.other
+                    && let Some(other) = self.find(id).map(|other| self.point(other.ends[0]).wire)
+                {
+                    let push = Wide::from(old.force) * clock.h;
+                    self.brushes.push(Brush::new([wire as u32, other], [old.along, along], old.normal, push));
+                }
+                continue;
+            };
             let point = self.nearest_point(&self.list[wire], old.along);
             let other = match old.other {
                 Touched::Body(id) => state.bodies.get(id).map(|_| Other::Body(id)),

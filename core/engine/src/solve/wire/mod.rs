@@ -1,29 +1,36 @@
 //! Wires: ropes that touch something, or that have a winch, a slide or a stiffness of their own.
 //!
-//! A wire is a line of points, each a node of its rig, so its contacts are solved as exactly as its
-//! loads. Besides its particles it has **bends**, which stay on a surface while the rope runs through
-//! them. With u the rope's velocity at a bend, σ the rate at which its place along the rope grows and
-//! t the mean of its two edges' directions,
+//! A wire is a line of points, each an unknown of its rig, so its contacts are solved as exactly as its loads.
+//! Besides its particles it has **bends**, which stay on a surface while the rope runs through them. With u the rope's
+//! velocity at a bend, σ the rate at which its place along the rope grows and t the mean of its two edges' directions,
 //!
 //! ```text
 //! ẋ = u + t·σ,     kinetic energy = m·(u² + (1 − t²)·σ²)/2
 //! ```
 //!
-//! σ sits in the node's first angular slot. A particle that adds nothing to the shape is **carried**:
-//! it lies on the edge between its neighbours and is no node, so a taut wire is a few straight edges.
+//! A particle that adds nothing to the shape is **carried**: it lies on the edge between its neighbours and is no
+//! unknown, so a taut wire is a few straight edges. Only its knots are nodes, and one **hub** that stands for the rest.
 
 mod advance;
+mod aim;
 mod brush;
 mod build;
 mod buried;
-mod clusters;
 mod crossing;
 mod edge;
+mod elements;
 mod friction;
+mod graze;
 mod load;
+mod nudge;
+mod obstacle;
+mod pinch;
 mod reel;
 mod rounds;
 mod shape;
+mod slide;
+mod springs;
+mod stance;
 mod store;
 mod sweep;
 mod touch;
@@ -33,30 +40,29 @@ use core::ops::Range;
 
 use brush::Brush;
 use buried::Buried;
-use clusters::Clusters;
 use crossing::Crossings;
 use edge::{Edge, Leg};
+pub(super) use elements::Bond;
+use graze::Graze;
+use nudge::Nudge;
 use reel::Reel;
+use stance::Stance;
 use sweep::Sweeper;
 use touch::Touch;
 
 use super::clock::Clock;
-use super::direct::Row;
-use super::node::{Node, NodeIndex};
-use crate::model::twist::Twist;
-use crate::solve::constraint::{Constraints, Needs};
-use crate::store::Store;
-use crate::{Fx, Rope, RopeId, Vec3, Wide};
+use super::direct::primal::{FIXED, Spring};
+use super::node::NodeIndex;
+use crate::{Fx, RopeId, Vec3, Wide};
 
 /// No point, edge or touch.
 const NONE: u32 = u32::MAX;
 
-/// What a link's rows belong to.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Part {
-    Edge(usize),
-    Leg(usize),
-    Touch(usize),
+/// A point's ẋ and σ. The σ of an end is its winch's.
+#[derive(Clone, Copy, Default)]
+struct Flow {
+    linear: Vec3,
+    slide: Fx,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,6 +77,8 @@ enum Kind {
 struct Point {
     wire: u32,
     kind: Kind,
+    /// −1 for the first of its wire, 1 for the last, and else 0.
+    end: i8,
     along: Fx,
     position: Vec3,
     /// The rope's, which is not a bend's own.
@@ -78,24 +86,45 @@ struct Point {
     /// How fast `along` grows: σ for a bend, and a winch's speed for an end.
     slide: Fx,
     knot: Option<usize>,
-    /// It is held to the world or to a body, and so has no contacts.
+    /// It is held to the world or to a body.
     is_pinned: bool,
+    /// What holds it gives it its velocity.
+    is_driven: bool,
+    /// What holds it keeps it out of other bodies, or cannot be stopped by them, so it has no contacts.
+    is_shielded: bool,
+    /// Whether it was an unknown in the last substep, or may have been struck since.
+    was_own: bool,
     is_carried: bool,
     is_gone: bool,
+    /// Whether an edge beside it has had a brush in this tick.
+    is_brushed: bool,
     /// Whether a leg ends at it.
     is_stop: bool,
     /// Whether its contact or its attachment lets the rope run through it in this substep.
     slides: bool,
     /// t if it slides, and else zero.
     tangent: Vec3,
+    /// For a knot.
     node: NodeIndex,
     mass: Wide,
+    vertex: u32,
+    unknown: u32,
+    /// Before this substep's forces, with those but not its rig's, and with all.
+    start: Flow,
+    free: Flow,
+    solved: Flow,
+    /// Where that takes it, as of the last sweep.
+    goal: Vec3,
+    /// That of the edge beyond it.
+    stance: Stance,
     /// The nearest points that are not carried, and the edges to them.
     beside: [u32; 2],
     edges: [u32; 2],
     first_touch: u32,
     /// The last known push of the touches in which it is the other point.
     pressed: Wide,
+    /// The last point of a rope that it has a touch with.
+    partner: u32,
     /// The velocity that it takes over from carried particles that were struck.
     blow: Vec3,
     /// The last known impulses of the edge and of the leg beyond it, and both summed over the tick.
@@ -109,23 +138,36 @@ impl Point {
         Self {
             wire,
             kind,
+            end: 0,
             along,
             position,
             velocity,
             slide: Fx::ZERO,
             knot: None,
             is_pinned: false,
+            is_driven: false,
+            is_shielded: false,
+            was_own: true,
             is_carried: false,
             is_gone: false,
+            is_brushed: false,
             is_stop: false,
             slides: false,
             tangent: Vec3::ZERO,
             node: NodeIndex::NONE,
             mass: Wide::ZERO,
+            vertex: FIXED,
+            unknown: FIXED,
+            start: Flow::default(),
+            free: Flow::default(),
+            solved: Flow::default(),
+            goal: position,
+            stance: Stance::Open,
             beside: [NONE; 2],
             edges: [NONE; 2],
             first_touch: NONE,
             pressed: Wide::ZERO,
+            partner: NONE,
             blow: Vec3::ZERO,
             pull,
             leg_pull: Wide::ZERO,
@@ -133,25 +175,15 @@ impl Point {
         }
     }
 
-    /// ẋ for a velocity of its node.
-    fn motion(&self, velocity: &Twist) -> Vec3 {
-        if self.slides { velocity.linear + self.tangent * velocity.angular.x } else { velocity.linear }
-    }
-
-    /// The row that measures ẋ along a direction.
-    fn measure(&self, direction: Vec3) -> Twist {
-        Twist { linear: direction, angular: sigma(self.tangent.dot(direction)) }
+    #[inline(always)]
+    fn find_goal(&mut self, clock: &Clock) {
+        self.goal = self.position + self.solved.linear * clock.h;
     }
 
     /// Whether no bend may pass it.
     fn is_barrier(&self) -> bool {
         self.knot.is_some() || self.kind == Kind::Slide || self.beside.contains(&NONE)
     }
-}
-
-/// The angular part of a row that measures σ.
-fn sigma(factor: Fx) -> Vec3 {
-    Vec3::new(factor, Fx::ZERO, Fx::ZERO)
 }
 
 struct Wire {
@@ -161,27 +193,56 @@ struct Wire {
     order: Range<usize>,
     edges: Range<usize>,
     legs: Range<usize>,
+    /// Its points in `knots`, and its touches and brushes in `placed`.
+    knots: Range<usize>,
+    touches: Range<usize>,
+    brushes: Range<usize>,
+    hub: NodeIndex,
     /// Its first and last particle.
     ends: [u32; 2],
     radius: Fx,
     /// How far it may cut into a curve.
     slop: Fx,
+    /// How fast a point may sink into what it touches and be left so for a substep.
+    most_sinking: Fx,
+    /// The same for its stretching, and for that at the speeds that it has now.
+    most_stretching: Fx,
+    leeway: Fx,
+    contact_hardness: Fx,
+    /// The mass of its rig, and one over that.
+    rig_mass: Wide,
+    inverse_mass: Wide,
     /// An inner segment's length, and the mass of a metre.
     segment: Fx,
     density: Wide,
+    mass: Wide,
     /// The most bends in a segment.
     most_bends: u32,
     /// One over its axial stiffness.
     give: Option<Wide>,
     reels: [Option<Reel>; 2],
+    /// What would weigh as much as a winch with a greatest force pulls.
+    hauled: Wide,
     /// Whether it may meet a rope in this tick, itself included.
     meets_ropes: bool,
     /// An edge with a greater impulse bears more than its rope.
     own_pull: Wide,
     /// Whether this round leaves it as it is.
     is_settled: bool,
+    /// Whether its solved motion has been swept, and whether that found what it must be solved again for.
+    is_swept: bool,
+    is_disturbed: bool,
     /// During a sweep, the end of its list in `crossed`.
     last_crossing: u32,
+}
+
+impl Wire {
+    /// Its points that are not carried, in order.
+    #[inline(always)]
+    fn shaping<'a>(&self, edges: &'a [Edge]) -> impl Iterator<Item = usize> + use<'a> {
+        let later = edges[self.edges.clone()].iter().map(|edge| edge.points[1] as usize);
+        core::iter::once(self.ends[0] as usize).chain(later)
+    }
 }
 
 #[derive(Default)]
@@ -196,13 +257,22 @@ pub(super) struct Wires {
     legs: Vec<Leg>,
     touches: Vec<Touch>,
     brushes: Vec<Brush>,
+    nudges: Vec<Nudge>,
     buried: Vec<Buried>,
-    first_node: usize,
+    /// The points that are knots, by wire.
+    knots: Vec<u32>,
+    /// Touches and brushes, by wire. A round adds to these and to the springs as it does to the edges.
+    placed: Vec<u32>,
+    springs: Vec<Spring>,
+    spring_count: usize,
+    bonds: Vec<Bond>,
+    /// The pairs of wires that may meet, the earlier first.
+    meetings: Vec<[u32; 2]>,
+    grazes: Vec<Graze>,
     sweeper: Sweeper,
     crossings: Crossings,
-    /// Each wire's touches with ropes, as lists of a touch and the entry before.
-    crossed: Vec<(usize, u32)>,
-    clusters: Clusters,
+    /// Each wire's contacts with ropes, as lists of a touch or a brush and the entry before.
+    crossed: Vec<(crossing::Part, u32)>,
     /// Whether this tick has swept against an awake body that is not among its nodes.
     pub has_strayed: bool,
 }
@@ -212,14 +282,7 @@ impl Wires {
         self.list.is_empty()
     }
 
-    fn point_of(&self, part: Part) -> u32 {
-        match part {
-            Part::Edge(at) => self.edges[at].points[0],
-            Part::Leg(at) => self.legs[at].points[0],
-            Part::Touch(at) => self.touches[at].point,
-        }
-    }
-
+    #[inline(always)]
     fn point(&self, index: u32) -> &Point {
         &self.points[index as usize]
     }
@@ -232,65 +295,5 @@ impl Wires {
     fn touches_of(&self, point: u32) -> impl Iterator<Item = &Touch> {
         let first = self.touches.get(self.point(point).first_touch as usize);
         core::iter::successors(first, |touch| self.touches.get(touch.next as usize))
-    }
-}
-
-impl Constraints<Part> for Wires {
-    fn links(&self, _: &[Node]) -> impl Iterator<Item = (Part, [NodeIndex; 2], u32)> {
-        let edges = self.list.iter().flat_map(|wire| wire.edges.clone());
-        let legs =
-            self.list.iter().flat_map(|wire| wire.legs.clone()).filter(|&at| self.legs[at].has_backstop);
-        let touches = self.touches.iter().enumerate();
-        edges
-            .map(|at| (Part::Edge(at), self.edges[at].nodes, 3))
-            .chain(legs.map(|at| (Part::Leg(at), self.legs[at].nodes, 1)))
-            .chain(touches.map(|(at, touch)| (Part::Touch(at), touch.nodes, touch.row_count())))
-    }
-
-    fn is_left_out(&self, part: Part, _: bool) -> bool {
-        self.wire_of(self.point_of(part)).is_settled
-    }
-
-    fn needs(&self, part: Part, ropes: &Store<Rope>) -> Needs {
-        Needs { is_touching: true, ..Needs::of_rope(&ropes[self.wire_of(self.point_of(part)).id]) }
-    }
-
-    fn weigh(&mut self, part: Part, inverse_mass: Wide) {
-        match part {
-            Part::Edge(at) => self.edges[at].inverse_mass = inverse_mass,
-            Part::Leg(at) => self.legs[at].inverse_mass = inverse_mass,
-            Part::Touch(at) => self.touches[at].inverse_mass = inverse_mass,
-        }
-    }
-
-    fn prepare(&mut self, part: Part, rows: &mut [Row], nodes: &[Node], _: Wide, clock: &Clock) {
-        match part {
-            Part::Edge(at) => self.prepare_edge(at, rows),
-            Part::Leg(at) => rows[0] = self.backstop(at),
-            Part::Touch(at) => self.prepare_touch(at, rows, nodes, clock),
-        }
-    }
-
-    fn read_impulses(&mut self, part: Part, rows: &[Row], nodes: &[Node], _: Wide, clock: &Clock) -> bool {
-        match part {
-            Part::Edge(at) => self.points[self.edges[at].points[0] as usize].pull = rows[0].impulse,
-            Part::Leg(at) => self.share_backstop(at, rows[0].impulse),
-            Part::Touch(at) => self.touches[at].settle(rows, nodes, clock),
-        }
-        true
-    }
-
-    fn review(&mut self, part: Part, nodes: &[Node]) -> bool {
-        match part {
-            Part::Edge(at) => self.review_edge(at, nodes),
-            Part::Leg(_) => true,
-            Part::Touch(at) => self.review_touch(at),
-        }
-    }
-
-    fn raise_floors(&self, part: Part, nodes: &mut [Node], clock: &Clock) {
-        if let Part::Touch(at) = part {
-            self.touches[at].raise_floor(nodes, clock);
-        }
     }
 }

@@ -9,7 +9,7 @@ use crate::{Fx, RopeId, Wide};
 #[derive(Clone, Copy)]
 pub(super) struct Reel {
     speed: Fx,
-    most_impulse: Option<Wide>,
+    pub most_impulse: Option<Wide>,
     leeway: Leeway,
     /// Whether its load has drawn out all the rope, which then holds that load itself.
     is_run_out: bool,

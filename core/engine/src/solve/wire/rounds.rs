@@ -1,86 +1,96 @@
 //! The wires' side of solving a substep again: their sweeps, and which of them a round takes.
 
-use alloc::vec::Vec;
-
-use super::clusters::Item;
-use super::{Part, Wires};
+use super::Wires;
+use super::touch::Other;
 use crate::collide::Collisions;
-use crate::collide::nearness::Nearness;
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
 use crate::solve::make_room;
-use crate::solve::node::{Node, NodeIndex, WORLD};
+use crate::solve::node::NodeIndex;
 use crate::state::State;
 use crate::tolerances::SWEEP_ROUNDS;
 
 impl Wires {
     /// Makes room too, so that a first round does not allocate in a world that has long been warm.
-    pub(in crate::solve) fn begin_rounds(&mut self, settled: &mut Vec<bool>) {
-        self.clusters.reset(self.list.len(), self.first_node);
-        make_room(settled, self.first_node);
-        let (edges, legs, builds) = (self.edges.len(), self.legs.len(), SWEEP_ROUNDS as usize + 1);
+    pub(in crate::solve) fn begin_rounds(&mut self) {
+        let (edges, legs, placed, builds) =
+            (self.edges.len(), self.legs.len(), self.placed.len(), SWEEP_ROUNDS as usize + 1);
         make_room(&mut self.edges, builds * edges);
         make_room(&mut self.legs, builds * legs);
+        make_room(&mut self.placed, builds * placed);
+        self.forget_sweeps();
     }
 
-    /// Sweeps the wires along their solved motion. Gives the first new touch, if there is one and a round is left for it.
+    /// Sweeps the wires whose motion is new. Tells whether any must be solved again, which it may only if `is_last` is not set.
     pub(in crate::solve) fn sweep(
         &mut self,
-        round: u32,
+        is_last: bool,
         state: &State,
         collisions: &Collisions,
-        bodies: &mut Bodies,
+        bodies: &Bodies,
         clock: &Clock,
-    ) -> Option<usize> {
-        let known = self.touches.len();
-        self.sweep_ropes(state, &collisions.nearness, &bodies.nodes, clock, round < SWEEP_ROUNDS);
-        self.solve_brushes(&mut bodies.nodes);
+    ) -> bool {
+        self.watch_bodies(bodies);
+        self.watch_ropes();
+        for wire in self.list.iter().filter(|wire| !wire.is_swept) {
+            wire.shaping(&self.edges).for_each(|point| self.points[point].find_goal(clock));
+        }
+        let Self { grazes, points, list, .. } = self;
+        grazes.retain(|graze| list[points[graze.point() as usize].wire as usize].is_swept);
+        let known = grazes.len();
+        self.sweep_ropes(state, clock, !is_last);
+        self.solve_nudges(&bodies.nodes, clock);
         self.sweep_bodies(state, &collisions.pairs, bodies, clock);
-        if round == SWEEP_ROUNDS {
-            self.stop_short(known, &mut bodies.nodes);
+        self.list.iter_mut().for_each(|wire| wire.is_swept = true);
+        if !is_last {
+            self.weigh_grazes(known, state, bodies, clock);
         }
-        (self.touches.len() > known).then_some(known)
+        self.list.iter().any(|wire| wire.is_disturbed)
     }
 
-    /// Joins by links, patches and ropes that may meet. The sweeps join each wire with the bodies in its way.
-    pub(in crate::solve) fn join_clusters(
+    /// Forgets the sweep of each wire that may meet one whose motion is new.
+    fn watch_ropes(&mut self) {
+        for [a, b] in self.meetings.iter().flat_map(|&[a, b]| [[a, b], [b, a]]) {
+            self.list[a as usize].is_disturbed |= !self.list[b as usize].is_swept;
+        }
+        self.list.iter_mut().for_each(|wire| wire.is_swept &= !core::mem::take(&mut wire.is_disturbed));
+    }
+
+    pub(in crate::solve) fn disturbed_hubs(&self) -> impl Iterator<Item = NodeIndex> {
+        self.list.iter().filter(|wire| wire.is_disturbed).map(|wire| wire.hub)
+    }
+
+    /// Settles all but the disturbed wires, and gives those their new touches. Two that share a bend are built together.
+    pub(in crate::solve) fn begin_round(
         &mut self,
-        links: impl Iterator<Item = (Option<Part>, [NodeIndex; 2])>,
-        nodes: &[Node],
-        nearness: &Nearness,
+        is_in_disturbed_rig: impl Fn(NodeIndex) -> bool,
+        state: &State,
+        bodies: &Bodies,
+        clock: &Clock,
     ) {
-        let nodes = &nodes[..self.first_node];
-        let item =
-            |node: NodeIndex| nodes.get(node.at()).filter(|node| node.is_movable()).map(|_| Item::Node(node));
-        for (part, ends) in links {
-            let wire = part.map(|part| Item::Wire(self.point(self.point_of(part)).wire));
-            let mut items = wire.into_iter().chain(ends.into_iter().filter_map(item));
-            if let Some(first) = items.next() {
-                items.for_each(|other| self.clusters.join(first, other));
+        for touch in self.touches.iter().filter(|touch| matches!(touch.other, Other::Rope(_))) {
+            for point in touch.points() {
+                let wire = &mut self.list[self.points[point as usize].wire as usize];
+                wire.is_disturbed |= is_in_disturbed_rig(wire.hub);
             }
         }
-        for pair in nearness.meetings() {
-            if let [Ok(a), Ok(b)] = pair.map(|id| self.list.binary_search_by_key(&id, |wire| wire.id)) {
-                self.clusters.join(Item::Wire(a as u32), Item::Wire(b as u32));
-            }
-        }
+        self.list.iter_mut().for_each(|wire| wire.is_settled = !core::mem::take(&mut wire.is_disturbed));
+        self.touch_grazes(false, state, bodies, clock);
     }
 
-    /// Settles every cluster that has none of the touches from `known` on.
-    pub(in crate::solve) fn settle_all_but(&mut self, known: usize, settled: &mut Vec<bool>) {
-        let touched = self.touches[known..].iter().map(|touch| self.points[touch.point as usize].wire);
-        self.clusters.mark(touched.map(Item::Wire));
-        for (wire, index) in self.list.iter_mut().zip(0..) {
-            wire.is_settled = !self.clusters.is_marked(Item::Wire(index));
-        }
-        settled.clear();
-        settled.extend(
-            WORLD.onwards().take(self.first_node).map(|node| !self.clusters.is_marked(Item::Node(node))),
-        );
+    pub(in crate::solve) fn unsettled_hubs(&self) -> impl Iterator<Item = NodeIndex> {
+        self.list.iter().filter(|wire| !wire.is_settled).map(|wire| wire.hub)
     }
 
-    pub(in crate::solve) fn end_rounds(&mut self, settled: &mut Vec<bool>) {
-        settled.clear();
+    /// Stops short all that would still run into a body.
+    pub(in crate::solve) fn end_rounds(&mut self, state: &State, bodies: &mut Bodies, clock: &Clock) {
         self.list.iter_mut().for_each(|wire| wire.is_settled = false);
+        let known = self.touches.len();
+        self.touch_grazes(true, state, bodies, clock);
+        for at in 0..self.touches.len() {
+            if at >= known || self.touches[at].sinking > self.wire_of(self.touches[at].point).most_sinking {
+                self.stop_short(at, &mut bodies.nodes, clock);
+            }
+        }
     }
 }

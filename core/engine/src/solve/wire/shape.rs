@@ -34,32 +34,41 @@ impl Wires {
         for wire in 0..self.list.len() {
             self.choose_carried(wire, clock);
         }
-        self.link_points();
-        if is_first {
-            self.hand_over_blows();
+        if self.order.iter().any(|&point| self.point(point).kind == Kind::Bend) {
+            self.link_points();
+            self.prune_bends(clock);
         }
-        self.prune_bends(clock);
+        (0..self.list.len()).for_each(|wire| self.hand_over_momentum(wire, is_first));
         self.link_points();
         self.renew_touches(state, nearness, bodies, clock);
-        self.bend_at_tense_particles();
-        self.build(state, bodies, ropes, weather, clock);
+        if self.bend_at_tense_particles() {
+            self.link_points();
+        }
+        self.build((state, nearness), bodies, ropes, weather, clock);
     }
 
     /// Puts the points in order, and drops those that are gone. Nothing passes a wire's ends.
     pub(super) fn sort(&mut self) {
         let Self { order, points, list, .. } = self;
-        order.retain(|&point| !points[point as usize].is_gone);
+        let (mut last, mut is_in_order) = ((0, -Fx::MAX), true);
+        order.retain(|&point| {
+            let Point { wire, along, is_gone, .. } = points[point as usize];
+            is_in_order &= is_gone || core::mem::replace(&mut last, (wire, along)) < (wire, along);
+            !is_gone
+        });
         let key = |&index: &u32| {
             let point = &points[index as usize];
-            let [first, last] = list[point.wire as usize].ends;
-            (point.wire, i8::from(index == last) - i8::from(index == first), point.along, index)
+            (point.wire, point.end, point.along, index)
         };
-        if !order.is_sorted_by_key(key) {
+        if !is_in_order {
             sort_by_unique_key(order, key);
         }
         let mut from = 0;
         for (wire, own) in list.iter_mut().zip(0..) {
             let count = order[from..].partition_point(|&point| points[point as usize].wire == own);
+            if [order[from], order[from + count - 1]] != wire.ends {
+                sort_by_unique_key(&mut order[from..from + count], key);
+            }
             (wire.order, from) = (from..from + count, from + count);
         }
     }
@@ -80,11 +89,15 @@ impl Wires {
     }
 
     pub(super) fn list_touches(&mut self) {
-        self.points.iter_mut().for_each(|point| (point.first_touch, point.pressed) = (NONE, Wide::ZERO));
+        self.points
+            .iter_mut()
+            .for_each(|point| (point.first_touch, point.partner, point.pressed) = (NONE, NONE, Wide::ZERO));
         for (index, touch) in self.touches.iter_mut().enumerate().rev() {
             touch.next = core::mem::replace(&mut self.points[touch.point as usize].first_touch, index as u32);
             if let Other::Rope(other) = touch.other {
                 self.points[other as usize].pressed += touch.push;
+                (self.points[other as usize].partner, self.points[touch.point as usize].partner) =
+                    (touch.point, other);
             }
         }
     }
@@ -98,6 +111,8 @@ impl Wires {
                 let flow = wire.reels[end].as_mut().map_or(Fx::ZERO, |reel| reel.start(pulls[end], clock));
                 self.points[wire.ends[end] as usize].slide = flow * outwards;
             }
+            let hauls = (0..2).filter_map(|end| Some(pulls[end].min(wire.reels[end]?.most_impulse?)));
+            wire.hauled = hauls.max().map_or(Wide::ZERO, |haul| clock.weighing(haul));
         }
     }
 
@@ -108,17 +123,16 @@ impl Wires {
         let order = &self.order[wire.order.clone()];
         // A wave crosses 2^(level + 1) segments within a substep or so at this impulse × 4^level.
         let taut = (wire.density * wire.segment * wire.segment).times(clock.rate).scaled(-1);
-        let is_free = |index: u32, point: &Point| {
-            matches!(point.kind, Kind::Particle(_)) && point.knot.is_none() && !wire.ends.contains(&index)
-        };
+        let is_free =
+            |point: &Point| matches!(point.kind, Kind::Particle(_)) && point.knot.is_none() && point.end == 0;
         let (mut behind, mut ahead) = (0, 0);
         for at in 0..order.len() {
             let point = &points[order[at] as usize];
-            let (true, Kind::Particle(index)) = (is_free(order[at], point), point.kind) else {
+            let (true, Kind::Particle(index)) = (is_free(point), point.kind) else {
                 behind = at;
                 continue;
             };
-            while ahead <= at || is_free(order[ahead], &points[order[ahead] as usize]) {
+            while ahead <= at || is_free(&points[order[ahead] as usize]) {
                 ahead += 1;
             }
             let (mut is_passed, mut is_near) = (false, false);
@@ -141,27 +155,43 @@ impl Wires {
         keep_shape(points, order, wire.slop.half());
     }
 
-    /// Passes what a command has done to a carried particle on to the ends of its edge.
-    fn hand_over_blows(&mut self) {
-        for at in 0..self.order.len() {
-            let point = *self.point(self.order[at]);
-            if !point.is_carried {
-                continue;
-            }
-            let ([from, to], wire) =
-                (point.beside.map(|index| self.point(index)), &self.list[point.wire as usize]);
-            let share = point.share_between(from, to);
-            let blow = point.velocity - Point::velocity_between(from, to, share);
-            let weights = [from, to].map(|end| {
-                let [behind, ahead] = end.beside.map(|at| self.points.get(at as usize).unwrap_or(end).along);
-                wire.segment / (ahead - behind).half().max(wire.segment)
-            });
-            // What is left of rounding, and of bends that have come and gone, is no blow.
-            if blow.max_norm() > from.slide.abs() + to.slide.abs() + fx!(0.01) {
-                for (end, share) in [Fx::ONE - share, share].into_iter().enumerate() {
-                    self.points[point.beside[end] as usize].blow += blow * (share * weights[end]);
+    /// Gives the ends of each edge the momentum that the points on it lose by being carried or taken away. That passes on
+    /// what a command has done to them too.
+    fn hand_over_momentum(&mut self, wire: usize, is_first: bool) {
+        let (order, points) = (&self.order[self.list[wire].order.clone()], &mut self.points);
+        let is_node = |point: &Point| !point.is_carried && !point.is_gone;
+        let mut first = 0;
+        while first + 1 < order.len() {
+            let inner = order[first + 1..].iter().take_while(|&&at| !is_node(&points[at as usize])).count();
+            let (run, last) = (&order[first..=first + inner + 1], first + inner + 1);
+            let ends = [order[first], order[last]].map(|at| at as usize);
+            if run[1..=inner].iter().any(|&at| points[at as usize].was_own) {
+                let (from, to, mut momenta) = (&points[ends[0]], &points[ends[1]], [Vec3::ZERO; 2]);
+                // Until a wire is built, it is not known which way its rope runs through a bend.
+                let noise = if is_first { from.slide.abs() + to.slide.abs() } else { Fx::ZERO };
+                for [behind, point, ahead] in
+                    run.array_windows().map(|three| three.map(|at| &points[at as usize]))
+                {
+                    let share = point.share_between(from, to);
+                    let lost = point.velocity - Point::velocity_between(from, to, share);
+                    if lost.max_norm() > noise + fx!(0.0001) {
+                        let momentum = lost * (ahead.along - behind.along).half();
+                        (momenta[0], momenta[1]) =
+                            (momenta[0] + momentum - momentum * share, momenta[1] + momentum * share);
+                    }
+                }
+                let along =
+                    |at: Option<&u32>, end: usize| points[at.map_or(ends[end], |&at| at as usize)].along;
+                let lengths = [
+                    to.along - along(order[..first].iter().rfind(|&&at| is_node(&points[at as usize])), 0),
+                    along(order[last + 1..].iter().find(|&&at| is_node(&points[at as usize])), 1)
+                        - from.along,
+                ];
+                for end in 0..2 {
+                    points[ends[end]].blow += momenta[end] / lengths[end].half().max(Fx::EPSILON);
                 }
             }
+            first = last;
         }
     }
 
@@ -182,13 +212,15 @@ impl Wires {
                 continue;
             }
             let (wire, [from, to]) = (self.wire_of(index), [last, point.beside[1]].map(|at| self.point(at)));
-            let room = |a: &Point, b: &Point| {
-                b.along
-                    - a.along
-                    - ((a.slide - b.slide).max(Fx::ZERO) * clock.h).times(2)
-                    - wire.radius.over(4)
-            };
-            let meets = [room(from, point) < Fx::ZERO, room(point, to) < Fx::ZERO];
+            // One that is only about to meet another stays while the rope would cut a corner without it.
+            let is_spare = || off_line(point.position, from.position, to.position) < wire.radius.half();
+            let meets = [[from, point], [point, to]].map(|[a, b]| {
+                let room = b.along - a.along - wire.radius.over(4);
+                let closing = (a.slide - b.slide) * clock.h;
+                // Two bends that overtook each other would leave a zigzag.
+                let overtakes = a.kind == b.kind && b.along - a.along < closing;
+                room < Fx::ZERO || overtakes || room < closing.times(2) && is_spare()
+            });
             let push = self.push_on(index);
             let is_gone = if in_segment >= wire.most_bends
                 || meets[0] && from.is_barrier()
@@ -219,20 +251,21 @@ impl Wires {
     }
 
     /// Puts a bend in the place of each particle that tension presses round a corner, so that the
-    /// rope can run there.
-    fn bend_at_tense_particles(&mut self) {
+    /// rope can run there. Tells whether there was any.
+    fn bend_at_tense_particles(&mut self) -> bool {
+        let known = self.points.len();
         for at in 0..self.touches.len() {
             let (index, touch) = (self.touches[at].point, &self.touches[at]);
-            let (point, wire) = (*self.point(index), self.wire_of(index));
             if !touch.grasp.is_tense || !matches!(touch.other, Other::Body(_)) || touch.is_flat {
                 continue;
             }
+            let (point, wire) = (self.point(index), self.wire_of(index));
             if !matches!(point.kind, Kind::Particle(_)) || point.is_barrier() {
                 continue;
             }
             let [from, to] = point.beside.map(|at| self.point(at).position);
             if off_line(point.position, from, to) > wire.slop && self.has_room_at(index, point.along) {
-                let bend = self.add_bend(Point { kind: Kind::Bend, ..point });
+                let bend = self.add_bend(Point { kind: Kind::Bend, ..*point });
                 self.points[index as usize].is_carried = true;
                 for touch in &mut self.touches {
                     touch.point = if touch.point == index { bend } else { touch.point };
@@ -241,6 +274,7 @@ impl Wires {
                 }
             }
         }
+        self.points.len() > known
     }
 
     pub(super) fn add_bend(&mut self, bend: Point) -> u32 {
@@ -262,6 +296,13 @@ impl Wires {
                 && (self.point(at).along - along).abs() < wire.segment
         };
         old + self.order[sorted..].iter().filter(is_beside).count() < wire.most_bends as usize
+    }
+
+    /// Nearly the same as the first of [`heading`](Self::heading).
+    pub(super) fn rough_heading(&self, index: u32) -> Vec3 {
+        let point = self.point(index);
+        let [from, to] = point.beside.map(|at| self.points.get(at as usize).unwrap_or(point).position);
+        (to - from).normalized().unwrap_or_else(|| self.heading(index).0)
     }
 
     /// The unit direction of the rope at a point that is not carried, and those of its two edges.

@@ -1,28 +1,19 @@
 //! A point's contact with a body or with another point, or its hold on an attachment that slides.
-//!
-//! | Row | At a point that stays in the rope | At a bend that slides |
-//! |---|---|---|
-//! | 0 | It does not sink in | The same |
-//! | 1 | Friction along the rope | It keeps its place on the surface |
-//! | 2 | Friction across the rope | The same, along the crease that it lies in |
-//! | 3 | | Friction on σ |
-//!
-//! Where two bends cross, row 2 keeps the second's place too, and row 4 is friction on its σ.
 
-use tautline_base::limits::MAX_SPEED;
+use core::ops::Range;
 
 use super::friction::Friction;
-use super::reel::stoppable_speed;
-use super::{Kind, NONE, Wires, sigma};
+use super::slide::Slider;
+use super::stance::Stance;
+use super::{Kind, NONE, Wires};
 use crate::model::rope::Grasp;
-use crate::model::twist::Twist;
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
-use crate::solve::direct::Row;
+use crate::solve::direct::primal::{Hold, Latch, Spring};
 use crate::solve::node::{Node, NodeIndex, WORLD};
 use crate::state::State;
-use crate::tolerances::{CONTACT_RECOVERY_SPEED, PATH_SOFTNESS, RECOVERY, RECOVERY_SPEED, RIGID_SOFTNESS};
-use crate::{Attachment, AttachmentId, AttachmentKind, BodyId, Fx, Slide, Target, Vec3, Wide, fx};
+use crate::tolerances::CONTACT_RECOVERY_SPEED;
+use crate::{Attachment, AttachmentId, AttachmentKind, BodyId, Fx, Vec3, Wide, fx};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Other {
@@ -32,15 +23,17 @@ pub(super) enum Other {
     Attachment(AttachmentId),
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub(super) struct Touch {
     pub point: u32,
     pub other: Other,
     /// The point's next touch.
     pub next: u32,
-    pub nodes: [NodeIndex; 2],
-    /// The node of the body, even if that does not feel the rope.
-    body: NodeIndex,
+    /// The node of the body, and the same if that feels the rope.
+    pub body: NodeIndex,
+    pub felt: NodeIndex,
+    /// The piece of the body that it last lay on in this tick.
+    pub piece: u32,
     /// Towards the point, then along the rope and across it.
     pub normal: Vec3,
     pub axes: [Vec3; 2],
@@ -59,16 +52,30 @@ pub(super) struct Touch {
     /// Whether the rope runs through the point, and through the other point.
     pub slides: [bool; 2],
     pub friction: Friction,
-    pub inverse_mass: Wide,
-    compliance: Wide,
+    /// The mass that it must bear: that of its rig, or else what would weigh as much as the tension, which a winch, a
+    /// bungee or a kinematic body can make far greater.
+    pub borne: Wide,
+    pub hold: Hold,
+    pub springs: Range<usize>,
+    /// Those of its springs' parts, and the first one's miss.
+    pub bits: u64,
+    pub miss: Fx,
+    pub latch: Latch,
+    pub stance: Stance,
+    pub is_on_knot: bool,
+    /// In the last solve: its impulse along the normal, which may be a pull, or else how fast it sank.
+    pub impulse: Wide,
+    pub sinking: Fx,
+    /// What else that gave a knot or an attachment, as a part of the tick's mean force.
+    pub side_force: Vec3,
     pub grasp: Grasp,
+    /// The last known speed of slip in this substep. The grasp has the one foreseen for the next.
+    pub slip: Fx,
     /// The last known impulse along the normal, or of an attachment in all.
     pub push: Wide,
     /// Its force on the point, averaged over the tick.
     pub force: Vec3,
-    /// For an attachment: the speeds between which it stays clear of its neighbours.
-    free_speeds: [Fx; 2],
-    drive: Option<Slide>,
+    pub slide: Option<Slider>,
 }
 
 impl Default for Other {
@@ -85,15 +92,14 @@ impl Touch {
             Other::Rope(other) => Friction::between(props(point), props(other)),
             Other::Attachment(_) => Friction::default(),
         };
-        Self { point, other, normal, friction, next: NONE, ..Self::default() }
+        Self { point, other, normal, friction, next: NONE, piece: NONE, ..Self::default() }
     }
 
     pub fn of_slide(point: u32, id: AttachmentId, held: &Attachment, clock: &Clock) -> Self {
         Self {
             point,
             other: Other::Attachment(id),
-            drive: held.props.slide,
-            compliance: held.props.compliance.times(clock.rate).times(clock.rate),
+            slide: Slider::of(held, clock),
             push: Wide::from(held.force.rough_length()) * clock.h,
             ..Self::default()
         }
@@ -111,12 +117,12 @@ impl Touch {
             .flatten()
     }
 
-    pub fn row_count(&self) -> u32 {
-        3 + u32::from(self.slides[0]) + u32::from(self.slides[1] || self.drive.is_some())
+    fn spring_count(&self) -> usize {
+        3 + usize::from(self.slides[0]) + usize::from(self.slides[1] || self.slide.is_some())
     }
 
     pub fn is_stop(&self) -> bool {
-        self.drive.is_some() || self.grasp.is_tense && self.push > Wide::ZERO
+        self.slide.is_some() || self.grasp.is_tense && (self.push > Wide::ZERO || self.stance == Stance::Acts)
     }
 
     /// For a stop on a body: the velocity that it has from being there, and the body's mass.
@@ -124,7 +130,7 @@ impl Touch {
         let body = &nodes[self.body];
         let carried = body.start.at(self.hub - body.position);
         let slip = if self.slides[0] { Vec3::ZERO } else { self.axes[0] * self.axes[0].dot(own - carried) };
-        (!matches!(self.other, Other::Rope(_))).then_some((carried + slip, nodes[self.nodes[1]].mass))
+        (!matches!(self.other, Other::Rope(_))).then_some((carried + slip, nodes[self.felt].mass))
     }
 
     pub fn surface_velocity(&self, nodes: &[Node]) -> Vec3 {
@@ -134,90 +140,53 @@ impl Touch {
 
     /// Raises a body's floor to bear the last known push, which turns it back like a spring.
     pub fn raise_floor(&self, nodes: &mut [Node], clock: &Clock) {
-        if !matches!(self.other, Other::Rope(_)) && self.nodes[1] != WORLD {
+        if self.felt != WORLD {
             let body = &mut nodes[self.body];
             body.floor.moment += self.push * clock.h * (self.hub - body.position).rough_length();
         }
     }
-
-    /// Its rows of friction: along the rope, and across it or along the other rope.
-    pub fn friction_rows(&self) -> [usize; 2] {
-        [if self.slides[0] { 3 } else { 1 }, if self.slides[1] { 4 } else { 2 }]
-    }
-
-    pub fn settle(&mut self, rows: &[Row], nodes: &[Node], clock: &Clock) {
-        if self.drive.is_some() {
-            self.push = Row::rough_impulse(&rows[..3]);
-            return;
-        }
-        self.push = rows[0].impulse;
-        self.grasp.push = self.push.times(clock.rate).to_fx();
-        let [along, across] = self.friction_rows().map(|at| rows[at].miss(nodes));
-        self.grasp.slip = Vec3::new(along, across, Fx::ZERO).length().min(MAX_SPEED);
-    }
 }
 
 impl Wires {
-    /// Gives each touch its nodes and axes, once the points have theirs.
+    /// Gives each touch its body, its axes and room for its springs, and lists it under its wire.
     pub(super) fn place_touches(&mut self, state: &State, bodies: &Bodies, clock: &Clock) {
-        for at in 0..self.touches.len() {
-            if self.wire_of(self.touches[at].point).is_settled {
+        let mut touches = core::mem::take(&mut self.touches);
+        for at in 0..self.list.len() {
+            let (wire, first) = (&self.list[at], self.placed.len());
+            if wire.is_settled {
                 continue;
             }
-            let mut touch = self.touches[at];
-            let own = self.point(touch.point).node;
-            (touch.body, touch.nodes) = match touch.other {
-                Other::Rope(other) => (WORLD, [own, self.point(other).node]),
-                Other::Body(id) => {
-                    let is_felt = state.ropes[self.wire_of(touch.point).id].props.push_bodies;
-                    (bodies.node_of(id), [own, if is_felt { bodies.node_of(id) } else { WORLD }])
+            for point in wire.shaping(&self.edges) {
+                let mut next = self.points[point].first_touch;
+                while let Some(touch) = touches.get_mut(next as usize) {
+                    self.placed.push(next);
+                    next = touch.next;
+                    touch.springs = self.spring_count..self.spring_count + touch.spring_count();
+                    self.spring_count = touch.springs.end;
+                    self.place_touch(touch, state, bodies, clock);
                 }
-                Other::Attachment(id) => {
-                    let body = self.place_slide(&mut touch, &state.attachments[id], state, bodies, clock);
-                    let is_felt = state.attachments[id].props.kind == AttachmentKind::Dynamic;
-                    (body, [own, if is_felt { body } else { WORLD }])
-                }
-            };
-            if touch.drive.is_none() {
-                self.orient(&mut touch);
             }
-            self.touches[at] = touch;
+            self.list[at].touches = first..self.placed.len();
         }
+        self.springs.resize(self.springs.len().max(self.spring_count), Spring::default());
+        self.touches = touches;
     }
 
-    /// Finds where a sliding attachment's anchor is and how far it may slide, and gives its body's node.
-    fn place_slide(
-        &self,
-        touch: &mut Touch,
-        held: &Attachment,
-        state: &State,
-        bodies: &Bodies,
-        clock: &Clock,
-    ) -> NodeIndex {
-        let (anchor, body) = match held.target {
-            Target::Body(id) => {
-                (bodies.present_pose(id, &state.bodies[id]).to_world(held.pins[0].anchor), bodies.node_of(id))
+    #[inline]
+    fn place_touch(&self, touch: &mut Touch, state: &State, bodies: &Bodies, clock: &Clock) {
+        let is_felt = match touch.other {
+            Other::Rope(_) => false,
+            Other::Body(_) => state.ropes[self.wire_of(touch.point).id].props.push_bodies,
+            Other::Attachment(id) => {
+                touch.body = self.place_slide(touch, &state.attachments[id], state, bodies, clock);
+                state.attachments[id].props.kind == AttachmentKind::Dynamic
             }
-            _ => (held.pins[0].anchor, WORLD),
         };
-        let (point, margin) = (
-            self.point(touch.point),
-            held.actor.rope().map_or(Fx::ZERO, |id| state.ropes[id].slide_margin()),
-        );
-        let gap = clock.covering(anchor - point.position);
-        touch.seeking =
-            if touch.compliance > Wide::ZERO { gap } else { (gap * RECOVERY).at_most(RECOVERY_SPEED) };
-        (touch.site, touch.hub, touch.normal, touch.axes) = (anchor, anchor, Vec3::X, [Vec3::Y, Vec3::Z]);
-        touch.free_speeds = [0, 1].map(|side| {
-            let mut barrier = self.point(point.beside[side]);
-            while !barrier.is_barrier() {
-                barrier = self.point(barrier.beside[side]);
-            }
-            let room = ((barrier.along - point.along).abs() - margin).max(Fx::ZERO);
-            let room = if barrier.kind == Kind::Slide { room.half() } else { room };
-            if side == 0 { -room } else { room }
-        });
-        body
+        touch.felt = if is_felt { touch.body } else { WORLD };
+        touch.is_on_knot = touch.points().any(|point| self.point(point).knot.is_some());
+        if touch.slide.is_none() {
+            self.orient(touch);
+        }
     }
 }
 
@@ -225,6 +194,7 @@ impl Wires {
     /// Lets the rope run through each bend by its first touch that can hold it in place.
     pub(super) fn choose_sliding(&mut self) {
         self.change_unsettled_points(|point| point.slides = false);
+        let mut has_swapped = false;
         for at in 0..self.touches.len() {
             let Touch { point, other, .. } = self.touches[at];
             if self.wire_of(point).is_settled {
@@ -248,23 +218,26 @@ impl Wires {
             if let (Other::Rope(other), [false, true]) = (other, slides) {
                 (touch.point, touch.other, touch.slides) = (other, Other::Rope(point), [true, false]);
                 (touch.normal, touch.seeking, touch.force) = (-touch.normal, -touch.seeking, -touch.force);
+                has_swapped = true;
             }
         }
-        self.list_touches();
+        if has_swapped {
+            self.list_touches();
+        }
     }
 
     /// The directions of a point's two edges. At an end both are that of its only one.
     pub(super) fn directions(&self, point: u32) -> [Vec3; 2] {
         let [behind, ahead] =
-            self.point(point).edges.map(|at| self.edges.get(at as usize).map(|edge| edge.direction));
+            self.point(point).edges.map(|at| self.edges.get(at as usize).map(|edge| edge.direction()));
         [behind.or(ahead), ahead.or(behind)].map(|direction| direction.unwrap_or(Vec3::X))
     }
 
-    /// Whether two ropes are at enough of an angle for their meeting to have a place on each.
+    /// Whether two ropes are at over 30°, so that their meeting has a place on each.
     fn are_crossed(&self, a: u32, b: u32) -> bool {
         let [a, b] = [a, b].map(|point| self.directions(point));
         let is_folded = |[behind, ahead]: [Vec3; 2]| behind.dot(ahead) < Fx::ZERO;
-        is_folded(a) || is_folded(b) || (a[0] + a[1]).cross(b[0] + b[1]).length_squared() > Wide::ONE
+        is_folded(a) || is_folded(b) || (a[0] + a[1]).cross(b[0] + b[1]).length_squared() > Wide::ONE.times(4)
     }
 
     fn orient(&self, touch: &mut Touch) {
@@ -274,78 +247,15 @@ impl Wires {
         let mut across = across.unwrap_or_else(|| normal.perpendicular());
         if let Some(crease) = touch.crease.filter(|_| touch.slides[0]) {
             let crease = (crease - normal * crease.dot(normal)).normalized().unwrap_or(across);
-            // A rope that runs nearly along a crease has no place on it.
-            if crease.dot(across).abs() > fx!(0.2) {
+            // A rope within 30° of a crease has no place on it: that would run along the rope like a cut through scissors.
+            if crease.dot(across).abs() > fx!(0.5) {
                 across = if crease.dot(across) < Fx::ZERO { -crease } else { crease };
             }
         }
         touch.axes = [normal.cross(across), across];
-        let other = if let Other::Rope(other) = touch.other { other } else { touch.point };
-        touch.friction.wrap([[behind, ahead], self.directions(other)], touch.slides[1]);
-    }
-
-    pub(super) fn prepare_touch(&mut self, at: usize, rows: &mut [Row], nodes: &[Node], clock: &Clock) {
-        let (touch, point) = (&self.touches[at], self.point(self.touches[at].point));
-        let body = &nodes[touch.body];
-        let [to_hub, to_site] = [touch.hub, touch.site].map(|place| place - body.position);
-        let arc = if touch.body == WORLD { Vec3::ZERO } else { body.bend(to_hub, clock.h) };
-        let rigid = touch.inverse_mass.scaled(RIGID_SOFTNESS);
-        let row = |jacobian: [Twist; 2], target: Fx| {
-            let unfelt = if touch.nodes[1] == WORLD { jacobian[1].dot(&body.velocity) } else { Fx::ZERO };
-            let (nodes, target) = (touch.nodes, target - unfelt);
-            Row { nodes, jacobian, target, compliance: rigid, bounds: Row::UNBOUNDED, ..Row::default() }
-        };
-        let on_body =
-            |direction: Vec3, lever: Vec3| Twist { linear: -direction, angular: direction.cross(lever) };
-        let of_place = |direction: Vec3, target: Fx| {
-            let other = match touch.other {
-                Other::Rope(other) => self.point(other).measure(-direction),
-                _ => on_body(direction, to_hub),
-            };
-            row([point.measure(direction), other], target + direction.dot(arc))
-        };
-        let of_slip = |direction: Vec3| {
-            let own = if touch.slides[0] { point.measure(direction) } else { Twist::along(direction) };
-            let is_on_rope = matches!(touch.other, Other::Rope(_));
-            row(
-                [own, if is_on_rope { Twist::along(-direction) } else { on_body(direction, to_site) }],
-                Fx::ZERO,
-            )
-        };
-        let backwards = Twist { linear: Vec3::ZERO, angular: sigma(-Fx::ONE) };
-        let seeking = |direction: Vec3| of_place(direction, touch.seeking.dot(direction));
-        if let Some(drive) = touch.drive {
-            for (row, axis) in rows.iter_mut().zip(Vec3::AXES) {
-                *row = Row { compliance: touch.compliance.max(rigid), ..seeking(axis) };
-            }
-            let [behind, ahead] = touch.free_speeds;
-            let speed = drive.speed.clamp(-stoppable_speed(-behind, clock), stoppable_speed(ahead, clock));
-            let (most, slide) = (Wide::from(drive.max_force) * clock.h, [backwards, Twist::default()]);
-            rows[3] = Row { bounds: [-most, most], ..row(slide, -speed) };
-            rows[4] = match -behind < ahead {
-                true => Row { bounds: [-Wide::MAX, Wide::ZERO], ..row(slide, -behind.times(clock.rate)) },
-                false => Row { bounds: Row::ONE_WAY, ..row(slide, -ahead.times(clock.rate)) },
-            };
-            return;
+        touch.friction.wrap(0, [behind, ahead], normal);
+        if let (Other::Rope(other), true) = (touch.other, touch.slides[1]) {
+            touch.friction.wrap(1, self.directions(other), -normal);
         }
-        rows[0] = Row {
-            compliance: touch.inverse_mass.scaled(PATH_SOFTNESS),
-            bounds: Row::ONE_WAY,
-            // A contact that has just been run into is more likely to push than not.
-            impulse: if touch.grasp.push < Fx::ZERO { Wide::from_bits(1) } else { touch.push },
-            ..of_place(touch.normal, touch.leaving)
-        };
-        for (side, axis) in touch.axes.into_iter().enumerate() {
-            rows[1 + side] = if touch.slides[side] { seeking(axis) } else { of_slip(axis) };
-        }
-        if touch.slides[0] {
-            let heading = point.tangent.normalized().unwrap_or(touch.axes[0]);
-            let turning = if touch.body == WORLD { Vec3::ZERO } else { heading.cross(to_site - to_hub) };
-            rows[3] = row([backwards, Twist { linear: Vec3::ZERO, angular: turning }], Fx::ZERO);
-        }
-        if touch.slides[1] {
-            rows[4] = row([Twist::default(), backwards], Fx::ZERO);
-        }
-        self.limit_friction(at, rows);
     }
 }

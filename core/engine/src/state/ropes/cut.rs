@@ -81,6 +81,8 @@ impl State {
         let tail = self.ropes.insert(tail)?;
 
         self.wake_around(id);
+        let holders = self.attachments.list_mentioning(id);
+        let bodies = Vec::from_iter(holders.into_iter().filter_map(|holder| Some(self.tether(holder)?.1)));
         self.part_attachments(id, is_beyond, parted)?;
         let moved = |along: Fx| if is_beyond(along) { (tail, along - at) } else { (id, along.min(at)) };
         self.shift_places(id, moved);
@@ -88,6 +90,9 @@ impl State {
         head.rest = self.ropes[id].rest;
         self.ropes[id].clone_from(&head);
         self.wake(tail);
+        bodies
+            .into_iter()
+            .for_each(|body| [id, tail].into_iter().for_each(|piece| self.ignore_if_inside(piece, body)));
         self.ropes.change_mentioning(id, |rope| {
             for touch in &mut rope.touches {
                 if let Touched::Rope(other, along) = &mut touch.other

@@ -118,6 +118,7 @@ impl State {
             let held = &mut self.attachments[holder];
             self.header.raise(EventKind::AttachmentBroke(holder), &held.props.name, held.props.tag);
             (held.broken, has_released) = (true, true);
+            self.free_from(holder);
         }
         has_released
     }

@@ -33,6 +33,7 @@ impl Compound {
     }
 
     /// A part, with the compound at a pose.
+    #[inline]
     pub fn part(&self, index: u32, pose: &Pose) -> Convex<'_> {
         let (local, shape) = &self.parts[index as usize];
         let (core, radius) = match shape.layout() {
@@ -40,7 +41,7 @@ impl Compound {
             // `new` admits no such part.
             _ => (Core::Point, Fx::ZERO),
         };
-        Convex::new(core, radius, &(*pose * *local))
+        Convex::new(core, radius, &if *pose == Pose::IDENTITY { *local } else { *pose * *local })
     }
 }
 

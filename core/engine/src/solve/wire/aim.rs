@@ -1,0 +1,182 @@
+//! Sets what a wire's edges and legs seek in a substep, from the velocities that it starts with.
+
+use core::ops::Range;
+
+use tautline_geometry::Aabb;
+
+use super::edge::{Sizing, arc_for, slackening, slowness_of};
+use super::{NONE, Wires};
+use crate::solve::clock::Clock;
+use crate::solve::node::Node;
+use crate::solve::path::drawing_speed;
+use crate::solve::ropes::Ropes;
+use crate::solve::softness::{CARRIED, PER_BETA};
+use crate::state::State;
+use crate::tolerances::{
+    BACKSTOP_PLAY, CHAIN_RECOVERY_RATE, FOLLOWED_TURN, PATH_SOFTNESS, RECOVERY_SPEED, SPREAD_SHARE,
+    SPREADING_SPEED, SUBSTEP_RATE, TOUCHING_MISFIT,
+};
+use crate::{Fx, Vec3, Wide};
+
+/// No edge is stiffer than this many times its whole stretch between two knots.
+const MOST_PARTS: Fx = Fx::from_int(4096);
+
+/// A part over its whole, to nine digits. That takes one short division.
+#[inline(always)]
+fn share(part: Wide, whole: Wide) -> Fx {
+    let zeros = (whole.to_bits() | 1).leading_zeros().max(1) - 1;
+    let [part, whole] = [part.min(whole), whole].map(|value| (value.to_bits().max(0) << zeros >> 64) as u64);
+    Fx::from_bits((part / (whole >> 32).max(1)) as i64)
+}
+
+impl Wires {
+    /// For those that are not settled.
+    pub(in crate::solve) fn aim(&mut self, state: &State, nodes: &mut [Node], ropes: &Ropes, clock: &Clock) {
+        for wire in 0..self.list.len() {
+            if self.list[wire].is_settled {
+                continue;
+            }
+            for &knot in &self.knots[self.list[wire].knots.clone()] {
+                let point = &mut self.points[knot as usize];
+                let (node, blow) = (&mut nodes[point.node], core::mem::take(&mut point.blow));
+                node.free.linear += if node.is_movable() { blow } else { Vec3::ZERO };
+                point.start.linear = node.start.linear;
+            }
+            self.find_leeway(wire);
+            let legs = self.list[wire].legs.clone();
+            let (stiffness, mut first) = (state.ropes[self.list[wire].id].props.stiffness, legs.start);
+            for leg in legs.clone() {
+                self.aim_leg(leg, nodes, ropes, clock);
+                if leg + 1 == legs.end || self.point(self.legs[leg].points[1]).knot.is_some() {
+                    self.aim_lengths(wire, first..leg + 1, stiffness, clock);
+                    first = leg + 1;
+                }
+            }
+        }
+    }
+
+    /// An error must be small beside the speeds within a wire, so one that is nearly still is solved nearly exactly.
+    fn find_leeway(&mut self, wire: usize) {
+        let own = &self.list[wire];
+        let spread =
+            Aabb::of_points(own.shaping(&self.edges).map(|at| self.points[at].start.linear)).half_extents();
+        self.list[wire].leeway = spread.max_norm().over(4).max(TOUCHING_MISFIT).min(own.most_stretching);
+    }
+
+    /// The velocity of what holds a stop, and its mass, which is zero if nothing can move it.
+    fn stop_at(&self, index: u32, nodes: &[Node], ropes: &Ropes) -> (Vec3, Wide) {
+        let point = self.point(index);
+        let own = point.start.linear;
+        match point.knot {
+            Some(knot) => (own, nodes[ropes.knots[knot].end.carrier].mass),
+            None => {
+                // One that lies on a rope is held by what holds that.
+                let under = self.points.get(point.partner as usize).map_or([NONE; 2], |other| other.beside);
+                let near = [index, point.partner, under[0], under[1]].into_iter().filter(|&at| at != NONE);
+                let mut holders = near.flat_map(|at| self.touches_of(at)).filter(|touch| touch.is_stop());
+                holders.find_map(|touch| touch.holder(own, nodes)).unwrap_or((own, point.mass))
+            }
+        }
+    }
+
+    fn aim_leg(&mut self, at: usize, nodes: &[Node], ropes: &Ropes, clock: &Clock) {
+        let (leg, mut drift) = (&self.legs[at], Vec3::ZERO);
+        let slowness = slowness_of(leg.rest, clock);
+        if leg.is_held {
+            let (first, stops) =
+                (self.point(leg.points[0]), leg.points.map(|point| self.stop_at(point, nodes, ropes)));
+            drift = stops[1].0 - stops[0].0;
+            // A light stop would buzz for ever if its own velocity went unresisted.
+            if let Some(mass) = stops.iter().map(|stop| stop.1).filter(|&mass| mass != Wide::ZERO).min() {
+                drift = drift * share(mass, mass + (first.pull + first.leg_pull) * slowness);
+            }
+        }
+        let leg = &mut self.legs[at];
+        if leg.has_backstop {
+            leg.target = arc_for(drift, leg.strut.direction, slowness)
+                - (leg.slack + BACKSTOP_PLAY).max(Fx::ZERO).times(clock.rate);
+            let [from, to] = leg.points.map(|point| &self.points[point as usize]);
+            leg.acts = from.leg_pull > Wide::ZERO
+                || leg.target > slackening([&from.start, &to.start], leg.strut.direction);
+        }
+        let per_rest = leg.rest.positive_recip();
+        for edge in &mut self.edges[leg.edges.clone()] {
+            let [from, to] = edge.points.map(|point| &self.points[point as usize]);
+            let (own, mass) = (to.start.linear - from.start.linear, from.mass.min(to.mass));
+            let stiffening = (from.pull + from.leg_pull) * edge.slowness;
+            edge.drift =
+                if drift == Vec3::ZERO { drift } else { drift * (edge.rest * per_rest).min(Fx::ONE) };
+            let parting = edge.drift.lerp(own, share(mass, mass + stiffening.times(2)));
+            edge.due = Sizing {
+                arc: arc_for(parting, edge.direction(), edge.slowness),
+                stiffening,
+                leg_pull: from.leg_pull,
+            };
+        }
+    }
+
+    /// Sets how fast the edges between two knots close. Those that must draw a load in do so gently.
+    fn aim_lengths(&mut self, wire: usize, legs: Range<usize>, stiffness: Fx, clock: &Clock) {
+        let (wire, legs) = (&self.list[wire], &mut self.legs[legs]);
+        let rest: Fx = legs.iter().map(|leg| leg.rest).sum();
+        // So that it gives as much as a free rope does at any pace, and the two share a load evenly.
+        let rigid = wire.rig_mass.scaled(-PATH_SOFTNESS) * Fx::ONE.times(clock.rate).over(SUBSTEP_RATE);
+        let springy = wire.give.map(|give| (Wide::ONE / give).over(clock.rate).over(clock.rate));
+        let (mut excess, mut inward, mut work) = ([Fx::ZERO; 2], Fx::ZERO, Wide::ZERO);
+        for leg in legs.iter_mut() {
+            // What the leg's crookedness accounts for goes by straightening it.
+            let (mut own, mut crooked, is_taut) = (Fx::ZERO, leg.slack, leg.is_taut());
+            for edge in &mut self.edges[leg.edges.clone()] {
+                let (per_rest, stretch) = (edge.rest.positive_recip(), edge.length - edge.rest);
+                edge.hardness = rigid * (rest * per_rest).min(MOST_PARTS);
+                edge.hardness =
+                    springy.map_or(edge.hardness, |springy| edge.hardness.min(springy * per_rest));
+                (own, crooked) = (own + stretch.max(Fx::ZERO), crooked + stretch);
+                if is_taut {
+                    let [from, to] = edge.points.map(|point| &self.points[point as usize]);
+                    inward += slackening([&from.start, &to.start], edge.direction()) + edge.due.arc;
+                    work += from.pull * edge.rest;
+                }
+            }
+            let drawn = if is_taut { (own - crooked).clamp(Fx::ZERO, own) } else { Fx::ZERO };
+            (excess[0], excess[1]) = (excess[0] + own - drawn, excess[1] + drawn);
+            leg.drawn = if drawn < own { share(drawn.into(), own.into()) } else { Fx::ONE };
+        }
+        let slip = if work == Wide::ZERO { Fx::ZERO } else { (work / (rigid * rest)).to_fx() };
+        let allowed = [
+            RECOVERY_SPEED + excess[0] * CHAIN_RECOVERY_RATE,
+            slip + drawing_speed(excess[1], inward, slip, clock),
+        ];
+        let stiffness = clock.stable_rate(stiffness);
+        let rates = [0, 1].map(|kind| {
+            if excess[kind] * stiffness <= allowed[kind] { stiffness } else { allowed[kind] / excess[kind] }
+        });
+        // A bungee that substeps can follow is stepped as such a spring is.
+        let is_followed = springy.is_some_and(|springy| springy <= wire.rig_mass * rest * FOLLOWED_TURN);
+        for leg in legs {
+            let rate = rates[0] + (rates[1] - rates[0]) * leg.drawn;
+            for edge in &mut self.edges[leg.edges.clone()] {
+                edge.closing = match edge.length - edge.rest {
+                    stretch if stretch <= Fx::ZERO || wire.give.is_some() => stretch.times(clock.rate),
+                    stretch => stretch * rate,
+                };
+                let ends @ [from, to] = edge.points.map(|point| &self.points[point as usize]);
+                let before = || slackening([&from.start, &to.start], edge.direction());
+                if is_followed && edge.closing > Fx::ZERO {
+                    let closing = edge.closing * PER_BETA + (before() + edge.due.arc) * CARRIED;
+                    (edge.closing, edge.hardness) = (closing, edge.hardness * PER_BETA.positive_recip());
+                    continue;
+                }
+                let lack = edge.rest * SPREAD_SHARE - edge.length;
+                if lack > Fx::ZERO
+                    && ends.iter().any(|end| end.first_touch != NONE || end.is_brushed)
+                    && !from.slides
+                    && !to.slides
+                {
+                    let speed = (lack * stiffness).min(SPREADING_SPEED);
+                    edge.spreading = (-before() < speed).then_some(speed);
+                }
+            }
+        }
+    }
+}

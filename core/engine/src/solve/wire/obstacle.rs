@@ -1,0 +1,197 @@
+//! A body as a wire finds it in a substep, and the measuring of the touches that a wire has.
+
+use tautline_geometry::{Aabb, Meeting, Piece, Surface};
+
+use super::touch::{Other, Touch};
+use super::{Kind, Wires};
+use crate::collide::nearness::Nearness;
+use crate::model::particles::Particles;
+use crate::solve::bodies::Bodies;
+use crate::solve::clock::Clock;
+use crate::solve::node::{NodeIndex, WORLD};
+use crate::state::State;
+use crate::{Body, BodyId, Fx, Mat3, Pose, Quat, Shape, Vec3, Wide, fx};
+
+/// Two normals that agree this well belong to one contact.
+pub(super) const SAME_NORMAL: Fx = fx!(0.9995);
+
+/// A pose that takes many points in and out. Most of a level is not turned.
+#[derive(Clone, Copy)]
+pub(super) struct Space {
+    pub pose: Pose,
+    axes: Option<Mat3>,
+}
+
+impl Space {
+    pub fn of(pose: Pose) -> Self {
+        Self { pose, axes: (pose.rotation != Quat::IDENTITY).then(|| Mat3::from(pose.rotation)) }
+    }
+
+    #[inline(always)]
+    pub fn turn_in(&self, vector: Vec3) -> Vec3 {
+        self.axes.as_ref().map_or(vector, |axes| axes.transpose_mul(vector))
+    }
+
+    #[inline(always)]
+    pub fn turn_out(&self, vector: Vec3) -> Vec3 {
+        self.axes.as_ref().map_or(vector, |axes| *axes * vector)
+    }
+
+    #[inline(always)]
+    pub fn take_in(&self, point: Vec3) -> Vec3 {
+        self.turn_in(point - self.pose.position)
+    }
+
+    #[inline(always)]
+    fn take_out(&self, point: Vec3) -> Vec3 {
+        self.turn_out(point) + self.pose.position
+    }
+}
+
+pub(super) struct Obstacle<'a> {
+    pub id: BodyId,
+    pub body: &'a Body,
+    pub shape: &'a Shape,
+    pub is_convex: bool,
+    pub node: NodeIndex,
+    pub space: Space,
+}
+
+impl<'a> Obstacle<'a> {
+    pub fn new(id: BodyId, state: &'a State, bodies: &Bodies) -> Option<Self> {
+        let body = &state.bodies[id];
+        let (shape, space) = (body.collider()?, Space::of(bodies.present_pose(id, body)));
+        Some(Self { id, body, shape, is_convex: shape.is_convex(), node: bodies.node_of(id), space })
+    }
+
+    /// Where it will be after this substep, as far as a rope can tell.
+    pub fn next_pose(&self, bodies: &Bodies, clock: &Clock) -> Pose {
+        if self.node == WORLD {
+            return self.space.pose;
+        }
+        let node = &bodies.nodes[self.node];
+        let spin = self.space.turn_out(self.shape.felt_spin(self.space.turn_in(node.velocity.angular)));
+        let turn = Quat::from_parts((spin * clock.h).map(Fx::half), Fx::ONE).normalized();
+        let rotation = turn.unwrap_or(Quat::IDENTITY) * self.space.pose.rotation;
+        Pose::new(
+            node.position + node.velocity.linear * clock.h - rotation * self.body.spread.center,
+            rotation,
+        )
+    }
+}
+
+/// The crease under a rope that lies on a piece with some heading, all in the piece's space.
+pub(super) fn crease(piece: &Piece, point: Vec3, heading: Vec3, radius: Fx) -> Option<Vec3> {
+    piece.crease(point, heading * radius.over(4))
+}
+
+impl Wires {
+    /// Measures the contacts again where the last substep left them, and drops those that have ended.
+    pub(super) fn renew_touches(
+        &mut self,
+        state: &State,
+        nearness: &Nearness,
+        bodies: &Bodies,
+        clock: &Clock,
+    ) {
+        let (mut touches, mut last) = (core::mem::take(&mut self.touches), None::<Obstacle>);
+        touches.retain_mut(|touch| {
+            let is_there = |point: u32| !self.point(point).is_gone && !self.point(point).is_carried;
+            touch.stance.end_substep();
+            touch.slip = touch.grasp.slip;
+            !touch.is_passing
+                && touch.points().all(is_there)
+                && match touch.other {
+                    Other::Body(id) => {
+                        if last.as_ref().is_none_or(|last| last.id != id) {
+                            last = Obstacle::new(id, state, bodies);
+                        }
+                        last.as_ref().is_some_and(|on| self.renew_on_body(touch, on, state, clock))
+                    }
+                    Other::Rope(other) => self.renew_crossing(touch, other, state, nearness, clock),
+                    Other::Attachment(_) => true,
+                }
+        });
+        self.touches = touches;
+        self.list_touches();
+        let touches = &mut self.touches;
+        let mut has_twins = false;
+        for at in 0..touches.len() {
+            let later = core::iter::successors(touches.get(touches[at].next as usize), |one| {
+                touches.get(one.next as usize)
+            });
+            let is_twin = |one: &Touch| {
+                one.other == touches[at].other && one.normal.dot(touches[at].normal) > SAME_NORMAL
+            };
+            touches[at].is_passing = { later }.any(is_twin);
+            has_twins |= touches[at].is_passing;
+        }
+        if has_twins {
+            touches.retain(|touch| !touch.is_passing);
+        }
+    }
+
+    fn renew_on_body(&self, touch: &mut Touch, on: &Obstacle, state: &State, clock: &Clock) -> bool {
+        let (point, wire) = (self.point(touch.point), self.wire_of(touch.point));
+        if !state.ropes[wire.id].may_touch_body(on.id, on.body) || self.is_exempt(point, on.id) {
+            return false;
+        }
+        let (local, old) = (on.space.take_in(point.position), on.space.turn_in(touch.normal));
+        let reach = wire.radius + if touch.push > Wide::ZERO { wire.radius } else { wire.slop };
+        let measured = |piece: Piece<'_>| piece.surface(local);
+        // A contact stays with its own face, or two in a shallow valley would take the same.
+        let mut best = on.shape.piece_at(touch.piece).map(|piece| (Fx::ZERO, measured(piece), piece));
+        if !on.is_convex && best.is_none_or(|(_, surface, _)| surface.normal.dot(old) < SAME_NORMAL) {
+            best = None;
+            on.shape.pieces_near(&Aabb::of_points([local]).grown(reach), |piece| {
+                let surface: Surface = measured(piece);
+                let cost = surface.distance + (wire.radius * (Fx::ONE - surface.normal.dot(old))).times(4);
+                if best.is_none_or(|(least, ..)| cost < least) {
+                    best = Some((cost, surface, piece));
+                }
+            });
+        }
+        let (surface, crease) = match (on.shape.ground_above(local), best) {
+            (Some(ground), _) => (ground, None),
+            (None, Some((_, surface, piece))) if surface.distance <= reach => {
+                let is_needed = point.kind == Kind::Bend || touch.grasp.is_tense;
+                let heading = is_needed.then(|| on.space.turn_in(self.rough_heading(touch.point)));
+                touch.piece = piece.index();
+                (surface, heading.and_then(|heading| crease(&piece, local, heading, wire.radius)))
+            }
+            _ => return false,
+        };
+        self.lay(touch, on, (point.position, surface), crease, clock);
+        true
+    }
+
+    /// The same as [`lay`](Self::lay) for a meeting.
+    pub(super) fn lay_at(
+        &self,
+        touch: &mut Touch,
+        on: &Obstacle,
+        meeting: Meeting,
+        crease: Option<Vec3>,
+        clock: &Clock,
+    ) {
+        self.lay(touch, on, (on.space.take_out(meeting.point), meeting.surface), crease, clock);
+    }
+
+    /// Sets a touch against the plane of the surface under a site.
+    #[inline]
+    fn lay(
+        &self,
+        touch: &mut Touch,
+        on: &Obstacle,
+        (site, surface): (Vec3, Surface),
+        crease: Option<Vec3>,
+        clock: &Clock,
+    ) {
+        let (position, wire) = (self.point(touch.point).position, self.wire_of(touch.point));
+        (touch.normal, touch.body) = (on.space.turn_out(surface.normal), on.node);
+        (touch.site, touch.hub) = (site, on.space.take_out(surface.hub));
+        (touch.crease, touch.is_flat) = (crease.map(|crease| on.space.turn_out(crease)), crease.is_none());
+        let height = if site == position { Fx::ZERO } else { touch.normal.dot(position - site) };
+        touch.set_gap(height + surface.distance - wire.radius, wire.contact_hardness, clock);
+    }
+}

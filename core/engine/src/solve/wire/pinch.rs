@@ -1,0 +1,127 @@
+//! Contacts between ropes that a load presses. Each is a touch between two bends.
+
+use super::brush::Brush;
+use super::crossing::Part;
+use super::touch::{Other, Touch};
+use super::{Kind, Wires};
+use crate::collide::nearness::Nearness;
+use crate::solve::clock::Clock;
+use crate::state::State;
+use crate::tolerances::{BENDING_LOADS, MOST_CROSSINGS};
+use crate::{Fx, Vec3, Wide, fx};
+
+impl Wires {
+    /// Puts a touch between two bends in the place of each brush that a load presses, so that the ropes can fold there and
+    /// run through it. It follows a substep's motion.
+    pub(in crate::solve) fn bend_at_loaded_brushes(&mut self, state: &State, clock: &Clock) {
+        if !self.brushes.iter().any(|brush| brush.is_loaded) {
+            return;
+        }
+        let mut brushes = core::mem::take(&mut self.brushes);
+        self.list_crossings();
+        for alike in brushes.chunk_by_mut(|a, b| a.wires == b.wires) {
+            for at in 0..alike.len() {
+                alike[at].is_loaded =
+                    alike[at].is_loaded && self.bend_at(&mut self.merged(&alike[at], alike), state, clock);
+            }
+        }
+        brushes.retain(|brush| !brush.is_loaded);
+        self.brushes = brushes;
+        self.link_points();
+    }
+
+    /// Two folds press on each other in up to four places, round the one that they will settle at.
+    fn merged(&self, brush: &Brush, alike: &[Brush]) -> Brush {
+        let is_beside = |other: &&Brush| {
+            (0..2).all(|side| (other.along[side] - brush.along[side]).abs() < self.reach_of(brush).times(2))
+        };
+        let mut merged = Brush::new(brush.wires, brush.along, brush.normal, Wide::ZERO);
+        for other in alike.iter().filter(is_beside).filter(|other| other.push > Wide::ZERO) {
+            merged.push += other.push;
+            let share = (other.push / merged.push).to_fx();
+            merged.along =
+                [0, 1].map(|side| merged.along[side] + (other.along[side] - merged.along[side]) * share);
+            merged.normal = merged.normal.lerp(other.normal, share);
+        }
+        merged.normal = merged.normal.normalized().unwrap_or(brush.normal);
+        merged
+    }
+
+    /// Tells whether a touch now does the brush's work.
+    fn bend_at(&mut self, brush: &mut Brush, state: &State, clock: &Clock) -> bool {
+        self.place_brush(brush, state, clock);
+        let (bends, reach) = (
+            [0, 1].map(|side| self.point_between(brush.edges[side], brush.shares[side])),
+            self.reach_of(brush),
+        );
+        let nearer = [0, 1].map(|side| brush.edges[side][usize::from(brush.shares[side] > fx!(0.5))]);
+        let serves = [0, 1].map(|side| {
+            let (end, radius) = (self.point(nearer[side]), self.wire_of(nearer[side]).radius);
+            (end.along - bends[side].along).abs() < radius.half()
+                && (end.kind == Kind::Bend || end.is_barrier())
+        });
+        let has_room = |side: usize| {
+            self.crossings_of(brush.wires[side]).count() < MOST_CROSSINGS as usize
+                && (serves[side] || self.has_room_at(nearer[side], bends[side].along))
+        };
+        let is_needless =
+            self.is_held_apart([0, 1].map(|side| self.spot(brush.edges[side], brush.shares[side])), reach);
+        if is_needless || !has_room(0) || !has_room(1) {
+            return is_needless;
+        }
+        let points = [0, 1].map(|side| if serves[side] { nearer[side] } else { self.add_bend(bends[side]) });
+        let mut touch = Touch::new(points[0], Other::Rope(points[1]), brush.normal, self, state);
+        touch.set_gap(brush.normal.dot(bends[0].position - bends[1].position) - reach, Fx::ZERO, clock);
+        (touch.push, touch.grasp.push) = (brush.push, brush.push.times(clock.rate).to_fx());
+        self.note_crossing(Part::Touch(self.touches.len()), brush.wires);
+        self.touches.push(touch);
+        true
+    }
+
+    /// Measures a contact between two points again, and tells whether it goes on.
+    pub(super) fn renew_crossing(
+        &self,
+        touch: &mut Touch,
+        other: u32,
+        state: &State,
+        nearness: &Nearness,
+        clock: &Clock,
+    ) -> bool {
+        let [a, b] = [touch.point, other].map(|point| self.wire_of(point));
+        let (reach, offset) =
+            (a.radius + b.radius, self.point(touch.point).position - self.point(other).position);
+        let [(heading, own), (_, others)] = [touch.point, other].map(|point| self.heading(point));
+        let square = (own[0] + own[1]).cross(others[0] + others[1]);
+        let square = if square.dot(touch.normal) < Fx::ZERO { -square } else { square };
+        // Where a rope folds it has no heading to speak of, and is pushed against its pull.
+        let pulls = if touch.grasp.is_tense { own[0] - own[1] + others[1] - others[0] } else { Vec3::ZERO };
+        let is_crossed = square.length_squared() > Wide::ONE || pulls.dot(touch.normal) > Fx::ONE;
+        let normal =
+            if is_crossed { square + pulls + touch.normal } else { offset - heading * offset.dot(heading) };
+        let Some(normal) = normal.normalized().filter(|normal| normal.dot(touch.normal) > Fx::ZERO) else {
+            return false;
+        };
+        let (height, hardness) = (normal.dot(offset), state.ropes[a.id].props.contact_hardness);
+        let aside = offset - normal * height;
+        // Ropes that lie side by side are only kept from sinking further, or a heap would creep.
+        touch.set_gap(
+            height - reach,
+            if is_crossed && touch.grasp.is_tense { hardness } else { Fx::ZERO },
+            clock,
+        );
+        (touch.normal, touch.seeking) = (normal, -aside * clock.stable_rate(hardness));
+        let most_aside = if touch.points().all(|point| self.point(point).kind == Kind::Bend) {
+            reach
+        } else {
+            reach.half()
+        };
+        let most_gap = if touch.push > Wide::ZERO { reach.half() } else { a.slop.min(b.slop) };
+        let ends = [touch.point, other];
+        let is_loaded = touch.push.times(8) > a.own_pull.max(b.own_pull).times(BENDING_LOADS);
+        is_loaded
+            && !self.are_joined(ends.map(|at| self.spot([at; 2], Fx::ZERO)), ends.map(|at| [at; 2]))
+            && nearness.may_meet(a.id, b.id)
+            && touch.gap <= most_gap
+            && aside.rough_length() <= most_aside
+    }
+}

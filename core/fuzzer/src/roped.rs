@@ -1,0 +1,129 @@
+//! Worlds of ropes that touch, as games have them: a roped party on a mesh, a tangle, or a net.
+
+use std::prelude::v1::*;
+
+use tautline_engine::{
+    AttachmentDef, BodyDef, BodyKind, Error, Fx, Place, RopeDef, Shape, Vec3, World, fx, vec3,
+};
+
+use super::Dice;
+use super::shapes::plump;
+
+/// The ground has so many cells each way, each this wide.
+const CELLS: u32 = 12;
+const CELL: Fx = fx!(2);
+
+pub(super) fn play(world: &mut World, dice: &mut Dice) {
+    if world.tick() == 0 {
+        return furnish(world, dice).expect("a roped world is within the limits");
+    }
+    // Players run and hop, and hands draw ropes out of a heap.
+    let driven = world
+        .bodies()
+        .filter(|(_, body)| body.props().lock_rotation[0] || body.props().kind == BodyKind::Kinematic);
+    for (id, kind) in Vec::from_iter(driven.map(|(id, body)| (id, body.props().kind))) {
+        if dice.percent(4) {
+            let (sine, cosine) = (dice.share() * Fx::TAU).sin_cos();
+            let (speed, rise) = if kind == BodyKind::Kinematic {
+                (Fx::ONE, dice.share())
+            } else {
+                (fx!(4), dice.pick(&[fx!(0), fx!(3)]))
+            };
+            _ = world.set_velocity(id, Vec3::new(cosine * speed, rise, sine * speed));
+        }
+    }
+}
+
+fn furnish(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
+    let ground = ground(dice)?;
+    world.create_body(BodyDef::fixed().shape(ground))?;
+    match dice.below(3) {
+        0 => party(world, dice),
+        1 => tangle(world, dice),
+        _ => net(world, dice),
+    }
+}
+
+/// A rough mesh whose highest points are at zero.
+fn ground(dice: &mut Dice) -> Result<Shape, Error> {
+    let (side, roughness) = (CELLS + 1, dice.pick(&[fx!(0), fx!(0.2), fx!(0.5)]));
+    let place = |at: u32| CELL.times(at) - CELL.times(CELLS).half();
+    let corners = Vec::from_iter(
+        (0..side * side).map(|at| Vec3::new(place(at / side), -dice.share() * roughness, place(at % side))),
+    );
+    let cells = (0..CELLS * CELLS).map(|cell| cell / CELLS * side + cell % CELLS);
+    Shape::mesh(
+        &corners,
+        &Vec::from_iter(cells.flat_map(|at| [[at, at + 1, at + side], [at + 1, at + side + 1, at + side]])),
+    )
+}
+
+fn party(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
+    let post = BodyDef::fixed()
+        .position(vec3!(0, 1, -1.2))
+        .shape(Shape::Cylinder { radius: fx!(0.15), half_height: fx!(2) });
+    world.create_body(post)?;
+    let mut last = None;
+    for seat in 0..2 + dice.below(3) {
+        let place = Vec3::new(fx!(2).times(seat) - fx!(3), fx!(0.9), Fx::ZERO);
+        let player = BodyDef::dynamic()
+            .position(place)
+            .mass(fx!(80))
+            .friction(dice.share().half())
+            .lock_rotation([true; 3]);
+        let player =
+            world.create_body(player.shape(Shape::Capsule { radius: fx!(0.3), half_height: fx!(0.6) }))?;
+        if let Some(last) = last.replace(player) {
+            let line = RopeDef::through([place - vec3!(2, 0, 0), place + vec3!(-1, -0.6, 1.2), place]);
+            let rope = world.create_rope(line.segments(10 + dice.below(12)))?;
+            world.create_attachment(AttachmentDef::new(rope, Place::Start).target(last))?;
+            world.create_attachment(AttachmentDef::new(rope, Place::End).target(player))?;
+        }
+    }
+    Ok(())
+}
+
+fn tangle(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
+    for layer in 1..=2 + dice.below(4) {
+        let ((sine, cosine), height) = ((dice.share() * Fx::TAU).sin_cos(), Vec3::Y * fx!(0.12).times(layer));
+        let (reach, middle) = (
+            Vec3::new(cosine, Fx::ZERO, sine) * fx!(1.5),
+            Vec3::new(dice.share().half(), Fx::ZERO, dice.share().half()),
+        );
+        let line = RopeDef::through([height + reach, height + middle, height - reach]);
+        let rope = world.create_rope(line.segments(8 + dice.below(16)))?;
+        if layer == 1 {
+            let hand = world.create_body(BodyDef::kinematic().position(height + reach))?;
+            world.create_attachment(AttachmentDef::new(rope, Place::Start).target(hand))?;
+        }
+    }
+    Ok(())
+}
+
+/// Ropes that are tied wherever they cross catch a load.
+fn net(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
+    let (count, mesh, height) = (2 + dice.below(3), fx!(0.4), dice.pick(&[fx!(0.3), fx!(2)]));
+    let (half, slack) = (mesh.times(count + 1).half(), dice.share().over(8));
+    let mut lines = Vec::new();
+    for (along, across) in [(Vec3::X, Vec3::Z), (Vec3::Z, Vec3::X)] {
+        for at in 1..=count {
+            let middle = across * (mesh.times(at) - half) + Vec3::Y * height;
+            let line =
+                RopeDef::through([middle - along * half, middle + along * half]).segments(2 * count + 2);
+            lines.push(world.create_rope(line.tension(-slack).static_start(true).static_end(true))?);
+        }
+    }
+    let (warp, weft) = lines.split_at(count as usize);
+    for &rope in warp {
+        for (&other, at) in weft.iter().zip(1..) {
+            world.create_attachment(AttachmentDef::new(rope, Place::Particle(2 * at)).target(other))?;
+        }
+    }
+    let place = Vec3::new(dice.share().over(4), height + Fx::ONE + dice.share(), dice.share().over(4));
+    let load = BodyDef::dynamic().position(place).rotation(dice.rotation()).mass(dice.pick(&[
+        fx!(5),
+        fx!(100),
+        fx!(1_000),
+    ]));
+    world.create_body(load.shape(plump(dice))).map(drop)
+}

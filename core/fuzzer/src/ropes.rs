@@ -1,0 +1,128 @@
+//! Watches ropes for a centre line that crosses a surface, and for stretch.
+//!
+//! Random commands put ropes inside bodies and tear at them with any force. In such a case only a rope that nothing
+//! holds or crushes is watched, in a tick with no command.
+
+use std::collections::BTreeMap;
+use std::prelude::v1::*;
+
+use tautline_engine::{BodyId, BodyKind, Filter, Fx, Rope, RopeId, RopeProps, Target, Vec3, World, fx};
+
+use super::Check;
+use super::report::Fault;
+
+/// The most that a rope may stretch, as a share of its length or of the least length, in metres.
+const MOST_STRETCH: Fx = fx!(0.03);
+const LEAST_LENGTH: Fx = fx!(2);
+/// A loose rope is watched while it is slower than this, in m/s.
+const TAME_SPEED: Fx = fx!(20);
+
+/// A rope as the last tick left it.
+struct Seen {
+    particles: Vec<Vec3>,
+    crossed: Vec<BodyId>,
+    stretch: Fx,
+}
+
+pub(super) struct Watch {
+    /// Whether the case keeps to what a game would do.
+    is_tame: bool,
+    seen: BTreeMap<RopeId, Seen>,
+}
+
+impl Watch {
+    pub fn new(is_tame: bool) -> Self {
+        Self { is_tame, seen: BTreeMap::new() }
+    }
+
+    pub fn check(&mut self, tick: u64, world: &World, had_commands: bool) -> Result<(), Fault> {
+        let before = core::mem::take(&mut self.seen);
+        for (id, rope) in world.ropes().filter(|&(id, rope)| self.is_tame || is_loose(world, id, rope)) {
+            let points = Vec::from_iter(rope.points());
+            let length: Fx = points.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
+            let mut crossed = Vec::from_iter(
+                points.windows(2).flat_map(|pair| walls_between(world, rope, pair[0], pair[1])),
+            );
+            crossed.sort_unstable();
+            crossed.dedup();
+            let now = Seen {
+                particles: rope.particles().to_vec(),
+                crossed,
+                stretch: (length - rope.rest_length()) / rope.rest_length().max(LEAST_LENGTH),
+            };
+            if let Some(was) = before.get(&id).filter(|_| self.is_tame || !had_commands) {
+                now.follows(was, tick, world, rope)?;
+            }
+            self.seen.insert(id, now);
+        }
+        Ok(())
+    }
+}
+
+impl Seen {
+    fn follows(&self, was: &Self, tick: u64, world: &World, rope: &Rope) -> Result<(), Fault> {
+        // A rope that passes through a sheet all at once is on one side of it in each tick.
+        let mut ways = was
+            .particles
+            .iter()
+            .zip(&self.particles)
+            .map(|(&from, &to)| walls_between(world, rope, from, to));
+        let first = ways.next().unwrap_or_default();
+        let passed = ways.try_fold(first, |mut all, way| {
+            all.retain(|body| way.contains(body));
+            Some(all).filter(|all| !all.is_empty())
+        });
+        if let Some(body) =
+            self.crossed.iter().chain(&passed.unwrap_or_default()).find(|body| !was.crossed.contains(body))
+        {
+            return Err(Fault::new(
+                Check::Crossing,
+                tick,
+                "a rope has crossed the surface of",
+                format_args!(" {body:?}"),
+            ));
+        }
+        if rope.props().axial_stiffness.is_none()
+            && self.stretch > MOST_STRETCH
+            && was.stretch <= MOST_STRETCH
+        {
+            let detail = format_args!(" by {:.1}%", self.stretch.times(100));
+            return Err(Fault::new(Check::Stretch, tick, "a rope has stretched", detail));
+        }
+        Ok(())
+    }
+}
+
+/// The fixed bodies on a straight way that a rope should keep out of.
+fn walls_between(world: &World, rope: &Rope, from: Vec3, to: Vec3) -> Vec<BodyId> {
+    let hits =
+        world.cast_ray_all(from, to - from, from.distance(to), Filter::default().mask(rope.props().mask));
+    let is_wall = |&id: &BodyId| {
+        let props = world[id].props();
+        props.kind == BodyKind::Fixed && props.collide && props.mask & rope.props().categories != 0
+    };
+    hits.unwrap_or_default()
+        .into_iter()
+        .map(|hit| hit.body)
+        .filter(|id| rope.props().collide && is_wall(id))
+        .collect()
+}
+
+/// Whether a rope collides as usual, is not fast, and has nothing to bear but itself.
+fn is_loose(world: &World, id: RopeId, rope: &Rope) -> bool {
+    let (props, usual) = (rope.props(), RopeProps::default());
+    let is_usual = (props.subdivide, props.max_subdivisions, props.ignore_attached, props.stiffness)
+        == (usual.subdivide, usual.max_subdivisions, usual.ignore_attached, usual.stiffness);
+    let holds =
+        |target: Target| matches!(target, Target::Rope(other) | Target::RopeAt(other, _) if other == id);
+    let is_wall = |other: Target| matches!(other, Target::Body(body) if world.body(body).is_some_and(|body| body.props().kind == BodyKind::Fixed));
+    is_usual
+        && world.settings().substeps.is_none()
+        && world.settings().tick_rate >= 30
+        && rope.velocities().iter().all(|velocity| velocity.length() < TAME_SPEED)
+        && world.attachments().all(|(_, held)| held.actor() != id && !holds(held.target()))
+        && world.hook_groups().count() + world.controls().count() == 0
+        && world
+            .rope_contacts()
+            .all(|contact| contact.rope != id && !holds(contact.other) || is_wall(contact.other))
+}

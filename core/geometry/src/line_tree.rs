@@ -1,0 +1,151 @@
+//! Bounding boxes over the stretches of lines, each line halved in its own order. That needs no sorting.
+
+use alloc::vec::Vec;
+use core::ops::{ControlFlow, Range};
+
+use tautline_base::{Fx, Vec3};
+
+use crate::Aabb;
+
+/// One stretch of a line.
+#[derive(Clone, Copy)]
+pub struct Stretch {
+    pub bounds: Aabb,
+    /// A bit for each way along an axis in which it goes on. Stretches that all share one cannot come back to each other.
+    pub headings: u8,
+}
+
+impl Stretch {
+    /// The headings of an offset that goes on by at least so much.
+    #[inline(always)]
+    pub fn headings(offset: Vec3, least: Fx) -> u8 {
+        let ways = |part: Fx| u8::from(part >= least) | u8::from(-part >= least) << 1;
+        ways(offset.x) | ways(offset.y) << 2 | ways(offset.z) << 4
+    }
+}
+
+/// A run of one line's stretches in a tree.
+#[derive(Clone, Copy, Default)]
+pub struct Line {
+    node: u32,
+    /// Its stretches' keys start here.
+    first: u32,
+    count: u32,
+}
+
+impl Line {
+    #[inline(always)]
+    fn halves(self) -> [Self; 2] {
+        let Self { node, first, count } = self;
+        let half = count / 2;
+        [
+            Self { node: node + 1, first, count: half },
+            Self { node: node + 2 * half, first: first + half, count: count - half },
+        ]
+    }
+}
+
+#[derive(Default)]
+pub struct LineTree {
+    /// Each is followed by its first half, and then by its second.
+    nodes: Vec<Stretch>,
+}
+
+impl LineTree {
+    pub fn clear(&mut self) {
+        self.nodes.clear();
+    }
+
+    /// Adds a line of one stretch or more, which are asked for in order.
+    pub fn add(&mut self, keys: Range<u32>, mut stretch: impl FnMut(u32) -> Stretch) -> Line {
+        let line = Line { node: self.nodes.len() as u32, first: keys.start, count: keys.end - keys.start };
+        let blank = Stretch { bounds: Aabb::about(Vec3::ZERO, Vec3::ZERO), headings: 0 };
+        self.nodes.resize(self.nodes.len() + 2 * line.count as usize - 1, blank);
+        self.fill(line, &mut stretch);
+        line
+    }
+
+    fn fill(&mut self, line: Line, stretch: &mut impl FnMut(u32) -> Stretch) {
+        let mut both = [0; 2];
+        for (half, node) in line.halves().into_iter().zip(&mut both) {
+            *node = if line.count == 1 { line.node } else { half.node } as usize;
+            match half.count {
+                0 => {}
+                1 => self.nodes[*node] = stretch(half.first),
+                _ => self.fill(half, stretch),
+            }
+        }
+        let [a, b] = both.map(|node| &self.nodes[node]);
+        self.nodes[line.node as usize] =
+            Stretch { bounds: a.bounds.union(&b.bounds), headings: a.headings & b.headings };
+    }
+
+    /// Visits the pairs of a stretch of one line and a stretch of another whose bounds overlap.
+    #[inline(always)]
+    pub fn pairs(
+        &self,
+        [a, b]: [Line; 2],
+        visit: &mut impl FnMut([u32; 2]) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let overlaps = self.nodes[a.node as usize].bounds.overlaps(&self.nodes[b.node as usize].bounds);
+        if overlaps { self.descend([a, b], visit) } else { ControlFlow::Continue(()) }
+    }
+
+    fn descend(
+        &self,
+        [a, b]: [Line; 2],
+        visit: &mut impl FnMut([u32; 2]) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        if a.count == 1 && b.count == 1 {
+            visit([a.first, b.first])
+        } else if a.count >= b.count {
+            a.halves().into_iter().try_for_each(|half| self.pairs([half, b], visit))
+        } else {
+            b.halves().into_iter().try_for_each(|half| self.pairs([a, half], visit))
+        }
+    }
+
+    /// The same within one line, the earlier first, but for runs that only ever go on.
+    pub fn folds(&self, line: Line, visit: &mut impl FnMut([u32; 2]) -> ControlFlow<()>) -> ControlFlow<()> {
+        if line.count == 1 || self.nodes[line.node as usize].headings != 0 {
+            return ControlFlow::Continue(());
+        }
+        line.halves().into_iter().try_for_each(|half| self.folds(half, visit))?;
+        self.pairs(line.halves(), visit)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A spiral that comes back near itself in each turn.
+    fn stretch(at: u32) -> Stretch {
+        let point = |at: u32| {
+            let (sine, cosine) = Fx::ONE.times(at).half().sin_cos();
+            Vec3::new(cosine, Fx::ONE.times(at).over(100), sine)
+        };
+        let bounds = Aabb::of_points([point(at), point(at + 1)]).grown(Fx::ONE.over(16));
+        Stretch { bounds, headings: Stretch::headings(point(at + 1) - point(at), Fx::ONE.over(4)) }
+    }
+
+    #[test]
+    fn it_finds_the_pairs_that_a_search_of_all_finds() {
+        for count in [1, 2, 7, 40] {
+            let (mut tree, mut found) = (LineTree::default(), Vec::new());
+            let lines = [tree.add(0..count, stretch), tree.add(count..count + 30, stretch)];
+            let mut note = |pair| {
+                found.push(pair);
+                ControlFlow::Continue(())
+            };
+            _ = tree.pairs(lines, &mut note);
+            lines.into_iter().for_each(|line| _ = tree.folds(line, &mut note));
+            found.retain(|[a, b]| a + 2 < *b);
+            found.sort_unstable();
+            let all = (0..count + 30).flat_map(|a| (a + 3..count + 30).map(move |b| [a, b]));
+            let wanted: Vec<_> =
+                all.filter(|&[a, b]| stretch(a).bounds.overlaps(&stretch(b).bounds)).collect();
+            assert!(found == wanted && found.len() > 20, "{count}");
+        }
+    }
+}
