@@ -54,9 +54,10 @@ struct Entry {
     is_restless: bool,
     has_rope: bool,
     has_actor: bool,
-    /// Whether it has a wire, one that is no passing one or was so in the last tick too, and a contact that needs several iterations.
+    /// Whether it has a wire, and one that is no passing one or was so in the last tick too.
     has_wire: bool,
     had_wire: bool,
+    /// Whether a load rests on something that gives: on bodies that need several iterations, or on a rope's own turns.
     has_pile: bool,
     /// Of the island: its wires let it take the calm pace, whatever else happens in it.
     is_steady: bool,
@@ -170,6 +171,7 @@ impl Islands {
         for &id in &collisions.nearness.wired {
             if let Some(entry) = self.entry_mut(id.into()) {
                 (entry.is_restless, entry.has_wire) = (true, true);
+                entry.has_pile |= state.ropes[id].is_pinched_by(id);
                 entry.had_wire = !state.ropes[id].cache.forces.is_empty() || state.ropes[id].needs_wire();
                 entry.still_speed =
                     if state.ropes[id].touches.is_empty() { FREE_SLEEP_SPEED } else { SLEEP_SPEED };

@@ -60,6 +60,12 @@ pub struct RopeContact {
 }
 
 impl Rope {
+    /// Whether a load presses it against that rope, which may be itself.
+    pub(crate) fn is_pinched_by(&self, rope: RopeId) -> bool {
+        let is_pinch = |touch: &Touch| matches!(touch.other, Touched::Rope(other, _) if other == rope);
+        self.touches.iter().any(|touch| touch.grasp.is_some() && is_pinch(touch))
+    }
+
     pub(crate) fn may_touch_rope(&self, other: &Self) -> bool {
         self.matter().admits(other.props.categories, other.props.mask) && other.props.collide
     }
