@@ -240,6 +240,16 @@ fn roped_parties_tangles_and_nets_stay_outside_the_ground_and_keep_their_length(
 }
 
 #[test]
+fn a_cut_end_that_runs_through_several_bends_at_once_is_not_flung() {
+    let report = Fuzzer::default().passive(true).ticks(40).run(5, [29]);
+    assert_eq!(report.failures.first().map(ToString::to_string), None);
+    assert!(
+        report.coverage.states.contains_key("rope_bent_at_contact")
+            && report.coverage.events.contains_key("rope_cut")
+    );
+}
+
+#[test]
 fn generated_worlds_pass_alike_on_any_number_of_threads() {
     let [one, three] = [1, 3].map(|threads| Fuzzer::default().ticks(30).threads(threads).run(7, 0..8));
     assert_eq!(one.failures.first().map(ToString::to_string), None);

@@ -208,6 +208,9 @@ impl Wires {
                 continue;
             }
             if point.kind != Kind::Bend {
+                if point.is_barrier() {
+                    self.prune_up_to(index);
+                }
                 (last, has_straightened) = (index, false);
                 continue;
             }
@@ -241,6 +244,18 @@ impl Wires {
             self.points[index as usize].is_gone = is_gone;
             in_segment += u32::from(!is_gone);
             last = if is_gone { last } else { index };
+        }
+    }
+
+    /// Takes away all the bends that have reached a barrier, since several can in one substep.
+    fn prune_up_to(&mut self, barrier: u32) {
+        let limit = self.point(barrier).along - self.wire_of(barrier).radius.over(4);
+        let mut at = self.point(barrier).beside[0];
+        while let Some(bend) = self.points.get_mut(at as usize)
+            && bend.kind == Kind::Bend
+            && (bend.is_gone || bend.along > limit)
+        {
+            (bend.is_gone, at) = (true, bend.beside[0]);
         }
     }
 
