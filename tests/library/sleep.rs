@@ -162,7 +162,7 @@ const CAUSES: &[(&str, Cause)] = &[
     }),
     ("a thrown ball", |yard| {
         yard.rig
-            .create_body(weight(20.0, [-3.0, 3.6, 0.0]).shape(ball(0.2)).velocity(vec3!(40, 0, 0)))
+            .create_body(weight(20.0, [0.0, 3.6, -3.0]).shape(ball(0.2)).velocity(vec3!(0, 0, 40)))
             .map(drop)
     }),
 ];

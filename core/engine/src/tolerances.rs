@@ -33,6 +33,8 @@ pub const SNATCH_STRAIN: Fx = fx!(0.005);
 /// and each segment of a wire, counts as so many segments.
 pub const WHIP_BUDGET: u64 = 6_000_000;
 pub const MEMBER_SEGMENTS: u32 = 200;
+/// Whatever the budget, a fold runs along no more than so many segments of a wire in a substep. More tears it apart.
+pub const FOLD_TRAVEL: Fx = fx!(1.5);
 
 /// For how long an island must have been still to fall asleep, in seconds.
 pub const SLEEP_TIME: Fx = fx!(0.5);
@@ -85,6 +87,9 @@ pub const OVERRULED_SOFTNESS: i32 = -6;
 /// A chain's whole compliance, as a share of its inverse mass. It is soft next to the load path,
 /// which leaves a heavy load to the path, and gives 0.2 mm under the chain's own weight.
 pub const CHAIN_SOFTNESS: Fx = fx!(0.25);
+/// The least share of a segment's own turning that its tension resists. It stills the waves that are too short for a
+/// substep to follow. More damps a plucked line, and slows a folded chain.
+pub const WAVE_LOSS: Fx = fx!(0.03125);
 /// A spring pulls no harder than its rig's mass times this, in m/s², so that a body that is put
 /// far from its attachment comes back without an explosion.
 pub const SPRING_PULL: Fx = fx!(20_000);
@@ -121,8 +126,8 @@ pub const BRUSH_SOFTNESS: i32 = -4;
 /// It gets bends once both ropes bear so many times the load that makes a rope tense, and loses them below an eighth
 /// of that. Bends that run through a whipping rope would stretch it.
 pub const BENDING_LOADS: u32 = 4;
-/// The share of its length by which a wire may stretch in a substep and not be solved again.
-pub const SUBSTEP_STRETCH: Fx = fx!(0.0005);
+/// How fast a wire may stretch and not be solved again, in lengths a second. Over [`ROPE_STIFFNESS`], it is the stretch left.
+pub const STRAIN_RATE: Fx = fx!(0.06);
 /// An edge that lies on something spreads to this share of its length, at up to the speed, in m/s. So a rope that falls
 /// end first coils, and one that is a little slack pushes nothing.
 pub const SPREAD_SHARE: Fx = fx!(0.9375);

@@ -252,6 +252,25 @@ impl Piece<'_> {
         None
     }
 
+    /// For a stretch that winds onto a round piece, on which one `end` lies: when it cuts a quarter of `slop` into the
+    /// curve, and where it then comes out. A vertex there need not be pushed out, which would draw the rope in.
+    pub fn meet_winding(
+        &self,
+        [from, to]: [[Vec3; 2]; 2],
+        end: usize,
+        reach: Fx,
+        slop: Fx,
+    ) -> Option<Meeting> {
+        let Meeting { time, share, .. } = self.meet_stretch(from, to, reach, slop.over(4))?;
+        let (ends, share) =
+            ([0, 1].map(|at| from[at].lerp(to[at], time)), share.times(2) - Fx::from_int(end as i32));
+        let point = ends[0].lerp(ends[1], share);
+        let (surface, height) = (self.surface(point), self.surface(ends[end]).distance);
+        let is_round =
+            share > Fx::ZERO && share < Fx::ONE && (surface.distance - height).abs() < slop.over(4);
+        is_round.then_some(Meeting { time, share, point, surface })
+    }
+
     /// The nearest point of a stretch, as a share of it, if that is between its ends and within `reach`.
     pub fn nearest_inside(&self, ends: [Vec3; 2], at_ends: [Surface; 2], reach: Fx) -> Option<(Fx, Surface)> {
         let [fall, rise] =

@@ -45,7 +45,7 @@ fn bar(mass: f64, from: impl Into<DVec3>, to: impl Into<DVec3>) -> BodyDef {
     weight(mass, from.midpoint(to)).rotation(rotation).shape(cuboid([from.distance(to) / 2.0, 0.05, 0.05]))
 }
 
-fn velocity_motor(speed: f64, cap: f64) -> Motor {
+pub fn velocity_motor(speed: f64, cap: f64) -> Motor {
     Motor::Velocity { speed: fixed(speed), max_effort: fixed(cap) }
 }
 

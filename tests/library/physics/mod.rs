@@ -10,3 +10,4 @@ mod swings;
 mod teleports;
 pub mod theory;
 mod tumbling;
+mod waves;

@@ -166,6 +166,8 @@ fn a_thrown_load_keeps_its_rope_at_its_length() {
         (1e4, [0.0, -30.0, 0.0], 100, 30),
         (1.0, [-20.0, 0.0, 0.0], 100, 144),
         (100.0, [0.0, 0.0, 80.0], 50, 60),
+        // Through its own rope, which is then a wire beyond the budget for whips.
+        (100.0, [26.5, 30.0, 1.4], 200, 60),
     ];
     sweep(throws, |(mass, velocity, segments, rate), check| {
         let (mut rig, drawn) = (Rig::earth(rate), [[0.0; 3], [2.5, -1.0, 0.0], [0.0, -2.0, 0.0]]);

@@ -3,8 +3,8 @@
 use glam::DVec3;
 use tautline::{BodyDef, BodyId, Place, Pose, Quat};
 
-use crate::check::{greatest, sweep};
-use crate::rig::{Rig, line, vector, weight};
+use crate::check::{greatest, least, sweep};
+use crate::rig::{Rig, cuboid, line, vector, weight};
 
 /// The speed at which a rope that is too short draws its ends in, in m/s.
 const DRAWING_SPEED: f64 = 1.5;
@@ -56,5 +56,26 @@ fn a_free_end_trails_and_does_not_tug_its_holder() {
         put(&mut rig, holder, DVec3::X * 30.0);
         check.at_most("stretch", greatest(rig.watch(0.5, |rig| rig.stretch(rope))), 1e-3);
         check.close("the holder", rig.position(holder), DVec3::X * 30.0, 1e-3);
+    });
+}
+
+#[test]
+fn a_rope_that_lies_on_the_floor_goes_with_its_players_and_stays_on_top() {
+    // How far each of the two is moved.
+    sweep([[30.0, 30.0], [-30.0, -29.0], [0.0, 1.0], [-1.0, 0.0]], |shifts: [f64; 2], check| {
+        let mut rig = Rig::earth(60);
+        rig.add(BodyDef::fixed().shape(cuboid([50.0, 1.0, 50.0])).position(vector([0.0, -1.0, 0.0])));
+        let places = [0.0, 2.0].map(|x| DVec3::new(x, 0.3, 0.0));
+        let players = places.map(|place| rig.add(weight(80.0, place).shape(cuboid([0.3; 3]))));
+        let link =
+            rig.link(players[0], line([places[0], DVec3::new(1.0, 0.1, 2.0), places[1]], 20), players[1]);
+        rig.run(1.0);
+        let goals = [0, 1].map(|at| places[at] + DVec3::X * shifts[at]);
+        (0..2).for_each(|at| put(&mut rig, players[at], goals[at]));
+        let lowest = |rig: &Rig| least(rig.centre_line(link.rope).iter().map(|at| at.y));
+        let seen = rig.watch(1.0, |rig| (rig.stretch(link.rope), lowest(rig)));
+        check.at_most("stretch", greatest(seen.iter().map(|at| at.0)), 0.01);
+        check.at_least("the lowest point", least(seen.iter().map(|at| at.1)), 0.01);
+        (0..2).for_each(|at| check.close("a player", rig.position(players[at]), goals[at], 0.01));
     });
 }

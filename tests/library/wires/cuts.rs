@@ -25,7 +25,8 @@ fn a_cut_at_any_length_drops_the_load_and_leaves_each_piece_its_share() {
         check.that(rig.events()[0].other == Some(("tail".into(), 0)), "it names the new piece");
         let highest = greatest(rig.watch(59.0 / 60.0, |rig| rig.point(link.rope, Place::End).y));
         check.at_most("the cut end's recoil", highest + at, 0.001);
-        check.near("the load's speed", -rig.velocity(load).y, G, 0.001);
+        // A change of pace shifts a velocity by half a substep.
+        check.near("the load's speed", -rig.velocity(load).y, G, 1.0 / 240.0);
     });
 }
 

@@ -1,11 +1,11 @@
 use std::f64::consts::PI;
 
 use glam::{DQuat, DVec3};
-use tautline::{Fx, Place, Target};
+use tautline::{BodyDef, Fx, Place, Target};
 
 use super::{RADIUS, cylinder, floor, peg};
-use crate::check::sweep;
-use crate::rig::{G, Rig, fixed, line, turn, vector, weight};
+use crate::check::{greatest, sweep};
+use crate::rig::{G, Rig, cuboid, fixed, line, turn, vector, weight};
 
 #[test]
 fn a_wrap_holds_and_slips_by_the_capstan_law() {
@@ -85,5 +85,28 @@ fn on_a_rope_of_sticks_friction_pull_damps_the_twist_of_its_load() {
         rig.link(Target::World, rope, load);
         rig.run(1.0);
         check.near("spin", rig.spin(load).y, 3.0 * kept, 0.001);
+    });
+}
+
+#[test]
+fn a_rope_that_is_trailed_over_flush_tiles_pulls_with_its_friction_alone() {
+    sweep([2.3, 3.14, 5.3], |speed: f64, check| {
+        let mut rig = Rig::earth(60);
+        for tile in -7..12 {
+            rig.add(BodyDef::fixed().shape(cuboid([0.5, 0.5, 1.0])).position(vector([
+                f64::from(tile),
+                -0.5,
+                0.0,
+            ])));
+        }
+        let velocity = vector([speed, 0.0, 0.1]);
+        let hand = rig.add(BodyDef::kinematic().position(vector([0.0, RADIUS, 0.0])).velocity(velocity));
+        let rope =
+            rig.lay(line([[0.0, RADIUS, 0.0], [-6.0, RADIUS, -0.2]], 20).mass(fixed(4.0)).velocity(velocity));
+        let grip = rig.tie(rope, Place::Start, hand);
+        rig.run(0.5);
+        let seen = rig.watch(1.5, |rig| (rig.force(grip), greatest(rig.points(rope).iter().map(|at| at.y))));
+        check.near("the greatest pull", greatest(seen.iter().map(|at| at.0)), 0.5 * 4.0 * G, 0.1);
+        check.near("the highest point", greatest(seen.iter().map(|at| at.1)), RADIUS, 0.05);
     });
 }

@@ -109,3 +109,35 @@ fn ropes_that_fall_across_each_other_sleep() {
         );
     });
 }
+
+#[test]
+fn a_band_that_is_drawn_to_four_times_its_length_round_a_rough_peg_obeys_hookes_law() {
+    sweep([(100.0, 1.5), (400.0, 2.5)], |(stiffness, speed): (f64, f64), check| {
+        let mut rig = Rig::space(60);
+        let bar = BodyDef::kinematic().shape(cylinder(0.05)).rotation(turn(level()));
+        let bar = rig.add(bar.velocity(vector([speed, 0.0, 0.0])));
+        let reach = 0.05 + RADIUS;
+        let mut points = arc([0.0; 2], reach, [90.0, -90.0], 0.0);
+        points.insert(0, DVec3::new(-0.7, reach, 0.0));
+        points.push(DVec3::new(-0.7, -reach, 0.0));
+        let band = line(points, 23).mass(fixed(0.04)).axial_stiffness(fixed(stiffness)).friction(fixed(0.7));
+        let rope = rig.link(Target::World, band, Target::World).rope;
+        rig.run(2.5 / speed);
+        let strain = 2.0 * rig.position(bar).x / rig.length(rope);
+        check.near("strain", rig.stretch(rope), strain, 0.005);
+        check.near("tension", rig.tension(rope, Place::Start), stiffness * strain, 0.1);
+    });
+}
+
+#[test]
+fn a_tight_strap_does_not_press_a_light_crate_into_the_floor() {
+    let (mut rig, pull) = (Rig::earth(60), 10_000.0);
+    rig.add(floor());
+    let load = rig.add(weight(50.0, [0.0, 0.4, 0.0]).shape(cuboid([0.5, 0.4, 0.5])));
+    let drawn = [[-0.7, 0.05], [-0.5195, 0.805], [-0.505, 0.82], [0.505, 0.82], [0.5195, 0.805], [0.7, 0.05]];
+    let strap = line(drawn.map(|[x, y]| [x, y, 0.0]), 20).axial_stiffness(fixed(20.0 * pull));
+    let rope = rig.link(Target::World, strap.tension(fixed(1.0 / 21.0)), Target::World).rope;
+    rig.run(1.0);
+    assert!(rig.position(load).y > 0.399, "{}", rig.position(load));
+    assert!((rig.tension(rope, Place::Start) / pull - 1.0).abs() < 0.05);
+}

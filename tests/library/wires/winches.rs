@@ -134,3 +134,42 @@ fn a_winch_beyond_the_limits_is_refused() {
     assert!(crossed.unwrap_err().to_string().contains("`min_length` is more than `max_length`"));
     assert_eq!(rig.hash(), before);
 }
+
+fn unevenness(rig: &Rig, rope: tautline::RopeId) -> f64 {
+    let lengths: Vec<_> = rig[rope].vertices().map(|vertex| vertex.along.to_f64()).collect();
+    let lengths = lengths.windows(2).map(|pair| pair[1] - pair[0]);
+    greatest(lengths.clone()) - least(lengths)
+}
+
+#[test]
+fn a_rope_is_evenly_spaced_again_whenever_its_winch_rests_and_keeps_its_segments_length() {
+    sweep([(10_000.0, -1.0), (10.0, 1.0)], |(mass, speed), check| {
+        let mut rig = Rig::earth(60);
+        let (load, link) = rig.hang(mass, [0.0, -5.0, 0.0], 20);
+        // Each tap is less than half a segment.
+        for _ in 0..40 {
+            rig.winch(link.rope, RopeEnd::Start, fixed(speed * 0.2)).unwrap();
+            rig.run(0.25);
+            rig.winch(link.rope, RopeEnd::Start, Fx::ZERO).unwrap();
+            rig.run(0.1);
+            check.at_most("unevenness", unevenness(&rig, link.rope), 1e-6);
+            check.near("depth", -rig.position(load).y, rig.length(link.rope), 0.001);
+        }
+        check.near("length", rig.length(link.rope), 5.0 + 2.0 * speed, 1e-6);
+        check.near("segments", rig[link.rope].segments().into(), 20.0 + 8.0 * speed, 1e-9);
+        check.near("force", rig.force(link.end), mass * G, 0.01);
+    });
+}
+
+#[test]
+fn the_pieces_of_a_cut_rope_are_evenly_spaced_and_keep_its_momentum() {
+    let mut rig = Rig::space(60);
+    let head = rig.lay(line([[0.0, 0.0, 0.0], [5.0, 0.0, 0.0]], 10));
+    rig.stir(head, |at| DVec3::Y * (1.0 + (at.x * 2.0).sin() / 4.0));
+    let momentum = rig.momentum();
+    let tail = rig.cut(head, Place::At(fixed(1.6)), "tail").unwrap();
+    rig.retune_rope(tail, |props| props.collide = false).unwrap();
+    rig.run(0.1);
+    assert!(unevenness(&rig, head).max(unevenness(&rig, tail)) < 1e-6);
+    assert!(rig.momentum().distance(momentum) < 1e-4 * momentum.length());
+}

@@ -5,6 +5,7 @@ use tautline::{BodyDef, BodyId, BodyKind, Fx, JointDef, Pose, Shape, Target, Vec
 
 use super::{RADIUS, arc, cylinder, level, peg};
 use crate::check::{greatest, least, mean, sweep};
+use crate::joints::velocity_motor;
 use crate::rig::{G, RATES, Rig, cuboid, fixed, leaning, line, turn, vector, weight};
 
 /// A prism of many flat faces about y.
@@ -140,7 +141,8 @@ fn a_tethered_ball_winds_onto_a_post_at_one_speed() {
             check.at_least("turns", wound / TAU, 1.5);
             // What rides up on the first turn and slips off again lengthens the free leg, which keeps its angular momentum.
             let (free, freed) = (3.0 - wound * 0.12, if rides { (wound - TAU) * 2.0 * RADIUS } else { 0.0 });
-            check.at_least("speed", rig.velocity(ball).length(), 0.97 * start * free / (free + freed));
+            let kept = if rides { 0.97 } else { 0.99 };
+            check.at_least("speed", rig.velocity(ball).length(), kept * start * free / (free + freed));
             check.at_most("speed", rig.velocity(ball).length(), start);
             check.at_most("stretch", rig.worst_stretch(), 0.002);
         },
@@ -207,4 +209,24 @@ fn contacts_tell_where_a_rope_presses_and_how_hard() {
         assert_eq!((contact.rope, contact.other), (pair.link.rope, Target::Body(post)));
         assert!((DVec3::from(contact.point).length() - 0.25).abs() < 0.001);
     }
+}
+
+#[test]
+fn a_drum_winds_up_a_rope_that_is_clamped_to_it_with_no_more_than_its_loads_tension() {
+    let (mut rig, mass, arm) = (Rig::earth(60), 200.0, 0.25 + RADIUS);
+    let drum = rig.add(peg(cylinder(0.25), DVec3::ZERO, 0.5).kind(BodyKind::Dynamic).mass(fixed(50.0)));
+    let axle = rig.create_joint(JointDef::hinge(drum, Vec3::ZERO, Vec3::Z)).unwrap();
+    let mut points = arc([0.0; 2], arm, [180.0, 0.0], 0.08);
+    points.push(points[points.len() - 1] - DVec3::Y * 3.0);
+    let load = rig.add(weight(mass, points[points.len() - 1]));
+    let link = rig.link(drum, line(points, 30), load);
+    let mut speed = 0.0_f64;
+    let pulls = rig.watch(2.0, |rig| {
+        let motor = velocity_motor(speed, 10.0 * mass * G);
+        rig.retune_joint(axle, |props| props.motor = Some(motor)).unwrap();
+        speed = (speed + 0.05).min(1.5);
+        rig.force(link.start)
+    });
+    assert!(greatest(pulls[10..].iter().copied()) < 1.5 * mass * G);
+    assert!((rig.velocity(load).y / (1.5 * arm) - 1.0).abs() < 0.02, "{}", rig.velocity(load));
 }

@@ -13,6 +13,7 @@ use crate::model::particles::{Particles, extremes};
 use crate::model::rope::Touched;
 use crate::model::sleep::Bond;
 use crate::state::State;
+use crate::state::ropes::even::Samples;
 use crate::tolerances::CONTACT_MARGIN;
 use crate::{ActorId, Body, BodyId, Fx, ParticleSet, Pose, Rope, RopeId, Target, Vec3, Wide};
 
@@ -51,6 +52,7 @@ pub(crate) struct Nearness {
     /// One rope's vertices, and roughly how far along it the middle of each stretch is.
     points: Vec<Vec3>,
     lengths: Vec<Fx>,
+    samples: Samples,
 }
 
 /// The bounds of each stretch between two vertices, grown by a margin.
@@ -120,6 +122,25 @@ impl Nearness {
         self.wired.extend(own.map(|(id, _)| id).chain(self.meeting.iter().map(|pair| pair[0])));
         self.wired.sort_unstable();
         self.wired.dedup();
+        self.wire_uneven(state);
+    }
+
+    /// Spans need even segments. A rope that could be spans but for that gets them if it can.
+    fn wire_uneven(&mut self, state: &mut State) {
+        let known = self.wired.len();
+        for slot in 0..state.ropes.slot_count() {
+            if let Some((id, rope)) = state.ropes.entry_at(slot)
+                && rope.spacing.is_some()
+                && rope.is_awake()
+                && self.wired[..known].binary_search(&id).is_err()
+                && !state.even_out(id, &mut self.samples)
+            {
+                self.wired.push(id);
+            }
+        }
+        if self.wired.len() > known {
+            self.wired.sort_unstable();
+        }
     }
 
     fn list_holds(&mut self, state: &State) {
@@ -359,7 +380,7 @@ impl Nearness {
     }
 }
 
-fn is_straight(rope: &Rope) -> bool {
+pub(crate) fn is_straight(rope: &Rope) -> bool {
     let chord = rope.positions[rope.positions.len() - 1] - rope.positions[0];
     let least = rope.rest_length - rope.props.radius;
     chord.length_squared() >= Wide::product(least, least.max(Fx::ZERO))

@@ -172,7 +172,8 @@ impl Islands {
             if let Some(entry) = self.entry_mut(id.into()) {
                 (entry.is_restless, entry.has_wire) = (true, true);
                 entry.has_pile |= state.ropes[id].is_pinched_by(id);
-                entry.had_wire = !state.ropes[id].cache.forces.is_empty() || state.ropes[id].needs_wire();
+                let rope = &state.ropes[id];
+                entry.had_wire = !rope.cache.forces.is_empty() || rope.needs_wire() || rope.spacing.is_some();
                 entry.still_speed =
                     if state.ropes[id].touches.is_empty() { FREE_SLEEP_SPEED } else { SLEEP_SPEED };
             }
@@ -224,6 +225,10 @@ impl Islands {
     /// The mass of an actor's island.
     pub fn mass(&self, member: Member) -> Wide {
         self.root(member).map_or(Wide::ZERO, |root| root.mass)
+    }
+
+    pub fn has_pile(&self, member: Member) -> bool {
+        self.root(member).is_some_and(|root| root.has_pile)
     }
 
     pub fn changes_pace(&self, member: Member) -> bool {

@@ -4,13 +4,13 @@ use tautline_base::limits::MAX_SUBSTEPS;
 
 use super::{ASLEEP, Entry, Islands, Mobility, may_be_calm};
 use crate::collide::Collisions;
-use crate::collide::nearness::Nearness;
-use crate::model::particles::extremes::step_bounds;
+use crate::collide::nearness::{Nearness, is_straight};
+use crate::model::particles::extremes::{bounds, step_bounds};
 use crate::model::sleep::Member;
 use crate::state::State;
 use crate::tolerances::{
-    BLOW_TRAVEL, CALM_SUBSTEP_RATE, FOLLOWED_BLOW, MEMBER_SEGMENTS, SNATCH_STRAIN, SPIN_BUDGET, SUBSTEP_TURN,
-    WHIP_BUDGET, WHIP_TURN,
+    BLOW_TRAVEL, CALM_SUBSTEP_RATE, FOLD_TRAVEL, FOLLOWED_BLOW, MEMBER_SEGMENTS, SNATCH_STRAIN, SPIN_BUDGET,
+    SUBSTEP_TURN, WHIP_BUDGET, WHIP_TURN,
 };
 use crate::{BodyId, Fx, Rope, RopeId, Settings, Target, Vec3, fx};
 
@@ -59,16 +59,23 @@ fn substeps_for(speed: Fx, most: Fx, settings: &Settings) -> u32 {
     (base * needed.div_ceil(base).next_power_of_two()).min(MAX_SUBSTEPS)
 }
 
+/// The substeps in which a fold, which runs along a slack rope as fast as its parts pass each other, passes few segments.
+fn substeps_for_fold(rope: &Rope, nearness: &Nearness, settings: &Settings) -> u32 {
+    let passing = bounds(&rope.velocities, nearness.simd).half_extents().max_norm().times(2);
+    let most = rope.rest_length.over(rope.segments()) * FOLD_TRAVEL;
+    if is_straight(rope) { 1 } else { substeps_for(passing, most, settings) }
+}
+
 /// The fewest substeps that a member asks of its island.
 fn wish(member: Member, state: &State, nearness: &Nearness) -> u32 {
     let settings = &state.header.settings;
     let within = |time: Option<Fx>| time.map_or(1, |time| substeps_within(time, settings));
     match member {
-        Member::Rope(id) => within(state.ropes[id].props.max_time_step).max(substeps_for(
-            nearness.blow(id).min(FOLLOWED_BLOW),
-            BLOW_TRAVEL,
-            settings,
-        )),
+        Member::Rope(id) => {
+            let (rope, blow) = (&state.ropes[id], nearness.blow(id).min(FOLLOWED_BLOW));
+            let dragged = if nearness.is_wired(id) { substeps_for_fold(rope, nearness, settings) } else { 1 };
+            within(rope.props.max_time_step).max(substeps_for(blow, BLOW_TRAVEL, settings)).max(dragged)
+        }
         Member::Actor(id) if state.actors[id].is_rod() => within(state.actors[id].props.max_time_step),
         // A mesh takes steps of its own within a substep.
         Member::Actor(_) | Member::Body(_) => 1,
@@ -188,7 +195,9 @@ impl Islands {
         for (id, rope) in state.ropes.iter() {
             if is_watched(self, id) {
                 note(self, id, step_bounds(&rope.velocities, nearness.simd).max_norm(), most_shear(rope));
-                note(self, id, rope.cache.snatch_rate, SNATCH_STRAIN);
+                if !nearness.is_wired(id) {
+                    note(self, id, rope.cache.snatch_rate, SNATCH_STRAIN);
+                }
             }
         }
         // A body that has just been thrown has not yet moved the particles that it holds.

@@ -13,13 +13,16 @@ use super::contact::{ContactConstraint, ContactIndex, Contacts, Tracks};
 use super::graph::{Graph, IslandIndex};
 use super::joint::Joints;
 use super::node::{Node, NodeIndex};
+use super::refresh::Scene;
 use super::ropes::Ropes;
-use crate::collide::nearness::Nearness;
+use crate::island::Islands;
 use crate::island::union_find::Forest;
+use crate::model::rope::Touched;
 use crate::model::sleep::Member;
+use crate::state::State;
 use crate::tolerances::{
     CONTACT_MARGIN, CRUSH, HEAVY_BURDEN, IMPACT_SPEED, LIGHT_BURDEN, MOST_ITERATED_JOINTS, MOST_LOOPS,
-    RIGGED_BURDEN,
+    NOMINAL_GRAVITY, RIGGED_BURDEN,
 };
 use crate::{Fx, Vec3, Wide, fx};
 
@@ -39,6 +42,8 @@ struct Mechanism {
     is_loaded: bool,
     /// Whether its parts move so fast against each other that its loads are those of a crash, and will pass.
     is_flailing: bool,
+    /// The force with which it presses on ropes, while that is summed.
+    pressing: Vec3,
     /// Of the cluster of direct contacts that it is the root of.
     loops: u32,
     /// The last other mechanism that it was found to have a direct contact with.
@@ -67,7 +72,8 @@ pub(super) struct LoadPaths {
 
 impl LoadPaths {
     /// Finds the tick's mechanisms.
-    pub fn survey(&mut self, bodies: &Bodies, ropes: &Ropes, joints: &Joints, nearness: &Nearness) {
+    pub fn survey(&mut self, scene: Scene, islands: &Islands, ropes: &Ropes, joints: &Joints) {
+        let Scene { state, collisions, bodies, .. } = scene;
         let nodes = &bodies.nodes[..ropes.first_knot.at() + ropes.knots.len()];
         let is_movable = |node: NodeIndex| nodes[node].is_movable();
         let ties = ropes.ties.iter().map(|tie| [tie.node, tie.other_node()]);
@@ -99,10 +105,30 @@ impl LoadPaths {
                 || own.heaviest > own.lightest * HEAVY_BURDEN;
         }
         ties.flatten().for_each(|node| self.of(node).is_rig = true);
-        for member in nearness.bonds.iter().flat_map(|bond| bond.members) {
+        self.weigh_wraps(bodies, ropes, state, islands);
+        for member in collisions.nearness.bonds.iter().flat_map(|bond| bond.members) {
             if let Member::Body(body) = member {
                 let own = self.of(bodies.node_of(body));
                 own.is_rig |= own.joints > 0;
+            }
+        }
+    }
+
+    /// A body that ropes press with several times its weight is part of their rig, and has that load behind it.
+    fn weigh_wraps(&mut self, bodies: &Bodies, ropes: &Ropes, state: &State, islands: &Islands) {
+        // The contacts of a pile have more iterations and shorter substeps to bear that.
+        let strands = ropes.strands.iter().filter(|strand| !islands.has_pile(strand.id.into()));
+        let touches = strands.flat_map(|strand| &state.ropes[strand.id].touches);
+        let pressed = touches.filter_map(|touch| match touch.other {
+            Touched::Body(id) if state.bodies.get(id)?.is_dynamic() => Some((bodies.node_of(id), touch)),
+            _ => None,
+        });
+        pressed.clone().for_each(|(node, touch)| self.of(node).pressing += touch.normal * touch.force);
+        for (node, _) in pressed {
+            let own = self.of(node);
+            let load = core::mem::take(&mut own.pressing).length().over(NOMINAL_GRAVITY);
+            if load > own.heaviest * RIGGED_BURDEN {
+                (own.is_rig, own.heaviest) = (true, load);
             }
         }
     }

@@ -125,12 +125,9 @@ impl Path {
             && self.parting.abs() <= CALM_PARTING_SPEED
     }
 
-    /// How fast its ends part, in lengths a second, if that takes up its slack within the next tick or so.
     #[inline]
     pub fn snatch_rate(&self, clock: &Clock) -> Fx {
-        let is_due =
-            self.parting > CALM_PARTING_SPEED && self.slack.times(clock.tick_rate) < self.parting.times(2);
-        if is_due { self.parting / self.length } else { Fx::ZERO }
+        snatch_rate(self.parting, self.slack, self.length, clock)
     }
 
     /// How fast its ends must close.
@@ -155,6 +152,13 @@ impl Path {
             impulse: self.impulse,
         }
     }
+}
+
+/// How fast two ends part, in lengths a second, if that takes up their slack within the next tick or so.
+#[inline]
+pub(super) fn snatch_rate(parting: Fx, slack: Fx, length: Fx, clock: &Clock) -> Fx {
+    let is_due = parting > CALM_PARTING_SPEED && slack.times(clock.tick_rate) < parting.times(2);
+    if is_due { parting / length } else { Fx::ZERO }
 }
 
 /// How fast two ends must close to stay at one distance while they pass each other. `slowness` is h

@@ -38,7 +38,7 @@ impl Rigid {
         let (Self { graph, load_paths, .. }, Scene { bodies, clock, .. }) = (&mut *self, scene);
         graph.build(islands, bodies, contacts, joints);
         if !graph.is_empty() {
-            load_paths.survey(bodies, ropes, joints, &scene.collisions.nearness);
+            load_paths.survey(scene, islands, ropes, joints);
         }
         for island in graph.islands() {
             load_paths.choose((graph, island), &bodies.nodes, contacts, joints, clock);

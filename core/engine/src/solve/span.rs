@@ -10,13 +10,14 @@ use tautline_base::limits::MAX_ROPE_LENGTH;
 use tautline_base::math::lean::Factor;
 use tautline_base::simd::Level;
 
-use super::chain::{Chain, Ends, Fit, Segment};
+use super::chain::{Chain, Ends, Fit, Segment, Tension};
 use super::clock::Clock;
 use super::direct::Row;
 use super::gauge::{Gauge, Make};
 use super::node::{Node, NodeIndex, WORLD};
 use super::path::Path;
 use crate::model::twist::Twist;
+use crate::tolerances::CALM_PARTING_SPEED;
 use crate::{Fx, Rope, RopeId, Vec3, Wide};
 
 /// A held end of a span.
@@ -39,6 +40,8 @@ pub(super) struct Span {
     pub ends: [Option<End>; 2],
     pub path: Option<Path>,
     pub gauge: Gauge,
+    /// What gravity adds to its free particles' velocities in a substep.
+    pub fall: Vec3,
     fit: Fit,
     /// What its chain last asked of its ends.
     pub rows: Ends,
@@ -107,6 +110,7 @@ impl Span {
             ends: [None; 2],
             path: None,
             gauge: Gauge::new(make),
+            fall: Vec3::ZERO,
             fit: Fit::Stale,
             rows: Ends::default(),
             path_pull: Fx::ZERO,
@@ -171,7 +175,8 @@ impl Span {
             (None, [Some(_), Some(_)]) => a.position.distance(b.position),
             (None, _) => Fx::ZERO,
         };
-        let (particles, path_pull) = (self.particles(), self.path_pull);
+        let is_snatched = rope.cache.snatch_rate * rope.rest_length > CALM_PARTING_SPEED;
+        let (particles, tension) = (self.particles(), Tension { path_pull: self.path_pull, is_snatched });
         let length = self.gauge.make.drawn_to.unwrap_or(self.gauge.rest_length);
         let Some(chain) = &mut self.gauge.chain else { return };
         self.fit = Fit::Stale;
@@ -181,7 +186,7 @@ impl Span {
         }
         let least = if distance > length { distance / length } else { Fx::ONE };
         let motion = [&rope.positions[particles.clone()], &rope.velocities[particles]];
-        chain.load(&mut segments[self.segments.clone()], motion, least, path_pull, clock);
+        chain.load(&mut segments[self.segments.clone()], motion, least, tension, self.fall, clock);
     }
 
     /// Raises the ends' floors to bear the sideways stiffness of the last known tension.

@@ -18,7 +18,7 @@ pub(crate) struct Bend {
     pub position: Vec3,
     /// The rope's there, which is not the bend's own.
     pub velocity: Vec3,
-    /// How fast `along` grows.
+    /// How fast it moves along the rope.
     pub slide: Fx,
     /// The tension just beyond it, in newtons.
     pub pull: Fx,

@@ -3,7 +3,7 @@
 mod def;
 mod line;
 mod particles;
-mod path;
+pub(crate) mod path;
 pub(crate) mod redraw;
 pub(crate) mod sound;
 pub(crate) mod spacing;
@@ -55,9 +55,11 @@ pub(crate) struct RopeCache {
     pub snatch_rate: Fx,
     /// For each particle of a wire, the tension just beyond it in newtons. A wire has no pulls or paths.
     pub forces: Vec<Fx>,
+    /// The length of a segment before it was first spaced evenly again, or zero. Later spacings keep near that.
+    pub first_segment: Fx,
 }
 
-reusing_clone!(RopeCache { rate, pulls, paths, snatch_rate, forces });
+reusing_clone!(RopeCache { rate, pulls, paths, snatch_rate, forces, first_segment });
 
 /// A rope in a world. Read it here, and change it through [`World`](crate::World).
 #[derive(Debug, Serialize, Deserialize)]

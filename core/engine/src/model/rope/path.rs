@@ -10,7 +10,7 @@ use tautline_base::math::raw;
 use crate::{Fx, Vec3};
 
 /// `value × part / whole`, rounded once.
-pub(super) fn share_of(value: Fx, part: i64, whole: i64) -> Fx {
+pub(crate) fn share_of(value: Fx, part: i64, whole: i64) -> Fx {
     Fx::from_bits(raw::narrow(raw::divide(raw::product(value.to_bits(), part), whole.into())))
 }
 

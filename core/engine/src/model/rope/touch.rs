@@ -70,10 +70,9 @@ impl Rope {
         self.matter().admits(other.props.categories, other.props.mask) && other.props.collide
     }
 
-    /// Whether it must be solved as a wire even if it is near nothing.
+    /// Whether it must be solved as a wire even if it is near nothing, and evenly spaced.
     pub(crate) fn needs_wire(&self) -> bool {
-        self.spacing.is_some()
-            || self.working_winches() != [None; 2]
+        self.working_winches() != [None; 2]
             || self.props.axial_stiffness.is_some()
             || self.props.stiffness != ROPE_STIFFNESS
     }

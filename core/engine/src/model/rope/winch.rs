@@ -82,7 +82,11 @@ impl Rope {
     /// The winches at its start and its end that could change its length.
     pub(crate) fn working_winches(&self) -> [Option<Winch>; 2] {
         let winches = [self.props.start_winch, self.props.end_winch];
-        winches.map(|winch| winch.filter(|winch| winch.speed < Fx::ZERO || winch.may_pay_out()))
+        let works = |winch: &Winch| {
+            winch.speed < Fx::ZERO && self.rest_length > winch.min_length
+                || winch.may_pay_out() && self.rest_length < winch.max_length
+        };
+        winches.map(|winch| winch.filter(works))
     }
 
     pub(crate) fn end_segment(&self, end: usize) -> Fx {

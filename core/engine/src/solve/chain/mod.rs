@@ -6,6 +6,8 @@
 //! 1. [`straighten`](Chain::straighten) steps the chain implicitly as a string under the last
 //!    known tensions. That is stable under any tension, and gives the directions u in which the
 //!    segments pull. The motion that all segments share is left out, so a swing is not damped.
+//!    So is most of each segment's own, while substeps can follow the slowest wave. The string then
+//!    resists a change of velocity, as in Newmark's method, where backward Euler would resist the velocity.
 //! 2. [`condense`](Chain::condense) eliminates the inner pulls λ from the length constraints
 //!
 //!    ```text
@@ -27,6 +29,7 @@ mod lengths;
 mod load;
 mod string;
 
+pub(super) use load::Tension;
 use string::Stiffening;
 use tautline_base::dispatch;
 use tautline_base::limits::MAX_SPEED;
@@ -36,7 +39,7 @@ use tautline_base::simd::Level;
 use tautline_base::simd::triples::{Padded, Scale, Triples};
 
 use super::clock::Clock;
-use crate::tolerances::{CHAIN_MISFIT, CHAIN_SOFTNESS, RECOVERY_SPEED, TAUT_MARGIN};
+use crate::tolerances::{CHAIN_MISFIT, CHAIN_SOFTNESS, RECOVERY_SPEED, SUBSTEP_RATE, TAUT_MARGIN};
 use crate::{Fx, Vec3, Wide};
 
 /// How many more than 32 fractional bits a vector has.
@@ -47,6 +50,8 @@ const MOST_REACH: i64 = ONE << SPARE_BITS << 8;
 const MOST_SHORT: i64 = ONE << SPARE_BITS << 1;
 const LEAST_TAUT_SQUARE: i64 = ONE >> 4;
 const MOST_PULL: i64 = ONE << 18;
+/// A segment that turns further than this in a substep is stepped wholly implicitly, or its pull would miss its length.
+const MOST_KEPT: i64 = ONE << SPARE_BITS >> 1;
 /// A string is straight long before this stiffness.
 const MOST_PATH_PULL: i64 = ONE << 19;
 
@@ -54,6 +59,8 @@ const MOST_PATH_PULL: i64 = ONE << 19;
 pub(super) struct Segment {
     /// From its first particle to its second, if the substep had no tension.
     reach: Padded,
+    /// The part of that which is its own motion in the substep, and which the string does not resist.
+    kept: Padded,
     /// The square of its length now, less the least that it may be asked to have.
     excess: i64,
     /// The pull that the string was stepped with.
@@ -176,11 +183,15 @@ pub(super) struct Chain {
     misfit: i64,
     margin: i64,
     recovery: Fx,
-    /// A segment may end with a square of `least` + `kept`·excess.
+    /// A segment may end with a square of `least` + `kept_excess`·excess.
     least: i64,
-    kept: Gain,
+    kept_excess: Gain,
     /// The velocity between neighbours that all segments share.
     shared: Padded,
+    /// The share of each segment's own motion that the string does not resist either.
+    kept_motion: Scale,
+    /// The square of its slowest wave's turn in a substep, for a sum of pulls of one.
+    slowest_wave: i64,
     /// The last particle's change of velocity from the string step.
     last_change: Padded,
     /// The string's stiffness, if loading has just found it.
@@ -191,6 +202,8 @@ impl Chain {
     pub fn new(segments: u32, length: Wide, free: [bool; 2], clock: &Clock, simd: Level) -> Self {
         let speed = length.times(clock.rate);
         let slowness = Wide::ONE / speed;
+        // So that longer substeps let it give no more.
+        let pace = Fx::ONE.times(clock.rate.min(SUBSTEP_RATE)).over(SUBSTEP_RATE);
         let in_units = |tolerance: Fx| (slowness * tolerance).to_fx();
         Self {
             free,
@@ -202,13 +215,15 @@ impl Chain {
             most_offset: 1 << (length.to_fx().to_bits().ilog2() + 8),
             most_change: 1 << SPARE_BITS << (76 - speed.to_fx().to_bits().ilog2()).min(54),
             simd,
-            softness: CHAIN_SOFTNESS.over(segments * segments).to_bits(),
+            softness: (CHAIN_SOFTNESS * pace * pace).over(segments * segments).to_bits(),
             misfit: in_units(CHAIN_MISFIT).to_bits(),
             margin: in_units(TAUT_MARGIN).to_bits(),
             recovery: in_units(RECOVERY_SPEED),
             least: ONE,
-            kept: Gain(0),
+            kept_excess: Gain(0),
             shared: Padded::default(),
+            kept_motion: Scale::share(0),
+            slowest_wave: (Fx::PI * Fx::PI).over(segments * segments).over(segments).to_bits(),
             last_change: Padded::default(),
             stiffened: None,
         }

@@ -55,8 +55,13 @@ impl Chain {
     #[inline]
     pub fn straighten(&mut self, segments: &mut [Segment], path_pull: Fx) -> [Vec3; 2] {
         let Stiffening { path_pull, behind, .. } = self.stiffened.take().unwrap_or_else(|| {
+            // Motion that was kept through a sudden rise of tension would gain energy.
             let mut string = Stiffening::new(self.free[0], path_pull);
-            segments.iter_mut().for_each(|segment| string.take(Hardware, segment));
+            for segment in segments.iter_mut() {
+                string.take(Hardware, segment);
+                segment.kept = Default::default();
+            }
+            self.kept_motion = Scale::share(0);
             string
         });
         let whole_reach = dispatch!(self.simd, backend, divider => {
@@ -72,14 +77,21 @@ impl Chain {
         let (whole, offsets) = (
             Fx::from_bits(path_pull) * self.speed,
             [
-                first.reach.lean() + segments[1].change.lean() - mean,
-                mean - last.reach.lean() + last.change.lean(),
+                first.reach.lean() - first.kept.lean() + segments[1].change.lean() - mean,
+                mean - last.reach.lean() + last.kept.lean() + last.change.lean(),
             ],
         );
         [
             Vec3::from(offsets[0].coarser(SPARE_BITS)) * whole,
             Vec3::from(offsets[1].coarser(SPARE_BITS)) * whole,
         ]
+    }
+
+    /// The shared velocity, less what the segments have kept of it.
+    #[inline(always)]
+    fn unkept_shared<T: Triples>(&self, triples: T) -> T::Vector {
+        let shared = triples.load(&self.shared);
+        triples.sub(shared, triples.times_rounded(shared, self.kept_motion))
     }
 
     /// The string's forward sweep: where all that lies behind each particle wants it to be. Every
@@ -92,10 +104,10 @@ impl Chain {
         segments: &mut [Segment],
         behind: i64,
     ) -> Lean {
-        let (none, shared) = (triples.pack(Lean::default()), triples.load(&self.shared));
+        let (none, shared) = (triples.pack(Lean::default()), self.unkept_shared(triples));
         let (mut wanted, mut whole_reach) = (none, none);
         for segment in segments {
-            let reach = triples.load(&segment.reach);
+            let reach = triples.sub(triples.load(&segment.reach), triples.load(&segment.kept));
             wanted = triples
                 .add(triples.times(wanted, trailing(divider, segment.behind)), triples.sub(shared, reach));
             (segment.change, whole_reach) = (triples.pad(wanted), triples.add(whole_reach, reach));
@@ -111,13 +123,14 @@ impl Chain {
     /// The backward sweep: each particle's change, and each segment's direction and overrun.
     #[inline(always)]
     fn substitute_string<T: Triples>(&self, triples: T, segments: &mut [Segment]) {
-        let (mut next, shared) = (triples.load(&self.last_change), triples.load(&self.shared));
-        let (mut next_direction, Self { least, kept, .. }) =
+        let (mut next, shared) = (triples.load(&self.last_change), self.unkept_shared(triples));
+        let (mut next_direction, Self { least, kept_excess, .. }) =
             (shorten(triples, triples.pack(Lean::default())), *self);
         for segment in segments.iter_mut().rev() {
-            let (wanted, allowed) = (triples.load(&segment.change), least + kept.of(segment.excess));
+            let (wanted, allowed) = (triples.load(&segment.change), least + kept_excess.of(segment.excess));
             let gap = triples.sub(next, wanted);
             let closed = triples.times(gap, Scale::share(segment.closes.into()));
+            let shared = triples.add(shared, triples.load(&segment.kept));
             next =
                 triples.add(triples.add(triples.sub(triples.load(&segment.reach), shared), wanted), closed);
             segment.change = triples.pad(next);

@@ -157,6 +157,7 @@ impl Ropes {
                 segments += rope.segments() as usize;
             }
             let forces = Forces::new(&state.header.settings, rope.props.damping, clock);
+            self.spans[first_span..spans].iter_mut().for_each(|span| span.fall = forces.fall);
             self.strands.push(Strand { id, spans: first_span..spans, forces });
         }
         self.spans.truncate(spans);

@@ -3,6 +3,8 @@
 use tautline_base::limits::{MAX_COORDINATE, MAX_SPEED};
 use tautline_base::math::Fine;
 
+use super::crossing::are_square;
+use super::edge::Edge;
 use super::{Kind, Point, Wires};
 use crate::solve::clock::Clock;
 use crate::solve::node::Node;
@@ -12,6 +14,17 @@ use crate::tolerances::{BENDING_LOADS, INNER_FRICTION};
 use crate::{Fx, Rope, Vec3};
 
 const HALF: Fx = crate::fx!(0.5);
+
+impl Point {
+    /// How much rope, by its rest length, a metre of its more stretched edge holds.
+    fn unstretched(&self, edges: &[Edge]) -> Fx {
+        let own = self.edges.iter().filter_map(|&edge| edges.get(edge as usize));
+        own.filter(|edge| edge.length > edge.rest)
+            .map(|edge| edge.rest / edge.length)
+            .min()
+            .unwrap_or(Fx::ONE)
+    }
+}
 
 impl Wires {
     /// Adds this substep's impulses to the tick's forces, and lets winches pay out.
@@ -42,7 +55,11 @@ impl Wires {
             let least = brush.wires.map(|wire| self.list[wire as usize].own_pull.times(BENDING_LOADS));
             let bears = |side: usize| self.load_at(brush, side) > least[side];
             let is_backed = |side: usize| self.pressing_at(brush, side) > least[side];
+            // Turns that lie side by side on a body have their shape from that, and need no bends of their own.
+            let lines = brush.edges.map(|edge| edge.map(|point| self.point(point).position));
+            let is_on_body = |side: usize| brush.edges[side].iter().all(|&point| self.lies_on_body(point));
             let is_loaded = brush.push > least[0].max(least[1])
+                && !(is_on_body(0) && is_on_body(1) && !are_square(lines))
                 && (0..2).any(|side| bears(side) && (bears(1 - side) || is_backed(1 - side)));
             let knots = brush.parts().into_iter().filter(|&(point, _)| self.point(point).knot.is_some());
             knots.for_each(|(point, part)| push(self.point(point), self.brush_force(brush, clock) * part));
@@ -66,7 +83,9 @@ impl Wires {
             if point.slides {
                 point.velocity = (linear - point.tangent * point.solved.slide).shortened_into(MAX_SPEED);
                 point.slide = point.solved.slide.clamp(-MAX_SPEED, MAX_SPEED);
-                point.along += point.slide * h;
+                let is_elastic = self.list[point.wire as usize].give.is_some();
+                point.along +=
+                    point.slide * h * if is_elastic { point.unstretched(&self.edges) } else { Fx::ONE };
                 linear = point.velocity + point.tangent * point.slide;
             } else {
                 linear = linear.shortened_into(MAX_SPEED);

@@ -14,7 +14,7 @@ use crate::solve::softness::{CARRIED, PER_BETA};
 use crate::state::State;
 use crate::tolerances::{
     BACKSTOP_PLAY, CHAIN_RECOVERY_RATE, FOLLOWED_TURN, PATH_SOFTNESS, RECOVERY_SPEED, SPREAD_SHARE,
-    SPREADING_SPEED, SUBSTEP_RATE, TOUCHING_MISFIT,
+    SPREADING_SPEED, SUBSTEP_RATE, TOUCHING_MISFIT, WAVE_LOSS,
 };
 use crate::{Fx, Vec3, Wide};
 
@@ -96,8 +96,11 @@ impl Wires {
             leg.target = arc_for(drift, leg.strut.direction, slowness)
                 - (leg.slack + BACKSTOP_PLAY).max(Fx::ZERO).times(clock.rate);
             let [from, to] = leg.points.map(|point| &self.points[point as usize]);
+            // The edges of a leg that is straight and taut hold it by themselves.
+            let is_held_straight = from.pull > Wide::ZERO && leg.slack < BACKSTOP_PLAY;
             leg.acts = from.leg_pull > Wide::ZERO
-                || leg.target > slackening([&from.start, &to.start], leg.strut.direction);
+                || !is_held_straight
+                    && leg.target > slackening([&from.start, &to.start], leg.strut.direction);
         }
         let per_rest = leg.rest.positive_recip();
         for edge in &mut self.edges[leg.edges.clone()] {
@@ -107,6 +110,11 @@ impl Wires {
             edge.drift =
                 if drift == Vec3::ZERO { drift } else { drift * (edge.rest * per_rest).min(Fx::ONE) };
             let parting = edge.drift.lerp(own, share(mass, mass + stiffening.times(2)));
+            // A free tail keeps its own motion, as a chain does. A held leg that did would ring after a snatch.
+            if !leg.is_held {
+                edge.kept =
+                    ((parting - edge.drift) * (Fx::ONE - WAVE_LOSS), stiffening.times(2) + mass.scaled(-3));
+            }
             edge.due = Sizing {
                 arc: arc_for(parting, edge.direction(), edge.slowness),
                 stiffening,

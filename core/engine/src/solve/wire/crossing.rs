@@ -88,7 +88,7 @@ fn meet([a, b]: [&Moving; 2], reach: Fx, slop: Fx) -> Option<([Fx; 2], Vec3)> {
 }
 
 /// Whether two lines are at 30° or more.
-fn are_square(lines: [[Vec3; 2]; 2]) -> bool {
+pub(super) fn are_square(lines: [[Vec3; 2]; 2]) -> bool {
     let [a, b] = lines.map(|[from, to]| (to - from).normalized().unwrap_or_default());
     a.cross(b).length_squared() >= Wide::ONE.scaled(-2)
 }

@@ -18,10 +18,8 @@ use super::{Flow, Point, Wire, Wires};
 use crate::solve::clock::Clock;
 use crate::solve::direct::Status;
 use crate::solve::direct::primal::{Assembly, Latch, Shortfall, Solution, Strut, Unit, Verdict};
-use crate::solve::path::arc_share;
-use crate::tolerances::{
-    ARC_MISFIT, PATH_SOFTNESS, STRING_SURPRISE, SUBSTEP_STRETCH, WHIP_TURN, WIRE_PIVOT_SLOP,
-};
+use crate::solve::path::{arc_share, snatch_rate};
+use crate::tolerances::{ARC_MISFIT, PATH_SOFTNESS, STRING_SURPRISE, WHIP_TURN, WIRE_PIVOT_SLOP};
 use crate::{Fx, Vec3, Wide};
 
 /// What an edge's springs are sized by.
@@ -49,6 +47,8 @@ pub(super) struct Edge {
     pub closing: Fx,
     /// The velocity of its second point against its first that its pull does not resist.
     pub drift: Vec3,
+    /// More of that, from its own motion, for as long as its stiffening stays below the second.
+    pub kept: (Vec3, Wide),
     /// How fast it seeks to lengthen, if it has collapsed on something.
     pub spreading: Option<Fx>,
     /// In the last solve, and in the next.
@@ -124,6 +124,7 @@ impl Edge {
             grip: reels.filter_map(|reel| reel.grip()).min(),
             closing: Fx::ZERO,
             drift: Vec3::ZERO,
+            kept: Default::default(),
             spreading: None,
             used: Sizing::default(),
             due: Sizing::default(),
@@ -137,6 +138,11 @@ impl Edge {
     #[inline(always)]
     pub fn direction(&self) -> Vec3 {
         self.strut.direction
+    }
+
+    #[inline(always)]
+    fn drift(&self) -> Vec3 {
+        if self.used.stiffening < self.kept.1 { self.drift + self.kept.0 } else { self.drift }
     }
 
     #[inline(always)]
@@ -175,31 +181,37 @@ impl Edge {
     }
 
     /// The same for its arc. Too great an arc is a pull from nowhere, so that grows only where the solution `is_sound`.
+    /// Gives by how much the last one was too small, and too great.
     ///
     /// One that would turn too far for any arc, and so stretch by over `most`, is stiffened instead.
     #[inline(always)]
-    fn measure_arc(&mut self, [from, to]: [&Point; 2], most: Fx, is_sound: bool, verdict: &mut Verdict) {
+    fn measure_arc(
+        &mut self,
+        [from, to]: [&Point; 2],
+        most: Fx,
+        is_sound: bool,
+        verdict: &mut Verdict,
+    ) -> [Fx; 2] {
         let (parting, least, used) =
             (to.solved.linear - from.solved.linear, ARC_MISFIT.over(4), self.used.arc);
         let acts = from.pull > Wide::ZERO;
         if parting.max_norm() * self.slowness <= Fx::ONE.over(if acts { 64 } else { 16 })
             && (used <= least || !acts)
         {
-            return;
+            return [Fx::ZERO; 2];
         }
         let arc = arc_for(parting, self.direction(), self.slowness);
         let (excess, stretching) = (if acts { used - arc } else { Fx::ZERO }, arc - used - self.room);
         if stretching > most.times(4)
-            && self.across(parting - self.drift).max_norm() * self.slowness > WHIP_TURN.half()
+            && self.across(parting - self.drift()).max_norm() * self.slowness > WHIP_TURN.half()
         {
             self.due.stiffening =
                 self.due.stiffening.max(self.used.stiffening.times(3) + from.mass.min(to.mass));
             (verdict.is_wrong, verdict.can_move) = (true, true);
-            return;
+            return [Fx::ZERO; 2];
         }
         self.due.arc = if is_sound { arc } else { arc.min(used) };
-        verdict.is_rough |= excess > least + arc.over(16) && excess * self.slowness > SUBSTEP_STRETCH
-            || is_sound && stretching > most.over(4) && stretching * self.slowness > SUBSTEP_STRETCH.times(4);
+        [stretching, excess - arc.over(16)].map(|error| error.max(Fx::ZERO))
     }
 }
 
@@ -226,6 +238,11 @@ impl Leg {
             impulse: Wide::ZERO,
             drawn: Fx::ZERO,
         }
+    }
+
+    pub fn snatch_rate(&self, [from, to]: [&Point; 2], clock: &Clock) -> Fx {
+        let parting = -slackening([&from.start, &to.start], self.strut.direction);
+        if self.is_held { snatch_rate(parting, self.slack, self.rest, clock) } else { Fx::ZERO }
     }
 
     /// Whether it can shed a stretch only by drawing its ends together.
@@ -283,7 +300,7 @@ impl Wires {
             if edge.used.stiffening > from.mass.min(to.mass).scaled(-6) {
                 across = (
                     assembly.unit.hardness(edge.used.stiffening, 0),
-                    to.free.linear - from.free.linear - edge.drift,
+                    to.free.linear - from.free.linear - edge.drift(),
                 );
                 if edge.used.leg_pull > Wide::ZERO {
                     // The backstop's share of the pull straightens the leg too.
@@ -349,7 +366,9 @@ impl Wires {
                 false => edge.strut.latch.choose(due, has_gap, releases),
             };
             let from = &mut self.points[edge.points[0] as usize];
-            from.pull = edge.impulse.max(Wide::ZERO).min(edge.grip.unwrap_or(Wide::MAX));
+            // A backstop that wrongly pushed has made its edges pull as much harder.
+            let pushed = self.legs[edge.leg].impulse.min(Wide::ZERO);
+            from.pull = (edge.impulse + pushed).max(Wide::ZERO).min(edge.grip.unwrap_or(Wide::MAX));
             from.stance = Stance::after(latch, due);
             verdict.is_rough |= edge.stiffen(edge.points.map(|point| &self.points[point as usize]));
         }
@@ -359,14 +378,18 @@ impl Wires {
 
     pub(super) fn review_arcs(&mut self, wire: usize, is_sound: bool, verdict: &mut Verdict) {
         let wire = &self.list[wire];
+        let (mut stretching, mut drawing) = (Fx::ZERO, Fx::ZERO);
         for edge in &mut self.edges[wire.edges.clone()] {
-            edge.measure_arc(
-                edge.points.map(|point| &self.points[point as usize]),
-                wire.most_stretching,
-                is_sound,
-                verdict,
-            );
+            let ends = edge.points.map(|point| &self.points[point as usize]);
+            let [lack, excess] = edge.measure_arc(ends, wire.most_stretching, is_sound, verdict);
+            // Under a load, either error does work.
+            let error = if is_sound { excess.max(lack) } else { excess };
+            verdict.is_rough |= error > ARC_MISFIT.over(4) && ends[0].pull > wire.own_pull;
+            (stretching, drawing) = (stretching + lack, drawing + excess);
         }
+        // Arcs err only for as long as an edge turns fast, so they may err by more than a steady stretching.
+        let most = wire.most_stretching.times(3);
+        verdict.is_rough |= is_sound && stretching > most || drawing > most;
     }
 }
 
@@ -385,7 +408,7 @@ impl Edge {
 
     /// Its force on its first point in the last solve, as a part of the tick's mean.
     pub fn force(&self, [from, to]: [&Point; 2], leg: &Leg, clock: &Clock) -> Vec3 {
-        let turning = (to.solved.linear - from.solved.linear - self.drift)
+        let turning = (to.solved.linear - from.solved.linear - self.drift())
             * clock.force(self.used.stiffening)
             - leg.strut.direction * clock.force(self.used.leg_pull);
         let slackening = slackening([&from.solved, &to.solved], self.direction());

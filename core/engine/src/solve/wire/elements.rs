@@ -215,7 +215,7 @@ impl Elements for RigWires<'_> {
                     self.clock,
                 );
             }
-            verdict.is_rough |= wires.is_friction_rough(wire as usize, misfit);
+            verdict.is_rough |= wires.review_wrap(wire as usize, misfit);
         }
         for &wire in self.own {
             for at in wires.list[wire as usize].brushes.clone() {

@@ -18,7 +18,7 @@ use tautline_base::limits::MAX_SPEED;
 use super::Wires;
 use super::touch::{Other, Touch};
 use crate::solve::clock::Clock;
-use crate::tolerances::{BREAKAWAY_SPEED, CREEP_SPEED, PATH_SOFTNESS};
+use crate::tolerances::{BREAKAWAY_SPEED, CREEP_SPEED, PATH_SOFTNESS, TOUCHING_MISFIT};
 use crate::{Fx, RopeProps, Vec3, Wide, fx};
 
 #[derive(Clone, Copy, Default)]
@@ -156,12 +156,27 @@ impl Wires {
         // A drag that lagged a slip that changes would give too much as that gathers speed, and let it creep on for long.
         let gain = (slip - touch.friction.first_slip).clamp(-slip.over(4), slip.half());
         touch.grasp.slip = (touch.slip + if touch.slip == slip { gain } else { Fx::ZERO }).min(MAX_SPEED);
-        let misfit = if slip > BREAKAWAY_SPEED { excess.abs() } else { excess };
+        // Too little friction on a slow slip takes many solves to mend, and does little harm.
+        let misfit = if slip > TOUCHING_MISFIT { excess.abs() } else { excess };
         if misfit > limit.scaled(-4) { misfit } else { Wide::ZERO }
     }
 
+    /// Loosens all of a wire's contacts once their friction has twice been far off. Tells whether it is now.
+    ///
+    /// A contact that sticks is stiffer than the rope, so the first of a wrap takes the whole of a new load. Freed one
+    /// by one, each would pass it to the next. Loosened together, they share it by their limits.
+    pub(super) fn review_wrap(&mut self, wire: usize, misfit: Wide) -> bool {
+        let is_rough = self.is_friction_rough(wire, misfit);
+        let wire = &mut self.list[wire];
+        wire.misjudged += u32::from(is_rough);
+        for &at in self.placed[wire.touches.clone()].iter().take_while(|_| wire.misjudged > 1) {
+            self.touches[at as usize].slip = self.touches[at as usize].slip.max(BREAKAWAY_SPEED.half());
+        }
+        is_rough
+    }
+
     /// Whether the misfits of all of a wire's friction matter, beside its tension and its own motion.
-    pub(super) fn is_friction_rough(&self, wire: usize, misfit: Wide) -> bool {
+    fn is_friction_rough(&self, wire: usize, misfit: Wide) -> bool {
         let wire = &self.list[wire];
         let own = wire.mass * wire.leeway;
         let tension =

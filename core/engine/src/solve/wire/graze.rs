@@ -9,7 +9,7 @@ use tautline_geometry::Meeting;
 use super::obstacle::Obstacle;
 use super::stance::Stance;
 use super::touch::{Other, Touch};
-use super::{Flow, Kind, Point, Wires};
+use super::{Flow, Kind, NONE, Point, Wires};
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
 use crate::solve::node::Node;
@@ -27,6 +27,8 @@ pub(super) enum Place {
 pub(super) struct Graze {
     pub place: Place,
     pub body: BodyId,
+    /// The piece of it, if that is known.
+    pub piece: u32,
     pub meeting: Meeting,
     pub crease: Option<Vec3>,
     /// Whether it is of an edge whose end has met the body too, which may be enough once that is solved.
@@ -38,7 +40,7 @@ pub(super) struct Graze {
 impl Graze {
     pub fn new(place: Place, body: BodyId, meeting: Meeting, crease: Option<Vec3>, goal: Vec3) -> Self {
         let height = meeting.surface.normal.dot(goal - meeting.point) + meeting.surface.distance;
-        Self { place, body, meeting, crease, waits: false, height }
+        Self { place, body, piece: NONE, meeting, crease, waits: false, height }
     }
 
     pub fn point(&self) -> u32 {
@@ -92,7 +94,7 @@ impl Wires {
 
     /// Turns the grazes of the wires that are not settled into touches.
     pub(super) fn touch_grazes(&mut self, is_last: bool, state: &State, bodies: &Bodies, clock: &Clock) {
-        let mut grazes = core::mem::take(&mut self.grazes);
+        let (mut grazes, first) = (core::mem::take(&mut self.grazes), self.touches.len());
         for alike in grazes.chunk_by(|a, b| a.place == b.place && a.body == b.body) {
             let is_due = !self.wire_of(alike[0].point()).is_settled;
             let (Some(on), known) =
@@ -111,13 +113,17 @@ impl Wires {
         }
         grazes.retain(|graze| self.wire_of(graze.point()).is_settled);
         self.grazes = grazes;
+        if self.touches.len() > first {
+            self.list_touches();
+            self.level_seams(first, state, bodies, clock);
+        }
     }
 
     fn add_touch(&mut self, point: u32, on: &Obstacle, graze: &Graze, state: &State, clock: &Clock) {
         let mut touch = Touch::new(point, Other::Body(on.id), Vec3::ZERO, self, state);
         self.lay_at(&mut touch, on, graze.meeting, graze.crease, clock);
         let own = self.point(point);
-        touch.stance = Stance::Acts;
+        (touch.stance, touch.piece) = (Stance::Acts, graze.piece);
         touch.grasp.is_tense =
             own.kind == Kind::Bend && own.pull + own.leg_pull > self.wire_of(point).own_pull;
         self.touches.push(touch);

@@ -9,10 +9,10 @@ use crate::collide::nearness::Nearness;
 use crate::model::rope::Touched;
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
-use crate::solve::node::{Node, NodeIndex};
+use crate::solve::node::{Node, NodeIndex, WORLD};
 use crate::solve::ropes::Ropes;
 use crate::state::State;
-use crate::tolerances::{ROPE_SLOP, SUBSTEP_STRETCH, TENSE_ACCELERATION};
+use crate::tolerances::{ROPE_SLOP, STRAIN_RATE, TENSE_ACCELERATION};
 use crate::{Body, Fx, Rope, RopeId, Wide};
 
 impl Wires {
@@ -63,6 +63,10 @@ impl Wires {
             (point.knot, point.node, point.is_driven) = (Some(at), knot.end.node, knot.driver.is_some());
             point.is_pinned = point.is_driven || knot.end.carrier != knot.end.node;
             point.is_shielded = point.is_pinned && (point.is_driven || !holder.is_some_and(is_bare));
+            if point.end != 0 && point.is_pinned {
+                let clamp = knot.driver.map_or(knot.end.carrier, |tie| ropes.ties[tie].anchor.node());
+                self.list[point.wire as usize].clamps[usize::from(point.end > 0)] = clamp;
+            }
             let own = &mut self.list[point.wire as usize].knots;
             *own = if own.start < own.end { own.start } else { count }..count + 1;
             self.knots.push(index);
@@ -123,10 +127,11 @@ impl Wires {
             brushes: 0..0,
             hub,
             ends: [first, first + rope.segments()],
+            clamps: [WORLD; 2],
             radius: props.radius,
             slop: props.radius * ROPE_SLOP,
             most_sinking: (props.radius * ROPE_SLOP).over(4).times(clock.rate),
-            most_stretching: rope.rest_length.times(clock.rate) * SUBSTEP_STRETCH,
+            most_stretching: rope.rest_length * STRAIN_RATE,
             leeway: Fx::ZERO,
             contact_hardness: props.contact_hardness,
             rig_mass: Wide::ZERO,
@@ -140,6 +145,7 @@ impl Wires {
             hauled: Wide::ZERO,
             meets_ropes: nearness.meets_ropes(id),
             own_pull: Wide::from(rope.props.mass) * TENSE_ACCELERATION * clock.h,
+            misjudged: 0,
             is_settled: false,
             is_swept: false,
             is_disturbed: false,

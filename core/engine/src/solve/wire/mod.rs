@@ -2,7 +2,7 @@
 //!
 //! A wire is a line of points, each an unknown of its rig, so its contacts are solved as exactly as its loads.
 //! Besides its particles it has **bends**, which stay on a surface while the rope runs through them. With u the rope's
-//! velocity at a bend, σ the rate at which its place along the rope grows and t the mean of its two edges' directions,
+//! velocity at a bend, σ the speed at which it moves along the rope and t the mean of its two edges' directions,
 //!
 //! ```text
 //! ẋ = u + t·σ,     kinetic energy = m·(u² + (1 − t²)·σ²)/2
@@ -27,6 +27,7 @@ mod obstacle;
 mod pinch;
 mod reel;
 mod rounds;
+mod seams;
 mod shape;
 mod slide;
 mod springs;
@@ -83,7 +84,7 @@ struct Point {
     position: Vec3,
     /// The rope's, which is not a bend's own.
     velocity: Vec3,
-    /// How fast `along` grows: σ for a bend, and a winch's speed for an end.
+    /// σ for a bend, and a winch's speed for an end. It is how fast `along` grows, unless the rope is stretched.
     slide: Fx,
     knot: Option<usize>,
     /// It is held to the world or to a body.
@@ -200,6 +201,8 @@ struct Wire {
     hub: NodeIndex,
     /// Its first and last particle.
     ends: [u32; 2],
+    /// The node of the body that each of those is tied to, or else the world.
+    clamps: [NodeIndex; 2],
     radius: Fx,
     /// How far it may cut into a curve.
     slop: Fx,
@@ -227,6 +230,8 @@ struct Wire {
     meets_ropes: bool,
     /// An edge with a greater impulse bears more than its rope.
     own_pull: Wide,
+    /// How often its friction has proved far off in this substep.
+    misjudged: u32,
     /// Whether this round leaves it as it is.
     is_settled: bool,
     /// Whether its solved motion has been swept, and whether that found what it must be solved again for.

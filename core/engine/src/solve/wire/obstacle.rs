@@ -114,6 +114,7 @@ impl Wires {
         });
         self.touches = touches;
         self.list_touches();
+        self.level_seams(0, state, bodies, clock);
         let touches = &mut self.touches;
         let mut has_twins = false;
         for at in 0..touches.len() {
@@ -189,9 +190,15 @@ impl Wires {
     ) {
         let (position, wire) = (self.point(touch.point).position, self.wire_of(touch.point));
         (touch.normal, touch.body) = (on.space.turn_out(surface.normal), on.node);
-        (touch.site, touch.hub) = (site, on.space.take_out(surface.hub));
+        // On a drum the bends turn with the clamp. Were they to stand still, it would have to pass through their chords.
+        let is_drum = on.node != WORLD && wire.clamps.contains(&on.node);
+        (touch.site, touch.hub) = (site, if is_drum { site } else { on.space.take_out(surface.hub) });
         (touch.crease, touch.is_flat) = (crease.map(|crease| on.space.turn_out(crease)), crease.is_none());
         let height = if site == position { Fx::ZERO } else { touch.normal.dot(position - site) };
-        touch.set_gap(height + surface.distance - wire.radius, wire.contact_hardness, clock);
+        let gap = height + surface.distance - wire.radius;
+        // Friction holds its turns too, so pushing them out of a slight overlap would only stretch them.
+        let play = if is_drum { (-gap).clamp(Fx::ZERO, wire.slop) } else { Fx::ZERO };
+        touch.set_gap(gap + play, wire.contact_hardness, clock);
+        touch.gap = gap;
     }
 }

@@ -32,6 +32,7 @@ impl Wires {
         self.start_reels(clock);
         self.list_touches();
         for wire in 0..self.list.len() {
+            self.list[wire].misjudged = 0;
             self.choose_carried(wire, clock);
         }
         if self.order.iter().any(|&point| self.point(point).kind == Kind::Bend) {

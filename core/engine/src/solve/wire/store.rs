@@ -35,6 +35,11 @@ impl Wires {
     pub(in crate::solve) fn store(&self, state: &mut State, clock: &Clock) {
         for wire in &self.list {
             let (rope, length) = (&mut state.ropes[wire.id], self.place(wire.ends[1]));
+            // It may be spans in the next tick, which need short substeps for a snatch.
+            for leg in self.legs[wire.legs.clone()].iter().filter(|leg| leg.rest > wire.segment) {
+                let rate = leg.snatch_rate(leg.points.map(|point| self.point(point)), clock);
+                rope.cache.snatch_rate = rope.cache.snatch_rate.max(rate);
+            }
             rope.bends.clear();
             rope.touches.clear();
             for &index in &self.order[wire.order.clone()] {

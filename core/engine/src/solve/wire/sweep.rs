@@ -35,6 +35,8 @@ struct Way {
     least: Option<Fx>,
     /// The same for the edges beside it.
     edge_least: Fx,
+    /// Whether tension holds it on the body.
+    is_wound: bool,
 }
 
 impl Way {
@@ -161,10 +163,12 @@ impl Wires {
     #[inline(always)]
     fn way(&self, point: u32, ends: [Vec3; 2], on: &Obstacle) -> Way {
         let (wire, mut count, mut deepest) = (self.wire_of(point), 0, None::<Fx>);
+        let mut is_wound = false;
         for touch in self.touches_of(point) {
             count += 1;
             if touch.other == Other::Body(on.id) && !touch.is_passing {
                 deepest = Some(deepest.unwrap_or_default().min(touch.gap));
+                is_wound |= touch.grasp.is_tense && !touch.is_flat;
             }
         }
         // All of a convex shape is behind the plane of one touch.
@@ -177,6 +181,7 @@ impl Wires {
             ends,
             least: may_touch.then_some(least),
             edge_least: wire.radius + deepest.unwrap_or_default() - allowance,
+            is_wound,
         }
     }
 
@@ -207,6 +212,9 @@ impl Wires {
         found: &mut Vec<(Graze, usize)>,
     ) {
         let (own, mut known) = (piece.bounds(), None::<Plane>);
+        let mut note = |graze: Option<Graze>| {
+            found.extend(graze.map(|graze| (Graze { piece: piece.index(), ..graze }, found.len())));
+        };
         for (at, _) in bounds.iter().enumerate().filter(|(_, bounds)| bounds.overlaps(&own)) {
             let (a, b) = (&ways[at], &ways[at + 1]);
             let least = a.edge_least.min(b.edge_least);
@@ -214,14 +222,14 @@ impl Wires {
             let plane = known.filter(parts).unwrap_or_else(|| {
                 let plane = piece.plane_before((a.ends[0] + b.ends[0]).map(Fx::half), least);
                 if !parts(&plane) {
-                    found.extend(self.meet_edge(piece, [a, b], on).map(|graze| (graze, found.len())));
+                    note(self.meet_edge(piece, [a, b], on));
                 }
                 plane
             });
             known = Some(plane);
             for way in &ways[at..at + 1 + usize::from(at + 1 == bounds.len())] {
                 if let Some(least) = way.least.filter(|&least| !way.clears(&plane, least)) {
-                    found.extend(self.meet_point(piece, way, least, on).map(|graze| (graze, found.len())));
+                    note(self.meet_point(piece, way, least, on));
                 }
             }
         }
@@ -253,7 +261,11 @@ impl Wires {
             [0, 1].map(|at| [a.ends[at], b.ends[at]]),
             if on.is_convex { wire.radius } else { wire.radius - wire.slop },
         );
-        let mut meeting = piece.meet_stretch(lines[0], lines[1], reach, wire.slop)?;
+        let wound = [a, b].map(|way| way.is_wound);
+        let onward = (wound[0] != wound[1])
+            .then(|| piece.meet_winding(lines, usize::from(wound[1]), reach, wire.slop));
+        let mut meeting =
+            onward.flatten().or_else(|| piece.meet_stretch(lines[0], lines[1], reach, wire.slop))?;
         // The bend is put where it will stay, which the rope that meets the body has yet to reach.
         let [share, _] = nearest_along([lines[0], [meeting.point; 2]], meeting.surface.normal);
         meeting.share = if share > Fx::ZERO && share < Fx::ONE { share } else { meeting.share };

@@ -43,6 +43,7 @@ impl Rope {
         piece.drawn_points = [from].into_iter().chain(drawn).chain([to]).map(|along| along - from).collect();
         piece.material_start += from;
         (piece.speaker, piece.cache) = (None, Default::default());
+        piece.cache.first_segment = self.cache.first_segment;
         piece.respace(to - from, Spacing { first: places[1] - from, ..self.spacing() });
         piece
     }

@@ -2,6 +2,7 @@
 
 mod cut;
 mod ends;
+pub(crate) mod even;
 mod places;
 mod redraw;
 mod repose;
