@@ -250,6 +250,12 @@ fn a_cut_end_that_runs_through_several_bends_at_once_is_not_flung() {
 }
 
 #[test]
+fn a_wire_does_not_change_the_floors_of_a_loaded_contact_in_another_island() {
+    let report = Fuzzer::default().ticks(120).run(13, [551]);
+    assert_eq!((report.failures.first().map(ToString::to_string), report.ticks), (None, 120));
+}
+
+#[test]
 fn generated_worlds_pass_alike_on_any_number_of_threads() {
     let [one, three] = [1, 3].map(|threads| Fuzzer::default().ticks(30).threads(threads).run(7, 0..8));
     assert_eq!(one.failures.first().map(ToString::to_string), None);

@@ -252,6 +252,14 @@ impl Piece<'_> {
         None
     }
 
+    /// Where a stretch whose ends are outside is deepest in the piece, if it is within `slop` of that at all.
+    pub fn meet_inside(&self, ends: [Vec3; 2], slop: Fx) -> Option<Meeting> {
+        let at_ends = ends.map(|end| self.surface(end));
+        let (share, surface) = self.nearest_on(ends, at_ends, slop.over(16))?;
+        let is_inside = surface.distance < slop && at_ends.iter().all(|end| end.distance > slop);
+        is_inside.then(|| Meeting { time: Fx::ZERO, share, point: ends[0].lerp(ends[1], share), surface })
+    }
+
     /// For a stretch that winds onto a round piece, on which one `end` lies: when it cuts a quarter of `slop` into the
     /// curve, and where it then comes out. A vertex there need not be pushed out, which would draw the rope in.
     pub fn meet_winding(

@@ -136,14 +136,11 @@ impl Group {
         if reshapes {
             wires.shape(state, (nearness, false), bodies, ropes, weather, clock);
         }
+        let sets = &mut Sets { ropes, joints, wires, actors, contacts };
         if has_new_links || reshapes {
-            rigs.rearrange(
-                &mut Sets { ropes, joints, wires, actors, contacts },
-                &mut bodies.nodes,
-                &state.ropes,
-                clock,
-            );
+            rigs.rearrange(sets, &bodies.nodes, &state.ropes);
         }
+        rigs.find_touching_floors(sets, &mut bodies.nodes, clock);
         ended("ropes that touch");
     }
 

@@ -71,29 +71,27 @@ impl Rigs {
     }
 
     /// The same within a tick, for what touches. That must change nothing for the other rigs.
-    pub fn rearrange(&mut self, sets: &mut Sets, nodes: &mut [Node], ropes: &Store<Rope>, clock: &Clock) {
+    pub fn rearrange(&mut self, sets: &mut Sets, nodes: &[Node], ropes: &Store<Rope>) {
         self.plan(sets, nodes, ropes);
-        let touching =
-            self.system.plan.rigs.iter().zip(&self.weights).filter(|(_, weight)| weight.is_touching);
-        touching.for_each(|(rig, _)| self.find_floors(rig, sets, nodes, clock));
         sets.joints.rank(&self.system.plan, &joint_of(&self.owners));
     }
 
-    /// The same once the rigs have been solved, when only the wires' bonds can have changed.
-    pub fn rearrange_keeping_rows(
-        &mut self,
-        sets: &mut Sets,
-        nodes: &mut [Node],
-        ropes: &Store<Rope>,
-        clock: &Clock,
-    ) {
+    /// For all rigs that touch, as a substep starts. Were it only for those that are arranged again, one island's new
+    /// contacts would change another's result.
+    pub fn find_touching_floors(&self, sets: &Sets, nodes: &mut [Node], clock: &Clock) {
+        let touching = self.system.plan.rigs.iter().rev().take_while(|rig| rig.is_touching);
+        touching.for_each(|rig| self.find_floors(rig, sets, nodes, clock));
+    }
+
+    /// Arranges them again once they have been solved, when only the wires' bonds can have changed.
+    pub fn rearrange_keeping_rows(&mut self, sets: &mut Sets, nodes: &[Node], ropes: &Store<Rope>) {
         let count = self.links.len() as u32;
         self.list_links(sets, nodes);
         self.shelf.clear();
         if !self.system.plan.fits(&self.links) {
             (0..count).for_each(|link| self.shelf.extend_from_slice(self.system.rows(link)));
         }
-        self.rearrange(sets, nodes, ropes, clock);
+        self.rearrange(sets, nodes, ropes);
         let mut rest = &self.shelf[..];
         for link in (0..self.links.len() as u32).take_while(|_| !self.shelf.is_empty()) {
             let own = self.system.rows(link);
@@ -175,6 +173,7 @@ impl Rigs {
     /// Solves a rig whose wires have been built again, with what contacts have done to its nodes.
     pub fn solve_anew(&mut self, index: usize, sets: &mut Sets, nodes: &mut [Node], clock: &Clock) {
         let most = self.weights[index].passes * SOLVES_PER_PASS - ROUND_SOLVES;
+        self.find_floors(&self.system.plan.rigs[index], sets, nodes, clock);
         for &node in &self.system.plan.rig_nodes[self.system.plan.rigs[index].nodes.clone()] {
             nodes[node].take_outside_change();
             self.solves[node].spent = self.solves[node].spent.min(most);

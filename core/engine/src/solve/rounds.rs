@@ -65,7 +65,7 @@ impl Rounds<'_, '_> {
             |hub| rigs.system.plan.rig_of(hub).is_some_and(|rig| agenda.rigs.binary_search(&rig).is_ok());
         sets.wires.begin_round(is_listed, state, bodies, clock);
         sets.wires.rebuild(state, bodies, sets.ropes, weather, clock);
-        rigs.rearrange_keeping_rows(sets, &mut bodies.nodes, &state.ropes, clock);
+        rigs.rearrange_keeping_rows(sets, &bodies.nodes, &state.ropes);
         sets.wires.aim(state, &mut bodies.nodes, sets.ropes, clock);
         agenda.list_rigs(sets.wires.unsettled_hubs(), rigs);
         agenda.islands.clear();

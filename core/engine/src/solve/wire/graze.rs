@@ -148,6 +148,12 @@ impl Wires {
                 * (from.solved.slide + (to.solved.slide - from.solved.slide) * share);
             bend.solved =
                 Flow { linear: from.solved.linear.lerp(to.solved.linear, share) - running, slide: Fx::ZERO };
+            if from.cuts_corner {
+                // The rope was outside before it lost a point, so this takes back a move that it never made.
+                let Meeting { surface, .. } = graze.meeting;
+                bend.position +=
+                    on.space.turn_out(surface.normal) * (radius.half() - surface.distance).max(Fx::ZERO);
+            }
             bend.mass = from.mass.min(to.mass);
             let bend = self.add_bend(bend);
             return self.add_touch(bend, on, graze, state, clock);

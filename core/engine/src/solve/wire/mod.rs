@@ -99,6 +99,8 @@ struct Point {
     is_gone: bool,
     /// Whether an edge beside it has had a brush in this tick.
     is_brushed: bool,
+    /// Whether the edge beyond it has cut a corner in this substep, by losing a point. It may then lie in a body.
+    cuts_corner: bool,
     /// Whether a leg ends at it.
     is_stop: bool,
     /// Whether its contact or its attachment lets the rope run through it in this substep.
@@ -152,6 +154,7 @@ impl Point {
             is_carried: false,
             is_gone: false,
             is_brushed: false,
+            cuts_corner: false,
             is_stop: false,
             slides: false,
             tangent: Vec3::ZERO,

@@ -160,12 +160,18 @@ impl Wires {
     /// what a command has done to them too.
     fn hand_over_momentum(&mut self, wire: usize, is_first: bool) {
         let (order, points) = (&self.order[self.list[wire].order.clone()], &mut self.points);
-        let is_node = |point: &Point| !point.is_carried && !point.is_gone;
+        let (is_node, slop) = (|point: &Point| !point.is_carried && !point.is_gone, self.list[wire].slop);
         let mut first = 0;
         while first + 1 < order.len() {
             let inner = order[first + 1..].iter().take_while(|&&at| !is_node(&points[at as usize])).count();
             let (run, last) = (&order[first..=first + inner + 1], first + inner + 1);
             let ends = [order[first], order[last]].map(|at| at as usize);
+            // Only those that had to go can be far from the edge.
+            let is_corner = |point: &Point| {
+                (point.is_gone || point.slides)
+                    && off_line(point.position, points[ends[0]].position, points[ends[1]].position) > slop
+            };
+            points[ends[0]].cuts_corner = run[1..=inner].iter().any(|&at| is_corner(&points[at as usize]));
             if run[1..=inner].iter().any(|&at| points[at as usize].was_own) {
                 let (from, to, mut momenta) = (&points[ends[0]], &points[ends[1]], [Vec3::ZERO; 2]);
                 // Until a wire is built, it is not known which way its rope runs through a bend.

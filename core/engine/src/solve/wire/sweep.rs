@@ -21,7 +21,7 @@ use crate::solve::clock::Clock;
 use crate::solve::node::{NodeIndex, WORLD};
 use crate::state::State;
 use crate::tolerances::{MOST_TOUCHES, TOUCHING_MISFIT};
-use crate::{BodyId, Fx, Vec3, fx};
+use crate::{BodyId, Fx, Vec3};
 
 /// So many edges share one search for pieces.
 const RUN: usize = 8;
@@ -244,10 +244,8 @@ impl Wires {
         let meeting = piece.meet_point(way.ends[0], way.ends[1], least, wire.slop.over(8));
         let meeting = meeting.filter(|meeting| self.is_new(way.point, on, meeting))?;
         let heading = on.space.turn_in(self.heading(way.point).0);
-        // A bend is held in its place along the rope already, and could not give way.
-        let is_head_on = point.slides && meeting.surface.normal.dot(heading).abs() > fx!(0.7);
-        let crease = || crease(piece, meeting.point, heading, wire.radius);
-        (!is_head_on).then(|| Graze::new(Place::Point(way.point), on.id, meeting, crease(), way.ends[1]))
+        let crease = crease(piece, meeting.point, heading, wire.radius);
+        Some(Graze::new(Place::Point(way.point), on.id, meeting, crease, way.ends[1]))
     }
 
     #[inline(never)]
@@ -264,6 +262,8 @@ impl Wires {
         let wound = [a, b].map(|way| way.is_wound);
         let onward = (wound[0] != wound[1])
             .then(|| piece.meet_winding(lines, usize::from(wound[1]), reach, wire.slop));
+        let cut = self.point(a.point).cuts_corner.then(|| piece.meet_inside(lines[0], wire.slop));
+        let onward = cut.filter(Option::is_some).or(onward);
         let mut meeting =
             onward.flatten().or_else(|| piece.meet_stretch(lines[0], lines[1], reach, wire.slop))?;
         // The bend is put where it will stay, which the rope that meets the body has yet to reach.

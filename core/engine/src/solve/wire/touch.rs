@@ -200,7 +200,9 @@ impl Wires {
             if self.wire_of(point).is_settled {
                 continue;
             }
-            let may_slide = |index: u32| self.point(index).kind == Kind::Bend && !self.point(index).slides;
+            let may_slide = |index: u32| {
+                self.point(index).kind == Kind::Bend && !self.point(index).slides && !self.is_wedged(index)
+            };
             let slides = match other {
                 _ if self.touches[at].is_passing => [false; 2],
                 Other::Attachment(_) => [true, false],
@@ -224,6 +226,12 @@ impl Wires {
         if has_swapped {
             self.list_touches();
         }
+    }
+
+    /// Whether a bend has a second touch that meets it head-on. It could not give way to that and keep its place.
+    fn is_wedged(&self, point: u32) -> bool {
+        let heading = || self.directions(point).into_iter().sum::<Vec3>().normalized().unwrap_or_default();
+        self.touches_of(point).skip(1).any(|touch| touch.normal.dot(heading()).abs() > fx!(0.7))
     }
 
     /// The directions of a point's two edges. At an end both are that of its only one.
