@@ -1,7 +1,7 @@
 //! Boxes along the axes, and their motion along a line.
 
 use tautline_base::math::raw;
-use tautline_base::{Fx, Mat3, Pose, Vec3};
+use tautline_base::{Fx, Mat3, Pose, Quat, Vec3};
 
 /// A box along the axes. Its faces belong to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,6 +82,20 @@ impl Aabb {
     #[must_use]
     pub fn placed(&self, pose: &Pose) -> Self {
         Self::about(pose.to_world(self.center()), turned_extents(&pose.rotation.into(), self.half_extents()))
+    }
+
+    /// The same for many boxes, from the pose's rotation as a matrix.
+    #[inline]
+    #[doc(hidden)]
+    pub fn placer(pose: &Pose) -> impl Fn(Self) -> Self + use<> {
+        let (origin, turn) =
+            (pose.position, (pose.rotation != Quat::IDENTITY).then(|| Mat3::from(pose.rotation)));
+        move |own| match &turn {
+            Some(turn) => {
+                Self::about(origin + *turn * own.center(), turned_extents(turn, own.half_extents()))
+            }
+            None => own.moved(origin),
+        }
     }
 }
 

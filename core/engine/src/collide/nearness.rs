@@ -62,11 +62,9 @@ fn edge_bounds(rope: &Rope, margin: Fx) -> impl Iterator<Item = Aabb> {
 
 /// Tells of bounds whether a body may come into them during the tick. `None` if it touches nothing.
 fn reach_of<'a>(body: &'a Body, state: &State, tick: Fine) -> Option<impl Fn(Aabb) -> bool + use<'a>> {
-    let (shape, inverse) = (body.collider()?, body.pose.relative(&Pose::IDENTITY));
+    let (shape, to_local) = (body.collider()?, Aabb::placer(&body.pose.relative(&Pose::IDENTITY)));
     let Moving { shift, swing, .. } = Moving::of(body, state.header.settings.gravity, tick);
-    Some(move |bounds: Aabb| {
-        shape.may_reach(&bounds.union(&bounds.moved(-shift)).grown(swing).placed(&inverse))
-    })
+    Some(move |bounds: Aabb| shape.may_reach(&to_local(bounds.union(&bounds.moved(-shift)).grown(swing))))
 }
 
 impl Nearness {

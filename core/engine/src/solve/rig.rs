@@ -419,8 +419,7 @@ impl Rigs {
         for at in rig.links.clone() {
             let link = self.system.plan.rig_links[at];
             let (owner, rows) = (self.owners[link as usize], self.system.rows(link));
-            let stands = sets.read_impulses(owner, rows, nodes, inverse_mass, clock);
-            has_converged &= stands;
+            has_converged &= sets.read_impulses(owner, rows, nodes, inverse_mass, clock);
         }
         has_converged
     }

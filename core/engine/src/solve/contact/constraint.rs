@@ -372,6 +372,11 @@ impl ContactConstraint {
             return Vec3::ZERO;
         }
         let (a, b) = (&nodes[self.nodes[0]], &nodes[self.nodes[1]]);
+        if Lean::from(a.start.angular).is_within(LEAST_ARC_SPIN)
+            && Lean::from(b.start.angular).is_within(LEAST_ARC_SPIN)
+        {
+            return Vec3::ZERO;
+        }
         let spin = match (a.is_movable(), b.is_movable(), a.start.angular, b.start.angular) {
             (false, _, spin, _) | (_, false, _, spin) => spin,
             (.., spin, other) if (other - spin).max_norm().times(4) < spin.max_norm() => spin,

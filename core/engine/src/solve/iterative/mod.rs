@@ -69,6 +69,8 @@ impl Island {
 pub(super) struct Iterative {
     pub simd: Level,
     clock: Clock,
+    /// Whether this substep has rigs. Nothing else changes a body's velocity while its record holds that.
+    has_rigs: bool,
     /// Of contacts, and of joints.
     softness: [Softness; 2],
     islands: Vec<Island>,
@@ -120,6 +122,7 @@ impl Iterative {
 
     /// Writes a substep's rows and applies the last one's impulses, as forces that the rigs then work against.
     pub fn warm_start(&mut self, parts: &mut Parts, rigged: &[NodeIndex], substep: u32) {
+        self.has_rigs = !rigged.is_empty();
         for index in parts.graph.islands() {
             let is_fresh = !self.islands[index.0 as usize].is_laid_out;
             if is_fresh {
@@ -249,6 +252,9 @@ impl Iterative {
 
     /// Takes on what rigs and ropes have done to an island's bodies, and gives the bits of that.
     fn pull(&mut self, index: IslandIndex, parts: &mut Parts) -> u64 {
+        if !self.has_rigs {
+            return 0;
+        }
         let unit = self.islands[index.0 as usize].unit;
         let pull = |bits, &node: &NodeIndex| bits | self.records.pull(node, &parts.nodes[node], unit);
         let bits = parts.graph.bodies(index).iter().fold(0, pull);

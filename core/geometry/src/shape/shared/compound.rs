@@ -5,15 +5,18 @@ use alloc::vec::Vec;
 
 use tautline_base::error::{Checked, check_count, each_within, require, unit_rotation};
 use tautline_base::limits::{MAX_COMPOUND_PARTS, MAX_SIZE};
-use tautline_base::{Fx, Pose};
+use tautline_base::math::unsaturated::rotation_matrix;
+use tautline_base::{Fx, Mat3, Pose};
 
 use crate::checks::at_entry;
-use crate::convex::{Convex, Core};
+use crate::convex::{Convex, Core, Frame};
 use crate::shape::Layout;
 use crate::{Bvh, Shape};
 
 pub(crate) struct Compound {
     pub parts: Vec<(Pose, Shape)>,
+    /// The rotation of each of those.
+    turns: Vec<Mat3>,
     pub tree: Bvh,
 }
 
@@ -29,7 +32,8 @@ impl Compound {
         }
         let mut tree = Bvh::default();
         tree.rebuild((0..).zip(parts.iter().map(|(pose, shape)| shape.aabb(pose))));
-        Ok(Self { parts, tree })
+        let turns = parts.iter().map(|(pose, _)| rotation_matrix(pose.rotation)).collect();
+        Ok(Self { parts, turns, tree })
     }
 
     /// A part, with the compound at a pose.
@@ -41,7 +45,11 @@ impl Compound {
             // `new` admits no such part.
             _ => (Core::Point, Fx::ZERO),
         };
-        Convex::new(core, radius, &if *pose == Pose::IDENTITY { *local } else { *pose * *local })
+        if *pose != Pose::IDENTITY {
+            return Convex::new(core, radius, &(*pose * *local));
+        }
+        let rotation = if matches!(core, Core::Point) { Mat3::IDENTITY } else { self.turns[index as usize] };
+        Convex { core, radius, frame: Frame { origin: local.position, rotation } }
     }
 }
 

@@ -115,12 +115,7 @@ impl Terms {
     #[inline]
     fn read_link(&self, link: &Link, solution: &Solution, rows: &mut [Row]) {
         for at in link.rows.clone() {
-            let term = &self.list[at];
-            rows[at].impulse = match term.latch.status().bound(&rows[at]) {
-                _ if term.is_idle => Wide::ZERO,
-                Some(bound) => bound,
-                None => term.impulse(solution, link.slots()),
-            };
+            self.list[at].read(solution, link.slots(), &mut rows[at]);
             if link.is_coupled
                 && let Some((term, share)) = self.decoupled(link, at, rows, solution.unit)
             {
@@ -135,13 +130,20 @@ impl Terms {
     pub fn review(&mut self, solution: &Solution, rows: &mut [Row], releases: u8) -> Verdict {
         let mut verdict = Verdict::default();
         for link in self.links.iter().filter(|link| link.is_bounded) {
-            self.read_link(link, solution, rows);
+            // Any other row's status goes by its own impulse alone.
+            let is_whole = link.is_touching || link.is_coupled;
+            if is_whole {
+                self.read_link(link, solution, rows);
+            }
             for at in link.rows.clone() {
                 if self.list[at].is_bounded {
+                    if !is_whole {
+                        self.list[at].read(solution, link.slots(), &mut rows[at]);
+                    }
                     let ((due, matters), row) = (self.due(link, at, solution, rows), &rows[at]);
                     let (latch, has_gap) =
                         (&mut self.list[at].latch, row.target < Fx::ZERO && row.bounds[1] == Wide::MAX);
-                    verdict.is_wrong |= due != latch.status() && (matters || !link.is_touching);
+                    verdict.is_wrong |= due != latch.status() && matters;
                     let is_capped = [due, latch.status()]
                         .iter()
                         .any(|status| status.bound(row).is_some_and(|bound| bound != Wide::ZERO));
@@ -162,14 +164,18 @@ impl Terms {
         verdict
     }
 
-    /// For a row of a link that has its impulses. Tells too whether it errs by more than a contact may.
+    /// For a row of a link that has its impulses. Tells too whether its error matters, as all but a contact's slight one does.
     fn due(&self, link: &Link, at: usize, solution: &Solution, rows: &[Row]) -> (Status, bool) {
         let (term, row) = (&self.list[at], &rows[at]);
         let status = term.latch.status();
         let Some(bound) = status.bound(row) else {
             let excess = row.impulse - row.impulse.clamp(row.bounds[0], row.bounds[1]);
-            let matters =
-                || rows[link.rows.clone()].iter().all(|other| excess.abs() > other.impulse.abs().scaled(-6));
+            let matters = || {
+                !link.is_touching
+                    || rows[link.rows.clone()]
+                        .iter()
+                        .all(|other| excess.abs() > other.impulse.abs().scaled(-6))
+            };
             return match excess.cmp(&Wide::ZERO) {
                 Ordering::Less => (Status::AtLeast, matters()),
                 Ordering::Greater => (Status::AtMost, matters()),
@@ -184,7 +190,10 @@ impl Terms {
         let inwards = if status == Status::AtLeast { miss } else { -miss };
         let is_alone = || rows[link.rows.clone()].iter().all(|other| other.impulse == Wide::ZERO);
         let is_freed = inwards > SLOP.to_fx() && row.bounds[0] < row.bounds[1];
-        (if is_freed { Status::Free } else { status }, inwards > TOUCHING_MISFIT || is_alone())
+        (
+            if is_freed { Status::Free } else { status },
+            !link.is_touching || inwards > TOUCHING_MISFIT || is_alone(),
+        )
     }
 
     /// Brings the impulses of a solve that was cut short within their bounds. Contacts that wrongly held each other have
@@ -215,7 +224,15 @@ impl Terms {
     /// Gives the rows their next statuses, in a system that holds them.
     pub fn turn(&mut self, assembly: &mut Assembly, rows: &[Row]) {
         for link in self.links.iter().filter(|link| link.is_bounded) {
-            if self.list[link.rows.clone()].iter().any(|term| term.latch.will_turn() || term.drag.is_some()) {
+            let own = self.list[link.rows.clone()].iter_mut().zip(&rows[link.rows.clone()]);
+            let mut turning = own.filter(|(term, _)| term.latch.will_turn() || term.drag.is_some());
+            if !link.is_coupled {
+                for (term, row) in turning {
+                    term.add_to::<-1>(assembly, link.slots(), row);
+                    term.turn();
+                    term.add_to::<1>(assembly, link.slots(), row);
+                }
+            } else if turning.next().is_some() {
                 self.add_link::<-1>(link, assembly, rows);
                 self.list[link.rows.clone()].iter_mut().for_each(Term::turn);
                 self.add_link::<1>(link, assembly, rows);

@@ -146,6 +146,16 @@ impl Term {
         narrow(left >> 32)
     }
 
+    /// Gives its row the impulse of a solution.
+    #[inline(always)]
+    pub fn read(&self, solution: &Solution, slots: &[Slot], row: &mut Row) {
+        row.impulse = match self.latch.status().bound(row) {
+            _ if self.is_idle => Wide::ZERO,
+            Some(bound) => bound,
+            None => self.impulse(solution, slots),
+        };
+    }
+
     /// The impulse of its spring in a solution.
     #[inline(always)]
     pub fn impulse(&self, solution: &Solution, slots: &[Slot]) -> Wide {
