@@ -269,6 +269,9 @@ impl Piece<'_> {
         reach: Fx,
         slop: Fx,
     ) -> Option<Meeting> {
+        if self.0.radius == Fx::ZERO && !matches!(self.0.core, Core::Cylinder { .. }) {
+            return None;
+        }
         let Meeting { time, share, .. } = self.meet_stretch(from, to, reach, slop.over(4))?;
         let (ends, share) =
             ([0, 1].map(|at| from[at].lerp(to[at], time)), share.times(2) - Fx::from_int(end as i32));
