@@ -90,7 +90,7 @@ fn on_a_rope_of_sticks_friction_pull_damps_the_twist_of_its_load() {
 
 #[test]
 fn a_rope_that_is_trailed_over_flush_tiles_pulls_with_its_friction_alone() {
-    sweep([2.3, 3.14, 5.3], |speed: f64, check| {
+    sweep([2.3, 3.23, 5.3], |speed: f64, check| {
         let mut rig = Rig::earth(60);
         for tile in -7..12 {
             rig.add(BodyDef::fixed().shape(cuboid([0.5, 0.5, 1.0])).position(vector([

@@ -259,13 +259,12 @@ impl Wires {
             [0, 1].map(|at| [a.ends[at], b.ends[at]]),
             if on.is_convex { wire.radius } else { wire.radius - wire.slop },
         );
-        let wound = [a, b].map(|way| way.is_wound);
-        let onward = (wound[0] != wound[1])
-            .then(|| piece.meet_winding(lines, usize::from(wound[1]), reach, wire.slop));
-        let cut = self.point(a.point).cuts_corner.then(|| piece.meet_inside(lines[0], wire.slop));
-        let onward = cut.filter(Option::is_some).or(onward);
-        let mut meeting =
-            onward.flatten().or_else(|| piece.meet_stretch(lines[0], lines[1], reach, wire.slop))?;
+        let (has_cut, winds) = (self.point(a.point).cuts_corner, a.is_wound != b.is_wound);
+        let mut meeting = has_cut
+            .then(|| piece.meet_inside(lines[0], wire.slop))
+            .flatten()
+            .or_else(|| winds.then(|| piece.meet_winding(lines, b.is_wound.into(), reach, wire.slop))?)
+            .or_else(|| piece.meet_stretch(lines[0], lines[1], reach, wire.slop))?;
         // The bend is put where it will stay, which the rope that meets the body has yet to reach.
         let [share, _] = nearest_along([lines[0], [meeting.point; 2]], meeting.surface.normal);
         meeting.share = if share > Fx::ZERO && share < Fx::ONE { share } else { meeting.share };

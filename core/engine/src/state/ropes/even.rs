@@ -28,7 +28,7 @@ impl Rope {
             let vertex = self.vertex_at(along);
             (vertex.position, vertex.velocity, self.tensions[self.locate(along).0])
         }));
-        let momentum = self.mean_velocity();
+        let mean = self.mean_velocity();
         self.unwire();
         self.spacing = None;
         self.positions.resize(samples.len(), Vec3::ZERO);
@@ -38,8 +38,8 @@ impl Rope {
             (self.positions[at], self.velocities[at], self.tensions[at]) = sample;
         }
         self.tensions.pop();
-        let lost =
-            (momentum - self.mean_velocity()) * Fx::from_ratio(count.into(), (count.max(2) - 1).into());
+        // Its ends may be held, so the inner particles make up what sampling has lost.
+        let lost = (mean - self.mean_velocity()) * Fx::from_ratio(count.into(), (count.max(2) - 1).into());
         for velocity in &mut self.velocities[1..count as usize] {
             *velocity = (*velocity + lost).shortened_into(MAX_SPEED);
         }
@@ -52,7 +52,9 @@ impl State {
         let Some(spacing) = self.ropes[id].spacing else { return true };
         self.expect_held_places();
         let (length, was) = (self.ropes[id].rest_length, self.ropes[id].segments());
-        if self.held_places(id).any(|along| along > Fx::ZERO && along < length) {
+        // Only an uneven segment may fall short of the least length by rounding.
+        if length < MIN_SEGMENT_LENGTH || self.held_places(id).any(|along| along > Fx::ZERO && along < length)
+        {
             return false;
         }
         let first = self.ropes[id].cache.first_segment;
