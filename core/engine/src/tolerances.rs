@@ -276,6 +276,8 @@ pub const CONTACT_MARGIN: Fx = fx!(0.02);
 pub const TOUCH_DISTANCE: Fx = fx!(0.001);
 /// A piece that rises less than this above a face's plane is flush with it, in metres.
 pub const FLUSH: Fx = fx!(0.0005);
+/// Normals with a greater cosine than this are the same.
+pub const PARALLEL: Fx = fx!(0.9999999);
 /// How far a blow is foreseen to carry a body in a tick, at most, in metres. More joins more islands.
 pub const FORESEEN_BLOW: Fx = fx!(4);
 /// The most times that a substep is solved again for what struck bodies run into.

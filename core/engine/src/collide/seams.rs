@@ -11,11 +11,9 @@ use tautline_base::math::unsaturated::LeanVector;
 
 use super::broad_phase::Moving;
 use super::patch::Found;
-use crate::tolerances::FLUSH;
+use crate::tolerances::{FLUSH, PARALLEL};
 use crate::{BodyId, Fx, Vec3, fx};
 
-/// Normals with a greater cosine than this are the same.
-const PARALLEL: Fx = fx!(0.9999999);
 /// A face that leans less than this cosine from a plane's normal is a slope in its own right.
 const SLOPE: Fx = fx!(0.1);
 /// The most planes that one contact is tested against, which keeps the cost linear.

@@ -9,11 +9,7 @@ use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
 use crate::solve::node::WORLD;
 use crate::state::State;
-use crate::tolerances::FLUSH;
-use crate::{Fx, fx};
-
-/// Normals with a greater cosine than this are the same.
-const PARALLEL: Fx = fx!(0.9999999);
+use crate::tolerances::{FLUSH, PARALLEL};
 
 impl Wires {
     /// For the touches from `first` on. All must be listed.
