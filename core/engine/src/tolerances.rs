@@ -100,6 +100,10 @@ pub const ROPE_STIFFNESS: Fx = fx!(30);
 /// How far a rope may cut into a curve between two vertices, as a share of its radius. Less costs
 /// more vertices in a wrap.
 pub const ROPE_SLOP: Fx = fx!(0.1666);
+/// The share of its radius that is kept clear of bodies even where contacts have failed, and the sweeps for each vertex
+/// that a substep may spend on that.
+pub const CORE_SHARE: Fx = fx!(0.375);
+pub const FAILSAFE_SWEEPS: usize = 4;
 /// How far a wire's leg may stretch before its backstop holds it, in metres.
 pub const BACKSTOP_PLAY: Fx = fx!(0.0005);
 /// Substeps are shortened so that a body comes at a rope by no more than this in each, in metres, up to

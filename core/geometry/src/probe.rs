@@ -252,12 +252,31 @@ impl Piece<'_> {
         None
     }
 
-    /// Where a stretch whose ends are outside is deepest in the piece, if it is within `slop` of that at all.
-    pub fn meet_inside(&self, ends: [Vec3; 2], slop: Fx) -> Option<Meeting> {
-        let at_ends = ends.map(|end| self.surface(end));
-        let (share, surface) = self.nearest_on(ends, at_ends, slop.over(16))?;
-        let is_inside = surface.distance < slop && at_ends.iter().all(|end| end.distance > slop);
-        is_inside.then(|| Meeting { time: Fx::ZERO, share, point: ends[0].lerp(ends[1], share), surface })
+    /// When any part of a moving stretch is within `core`, on its way to half of that or to nearer than it began. One that
+    /// starts on the piece or in it is left to go on.
+    pub fn meet_core(&self, from: [Vec3; 2], to: [Vec3; 2], core: Fx) -> Option<Meeting> {
+        let (moves, slop) = ([to[0] - from[0], to[1] - from[1]], core.over(32));
+        let (mut time, mut least) = (Fx::ZERO, core.half());
+        for _ in 0..2 * MOST_STEPS {
+            let ends = [0, 1].map(|end| from[end] + moves[end] * time);
+            let (share, surface) = self.nearest_on(ends, ends.map(|end| self.surface(end)), slop)?;
+            let point = ends[0].lerp(ends[1], share);
+            least = least.min(surface.distance - slop.over(16));
+            let until_plane = |end: usize| {
+                let height = surface.distance + surface.normal.dot(ends[end] - point).max(Fx::ZERO) - least;
+                let closing = -surface.normal.dot(moves[end]);
+                if height < closing { height / closing } else { Fx::ONE }
+            };
+            let clear = time + until_plane(0).min(until_plane(1));
+            if clear >= Fx::ONE || time == Fx::ZERO && surface.distance <= slop {
+                return None;
+            }
+            if surface.distance < core - core.over(4) {
+                return Some(Meeting { time, share, point, surface });
+            }
+            time = clear;
+        }
+        None
     }
 
     /// For a stretch that winds onto a round piece, on which one `end` lies: when it cuts a quarter of `slop` into the

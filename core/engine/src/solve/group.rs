@@ -20,7 +20,7 @@ use super::rounds::{Agenda, Rounds};
 use super::sets::Sets;
 use super::tunnelling::stop_tunnelling;
 use super::weather::Weather;
-use super::wire::Wires;
+use super::wire::{Surroundings, Wires};
 use crate::BodyId;
 use crate::collide::Collisions;
 use crate::island::Islands;
@@ -114,7 +114,7 @@ impl Group {
         self.rigid.lay_out(Scene { state, collisions, bodies, clock }, islands, ropes, contacts, joints);
         wires.load(state, &collisions.pairs, nearness, bodies, ropes, clock);
         if !wires.is_empty() {
-            wires.shape(state, (nearness, true), bodies, ropes, weather, clock);
+            wires.shape(state, (collisions, true), bodies, ropes, weather, clock);
         }
         rigs.arrange(
             &mut Sets { ropes, joints, wires, actors, contacts },
@@ -134,7 +134,7 @@ impl Group {
             self.rigid.refresh(substep, Scene { state, collisions, bodies, clock }, contacts, joints);
         ended("finding contacts");
         if reshapes {
-            wires.shape(state, (nearness, false), bodies, ropes, weather, clock);
+            wires.shape(state, (collisions, false), bodies, ropes, weather, clock);
         }
         let sets = &mut Sets { ropes, joints, wires, actors, contacts };
         if has_new_links || reshapes {
@@ -199,7 +199,8 @@ impl Group {
         rigs.ease_joints(joints, &mut bodies.nodes, clock);
         bodies.advance(clock);
         ropes.advance(&mut state.ropes, &mut bodies.nodes, clock);
-        wires.advance(&mut state.ropes, &bodies.nodes, clock);
+        wires.advance(Surroundings { state, pairs: &collisions.pairs, bodies }, clock);
+        wires.write_particles(&mut state.ropes);
         wires.bend_at_loaded_brushes(state, clock);
         actors.advance(state, &mut bodies.nodes, ropes, clock);
         rigid.finish_substep(rigs, contacts, &mut bodies.nodes);

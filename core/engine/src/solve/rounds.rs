@@ -55,7 +55,7 @@ impl Rounds<'_, '_> {
             self.solve_disturbed(state);
         }
         self.sets.wires.tally_forces(self.sets.ropes, self.clock);
-        self.sets.wires.end_rounds(state, self.bodies, self.clock);
+        self.sets.wires.end_rounds(state, &collisions.pairs, self.bodies, self.clock);
     }
 
     fn solve_disturbed(&mut self, state: &State) {

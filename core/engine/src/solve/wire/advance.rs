@@ -5,9 +5,9 @@ use tautline_base::math::Fine;
 
 use super::crossing::are_square;
 use super::edge::Edge;
+use super::obstacle::Surroundings;
 use super::{Kind, Point, Wires};
 use crate::solve::clock::Clock;
-use crate::solve::node::Node;
 use crate::solve::ropes::Ropes;
 use crate::store::Store;
 use crate::tolerances::{BENDING_LOADS, INNER_FRICTION};
@@ -68,9 +68,9 @@ impl Wires {
         (0..self.list.len()).for_each(|wire| self.slip_reels(wire));
     }
 
-    /// Moves the points, after their knots have moved, and writes the particles to their ropes.
-    pub(in crate::solve) fn advance(&mut self, ropes: &mut Store<Rope>, nodes: &[Node], clock: &Clock) {
-        let h = clock.h;
+    /// Moves the points, after their knots have moved.
+    pub(in crate::solve) fn advance(&mut self, around: Surroundings, clock: &Clock) {
+        let (h, nodes) = (clock.h, &around.bodies.nodes);
         for point in self.points.iter_mut().filter(|point| !point.is_gone && !point.is_carried) {
             point.blow = Vec3::ZERO;
             point.stance.end_substep();
@@ -96,7 +96,12 @@ impl Wires {
         self.advect(h);
         self.rub(h);
         self.turn_reels(h);
+        self.drop_overtakers(around);
         self.link_points();
+    }
+
+    /// Moves the carried particles too.
+    pub(in crate::solve) fn write_particles(&mut self, ropes: &mut Store<Rope>) {
         for at in 0..self.order.len() {
             let index = self.order[at] as usize;
             if self.points[index].is_carried {

@@ -148,14 +148,9 @@ impl Wires {
                 * (from.solved.slide + (to.solved.slide - from.solved.slide) * share);
             bend.solved =
                 Flow { linear: from.solved.linear.lerp(to.solved.linear, share) - running, slide: Fx::ZERO };
-            if from.cuts_corner {
-                // The rope was outside before it lost a point, so this takes back a move that it never made.
-                let Meeting { surface, .. } = graze.meeting;
-                bend.position +=
-                    on.space.turn_out(surface.normal) * (radius.half() - surface.distance).max(Fx::ZERO);
-            }
             bend.mass = from.mass.min(to.mass);
             let bend = self.add_bend(bend);
+            self.doubts.extend([ends[0], bend]);
             return self.add_touch(bend, on, graze, state, clock);
         }
         // A stick is turned aside by its two ends, each by its share of what the point would sink.
@@ -179,19 +174,18 @@ impl Wires {
     }
 
     /// Slows a touch's point, and nothing else, as much as it would sink into a body.
-    pub(super) fn stop_short(&mut self, at: usize, nodes: &mut [Node], clock: &Clock) {
+    pub(super) fn stop_short(&mut self, at: usize, nodes: &[Node], clock: &Clock) {
         let touch = &mut self.touches[at];
         let point = &mut self.points[touch.point as usize];
         let speed = touch.leaving - touch.normal.dot(point.solved.linear - touch.surface_velocity(nodes));
         if speed > Fx::ZERO && matches!(touch.other, Other::Body(_)) && !point.is_driven {
             let speed = speed.min(MAX_SPEED);
             point.solved.linear += touch.normal * speed;
-            if let Some(node) = nodes.get_mut(point.node.at()) {
-                node.velocity.linear = point.solved.linear;
-            }
+            point.is_halted = true;
             touch.push += point.mass * speed;
             touch.force += touch.normal * clock.force(point.mass * speed);
             touch.grasp.push = touch.push.times(clock.rate).to_fx();
+            self.doubt(self.touches[at].point);
         }
     }
 

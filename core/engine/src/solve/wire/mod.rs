@@ -19,6 +19,7 @@ mod buried;
 mod crossing;
 mod edge;
 mod elements;
+mod failsafe;
 mod friction;
 mod graze;
 mod load;
@@ -46,6 +47,7 @@ use edge::{Edge, Leg};
 pub(super) use elements::Bond;
 use graze::Graze;
 use nudge::Nudge;
+pub(super) use obstacle::Surroundings;
 use reel::Reel;
 use stance::Stance;
 use sweep::Sweeper;
@@ -54,7 +56,7 @@ use touch::Touch;
 use super::clock::Clock;
 use super::direct::primal::{FIXED, Spring};
 use super::node::NodeIndex;
-use crate::{Fx, RopeId, Vec3, Wide};
+use crate::{BodyId, Fx, RopeId, Vec3, Wide};
 
 /// No point, edge or touch.
 const NONE: u32 = u32::MAX;
@@ -99,8 +101,10 @@ struct Point {
     is_gone: bool,
     /// Whether an edge beside it has had a brush in this tick.
     is_brushed: bool,
-    /// Whether the edge beyond it has cut a corner in this substep, by losing a point. It may then lie in a body.
-    cuts_corner: bool,
+    /// Whether a bend is about to pass it, so that it must be carried whatever its shape.
+    is_passed: bool,
+    /// Whether it has been stopped since its rig was solved.
+    is_halted: bool,
     /// Whether a leg ends at it.
     is_stop: bool,
     /// Whether its contact or its attachment lets the rope run through it in this substep.
@@ -154,7 +158,8 @@ impl Point {
             is_carried: false,
             is_gone: false,
             is_brushed: false,
-            cuts_corner: false,
+            is_passed: false,
+            is_halted: false,
             is_stop: false,
             slides: false,
             tangent: Vec3::ZERO,
@@ -277,6 +282,9 @@ pub(super) struct Wires {
     /// The pairs of wires that may meet, the earlier first.
     meetings: Vec<[u32; 2]>,
     grazes: Vec<Graze>,
+    /// The first point of each edge whose core may meet a body.
+    doubts: Vec<u32>,
+    near: Vec<BodyId>,
     sweeper: Sweeper,
     crossings: Crossings,
     /// Each wire's contacts with ropes, as lists of a touch or a brush and the entry before.

@@ -4,6 +4,7 @@ use tautline_geometry::{Aabb, Meeting, Piece, Surface};
 
 use super::touch::{Other, Touch};
 use super::{Kind, Wires};
+use crate::collide::broad_phase::Pairs;
 use crate::collide::nearness::Nearness;
 use crate::model::particles::Particles;
 use crate::solve::bodies::Bodies;
@@ -43,7 +44,7 @@ impl Space {
     }
 
     #[inline(always)]
-    fn take_out(&self, point: Vec3) -> Vec3 {
+    pub fn take_out(&self, point: Vec3) -> Vec3 {
         self.turn_out(point) + self.pose.position
     }
 }
@@ -55,6 +56,20 @@ pub(super) struct Obstacle<'a> {
     pub is_convex: bool,
     pub node: NodeIndex,
     pub space: Space,
+}
+
+/// Where a wire finds bodies.
+#[derive(Clone, Copy)]
+pub(in crate::solve) struct Surroundings<'a> {
+    pub state: &'a State,
+    pub pairs: &'a Pairs,
+    pub bodies: &'a Bodies,
+}
+
+impl<'a> Surroundings<'a> {
+    pub(super) fn obstacle(self, id: BodyId) -> Option<Obstacle<'a>> {
+        Obstacle::new(id, self.state, self.bodies)
+    }
 }
 
 impl<'a> Obstacle<'a> {
@@ -86,6 +101,18 @@ pub(super) fn crease(piece: &Piece, point: Vec3, heading: Vec3, radius: Fx) -> O
 }
 
 impl Wires {
+    /// Lists in `near` the bodies that a wire may touch within some bounds, by ascending id.
+    pub(super) fn list_near(&mut self, wire: u32, bounds: &Aabb, around: Surroundings) {
+        let (rope, bodies) = (&around.state.ropes[self.list[wire as usize].id], &around.state.bodies);
+        self.near.clear();
+        around.pairs.near(bounds, |id| self.near.extend(rope.may_touch_body(id, &bodies[id]).then_some(id)));
+        self.near.sort_unstable();
+        let is_stray = |&id: &BodyId| {
+            around.bodies.node_of(id) == WORLD && bodies[id].rest.is_awake() && !bodies[id].is_fixed()
+        };
+        self.has_strayed |= self.near.iter().any(is_stray);
+    }
+
     /// Measures the contacts again where the last substep left them, and drops those that have ended.
     pub(super) fn renew_touches(
         &mut self,

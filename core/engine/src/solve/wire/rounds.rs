@@ -1,8 +1,10 @@
 //! The wires' side of solving a substep again: their sweeps, and which of them a round takes.
 
 use super::Wires;
+use super::obstacle::Surroundings;
 use super::touch::Other;
 use crate::collide::Collisions;
+use crate::collide::broad_phase::Pairs;
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
 use crate::solve::make_room;
@@ -40,7 +42,7 @@ impl Wires {
         let known = grazes.len();
         self.sweep_ropes(state, clock, !is_last);
         self.solve_nudges(&bodies.nodes, clock);
-        self.sweep_bodies(state, &collisions.pairs, bodies, clock);
+        self.sweep_bodies(Surroundings { state, pairs: &collisions.pairs, bodies }, clock);
         self.list.iter_mut().for_each(|wire| wire.is_swept = true);
         if !is_last {
             self.weigh_grazes(known, state, bodies, clock);
@@ -83,13 +85,29 @@ impl Wires {
     }
 
     /// Stops short all that would still run into a body.
-    pub(in crate::solve) fn end_rounds(&mut self, state: &State, bodies: &mut Bodies, clock: &Clock) {
+    pub(in crate::solve) fn end_rounds(
+        &mut self,
+        state: &State,
+        pairs: &Pairs,
+        bodies: &mut Bodies,
+        clock: &Clock,
+    ) {
         self.list.iter_mut().for_each(|wire| wire.is_settled = false);
-        let known = self.touches.len();
+        let (known, points) = (self.touches.len(), self.points.len());
         self.touch_grazes(true, state, bodies, clock);
+        if self.points.len() > points {
+            self.link_points();
+        }
         for at in 0..self.touches.len() {
             if at >= known || self.touches[at].sinking > self.wire_of(self.touches[at].point).most_sinking {
-                self.stop_short(at, &mut bodies.nodes, clock);
+                self.stop_short(at, &bodies.nodes, clock);
+            }
+        }
+        self.keep_clear(Surroundings { state, pairs, bodies }, clock);
+        for &knot in &self.knots {
+            let point = &mut self.points[knot as usize];
+            if core::mem::take(&mut point.is_halted) {
+                bodies.nodes[point.node].velocity.linear = point.solved.linear;
             }
         }
     }

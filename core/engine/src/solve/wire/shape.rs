@@ -2,9 +2,11 @@
 
 use tautline_base::sort::sort_by_unique_key;
 
+use super::failsafe::place_of_corner;
+use super::obstacle::Surroundings;
 use super::touch::Other;
 use super::{Kind, NONE, Point, Wires};
-use crate::collide::nearness::Nearness;
+use crate::collide::Collisions;
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
 use crate::solve::ropes::Ropes;
@@ -16,7 +18,7 @@ impl Wires {
     pub(in crate::solve) fn shape(
         &mut self,
         state: &State,
-        (nearness, is_first): (&Nearness, bool),
+        (Collisions { nearness, pairs, .. }, is_first): (&Collisions, bool),
         bodies: &mut Bodies,
         ropes: &mut Ropes,
         weather: &Weather,
@@ -39,7 +41,10 @@ impl Wires {
             self.link_points();
             self.prune_bends(clock);
         }
-        (0..self.list.len()).for_each(|wire| self.hand_over_momentum(wire, is_first));
+        for wire in 0..self.list.len() {
+            self.keep_corners(wire, Surroundings { state, pairs, bodies });
+            self.hand_over_momentum(wire, is_first);
+        }
         self.link_points();
         self.renew_touches(state, nearness, bodies, clock);
         if self.bend_at_tense_particles() {
@@ -150,28 +155,55 @@ impl Wires {
                 && point.pull + point.leg_pull
                     >= taut.scaled(2 * index.trailing_zeros() as i32).max(Wide::from_bits(1));
             let point = &mut points[order[at] as usize];
-            // `slides` marks, until the wire is built, those that must be carried whatever their shape.
-            (point.is_carried, point.slides) = (is_passed || is_near || is_taut, is_passed);
+            (point.is_carried, point.is_passed) = (is_passed || is_near || is_taut, is_passed);
+            point.slides = false;
         }
         keep_shape(points, order, wire.slop.half());
+    }
+
+    /// Puts a bend in the place of each point that had to go, if the rope would cut into a body without it.
+    fn keep_corners(&mut self, wire: usize, around: Surroundings) {
+        let (order, slop) = (self.list[wire].order.clone(), self.list[wire].slop);
+        let (mut from, mut ahead) = (self.order[order.start], 0);
+        for at in order.start + 1..order.end - 1 {
+            let is_node =
+                |at: usize| !self.point(self.order[at]).is_carried && !self.point(self.order[at]).is_gone;
+            let point = self.point(self.order[at]);
+            if is_node(at) {
+                from = self.order[at];
+                continue;
+            }
+            if !point.is_gone && !point.is_passed || !point.was_own {
+                continue;
+            }
+            while ahead <= at || !is_node(ahead) {
+                ahead = ahead.max(at) + 1;
+            }
+            let [first, last] = [from, self.order[ahead]].map(|at| self.point(at));
+            let (places, between) =
+                ([first.position, point.position, last.position], [first.along, last.along]);
+            if off_line(places[1], places[0], places[2]) > slop
+                && self.has_room_at(from, point.along)
+                && self.needs_corner(wire as u32, places, around)
+            {
+                let (along, point) = (place_of_corner(places, between), self.point(self.order[at]));
+                let bend =
+                    Point::new(point.wire, Kind::Bend, along, point.position, point.velocity, point.pull);
+                from = self.add_bend(Point { leg_pull: point.leg_pull, ..bend });
+            }
+        }
     }
 
     /// Gives the ends of each edge the momentum that the points on it lose by being carried or taken away. That passes on
     /// what a command has done to them too.
     fn hand_over_momentum(&mut self, wire: usize, is_first: bool) {
         let (order, points) = (&self.order[self.list[wire].order.clone()], &mut self.points);
-        let (is_node, slop) = (|point: &Point| !point.is_carried && !point.is_gone, self.list[wire].slop);
+        let is_node = |point: &Point| !point.is_carried && !point.is_gone;
         let mut first = 0;
         while first + 1 < order.len() {
             let inner = order[first + 1..].iter().take_while(|&&at| !is_node(&points[at as usize])).count();
             let (run, last) = (&order[first..=first + inner + 1], first + inner + 1);
             let ends = [order[first], order[last]].map(|at| at as usize);
-            // Only those that had to go can be far from the edge.
-            let is_corner = |point: &Point| {
-                (point.is_gone || point.slides)
-                    && off_line(point.position, points[ends[0]].position, points[ends[1]].position) > slop
-            };
-            points[ends[0]].cuts_corner = run[1..=inner].iter().any(|&at| is_corner(&points[at as usize]));
             if run[1..=inner].iter().any(|&at| points[at as usize].was_own) {
                 let (from, to, mut momenta) = (&points[ends[0]], &points[ends[1]], [Vec3::ZERO; 2]);
                 // Until a wire is built, it is not known which way its rope runs through a bend.
@@ -312,7 +344,8 @@ impl Wires {
             (&self.order[wire.order.clone()], self.list.last().map_or(0, |last| last.order.end));
         let (earlier, later) = order.split_at(order.partition_point(|&at| self.point(at).along < along));
         let is_bend = |&&at: &&u32| !matches!(self.point(at).kind, Kind::Particle(_));
-        let old = earlier.iter().rev().take_while(is_bend).count() + later.iter().take_while(is_bend).count();
+        let around = earlier.iter().rev().take_while(is_bend).chain(later.iter().take_while(is_bend));
+        let old = around.filter(|&&at| !self.point(at).is_gone).count();
         let is_beside = |&&at: &&u32| {
             self.point(at).wire == self.point(point).wire
                 && (self.point(at).along - along).abs() < wire.segment
@@ -349,7 +382,7 @@ fn keep_shape(points: &mut [Point], order: &[u32], limit: Fx) {
             first + 1 + order[first + 1..].iter().take_while(|&&at| points[at as usize].is_carried).count();
         while last > first + 1 {
             let [from, to] = [first, last].map(|at| &points[order[at] as usize]);
-            let strays = (first + 1..last).filter(|&at| !points[order[at] as usize].slides).map(|at| {
+            let strays = (first + 1..last).filter(|&at| !points[order[at] as usize].is_passed).map(|at| {
                 let point = &points[order[at] as usize];
                 (
                     (from.position.lerp(to.position, point.share_between(from, to)) - point.position)

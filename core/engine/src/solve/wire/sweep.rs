@@ -11,17 +11,14 @@ use tautline_geometry::{Aabb, Meeting, Piece, Plane, nearest_along};
 
 use super::Wires;
 use super::graze::{Graze, Place};
-use super::obstacle::{Obstacle, SAME_NORMAL, Space, crease};
+use super::obstacle::{Obstacle, SAME_NORMAL, Space, Surroundings, crease};
 use super::touch::Other;
-use crate::collide::broad_phase::Pairs;
-use crate::model::particles::Particles;
 use crate::model::twist::Twist;
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
 use crate::solve::node::{NodeIndex, WORLD};
-use crate::state::State;
-use crate::tolerances::{MOST_TOUCHES, TOUCHING_MISFIT};
-use crate::{BodyId, Fx, Vec3};
+use crate::tolerances::{CORE_SHARE, MOST_TOUCHES, TOUCHING_MISFIT};
+use crate::{Fx, Vec3};
 
 /// So many edges share one search for pieces.
 const RUN: usize = 8;
@@ -48,12 +45,12 @@ impl Way {
 
 #[derive(Default)]
 pub(super) struct Sweeper {
-    bodies: Vec<BodyId>,
     /// For each point that is not carried: where it is and will be. Then the bounds of each run of edges.
     goals: Vec<(u32, [Vec3; 2])>,
     runs: Vec<Aabb>,
     /// Each with its number in the order found.
     found: Vec<(Graze, usize)>,
+    doubts: Vec<u32>,
     /// The velocity of each body that can be pushed, as a wire was swept against it.
     watched: Vec<(u32, NodeIndex, Twist)>,
 }
@@ -76,8 +73,8 @@ impl Wires {
     }
 
     /// Adds a graze for whatever a wire that is not swept would run into.
-    pub(super) fn sweep_bodies(&mut self, state: &State, pairs: &Pairs, bodies: &Bodies, clock: &Clock) {
-        let mut sweeper = core::mem::take(&mut self.sweeper);
+    pub(super) fn sweep_bodies(&mut self, around: Surroundings, clock: &Clock) {
+        let (mut sweeper, Surroundings { state, bodies, .. }) = (core::mem::take(&mut self.sweeper), around);
         sweeper.watched.retain(|watched| self.list[watched.0 as usize].is_swept);
         for at in 0..self.list.len() {
             let (wire, rope) = (&self.list[at], &state.ropes[self.list[at].id]);
@@ -94,19 +91,16 @@ impl Wires {
                 );
             }
             let bounds = sweeper.runs.iter().fold(sweeper.runs[0], |all, run| all.union(run));
-            sweeper.bodies.clear();
-            pairs.near(&bounds, |id| sweeper.bodies.push(id));
-            sweeper.bodies.retain(|&id| rope.may_touch_body(id, &state.bodies[id]));
-            sweeper.bodies.sort_unstable();
-            for body in 0..sweeper.bodies.len() {
-                let Some(on) = Obstacle::new(sweeper.bodies[body], state, bodies) else { continue };
-                self.has_strayed |= on.node == WORLD && on.body.rest.is_awake() && !on.body.is_fixed();
+            self.list_near(at as u32, &bounds, around);
+            for body in 0..self.near.len() {
+                let Some(on) = around.obstacle(self.near[body]) else { continue };
                 if bodies.nodes[on.node].is_movable() {
                     sweeper.watched.push((at as u32, on.node, bodies.nodes[on.node].velocity));
                 }
                 self.sweep_body(at, &on, &mut sweeper, (bodies, clock));
             }
         }
+        self.doubts.append(&mut sweeper.doubts);
         self.sweeper = sweeper;
     }
 
@@ -143,8 +137,8 @@ impl Wires {
                 ways.iter_mut().for_each(|way| self.lift_from_ground(way, on, &mut sweeper.found));
             }
             let whole = bounds.iter().fold(bounds[0], |all, edge| all.union(edge));
-            on.shape
-                .pieces_near(&whole, |piece| self.sweep_piece(&piece, ways, bounds, on, &mut sweeper.found));
+            let (found, doubts) = (&mut sweeper.found, &mut sweeper.doubts);
+            on.shape.pieces_near(&whole, |piece| self.sweep_piece(&piece, ways, bounds, on, (found, doubts)));
         }
         sort_by_unique_key(&mut sweeper.found, |(graze, number)| {
             (graze.place, graze.meeting.time, graze.meeting.surface.distance, graze.meeting.share, *number)
@@ -209,20 +203,22 @@ impl Wires {
         ways: &[Way],
         bounds: &[Aabb],
         on: &Obstacle,
-        found: &mut Vec<(Graze, usize)>,
+        (found, doubts): (&mut Vec<(Graze, usize)>, &mut Vec<u32>),
     ) {
         let (own, mut known) = (piece.bounds(), None::<Plane>);
+        let core = self.wire_of(ways[0].point).radius * CORE_SHARE;
         let mut note = |graze: Option<Graze>| {
             found.extend(graze.map(|graze| (Graze { piece: piece.index(), ..graze }, found.len())));
         };
         for (at, _) in bounds.iter().enumerate().filter(|(_, bounds)| bounds.overlaps(&own)) {
             let (a, b) = (&ways[at], &ways[at + 1]);
-            let least = a.edge_least.min(b.edge_least);
+            let least = a.edge_least.min(b.edge_least).max(core);
             let parts = |plane: &Plane| a.clears(plane, least) && b.clears(plane, least);
             let plane = known.filter(parts).unwrap_or_else(|| {
                 let plane = piece.plane_before((a.ends[0] + b.ends[0]).map(Fx::half), least);
                 if !parts(&plane) {
                     note(self.meet_edge(piece, [a, b], on));
+                    doubts.extend((!a.clears(&plane, core) || !b.clears(&plane, core)).then_some(a.point));
                 }
                 plane
             });
@@ -259,11 +255,10 @@ impl Wires {
             [0, 1].map(|at| [a.ends[at], b.ends[at]]),
             if on.is_convex { wire.radius } else { wire.radius - wire.slop },
         );
-        let (has_cut, winds) = (self.point(a.point).cuts_corner, a.is_wound != b.is_wound);
-        let mut meeting = has_cut
-            .then(|| piece.meet_inside(lines[0], wire.slop))
+        let winds = a.is_wound != b.is_wound;
+        let mut meeting = winds
+            .then(|| piece.meet_winding(lines, b.is_wound.into(), reach, wire.slop))
             .flatten()
-            .or_else(|| winds.then(|| piece.meet_winding(lines, b.is_wound.into(), reach, wire.slop))?)
             .or_else(|| piece.meet_stretch(lines[0], lines[1], reach, wire.slop))?;
         // The bend is put where it will stay, which the rope that meets the body has yet to reach.
         let [share, _] = nearest_along([lines[0], [meeting.point; 2]], meeting.surface.normal);

@@ -1,0 +1,160 @@
+//! Keeps a wire's centre line out of bodies, whatever the solves have left (after Bridson, Fedkiw and Anderson, 2002).
+//!
+//! Contacts keep a rope a whole radius off a surface, and nearly always that is enough. An edge whose way is in **doubt**
+//! is swept once more, along the way that it will really go and with only its core. If that meets a body, the edge gets
+//! a bend there or is stopped. Taking a point away moves a line too, so a corner that holds a body out is kept.
+
+use tautline_geometry::{Aabb, Meeting};
+
+use super::obstacle::{Space, Surroundings};
+use super::{Flow, Kind, NONE, Point, Wires};
+use crate::solve::clock::Clock;
+use crate::solve::node::WORLD;
+use crate::tolerances::{CORE_SHARE, FAILSAFE_SWEEPS};
+use crate::{Fx, Vec3};
+
+/// Where the core of an edge first meets a body.
+struct Halt {
+    time: Fx,
+    share: Fx,
+    /// Where a point that stops there ends the substep, for the edge's first end, its second, and the meeting itself.
+    goals: [Vec3; 3],
+}
+
+impl Wires {
+    /// Puts the two edges of a point in doubt.
+    pub(super) fn doubt(&mut self, point: u32) {
+        self.doubts.extend([self.point(point).beside[0], point].into_iter().filter(|&first| first != NONE));
+    }
+
+    /// Resolves all doubts, and those that follow from that. The points must be linked.
+    pub(super) fn keep_clear(&mut self, around: Surroundings, clock: &Clock) {
+        let Self { doubts, points, .. } = self;
+        doubts.sort_unstable_by_key(|&first| (points[first as usize].wire, first));
+        doubts.dedup();
+        while let Some(&last) = self.doubts.last() {
+            let wire = self.point(last).wire;
+            let others = self.doubts.partition_point(|&first| self.point(first).wire < wire);
+            let budget = FAILSAFE_SWEEPS * self.list[wire as usize].order.len();
+            // A rope that is crushed has no clear way, and then the level comes first.
+            for heeds_movers in
+                [true, false].into_iter().flat_map(|heeds| core::iter::repeat_n(heeds, budget))
+            {
+                let Some(&first) = self.doubts[others..].last() else { break };
+                self.doubts.pop();
+                self.clear_edge(first, heeds_movers, around, clock);
+            }
+            self.doubts.truncate(others);
+        }
+    }
+
+    fn clear_edge(&mut self, first: u32, heeds_movers: bool, around: Surroundings, clock: &Clock) {
+        let ends = [first, self.point(first).beside[1]];
+        if ends[1] == NONE {
+            return;
+        }
+        ends.into_iter().for_each(|end| self.points[end as usize].find_goal(clock));
+        let Some(Halt { share, goals, .. }) = self.first_halt(ends, heeds_movers, around, clock) else {
+            return;
+        };
+        let bend = self.point_between(ends, share);
+        let is_inside = ends.iter().all(|&end| self.point(end).along != bend.along);
+        if is_inside && self.has_room_at(first, bend.along) {
+            let solved = Flow { linear: clock.covering(goals[2] - bend.position), slide: Fx::ZERO };
+            let bend = self.add_bend(Point { solved, beside: ends, ..bend });
+            self.points[ends[0] as usize].beside[1] = bend;
+            self.points[ends[1] as usize].beside[0] = bend;
+            return self.doubt(bend);
+        }
+        for end in 0..2 {
+            let point = &mut self.points[ends[end] as usize];
+            if !point.is_shielded && (is_inside || point.along == bend.along) {
+                (point.solved.linear, point.is_halted) = (clock.covering(goals[end] - point.position), true);
+                self.doubt(ends[end]);
+            }
+        }
+    }
+
+    fn first_halt(
+        &mut self,
+        ends: [u32; 2],
+        heeds_movers: bool,
+        around: Surroundings,
+        clock: &Clock,
+    ) -> Option<Halt> {
+        let [a, b] = ends.map(|end| self.point(end));
+        let (wire, lines, along) = (a.wire, [[a.position, b.position], [a.goal, b.goal]], [a.along, b.along]);
+        let core = self.list[wire as usize].radius * CORE_SHARE;
+        self.list_near(wire, &Aabb::of_points(lines.into_iter().flatten()).grown(core), around);
+        let mut first = None::<Halt>;
+        for on in self.near.iter().filter_map(|&id| around.obstacle(id)) {
+            if on.node != WORLD && !heeds_movers {
+                continue;
+            }
+            let next = Space::of(on.next_pose(around.bodies, clock));
+            let [from, to] =
+                [lines[0].map(|end| on.space.take_in(end)), lines[1].map(|end| next.take_in(end))];
+            on.shape.pieces_near(&Aabb::of_points(from.into_iter().chain(to)).grown(core), |piece| {
+                let Some(Meeting { time, share, point, surface }) = piece.meet_core(from, to, core) else {
+                    return;
+                };
+                let place = along[0] + (along[1] - along[0]) * share;
+                if first.as_ref().is_none_or(|first| time < first.time)
+                    && !self.is_buried(wire, [place; 2], on.id)
+                {
+                    let lift = surface.normal * (core - surface.distance);
+                    let places = [from[0].lerp(to[0], time), from[1].lerp(to[1], time), point];
+                    first =
+                        Some(Halt { time, share, goals: places.map(|place| next.take_out(place + lift)) });
+                }
+            });
+        }
+        first
+    }
+
+    /// Whether a wire would come into a body by going straight from the first of three places to the last.
+    pub(super) fn needs_corner(&mut self, wire: u32, places: [Vec3; 3], around: Surroundings) -> bool {
+        let core = self.list[wire as usize].radius * CORE_SHARE;
+        self.list_near(wire, &Aabb::of_points(places).grown(core), around);
+        self.near.iter().filter_map(|&id| around.obstacle(id)).any(|on| {
+            let ([from, corner, to], mut meets) = (places.map(|place| on.space.take_in(place)), false);
+            on.shape.pieces_near(&Aabb::of_points([from, corner, to]).grown(core), |piece| {
+                let meeting = (!meets).then(|| piece.meet_core([from, corner], [from, to], core)).flatten();
+                meets |= meeting.is_some_and(|meeting| meeting.share < Fx::ONE);
+            });
+            meets
+        })
+    }
+
+    /// Takes away the bends that have slid past a neighbour. One that is needed goes back between the two.
+    pub(super) fn drop_overtakers(&mut self, around: Surroundings) {
+        for wire in 0..self.list.len() {
+            let (mut last, mut limit) = (self.list[wire].ends[0], -Fx::MAX);
+            let mut at = self.point(last).beside[1];
+            while let Some(&Point { kind, along, beside: [_, next], .. }) = self.points.get(at as usize) {
+                if kind == Kind::Bend && limit == -Fx::MAX {
+                    let mut onward = core::iter::successors(Some(next), |&at| Some(self.point(at).beside[1]));
+                    limit = onward
+                        .find(|&at| self.point(at).kind != Kind::Bend)
+                        .map_or(along, |at| self.point(at).along);
+                }
+                if kind != Kind::Bend {
+                    limit = -Fx::MAX;
+                } else if along <= self.point(last).along || along >= limit {
+                    let places = [last, at, next].map(|at| self.point(at).position);
+                    let between = [self.point(last).along, self.point(next).along.min(limit)];
+                    let is_needed = self.needs_corner(wire as u32, places, around);
+                    let bend = &mut self.points[at as usize];
+                    (bend.is_gone, bend.along) = (!is_needed, place_of_corner(places, between));
+                }
+                (last, at) = (if self.point(at).is_gone { last } else { at }, next);
+            }
+        }
+    }
+}
+
+/// The place along a rope at which the middle one of three points stretches it evenly between the others.
+pub(super) fn place_of_corner([from, corner, to]: [Vec3; 3], [start, end]: [Fx; 2]) -> Fx {
+    let [behind, ahead] = [from, to].map(|end| end.distance(corner) + Fx::EPSILON);
+    start + ((end - start) * (behind / (behind + ahead))).max(Fx::EPSILON)
+}
