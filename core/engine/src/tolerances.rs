@@ -5,8 +5,10 @@ use crate::{Fx, fx};
 /// Substeps in a second, at least, unless a world sets its own count. The values below are tuned
 /// for it.
 pub const SUBSTEP_RATE: u32 = 240;
-/// The same for a calm island: ropes and loads that touch nothing and in which nothing can snatch, or wires with no pile.
+/// The same for a calm island: ropes and loads that touch nothing and in which nothing can snatch.
 pub const CALM_SUBSTEP_RATE: u32 = 120;
+/// The same for a steady island, whose ropes are all wires and which has no pile.
+pub const STEADY_SUBSTEP_RATE: u32 = 60;
 /// For how long an island must have been calm to take that rate, in seconds.
 pub const CALM_TIME: Fx = fx!(1);
 /// Nothing in a calm island turns faster than this, in rad/s. To become calm it must stay under
@@ -150,6 +152,8 @@ pub const TENSE_ACCELERATION: Fx = fx!(30);
 /// A rope that turns by less than this on a dynamic body only grazes it, in radians. To steer its legs by that
 /// body's motion would drag them along with it, and feed its swing.
 pub const LEAST_STOP_TURN: Fx = fx!(0.04);
+/// A turn is wound on a drum while its rope leaves it within this of the cone of friction, in radians, and until twice that.
+pub const COIL_PLAY: Fx = fx!(0.005);
 /// The most contacts of one vertex.
 pub const MOST_TOUCHES: usize = 4;
 

@@ -5,9 +5,9 @@
 //! piece lies behind. The searches here only ever step up to such planes.
 
 use tautline_base::math::lean::Lean;
-use tautline_base::{Fx, Pose, Vec3, Wide, fx};
+use tautline_base::{Fx, Mat3, Pose, Vec3, Wide, fx};
 
-use crate::convex::{Convex, Core};
+use crate::convex::{Convex, Core, Frame};
 use crate::distance::{gap, to_point};
 use crate::shape::Layout;
 use crate::{Aabb, Shape, Workspace};
@@ -142,6 +142,14 @@ impl Shape {
 }
 
 impl Piece<'_> {
+    /// One that is no part of any shape.
+    pub fn capsule([from, to]: [Vec3; 2], radius: Fx, index: u32) -> Self {
+        let axis = (to - from).normalized().unwrap_or(Vec3::Y);
+        let (core, side) = (Core::Segment { half_height: axis.dot(to - from).half() }, axis.perpendicular());
+        let rotation = Mat3 { columns: [side, axis, side.cross(axis)] };
+        Self(Convex { core, radius, frame: Frame { origin: (from + to).map(Fx::half), rotation } }, index)
+    }
+
     pub fn index(&self) -> u32 {
         self.1
     }
@@ -280,7 +288,7 @@ impl Piece<'_> {
     }
 
     /// For a stretch that winds onto a round piece, on which one `end` lies: when it cuts a quarter of `slop` into the
-    /// curve, and where it then comes out. A vertex there need not be pushed out, which would draw the rope in.
+    /// curve, and where it then comes out to `reach`. A vertex there need not be pushed out, which would draw the rope in.
     pub fn meet_winding(
         &self,
         [from, to]: [[Vec3; 2]; 2],
@@ -292,13 +300,22 @@ impl Piece<'_> {
             return None;
         }
         let Meeting { time, share, .. } = self.meet_stretch(from, to, reach, slop.over(4))?;
-        let (ends, share) =
-            ([0, 1].map(|at| from[at].lerp(to[at], time)), share.times(2) - Fx::from_int(end as i32));
-        let point = ends[0].lerp(ends[1], share);
-        let (surface, height) = (self.surface(point), self.surface(ends[end]).distance);
-        let is_round =
-            share > Fx::ZERO && share < Fx::ONE && (surface.distance - height).abs() < slop.over(4);
-        is_round.then_some(Meeting { time, share, point, surface })
+        let ends = [0, 1].map(|at| from[at].lerp(to[at], time));
+        let (mut share, onward) = (share.times(2) - Fx::from_int(end as i32), ends[1 - end] - ends[end]);
+        // Newton's method, from the far end of the chord that the deepest place is the middle of.
+        for _ in 0..4 {
+            let point = ends[0].lerp(ends[1], share);
+            let surface = self.surface(point);
+            let (excess, slope) = (surface.distance - reach, surface.normal.dot(onward));
+            if share <= Fx::ZERO || share >= Fx::ONE || slope <= Fx::ZERO {
+                return None;
+            }
+            if excess.abs() < slop.over(16) {
+                return Some(Meeting { time, share, point, surface });
+            }
+            share += if end == 0 { -excess / slope } else { excess / slope };
+        }
+        None
     }
 
     /// The nearest point of a stretch, as a share of it, if that is between its ends and within `reach`.

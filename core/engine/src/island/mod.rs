@@ -57,6 +57,7 @@ struct Entry {
     /// Whether it has a wire, and one that is no passing one or was so in the last tick too.
     has_wire: bool,
     had_wire: bool,
+    has_span: bool,
     /// Whether a load rests on something that gives: on bodies that need several iterations, or on a rope's own turns.
     has_pile: bool,
     /// Of the island: its wires let it take the calm pace, whatever else happens in it.
@@ -65,8 +66,9 @@ struct Entry {
     /// Of the island: all that can be pushed. It is summed only in a world with actors.
     mass: Wide,
     mobility: Mobility,
-    /// Of the island, in this tick.
+    /// Of the island: in this tick, and if it were calm.
     substeps: u32,
+    calm_substeps: u32,
     /// Of a kinematic island: the other counts at which a copy of it is moved, for the islands that refer to it.
     ghosts: Counts,
     is_calm: bool,
@@ -170,7 +172,7 @@ impl Islands {
         collisions.nearness.bonds.iter().for_each(|&bond| self.join(bond, state));
         for &id in &collisions.nearness.wired {
             if let Some(entry) = self.entry_mut(id.into()) {
-                (entry.is_restless, entry.has_wire) = (true, true);
+                (entry.is_restless, entry.has_wire, entry.has_span) = (true, true, false);
                 entry.has_pile |= state.ropes[id].is_pinched_by(id);
                 let rope = &state.ropes[id];
                 entry.had_wire = !rope.cache.forces.is_empty() || rope.needs_wire() || rope.spacing.is_some();
@@ -194,6 +196,7 @@ impl Islands {
             root.has_actor |= entry.has_actor;
             root.has_wire |= entry.has_wire;
             root.had_wire |= entry.had_wire;
+            root.has_span |= entry.has_span;
             root.has_pile |= entry.has_pile;
             root.mobility = root.mobility.max(entry.mobility);
             root.size += 1;
@@ -229,10 +232,6 @@ impl Islands {
 
     pub fn has_pile(&self, member: Member) -> bool {
         self.root(member).is_some_and(|root| root.has_pile)
-    }
-
-    pub fn changes_pace(&self, member: Member) -> bool {
-        self.root(member).is_some_and(|root| root.changes_pace)
     }
 
     /// Ends the calm of something's island.
@@ -319,12 +318,14 @@ impl Islands {
             has_actor: matches!(member, Member::Actor(_)),
             has_wire: false,
             had_wire: false,
+            has_span: matches!(member, Member::Rope(_)),
             has_pile: false,
             is_steady: false,
             size: 0,
             mass: Wide::ZERO,
             mobility,
             substeps: 0,
+            calm_substeps: 0,
             ghosts: Counts::default(),
             is_calm: false,
             has_contact: false,

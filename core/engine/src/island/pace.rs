@@ -9,8 +9,8 @@ use crate::model::particles::extremes::{bounds, step_bounds};
 use crate::model::sleep::Member;
 use crate::state::State;
 use crate::tolerances::{
-    BLOW_TRAVEL, CALM_SUBSTEP_RATE, FOLD_TRAVEL, FOLLOWED_BLOW, MEMBER_SEGMENTS, SNATCH_STRAIN, SPIN_BUDGET,
-    SUBSTEP_TURN, WHIP_BUDGET, WHIP_TURN,
+    BLOW_TRAVEL, FOLD_TRAVEL, FOLLOWED_BLOW, MEMBER_SEGMENTS, SNATCH_STRAIN, SPIN_BUDGET,
+    STEADY_SUBSTEP_RATE, SUBSTEP_TURN, WHIP_BUDGET, WHIP_TURN,
 };
 use crate::{BodyId, Fx, Rope, RopeId, Settings, Target, Vec3, fx};
 
@@ -53,8 +53,8 @@ fn substeps_for(speed: Fx, most: Fx, settings: &Settings) -> u32 {
         return 1;
     }
     let (needed, base) = (substeps_within(most / speed, settings), settings.substep_count());
-    if settings.calm_substep_count().is_some_and(|calm| needed <= calm) {
-        return 1;
+    if let Some(calm) = settings.calm_substep_count().filter(|&calm| needed <= calm) {
+        return if needed <= settings.steady_substep_count() { 1 } else { calm };
     }
     (base * needed.div_ceil(base).next_power_of_two()).min(MAX_SUBSTEPS)
 }
@@ -110,7 +110,12 @@ impl Islands {
                 true => root.had_wire,
                 false => !root.is_restless && may_be_calm(root.lull, settings),
             };
-            root.substeps = calm.filter(|_| root.is_calm).unwrap_or(base).max(root.substeps);
+            root.calm_substeps = match root.is_steady && !root.has_span && crate::tune(5, 1) > 0 {
+                true => settings.steady_substep_count(),
+                false => calm.unwrap_or(base),
+            }
+            .max(root.substeps);
+            root.substeps = if root.is_calm { root.calm_substeps } else { base.max(root.substeps) };
         }
         self.match_neighbours(state, collisions);
     }
@@ -128,7 +133,7 @@ impl Islands {
                 (root.spin_substeps, has_any) = (root.spin_substeps.max(needed), true);
             }
         };
-        let is_fast = |spin: Vec3| spin.rough_length() > SUBSTEP_TURN.times(CALM_SUBSTEP_RATE);
+        let is_fast = |spin: Vec3| spin.rough_length() > SUBSTEP_TURN.times(STEADY_SUBSTEP_RATE);
         for index in 0..self.entries.len() {
             if let Entry { member: Member::Body(id), has_contact: true, .. } = self.entries[index]
                 && let body = &state.bodies[id]
@@ -184,7 +189,7 @@ impl Islands {
             islands.root(id.into()).is_some_and(may_whip) && state.ropes[id].segments() > 1
         };
         let mut note = |islands: &mut Self, id: RopeId, speed: Fx, most: Fx| {
-            if speed > most.times(CALM_SUBSTEP_RATE)
+            if speed > most.times(STEADY_SUBSTEP_RATE)
                 && let Some(root) = islands.root_mut(id.into())
             {
                 (root.whip_substeps, has_any) =
@@ -315,6 +320,12 @@ impl Islands {
             self.entries.iter().zip(0..).filter(|&(entry, index)| entry.parent == index && entry.is_solved());
         roots.for_each(|(root, _)| counts.insert(root.substeps));
         counts
+    }
+
+    /// The count that something's island is to take in the next tick, if it becomes calm or stops being so.
+    pub fn next_pace(&self, member: Member, settings: &Settings) -> Option<u32> {
+        let root = self.root(member).filter(|root| root.changes_pace)?;
+        Some(if root.is_calm { settings.substep_count() } else { root.calm_substeps })
     }
 
     /// Whether something is awake and takes so many substeps.

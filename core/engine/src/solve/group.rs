@@ -233,10 +233,8 @@ impl Group {
 
     /// Readies the bodies whose islands become calm, or stop being so.
     pub fn change_pace(&self, state: &mut State, islands: &Islands) {
-        let settings = &state.header.settings;
-        if let Some(calm) = settings.calm_substep_count() {
-            let substeps = if self.substeps == calm { settings.substep_count() } else { calm };
-            change_pace(state, islands, substeps, &self.bodies, &self.clock);
+        if state.header.settings.calm_substep_count().is_some() {
+            change_pace(state, islands, &self.bodies, &self.clock);
         }
     }
 

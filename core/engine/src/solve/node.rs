@@ -164,7 +164,7 @@ impl Node {
         if self.rotor.is_some_and(|rotor| self.floor.moment > rotor.least_moment) {
             // The floor forgets a spin that is too fast for a substep to follow, which brakes it.
             let turn = (velocity.angular * h / FOLLOWED_TURN).length_squared();
-            self.start_floor.moment = self.floor.moment / (Wide::ONE + turn);
+            self.start_floor.moment = self.floor.moment / (Wide::ONE + turn * turn);
         }
     }
 

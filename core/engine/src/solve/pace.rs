@@ -52,24 +52,23 @@ pub(super) fn report_unrest(
     }
 }
 
-/// Readies the bodies whose islands take the other pace, of `substeps`, from the next tick on.
+/// Readies the bodies whose islands take another pace from the next tick on.
 /// A velocity is that of the middle of the last substep. Without this shift to the middle of a
 /// substep of the new length, each change would add or take energy.
-pub(super) fn change_pace(
-    state: &mut State,
-    islands: &Islands,
-    substeps: u32,
-    bodies: &Bodies,
-    clock: &Clock,
-) {
-    let shift = (Fx::ONE - Fx::ONE.times(clock.substeps).over(substeps)).half();
+pub(super) fn change_pace(state: &mut State, islands: &Islands, bodies: &Bodies, clock: &Clock) {
+    let gravity = state.header.settings.gravity.rough_length();
     for (mover, node) in bodies.movers.iter().zip(&bodies.nodes[1..]) {
-        if islands.changes_pace(mover.id.into()) {
-            let shifted = |end: Vec3, start: Vec3| Some(end + (end - start) * shift);
-            let linear = shifted(node.velocity.linear, node.start.linear);
+        if let Some(substeps) = islands.next_pace(mover.id.into(), &state.header.settings) {
+            let shift = (Fx::ONE - Fx::ONE.times(clock.substeps).over(substeps)).half();
+            let body = &mut state.bodies[mover.id];
+            // More than a swing's acceleration is that of a blow, which does not go on.
+            let most = (gravity * clock.h).times(2);
+            let shifted = |end: Vec3, start: Vec3, most: Fx| Some(end + (end - start).at_most(most) * shift);
+            let linear = shifted(node.velocity.linear, node.start.linear, most);
+            let angular =
+                shifted(node.velocity.angular, node.start.angular, most / body.spread.gyration.max_norm());
             // A velocity beyond the limits is refused, and the one that the body has will do.
-            let _ = state.bodies[mover.id]
-                .set_velocities(linear, shifted(node.velocity.angular, node.start.angular));
+            let _ = body.set_velocities(linear, angular);
         }
     }
 }

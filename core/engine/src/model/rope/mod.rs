@@ -57,9 +57,11 @@ pub(crate) struct RopeCache {
     pub forces: Vec<Fx>,
     /// The length of a segment before it was first spaced evenly again, or zero. Later spacings keep near that.
     pub first_segment: Fx,
+    /// For each end of a wire, the body that it is wound on and the length that is.
+    pub coils: [Option<(BodyId, Fx)>; 2],
 }
 
-reusing_clone!(RopeCache { rate, pulls, paths, snatch_rate, forces, first_segment });
+reusing_clone!(RopeCache { rate, pulls, paths, snatch_rate, forces, first_segment, coils });
 
 /// A rope in a world. Read it here, and change it through [`World`](crate::World).
 #[derive(Debug, Serialize, Deserialize)]

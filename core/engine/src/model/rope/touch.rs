@@ -37,7 +37,7 @@ pub(crate) struct Touch {
     pub normal: Vec3,
     /// Along the normal, averaged over the tick.
     pub force: Fx,
-    /// A contact between two edges has none.
+    /// A contact between two edges has none, and nor has a turn that is wound on a drum.
     pub grasp: Option<Grasp>,
 }
 
@@ -83,6 +83,7 @@ impl Rope {
         self.corners.clear();
         self.touches.clear();
         self.cache.forces.clear();
+        self.cache.coils = [None; 2];
     }
 
     pub(super) fn check_touches(&self) -> Checked {

@@ -69,6 +69,8 @@ pub(super) struct Knot {
     falling: Vec3,
     /// The force of all its ties together, averaged over the tick.
     pub holding: Vec3,
+    /// The pull of a coil that starts at it, which no row has felt.
+    pub wound: Vec3,
 }
 
 impl Knot {
@@ -83,6 +85,7 @@ impl Knot {
             borne: Wide::ZERO,
             falling: Vec3::ZERO,
             holding: Vec3::ZERO,
+            wound: Vec3::ZERO,
         }
     }
 }
@@ -273,7 +276,10 @@ impl Ropes {
         slides: impl Iterator<Item = (AttachmentId, Vec3)>,
     ) {
         // A driving tie has no rows: it bears whatever the others on its particle do not.
-        for tie in self.ties.iter().filter(|tie| tie.role != Role::Drives) {
+        for tie in self.ties.iter_mut().filter(|tie| tie.role != Role::Drives) {
+            if tie.role == Role::Leads {
+                tie.force -= self.knots[tie.node.among(self.first_knot)].wound;
+            }
             self.knots[tie.node.among(self.first_knot)].holding -= tie.force;
             if let Some(knot) = tie.other_node().since(self.first_knot) {
                 self.knots[knot].holding += tie.force;

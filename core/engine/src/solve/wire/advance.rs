@@ -65,6 +65,7 @@ impl Wires {
             knots.for_each(|(point, part)| push(self.point(point), self.brush_force(brush, clock) * part));
             self.brushes[at].is_loaded = is_loaded;
         }
+        self.tally_coils(ropes, clock);
         (0..self.list.len()).for_each(|wire| self.slip_reels(wire));
     }
 
@@ -96,15 +97,18 @@ impl Wires {
         self.advect(h);
         self.rub(h);
         self.turn_reels(h);
+        self.move_coils(around);
         self.drop_overtakers(around);
         self.link_points();
     }
 
     /// Moves the carried particles too.
     pub(in crate::solve) fn write_particles(&mut self, ropes: &mut Store<Rope>) {
-        for at in 0..self.order.len() {
-            let index = self.order[at] as usize;
-            if self.points[index].is_carried {
+        for index in 0..self.points.len() {
+            if self.points[index].is_gone {
+                continue;
+            }
+            if self.points[index].is_carried && !self.points[index].is_wound {
                 self.carry(index);
             }
             let point = &mut self.points[index];

@@ -5,7 +5,7 @@ use core::ops::Range;
 use tautline_geometry::Aabb;
 
 use super::edge::{Sizing, arc_for, slackening, slowness_of};
-use super::{NONE, Wires};
+use super::{Kind, NONE, Wires};
 use crate::solve::clock::Clock;
 use crate::solve::node::Node;
 use crate::solve::path::drawing_speed;
@@ -69,6 +69,9 @@ impl Wires {
         let own = point.start.linear;
         match point.knot {
             Some(knot) => (own, nodes[ropes.knots[knot].end.carrier].mass),
+            None if point.kind == Kind::Departure => {
+                (own, nodes[self.coils_of(point.wire)[usize::from(point.end > 0)].clamp.node].mass)
+            }
             None => {
                 // One that lies on a rope is held by what holds that.
                 let under = self.points.get(point.partner as usize).map_or([NONE; 2], |other| other.beside);

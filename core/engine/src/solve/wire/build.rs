@@ -125,7 +125,7 @@ impl Wires {
 
     /// Splits each wire at its stops: its knots, and the contacts that tension holds it on.
     fn list_legs(&mut self, nodes: &[Node]) {
-        self.change_unsettled_points(|point| point.is_stop = point.knot.is_some());
+        self.change_unsettled_points(|point| point.is_stop = point.knot.is_some() || point.is_pinned);
         for touch in self.touches.iter().filter(|touch| touch.is_stop()) {
             if self.wire_of(touch.point).is_settled {
                 continue;

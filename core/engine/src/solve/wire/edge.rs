@@ -58,8 +58,9 @@ pub(super) struct Edge {
     slackening: Fx,
     /// The last solve's. That may be a push.
     pub impulse: Wide,
-    /// How much faster it could have lengthened, if it was slack.
+    /// How much faster it could have lengthened, if it was slack, or how much too fast it did.
     room: Fx,
+    overrun: Fx,
     /// How fast its winch slipped in that.
     pub slip: Fx,
 }
@@ -131,6 +132,7 @@ impl Edge {
             slackening: Fx::ZERO,
             impulse: Wide::ZERO,
             room: Fx::ZERO,
+            overrun: Fx::ZERO,
             slip: Fx::ZERO,
         }
     }
@@ -161,6 +163,7 @@ impl Edge {
         let (Strut { latch, stiffness, .. }, status) = (self.strut, self.strut.latch.status());
         self.impulse = if status == Status::Free { shortfall.impulse(stiffness, unit) } else { Wide::ZERO };
         self.room = (-shortfall.speed()).max(Fx::ZERO);
+        self.overrun = if status == Status::AtLeast { shortfall.speed() } else { Fx::ZERO };
         let Some(grip) = self.grip else { return latch.due_one_way(shortfall.speed()) };
         self.slip = Fx::ZERO;
         if status == Status::AtMost || self.impulse >= grip {
@@ -248,6 +251,19 @@ impl Leg {
     /// Whether it can shed a stretch only by drawing its ends together.
     pub fn is_taut(&self) -> bool {
         self.is_held && self.slack < self.rest.over(64)
+    }
+}
+
+/// Tightens the slack edges that a jerk would run on through. Each solve would otherwise find only the next of them.
+fn pass_on_jerks<'a>(edges: impl Iterator<Item = &'a mut Edge>) {
+    let mut jerk = Vec3::ZERO;
+    for edge in edges {
+        let mut speed = jerk.dot(edge.direction()) - edge.room;
+        if speed > WIRE_PIVOT_SLOP && !edge.strut.latch.is_free() {
+            edge.strut.latch.choose(Status::Free, false, u8::MAX);
+        }
+        speed = speed.max(edge.overrun);
+        jerk = if speed > Fx::ZERO { edge.direction() * speed } else { Vec3::ZERO };
     }
 }
 
@@ -372,7 +388,14 @@ impl Wires {
             from.stance = Stance::after(latch, due);
             verdict.is_rough |= edge.stiffen(edge.points.map(|point| &self.points[point as usize]));
         }
-        verdict.is_wrong |= stretching > wire.leeway;
+        if stretching > wire.leeway {
+            verdict.is_wrong = true;
+            let edges = &mut self.edges[wire.edges.clone()];
+            if releases > 1 {
+                pass_on_jerks(edges.iter_mut());
+                pass_on_jerks(edges.iter_mut().rev());
+            }
+        }
         verdict
     }
 

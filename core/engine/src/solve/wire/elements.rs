@@ -43,6 +43,12 @@ impl Wires {
             for node in knots
                 .chain(touched)
                 .chain(brushed)
+                .chain(
+                    self.coils[2 * wire as usize..][..2]
+                        .iter()
+                        .filter(|coil| coil.body.is_some())
+                        .map(|coil| coil.clamp.node),
+                )
                 .filter(|&node| node != own.hub && nodes[node].is_movable())
             {
                 if self.bonds.last() != Some(&Bond { wire, node }) {
@@ -126,7 +132,11 @@ impl Elements for RigWires<'_> {
         }
         let wires = &*self.wires;
         let vertex = |point: u32| wires.point(point).vertex;
-        for wire in self.each().map(|at| &wires.list[at]) {
+        for (wire, coils) in self.each().map(|at| (&wires.list[at], wires.coils_of(at as u32))) {
+            for coil in coils.iter().filter(|coil| coil.body.is_some() && nodes[coil.clamp.node].is_movable())
+            {
+                graph.couple([vertex(coil.departure), graph.vertex_of(coil.clamp.node)], 12);
+            }
             graph.allow_for(wire.inverse_mass.scaled(RIGID_SOFTNESS));
             wires.edges[wire.edges.clone()].iter().for_each(|edge| graph.couple(edge.points.map(vertex), 2));
             let backstops = wires.legs[wire.legs.clone()].iter().filter(|leg| leg.is_braced);
@@ -158,6 +168,7 @@ impl Elements for RigWires<'_> {
         for &wire in self.own {
             let wires = &mut *self.wires;
             wires.seat_lengths(wire as usize, seats.unit);
+            wires.seat_clamps(wire as usize, seats, nodes, self.clock);
             for at in wires.list[wire as usize].touches.clone() {
                 wires.seat_touch(wires.placed[at] as usize, seats, nodes, self.clock);
             }
@@ -171,6 +182,7 @@ impl Elements for RigWires<'_> {
         for &wire in self.own {
             let wires = &mut *self.wires;
             wires.add_lengths(wire as usize, assembly);
+            wires.add_clamps(wire, assembly);
             for at in wires.list[wire as usize].touches.clone() {
                 wires.touches[wires.placed[at] as usize].add_to(assembly, &mut wires.springs);
             }

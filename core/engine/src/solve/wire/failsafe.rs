@@ -87,14 +87,14 @@ impl Wires {
         let core = self.list[wire as usize].radius * CORE_SHARE;
         self.list_near(wire, &Aabb::of_points(lines.into_iter().flatten()).grown(core), around);
         let mut first = None::<Halt>;
-        for on in self.near.iter().filter_map(|&id| around.obstacle(id)) {
+        for on in self.near.iter().filter_map(|&id| self.obstacle(id, around.state, around.bodies)) {
             if on.node != WORLD && !heeds_movers {
                 continue;
             }
             let next = Space::of(on.next_pose(around.bodies, clock));
             let [from, to] =
                 [lines[0].map(|end| on.space.take_in(end)), lines[1].map(|end| next.take_in(end))];
-            on.shape.pieces_near(&Aabb::of_points(from.into_iter().chain(to)).grown(core), |piece| {
+            self.pieces_near(wire, &on, &Aabb::of_points(from.into_iter().chain(to)).grown(core), |piece| {
                 let Some(Meeting { time, share, point, surface }) = piece.meet_core(from, to, core) else {
                     return;
                 };
@@ -116,9 +116,9 @@ impl Wires {
     pub(super) fn needs_corner(&mut self, wire: u32, places: [Vec3; 3], around: Surroundings) -> bool {
         let core = self.list[wire as usize].radius * CORE_SHARE;
         self.list_near(wire, &Aabb::of_points(places).grown(core), around);
-        self.near.iter().filter_map(|&id| around.obstacle(id)).any(|on| {
+        self.near.iter().filter_map(|&id| self.obstacle(id, around.state, around.bodies)).any(|on| {
             let ([from, corner, to], mut meets) = (places.map(|place| on.space.take_in(place)), false);
-            on.shape.pieces_near(&Aabb::of_points([from, corner, to]).grown(core), |piece| {
+            self.pieces_near(wire, &on, &Aabb::of_points([from, corner, to]).grown(core), |piece| {
                 let meeting = (!meets).then(|| piece.meet_core([from, corner], [from, to], core)).flatten();
                 meets |= meeting.is_some_and(|meeting| meeting.share < Fx::ONE);
             });

@@ -16,6 +16,8 @@
 use tautline_base::limits::MAX_SPEED;
 
 use super::Wires;
+use super::coil::{OWN_TURN, WOUND};
+use super::obstacle::Obstacle;
 use super::touch::{Other, Touch};
 use crate::solve::clock::Clock;
 use crate::tolerances::{BREAKAWAY_SPEED, CREEP_SPEED, PATH_SOFTNESS, TOUCHING_MISFIT};
@@ -24,7 +26,7 @@ use crate::{Fx, RopeProps, Vec3, Wide, fx};
 #[derive(Clone, Copy, Default)]
 pub(super) struct Friction {
     pub plain: Fx,
-    pull: Fx,
+    pub pull: Fx,
     /// For the rope and the other rope: tanh(μ·θ/2), and that over sin(θ/2).
     wraps: [[Fx; 2]; 2],
     /// How much of the pull of each of their edges presses on the contact.
@@ -41,6 +43,15 @@ pub(super) struct Friction {
 impl Friction {
     pub fn on_body(rope: &RopeProps, body: Fx) -> Self {
         Self::of(rope, [body; 2])
+    }
+
+    /// On a piece of a body. A rope that winds onto its own last turn rolls off it, as if it had no friction.
+    pub fn on_piece(rope: &RopeProps, on: &Obstacle, piece: u32) -> Self {
+        match piece {
+            OWN_TURN => Self::default(),
+            WOUND => Self::between(rope, rope),
+            _ => Self::on_body(rope, on.body.props.friction),
+        }
     }
 
     pub fn between(rope: &RopeProps, other: &RopeProps) -> Self {

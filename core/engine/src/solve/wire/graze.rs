@@ -98,7 +98,7 @@ impl Wires {
         for alike in grazes.chunk_by(|a, b| a.place == b.place && a.body == b.body) {
             let is_due = !self.wire_of(alike[0].point()).is_settled;
             let (Some(on), known) =
-                (Obstacle::new(alike[0].body, state, bodies).filter(|_| is_due), self.points.len())
+                (self.obstacle(alike[0].body, state, bodies).filter(|_| is_due), self.points.len())
             else {
                 continue;
             };
@@ -123,7 +123,8 @@ impl Wires {
         let mut touch = Touch::new(point, Other::Body(on.id), Vec3::ZERO, self, state);
         self.lay_at(&mut touch, on, graze.meeting, graze.crease, clock);
         let own = self.point(point);
-        (touch.stance, touch.piece) = (Stance::Acts, graze.piece);
+        touch.stance = Stance::Acts;
+        self.lay_on(&mut touch, on, graze.piece, state);
         touch.grasp.is_tense =
             own.kind == Kind::Bend && own.pull + own.leg_pull > self.wire_of(point).own_pull;
         self.touches.push(touch);

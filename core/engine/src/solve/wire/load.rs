@@ -37,6 +37,7 @@ impl Wires {
         self.knots.clear();
         self.bonds.clear();
         self.meetings.clear();
+        self.drums.clear();
         for (at, strand) in ropes.strands.iter().enumerate() {
             if nearness.is_wired(strand.id) {
                 state.ropes[strand.id].keep_corners();
@@ -77,10 +78,14 @@ impl Wires {
         self.meetings.extend(pairs_once.filter_map(|&[a, b]| Some([index_of(a)?, index_of(b)?])));
         self.add_slides(state, clock);
         self.sort();
+        self.find_buried_pins(state, pairs);
+        self.resume_coils(state, bodies);
+        if !self.drums.is_empty() {
+            self.sort();
+        }
         for at in 0..self.list.len() {
             self.resume_touches(at, state, clock);
         }
-        self.find_buried_pins(state, pairs);
     }
 
     fn find(&self, id: RopeId) -> Option<&Wire> {
@@ -127,6 +132,7 @@ impl Wires {
             brushes: 0..0,
             hub,
             ends: [first, first + rope.segments()],
+            tips: [first, first + rope.segments()],
             clamps: [WORLD; 2],
             radius: props.radius,
             slop: props.radius * ROPE_SLOP,

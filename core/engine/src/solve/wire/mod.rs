@@ -16,6 +16,8 @@ mod aim;
 mod brush;
 mod build;
 mod buried;
+mod clamp;
+mod coil;
 mod crossing;
 mod edge;
 mod elements;
@@ -42,6 +44,7 @@ use core::ops::Range;
 
 use brush::Brush;
 use buried::Buried;
+use coil::Coil;
 use crossing::Crossings;
 use edge::{Edge, Leg};
 pub(super) use elements::Bond;
@@ -74,6 +77,8 @@ enum Kind {
     Bend,
     /// The bend of an attachment that slides.
     Slide,
+    /// Where it leaves a coil.
+    Departure,
 }
 
 #[derive(Clone, Copy)]
@@ -99,6 +104,8 @@ struct Point {
     was_own: bool,
     is_carried: bool,
     is_gone: bool,
+    /// Whether it is in a coil, and so not in its wire's order. It counts as carried.
+    is_wound: bool,
     /// Whether an edge beside it has had a brush in this tick.
     is_brushed: bool,
     /// Whether a bend is about to pass it, so that it must be carried whatever its shape.
@@ -157,6 +164,7 @@ impl Point {
             was_own: true,
             is_carried: false,
             is_gone: false,
+            is_wound: false,
             is_brushed: false,
             is_passed: false,
             is_halted: false,
@@ -189,9 +197,14 @@ impl Point {
         self.goal = self.position + self.solved.linear * clock.h;
     }
 
+    /// Whether it is a particle or a bend that nothing holds.
+    fn is_plain(&self) -> bool {
+        self.knot.is_none() && self.end == 0 && self.kind != Kind::Slide
+    }
+
     /// Whether no bend may pass it.
     fn is_barrier(&self) -> bool {
-        self.knot.is_some() || self.kind == Kind::Slide || self.beside.contains(&NONE)
+        !self.is_plain()
     }
 }
 
@@ -207,8 +220,9 @@ struct Wire {
     touches: Range<usize>,
     brushes: Range<usize>,
     hub: NodeIndex,
-    /// Its first and last particle.
+    /// Its first and last point, and its first and last particle. They differ where it has a coil.
     ends: [u32; 2],
+    tips: [u32; 2],
     /// The node of the body that each of those is tied to, or else the world.
     clamps: [NodeIndex; 2],
     radius: Fx,
@@ -272,6 +286,11 @@ pub(super) struct Wires {
     brushes: Vec<Brush>,
     nudges: Vec<Nudge>,
     buried: Vec<Buried>,
+    /// Two for each wire, and those that are wound by their bodies.
+    coils: Vec<Coil>,
+    drums: Vec<(BodyId, usize)>,
+    /// Each wire with the drums whose turns it may meet.
+    met_drums: Vec<(u32, BodyId)>,
     /// The points that are knots, by wire.
     knots: Vec<u32>,
     /// Touches and brushes, by wire. A round adds to these and to the springs as it does to the edges.

@@ -2,8 +2,10 @@
 
 use tautline_geometry::{Aabb, Meeting, Piece, Surface};
 
+use super::coil::OWN_TURN;
+use super::friction::Friction;
 use super::touch::{Other, Touch};
-use super::{Kind, Wires};
+use super::{Kind, NONE, Wires};
 use crate::collide::broad_phase::Pairs;
 use crate::collide::nearness::Nearness;
 use crate::model::particles::Particles;
@@ -54,6 +56,8 @@ pub(super) struct Obstacle<'a> {
     pub body: &'a Body,
     pub shape: &'a Shape,
     pub is_convex: bool,
+    /// Whether it has a coil on it.
+    pub is_drum: bool,
     pub node: NodeIndex,
     pub space: Space,
 }
@@ -66,19 +70,7 @@ pub(in crate::solve) struct Surroundings<'a> {
     pub bodies: &'a Bodies,
 }
 
-impl<'a> Surroundings<'a> {
-    pub(super) fn obstacle(self, id: BodyId) -> Option<Obstacle<'a>> {
-        Obstacle::new(id, self.state, self.bodies)
-    }
-}
-
-impl<'a> Obstacle<'a> {
-    pub fn new(id: BodyId, state: &'a State, bodies: &Bodies) -> Option<Self> {
-        let body = &state.bodies[id];
-        let (shape, space) = (body.collider()?, Space::of(bodies.present_pose(id, body)));
-        Some(Self { id, body, shape, is_convex: shape.is_convex(), node: bodies.node_of(id), space })
-    }
-
+impl Obstacle<'_> {
     /// Where it will be after this substep, as far as a rope can tell.
     pub fn next_pose(&self, bodies: &Bodies, clock: &Clock) -> Pose {
         if self.node == WORLD {
@@ -101,11 +93,24 @@ pub(super) fn crease(piece: &Piece, point: Vec3, heading: Vec3, radius: Fx) -> O
 }
 
 impl Wires {
+    pub(super) fn obstacle<'a>(&self, id: BodyId, state: &'a State, bodies: &Bodies) -> Option<Obstacle<'a>> {
+        let (body, is_drum) = (&state.bodies[id], self.coils_on(id).next().is_some());
+        let (shape, space) = (body.collider()?, Space::of(bodies.present_pose(id, body)));
+        let is_convex = shape.is_convex() && !is_drum;
+        Some(Obstacle { id, body, shape, is_convex, is_drum, node: bodies.node_of(id), space })
+    }
+
     /// Lists in `near` the bodies that a wire may touch within some bounds, by ascending id.
     pub(super) fn list_near(&mut self, wire: u32, bounds: &Aabb, around: Surroundings) {
         let (rope, bodies) = (&around.state.ropes[self.list[wire as usize].id], &around.state.bodies);
         self.near.clear();
         around.pairs.near(bounds, |id| self.near.extend(rope.may_touch_body(id, &bodies[id]).then_some(id)));
+        // Turns stand out beyond the bounds of their drum.
+        let later = &self.met_drums[self.met_drums.partition_point(|met| met.0 < wire)..];
+        for &(_, id) in later.iter().take_while(|met| met.0 == wire) {
+            self.near
+                .extend((rope.may_touch_body(id, &bodies[id]) && !self.near.contains(&id)).then_some(id));
+        }
         self.near.sort_unstable();
         let is_stray = |&id: &BodyId| {
             around.bodies.node_of(id) == WORLD && bodies[id].rest.is_awake() && !bodies[id].is_fixed()
@@ -131,7 +136,7 @@ impl Wires {
                 && match touch.other {
                     Other::Body(id) => {
                         if last.as_ref().is_none_or(|last| last.id != id) {
-                            last = Obstacle::new(id, state, bodies);
+                            last = self.obstacle(id, state, bodies);
                         }
                         last.as_ref().is_some_and(|on| self.renew_on_body(touch, on, state, clock))
                     }
@@ -168,10 +173,13 @@ impl Wires {
         let reach = wire.radius + if touch.push > Wide::ZERO { wire.radius } else { wire.slop };
         let measured = |piece: Piece<'_>| piece.surface(local);
         // A contact stays with its own face, or two in a shallow valley would take the same.
-        let mut best = on.shape.piece_at(touch.piece).map(|piece| (Fx::ZERO, measured(piece), piece));
+        let mut best = (!on.is_drum)
+            .then(|| on.shape.piece_at(touch.piece))
+            .flatten()
+            .map(|piece| (Fx::ZERO, measured(piece), piece));
         if !on.is_convex && best.is_none_or(|(_, surface, _)| surface.normal.dot(old) < SAME_NORMAL) {
             best = None;
-            on.shape.pieces_near(&Aabb::of_points([local]).grown(reach), |piece| {
+            self.pieces_near(point.wire, on, &Aabb::of_points([local]).grown(reach), |piece| {
                 let surface: Surface = measured(piece);
                 let cost = surface.distance + (wire.radius * (Fx::ONE - surface.normal.dot(old))).times(4);
                 if best.is_none_or(|(least, ..)| cost < least) {
@@ -184,13 +192,21 @@ impl Wires {
             (None, Some((_, surface, piece))) if surface.distance <= reach => {
                 let is_needed = point.kind == Kind::Bend || touch.grasp.is_tense;
                 let heading = is_needed.then(|| on.space.turn_in(self.rough_heading(touch.point)));
-                touch.piece = piece.index();
+                self.lay_on(touch, on, piece.index(), state);
                 (surface, heading.and_then(|heading| crease(&piece, local, heading, wire.radius)))
             }
             _ => return false,
         };
         self.lay(touch, on, (point.position, surface), crease, clock);
         true
+    }
+
+    pub(super) fn lay_on(&self, touch: &mut Touch, on: &Obstacle, piece: u32, state: &State) {
+        touch.piece = if piece >= OWN_TURN { NONE } else { piece };
+        touch.is_on_coil = on.is_drum;
+        if on.is_drum {
+            touch.friction = Friction::on_piece(&state.ropes[self.wire_of(touch.point).id].props, on, piece);
+        }
     }
 
     /// The same as [`lay`](Self::lay) for a meeting.

@@ -49,7 +49,12 @@ impl Wires {
         self.renew_touches(state, nearness, bodies, clock);
         if self.bend_at_tense_particles() {
             self.link_points();
+            self.list_touches();
         }
+        if self.wind(Surroundings { state, pairs, bodies }, clock) {
+            self.link_points();
+        }
+        self.weigh_coils(state, bodies, ropes, weather);
         self.build((state, nearness), bodies, ropes, weather, clock);
     }
 
@@ -58,7 +63,8 @@ impl Wires {
         let Self { order, points, list, .. } = self;
         let (mut last, mut is_in_order) = ((0, -Fx::MAX), true);
         order.retain(|&point| {
-            let Point { wire, along, is_gone, .. } = points[point as usize];
+            let Point { wire, along, is_gone, is_wound, .. } = points[point as usize];
+            let is_gone = is_gone || is_wound;
             is_in_order &= is_gone || core::mem::replace(&mut last, (wire, along)) < (wire, along);
             !is_gone
         });

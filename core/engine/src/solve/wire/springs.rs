@@ -34,7 +34,14 @@ pub(super) struct Writer<'a> {
     pub bits: u64,
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
+    /// For a point with a velocity, against a body whose spin is an unknown or is not.
+    pub fn on_body(springs: &'a mut [Spring], velocity: Vec3, body: &'a Node, turns: bool) -> Self {
+        let (relative, third) =
+            ((velocity - body.velocity.linear).into(), Some(body.velocity.angular.into()));
+        Self { springs, relative, slide: Fx::ZERO, third, turn: turns.then_some(&body.turn), bits: 0 }
+    }
+
     #[inline(always)]
     pub fn write(
         &mut self,

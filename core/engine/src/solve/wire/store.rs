@@ -2,6 +2,7 @@
 
 use tautline_base::limits::MAX_SPEED;
 
+use super::obstacle::Space;
 use super::touch::Other;
 use super::{Kind, Wire, Wires};
 use crate::island::Islands;
@@ -28,13 +29,13 @@ impl Wires {
 
     /// A point's place, counted from where its wire starts now.
     pub(super) fn place(&self, point: u32) -> Fx {
-        let [start, end] = self.wire_of(point).ends.map(|end| self.point(end).along);
+        let [start, end] = self.wire_of(point).tips.map(|end| self.point(end).along);
         self.point(point).along.clamp(start, end.max(start)) - start
     }
 
     pub(in crate::solve) fn store(&self, state: &mut State, clock: &Clock) {
-        for wire in &self.list {
-            let (rope, length) = (&mut state.ropes[wire.id], self.place(wire.ends[1]));
+        for (wire, coils) in self.list.iter().zip(self.coils.as_chunks::<2>().0) {
+            let (rope, length) = (&mut state.ropes[wire.id], self.place(wire.tips[1]));
             // It may be spans in the next tick, which need short substeps for a snatch.
             for leg in self.legs[wire.legs.clone()].iter().filter(|leg| leg.rest > wire.segment) {
                 let rate = leg.snatch_rate(leg.points.map(|point| self.point(point)), clock);
@@ -42,7 +43,8 @@ impl Wires {
             }
             rope.bends.clear();
             rope.touches.clear();
-            for &index in &self.order[wire.order.clone()] {
+            let [first, last] = coils.each_ref().map(|coil| coil.turns.iter().map(|turn| turn.point));
+            for index in first.chain(self.order[wire.order.clone()].iter().copied()).chain(last.rev()) {
                 let (point, along) = (self.point(index), self.place(index));
                 let pull = (point.pull + point.leg_pull).times(clock.rate).to_fx();
                 match point.kind {
@@ -50,7 +52,7 @@ impl Wires {
                         rope.tensions[index as usize] = clock.force(point.pull_sum);
                         rope.cache.forces.push(pull);
                     }
-                    Kind::Particle(_) => {}
+                    Kind::Particle(_) | Kind::Departure => {}
                     _ if along >= length
                         || along <= rope.bends.last().map_or(Fx::ZERO, |last| last.along) => {}
                     _ => {
@@ -58,6 +60,15 @@ impl Wires {
                         rope.bends.push(Bend { along, position, velocity, slide: point.slide, pull });
                     }
                 }
+            }
+            rope.cache.coils = coils.each_ref().map(|coil| {
+                let wound = |body| {
+                    (body, (self.point(coil.departure).along - self.point(wire.tips[coil.end]).along).abs())
+                };
+                coil.body.map(wound)
+            });
+            for (coil, id) in coils.iter().filter_map(|coil| Some((coil, coil.body?))) {
+                rope.touches.extend(self.coil_touches(coil, Space::of(state.bodies[id].pose), clock));
             }
         }
         for touch in self.touches.iter().filter(|touch| !touch.is_passing) {

@@ -9,16 +9,16 @@ use core::ops::Range;
 use tautline_base::sort::sort_by_unique_key;
 use tautline_geometry::{Aabb, Meeting, Piece, Plane, nearest_along};
 
-use super::Wires;
 use super::graze::{Graze, Place};
 use super::obstacle::{Obstacle, SAME_NORMAL, Space, Surroundings, crease};
 use super::touch::Other;
+use super::{Kind, Wires};
 use crate::model::twist::Twist;
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
 use crate::solve::node::{NodeIndex, WORLD};
 use crate::tolerances::{CORE_SHARE, MOST_TOUCHES, TOUCHING_MISFIT};
-use crate::{Fx, Vec3};
+use crate::{Fx, Vec3, Wide};
 
 /// So many edges share one search for pieces.
 const RUN: usize = 8;
@@ -32,7 +32,7 @@ struct Way {
     least: Option<Fx>,
     /// The same for the edges beside it.
     edge_least: Fx,
-    /// Whether tension holds it on the body.
+    /// Whether it is pressed on a curve of the body.
     is_wound: bool,
 }
 
@@ -93,7 +93,7 @@ impl Wires {
             let bounds = sweeper.runs.iter().fold(sweeper.runs[0], |all, run| all.union(run));
             self.list_near(at as u32, &bounds, around);
             for body in 0..self.near.len() {
-                let Some(on) = around.obstacle(self.near[body]) else { continue };
+                let Some(on) = self.obstacle(self.near[body], state, bodies) else { continue };
                 if bodies.nodes[on.node].is_movable() {
                     sweeper.watched.push((at as u32, on.node, bodies.nodes[on.node].velocity));
                 }
@@ -119,8 +119,9 @@ impl Wires {
         };
         let next = if next == on.space.pose { on.space } else { Space::of(next) };
         sweeper.found.clear();
-        for (run, _) in
-            runs(sweeper.goals.len()).zip(&sweeper.runs).filter(|(_, bounds)| bounds.overlaps(&reach))
+        for (run, _) in runs(sweeper.goals.len())
+            .zip(&sweeper.runs)
+            .filter(|(_, bounds)| on.is_drum || bounds.overlaps(&reach))
         {
             let (mut ways, mut bounds) = ([Way::default(); RUN + 1], [reach; RUN]);
             let (ways, is_last) = (&mut ways[..run.len()], run.end == sweeper.goals.len());
@@ -138,7 +139,9 @@ impl Wires {
             }
             let whole = bounds.iter().fold(bounds[0], |all, edge| all.union(edge));
             let (found, doubts) = (&mut sweeper.found, &mut sweeper.doubts);
-            on.shape.pieces_near(&whole, |piece| self.sweep_piece(&piece, ways, bounds, on, (found, doubts)));
+            self.pieces_near(wire as u32, on, &whole, |piece| {
+                self.sweep_piece(&piece, ways, bounds, on, (found, doubts))
+            });
         }
         sort_by_unique_key(&mut sweeper.found, |(graze, number)| {
             (graze.place, graze.meeting.time, graze.meeting.surface.distance, graze.meeting.share, *number)
@@ -157,12 +160,12 @@ impl Wires {
     #[inline(always)]
     fn way(&self, point: u32, ends: [Vec3; 2], on: &Obstacle) -> Way {
         let (wire, mut count, mut deepest) = (self.wire_of(point), 0, None::<Fx>);
-        let mut is_wound = false;
+        let mut is_wound = self.point(point).kind == Kind::Departure && on.is_drum;
         for touch in self.touches_of(point) {
             count += 1;
             if touch.other == Other::Body(on.id) && !touch.is_passing {
                 deepest = Some(deepest.unwrap_or_default().min(touch.gap));
-                is_wound |= touch.grasp.is_tense && !touch.is_flat;
+                is_wound |= touch.push > Wide::ZERO && !touch.is_flat;
             }
         }
         // All of a convex shape is behind the plane of one touch.
@@ -257,7 +260,7 @@ impl Wires {
         );
         let winds = a.is_wound != b.is_wound;
         let mut meeting = winds
-            .then(|| piece.meet_winding(lines, b.is_wound.into(), reach, wire.slop))
+            .then(|| piece.meet_winding(lines, b.is_wound.into(), wire.radius, wire.slop))
             .flatten()
             .or_else(|| piece.meet_stretch(lines[0], lines[1], reach, wire.slop))?;
         // The bend is put where it will stay, which the rope that meets the body has yet to reach.

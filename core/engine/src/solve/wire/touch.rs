@@ -40,6 +40,8 @@ pub(super) struct Touch {
     /// The direction of the edge that the surface turns round, if it does.
     pub crease: Option<Vec3>,
     pub is_flat: bool,
+    /// Whether its body has a coil, whose clamp steadies that body.
+    pub is_on_coil: bool,
     /// Where the point touches, and what the surface curves round there.
     pub site: Vec3,
     pub hub: Vec3,
@@ -76,6 +78,12 @@ pub(super) struct Touch {
     /// Its force on the point, averaged over the tick.
     pub force: Vec3,
     pub slide: Option<Slider>,
+}
+
+impl Other {
+    pub fn body(self) -> Option<BodyId> {
+        if let Self::Body(id) = self { Some(id) } else { None }
+    }
 }
 
 impl Default for Other {
@@ -140,7 +148,7 @@ impl Touch {
 
     /// Raises a body's floor to bear the last known push, which turns it back like a spring.
     pub fn raise_floor(&self, nodes: &mut [Node], clock: &Clock) {
-        if self.felt != WORLD {
+        if self.felt != WORLD && !self.is_on_coil {
             let body = &mut nodes[self.body];
             body.floor.moment += self.push * clock.h * (self.hub - body.position).rough_length();
         }

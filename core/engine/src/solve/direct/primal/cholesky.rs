@@ -18,6 +18,21 @@ pub(super) const SPEED_BITS: u32 = 46;
 
 pub(super) type Block = [[i64; MOST]; MOST];
 
+/// Repeats a block for three or four freedoms. Unlike a loop's, its index is always known to the compiler.
+macro_rules! each_freedom {
+    ($at:ident of $size:expr => $body:block) => {{
+        let is_wide = $size > 3;
+        each_freedom!($at, $body, 0 1 2);
+        if is_wide {
+            each_freedom!($at, $body, 3);
+        }
+    }};
+    ($at:ident, $body:block, $($index:literal)+) => {$({
+        let $at: usize = $index;
+        $body
+    })+};
+}
+
 /// Where the factor has blocks: for each unknown, the later ones that it is coupled to, in ascending order.
 #[derive(Clone, Copy)]
 pub(super) struct Pattern<'a> {
@@ -59,13 +74,13 @@ impl Pivot {
     /// A sum of products with the factor's entries, over the root.
     #[inline(always)]
     fn of(self, sum: i128) -> i64 {
-        (product(narrow(sum >> 32 >> (self.shift % 32)), self.digits) >> 61) as i64
+        (product(narrow(sum >> (32 | self.shift % 32)), self.digits) >> 61) as i64
     }
 
     /// The same for an entry of the matrix less such a sum, which always fits.
     #[inline(always)]
     fn of_entry(self, entry: i64, taken: i128) -> i64 {
-        (product((less(entry, taken) >> 32 >> (self.shift % 32)) as i64, self.digits) >> 61) as i64
+        (product((less(entry, taken) >> (32 | self.shift % 32)) as i64, self.digits) >> 61) as i64
     }
 }
 
@@ -208,7 +223,7 @@ impl Matrix {
         let (mut pivots, mut forward) = ([Pivot::default(); MOST], [0; MOST]);
         let Equations { unknowns, blocks } = &mut self.factor;
         let Unknown { diagonal: own, least, impulse, locks, .. } = &mut unknowns[at];
-        for row in 0..SIZE {
+        each_freedom!(row of SIZE => {
             for column in 0..row {
                 let taken = dot(&own[row][..column], &own[column][..column]);
                 own[row][column] = pivots[column].of_entry(own[row][column], taken);
@@ -218,41 +233,38 @@ impl Matrix {
                 pivots[row] = Pivot::new(left.max(*least));
             }
             forward[row] = pivots[row].of(impulse[row].wrapping_sub(dot(&own[row][..row], &forward[..row])));
-        }
+        });
         let (own, entries) = (*own, pattern.entries(at));
         (self.pivots[at], self.solution[at]) = (pivots, forward);
         let (column, later_factors) = blocks[entries.start..].split_at_mut(entries.len());
         let later = &pattern.later[entries.clone()];
         for (factor, &other) in column.iter_mut().zip(later) {
             let other = &mut unknowns[other as usize];
-            for row in 0..usize::from(other.size).min(MOST) {
+            each_freedom!(row of other.size => {
                 let mut parts = factor[row];
                 for at in 0..SIZE {
                     parts[at] = pivots[at].of_entry(parts[at], dot(&parts[..at], &own[at][..at]));
                 }
                 factor[row] = parts;
                 other.impulse[row] = other.impulse[row].wrapping_sub(dot(&parts[..SIZE], &forward[..SIZE]));
-                for (entry, earlier) in other.diagonal[row].iter_mut().zip(&factor[..=row]) {
-                    *entry = entry.wrapping_sub(top(dot(&parts[..SIZE], &earlier[..SIZE])));
+                for column in 0..=row {
+                    let entry = &mut other.diagonal[row][column];
+                    *entry = entry.wrapping_sub(top(dot(&parts[..SIZE], &factor[column][..SIZE])));
                 }
-            }
+            });
         }
-        for (rank, (first, &one)) in column.iter().zip(later).enumerate() {
-            let (mut entry, is_wide) =
-                (pattern.starts[one as usize] as usize, unknowns[one as usize].size > 3);
-            for (second, &other) in column.iter().zip(later).skip(rank + 1) {
+        for (rank, (first, &one)) in column.iter().zip(later).enumerate().take(later.len().saturating_sub(1))
+        {
+            let (mut entry, columns) = (pattern.starts[one as usize] as usize, unknowns[one as usize].size);
+            for (second, &other) in column[rank + 1..].iter().zip(&later[rank + 1..]) {
                 while pattern.later[entry] != other {
                     entry += 1;
                 }
-                let rows = later_factors[entry - entries.end].iter_mut().zip(second);
-                for (row, parts) in rows.take(unknowns[other as usize].size.into()) {
-                    let mut take = |at: usize| {
-                        row[at] = row[at].wrapping_sub(top(dot(&parts[..SIZE], &first[at][..SIZE])))
-                    };
-                    (0..3).for_each(&mut take);
-                    if is_wide {
-                        take(3);
-                    }
+                let block = &mut later_factors[entry - entries.end];
+                for (row, parts) in block.iter_mut().zip(second).take(unknowns[other as usize].size.into()) {
+                    each_freedom!(at of columns => {
+                        row[at] = row[at].wrapping_sub(top(dot(&parts[..SIZE], &first[at][..SIZE])));
+                    });
                 }
             }
         }
@@ -268,10 +280,9 @@ impl Matrix {
         };
         for (factor, &other) in self.factor.blocks[entries.clone()].iter().zip(&pattern.later[entries]) {
             let speeds = &self.solution[other as usize];
-            (0..3).for_each(|row| take(&factor[row][..SIZE], speeds[row]));
-            if speeds[3] != 0 {
-                take(&factor[3][..SIZE], speeds[3]);
-            }
+            each_freedom!(row of 3 + usize::from(speeds[3] != 0) => {
+                take(&factor[row][..SIZE], speeds[row]);
+            });
         }
         let (own, mut speeds) = (&self.factor.unknowns[at].diagonal, [0; MOST]);
         for row in (0..SIZE).rev() {
