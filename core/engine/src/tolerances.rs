@@ -138,9 +138,12 @@ pub const STRAIN_RATE: Fx = fx!(0.06);
 /// end first coils, and one that is a little slack pushes nothing.
 pub const SPREAD_SHARE: Fx = fx!(0.9375);
 pub const SPREADING_SPEED: Fx = fx!(1);
-/// The most contacts of one wire with ropes that have bends, and the most that are brushes. Its others are nudges, solved
-/// in this many rounds.
-pub const MOST_CROSSINGS: u32 = 8;
+/// The vertices of a knot are so many radii apart, for so many diameters to either side of each contact.
+pub const KNOT_SPACING: Fx = fx!(1.5);
+pub const KNOT_MARGIN: Fx = fx!(2);
+/// Two loaded contacts between two ropes make a knot if they are within so many diameters on both.
+pub const KNOT_REACH: u32 = 12;
+/// The most contacts of one wire with ropes that are brushes and bear no load. Its others are nudges, solved in this many rounds.
 pub const MOST_BRUSHES: u32 = 32;
 pub const NUDGE_ROUNDS: u32 = 4;
 /// The acceleration, in m/s², that turns a contact's force or a rope's tension into a mass that it bears.

@@ -173,7 +173,7 @@ impl Islands {
         for &id in &collisions.nearness.wired {
             if let Some(entry) = self.entry_mut(id.into()) {
                 (entry.is_restless, entry.has_wire, entry.has_span) = (true, true, false);
-                entry.has_pile |= state.ropes[id].is_pinched_by(id);
+                entry.has_pile |= !state.ropes[id].cache.knotted.is_empty();
                 let rope = &state.ropes[id];
                 entry.had_wire = !rope.cache.forces.is_empty() || rope.needs_wire() || rope.spacing.is_some();
                 entry.still_speed =

@@ -110,7 +110,7 @@ impl Islands {
                 true => root.had_wire,
                 false => !root.is_restless && may_be_calm(root.lull, settings),
             };
-            root.calm_substeps = match root.is_steady && !root.has_span && crate::tune(5, 1) > 0 {
+            root.calm_substeps = match root.is_steady && !root.has_span {
                 true => settings.steady_substep_count(),
                 false => calm.unwrap_or(base),
             }

@@ -59,9 +59,11 @@ pub(crate) struct RopeCache {
     pub first_segment: Fx,
     /// For each end of a wire, the body that it is wound on and the length that is.
     pub coils: [Option<(BodyId, Fx)>; 2],
+    /// The stretches of a wire that are knotted, in order.
+    pub knotted: Vec<[Fx; 2]>,
 }
 
-reusing_clone!(RopeCache { rate, pulls, paths, snatch_rate, forces, first_segment, coils });
+reusing_clone!(RopeCache { rate, pulls, paths, snatch_rate, forces, first_segment, coils, knotted });
 
 /// A rope in a world. Read it here, and change it through [`World`](crate::World).
 #[derive(Debug, Serialize, Deserialize)]

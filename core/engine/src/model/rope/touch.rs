@@ -60,12 +60,6 @@ pub struct RopeContact {
 }
 
 impl Rope {
-    /// Whether a load presses it against that rope, which may be itself.
-    pub(crate) fn is_pinched_by(&self, rope: RopeId) -> bool {
-        let is_pinch = |touch: &Touch| matches!(touch.other, Touched::Rope(other, _) if other == rope);
-        self.touches.iter().any(|touch| touch.grasp.is_some() && is_pinch(touch))
-    }
-
     pub(crate) fn may_touch_rope(&self, other: &Self) -> bool {
         self.matter().admits(other.props.categories, other.props.mask) && other.props.collide
     }
@@ -84,6 +78,7 @@ impl Rope {
         self.touches.clear();
         self.cache.forces.clear();
         self.cache.coils = [None; 2];
+        self.cache.knotted.clear();
     }
 
     pub(super) fn check_touches(&self) -> Checked {

@@ -10,7 +10,7 @@ use super::{Kind, Point, Wires};
 use crate::solve::clock::Clock;
 use crate::solve::ropes::Ropes;
 use crate::store::Store;
-use crate::tolerances::{BENDING_LOADS, INNER_FRICTION};
+use crate::tolerances::INNER_FRICTION;
 use crate::{Fx, Rope, Vec3};
 
 const HALF: Fx = crate::fx!(0.5);
@@ -52,7 +52,7 @@ impl Wires {
         }
         for at in 0..self.brushes.len() {
             let brush = &self.brushes[at];
-            let least = brush.wires.map(|wire| self.list[wire as usize].own_pull.times(BENDING_LOADS));
+            let least = self.least_loads(brush);
             let bears = |side: usize| self.load_at(brush, side) > least[side];
             let is_backed = |side: usize| self.pressing_at(brush, side) > least[side];
             // Turns that lie side by side on a body have their shape from that, and need no bends of their own.

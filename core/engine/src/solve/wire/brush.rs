@@ -30,11 +30,14 @@ pub(super) struct Brush {
     /// The ends of each edge as the wires were last built, and the share of the way between them.
     pub edges: [[u32; 2]; 2],
     pub shares: [Fx; 2],
-    /// The least speed at which the two part.
+    /// How far apart the two are, and the least speed at which they part.
+    pub gap: Fx,
     pub leaving: Fx,
     pub friction: Fx,
     /// Whether a load pressed it as the last substep ended.
     pub is_loaded: bool,
+    /// Whether a pinch takes its place.
+    pub is_pinching: bool,
     pub stance: Stance,
     pub latch: Latch,
     /// The mass that it bears in this substep, and the stiffness that the last solve gave it for that.
@@ -73,7 +76,7 @@ impl Brush {
 
 impl Wires {
     /// The edge of a wire that holds a place, among its edges.
-    fn edge_at(&self, wire: u32, along: Fx) -> usize {
+    pub(super) fn edge_at(&self, wire: u32, along: Fx) -> usize {
         let own = self.list[wire as usize].edges.clone();
         let before = self.edges[own.clone()].partition_point(|edge| self.point(edge.points[1]).along < along);
         (own.start + before).min(own.end - 1)
@@ -139,10 +142,11 @@ impl Wires {
         let ([a, b], reach) =
             (brush.wires.map(|wire| &state.ropes[self.list[wire as usize].id].props), self.reach_of(brush));
         let gap = brush.normal.dot(places[0] - places[1]) - reach;
-        // Only a deep overlap is undone, or a heap would creep.
-        let recovery = (-gap - reach.over(4)).max(Fx::ZERO) * clock.stable_rate(a.contact_hardness);
+        // Outside a knot only a deep overlap is undone, or a heap would creep.
+        let recovery = (-gap - reach.over(if self.is_in_knot(brush) { 32 } else { 4 })).max(Fx::ZERO)
+            * clock.stable_rate(a.contact_hardness);
         brush.leaving = recovery.min(CONTACT_RECOVERY_SPEED) - gap.max(Fx::ZERO).times(clock.rate);
-        brush.friction = Friction::between(a, b).plain;
+        (brush.gap, brush.friction) = (gap, Friction::between(a, b).plain);
     }
 
     /// Places the brushes of the wires that are not settled, and lists each under its first wire.

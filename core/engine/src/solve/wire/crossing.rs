@@ -198,7 +198,7 @@ impl Wires {
     pub(super) fn is_held_apart(&self, places: [Spot; 2], reach: Fx) -> bool {
         let is_at = |point: u32, side: usize| {
             self.point(point).wire == places[side].wire
-                && (self.point(point).along - places[side].along).abs() < reach.times(2)
+                && (self.point(point).along - places[side].along).abs() < reach.half()
         };
         self.crossings_of(places[0].wire).any(|part| match part {
             Part::Touch(at) => match self.touches[at] {
@@ -231,8 +231,9 @@ impl Wires {
         {
             return;
         }
-        let has_room =
-            brush.wires.iter().all(|&wire| self.crossings_of(wire).count() < MOST_BRUSHES as usize);
+        let has_room = is_tense(0) && is_tense(1)
+            || self.is_in_knot(&brush)
+            || brush.wires.iter().all(|&wire| self.crossings_of(wire).count() < MOST_BRUSHES as usize);
         self.place_brush(&mut brush, state, clock);
         let sinking = brush.leaving - normal.dot(self.passing(&brush, |point| &point.solved));
         let is_urgent = sinking

@@ -1,16 +1,16 @@
-//! Keeps a wire's centre line out of bodies, whatever the solves have left (after Bridson, Fedkiw and Anderson, 2002).
+//! Keeps a wire's centre line out of bodies and ropes, whatever the solves have left (after Bridson, Fedkiw and Anderson, 2002).
 //!
 //! Contacts keep a rope a whole radius off a surface, and nearly always that is enough. An edge whose way is in **doubt**
 //! is swept once more, along the way that it will really go and with only its core. If that meets a body, the edge gets
 //! a bend there or is stopped. Taking a point away moves a line too, so a corner that holds a body out is kept.
 
-use tautline_geometry::{Aabb, Meeting};
+use tautline_geometry::{Aabb, Meeting, Piece};
 
 use super::obstacle::{Space, Surroundings};
 use super::{Flow, Kind, NONE, Point, Wires};
 use crate::solve::clock::Clock;
 use crate::solve::node::WORLD;
-use crate::tolerances::{CORE_SHARE, FAILSAFE_SWEEPS};
+use crate::tolerances::{CORE_SHARE, FAILSAFE_SWEEPS, WIRE_PIVOT_SLOP};
 use crate::{Fx, Vec3};
 
 /// Where the core of an edge first meets a body.
@@ -112,18 +112,76 @@ impl Wires {
         first
     }
 
-    /// Whether a wire would come into a body by going straight from the first of three places to the last.
-    pub(super) fn needs_corner(&mut self, wire: u32, places: [Vec3; 3], around: Surroundings) -> bool {
+    /// Whether a wire would come into a body or a rope by going straight from the first of three points to the last.
+    pub(super) fn needs_corner(&mut self, points: [u32; 3], around: Surroundings) -> bool {
+        let (wire, places) = (self.point(points[0]).wire, points.map(|point| self.point(point).position));
         let core = self.list[wire as usize].radius * CORE_SHARE;
-        self.list_near(wire, &Aabb::of_points(places).grown(core), around);
-        self.near.iter().filter_map(|&id| self.obstacle(id, around.state, around.bodies)).any(|on| {
-            let ([from, corner, to], mut meets) = (places.map(|place| on.space.take_in(place)), false);
-            self.pieces_near(wire, &on, &Aabb::of_points([from, corner, to]).grown(core), |piece| {
-                let meeting = (!meets).then(|| piece.meet_core([from, corner], [from, to], core)).flatten();
-                meets |= meeting.is_some_and(|meeting| meeting.share < Fx::ONE);
+        let bounds = Aabb::of_points(places).grown(core);
+        let is_cut = |piece: &Piece, [from, corner, to]: [Vec3; 3]| {
+            piece.meet_core([from, corner], [from, to], core).is_some_and(|meeting| meeting.share < Fx::ONE)
+        };
+        self.list_near(wire, &bounds, around);
+        let mut meets = false;
+        for on in self.near.iter().filter_map(|&id| self.obstacle(id, around.state, around.bodies)) {
+            let places = places.map(|place| on.space.take_in(place));
+            self.pieces_near(wire, &on, &Aabb::of_points(places).grown(core), |piece| {
+                meets = meets || is_cut(&piece, places)
             });
-            meets
-        })
+        }
+        let own = [points[0], points[2]].map(|point| self.point(point).along);
+        let mut others = self
+            .meetings
+            .iter()
+            .filter(|pair| pair.contains(&wire))
+            .map(|&[a, b]| &self.list[(a ^ b ^ wire) as usize]);
+        meets
+            || others.any(|other| {
+                let shaping = self.order[other.order.clone()]
+                    .iter()
+                    .map(|&at| self.point(at))
+                    .filter(|point| !point.is_carried && !point.is_gone);
+                shaping.clone().zip(shaping.skip(1)).any(|(from, to)| {
+                    let ends = [from.position, to.position];
+                    (from.wire != wire || to.along < own[0] || from.along > own[1])
+                        && Aabb::of_points(ends).overlaps(&bounds)
+                        && is_cut(&Piece::capsule(ends, Fx::ZERO, NONE), places)
+                })
+            })
+    }
+
+    /// Stops the ropes whose contacts have failed before their cores meet.
+    pub(super) fn keep_apart(&mut self, clock: &Clock) {
+        for _ in 0..FAILSAFE_SWEEPS {
+            let mut has_moved = false;
+            for at in 0..self.brushes.len() + self.nudges.len() {
+                let brush =
+                    self.brushes.get(at).unwrap_or_else(|| &self.nudges[at - self.brushes.len()].brush);
+                let room = (brush.gap + self.reach_of(brush) * (Fx::ONE - CORE_SHARE)).max(Fx::ZERO);
+                let excess =
+                    -brush.normal.dot(self.passing(brush, |point| &point.solved)) - room.times(clock.rate);
+                if excess <= WIRE_PIVOT_SLOP {
+                    continue;
+                }
+                let (normal, parts) = (
+                    brush.normal,
+                    brush.parts().map(|(point, part)| {
+                        (point, if self.point(point).is_shielded { Fx::ZERO } else { part })
+                    }),
+                );
+                // Beside an end that is held, the other would be flung to make up for it.
+                let change = normal
+                    * (excess / parts.iter().map(|&(_, part)| part * part).sum::<Fx>().max(Fx::ONE.over(8)));
+                for (index, part) in parts.into_iter().filter(|&(_, part)| part != Fx::ZERO) {
+                    let point = &mut self.points[index as usize];
+                    (point.solved.linear, point.is_halted, has_moved) =
+                        (point.solved.linear + change * part, true, true);
+                    self.doubt(index);
+                }
+            }
+            if !has_moved {
+                return;
+            }
+        }
     }
 
     /// Takes away the bends that have slid past a neighbour. One that is needed goes back between the two.
@@ -143,7 +201,7 @@ impl Wires {
                 } else if along <= self.point(last).along || along >= limit {
                     let places = [last, at, next].map(|at| self.point(at).position);
                     let between = [self.point(last).along, self.point(next).along.min(limit)];
-                    let is_needed = self.needs_corner(wire as u32, places, around);
+                    let is_needed = self.needs_corner([last, at, next], around);
                     let bend = &mut self.points[at as usize];
                     (bend.is_gone, bend.along) = (!is_needed, place_of_corner(places, between));
                 }

@@ -38,6 +38,7 @@ impl Wires {
         self.bonds.clear();
         self.meetings.clear();
         self.drums.clear();
+        self.knotted.clear();
         for (at, strand) in ropes.strands.iter().enumerate() {
             if nearness.is_wired(strand.id) {
                 state.ropes[strand.id].keep_corners();
@@ -79,6 +80,7 @@ impl Wires {
         self.add_slides(state, clock);
         self.sort();
         self.find_buried_pins(state, pairs);
+        self.resume_knotted(state);
         self.resume_coils(state, bodies);
         if !self.drums.is_empty() {
             self.sort();

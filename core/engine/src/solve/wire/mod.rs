@@ -29,6 +29,7 @@ mod nudge;
 mod obstacle;
 mod pinch;
 mod reel;
+mod refine;
 mod rounds;
 mod seams;
 mod shape;
@@ -52,6 +53,7 @@ use graze::Graze;
 use nudge::Nudge;
 pub(super) use obstacle::Surroundings;
 use reel::Reel;
+use refine::Knotted;
 use stance::Stance;
 use sweep::Sweeper;
 use touch::Touch;
@@ -286,6 +288,9 @@ pub(super) struct Wires {
     brushes: Vec<Brush>,
     nudges: Vec<Nudge>,
     buried: Vec<Buried>,
+    /// In order, and apart from each other.
+    knotted: Vec<Knotted>,
+    newly_knotted: Vec<Knotted>,
     /// Two for each wire, and those that are wound by their bodies.
     coils: Vec<Coil>,
     drums: Vec<(BodyId, usize)>,

@@ -7,7 +7,7 @@ use super::{Kind, Wires};
 use crate::collide::nearness::Nearness;
 use crate::solve::clock::Clock;
 use crate::state::State;
-use crate::tolerances::{BENDING_LOADS, MOST_CROSSINGS};
+use crate::tolerances::{BENDING_LOADS, KNOT_REACH};
 use crate::{Fx, Vec3, Wide, fx};
 
 impl Wires {
@@ -15,25 +15,71 @@ impl Wires {
     /// run through it. It follows a substep's motion.
     pub(in crate::solve) fn bend_at_loaded_brushes(&mut self, state: &State, clock: &Clock) {
         if !self.brushes.iter().any(|brush| brush.is_loaded) {
-            return;
+            return self.list_knotted();
+        }
+        self.list_crossings();
+        for at in 0..self.brushes.len() {
+            self.brushes[at].is_pinching = self.brushes[at].is_loaded && self.is_lone(&self.brushes[at]);
         }
         let mut brushes = core::mem::take(&mut self.brushes);
-        self.list_crossings();
         for alike in brushes.chunk_by_mut(|a, b| a.wires == b.wires) {
             for at in 0..alike.len() {
-                alike[at].is_loaded =
-                    alike[at].is_loaded && self.bend_at(&mut self.merged(&alike[at], alike), state, clock);
+                alike[at].is_pinching =
+                    alike[at].is_pinching && self.bend_at(&mut self.merged(&alike[at], alike), state, clock);
             }
         }
-        brushes.retain(|brush| !brush.is_loaded);
+        brushes.retain(|brush| !brush.is_pinching);
         self.brushes = brushes;
+        self.list_knotted();
+        self.loosen_pinches();
         self.link_points();
     }
 
-    /// Two folds press on each other in up to four places, round the one that they will settle at.
+    /// Whether a brush is where one rope crosses another or goes round it, with no other loaded contact of theirs nearby.
+    fn is_lone(&self, brush: &Brush) -> bool {
+        let reach = self.reach_of(brush);
+        let is_near = |wires: [u32; 2], along: [Fx; 2]| {
+            let along = if wires == brush.wires { along } else { [along[1], along[0]] };
+            let [a, b] = [0, 1].map(|side| (along[side] - brush.along[side]).abs());
+            wires.contains(&brush.wires[1]) && a.min(b) > reach.half() && a.max(b) < reach.times(KNOT_REACH)
+        };
+        let has_neighbour = self.crossings_of(brush.wires[0]).any(|part| match part {
+            Part::Brush(at) => {
+                self.brushes[at].is_loaded && is_near(self.brushes[at].wires, self.brushes[at].along)
+            }
+            Part::Touch(at) => {
+                self.brush_for(&self.touches[at]).is_some_and(|other| is_near(other.wires, other.along))
+            }
+        });
+        brush.wires[0] != brush.wires[1] && !has_neighbour && !self.is_in_knot(brush)
+    }
+
+    /// The brush that would do the work of a touch between two ropes.
+    fn brush_for(&self, touch: &Touch) -> Option<Brush> {
+        let Other::Rope(other) = touch.other else { return None };
+        let ([a, b], normal) = ([touch.point, other].map(|point| self.point(point)), touch.normal);
+        let ([a, b], normal) = if a.wire <= b.wire { ([a, b], normal) } else { ([b, a], -normal) };
+        Some(Brush::new([a.wire, b.wire], [a.along, b.along], normal, touch.push))
+    }
+
+    /// Turns the pinches that a knot has reached back into brushes.
+    fn loosen_pinches(&mut self) {
+        for at in 0..self.touches.len() {
+            if let Some(mut brush) = self.brush_for(&self.touches[at]).filter(|brush| self.is_in_knot(brush))
+            {
+                self.touches[at].is_passing = true;
+                let edges =
+                    [0, 1].map(|side| self.edges[self.edge_at(brush.wires[side], brush.along[side])].points);
+                brush.edges = edges;
+                self.brushes.push(brush);
+            }
+        }
+    }
+
+    /// The edges that meet at a vertex can each have a brush there.
     fn merged(&self, brush: &Brush, alike: &[Brush]) -> Brush {
         let is_beside = |other: &&Brush| {
-            (0..2).all(|side| (other.along[side] - brush.along[side]).abs() < self.reach_of(brush).times(2))
+            (0..2).all(|side| (other.along[side] - brush.along[side]).abs() < self.reach_of(brush).half())
         };
         let mut merged = Brush::new(brush.wires, brush.along, brush.normal, Wide::ZERO);
         for other in alike.iter().filter(is_beside).filter(|other| other.push > Wide::ZERO) {
@@ -60,10 +106,7 @@ impl Wires {
             (end.along - bends[side].along).abs() < radius.half()
                 && (end.kind == Kind::Bend || end.is_barrier())
         });
-        let has_room = |side: usize| {
-            self.crossings_of(brush.wires[side]).count() < MOST_CROSSINGS as usize
-                && (serves[side] || self.has_room_at(nearer[side], bends[side].along))
-        };
+        let has_room = |side: usize| serves[side] || self.has_room_at(nearer[side], bends[side].along);
         let is_needless =
             self.is_held_apart([0, 1].map(|side| self.spot(brush.edges[side], brush.shares[side])), reach);
         if is_needless || !has_room(0) || !has_room(1) {

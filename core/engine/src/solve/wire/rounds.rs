@@ -103,6 +103,7 @@ impl Wires {
                 self.stop_short(at, &bodies.nodes, clock);
             }
         }
+        self.keep_apart(clock);
         self.keep_clear(Surroundings { state, pairs, bodies }, clock);
         for &knot in &self.knots {
             let point = &mut self.points[knot as usize];

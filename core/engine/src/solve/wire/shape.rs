@@ -54,6 +54,9 @@ impl Wires {
         if self.wind(Surroundings { state, pairs, bodies }, clock) {
             self.link_points();
         }
+        if self.refine() {
+            self.link_points();
+        }
         self.weigh_coils(state, bodies, ropes, weather);
         self.build((state, nearness), bodies, ropes, weather, clock);
     }
@@ -190,7 +193,7 @@ impl Wires {
                 ([first.position, point.position, last.position], [first.along, last.along]);
             if off_line(places[1], places[0], places[2]) > slop
                 && self.has_room_at(from, point.along)
-                && self.needs_corner(wire as u32, places, around)
+                && self.needs_corner([from, self.order[at], self.order[ahead]], around)
             {
                 let (along, point) = (place_of_corner(places, between), self.point(self.order[at]));
                 let bend =
@@ -283,6 +286,7 @@ impl Wires {
                 // Two in a row could together cut far more than either.
                 has_straightened = !has_straightened
                     && push == Wide::ZERO
+                    && !self.is_knotted(point.wire, [from.along, to.along])
                     && off_line(point.position, from.position, to.position) < wire.slop.half();
                 has_straightened
             };
@@ -320,7 +324,10 @@ impl Wires {
                 continue;
             }
             let (point, wire) = (self.point(index), self.wire_of(index));
-            if !matches!(point.kind, Kind::Particle(_)) || point.is_barrier() {
+            if !matches!(point.kind, Kind::Particle(_))
+                || point.is_barrier()
+                || self.is_knotted(point.wire, [point.along; 2])
+            {
                 continue;
             }
             let [from, to] = point.beside.map(|at| self.point(at).position);

@@ -61,6 +61,11 @@ impl Wires {
                     }
                 }
             }
+            let start = self.point(wire.tips[0]);
+            rope.cache.knotted.clear();
+            rope.cache.knotted.extend(
+                self.knotted_from(start.wire, start.along).map(|ends| ends.map(|end| end - start.along)),
+            );
             rope.cache.coils = coils.each_ref().map(|coil| {
                 let wound = |body| {
                     (body, (self.point(coil.departure).along - self.point(wire.tips[coil.end]).along).abs())

@@ -5,7 +5,7 @@ use core::ops::Range;
 use super::friction::Friction;
 use super::slide::Slider;
 use super::stance::Stance;
-use super::{Kind, NONE, Wires};
+use super::{Kind, NONE, Point, Wires};
 use crate::model::rope::Grasp;
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
@@ -209,7 +209,8 @@ impl Wires {
                 continue;
             }
             let may_slide = |index: u32| {
-                self.point(index).kind == Kind::Bend && !self.point(index).slides && !self.is_wedged(index)
+                let Point { kind, slides, wire, along, .. } = *self.point(index);
+                kind == Kind::Bend && !slides && !self.is_knotted(wire, [along; 2]) && !self.is_wedged(index)
             };
             let slides = match other {
                 _ if self.touches[at].is_passing => [false; 2],

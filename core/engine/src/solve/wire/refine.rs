@@ -1,0 +1,110 @@
+//! Refines a wire where it is knotted.
+//!
+//! One loaded crossing is a [pinch](super::pinch), which the ropes run through. In a knot, a hitch or a lay of strands they
+//! press along whole curves instead. There a wire gets vertices about a diameter apart that stay in the rope, and hard brushes.
+
+use super::brush::Brush;
+use super::{Point, Wires};
+use crate::state::State;
+use crate::tolerances::{BENDING_LOADS, KNOT_MARGIN, KNOT_SPACING};
+use crate::{Fx, Wide};
+
+/// A stretch of a wire.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Knotted {
+    pub wire: u32,
+    pub along: [Fx; 2],
+}
+
+impl Wires {
+    pub(super) fn resume_knotted(&mut self, state: &State) {
+        for (own, wire) in self.list.iter().zip(0..) {
+            self.knotted
+                .extend(state.ropes[own.id].cache.knotted.iter().map(|&along| Knotted { wire, along }));
+        }
+    }
+
+    /// Those of a wire that end beyond a place, in order.
+    #[inline]
+    pub(super) fn knotted_from(&self, wire: u32, along: Fx) -> impl Iterator<Item = [Fx; 2]> {
+        let later =
+            &self.knotted[self.knotted.partition_point(|one| (one.wire, one.along[1]) < (wire, along))..];
+        later.iter().take_while(move |one| one.wire == wire).map(|one| one.along)
+    }
+
+    /// Whether any of a stretch of a wire is knotted.
+    #[inline]
+    pub(super) fn is_knotted(&self, wire: u32, [from, to]: [Fx; 2]) -> bool {
+        !self.knotted.is_empty() && self.knotted_from(wire, from).next().is_some_and(|along| along[0] <= to)
+    }
+
+    pub(super) fn is_in_knot(&self, brush: &Brush) -> bool {
+        (0..2).all(|side| self.is_knotted(brush.wires[side], [brush.along[side]; 2]))
+    }
+
+    /// The impulse in each of a brush's ropes that is a load. A rope that is drawn against itself needs little.
+    pub(super) fn least_loads(&self, brush: &Brush) -> [Wide; 2] {
+        let own = brush.wires.map(|wire| self.list[wire as usize].own_pull);
+        own.map(|own| {
+            if brush.wires[0] == brush.wires[1] {
+                own.over(BENDING_LOADS * 2)
+            } else {
+                own.times(BENDING_LOADS)
+            }
+        })
+    }
+
+    /// Finds what is knotted from the brushes that have just been solved, and that are not to become pinches.
+    pub(super) fn list_knotted(&mut self) {
+        let known = self.knotted.len();
+        let mut found = core::mem::take(&mut self.newly_knotted);
+        for brush in self.brushes.iter().filter(|brush| known > 0 || brush.is_loaded) {
+            let least = self.least_loads(brush);
+            let load = self.load_at(brush, 0).max(self.load_at(brush, 1));
+            if brush.is_loaded || self.is_in_knot(brush) && load.times(8) > least[0].max(least[1]) {
+                let margin = self.reach_of(brush) * KNOT_MARGIN;
+                let around = |side: usize| [brush.along[side] - margin, brush.along[side] + margin];
+                found.extend([0, 1].map(|side| Knotted { wire: brush.wires[side], along: around(side) }));
+            }
+        }
+        found.sort_unstable();
+        found.dedup_by(|later, kept| {
+            let overlaps = later.wire == kept.wire && later.along[0] <= kept.along[1];
+            kept.along[1] = if overlaps { kept.along[1].max(later.along[1]) } else { kept.along[1] };
+            overlaps
+        });
+        self.knotted.clear();
+        self.knotted.append(&mut found);
+        self.newly_knotted = found;
+    }
+
+    /// Splits the edges that are too long for a knot, and tells whether there were any. The points must be linked.
+    pub(super) fn refine(&mut self) -> bool {
+        let known = self.points.len();
+        for at in 0..self.knotted.len() {
+            let Knotted { wire, along: [start, end] } = self.knotted[at];
+            let (wire, spacing) = (&self.list[wire as usize], self.list[wire as usize].radius * KNOT_SPACING);
+            let order = &self.order[wire.order.clone()];
+            let mut from =
+                order[order.partition_point(|&at| self.point(at).along <= start).saturating_sub(1)];
+            from = if self.point(from).is_carried { self.point(from).beside[0] } else { from };
+            while let Point { along: last, beside: [_, to], .. } = *self.point(from)
+                && let Some(&Point { along: next, .. }) = self.points.get(to as usize)
+                && last < end
+            {
+                let rest = next - last;
+                let along = (last + spacing.min(rest.half())).max(start.min(next - spacing));
+                if next <= start || rest <= spacing + spacing.half() || !self.has_room_at(from, along) {
+                    from = to;
+                    continue;
+                }
+                let bend = self.point_between([from, to], (along - last) / rest);
+                let bend =
+                    self.add_bend(Point { beside: [from, to], stance: self.point(from).stance, ..bend });
+                (self.points[from as usize].beside[1], self.points[to as usize].beside[0], from) =
+                    (bend, bend, bend);
+            }
+        }
+        self.points.len() > known
+    }
+}
