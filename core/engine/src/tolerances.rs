@@ -7,8 +7,11 @@ use crate::{Fx, fx};
 pub const SUBSTEP_RATE: u32 = 240;
 /// The same for a calm island: ropes and loads that touch nothing and in which nothing can snatch.
 pub const CALM_SUBSTEP_RATE: u32 = 120;
-/// The same for a steady island, whose ropes are all wires and which has no pile.
-pub const STEADY_SUBSTEP_RATE: u32 = 60;
+/// The same for a smooth island: wires that do not stretch, on bodies that have for so many seconds had less than this
+/// acceleration, in m/s². What a long substep gets wrong grows with that.
+pub const SMOOTH_SUBSTEP_RATE: u32 = 60;
+pub const SMOOTH_TIME: Fx = fx!(0.2);
+pub const SMOOTH_ACCELERATION: Fx = fx!(5);
 /// For how long an island must have been calm to take that rate, in seconds.
 pub const CALM_TIME: Fx = fx!(1);
 /// Nothing in a calm island turns faster than this, in rad/s. To become calm it must stay under

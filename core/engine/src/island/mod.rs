@@ -57,7 +57,13 @@ struct Entry {
     /// Whether it has a wire, and one that is no passing one or was so in the last tick too.
     has_wire: bool,
     had_wire: bool,
-    has_span: bool,
+    /// Whether it lets its island be smooth, which of ropes only a wire that does not stretch does.
+    may_be_smooth: bool,
+    /// Of the island: for how long all its ropes have been smooth, and whether this tick has ended that.
+    smooth_ticks: u16,
+    is_jolted: bool,
+    /// Of a body, as the tick began.
+    velocity: Vec3,
     /// Whether a load rests on something that gives: on bodies that need several iterations, or on a rope's own turns.
     has_pile: bool,
     /// Of the island: its wires let it take the calm pace, whatever else happens in it.
@@ -66,9 +72,9 @@ struct Entry {
     /// Of the island: all that can be pushed. It is summed only in a world with actors.
     mass: Wide,
     mobility: Mobility,
-    /// Of the island: in this tick, and if it were calm.
+    /// Of the island: in this tick, and the least that its members wish for.
     substeps: u32,
-    calm_substeps: u32,
+    wished: u32,
     /// Of a kinematic island: the other counts at which a copy of it is moved, for the islands that refer to it.
     ghosts: Counts,
     is_calm: bool,
@@ -78,7 +84,7 @@ struct Entry {
     /// The same for its ropes, and what they cost, in segments. That is summed only if some rope whips.
     whip_substeps: u32,
     segments: u32,
-    changes_pace: bool,
+    next_pace: Option<u32>,
     rest: Rest,
 }
 
@@ -172,9 +178,11 @@ impl Islands {
         collisions.nearness.bonds.iter().for_each(|&bond| self.join(bond, state));
         for &id in &collisions.nearness.wired {
             if let Some(entry) = self.entry_mut(id.into()) {
-                (entry.is_restless, entry.has_wire, entry.has_span) = (true, true, false);
+                (entry.is_restless, entry.has_wire) = (true, true);
                 entry.has_pile |= !state.ropes[id].cache.knotted.is_empty();
                 let rope = &state.ropes[id];
+                (entry.may_be_smooth, entry.smooth_ticks) =
+                    (rope.props.axial_stiffness.is_none(), rope.cache.smooth_ticks);
                 entry.had_wire = !rope.cache.forces.is_empty() || rope.needs_wire() || rope.spacing.is_some();
                 entry.still_speed =
                     if state.ropes[id].touches.is_empty() { FREE_SLEEP_SPEED } else { SLEEP_SPEED };
@@ -186,6 +194,9 @@ impl Islands {
             let entry = self.entries[index];
             let root = self.entries[entry.parent as usize].parent;
             self.entries[index].parent = root;
+            if let Member::Body(id) = entry.member {
+                self.entries[index].velocity = state.bodies[id].velocity;
+            }
             let root = &mut self.entries[root as usize];
             root.lull = Lull {
                 still: root.lull.still.min(entry.lull.still),
@@ -196,7 +207,8 @@ impl Islands {
             root.has_actor |= entry.has_actor;
             root.has_wire |= entry.has_wire;
             root.had_wire |= entry.had_wire;
-            root.has_span |= entry.has_span;
+            root.smooth_ticks =
+                root.smooth_ticks.min(if entry.may_be_smooth { entry.smooth_ticks } else { 0 });
             root.has_pile |= entry.has_pile;
             root.mobility = root.mobility.max(entry.mobility);
             root.size += 1;
@@ -260,6 +272,7 @@ impl Islands {
             }
         }
         self.weigh_energies(state, Fx::ONE);
+        self.count_smooth_ticks(state);
         for pair in &self.driven {
             let [driver, driven] = pair.map(|entry| self.entries[entry as usize]);
             let moves = matches!(driver.member, Member::Body(id) if speed(&state.bodies[id]) > Fx::ZERO);
@@ -318,21 +331,24 @@ impl Islands {
             has_actor: matches!(member, Member::Actor(_)),
             has_wire: false,
             had_wire: false,
-            has_span: matches!(member, Member::Rope(_)),
+            may_be_smooth: !matches!(member, Member::Rope(_)),
+            smooth_ticks: u16::MAX,
+            is_jolted: false,
+            velocity: Vec3::ZERO,
             has_pile: false,
             is_steady: false,
             size: 0,
             mass: Wide::ZERO,
             mobility,
             substeps: 0,
-            calm_substeps: 0,
+            wished: 0,
             ghosts: Counts::default(),
             is_calm: false,
             has_contact: false,
             spin_substeps: 1,
             whip_substeps: 1,
             segments: 0,
-            changes_pace: false,
+            next_pace: None,
             rest,
         });
     }
@@ -423,7 +439,11 @@ impl Entry {
         let sleeps = is_fixed(self.member, state)
             || self.is_dozing
             || settings.sleep && lull.still >= ticks(SLEEP_TIME, settings) && self.gain <= Wide::ZERO;
-        self.changes_pace = !sleeps && self.is_calm != may_be_calm(lull, settings);
+        let smooth_ticks =
+            if self.is_jolted || self.smooth_ticks == 0 { 0 } else { self.smooth_ticks.saturating_add(1) };
+        let [was, next] = [(self.is_calm, self.smooth_ticks), (may_be_calm(lull, settings), smooth_ticks)]
+            .map(|(is_calm, smooth_ticks)| self.pace(is_calm, smooth_ticks, settings));
+        self.next_pace = (!sleeps && next != was).then_some(next);
         self.rest = match self.size {
             _ if !sleeps => Rest::Awake(lull),
             1 => Rest::Asleep(ALONE),

@@ -2,15 +2,15 @@
 
 use tautline_base::limits::MAX_SUBSTEPS;
 
-use super::{ASLEEP, Entry, Islands, Mobility, may_be_calm};
+use super::{ASLEEP, Entry, Islands, Mobility, may_be_calm, ticks};
 use crate::collide::Collisions;
 use crate::collide::nearness::{Nearness, is_straight};
 use crate::model::particles::extremes::{bounds, step_bounds};
 use crate::model::sleep::Member;
 use crate::state::State;
 use crate::tolerances::{
-    BLOW_TRAVEL, FOLD_TRAVEL, FOLLOWED_BLOW, MEMBER_SEGMENTS, SNATCH_STRAIN, SPIN_BUDGET,
-    STEADY_SUBSTEP_RATE, SUBSTEP_TURN, WHIP_BUDGET, WHIP_TURN,
+    BLOW_TRAVEL, FOLD_TRAVEL, FOLLOWED_BLOW, MEMBER_SEGMENTS, SMOOTH_ACCELERATION, SMOOTH_SUBSTEP_RATE,
+    SMOOTH_TIME, SNATCH_STRAIN, SPIN_BUDGET, SUBSTEP_TURN, WHIP_BUDGET, WHIP_TURN,
 };
 use crate::{BodyId, Fx, Rope, RopeId, Settings, Target, Vec3, fx};
 
@@ -54,7 +54,7 @@ fn substeps_for(speed: Fx, most: Fx, settings: &Settings) -> u32 {
     }
     let (needed, base) = (substeps_within(most / speed, settings), settings.substep_count());
     if let Some(calm) = settings.calm_substep_count().filter(|&calm| needed <= calm) {
-        return if needed <= settings.steady_substep_count() { 1 } else { calm };
+        return if needed <= settings.smooth_substep_count() { 1 } else { calm };
     }
     (base * needed.div_ceil(base).next_power_of_two()).min(MAX_SUBSTEPS)
 }
@@ -89,7 +89,41 @@ fn neighbours(state: &State, collisions: &Collisions) -> impl Iterator<Item = [M
     exposed.chain(coupled)
 }
 
+impl Entry {
+    /// The count of an island that is calm or not, and has been smooth for so many ticks.
+    pub(super) fn pace(&self, is_calm: bool, smooth_ticks: u16, settings: &Settings) -> u32 {
+        let least = match settings.calm_substep_count().filter(|_| is_calm) {
+            Some(_) if self.is_steady && smooth_ticks >= ticks(SMOOTH_TIME, settings) => {
+                settings.smooth_substep_count()
+            }
+            Some(calm) => calm,
+            None => settings.substep_count(),
+        };
+        least.max(self.wished)
+    }
+}
+
 impl Islands {
+    /// Counts this tick towards the smoothness of the islands that have wires.
+    pub(super) fn count_smooth_ticks(&mut self, state: &mut State) {
+        let most = SMOOTH_ACCELERATION.over(state.header.settings.tick_rate);
+        for index in 0..self.entries.len() {
+            let Entry { member, parent, velocity, .. } = self.entries[index];
+            if let (Member::Body(id), root @ Entry { has_wire: true, .. }) =
+                (member, &mut self.entries[parent as usize])
+            {
+                root.is_jolted |= (state.bodies[id].velocity - velocity).rough_length() > most;
+            }
+        }
+        for entry in &self.entries {
+            if let (Member::Rope(id), root) = (entry.member, &self.entries[entry.parent as usize]) {
+                let is_smooth = root.is_steady && !root.is_jolted && entry.may_be_smooth;
+                let count = &mut state.ropes[id].cache.smooth_ticks;
+                *count = if is_smooth { count.saturating_add(1) } else { 0 };
+            }
+        }
+    }
+
     /// Gives each island the greatest wish of its members, and no less than its calm or its base count.
     pub(super) fn count_substeps(&mut self, state: &State, collisions: &Collisions) {
         for index in 0..self.entries.len() {
@@ -100,7 +134,7 @@ impl Islands {
         self.follow_spins(state);
         self.follow_whips(state, &collisions.nearness);
         let settings = &state.header.settings;
-        let (base, calm) = (settings.substep_count(), settings.calm_substep_count());
+        let calm = settings.calm_substep_count();
         for (root, _) in self.entries.iter_mut().zip(0..).filter(|(entry, index)| entry.parent == *index) {
             let is_hurried = calm.is_none_or(|calm| calm < root.substeps);
             // Wires are stepped implicitly, and need no short substeps for a snatch or a touch.
@@ -110,12 +144,8 @@ impl Islands {
                 true => root.had_wire,
                 false => !root.is_restless && may_be_calm(root.lull, settings),
             };
-            root.calm_substeps = match root.is_steady && !root.has_span {
-                true => settings.steady_substep_count(),
-                false => calm.unwrap_or(base),
-            }
-            .max(root.substeps);
-            root.substeps = if root.is_calm { root.calm_substeps } else { base.max(root.substeps) };
+            root.wished = root.substeps;
+            root.substeps = root.pace(root.is_calm, root.smooth_ticks, settings);
         }
         self.match_neighbours(state, collisions);
     }
@@ -133,7 +163,7 @@ impl Islands {
                 (root.spin_substeps, has_any) = (root.spin_substeps.max(needed), true);
             }
         };
-        let is_fast = |spin: Vec3| spin.rough_length() > SUBSTEP_TURN.times(STEADY_SUBSTEP_RATE);
+        let is_fast = |spin: Vec3| spin.rough_length() > SUBSTEP_TURN.times(SMOOTH_SUBSTEP_RATE);
         for index in 0..self.entries.len() {
             if let Entry { member: Member::Body(id), has_contact: true, .. } = self.entries[index]
                 && let body = &state.bodies[id]
@@ -189,7 +219,7 @@ impl Islands {
             islands.root(id.into()).is_some_and(may_whip) && state.ropes[id].segments() > 1
         };
         let mut note = |islands: &mut Self, id: RopeId, speed: Fx, most: Fx| {
-            if speed > most.times(STEADY_SUBSTEP_RATE)
+            if speed > most.times(SMOOTH_SUBSTEP_RATE)
                 && let Some(root) = islands.root_mut(id.into())
             {
                 (root.whip_substeps, has_any) =
@@ -322,10 +352,9 @@ impl Islands {
         counts
     }
 
-    /// The count that something's island is to take in the next tick, if it becomes calm or stops being so.
-    pub fn next_pace(&self, member: Member, settings: &Settings) -> Option<u32> {
-        let root = self.root(member).filter(|root| root.changes_pace)?;
-        Some(if root.is_calm { settings.substep_count() } else { root.calm_substeps })
+    /// The count that something's island is to take in the next tick, if this one has changed that.
+    pub fn next_pace(&self, member: Member) -> Option<u32> {
+        self.root(member)?.next_pace
     }
 
     /// Whether something is awake and takes so many substeps.

@@ -5,7 +5,7 @@ use tautline_base::error::{Checked, no_longer_than, within};
 use tautline_base::limits::{MAX_GRAVITY, MAX_SPEED, MAX_SUBSTEPS, MAX_TICK_RATE, MIN_TICK_RATE};
 use tautline_base::setters;
 
-use crate::tolerances::{CALM_SUBSTEP_RATE, STEADY_SUBSTEP_RATE, SUBSTEP_RATE};
+use crate::tolerances::{CALM_SUBSTEP_RATE, SMOOTH_SUBSTEP_RATE, SUBSTEP_RATE};
 use crate::{Vec3, vec3};
 
 /// A world's settings. They are part of its state.
@@ -55,9 +55,9 @@ impl Settings {
         (self.substeps.is_none() && count < self.substep_count()).then_some(count)
     }
 
-    /// The same for a steady island, if there is a calm count.
-    pub(crate) fn steady_substep_count(&self) -> u32 {
-        STEADY_SUBSTEP_RATE.div_ceil(self.tick_rate)
+    /// The same for a smooth island, if there is a calm count.
+    pub(crate) fn smooth_substep_count(&self) -> u32 {
+        SMOOTH_SUBSTEP_RATE.div_ceil(self.tick_rate)
     }
 
     pub(crate) fn check(&self) -> Checked {

@@ -58,7 +58,7 @@ pub(super) fn report_unrest(
 pub(super) fn change_pace(state: &mut State, islands: &Islands, bodies: &Bodies, clock: &Clock) {
     let gravity = state.header.settings.gravity.rough_length();
     for (mover, node) in bodies.movers.iter().zip(&bodies.nodes[1..]) {
-        if let Some(substeps) = islands.next_pace(mover.id.into(), &state.header.settings) {
+        if let Some(substeps) = islands.next_pace(mover.id.into()) {
             let shift = (Fx::ONE - Fx::ONE.times(clock.substeps).over(substeps)).half();
             let body = &mut state.bodies[mover.id];
             // More than a swing's acceleration is that of a blow, which does not go on.

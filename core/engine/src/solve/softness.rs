@@ -8,7 +8,7 @@
 
 use super::clock::Clock;
 use crate::Fx;
-use crate::tolerances::Spring;
+use crate::tolerances::{SUBSTEP_RATE, Spring};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Softness {
@@ -19,9 +19,10 @@ pub(super) struct Softness {
 }
 
 impl Softness {
-    /// A spring that was tuned at a higher substep rate is slowed to match, since it would ring.
+    /// A spring that was tuned at a higher substep rate is slowed to match, since it would ring. A smooth island's gives no
+    /// more than a calm one's, or its bodies would bob as the pace changes.
     pub fn new(spring: Spring, clock: &Clock) -> Self {
-        let turn = (Fx::TAU * spring.hertz).over(clock.rate.max(crate::tolerances::SUBSTEP_RATE));
+        let turn = (Fx::TAU * spring.hertz).over(clock.rate.max(SUBSTEP_RATE.min(2 * clock.rate)));
         let sum = spring.damping_ratio.times(2) + turn;
         Self { recovery: turn / sum, give: Fx::ONE / (Fx::ONE + turn * sum) }
     }

@@ -61,9 +61,21 @@ pub(crate) struct RopeCache {
     pub coils: [Option<(BodyId, Fx)>; 2],
     /// The stretches of a wire that are knotted, in order.
     pub knotted: Vec<[Fx; 2]>,
+    /// For how many ticks it has been a wire in a smooth island.
+    pub smooth_ticks: u16,
 }
 
-reusing_clone!(RopeCache { rate, pulls, paths, snatch_rate, forces, first_segment, coils, knotted });
+reusing_clone!(RopeCache {
+    rate,
+    pulls,
+    paths,
+    snatch_rate,
+    forces,
+    first_segment,
+    coils,
+    knotted,
+    smooth_ticks
+});
 
 /// A rope in a world. Read it here, and change it through [`World`](crate::World).
 #[derive(Debug, Serialize, Deserialize)]

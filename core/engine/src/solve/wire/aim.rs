@@ -13,8 +13,8 @@ use crate::solve::ropes::Ropes;
 use crate::solve::softness::{CARRIED, PER_BETA};
 use crate::state::State;
 use crate::tolerances::{
-    BACKSTOP_PLAY, CHAIN_RECOVERY_RATE, FOLLOWED_TURN, PATH_SOFTNESS, RECOVERY_SPEED, SPREAD_SHARE,
-    SPREADING_SPEED, SUBSTEP_RATE, TOUCHING_MISFIT, WAVE_LOSS,
+    BACKSTOP_PLAY, CALM_SUBSTEP_RATE, CHAIN_RECOVERY_RATE, FOLLOWED_TURN, PATH_SOFTNESS, RECOVERY_SPEED,
+    SPREAD_SHARE, SPREADING_SPEED, SUBSTEP_RATE, TOUCHING_MISFIT, WAVE_LOSS,
 };
 use crate::{Fx, Vec3, Wide};
 
@@ -130,8 +130,9 @@ impl Wires {
     fn aim_lengths(&mut self, wire: usize, legs: Range<usize>, stiffness: Fx, clock: &Clock) {
         let (wire, legs) = (&self.list[wire], &mut self.legs[legs]);
         let rest: Fx = legs.iter().map(|leg| leg.rest).sum();
-        // So that it gives as much as a free rope does at any pace, and the two share a load evenly.
-        let rigid = wire.rig_mass.scaled(-PATH_SOFTNESS) * Fx::ONE.times(clock.rate).over(SUBSTEP_RATE);
+        // So that it gives as much as a free rope does at any pace of theirs, and the two share a load evenly.
+        let pace = clock.rate.max(CALM_SUBSTEP_RATE * CALM_SUBSTEP_RATE / clock.rate);
+        let rigid = wire.rig_mass.scaled(-PATH_SOFTNESS) * Fx::ONE.times(pace).over(SUBSTEP_RATE);
         let springy = wire.give.map(|give| (Wide::ONE / give).over(clock.rate).over(clock.rate));
         let (mut excess, mut inward, mut work) = ([Fx::ZERO; 2], Fx::ZERO, Wide::ZERO);
         for leg in legs.iter_mut() {
@@ -181,8 +182,7 @@ impl Wires {
                 let lack = edge.rest * SPREAD_SHARE - edge.length;
                 if lack > Fx::ZERO
                     && ends.iter().any(|end| end.first_touch != NONE || end.is_brushed)
-                    && !from.slides
-                    && !to.slides
+                    && !(from.slides && to.slides)
                 {
                     let speed = (lack * stiffness).min(SPREADING_SPEED);
                     edge.spreading = (-before() < speed).then_some(speed);

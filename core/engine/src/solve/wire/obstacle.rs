@@ -138,7 +138,7 @@ impl Wires {
                         if last.as_ref().is_none_or(|last| last.id != id) {
                             last = self.obstacle(id, state, bodies);
                         }
-                        last.as_ref().is_some_and(|on| self.renew_on_body(touch, on, state, clock))
+                        last.as_ref().is_some_and(|on| self.renew_on_body(touch, on, (state, bodies), clock))
                     }
                     Other::Rope(other) => self.renew_crossing(touch, other, state, nearness, clock),
                     Other::Attachment(_) => true,
@@ -164,7 +164,13 @@ impl Wires {
         }
     }
 
-    fn renew_on_body(&self, touch: &mut Touch, on: &Obstacle, state: &State, clock: &Clock) -> bool {
+    fn renew_on_body(
+        &self,
+        touch: &mut Touch,
+        on: &Obstacle,
+        (state, bodies): (&State, &Bodies),
+        clock: &Clock,
+    ) -> bool {
         let (point, wire) = (self.point(touch.point), self.wire_of(touch.point));
         if !state.ropes[wire.id].may_touch_body(on.id, on.body) || self.is_exempt(point, on.id) {
             return false;
@@ -198,6 +204,10 @@ impl Wires {
             _ => return false,
         };
         self.lay(touch, on, (point.position, surface), crease, clock);
+        if touch.grasp.is_tense && (point.kind != Kind::Bend || self.is_knotted(point.wire, [point.along; 2]))
+        {
+            touch.go_round(point.velocity, &bodies.nodes[on.node], clock);
+        }
         true
     }
 

@@ -119,6 +119,21 @@ impl Touch {
         (self.gap, self.leaving) = (gap, if gap > Fx::ZERO { -gap.times(clock.rate) } else { recovery });
     }
 
+    /// For a point that goes round a curve: takes the plane on which it will end the substep. Its edges pull as they will
+    /// lie then, and would drag it back along the plane that it starts on.
+    pub fn go_round(&mut self, velocity: Vec3, body: &Node, clock: &Clock) {
+        let Some(crease) = self.crease else { return };
+        let (onward, radius) = (crease.cross(self.normal), self.normal.dot(self.site - self.hub));
+        let travel = (onward.dot(velocity - body.velocity.at(self.hub - body.position)) * clock.h)
+            .clamp(-radius.half(), radius.half());
+        if let Some(normal) =
+            (self.normal * radius + onward * travel).normalized().filter(|_| radius > Fx::ZERO)
+        {
+            self.leaving += (radius - radius * normal.dot(self.normal)).times(clock.rate);
+            self.normal = normal;
+        }
+    }
+
     pub fn points(&self) -> impl Iterator<Item = u32> + use<> {
         [Some(self.point), if let Other::Rope(other) = self.other { Some(other) } else { None }]
             .into_iter()
