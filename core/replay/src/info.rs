@@ -187,7 +187,7 @@ fn read_header(frames: &mut FrameReader<impl Read + Seek>) -> Result<Header, Err
     // The version is read alone, since a later one may lay out the rest differently.
     match codec::take(&mut &*payload).map_err(damaged)? {
         0 => Err(damaged("there is no format version 0".into())),
-        FORMAT_VERSION => codec::decode(payload).map_err(damaged),
+        1..=FORMAT_VERSION => codec::decode(payload).map_err(damaged),
         found => Err(Error::NewerFormat { found, supported: FORMAT_VERSION }),
     }
 }

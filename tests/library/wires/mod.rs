@@ -9,6 +9,7 @@ mod hardness;
 mod rollback;
 mod scenes;
 mod slides;
+mod spacing;
 mod stiffness;
 mod winches;
 mod wraps;

@@ -13,7 +13,7 @@ use crate::model::particles::{Particles, extremes};
 use crate::model::rope::Touched;
 use crate::model::sleep::Bond;
 use crate::state::State;
-use crate::state::ropes::even::Samples;
+use crate::state::ropes::even::Respacing;
 use crate::tolerances::CONTACT_MARGIN;
 use crate::{ActorId, Body, BodyId, Fx, ParticleSet, Pose, Rope, RopeId, Target, Vec3, Wide};
 
@@ -52,7 +52,7 @@ pub(crate) struct Nearness {
     /// One rope's vertices, and roughly how far along it the middle of each stretch is.
     points: Vec<Vec3>,
     lengths: Vec<Fx>,
-    samples: Samples,
+    respacing: Respacing,
 }
 
 /// The bounds of each stretch between two vertices, grown by a margin.
@@ -116,28 +116,26 @@ impl Nearness {
         self.find_ropes(state);
         self.find_grazing(state, pairs, tick);
         self.meeting.sort_unstable();
-        let own = state.ropes.iter().filter(|(_, rope)| rope.is_awake() && rope.needs_wire());
-        self.wired.extend(own.map(|(id, _)| id).chain(self.meeting.iter().map(|pair| pair[0])));
+        self.wired.extend(self.meeting.iter().map(|pair| pair[0]));
+        self.wired.sort_unstable();
+        self.choose_for_the_rest(state);
         self.wired.sort_unstable();
         self.wired.dedup();
-        self.wire_uneven(state);
     }
 
-    /// Spans need even segments. A rope that could be spans but for that gets them if it can.
-    fn wire_uneven(&mut self, state: &mut State) {
+    /// Makes wires of the ropes that need it though they are near nothing, and readies the others to be spans.
+    fn choose_for_the_rest(&mut self, state: &mut State) {
         let known = self.wired.len();
         for slot in 0..state.ropes.slot_count() {
-            if let Some((id, rope)) = state.ropes.entry_at(slot)
-                && rope.spacing.is_some()
-                && rope.is_awake()
-                && self.wired[..known].binary_search(&id).is_err()
-                && !state.even_out(id, &mut self.samples)
-            {
+            let Some((id, rope)) = state.ropes.entry_at(slot).filter(|(_, rope)| rope.is_awake()) else {
+                continue;
+            };
+            let is_uneven = rope.is_uneven();
+            if rope.needs_wire() || state.is_winched(id) {
                 self.wired.push(id);
+            } else if is_uneven && self.wired[..known].binary_search(&id).is_err() {
+                state.even_out(id, &mut self.respacing);
             }
-        }
-        if self.wired.len() > known {
-            self.wired.sort_unstable();
         }
     }
 

@@ -183,7 +183,7 @@ impl Islands {
                 let rope = &state.ropes[id];
                 (entry.may_be_smooth, entry.smooth_ticks) =
                     (rope.props.axial_stiffness.is_none(), rope.cache.smooth_ticks);
-                entry.had_wire = !rope.cache.forces.is_empty() || rope.needs_wire() || rope.spacing.is_some();
+                entry.had_wire = !rope.cache.forces.is_empty() || rope.needs_wire() || rope.is_uneven();
                 entry.still_speed =
                     if state.ropes[id].touches.is_empty() { FREE_SLEEP_SPEED } else { SLEEP_SPEED };
             }

@@ -9,8 +9,8 @@ use crate::{Fx, Wide};
 /// All that a gauge follows from.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Make {
-    /// The whole rope's rest length, mass and segments.
-    pub rope: (Fx, Fx, u32),
+    /// The rest length, mass and count of some segments that are like its own.
+    pub rope: (Fx, Wide, u32),
     pub segments: u32,
     pub free: [bool; 2],
     /// The length that its chain is shaped for, if that is not its rest length.
@@ -41,8 +41,7 @@ impl Gauge {
     pub fn new(make: Make) -> Self {
         let Make { rope: (whole_length, mass, whole_segments), segments, free, drawn_to, clock, simd } = make;
         let rest_segment = Wide::from(whole_length).over(whole_segments);
-        let (rest_length, unit_mass) =
-            (rest_segment.times(segments).to_fx(), Wide::from(mass).over(whole_segments));
+        let (rest_length, unit_mass) = (rest_segment.times(segments).to_fx(), mass.over(whole_segments));
         let segment_length = drawn_to.map_or(rest_segment, |length| length.over(segments).into());
         let unit_impulse = unit_mass * segment_length.times(clock.rate);
         let unit_force = unit_impulse.times(clock.tick_rate);

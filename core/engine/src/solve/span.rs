@@ -65,7 +65,7 @@ impl Span {
         (clock, simd): (Clock, Level),
     ) -> &'a mut Self {
         let make = Make {
-            rope: (rope.rest_length, rope.props.mass, rope.segments()),
+            rope: rope.sample_of(within_rope.clone()),
             segments: within_rope.len() as u32,
             free: [ends[0].is_none(), ends[1].is_none()],
             drawn_to: None,

@@ -161,8 +161,8 @@ impl State {
         for body in self.bodies.values_mut() {
             body.adopt().map_err(|fault| fault.of("body", &body.props.name))?;
         }
-        for (_, rope) in self.ropes.iter() {
-            rope.check().map_err(|fault| fault.of("rope", &rope.props.name))?;
+        for rope in self.ropes.values_mut() {
+            rope.adopt().map_err(|fault| fault.of("rope", &rope.props.name))?;
         }
         self.check_particle_room(0)?;
         for actor in self.actors.values_mut() {

@@ -16,7 +16,7 @@ use crate::state::bytes::SIMULATION_REVISION;
 use crate::{Error, Geometry, StateHash};
 
 /// The version of the snapshot and replay formats that this build writes.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 const MAGIC: [u8; 8] = *b"TAUTSNAP";
 
@@ -134,7 +134,7 @@ impl Snapshot {
         let (_, version, revision): ([u8; 8], u32, u32) = codec::take(&mut content).map_err(damaged)?;
         match version {
             0 => Err(damaged("there is no format version 0".into())),
-            FORMAT_VERSION => {
+            1..=FORMAT_VERSION => {
                 let mut store: GeometryStore = geometry.into_iter().collect();
                 for _ in 0..codec::take::<u32>(&mut content).map_err(damaged)? {
                     store.insert(&Geometry::from_bytes(codec::take(&mut content).map_err(damaged)?)?);

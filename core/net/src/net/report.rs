@@ -123,7 +123,7 @@ impl DesyncReport {
         let (content, _) = bytes.split_last_chunk().filter(sound).ok_or("its checksum does not match")?;
         let mut content = content.strip_prefix(&MAGIC).ok_or("it does not start as a report does")?;
         let version: u32 = codec::take(&mut content)?;
-        if version != FORMAT_VERSION {
+        if !(1..=FORMAT_VERSION).contains(&version) {
             return Err(format!("it is of format {version}, and this build reads format {FORMAT_VERSION}"));
         }
         let (seat, other_seat, replay, game): (_, _, &[u8], Vec<[&[u8]; 2]>) = codec::decode(content)?;

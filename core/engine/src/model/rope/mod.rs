@@ -7,6 +7,7 @@ pub(crate) mod path;
 pub(crate) mod redraw;
 pub(crate) mod sound;
 pub(crate) mod spacing;
+mod stored;
 pub(crate) mod touch;
 pub(crate) mod winch;
 
@@ -23,7 +24,7 @@ pub use redraw::PointEdit;
 use serde::{Deserialize, Serialize};
 pub use sound::Sound;
 use sound::Speaker;
-pub(crate) use spacing::{LEAST_MASS, Spacing};
+pub(crate) use spacing::{LEAST_MASS, Segmentation, Spacing};
 use tautline_base::error::{Checked, Fault, each_within, within};
 use tautline_base::limits::{
     MAX_DRAWN_POINTS, MAX_ROPE_LENGTH, MAX_ROPES, MAX_SEGMENTS, MAX_SPEED, MIN_SEGMENT_LENGTH,
@@ -55,8 +56,6 @@ pub(crate) struct RopeCache {
     pub snatch_rate: Fx,
     /// For each particle of a wire, the tension just beyond it in newtons. A wire has no pulls or paths.
     pub forces: Vec<Fx>,
-    /// The length of a segment before it was first spaced evenly again, or zero. Later spacings keep near that.
-    pub first_segment: Fx,
     /// For each end of a wire, the body that it is wound on and the length that is.
     pub coils: [Option<(BodyId, Fx)>; 2],
     /// The stretches of a wire that are knotted, in order.
@@ -65,17 +64,15 @@ pub(crate) struct RopeCache {
     pub smooth_ticks: u16,
 }
 
-reusing_clone!(RopeCache {
-    rate,
-    pulls,
-    paths,
-    snatch_rate,
-    forces,
-    first_segment,
-    coils,
-    knotted,
-    smooth_ticks
-});
+reusing_clone!(RopeCache { rate, pulls, paths, snatch_rate, forces, coils, knotted, coils, knotted, smooth_ticks });
+
+impl RopeCache {
+    /// For when its spans are no longer those that it was found for.
+    pub fn forget_spans(&mut self) {
+        self.pulls.clear();
+        self.paths.clear();
+    }
+}
 
 /// A rope in a world. Read it here, and change it through [`World`](crate::World).
 #[derive(Debug, Serialize, Deserialize)]
@@ -85,8 +82,7 @@ pub struct Rope {
     /// How far its start is from where the start was drawn, along the material. Winches and cuts
     /// move it, and only drawing reads it.
     pub(crate) material_start: Fx,
-    /// `None` while all its segments are equal.
-    pub(crate) spacing: Option<Spacing>,
+    pub(crate) segmentation: Segmentation,
     /// How far along the rope each drawn point is.
     pub(crate) drawn_points: Vec<Fx>,
     drawing: Drawing,
@@ -112,7 +108,7 @@ reusing_clone!(Rope {
     props,
     rest_length,
     material_start,
-    spacing,
+    segmentation,
     drawn_points,
     drawing,
     positions,
@@ -204,7 +200,7 @@ impl Rope {
             props: def.props.clone(),
             rest_length,
             material_start: Fx::ZERO,
-            spacing: None,
+            segmentation: Segmentation::default(),
             drawn_points: path.distances.iter().map(at_rest).collect(),
             drawing: Drawing::new(def.tension),
             positions: path.spread(def.segments),
@@ -224,11 +220,15 @@ impl Rope {
         Ok(rope.with_corners(&def.points))
     }
 
-    /// Checks a decoded rope.
-    pub(crate) fn check(&self) -> Checked {
+    /// Checks a decoded rope, and works out what its bytes leave out.
+    pub(crate) fn adopt(&mut self) -> Checked {
         self.props.check()?;
         within("segments", self.tensions.len(), 1..=MAX_SEGMENTS as usize)?;
-        check_length(self.rest_length, if self.spacing.is_some() { 0 } else { self.segments() })?;
+        self.list_stored_places();
+        check_length(
+            self.rest_length,
+            if self.segmentation.spacing.is_some() { 0 } else { self.segments() },
+        )?;
         self.check_spacing()?;
         self.check_bends()?;
         self.check_touches()?;

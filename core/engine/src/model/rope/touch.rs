@@ -64,11 +64,9 @@ impl Rope {
         self.matter().admits(other.props.categories, other.props.mask) && other.props.collide
     }
 
-    /// Whether it must be solved as a wire even if it is near nothing, and evenly spaced.
+    /// Whether it must be solved as a wire even if it is near nothing, and no winch works it.
     pub(crate) fn needs_wire(&self) -> bool {
-        self.working_winches() != [None; 2]
-            || self.props.axial_stiffness.is_some()
-            || self.props.stiffness != ROPE_STIFFNESS
+        self.props.axial_stiffness.is_some() || self.props.stiffness != ROPE_STIFFNESS
     }
 
     /// Drops all that only a wire has.

@@ -6,7 +6,7 @@ use tautline_base::error::{Checked, require, within};
 use tautline_base::limits::{MAX_FORCE, MAX_ROPE_LENGTH, MAX_WINCH_SPEED, MIN_SEGMENT_LENGTH};
 use tautline_base::setters;
 
-use super::{Bend, Rope, Spacing};
+use super::{Rope, Spacing};
 use crate::Fx;
 
 /// One of a rope's two ends.
@@ -97,38 +97,8 @@ impl Rope {
         }
     }
 
-    /// Turns the particle next to an end into a bend, which leaves the centre line as it is.
-    pub(crate) fn take_particle(&mut self, end: usize) {
-        let (mut spacing, index) = (self.spacing(), if end == 0 { 1 } else { self.segments() - 1 });
-        let along = self.along_particle(index);
-        let (position, velocity) =
-            (self.positions.remove(index as usize), self.velocities.remove(index as usize));
-        let pull = self.tensions.remove(index as usize);
-        if let Err(at) = self.bends.binary_search_by_key(&along, |bend| bend.along) {
-            self.bends.insert(at, Bend { along, position, velocity, slide: Fx::ZERO, pull });
-        }
-        if (index as usize) < self.cache.forces.len() {
-            self.cache.forces.remove(index as usize);
-        }
-        spacing.first += if end == 0 { spacing.inner } else { Fx::ZERO };
-        self.respace(self.rest_length, spacing);
-    }
-
-    /// Splits a whole segment off the inner side of an end segment.
-    pub(crate) fn add_particle(&mut self, end: usize) {
-        let (mut spacing, index) = (self.spacing(), if end == 0 { 1 } else { self.segments() });
-        let along = match end {
-            0 => self.along_particle(1) - spacing.inner,
-            _ => self.along_particle(index - 1) + spacing.inner,
-        };
-        let (vertex, at) = (self.vertex_at(along), index as usize);
-        self.positions.insert(at, vertex.position);
-        self.velocities.insert(at, vertex.velocity);
-        self.tensions.insert(at, self.tensions[at - 1]);
-        if let Some(&force) = self.cache.forces.get(at - 1) {
-            self.cache.forces.insert(at, force);
-        }
-        spacing.first = if index == 1 { along } else { spacing.first };
-        self.respace(self.rest_length, spacing);
+    /// The particle next to an end.
+    pub(crate) fn beside_end(&self, end: usize) -> u32 {
+        if end == 0 { 1 } else { self.segments() - 1 }
     }
 }

@@ -40,7 +40,12 @@ pub(in crate::solve) struct Layout {
 }
 
 impl Layout {
-    fn find_knots(&mut self, state: &State, takes_part: impl Fn(ParticleSet) -> bool) {
+    fn find_knots(
+        &mut self,
+        state: &State,
+        takes_part: impl Fn(ParticleSet) -> bool,
+        is_wired: impl Fn(RopeId) -> bool,
+    ) {
         self.holds.clear();
         self.knotted.clear();
         for (id, attachment) in state
@@ -72,9 +77,13 @@ impl Layout {
                 }));
             }
         }
-        for (id, _) in state.ropes.iter().filter(|&(id, rope)| rope.segments() == 1 && takes_part(id.into()))
-        {
-            self.knotted.extend([(id.into(), 0), (id.into(), 1)]);
+        for (id, rope) in state.ropes.iter() {
+            if rope.segments() == 1 && takes_part(id.into()) {
+                self.knotted.extend([(id.into(), 0), (id.into(), 1)]);
+            } else if rope.is_uneven() && takes_part(id.into()) && !is_wired(id) {
+                // A span's segments are equal.
+                rope.seams().for_each(|seam| _ = self.knot(id.into(), rope.along_particle(seam), state));
+            }
         }
         for (id, rod) in state.actors.iter().filter(|&(id, actor)| actor.is_rod() && takes_part(id.into())) {
             self.knotted.extend((0..rod.positions.len() as u32).map(|index| (id.into(), index)));
@@ -121,7 +130,7 @@ impl Ropes {
         let attachments = state.attachments.iter().filter(|(_, held)| written(held));
         self.attachments.extend(attachments.map(|(id, held)| (held.props.order, held.serial, id)));
         self.attachments.sort_unstable();
-        self.layout.find_knots(state, &takes_part);
+        self.layout.find_knots(state, &takes_part, &is_wired);
         self.first_knot = NodeIndex::new(bodies.nodes.len());
         self.knots.clear();
         for (&(set, index), node) in self.layout.knotted.iter().zip(self.first_knot.onwards()) {

@@ -8,7 +8,7 @@ use tautline_base::limits::MIN_SEGMENT_LENGTH;
 
 use crate::model::attachment::Pin;
 use crate::model::rope::touch::Touched;
-use crate::model::rope::{Rope, Spacing};
+use crate::model::rope::{Rope, Segmentation};
 use crate::state::State;
 use crate::{Attachment, Error, EventKind, Fx, Name, Place, RopeId, Target};
 
@@ -43,8 +43,9 @@ impl Rope {
         piece.drawn_points = [from].into_iter().chain(drawn).chain([to]).map(|along| along - from).collect();
         piece.material_start += from;
         (piece.speaker, piece.cache) = (None, Default::default());
-        piece.cache.first_segment = self.cache.first_segment;
-        piece.respace(to - from, Spacing { first: places[1] - from, ..self.spacing() });
+        let places = places.into_iter().map(|along| along - from).collect();
+        piece.segmentation = Segmentation { spacing: Some(self.spacing()), places };
+        piece.fit_length();
         piece
     }
 }
@@ -67,11 +68,8 @@ impl State {
             .check()
             .and_then(|()| rope.cut_at(place))
             .map_err(|fault| fault.of("rope", &rope.props.name))?;
-        // Even spacing is rounded differently from the one that the pieces share.
         let mut whole = rope.clone();
         whole.keep_corners();
-        whole.spacing = Some(rope.spacing());
-        let at = whole.cut_at(Place::At(at)).unwrap_or(at);
         let (mut head, mut tail) = (whole.piece(Fx::ZERO, at), whole.piece(at, rope.rest_length));
         (head.props.end_winch, head.end_tensions[1], head.speaker) = (None, Fx::ZERO, rope.speaker);
         (tail.props.start_winch, tail.end_tensions[0], tail.props.name) = (None, Fx::ZERO, name.clone());

@@ -45,7 +45,7 @@ impl State {
             self.stop_rope(id);
         }
         let rope = &mut self.ropes[id];
-        if let Some(spacing) = rope.spacing.as_mut().filter(|_| props.mass != rope.props.mass) {
+        if let Some(spacing) = rope.segmentation.spacing.as_mut().filter(|_| props.mass != rope.props.mass) {
             spacing.density = Wide::from(props.mass) / rope.rest_length.into();
         }
         rope.props = props.clone();
@@ -61,8 +61,7 @@ impl State {
         rope.touches.clear();
         rope.cache.forces.clear();
         rope.tensions.fill(Fx::ZERO);
-        rope.cache.pulls.clear();
-        rope.cache.paths.clear();
+        rope.cache.forget_spans();
         (rope.end_tensions, rope.rest) = ([Fx::ZERO; 2], Rest::Asleep(ALONE));
         self.attachments.change_mentioning(id, |held| {
             held.force = Vec3::ZERO;

@@ -28,12 +28,26 @@ impl State {
         })
     }
 
+    /// Whether a rope has a winch that works, and that has not come to an attachment or to the other end.
+    pub fn is_winched(&mut self, id: RopeId) -> bool {
+        let winches = self.ropes[id].working_winches();
+        if winches == [None; 2] {
+            return false;
+        }
+        self.expect_held_places();
+        winches.into_iter().zip(self.winch_leeways(id)).any(|(winch, Leeway { inwards, outwards })| {
+            winch.is_some_and(|winch| {
+                winch.speed < Fx::ZERO && inwards > Fx::ZERO || winch.may_pay_out() && outwards > Fx::ZERO
+            })
+        })
+    }
+
     /// Takes the particles that the winches of awake ropes will reach during the next tick.
     pub fn ready_winches(&mut self) {
         for slot in 0..self.ropes.slot_count() {
             if let Some((id, rope)) = self.ropes.entry_at(slot)
                 && rope.is_awake()
-                && rope.working_winches() != [None; 2]
+                && self.is_winched(id)
             {
                 self.ready_winches_of(id);
             }
@@ -45,7 +59,6 @@ impl State {
         let (leeways, tick_rate) = (self.winch_leeways(id), self.header.settings.tick_rate);
         let rope = &mut self.ropes[id];
         let (spacing, winches) = (rope.spacing(), rope.working_winches());
-        rope.spacing = Some(spacing);
         rope.keep_corners();
         for (end, (winch, Leeway { inwards, .. })) in winches.into_iter().zip(leeways).enumerate() {
             let Some(winch) = winch.filter(|winch| winch.speed < Fx::ZERO) else { continue };
@@ -53,7 +66,7 @@ impl State {
             // The leeway ends short of the next held particle by more than rounding.
             let free = inwards + MIN_SEGMENT_LENGTH - ROUNDING.half();
             while rope.segments() > 1 && rope.end_segment(end) < reach.min(free) {
-                rope.take_particle(end);
+                rope.take_particle(rope.beside_end(end));
             }
         }
     }
@@ -61,7 +74,7 @@ impl State {
     /// Adds lengths at a rope's start and end, or takes them. Its bends and touches are already
     /// counted from the new start.
     pub fn reel(&mut self, id: RopeId, paid: [Fx; 2]) {
-        let (was, mut spacing) = (self.ropes[id].rest_length, self.ropes[id].spacing());
+        let (was, spacing) = (self.ropes[id].rest_length, self.ropes[id].spacing());
         let length = was + paid[0] + paid[1];
         let moved = |along: Fx| match along {
             _ if along == Fx::ZERO => along,
@@ -72,14 +85,16 @@ impl State {
         let rope = &mut self.ropes[id];
         rope.drawn_points.iter_mut().for_each(|along| *along = moved(*along));
         rope.material_start -= paid[0];
-        spacing.first += paid[0];
-        rope.respace(length, spacing);
+        rope.places_mut().iter_mut().for_each(|along| *along = moved(*along));
+        rope.fit_length();
         for end in (0..2).filter(|&end| paid[end] > Fx::ZERO) {
             while self.ropes[id].end_segment(end) > spacing.inner + spacing.stub()
                 && self.ropes[id].segments() < MAX_SEGMENTS
                 && self.ask_particle_room(1).is_ok()
             {
-                self.ropes[id].add_particle(end);
+                let rope = &mut self.ropes[id];
+                let beside = rope.along_particle(rope.beside_end(end));
+                rope.add_particle(if end == 0 { beside - spacing.inner } else { beside + spacing.inner });
             }
         }
     }
