@@ -14,6 +14,7 @@ use crate::model::rope::Touched;
 use crate::model::sleep::Bond;
 use crate::state::State;
 use crate::state::ropes::even::Respacing;
+use crate::state::ropes::teleport::Teleports;
 use crate::tolerances::CONTACT_MARGIN;
 use crate::{ActorId, Body, BodyId, Fx, ParticleSet, Pose, Rope, RopeId, Target, Vec3, Wide};
 
@@ -53,6 +54,7 @@ pub(crate) struct Nearness {
     points: Vec<Vec3>,
     lengths: Vec<Fx>,
     respacing: Respacing,
+    teleports: Teleports,
 }
 
 /// The bounds of each stretch between two vertices, grown by a margin.
@@ -109,6 +111,7 @@ impl Nearness {
         self.meeting.clear();
         self.list_holds(state);
         self.update_ignored(state);
+        self.teleports.follow(state, &pairs.trees.bodies);
         self.measure(state, tick);
         for at in 0..self.extents.len() {
             self.extents[at].blow = self.find_bodies(self.extents[at], state, pairs, tick);

@@ -108,7 +108,6 @@ impl Group {
         weather.expose_all(ropes.forces_mut().chain(actors.forces_mut()), state, islands, clock);
         self.floats.list(state, islands, bodies, clock);
         ropes.place_held_particles(state, &mut bodies.nodes);
-        ropes.follow_teleports(&mut state.ropes, &bodies.nodes);
         joints.list(state, |pair| islands.takes_pair(pair, substeps), bodies, ropes, clock);
         contacts.list(&collisions.found, &state.bodies, bodies, !joints.bearings.is_empty(), clock);
         self.rigid.lay_out(Scene { state, collisions, bodies, clock }, islands, ropes, contacts, joints);

@@ -95,13 +95,6 @@ impl Span {
         }
     }
 
-    /// Starts the tick again with no tension, once its particles have been laid anew.
-    pub fn restart(&mut self, rope: &Rope, segments: &mut [Segment], nodes: &[Node]) {
-        self.choose_units(Make { drawn_to: None, ..self.gauge.make }, rope);
-        self.resume(Default::default(), nodes);
-        segments[self.segments.clone()].iter_mut().for_each(|segment| segment.resume(Fx::ZERO));
-    }
-
     fn unplaced(rope: RopeId, make: Make) -> Self {
         Self {
             rope,

@@ -68,6 +68,11 @@ pub(super) fn gap(a: &Convex, b: &Convex, limit: Fx, expansion: &mut Expansion) 
     (distance <= limit).then(|| Gap { distance, point: cores.point + cores.normal * a.radius, ..cores })
 }
 
+/// Whether two pieces overlap, or are no further apart than `limit`.
+pub(super) fn is_within(a: &Convex, b: &Convex, limit: Fx) -> bool {
+    gjk::search(a, b, limit + a.radius + b.radius).is_some()
+}
+
 /// The gap from a piece's core to a point. It may be `None` if it is more than `limit`.
 pub(super) fn to_point(piece: &Convex, point: Vec3, limit: Fx) -> Option<Gap> {
     let frame = &piece.frame;

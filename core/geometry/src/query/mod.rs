@@ -2,10 +2,12 @@
 //! out in the space of the shape that may be a mesh. Of equal answers the lowest part's wins.
 
 pub(super) mod cast;
+mod clearance;
 pub(super) mod nearest;
 pub(super) mod ray;
 
 pub use cast::cast_shape;
+pub use clearance::is_clear;
 pub use nearest::{Closest, closest, project_point};
 pub use ray::cast_ray;
 use tautline_base::{Fx, Pose, Vec3};

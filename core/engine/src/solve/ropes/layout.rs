@@ -135,10 +135,9 @@ impl Ropes {
         self.knots.clear();
         for (&(set, index), node) in self.layout.knotted.iter().zip(self.first_knot.onwards()) {
             let (particles, end) = (state.particles(set), End { node, carrier: node, lever: Fx::ZERO });
-            let origin = particles.motion()[0][index as usize];
-            let mut knot = Knot::new(set, index as usize, origin, particles.particle_mass(index), end);
+            let mut knot = Knot::new(set, index as usize, particles.particle_mass(index), end);
             let node = Node::append(&mut bodies.nodes);
-            node.position = origin;
+            node.position = particles.motion()[0][index as usize];
             match set {
                 ParticleSet::Rope(id) => knot.borne = state.ropes[id].props.mass.into(),
                 ParticleSet::Actor(id) if state.is_rod(set) => {

@@ -2,7 +2,6 @@
 
 mod constraints;
 mod layout;
-mod teleport;
 
 use alloc::vec::Vec;
 use core::borrow::Borrow;
@@ -58,8 +57,6 @@ pub(super) struct Knot {
     pub owner: ParticleSet,
     pub particle: usize,
     pub end: End,
-    /// Where its particle was as the tick began, before it was put on its anchor.
-    origin: Vec3,
     /// The tie that drives it, if one does.
     pub driver: Option<usize>,
     pub mass: Wide,
@@ -74,12 +71,11 @@ pub(super) struct Knot {
 }
 
 impl Knot {
-    pub fn new(owner: ParticleSet, particle: usize, origin: Vec3, mass: Wide, end: End) -> Self {
+    pub fn new(owner: ParticleSet, particle: usize, mass: Wide, end: End) -> Self {
         Self {
             owner,
             particle,
             end,
-            origin,
             driver: None,
             mass,
             borne: Wide::ZERO,

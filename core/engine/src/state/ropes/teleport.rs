@@ -1,0 +1,245 @@
+//! Takes ropes along with holders that were moved far between two ticks.
+//!
+//! The whole move would otherwise lie in one segment, wherever that led. Shedding it throws the rope after its holder, and the
+//! rope then throws its load. So the rope is laid anew, before it is known what it may touch, and gains no speed by that.
+
+use alloc::vec::Vec;
+
+use tautline_base::limits::MAX_COORDINATE;
+use tautline_base::sort::sort_by_unique_key;
+
+use super::route::{Obstacles, Route};
+use super::stops::{Stop, Stops};
+use super::surroundings::Surroundings;
+use crate::model::rope::{Bend, Touch};
+use crate::state::State;
+use crate::state::trees::BodyTree;
+use crate::tolerances::{ROPE_SLOP, TELEPORT_STRETCH};
+use crate::{Fx, Rope, RopeId, Vec3, Vertex};
+
+#[derive(Default)]
+pub(crate) struct Teleports {
+    stops: Stops,
+    /// The ropes that have been laid anew in this tick, by ascending id.
+    laid: Vec<RopeId>,
+    /// One stretch as it was, as it is being laid, and the shortest way to lay it so far.
+    old: Vec<Vertex>,
+    route: Route,
+    best: Vec<Vertex>,
+    wraps: Vec<Touch>,
+}
+
+/// Where a stretch starts from, before its ends are trailed to their holders.
+#[derive(Clone, Copy, PartialEq)]
+enum Start {
+    /// As it lay, but moved with its holders.
+    Carried,
+    AsItLay,
+    /// All at the end that has moved less.
+    Gathered,
+}
+
+impl Teleports {
+    /// A rope that is tied to one that is laid anew follows that in turn.
+    pub fn follow(&mut self, state: &mut State, tree: &BodyTree) {
+        self.laid.clear();
+        let mut stops = core::mem::take(&mut self.stops);
+        loop {
+            let known = self.laid.len();
+            for own in stops.list(state, &self.laid).chunk_by(|a, b| a.rope == b.rope) {
+                if self.lay_rope(own, state, tree) && self.laid[..known].binary_search(&own[0].rope).is_err()
+                {
+                    self.laid.push(own[0].rope);
+                }
+            }
+            if self.laid.len() == known {
+                break;
+            }
+            self.laid.sort_unstable();
+        }
+        self.stops = stops;
+    }
+
+    /// Tells whether any stretch needed it.
+    fn lay_rope(&mut self, stops: &[Stop], state: &mut State, tree: &BodyTree) -> bool {
+        let (id, mut is_laid) = (stops[0].rope, false);
+        if !stops.iter().any(|stop| stop.is_moved) {
+            return false;
+        }
+        state.ropes[id].keep_corners();
+        let tips = [0, state.ropes[id].segments()].map(|particle| Stop::free(id, particle, state));
+        let all = [tips[0]].into_iter().chain(stops.iter().copied()).chain([tips[1]]);
+        for ends in all.clone().zip(all.skip(1)).map(<[Stop; 2]>::from) {
+            if ends[0].particle < ends[1].particle
+                && (ends[0].is_moved || ends[1].is_moved)
+                && self.find_route(ends, state, tree)
+            {
+                state.ropes[id].lay_along(&self.best, &self.wraps);
+                is_laid = true;
+            }
+        }
+        if is_laid {
+            stops.iter().for_each(|stop| state.ropes[id].positions[stop.particle as usize] = stop.goal);
+        }
+        is_laid
+    }
+
+    /// Finds the `best` line for the stretch between two stops, and tells whether it needs a new one.
+    fn find_route(&mut self, mut ends: [Stop; 2], state: &State, tree: &BodyTree) -> bool {
+        let rope = &state.ropes[ends[0].rope];
+        rope.list_line(ends.map(|end| end.particle), &mut self.old);
+        // The end that has moved further leads.
+        let is_reversed = ends[1].travel() > ends[0].travel();
+        if is_reversed {
+            ends.reverse();
+            self.old.reverse();
+        }
+        let last = self.old.len() - 1;
+        (self.old[0].position, self.old[last].position) = (ends[0].origin, ends[1].origin);
+        let near = Surroundings::new(state, tree, rope, ends);
+        if !near.has_jumped(ends[0], self.old[1].position)
+            && !near.has_jumped(ends[1], self.old[last - 1].position)
+        {
+            return false;
+        }
+        self.choose_route(ends, &near.with_margin(ends));
+        if is_reversed {
+            self.best.reverse();
+        }
+        // The solver takes a bend that touches nothing for slack, and would shed a stretch over it fast enough to fling the load.
+        let is_stretched = !Route::fits(&self.best);
+        let bends = self.best.iter().filter(|vertex| is_stretched && vertex.particle.is_none());
+        self.wraps.clear();
+        self.wraps.extend(bends.filter_map(|bend| near.wrap_at(bend)));
+        true
+    }
+
+    /// A stretch with an end that has stayed keeps its wraps, even if it is then too short. One that has moved as a whole
+    /// has none to keep, and takes the first way that it is long enough for, or else the shortest.
+    fn choose_route(&mut self, ends: [Stop; 2], near: &Surroundings) {
+        let (is_held, has_left) = (ends[1].is_held, ends[1].travel() > TELEPORT_STRETCH.half());
+        let starts: &[Start] = match (is_held, has_left) {
+            (true, true) => &[Start::Carried, Start::AsItLay, Start::Gathered],
+            (true, false) => &[Start::AsItLay, Start::Gathered],
+            (false, _) => &[Start::AsItLay, Start::Carried],
+        };
+        let mut shortest = Fx::MAX;
+        for &start in starts {
+            if !self.try_route(start, ends, near) {
+                continue;
+            }
+            let length = self.route.length();
+            if length < shortest {
+                shortest = length;
+                self.best.clone_from(&self.route.line);
+            }
+            if !has_left || Route::fits(&self.route.line) {
+                return;
+            }
+        }
+        if shortest == Fx::MAX {
+            self.start(Start::Gathered, ends, near);
+            self.route.straighten(ends[0].goal, is_held, near);
+            self.best.clone_from(&self.route.line);
+        }
+    }
+
+    fn try_route(&mut self, start: Start, ends: [Stop; 2], near: &Surroundings) -> bool {
+        self.start(start, ends, near);
+        let route = &mut self.route;
+        let is_clear = start != Start::Carried
+            || route.line.windows(2).all(|edge| near.sees(edge[0].position, edge[1].position));
+        is_clear
+            && [(ends[0], ends[1].is_held), (ends[1], true)].into_iter().all(|(end, is_other_held)| {
+                let is_there = route.line[0].position.distance(end.goal) <= near.resolution().over(256);
+                let has_way = !end.is_held || is_there || route.trail(end.goal, is_other_held, near);
+                route.line.reverse();
+                has_way
+            })
+    }
+
+    fn start(&mut self, start: Start, ends: [Stop; 2], near: &Surroundings) {
+        let line = &mut self.route.line;
+        line.clone_from(&self.old);
+        match start {
+            Start::AsItLay => {}
+            Start::Gathered => {
+                line.drain(1..line.len() - 1);
+                line.iter_mut().for_each(|vertex| vertex.position = ends[1].goal);
+            }
+            Start::Carried => {
+                let ends = if ends[1].is_held { ends } else { [ends[0]; 2] };
+                let carry = carriage(ends, near.state.header.settings.gravity, near.resolution());
+                line.iter_mut().for_each(|vertex| vertex.position = carry(vertex.position));
+            }
+        }
+    }
+}
+
+/// The rigid motion that takes two stops nearest to their goals, and keeps level what was level.
+fn carriage([a, b]: [Stop; 2], gravity: Vec3, least_chord: Fx) -> impl Fn(Vec3) -> Vec3 {
+    let down = gravity.normalized().unwrap_or(Vec3::Y);
+    let level = move |offset: Vec3| offset - down * down.dot(offset);
+    let heading = |chord: Vec3| level(chord).normalized().filter(|_| level(chord).length() > least_chord);
+    let (cos, sin) = match [b.origin - a.origin, b.goal - a.goal].map(heading) {
+        [Some(old), Some(new)] => (old.dot(new), down.dot(old.cross(new))),
+        _ => (Fx::ONE, Fx::ZERO),
+    };
+    let [from, to] = [a.origin + b.origin, a.goal + b.goal].map(|sum| sum.map(Fx::half));
+    move |point| {
+        let offset = point - from;
+        (to + offset + level(offset) * (cos - Fx::ONE) + down.cross(offset) * sin)
+            .each_at_most(MAX_COORDINATE)
+    }
+}
+
+/// The point of a line at a place that is on it.
+fn sample(line: &[Vertex], along: Fx) -> (Vec3, Vec3) {
+    let next = line.partition_point(|vertex| vertex.along < along).clamp(1, line.len() - 1);
+    let (from, to) = (line[next - 1], line[next]);
+    if along == to.along {
+        return (to.position, to.velocity);
+    }
+    let share = (along - from.along) / (to.along - from.along).max(Fx::EPSILON);
+    (from.position.lerp(to.position, share), from.velocity.lerp(to.velocity, share))
+}
+
+impl Rope {
+    /// Its centre line from one particle to another.
+    fn list_line(&self, particles: [u32; 2], line: &mut Vec<Vertex>) {
+        let [from, to] = particles.map(|index| self.along_particle(index));
+        let is_own = |vertex: &Vertex| match vertex.particle {
+            Some(index) => (particles[0]..=particles[1]).contains(&index),
+            None => from < vertex.along && vertex.along < to,
+        };
+        line.clear();
+        line.extend(self.vertices().filter(is_own));
+    }
+
+    /// Puts the stretch between two particles on a line. It keeps its contacts where it has not moved.
+    fn lay_along(&mut self, line: &[Vertex], wraps: &[Touch]) {
+        let [from, to] = [line[0].along, line[line.len() - 1].along];
+        let is_beyond = |along: Fx| along < from || along > to;
+        let (mut touches, slop) = (core::mem::take(&mut self.touches), self.props.radius * ROPE_SLOP);
+        let has_stayed =
+            |along: Fx| sample(line, along).0.distance(self.vertex_at(along).position) <= slop.over(16);
+        touches.retain(|touch| is_beyond(touch.along) || has_stayed(touch.along));
+        touches.extend(wraps);
+        self.touches = touches;
+        for index in self.particle_at(from)..=self.particle_at(to) {
+            (self.positions[index as usize], self.velocities[index as usize]) =
+                sample(line, self.along_particle(index));
+        }
+        self.bends.retain(|bend| bend.along <= from || bend.along >= to);
+        let mut last = from;
+        for &Vertex { along, position, velocity, particle } in line {
+            if particle.is_none() && last < along && along < to {
+                let pull = self.tensions[self.locate(along).0];
+                self.bends.push(Bend { along, position, velocity, slide: Fx::ZERO, pull });
+                last = along;
+            }
+        }
+        sort_by_unique_key(&mut self.bends, |bend| bend.along);
+        self.cache.forget_spans();
+    }
+}
