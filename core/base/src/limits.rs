@@ -80,6 +80,8 @@ pub const MIN_RECOVERY_RATE: Fx = fx!(0.01);
 pub const MAX_RECOVERY_RATE: Fx = fx!(120);
 /// The least axial stiffness of a rope, in newtons.
 pub const MIN_AXIAL_STIFFNESS: Fx = fx!(0.01);
+/// The greatest bending stiffness of a rope, in N·m².
+pub const MAX_BENDING_STIFFNESS: Fx = fx!(1_000_000);
 /// The greatest speed of a winch or of a driven slide, in m/s.
 pub const MAX_WINCH_SPEED: Fx = fx!(100);
 /// The most points that a rope is drawn through.

@@ -93,8 +93,8 @@ impl<'a> StateView<'a> {
 }
 
 /// Reads and checks a state that was encoded under a simulation revision.
-pub fn decode(bytes: &[u8], revision: u32, geometry: &GeometryStore) -> Result<Snapshot, Error> {
-    State::decode(bytes, revision, geometry).map(|state| Snapshot { state })
+pub fn decode(bytes: &[u8], versions: [u32; 2], geometry: &GeometryStore) -> Result<Snapshot, Error> {
+    State::decode(bytes, versions, geometry).map(|state| Snapshot { state })
 }
 
 /// A snapshot's bytes, with only the given pieces of geometry.

@@ -1,9 +1,10 @@
-//! Worlds of ropes that touch, as games have them: a roped party on a mesh, a tangle, or a net.
+//! Worlds of ropes that touch, as games have them: a roped party on a mesh, a tangle, a net, a knot or a drum.
 
 use std::prelude::v1::*;
 
 use tautline_engine::{
-    AttachmentDef, BodyDef, BodyKind, Error, Fx, Place, RopeDef, Shape, Vec3, World, fx, vec3,
+    AttachmentDef, BodyDef, BodyKind, Error, Fx, JointDef, Motor, Place, Quat, RopeDef, Shape, Vec3, World,
+    fx, vec3,
 };
 
 use super::Dice;
@@ -16,6 +17,14 @@ const CELL: Fx = fx!(2);
 pub(super) fn play(world: &mut World, dice: &mut Dice) {
     if world.tick() == 0 {
         return furnish(world, dice).expect("a roped world is within the limits");
+    }
+    // Drums stop and reverse.
+    for id in Vec::from_iter(world.joints().map(|(id, _)| id).filter(|_| dice.percent(2))) {
+        _ = world.retune_joint(id, |props| {
+            if let Some(Motor::Velocity { speed, .. }) = &mut props.motor {
+                *speed = dice.pick(&[fx!(-3), fx!(0), fx!(6)]);
+            }
+        });
     }
     // Players run and hop, and hands draw ropes out of a heap.
     let driven = world
@@ -37,9 +46,11 @@ pub(super) fn play(world: &mut World, dice: &mut Dice) {
 fn furnish(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
     let ground = ground(dice)?;
     world.create_body(BodyDef::fixed().shape(ground))?;
-    match dice.below(3) {
+    match dice.below(5) {
         0 => party(world, dice),
         1 => tangle(world, dice),
+        2 => knot(world, dice),
+        3 => drum(world, dice),
         _ => net(world, dice),
     }
 }
@@ -126,4 +137,41 @@ fn net(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
         fx!(1_000),
     ]));
     world.create_body(load.shape(plump(dice))).map(drop)
+}
+
+/// A load draws an overhand knot tight.
+fn knot(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
+    let (middle, size) = (vec3!(0, 4, 0), fx!(0.04) + dice.share().over(25));
+    let trefoil = (0..=40).map(|at| fx!(2.5) - fx!(0.125).times(at)).map(|turn| {
+        let [(sine, cosine), twice, thrice] = [1, 2, 3].map(|count| turn.times(count).sin_cos());
+        Vec3::new(cosine - twice.1.times(2) + fx!(3.2), -sine - twice.0.times(2), -thrice.0) * size
+    });
+    let [top, above, below, bottom] =
+        [fx!(15), fx!(7), fx!(-7), fx!(-25)].map(|height| Vec3::Y * height * size);
+    let points = [top, above].into_iter().chain(trefoil).chain([below, bottom]).map(|point| middle + point);
+    let line =
+        RopeDef::through(points).segments(20 + dice.below(40)).friction(dice.share()).static_start(true);
+    let rope = world.create_rope(line)?;
+    let load = BodyDef::dynamic().position(middle + bottom).velocity(dice.vector(fx!(2), Fx::ONE));
+    let load =
+        world.create_body(load.mass(dice.pick(&[fx!(2), fx!(100), fx!(5_000)])).linear_damping(fx!(2)))?;
+    world.create_attachment(AttachmentDef::new(rope, Place::End).target(load)).map(drop)
+}
+
+/// A motor winds a load up on a drum, which is level or tilted.
+fn drum(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
+    let (middle, radius, mass) =
+        (vec3!(0, 8, 0), fx!(0.1) + dice.share().over(5), dice.pick(&[fx!(5), fx!(200), fx!(5_000)]));
+    let tilt = dice.share().over(5);
+    let rotation = Quat::from_axis_angle(Vec3::X, Fx::FRAC_PI_2 - dice.pick(&[Fx::ZERO, tilt]));
+    let barrel = BodyDef::dynamic().shape(Shape::Cylinder { radius, half_height: fx!(2) }).mass(fx!(50));
+    let barrel = world.create_body(barrel.position(middle).rotation(rotation).friction(dice.share()))?;
+    let motor = Motor::Velocity { speed: fx!(6), max_effort: mass.times(20) * radius };
+    world.create_joint(JointDef::hinge(barrel, middle, rotation * Vec3::Y).motor(motor))?;
+    let clamp = middle + Vec3::X * (radius + fx!(0.02));
+    let rope = world
+        .create_rope(RopeDef::through([clamp, clamp - vec3!(0, 7.5, 0)]).segments(10 + dice.below(30)))?;
+    let load = world.create_body(BodyDef::dynamic().position(clamp - vec3!(0, 7.5, 0)).mass(mass))?;
+    world.create_attachment(AttachmentDef::new(rope, Place::Start).target(barrel))?;
+    world.create_attachment(AttachmentDef::new(rope, Place::End).target(load)).map(drop)
 }

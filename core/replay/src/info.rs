@@ -120,7 +120,7 @@ impl Survey {
             bytes: 0,
         };
         let index = Index { marks: Vec::new(), stride: 1 };
-        Self { info, index, decoder: Decoder::new(header.revision), keyed: false }
+        Self { info, index, decoder: Decoder::new(&header), keyed: false }
     }
 
     fn add(&mut self, record: Record<'_>, mark: Mark) -> Result<(), String> {

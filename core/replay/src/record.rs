@@ -68,13 +68,14 @@ impl<'a> Record<'a> {
 
 /// Turns a file's bytes into states and commands, with the geometry that the file has given.
 pub(super) struct Decoder {
-    revision: u32,
+    /// The format version and the simulation revision.
+    versions: [u32; 2],
     geometry: GeometryStore,
 }
 
 impl Decoder {
-    pub fn new(revision: u32) -> Self {
-        Self { revision, geometry: GeometryStore::default() }
+    pub fn new(header: &Header) -> Self {
+        Self { versions: [header.format_version, header.revision], geometry: GeometryStore::default() }
     }
 
     pub fn add_geometry(&mut self, id: GeometryId, bytes: &[u8]) -> Result<(), String> {
@@ -90,7 +91,7 @@ impl Decoder {
     }
 
     pub fn state(&self, head: &Keyframe<'_>, bytes: &[u8]) -> Result<Snapshot, String> {
-        let state = internal::decode(bytes, self.revision, &self.geometry).map_err(cause)?;
+        let state = internal::decode(bytes, self.versions, &self.geometry).map_err(cause)?;
         if state.tick() != head.tick {
             return Err(format!("the keyframe of tick {} holds tick {}", head.tick, state.tick()));
         }
@@ -99,7 +100,7 @@ impl Decoder {
 
     /// Takes one command off the front of `bytes`.
     pub fn command(&self, bytes: &mut &[u8]) -> Result<Command, String> {
-        let mut command: Command = codec::take(bytes)?;
+        let mut command: Command = codec::take_of_format(bytes, self.versions[0])?;
         command.link(&self.geometry).map_err(cause)?;
         Ok(command)
     }

@@ -32,7 +32,7 @@ properties! {
     RopeProps: tag, mass, radius, damping, wind, wind_variation, air_resistance, water_resistance, max_force,
         sleep_speed, enabled, solver_iterations, max_time_step, stiffness, axial_stiffness, collide, collide_self,
         categories, mask, ignore_attached, push_bodies, subdivide, max_subdivisions, contact_hardness, friction,
-        friction_pull, shootable, start_winch, end_winch;
+        friction_pull, shootable, start_winch, end_winch, bending_stiffness;
     ActorProps: tag, mass, radius, damping, wind, wind_variation, air_resistance, water_resistance, friction,
         collide, categories, mask, ignore_attached, max_time_step;
     AttachmentProps: tag, kind, compliance, break_force, order, slide, orientation;

@@ -13,7 +13,7 @@ use tautline_base::math::Fine;
 pub(super) use super::node_index::{FIRST_MOVER, NodeIndex, WORLD};
 use crate::model::body::{turn_root, unlocked};
 use crate::model::twist::Twist;
-use crate::tolerances::{ARC_MISFIT, FOLLOWED_TURN};
+use crate::tolerances::{ARC_MISFIT, CALM_SUBSTEP_RATE, FOLLOWED_TURN};
 use crate::{Body, Fx, Mat3, Pose, Quat, Vec3, Wide};
 
 /// How a dynamic body resists turning.
@@ -163,8 +163,10 @@ impl Node {
         self.used = Floor::default();
         if self.rotor.is_some_and(|rotor| self.floor.moment > rotor.least_moment) {
             // The floor forgets a spin that is too fast for a substep to follow, which brakes it.
-            let turn = (velocity.angular * h / FOLLOWED_TURN).length_squared();
-            self.start_floor.moment = self.floor.moment / (Wide::ONE + turn * turn);
+            // Only a smooth island takes longer substeps than a calm one, and it has nothing more to brake.
+            let turn =
+                (velocity.angular * h.min(Fine::recip(CALM_SUBSTEP_RATE)) / FOLLOWED_TURN).length_squared();
+            self.start_floor.moment = self.floor.moment / (Wide::ONE + turn);
         }
     }
 

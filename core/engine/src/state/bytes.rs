@@ -27,9 +27,13 @@ impl State {
         self.parts().for_each(|part| part.encode_caches(bytes));
     }
 
-    /// Reads and checks what [`encode`](Self::encode) wrote under a simulation revision.
-    pub fn decode(mut bytes: &[u8], revision: u32, geometry: &GeometryStore) -> Result<Self, Error> {
-        let mut state: Self = codec::take(&mut bytes).map_err(damaged)?;
+    /// Reads and checks what [`encode`](Self::encode) wrote in a format version and under a simulation revision.
+    pub fn decode(
+        mut bytes: &[u8],
+        [version, revision]: [u32; 2],
+        geometry: &GeometryStore,
+    ) -> Result<Self, Error> {
+        let mut state: Self = codec::take_of_format(&mut bytes, version).map_err(damaged)?;
         state
             .bodies
             .values_mut()

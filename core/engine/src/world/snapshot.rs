@@ -139,7 +139,9 @@ impl Snapshot {
                 for _ in 0..codec::take::<u32>(&mut content).map_err(damaged)? {
                     store.insert(&Geometry::from_bytes(codec::take(&mut content).map_err(damaged)?)?);
                 }
-                Ok(Self { state: State::decode(&unpack(content).map_err(damaged)?, revision, &store)? })
+                Ok(Self {
+                    state: State::decode(&unpack(content).map_err(damaged)?, [version, revision], &store)?,
+                })
             }
             found => Err(error::newer_format(found, FORMAT_VERSION)),
         }

@@ -63,7 +63,7 @@ fn shot(mark: Vec3, dice: &mut Dice) -> Shot {
 pub(super) fn change_rope(props: &mut RopeProps, dice: &mut Dice) {
     let rate = dice.number(fx!(60), MIN_RECOVERY_RATE, MAX_RECOVERY_RATE);
     let friction = dice.number(Fx::ONE, Fx::ZERO, MAX_FRICTION);
-    match dice.below(14) {
+    match dice.below(15) {
         0 => props.stiffness = rate,
         1 => props.contact_hardness = rate,
         2 => {
@@ -78,6 +78,7 @@ pub(super) fn change_rope(props: &mut RopeProps, dice: &mut Dice) {
         8 => props.max_subdivisions = dice.pick(&[1, 2, 8, MAX_SUBDIVISIONS, MAX_SUBDIVISIONS + 1]),
         9 => props.friction = friction,
         10 => props.friction_pull = dice.percent(85).then_some(friction),
+        11 => props.bending_stiffness = dice.number(fx!(5), Fx::ZERO, MAX_BENDING_STIFFNESS),
         _ => {
             let winch = props.winch_mut(dice.pick(&[RopeEnd::Start, RopeEnd::End]));
             winch.speed = winch_speed(dice);

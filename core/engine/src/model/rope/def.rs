@@ -5,8 +5,8 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 use tautline_base::error::{Checked, within};
 use tautline_base::limits::{
-    MAX_FORCE, MAX_FRICTION, MAX_RECOVERY_RATE, MAX_SLEEP_SPEED, MAX_SOLVER_ITERATIONS, MAX_SUBDIVISIONS,
-    MIN_AXIAL_STIFFNESS, MIN_RECOVERY_RATE, MIN_TIME_STEP,
+    MAX_BENDING_STIFFNESS, MAX_FORCE, MAX_FRICTION, MAX_RECOVERY_RATE, MAX_SLEEP_SPEED,
+    MAX_SOLVER_ITERATIONS, MAX_SUBDIVISIONS, MIN_AXIAL_STIFFNESS, MIN_RECOVERY_RATE, MIN_TIME_STEP,
 };
 use tautline_base::{copying_clone, setters};
 
@@ -86,6 +86,10 @@ pub struct RopeProps {
     pub start_winch: Option<Winch>,
     /// The winch at its end. The default is none.
     pub end_winch: Option<Winch>,
+    /// Makes it a cable, which resists bending and also pushes: the moment that bends it to a radius of a metre (EI),
+    /// in N·m². The default is 0.
+    #[serde(default)]
+    pub bending_stiffness: Fx,
 }
 
 copying_clone!(RopeProps { name });
@@ -123,6 +127,7 @@ impl Default for RopeProps {
             shootable: true,
             start_winch: None,
             end_winch: None,
+            bending_stiffness: Fx::ZERO,
         }
     }
 }
@@ -137,6 +142,7 @@ impl RopeProps {
         within("max_time_step", self.max_time_step.unwrap_or(Fx::ONE), MIN_TIME_STEP..=Fx::ONE)?;
         within("stiffness", self.stiffness, MIN_RECOVERY_RATE..=MAX_RECOVERY_RATE)?;
         within("axial_stiffness", self.axial_stiffness.unwrap_or(Fx::ONE), MIN_AXIAL_STIFFNESS..=MAX_FORCE)?;
+        within("bending_stiffness", self.bending_stiffness, Fx::ZERO..=MAX_BENDING_STIFFNESS)?;
         within("max_subdivisions", self.max_subdivisions, 1..=MAX_SUBDIVISIONS)?;
         within("contact_hardness", self.contact_hardness, MIN_RECOVERY_RATE..=MAX_RECOVERY_RATE)?;
         within("friction_pull", self.friction_pull.unwrap_or_default(), Fx::ZERO..=MAX_FRICTION)?;
@@ -248,6 +254,8 @@ impl RopeDef {
         stiffness(Fx) => props.stiffness;
         /// Sets [`RopeProps::axial_stiffness`].
         axial_stiffness(Fx) => props.axial_stiffness;
+        /// Sets [`RopeProps::bending_stiffness`].
+        bending_stiffness(Fx) => props.bending_stiffness;
         /// Sets [`RopeProps::collide`].
         collide(bool) => props.collide;
         /// Sets [`RopeProps::collide_self`].

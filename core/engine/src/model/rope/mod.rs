@@ -64,7 +64,7 @@ pub(crate) struct RopeCache {
     pub smooth_ticks: u16,
 }
 
-reusing_clone!(RopeCache { rate, pulls, paths, snatch_rate, forces, coils, knotted, coils, knotted, smooth_ticks });
+reusing_clone!(RopeCache { rate, pulls, paths, snatch_rate, forces, coils, knotted, smooth_ticks });
 
 impl RopeCache {
     /// For when its spans are no longer those that it was found for.

@@ -66,7 +66,9 @@ impl Rope {
 
     /// Whether it must be solved as a wire even if it is near nothing, and no winch works it.
     pub(crate) fn needs_wire(&self) -> bool {
-        self.props.axial_stiffness.is_some() || self.props.stiffness != ROPE_STIFFNESS
+        self.props.axial_stiffness.is_some()
+            || self.props.bending_stiffness > Fx::ZERO
+            || self.props.stiffness != ROPE_STIFFNESS
     }
 
     /// Drops all that only a wire has.

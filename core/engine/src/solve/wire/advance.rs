@@ -3,7 +3,6 @@
 use tautline_base::limits::{MAX_COORDINATE, MAX_SPEED};
 use tautline_base::math::Fine;
 
-use super::crossing::are_square;
 use super::edge::Edge;
 use super::obstacle::Surroundings;
 use super::{Kind, Point, Wires};
@@ -52,19 +51,12 @@ impl Wires {
         }
         for at in 0..self.brushes.len() {
             let brush = &self.brushes[at];
-            let least = self.least_loads(brush);
-            let bears = |side: usize| self.load_at(brush, side) > least[side];
-            let is_backed = |side: usize| self.pressing_at(brush, side) > least[side];
-            // Turns that lie side by side on a body have their shape from that, and need no bends of their own.
-            let lines = brush.edges.map(|edge| edge.map(|point| self.point(point).position));
-            let is_on_body = |side: usize| brush.edges[side].iter().all(|&point| self.lies_on_body(point));
-            let is_loaded = brush.push > least[0].max(least[1])
-                && !(is_on_body(0) && is_on_body(1) && !are_square(lines))
-                && (0..2).any(|side| bears(side) && (bears(1 - side) || is_backed(1 - side)));
+            let (is_loaded, is_beside) = (self.is_loaded(brush), self.is_beside(brush));
             let knots = brush.parts().into_iter().filter(|&(point, _)| self.point(point).knot.is_some());
             knots.for_each(|(point, part)| push(self.point(point), self.brush_force(brush, clock) * part));
-            self.brushes[at].is_loaded = is_loaded;
+            (self.brushes[at].is_loaded, self.brushes[at].is_beside) = (is_loaded && !is_beside, is_beside);
         }
+        self.tally_flexes(ropes, clock);
         self.tally_coils(ropes, clock);
         (0..self.list.len()).for_each(|wire| self.slip_reels(wire));
     }

@@ -169,6 +169,9 @@ impl Wires {
             let rate = rates[0] + (rates[1] - rates[0]) * leg.drawn;
             for edge in &mut self.edges[leg.edges.clone()] {
                 edge.closing = match edge.length - edge.rest {
+                    lack if lack < Fx::ZERO && edge.is_rigid && wire.give.is_none() => {
+                        (lack * stiffness).max(-RECOVERY_SPEED * (edge.rest / rest))
+                    }
                     stretch if stretch <= Fx::ZERO || wire.give.is_some() => stretch.times(clock.rate),
                     stretch => stretch * rate,
                 };
@@ -181,6 +184,7 @@ impl Wires {
                 }
                 let lack = edge.rest * SPREAD_SHARE - edge.length;
                 if lack > Fx::ZERO
+                    && !edge.is_rigid
                     && ends.iter().any(|end| end.first_touch != NONE || end.is_brushed)
                     && !(from.slides && to.slides)
                 {

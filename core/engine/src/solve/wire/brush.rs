@@ -8,7 +8,6 @@ use tautline_geometry::nearest_between;
 
 use super::friction::Friction;
 use super::stance::Stance;
-use super::touch::Other;
 use super::{Flow, NONE, Point, Wires};
 use crate::collide::nearness::Nearness;
 use crate::model::rope::{Touch, Touched};
@@ -36,6 +35,8 @@ pub(super) struct Brush {
     pub friction: Fx,
     /// Whether a load pressed it as the last substep ended.
     pub is_loaded: bool,
+    /// Whether it is between turns that lie side by side on a body.
+    pub is_beside: bool,
     /// Whether a pinch takes its place.
     pub is_pinching: bool,
     pub stance: Stance,
@@ -182,10 +183,6 @@ impl Wires {
     /// The impulse of the touches at the ends of one of a brush's edges.
     pub(super) fn pressing_at(&self, brush: &Brush, side: usize) -> Wide {
         brush.edges[side].into_iter().flat_map(|point| self.touches_of(point)).map(|touch| touch.push).sum()
-    }
-
-    pub(super) fn lies_on_body(&self, point: u32) -> bool {
-        self.touches_of(point).any(|touch| matches!(touch.other, Other::Body(_)) && touch.is_stop())
     }
 
     /// What a brush must bear: its ropes, or else what would weigh as much as their loads and the bodies that press there.

@@ -12,14 +12,14 @@ use tautline_geometry::{Aabb, Piece, Surface};
 use super::clamp::Clamp;
 use super::friction::Friction;
 use super::obstacle::{Obstacle, Space, Surroundings};
-use super::touch::Other;
+use super::touch::{Other, Touch};
 use super::{Kind, NONE, Point, Wires};
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
 use crate::solve::node::WORLD;
 use crate::state::State;
 use crate::tolerances::COIL_PLAY;
-use crate::{BodyId, Fx, Vec3, Wide};
+use crate::{BodyId, Fx, Vec3};
 
 /// The index of a piece that is a stretch of another rope's coil, and of one of a rope's own.
 pub(super) const WOUND: u32 = NONE - 1;
@@ -232,11 +232,10 @@ impl Wires {
     fn is_laid(&self, coil: usize, next: u32, on: &Obstacle, state: &State) -> bool {
         let (wire, point) = (&self.list[coil / 2], self.point(next));
         let touches = || self.touches_of(next);
-        let is_on_curve =
-            touches().any(|touch| touch.other == Other::Body(on.id) && (on.is_drum || !touch.is_flat));
+        let is_pressed =
+            |touch: &Touch| touch.other == Other::Body(on.id) && touch.is_stop() && !touch.is_flat;
         let is_free = touches().all(|touch| touch.other.body().is_none_or(|id| id == on.id));
-        let behind = if coil % 2 == 0 { self.point(wire.ends[0]) } else { point };
-        if !point.is_plain() || !is_on_curve || !is_free || behind.pull + behind.leg_pull == Wide::ZERO {
+        if !point.is_plain() || !is_free || self.coils[coil].body.is_none() && !touches().any(is_pressed) {
             return false;
         }
         let [last, ahead] = [wire.ends[coil % 2], point.beside[1 - coil % 2]].map(|at| self.point(at));

@@ -44,6 +44,8 @@ pub(super) struct Edge {
     pub hardness: Wide,
     /// The most that it can pull, if it ends at a winch that slips.
     pub grip: Option<Wide>,
+    /// Whether it is of a cable, and so pushes too.
+    pub is_rigid: bool,
     pub closing: Fx,
     /// The velocity of its second point against its first that its pull does not resist.
     pub drift: Vec3,
@@ -123,6 +125,7 @@ impl Edge {
             slowness: slowness_of(length.max(rest).max(wire.slop.over(4)), clock),
             hardness: Wide::ZERO,
             grip: reels.filter_map(|reel| reel.grip()).min(),
+            is_rigid: wire.rigidity > Wide::ZERO,
             closing: Fx::ZERO,
             drift: Vec3::ZERO,
             kept: Default::default(),
@@ -164,13 +167,17 @@ impl Edge {
         self.impulse = if status == Status::Free { shortfall.impulse(stiffness, unit) } else { Wide::ZERO };
         self.room = (-shortfall.speed()).max(Fx::ZERO);
         self.overrun = if status == Status::AtLeast { shortfall.speed() } else { Fx::ZERO };
-        let Some(grip) = self.grip else { return latch.due_one_way(shortfall.speed()) };
+        let Some(grip) = self.grip else {
+            return if self.is_rigid { Status::Free } else { latch.due_one_way(shortfall.speed()) };
+        };
         self.slip = Fx::ZERO;
         if status == Status::AtMost || self.impulse >= grip {
             (self.impulse, self.slip) =
                 (self.impulse.max(grip), shortfall.speed() - (grip / self.hardness).to_fx());
         }
-        latch.due([Wide::ZERO, grip], |more| shortfall.plus(more).impulse(stiffness, unit))
+        latch.due([if self.is_rigid { -Wide::MAX } else { Wide::ZERO }, grip], |more| {
+            shortfall.plus(more).impulse(stiffness, unit)
+        })
     }
 
     /// Sizes its sideways stiffness for the next solve, and tells whether the last one's was far too little.
@@ -197,7 +204,7 @@ impl Edge {
     ) -> [Fx; 2] {
         let (parting, least, used) =
             (to.solved.linear - from.solved.linear, ARC_MISFIT.over(4), self.used.arc);
-        let acts = from.pull > Wide::ZERO;
+        let acts = from.pull > Wide::ZERO || self.is_rigid;
         if parting.max_norm() * self.slowness <= Fx::ONE.over(if acts { 64 } else { 16 })
             && (used <= least || !acts)
         {
@@ -296,7 +303,7 @@ impl Wires {
             };
             edge.strut.latch = match edge.grip {
                 Some(grip) if from.pull >= grip => Latch::new(Status::AtMost),
-                _ => from.stance.guess(from.pull > Wide::ZERO, is_foreseen),
+                _ => from.stance.guess(from.pull > Wide::ZERO || edge.is_rigid, is_foreseen),
             };
         }
         for leg in self.legs[wire.legs.clone()].iter_mut().filter(|leg| leg.has_backstop) {

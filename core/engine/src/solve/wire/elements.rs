@@ -139,6 +139,11 @@ impl Elements for RigWires<'_> {
             }
             graph.allow_for(wire.inverse_mass.scaled(RIGID_SOFTNESS));
             wires.edges[wire.edges.clone()].iter().for_each(|edge| graph.couple(edge.points.map(vertex), 2));
+            for [behind, ahead] in
+                wires.edges[wire.edges.clone()].array_windows().take_while(|_| wire.rigidity > Wide::ZERO)
+            {
+                graph.couple([behind.points[0], ahead.points[1]].map(vertex), 2);
+            }
             let backstops = wires.legs[wire.legs.clone()].iter().filter(|leg| leg.is_braced);
             backstops.for_each(|leg| graph.couple(leg.points.map(vertex), 1));
             for touch in wires.placed[wire.touches.clone()].iter().map(|&at| &wires.touches[at as usize]) {
@@ -183,6 +188,7 @@ impl Elements for RigWires<'_> {
             let wires = &mut *self.wires;
             wires.add_lengths(wire as usize, assembly);
             wires.add_clamps(wire, assembly);
+            wires.add_flexes(wire as usize, assembly, self.clock);
             for at in wires.list[wire as usize].touches.clone() {
                 wires.touches[wires.placed[at] as usize].add_to(assembly, &mut wires.springs);
             }

@@ -149,6 +149,7 @@ impl Wires {
             mass: props.mass.into(),
             most_bends: if props.subdivide { props.max_subdivisions } else { 0 },
             give: props.axial_stiffness.map(|stiffness| Wide::ONE / stiffness.into()),
+            rigidity: props.bending_stiffness.into(),
             reels: Reel::of(id, state, clock),
             hauled: Wide::ZERO,
             meets_ropes: nearness.meets_ropes(id),

@@ -22,6 +22,7 @@ mod crossing;
 mod edge;
 mod elements;
 mod failsafe;
+mod flex;
 mod friction;
 mod graze;
 mod load;
@@ -247,6 +248,8 @@ struct Wire {
     most_bends: u32,
     /// One over its axial stiffness.
     give: Option<Wide>,
+    /// Its bending stiffness.
+    rigidity: Wide,
     reels: [Option<Reel>; 2],
     /// What would weigh as much as a winch with a greatest force pulls.
     hauled: Wide,

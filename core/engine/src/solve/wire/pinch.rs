@@ -41,7 +41,9 @@ impl Wires {
         let is_near = |wires: [u32; 2], along: [Fx; 2]| {
             let along = if wires == brush.wires { along } else { [along[1], along[0]] };
             let [a, b] = [0, 1].map(|side| (along[side] - brush.along[side]).abs());
-            wires.contains(&brush.wires[1]) && a.min(b) > reach.half() && a.max(b) < reach.times(KNOT_REACH)
+            wires.contains(&brush.wires[1])
+                && a.min(b) > reach + reach.half()
+                && a.max(b) < reach.times(KNOT_REACH)
         };
         let has_neighbour = self.crossings_of(brush.wires[0]).any(|part| match part {
             Part::Brush(at) => {

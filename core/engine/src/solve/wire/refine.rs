@@ -4,6 +4,8 @@
 //! press along whole curves instead. There a wire gets vertices about a diameter apart that stay in the rope, and hard brushes.
 
 use super::brush::Brush;
+use super::crossing::are_square;
+use super::touch::Touch;
 use super::{Point, Wires};
 use crate::state::State;
 use crate::tolerances::{BENDING_LOADS, KNOT_MARGIN, KNOT_SPACING};
@@ -43,7 +45,7 @@ impl Wires {
     }
 
     /// The impulse in each of a brush's ropes that is a load. A rope that is drawn against itself needs little.
-    pub(super) fn least_loads(&self, brush: &Brush) -> [Wide; 2] {
+    fn least_loads(&self, brush: &Brush) -> [Wide; 2] {
         let own = brush.wires.map(|wire| self.list[wire as usize].own_pull);
         own.map(|own| {
             if brush.wires[0] == brush.wires[1] {
@@ -54,6 +56,30 @@ impl Wires {
         })
     }
 
+    /// Whether a load presses a brush: both its ropes bear one, or one does and a body backs the other.
+    pub(super) fn is_loaded(&self, brush: &Brush) -> bool {
+        let least = self.least_loads(brush);
+        let bears = |side: usize| self.load_at(brush, side) > least[side];
+        let is_backed = |side: usize| self.pressing_at(brush, side) > least[side];
+        // Strands that only run side by side press with a small part of their tension.
+        let slight = || {
+            self.load_at(brush, 0)
+                .over(4)
+                .min(self.list[brush.wires[0] as usize].own_pull.times(BENDING_LOADS))
+        };
+        brush.push > least[0].max(least[1])
+            && brush.push > slight()
+            && (0..2).any(|side| bears(side) && (bears(1 - side) || is_backed(1 - side)))
+    }
+
+    /// Whether a brush is between turns that lie side by side on a body. They have their shape from that.
+    pub(super) fn is_beside(&self, brush: &Brush) -> bool {
+        let mut touches = brush.edges.as_flattened().iter().flat_map(|&point| self.touches_of(point));
+        let is_under = |touch: &&Touch| touch.other.body().is_some() && touch.is_stop();
+        touches.find(is_under).is_some_and(|touch| touch.normal.dot(brush.normal).abs() < Fx::ONE.half())
+            && !are_square(brush.edges.map(|edge| edge.map(|point| self.point(point).position)))
+    }
+
     /// Finds what is knotted from the brushes that have just been solved, and that are not to become pinches.
     pub(super) fn list_knotted(&mut self) {
         let known = self.knotted.len();
@@ -61,7 +87,9 @@ impl Wires {
         for brush in self.brushes.iter().filter(|brush| known > 0 || brush.is_loaded) {
             let least = self.least_loads(brush);
             let load = self.load_at(brush, 0).max(self.load_at(brush, 1));
-            if brush.is_loaded || self.is_in_knot(brush) && load.times(8) > least[0].max(least[1]) {
+            if brush.is_loaded
+                || !brush.is_beside && self.is_in_knot(brush) && load.times(8) > least[0].max(least[1])
+            {
                 let margin = self.reach_of(brush) * KNOT_MARGIN;
                 let around = |side: usize| [brush.along[side] - margin, brush.along[side] + margin];
                 found.extend([0, 1].map(|side| Knotted { wire: brush.wires[side], along: around(side) }));

@@ -164,7 +164,8 @@ impl Wires {
                 && point.pull + point.leg_pull
                     >= taut.scaled(2 * index.trailing_zeros() as i32).max(Wide::from_bits(1));
             let point = &mut points[order[at] as usize];
-            (point.is_carried, point.is_passed) = (is_passed || is_near || is_taut, is_passed);
+            (point.is_carried, point.is_passed) =
+                (is_passed || (is_near || is_taut) && wire.rigidity == Wide::ZERO, is_passed);
             point.slides = false;
         }
         keep_shape(points, order, wire.slop.half());
@@ -286,6 +287,8 @@ impl Wires {
                 // Two in a row could together cut far more than either.
                 has_straightened = !has_straightened
                     && push == Wide::ZERO
+                    // One that was added where the rope comes off a curve would only be added again.
+                    && self.touches_of(index).all(|touch| touch.is_flat || touch.gap > wire.slop.over(4))
                     && !self.is_knotted(point.wire, [from.along, to.along])
                     && off_line(point.position, from.position, to.position) < wire.slop.half();
                 has_straightened

@@ -123,7 +123,8 @@ impl Touch {
     /// lie then, and would drag it back along the plane that it starts on.
     pub fn go_round(&mut self, velocity: Vec3, body: &Node, clock: &Clock) {
         let Some(crease) = self.crease else { return };
-        let (onward, radius) = (crease.cross(self.normal), self.normal.dot(self.site - self.hub));
+        let (onward, radius) =
+            (crease.cross(self.normal), self.normal.dot(self.site - self.hub).max(Fx::ZERO));
         let travel = (onward.dot(velocity - body.velocity.at(self.hub - body.position)) * clock.h)
             .clamp(-radius.half(), radius.half());
         if let Some(normal) =

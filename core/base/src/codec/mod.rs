@@ -1,6 +1,8 @@
 //! Values to bytes and checksums, and back. Nothing else names `bincode`, and docs/formats.md gives
 //! the encoding, so the crate can be replaced without moving a byte.
 
+mod earlier;
+
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
@@ -8,6 +10,7 @@ use alloc::vec::Vec;
 use bincode::config::{self, Config};
 use bincode::enc::write::Writer;
 use bincode::error::{DecodeError, EncodeError};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -57,6 +60,11 @@ pub fn take<'a, T: Deserialize<'a>>(bytes: &mut &'a [u8]) -> Result<T, String> {
         })?;
     *bytes = &bytes[used..];
     Ok(value)
+}
+
+/// The same for one that was written in a format version, which may lack fields that it has now.
+pub fn take_of_format<T: DeserializeOwned>(bytes: &mut &[u8], version: u32) -> Result<T, String> {
+    if earlier::lacks_fields(version) { earlier::take(bytes, version) } else { take(bytes) }
 }
 
 /// Decodes a value that fills `bytes` exactly.
