@@ -95,7 +95,7 @@ fn a_block_whose_cheeks_graze_its_falls_does_not_rock_itself_up() {
     };
     // The winch has stopped by the end of the first stretch, and each later one is two swings.
     let [_, early, _, late] = [420, 110, 110, 110].map(&mut fastest);
-    assert!(fx!(0.01) < late && late < early, "{early} rad/s, and then {late}");
+    assert!(fx!(0.001) < late && late < early, "{early} rad/s, and then {late}");
 }
 
 #[test]

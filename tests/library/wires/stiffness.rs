@@ -68,6 +68,7 @@ fn a_wire_holds_tonnes_through_a_swing_and_a_snatch() {
         );
         let heights = rig.watch(2.0, |rig| rig.position(load).y);
         check.near("depth", -least(heights.iter().copied()), 5.037, 0.002);
-        check.at_most("rebound", greatest(heights[70..].iter().copied()) + 5.037, 0.1);
+        // The rope's own kilogram has fallen 2 m, and may pass that energy on.
+        check.at_most("rebound", greatest(heights[70..].iter().copied()) + 5.037, 0.05 + 2.0 / mass);
     });
 }

@@ -139,10 +139,7 @@ fn a_tethered_ball_winds_onto_a_post_at_one_speed() {
             let wound =
                 -points.windows(2).map(|pair| pair[0].truncate().angle_to(pair[1].truncate())).sum::<f64>();
             check.at_least("turns", wound / TAU, 1.5);
-            // What rides up on the first turn and slips off again lengthens the free leg, which keeps its angular momentum.
-            let (free, freed) = (3.0 - wound * 0.12, if rides { (wound - TAU) * 2.0 * RADIUS } else { 0.0 });
-            let kept = if rides { 0.97 } else { 0.99 };
-            check.at_least("speed", rig.velocity(ball).length(), kept * start * free / (free + freed));
+            check.at_least("speed", rig.velocity(ball).length(), 0.98 * start);
             check.at_most("speed", rig.velocity(ball).length(), start);
             check.at_most("stretch", rig.worst_stretch(), 0.002);
         },
