@@ -14,6 +14,7 @@ mod rows;
 mod scaling;
 mod scene;
 mod search;
+mod windings;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -25,6 +26,7 @@ use serde_json::Value;
 use games::GAMES;
 use measure::{Entrant, Outcome, measure};
 use rows::{ROWS, Row};
+use windings::WINDINGS;
 
 /// Runs the same scenes in tautline and in Rapier. A ratio is Rapier's cost over tautline's.
 #[derive(Parser)]
@@ -54,7 +56,7 @@ struct Options {
 }
 
 fn row_names() -> impl Iterator<Item = &'static str> {
-    ROWS.iter().map(|row| row.name).chain(GAMES.iter().map(|game| game.name))
+    ROWS.iter().map(|row| row.name).chain(GAMES.iter().map(|game| game.name)).chain(WINDINGS.iter().map(|winding| winding.name))
 }
 
 fn main() -> ExitCode {
@@ -68,8 +70,8 @@ fn main() -> ExitCode {
     }
     let is_named = |row: &str| options.rows.iter().any(|name| name == row);
     let is_wanted = |row: &str| options.rows.is_empty() || is_named(row);
-    if let Some(game) = GAMES.iter().find(|game| options.search && is_named(game.name)) {
-        eprintln!("error: `{}` runs at Rapier's defaults, so --search has nothing to try", game.name);
+    if let Some(name) = options.rows.iter().find(|&name| options.search && ROWS.iter().all(|row| row.name != name)) {
+        eprintln!("error: `{name}` has no set-up of Rapier's, so --search has nothing to try");
         return ExitCode::from(2);
     }
     let rows: Vec<_> = ROWS.iter().filter(|row| is_wanted(row.name)).collect();
@@ -92,6 +94,12 @@ fn main() -> ExitCode {
         let both = games::compare(game, !options.only_tautline, options.passes);
         ratios.push((game.name, both.map(|ratios| ratios.mean)));
         tails.push((format!("{}_p99", game.name), both.map(|ratios| ratios.p99)));
+    }
+    for (at, winding) in WINDINGS.iter().filter(|winding| is_wanted(winding.name)).enumerate() {
+        if at == 0 {
+            windings::print_heading();
+        }
+        tails.push((format!("{}_over_pulley", winding.name), windings::compare(winding, options.passes)));
     }
     if options.json {
         let means = ratios.iter().map(|&(name, ratio)| (name.to_owned(), ratio));

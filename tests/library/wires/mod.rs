@@ -1,11 +1,14 @@
 //! Ropes that touch things, and that are winched, cut and gripped.
 
+mod cables;
 mod collisions;
 mod crossings;
 mod cuts;
+mod drums;
 mod friction;
 mod games;
 mod hardness;
+mod knots;
 mod rollback;
 mod scenes;
 mod slides;
@@ -17,8 +20,9 @@ mod wraps;
 use std::f64::consts::FRAC_PI_2;
 
 use glam::{DQuat, DVec3};
-use tautline::{BodyDef, BodyId, Fx, RopeDef, RopeId, Shape};
+use tautline::{BodyDef, BodyId, Fx, Place, RopeDef, RopeId, Shape};
 
+use crate::check::least;
 use crate::rig::{Link, Rig, cuboid, fixed, line, turn, vector, weight};
 
 /// A rope's default radius.
@@ -52,6 +56,17 @@ fn arc(center: [f64; 2], radius: f64, [from, to]: [f64; 2], pitch: f64) -> Vec<D
         DVec3::new(center[0] + radius * cos, center[1] + radius * sin, pitch * turned.abs() / 360.0)
     };
     (0..=count as u32).map(point).collect()
+}
+
+/// The least distance between two parts of a rope that are not neighbours, in diameters.
+fn least_gap(rig: &Rig, rope: RopeId) -> f64 {
+    let places = (0..(rig.length(rope) / 0.01) as u32).map(|at| Place::At(fixed(0.01 * f64::from(at))));
+    let points = Vec::from_iter(places.map(|place| rig.point(rope, place)));
+    let gaps = points
+        .iter()
+        .enumerate()
+        .flat_map(|(at, point)| points.iter().skip(at + 12).map(|other| point.distance(*other)));
+    least(gaps) / (2.0 * RADIUS)
 }
 
 /// Two loads on a rope that lies over something.
