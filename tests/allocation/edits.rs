@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use tautline::{
     ActorDef, AnchoringPoint, AttachmentDef, BodyDef, Error, HookGroupDef, LoopGroupDef, Place, RopeDef,
-    RopeId, Snapshot, Vec3, World, fx, vec3,
+    RopeEnd, RopeId, Snapshot, Vec3, World, fx, vec3,
 };
 
 use super::{ROLLBACK, allocations};
@@ -63,6 +63,30 @@ fn a_rope_that_comes_and_goes() {
 fn a_short_rope_that_takes_a_long_ones_slot() {
     let count = allocations_around(|world| match world.tick() {
         10 => world.remove_rope(first(world.ropes())).and_then(|()| hang(world, Vec3::Z, 4).map(drop)),
+        _ => Ok(()),
+    });
+    assert_eq!(count, Ok(0));
+}
+
+#[test]
+fn a_rope_that_is_cut_joined_and_tied() {
+    let count = allocations_around(|world| {
+        let (rope, last) = (first(world.ropes()), world.ropes().last().unwrap().0);
+        match world.tick() {
+            4 => world.cut(rope, Place::At(fx!(1)), "tail").map(drop),
+            6 => world.join(rope, RopeEnd::End, last, RopeEnd::Start),
+            10 => world.tie(rope, Place::At(fx!(2)), rope, Place::At(fx!(1.8)), fx!(50)).map(drop),
+            16 => world.untie(world.attachments().last().unwrap().0),
+            _ => Ok(()),
+        }
+    });
+    assert_eq!(count, Ok(0));
+}
+
+#[test]
+fn a_load_that_is_put_somewhere_else() {
+    let count = allocations_around(|world| match world.tick() {
+        4 => world.set_pose(first(world.bodies()), vec3!(-2, 1, 0)),
         _ => Ok(()),
     });
     assert_eq!(count, Ok(0));

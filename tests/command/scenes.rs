@@ -170,3 +170,28 @@ fn the_trace_shows_the_tackle_press_its_block_and_lift_four_times_its_pull() {
         assert!((found / wanted - 1.0).abs() < 0.03, "{found}, want {wanted}");
     }
 }
+
+#[test]
+fn a_tie_and_a_join_are_traced_recorded_and_rolled_back() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "scene.toml",
+        "[[rope]]\nname = 'line'\npoints = [[0, 0, 0], [0, -9, 0]]\nstatic_start = true
+         [[rope]]\nname = 'sling'\npoints = [[0, -2, 0], [0, -3, 0]]
+         [[command]]\ntick = 0\ndo = 'tie'\nrope = 'sling'\nplace = 'start'\nonto = 'line'\nat = 2\nslip_force = 5\nnew_name = 'hitch'
+         [[command]]\ntick = 5\ndo = 'cut'\nrope = 'line'\nat = 7\nnew_name = 'tail'
+         [[command]]\ntick = 8\ndo = 'join'\nrope = 'line'\nother = 'tail'
+         [[command]]\ntick = 30\ndo = 'untie'\ntie = 'hitch'",
+    );
+    let lines = trace(&sandbox, 31);
+    let (event, hitch) = (&lines[9]["events"][0], &lines[30]["attachments"]["hitch"]);
+    assert_eq!([&event["type"], &event["name"], &event["other"]], ["rope_joined", "line", "tail"]);
+    assert!((hitch["along"][0].as_f64().unwrap() - 2.6).abs() < 0.05, "{hitch}");
+    assert!((hitch["force"].as_f64().unwrap() - 5.0).abs() < 0.05, "{hitch}");
+    assert!(lines[31]["attachments"]["hitch"].is_null());
+    let ending = sandbox.succeeds("run scene.toml --ticks 31 --record a.replay");
+    assert_eq!(sandbox.succeeds("synctest scene.toml --ticks 31"), ending);
+    sandbox.succeeds("verify a.replay");
+    let info = sandbox.call("info a.replay --json").json();
+    assert_eq!(["tie", "untie", "join"].map(|name| &info["commands"][name]), [1; 3], "{info}");
+}

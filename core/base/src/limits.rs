@@ -84,6 +84,8 @@ pub const MIN_AXIAL_STIFFNESS: Fx = fx!(0.01);
 pub const MAX_BENDING_STIFFNESS: Fx = fx!(1_000_000);
 /// The greatest speed of a winch or of a driven slide, in m/s.
 pub const MAX_WINCH_SPEED: Fx = fx!(100);
+/// The greatest distance between two places on ropes that are tied or joined, in metres.
+pub const MAX_TIE_GAP: Fx = fx!(0.5);
 /// The most points that a rope is drawn through.
 pub const MAX_DRAWN_POINTS: u32 = 4_096;
 

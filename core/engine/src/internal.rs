@@ -4,10 +4,12 @@ use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 use tautline_base::id::Key;
+use tautline_base::limits::{MAX_ROPE_LENGTH, MAX_SEGMENTS};
 use tautline_geometry::GeometryStore;
 
 pub use crate::command::Command;
 use crate::model::actor::Anatomy;
+pub use crate::model::attachment::TieDef;
 pub use crate::model::body::checked_pose;
 pub use crate::model::joint::Site;
 pub use crate::model::rope::PointEdit;
@@ -16,7 +18,7 @@ pub use crate::world::Tap;
 use crate::{
     Actor, ActorDef, ActorProps, AreaDef, AreaProps, BodyId, ControlDef, ControlProps, Effect, Error, Event,
     Fx, JointDef, JointKind, ParticleSet, Place, Pose, Rope, RopeId, Settings, Snapshot, StateHash, Vec3,
-    Wide, World,
+    Wide, Winch, World,
 };
 
 /// The state of a world or of a snapshot.
@@ -137,6 +139,34 @@ pub fn pay_out(world: &mut World, id: RopeId) {
         state.expect_held_places();
         state.reel(id, [Fx::ZERO, state.winch_leeways(id)[end].outwards]);
     }
+}
+
+/// Takes back what [`pay_out`] gave a rope, as far as it would else be too long or too fine to join another. This is no command.
+pub fn make_room_to_join(world: &mut World, [id, other]: [RopeId; 2]) {
+    let state = &mut world.state;
+    state.expect_held_places();
+    let (rope, other) = (&state.ropes[id], &state.ropes[other]);
+    if ![rope.props.start_winch, rope.props.end_winch].iter().flatten().any(Winch::may_pay_out) {
+        return;
+    }
+    let (length, stub, most) = (rope.rest_length, rope.spacing().stub(), MAX_SEGMENTS - other.segments());
+    let held = state.held_places(id).filter(|&along| along < length).max().unwrap_or_default();
+    let wanted = (MAX_ROPE_LENGTH - other.rest_length).max(held + stub).min(length);
+    let rope = &mut state.ropes[id];
+    while let beside = rope.along_particle(rope.beside_end(1))
+        && rope.beside_end(1) > rope.particle_at(held)
+        && (beside + stub > wanted || rope.segments() > most)
+    {
+        rope.take_particle(rope.beside_end(1));
+    }
+    state.reel(id, [Fx::ZERO, wanted - length]);
+}
+
+/// Puts all of a rope at one point. This is no command.
+pub fn gather_rope(world: &mut World, id: RopeId, point: Vec3) {
+    let rope = &mut world.state.ropes[id];
+    rope.unwire();
+    rope.positions.fill(point);
 }
 
 /// Moves a body, if it exists, in a world that is only drawn.

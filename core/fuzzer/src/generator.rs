@@ -60,6 +60,9 @@ pub(super) fn play_mix(world: &mut World, seed: u64, mix: Mix) -> Vec<Outcome> {
     if mix.actors && player.dice.percent(25) {
         player.actor();
     }
+    if mix.ties && player.dice.percent(15) {
+        player.ties();
+    }
     player.thin_out(mix.most_objects);
     player.outcomes
 }
@@ -102,6 +105,7 @@ mod hooks;
 mod joints;
 mod mix;
 mod tackle;
+mod ties;
 mod weather;
 
 pub(super) use mix::Mix;

@@ -28,6 +28,7 @@ mod shapes;
 mod source;
 mod stage;
 mod table;
+mod ties;
 mod value;
 mod winches;
 

@@ -112,10 +112,13 @@ fn read(root: &DeTable<'_>, source: &Source, models: &Models) -> Read<(Names, Ve
             .map_err(|mistake| mistake.of(kind.word()))?;
     }
     for table in &mut commands {
-        if matches!(table.value("do").map(|verb| verb.text()), Some(Ok("cut" | "shoot"))) {
-            declare(Kind::Rope, ["new_name", "tick"], table, &mut names, source)
-                .map_err(|mistake| mistake.of("command"))?;
-        }
+        let made = match table.value("do").map(|verb| verb.text()) {
+            Some(Ok("cut" | "shoot")) => Kind::Rope,
+            Some(Ok("tie")) => Kind::Attachment,
+            _ => continue,
+        };
+        declare(made, ["new_name", "tick"], table, &mut names, source)
+            .map_err(|mistake| mistake.of("command"))?;
     }
     let entries = (world.into_iter().map(settings))
         .chain(objects.into_iter().map(|(kind, table)| object(kind, table, &names)))

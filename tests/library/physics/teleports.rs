@@ -1,7 +1,7 @@
 //! A holder that is put somewhere else takes its rope along, and flings nothing.
 
 use glam::{DQuat, DVec3};
-use tautline::{BodyDef, BodyId, Filter, Place, Pose, Quat, RopeId, Shape, Target};
+use tautline::{BodyDef, BodyId, Filter, Place, Pose, Quat, RopeId, Shape, Target, World};
 
 use crate::check::{greatest, least, sweep};
 use crate::rig::{Rig, cuboid, fixed, line, turn, vector, weight};
@@ -185,7 +185,7 @@ fn a_rope_that_cannot_reach_stays_on_its_peg_and_draws_its_load_up_gently() {
             rig.run(0.5);
             let goal = ends[0] + DVec3::new(x, y, 0.0);
             put(&mut rig, hand, goal);
-            let [_, crossings, speed] = worst(&mut rig, rope, 3.0);
+            let [_, crossings, speed] = worst(&mut rig, rope, 8.0);
             check.at_most("crossings", crossings, 0.0);
             check.at_most("speed", speed, 1.05 * DRAWING_SPEED);
             check.at_most("last stretch", rig.stretch(rope), 0.01);
@@ -249,7 +249,10 @@ fn ropes_that_are_tied_to_a_rope_come_along_with_it() {
     let [held, holding] = [1.0, 3.0].map(|x| rig.lay(line([[x, 0.0, 0.0], [x, -1.0, 0.0]], 4)));
     rig.tie(held, Place::Start, span);
     rig.tie(span, Place::At(fixed(3.0)), holding);
+    let hitched = rig.lay(line([[2.2, 0.0, 0.0], [2.2, -1.0, 0.0]], 4));
+    World::tie(&mut rig, hitched, Place::Start, span, Place::At(fixed(2.2)), fixed(50.0)).unwrap();
     (0..2).for_each(|at| put(&mut rig, posts[at], ends[at] + DVec3::Z * 30.0));
     assert!(greatest(rig.watch(0.5, |rig| rig.worst_stretch())) < 0.01);
     assert!(rig.point(holding, Place::Start).distance(DVec3::new(3.0, 0.0, 30.0)) < 0.01);
+    assert!(rig.point(hitched, Place::Start).distance(DVec3::new(2.2, 0.0, 30.0)) < 0.01);
 }

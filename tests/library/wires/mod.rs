@@ -8,12 +8,14 @@ mod drums;
 mod friction;
 mod games;
 mod hardness;
+mod joins;
 mod knots;
 mod rollback;
 mod scenes;
 mod slides;
 mod spacing;
 mod stiffness;
+mod ties;
 mod winches;
 mod wraps;
 

@@ -1,4 +1,4 @@
-//! Wraps, winches, cuts and grips under random rollbacks.
+//! Wraps, winches, cuts, grips, ties and joins under random rollbacks.
 
 use glam::DVec3;
 use proptest::prelude::*;
@@ -34,6 +34,17 @@ fn advance(world: &mut World, seed: u64) -> (Vec<Event>, StateHash) {
     } else if world.tick() > 15 && dice.percent(10) {
         // One that falls at an end is refused, alike in every run.
         _ = world.cut(rope, Place::At(world[rope].rest_length() * dice.share()), "");
+    }
+    if dice.percent(25) {
+        // Those whose places are too far apart are refused.
+        let (other, length) =
+            (dice.pick(&world.ropes().map(|(id, _)| id).collect::<Vec<_>>()), world[rope].rest_length());
+        let (along, last) = (length * dice.share(), world.attachments().last().unwrap().0);
+        match dice.below(3) {
+            0 => _ = world.tie(rope, Place::At(along), rope, Place::At(along + fx!(0.3)), fx!(800)),
+            1 => _ = world.untie(last),
+            _ => _ = world.join(rope, RopeEnd::End, other, RopeEnd::Start),
+        }
     }
     world.step();
     (world.events().to_vec(), world.hash())

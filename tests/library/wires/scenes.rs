@@ -111,3 +111,48 @@ fn shots_take_no_room_for_pieces_that_nothing_uses() {
     let twice = Scene::parse(&(shot(0) + &remove("p0") + &remove("p0")));
     assert!(twice.unwrap_err().to_string().contains("is gone by tick 1"));
 }
+
+const SLING: &str = "[[rope]]\nname = 'sling'\npoints = [[4, 2, 0], [4, 0, 0]]\n";
+
+#[test]
+fn ties_and_joins_do_what_their_calls_do() {
+    let scene = scene(&format!(
+        "{SLING}[[command]]\ntick = 0\ndo = 'tie'\nrope = 'sling'\nonto = 'line'\nat = 3.9\nslip_force = 7\nnew_name = 'hitch'
+         [[command]]\ntick = 0\ndo = 'tie'\nrope = 'line'\nplace = {{ at = 1.1 }}\nat = 1.5\nslip_force = 8
+         [[command]]\ntick = 0\ndo = 'untie'\ntie = 'hitch'
+         [[command]]\ntick = 0\ndo = 'join'\nrope = 'line'\nother = 'sling'\nother_end = 'end'"
+    ));
+    let (scene, mut world) = (scene.unwrap(), World::default());
+    let rope = world.create_rope(line()).unwrap();
+    let sling = world.create_rope(RopeDef::through([vec3!(4, 2, 0), vec3!(4, 0, 0)]).name("sling")).unwrap();
+    let hitch = world.tie(sling, Place::End, rope, Place::At(fx!(3.9)), fx!(7)).unwrap();
+    world.tie(rope, Place::At(fx!(1.1)), rope, Place::At(fx!(1.5)), fx!(8)).unwrap();
+    world.untie(hitch).unwrap();
+    world.join(rope, RopeEnd::End, sling, RopeEnd::End).unwrap();
+
+    let mut played = scene.world();
+    scene.apply_due(&mut played).unwrap();
+    assert_eq!((played.ropes().count(), played.attachments().count(), played.hash()), (1, 1, world.hash()));
+}
+
+#[test]
+fn ties_and_joins_are_checked_on_loading_but_for_what_depends_on_the_motion() {
+    let command = |keys: &str| format!("[[command]]\ntick = 9\nrope = 'line'\n{keys}\n");
+    let join = command("do = 'join'\nother = 'sling'");
+    for (text, cause) in [
+        (command("do = 'tie'\nat = 1"), "`slip_force`"),
+        (command("do = 'tie'\nat = 5\nslip_force = 1"), "`at` asks for 5 m"),
+        (command("do = 'tie'\nat = 1\nslip_force = 1\nonto = 'slnig'"), "did you mean"),
+        (command("do = 'join'\nother = 'line'"), "itself"),
+        (format!("{join}[[command]]\ntick = 10\ndo = 'remove'\nname = 'sling'"), "sling"),
+    ] {
+        let error = scene(&format!("{SLING}{text}")).err().unwrap();
+        assert!(error.contains(cause), "{error}");
+    }
+    // The ends are 2 m apart, and both winches could pay out 10 km.
+    let scene =
+        scene(&format!("start_winch = {{ speed = 1 }}\n{SLING}end_winch = {{ speed = 1 }}\n{join}")).unwrap();
+    let mut world = scene.world();
+    (0..9).for_each(|_| world.step());
+    assert!(scene.apply_due(&mut world).unwrap_err().to_string().contains("may be 0.5 m at most"));
+}

@@ -1,5 +1,5 @@
 use glam::DVec3;
-use tautline::{AttachmentDef, AttachmentId, BodyId, Fx, Place, RopeId, Slide, Target};
+use tautline::{ActorDef, AttachmentDef, AttachmentId, BodyId, Fx, Place, RopeId, Slide, Target, Vec3};
 
 use crate::check::{greatest, sweep};
 use crate::rig::{G, Rig, fixed, line, weight};
@@ -86,11 +86,11 @@ fn a_grip_breaks_and_goes_with_its_piece() {
 fn a_grip_that_could_not_slide_is_refused() {
     let mut rig = Rig::earth(60);
     let (_, rope, grip) = climber(&mut rig, Slide::FREE);
-    let (other, before) = (rig.lay(line([DVec3::X, DVec3::Y], 2)), rig.hash());
+    let (rod, before) = (rig.create_actor(ActorDef::rod([Vec3::X, Vec3::Y], 2)).unwrap(), rig.hash());
     let errors = [
         rig.create_attachment(AttachmentDef::group(rope, [Place::Start, Place::End]).slide(Slide::FREE))
             .unwrap_err(),
-        rig.create_attachment(AttachmentDef::new(rope, Place::End).target(other).slide(Slide::FREE))
+        rig.create_attachment(AttachmentDef::new(rope, Place::End).target(rod).slide(Slide::FREE))
             .unwrap_err(),
         rig.retune_attachment(grip, |props| props.slide = None).unwrap_err(),
         rig.retune_attachment(grip, |props| props.slide = Some(Slide::braked(-Fx::ONE))).unwrap_err(),

@@ -46,6 +46,7 @@ pub(crate) struct Nearness {
     held: Vec<(ParticleSet, BodyId, bool)>,
     /// Each rope with a body that it is held to and heeds, and with its particle if that is one of its ends.
     tethers: Vec<(RopeId, BodyId, Option<u32>)>,
+    /// Ropes that pass through each other, or a rope and itself.
     tied: Vec<[RopeId; 2]>,
     extents: Vec<Extent>,
     tree: Bvh,
@@ -166,8 +167,10 @@ impl Nearness {
                         ));
                     }
                 }
+                // Under a load, a rope that is tied on lies along the very line that the tie slips on.
                 (ParticleSet::Rope(own), Target::Rope(other))
-                    if other != own && (ignores(own.into()) || ignores(other.into())) =>
+                    if held.props.slide.is_some()
+                        || other != own && (ignores(own.into()) || ignores(other.into())) =>
                 {
                     self.tied.push([own.min(other), own.max(other)]);
                 }
@@ -312,7 +315,10 @@ impl Nearness {
             }
             let touches_itself =
                 rope.touches.iter().any(|touch| matches!(touch.other, Touched::Rope(id, _) if id == own.id));
-            if rope.props.collide_self && (touches_itself || self.may_fold(at, rope)) {
+            if rope.props.collide_self
+                && self.tied.binary_search(&[own.id; 2]).is_err()
+                && (touches_itself || self.may_fold(at, rope))
+            {
                 self.meeting.push([own.id; 2]);
             }
             tree.overlapping(&own.bounds, |index| {

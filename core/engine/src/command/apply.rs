@@ -40,6 +40,9 @@ impl State {
             Command::RemoveArea(id) => self.remove_area(id)?,
             Command::RetuneArea(id, ref props) => self.retune_area(id, props)?,
             Command::Cut(id, place, ref name) => return Ok(Some(self.cut(id, place, name)?.key())),
+            Command::Tie(ref def) => return Ok(Some(self.tie(def)?.key())),
+            Command::Untie(id) => self.untie(id)?,
+            Command::Join(ends) => self.join(ends)?,
             Command::BindEnds(id, radius) => self.bind_ends(id, radius, trees)?,
             Command::SetSound(id, place) => self.set_sound(id, place)?,
             Command::EditPoint(id, index, edit) => self.edit_point(id, index, edit)?,
@@ -66,12 +69,7 @@ impl State {
             Command::CreateActor(ref def) => return Ok(Some(self.create_actor(def)?.key())),
             Command::RemoveActor(id) => self.remove_particles(id.into())?,
             Command::RetuneActor(id, ref props) => self.retune_actor(id, props)?,
-            Command::RemoveAttachment(id) => {
-                self.attachments.find(id)?;
-                self.wake_attached(id);
-                self.free_from(id);
-                self.attachments.remove(id)?;
-            }
+            Command::RemoveAttachment(id) => self.remove_attachment(id)?,
             Command::RetuneWorld(ref settings) => {
                 settings.check().map_err(|fault| fault.of("world", ""))?;
                 self.header.settings = settings.clone();
@@ -154,7 +152,14 @@ impl State {
         Ok(id)
     }
 
-    fn wake_attached(&mut self, id: AttachmentId) {
+    pub fn remove_attachment(&mut self, id: AttachmentId) -> Result<(), Error> {
+        self.attachments.find(id)?;
+        self.wake_attached(id);
+        self.free_from(id);
+        self.attachments.remove(id)
+    }
+
+    pub fn wake_attached(&mut self, id: AttachmentId) {
         let attachment = &self.attachments[id];
         let members = [Some(attachment.actor.into()), attachment.target.member()];
         for member in members.into_iter().flatten() {

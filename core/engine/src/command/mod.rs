@@ -4,12 +4,14 @@ mod apply;
 
 use serde::{Deserialize, Serialize};
 
+use crate::model::attachment::TieDef;
 use crate::model::rope::PointEdit;
 use crate::{
     ActorDef, ActorId, ActorProps, AnchorDef, AnchorId, AnchorProps, AreaDef, AreaId, AreaProps,
     AttachmentDef, AttachmentId, AttachmentProps, BodyDef, BodyId, BodyProps, ControlDef, ControlId,
     ControlProps, Fx, HookGroupDef, HookGroupId, HookGroupProps, JointDef, JointId, JointProps, LoopGroupDef,
-    LoopGroupId, LoopGroupProps, Name, ParticleSet, Place, Pose, RopeDef, RopeId, RopeProps, Settings, Vec3,
+    LoopGroupId, LoopGroupProps, Name, ParticleSet, Place, Pose, RopeDef, RopeEnd, RopeId, RopeProps,
+    Settings, Vec3,
 };
 
 /// One change. Replays store the variant's index, so new variants go at the end.
@@ -63,6 +65,9 @@ pub enum Command {
     CreateActor(ActorDef),
     RemoveActor(ActorId),
     RetuneActor(ActorId, ActorProps),
+    Tie(TieDef),
+    Untie(AttachmentId),
+    Join([(RopeId, RopeEnd); 2]),
 }
 
 impl Command {

@@ -11,7 +11,7 @@ use crate::{AnchorId, AttachmentId, BodyId, ControlId, HookGroupId, JointId, Loo
 pub enum EventKind {
     /// An attachment's force passed its break force, or its rope's tension passed the rope's greatest.
     AttachmentBroke(AttachmentId),
-    /// An attachment went with its rope or its target, when that was removed.
+    /// An attachment went with its rope or its target, when that was removed, or held two ends that were joined.
     AttachmentLost(AttachmentId),
     /// Two bodies began to touch, or one entered the other, which is a sensor.
     Touched(BodyId, BodyId),
@@ -53,6 +53,8 @@ pub enum EventKind {
     HookGroupLost(HookGroupId),
     /// The same for a loop group.
     LoopGroupLost(LoopGroupId),
+    /// A rope took in the second, which is gone.
+    RopeJoined(RopeId, RopeId),
 }
 
 impl EventKind {
@@ -68,6 +70,7 @@ impl EventKind {
             Self::AnchorLost(_) => "anchor_lost",
             Self::ControlLost(_) => "control_lost",
             Self::RopeCut(..) => "rope_cut",
+            Self::RopeJoined(..) => "rope_joined",
             Self::RopeStarted(_) => "rope_started",
             Self::RopeStopped(_) => "rope_stopped",
             Self::HookInRange(..) => "hook_in_range",

@@ -77,6 +77,12 @@ impl Attachment {
             cache: Vec::new(),
         };
         attachment.check(state)?;
+        if let Some(id) =
+            def.actor.rope().filter(|&id| def.props.slide.is_some() && attachment.target == id.into())
+        {
+            state.ropes[id]
+                .check_noose("target", [attachment.pins[0].along, attachment.pins[0].target_along])?;
+        }
         Ok(attachment)
     }
 
@@ -89,8 +95,8 @@ impl Attachment {
         if self.props.slide.is_some() {
             require(self.actor.rope().is_some(), "slide", "needs a rope as the `actor`")?;
             require(self.pins.len() == 1, "particles", "must be one place for an attachment that slides")?;
-            let problem = "must be a body or the world for an attachment that slides";
-            require(self.target.set().is_none(), "target", problem)?;
+            let problem = "must be a body, a rope or the world for an attachment that slides";
+            require(!matches!(self.target, Target::Actor(_)), "target", problem)?;
         }
         for pin in &self.pins {
             within("particles", pin.along, Fx::ZERO..=held.along_particle(held.last_particle()))?;
@@ -110,7 +116,8 @@ impl Attachment {
                     let itself = self.target.set() == Some(self.actor)
                         && held.particle_at(pin.along) == held.particle_at(pin.target_along);
                     let problem = "would tie a particle to itself; name another place with `target_particle`";
-                    require(!itself || self.broken, "target", problem)?;
+                    // One that slides can come up to its own target.
+                    require(!itself || self.broken || self.props.slide.is_some(), "target", problem)?;
                     check_reach(pin)?;
                 }
             }

@@ -2,6 +2,7 @@
 
 use super::changed;
 use crate::command::Command;
+use crate::model::attachment::TieDef;
 use crate::model::rope::PointEdit;
 use crate::{
     AttachmentDef, AttachmentId, AttachmentProps, Error, Fx, Name, ParticleSet, Place, RopeContact, RopeDef,
@@ -131,6 +132,40 @@ impl World {
     /// end is refused.
     pub fn cut(&mut self, rope: RopeId, at: Place, new_name: impl Into<Name>) -> Result<RopeId, Error> {
         self.create(Command::Cut(rope, at, new_name.into()))
+    }
+
+    /// Makes one rope of two, by an end of each: the reverse of a [`cut`](Self::cut). The first keeps its id, its direction and
+    /// its properties, and takes in the `other` with all that sits on it. The two ends must be within
+    /// [`MAX_TIE_GAP`](tautline_base::limits::MAX_TIE_GAP).
+    pub fn join(
+        &mut self,
+        rope: RopeId,
+        end: RopeEnd,
+        other: RopeId,
+        other_end: RopeEnd,
+    ) -> Result<(), Error> {
+        self.run(Command::Join([(rope, end), (other, other_end)]))
+    }
+
+    /// Ties a place on a rope onto another rope, or onto itself. The tie holds up to `slip_force` newtons along the rope that
+    /// it is on, and drags with that force beyond it. The two places must be within
+    /// [`MAX_TIE_GAP`](tautline_base::limits::MAX_TIE_GAP), and are drawn together.
+    ///
+    /// The tie is an attachment that [slides](crate::Slide) on `onto`, with `rope` as its target.
+    pub fn tie(
+        &mut self,
+        rope: RopeId,
+        place: Place,
+        onto: RopeId,
+        at: Place,
+        slip_force: Fx,
+    ) -> Result<AttachmentId, Error> {
+        self.create(Command::Tie(TieDef { rope, place, onto, at, slip_force, name: Name::default() }))
+    }
+
+    /// Removes a [`tie`](Self::tie), or another attachment between ropes. It refuses any other.
+    pub fn untie(&mut self, tie: AttachmentId) -> Result<(), Error> {
+        self.run(Command::Untie(tie))
     }
 
     /// Every point at which a rope pressed on something during the last tick, by rope. A contact

@@ -23,6 +23,7 @@ pub(crate) struct Mix {
     pub weather: bool,
     pub hooks: bool,
     pub actors: bool,
+    pub ties: bool,
     /// With more bodies and ropes than this, it removes one in each tick.
     pub most_objects: usize,
 }
@@ -45,6 +46,7 @@ impl Mix {
             weather: true,
             hooks: seed & 8 != 0,
             actors: seed & 2 != 0,
+            ties: true,
             most_objects: usize::MAX,
         }
     }
@@ -77,6 +79,7 @@ impl Mix {
             weather,
             hooks,
             actors,
+            ties: dice.percent(30),
             most_objects: most_objects + (stack * (stack + 1) / 2) as usize,
         }
     }

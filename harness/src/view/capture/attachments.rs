@@ -16,6 +16,7 @@ pub fn attachments(world: &World) -> impl Iterator<Item = Figure> {
             .fact("type", if props.kind == AttachmentKind::Static { "static" } else { "dynamic" })
             .reading("force", "N", attachment.force())
             .optional("breaks at", "N", props.break_force)
+            .optional("slips at", "N", props.slide.map(|slide| slide.max_force))
             .number(radius(world, held));
         for point in attachment.places().filter_map(|place| position(world, held, place)) {
             let base = if let Target::Body(body) = target { brace(world, body, point) } else { point };

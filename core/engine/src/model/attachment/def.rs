@@ -248,6 +248,17 @@ impl AttachmentDef {
     }
 }
 
+/// What [`World::tie`](crate::World::tie) is given, and a name for the attachment.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TieDef {
+    pub rope: RopeId,
+    pub place: Place,
+    pub onto: RopeId,
+    pub at: Place,
+    pub slip_force: Fx,
+    pub name: Name,
+}
+
 impl Target {
     pub(crate) fn member(self) -> Option<Member> {
         match self {

@@ -4,7 +4,7 @@ pub(crate) mod def;
 
 use alloc::vec::Vec;
 
-pub use def::{AttachmentDef, AttachmentKind, AttachmentProps, Slide, Target};
+pub use def::{AttachmentDef, AttachmentKind, AttachmentProps, Slide, Target, TieDef};
 use serde::{Deserialize, Serialize};
 use tautline_base::limits::MAX_ATTACHMENTS;
 use tautline_base::reusing_clone;

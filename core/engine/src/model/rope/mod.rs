@@ -1,6 +1,7 @@
 //! Ropes: chains of particles that pull but never push.
 
 mod def;
+mod join;
 mod line;
 mod particles;
 pub(crate) mod path;

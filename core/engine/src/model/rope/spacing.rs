@@ -136,6 +136,17 @@ impl Rope {
         along.clamp(self.slide_margin(), self.rest_length - self.slide_margin())
     }
 
+    /// For an attachment that slides along it, and whose target is a place on it too.
+    pub(crate) fn check_noose(&self, field: &'static str, [a, b]: [Fx; 2]) -> Checked {
+        require((a - b).abs() >= self.slide_margin(), field, "would tie a place on the rope to itself")
+    }
+
+    /// Where a new particle at a place falls: on an old one, if it would else leave too short a segment.
+    pub(crate) fn snapped(&self, along: Fx) -> Fx {
+        let particle = self.along_particle(self.particle_at(along));
+        if (along - particle).abs() < MIN_SEGMENT_LENGTH { particle } else { along }
+    }
+
     /// Its particles' places, to be changed.
     pub(crate) fn places_mut(&mut self) -> &mut Vec<Fx> {
         self.segmentation.spacing = Some(self.spacing());

@@ -48,11 +48,17 @@ impl Layout {
     ) {
         self.holds.clear();
         self.knotted.clear();
-        for (id, attachment) in state
-            .attachments
-            .iter()
-            .filter(|(_, held)| takes_part(held.actor) && held.acts(state) && held.props.slide.is_none())
+        for (id, attachment) in
+            state.attachments.iter().filter(|(_, held)| takes_part(held.actor) && held.acts(state))
         {
+            if attachment.props.slide.is_some() {
+                attachment
+                    .target
+                    .set()
+                    .into_iter()
+                    .for_each(|tied| _ = self.knot(tied, attachment.pins[0].target_along, state));
+                continue;
+            }
             let order = (attachment.props.order, attachment.serial);
             for (index, pin) in attachment.pins.iter().enumerate() {
                 let particle = self.knot(attachment.actor, pin.along, state);
@@ -294,6 +300,12 @@ impl Ropes {
     /// The node of a particle, if it is a knot.
     pub(in crate::solve) fn knot_node(&self, particle: (ParticleSet, u32)) -> Option<NodeIndex> {
         self.layout.knotted.binary_search(&particle).ok().map(|knot| self.first_knot.plus(knot))
+    }
+
+    /// The node of the particle that is the target of an attachment that slides, if one is.
+    pub(in crate::solve) fn tied_node(&self, held: &Attachment, state: &State) -> Option<NodeIndex> {
+        let set = held.target.set()?;
+        self.knot_node((set, state.particles(set).particle_at(held.pins[0].target_along)))
     }
 
     /// Writes a rope's spans over those of the last tick, and tells where they end.

@@ -27,7 +27,7 @@ use crate::model::particles::extremes::bounds;
 use crate::model::twist::Twist;
 use crate::state::State;
 use crate::store::Store;
-use crate::{AttachmentId, EventKind, Fx, ParticleSet, Rope, RopeId, Vec3, Wide};
+use crate::{AttachmentId, AttachmentKind, EventKind, Fx, ParticleSet, Rope, RopeId, Vec3, Wide};
 
 /// The ropes that move during this tick, with the held particles of actors too.
 #[derive(Default)]
@@ -271,6 +271,21 @@ impl Ropes {
         state: &mut State,
         slides: impl Iterator<Item = (AttachmentId, Vec3)>,
     ) {
+        for &(.., id) in &self.attachments {
+            let attachment = &mut state.attachments[id];
+            attachment.force = Vec3::ZERO;
+            attachment.cache.clear();
+            attachment.cache.resize(attachment.pins.len(), Wide::ZERO);
+        }
+        for (id, force) in slides {
+            state.attachments[id].force = force;
+            let held = &state.attachments[id];
+            if let Some(node) =
+                self.tied_node(held, state).filter(|_| held.props.kind == AttachmentKind::Dynamic)
+            {
+                self.knots[node.among(self.first_knot)].holding += force;
+            }
+        }
         // A driving tie has no rows: it bears whatever the others on its particle do not.
         for tie in self.ties.iter_mut().filter(|tie| tie.role != Role::Drives) {
             if tie.role == Role::Leads {
@@ -286,12 +301,6 @@ impl Ropes {
                 self.ties[driver].force = knot.holding;
             }
         }
-        for &(.., id) in &self.attachments {
-            let attachment = &mut state.attachments[id];
-            attachment.force = Vec3::ZERO;
-            attachment.cache.clear();
-            attachment.cache.resize(attachment.pins.len(), Wide::ZERO);
-        }
         for tie in &self.ties {
             match tie.holder {
                 Holder::Hook(id) => state.store_tied_grip(id, tie.force, tie.impulse),
@@ -302,7 +311,6 @@ impl Ropes {
                 }
             }
         }
-        slides.for_each(|(id, force)| state.attachments[id].force = force);
         for &(.., id) in &self.attachments {
             let attachment = &mut state.attachments[id];
             let most = attachment.props.break_force.map_or(Wide::MAX, |force| Wide::product(force, force));

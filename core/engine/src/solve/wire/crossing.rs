@@ -6,13 +6,14 @@ use core::ops::ControlFlow;
 use tautline_geometry::{Aabb, Line, LineTree, Stretch, nearest_along, nearest_between};
 
 use super::brush::Brush;
+use super::edge::Edge;
 use super::stance::Stance;
 use super::touch::{Other, Touch};
 use super::{NONE, Point, Wires};
 use crate::solve::clock::Clock;
 use crate::state::State;
 use crate::tolerances::MOST_BRUSHES;
-use crate::{Fx, Vec3, Wide};
+use crate::{Fx, Vec3, Wide, fx};
 
 /// The most steps towards the meeting of two edges. A pair that needs more only grazes.
 const MOST_STEPS: u32 = 32;
@@ -211,6 +212,14 @@ impl Wires {
         })
     }
 
+    /// Whether an edge and the next both head within 30° of a direction. What meets the first from there is inside the second.
+    fn runs_on_towards(&self, edge: [u32; 2], way: Vec3) -> bool {
+        [(edge[0], -way), (edge[1], way)].into_iter().any(|(point, way)| {
+            let heads = |edge: &Edge| edge.direction().dot(way) > fx!(0.87);
+            self.point(point).edges.iter().all(|&at| self.edges.get(at as usize).is_some_and(heads))
+        })
+    }
+
     fn cross(
         &mut self,
         edges: [[u32; 2]; 2],
@@ -226,6 +235,8 @@ impl Wires {
             |part: Part| matches!(part, Part::Brush(at) if self.brushes[at].is_like(&brush, reach.half()));
         let is_tense = |side: usize| self.is_tense(&self.edges[self.point(edges[side][0]).edges[1] as usize]);
         if self.are_joined(places, edges)
+            || self.runs_on_towards(edges[0], -normal)
+            || self.runs_on_towards(edges[1], normal)
             || is_tense(0) && is_tense(1) && self.is_held_apart(places, reach)
             || self.crossings_of(brush.wires[0]).any(is_known)
         {

@@ -77,7 +77,7 @@ impl Wires {
             |id: RopeId| self.list.binary_search_by_key(&id, |wire| wire.id).ok().map(|at| at as u32);
         let pairs_once = nearness.meetings().iter().filter(|[a, b]| a <= b);
         self.meetings.extend(pairs_once.filter_map(|&[a, b]| Some([index_of(a)?, index_of(b)?])));
-        self.add_slides(state, clock);
+        self.add_slides(state, ropes, clock);
         self.sort();
         self.find_buried_pins(state, pairs);
         self.resume_knotted(state);
@@ -163,7 +163,7 @@ impl Wires {
     }
 
     /// Gives each sliding attachment the bend that it had, or else a new one.
-    fn add_slides(&mut self, state: &State, clock: &Clock) {
+    fn add_slides(&mut self, state: &State, ropes: &Ropes, clock: &Clock) {
         for (id, held) in state.attachments.iter().filter(|(_, held)| held.props.slide.is_some()) {
             let Some(wire) = held.actor.rope().and_then(|id| self.find(id)).filter(|_| held.acts(state))
             else {
@@ -180,7 +180,8 @@ impl Wires {
                 self.points.len() - 1
             });
             self.points[point].kind = Kind::Slide;
-            self.touches.push(Touch::of_slide(point as u32, id, held, clock));
+            let body = ropes.tied_node(held, state).unwrap_or(WORLD);
+            self.touches.push(Touch { body, ..Touch::of_slide(point as u32, id, held, clock) });
         }
     }
 

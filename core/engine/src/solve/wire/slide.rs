@@ -82,7 +82,8 @@ impl Slider {
 }
 
 impl Wires {
-    /// Finds where a sliding attachment's anchor is and how far it may slide, and gives its body's node.
+    /// Finds where a sliding attachment's anchor is and how far it may slide, and gives the node of its
+    /// body or of the particle that is tied to it.
     pub(super) fn place_slide(
         &self,
         touch: &mut Touch,
@@ -95,6 +96,7 @@ impl Wires {
             Target::Body(id) => {
                 (bodies.present_pose(id, &state.bodies[id]).to_world(held.pins[0].anchor), bodies.node_of(id))
             }
+            Target::Rope(_) => (bodies.nodes[touch.body].position + held.pins[0].anchor, touch.body),
             _ => (held.pins[0].anchor, WORLD),
         };
         let (point, margin) = (

@@ -7,17 +7,15 @@ use tautline_base::error::{Checked, Fault};
 use tautline_base::limits::MIN_SEGMENT_LENGTH;
 
 use crate::model::attachment::Pin;
-use crate::model::rope::touch::Touched;
 use crate::model::rope::{Rope, Segmentation};
 use crate::state::State;
 use crate::{Attachment, Error, EventKind, Fx, Name, Place, RopeId, Target};
 
 impl Rope {
-    /// Where a cut at a place falls: on a particle, if it would else leave too short a segment.
+    /// Where a cut at a place falls.
     pub(crate) fn cut_at(&self, place: Place) -> Checked<Fx> {
         let asked = self.along("at", place)?;
-        let particle = self.along_particle(self.particle_at(asked));
-        let along = if (asked - particle).abs() < MIN_SEGMENT_LENGTH { particle } else { asked };
+        let along = self.snapped(asked);
         if along == Fx::ZERO || along == self.rest_length {
             let problem = format!("is {asked} m, within {MIN_SEGMENT_LENGTH} m of an end of the rope");
             return Err(Fault::new("at", problem));
@@ -92,15 +90,7 @@ impl State {
         bodies
             .into_iter()
             .for_each(|body| [id, tail].into_iter().for_each(|piece| self.ignore_if_inside(piece, body)));
-        self.ropes.change_mentioning(id, |rope| {
-            for touch in &mut rope.touches {
-                if let Touched::Rope(other, along) = &mut touch.other
-                    && *other == id
-                {
-                    (*other, *along) = moved(*along);
-                }
-            }
-        });
+        self.shift_touches(id, moved);
         let pieces = [id, tail].map(|piece| &self.ropes[piece].props).map(|props| (&props.name, props.tag));
         self.header.raise_between(EventKind::RopeCut(id, tail), pieces);
         Ok(tail)

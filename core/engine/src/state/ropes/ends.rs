@@ -22,8 +22,9 @@ impl Attachment {
         let is_end = |along| line.particle_at(along) == [0, line.last_particle()][end];
         let pulls_on_it = self.target.set() == Some(id) && self.props.kind == AttachmentKind::Dynamic;
         !self.broken
-            && self.props.slide.is_none()
-            && (self.actor == id && self.pins.iter().any(|pin| is_end(pin.along))
+            && (self.actor == id
+                && self.props.slide.is_none()
+                && self.pins.iter().any(|pin| is_end(pin.along))
                 || pulls_on_it && self.pins.iter().any(|pin| is_end(pin.target_along)))
     }
 }

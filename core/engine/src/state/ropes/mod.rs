@@ -3,6 +3,7 @@
 mod cut;
 mod ends;
 pub(crate) mod even;
+mod join;
 mod places;
 mod redraw;
 mod repose;
@@ -11,5 +12,6 @@ mod sound;
 mod stops;
 mod surroundings;
 pub(crate) mod teleport;
+mod tie;
 mod touch;
 mod winch;

@@ -150,6 +150,24 @@ impl Stops {
             }
             add(stop, hold, order);
         });
+        // A tie that slips holds its target where it is, and goes with the rope that it slips on.
+        for (_, tie) in
+            state.attachments.iter().filter(|(_, held)| held.props.slide.is_some() && held.acts(state))
+        {
+            let (Some(onto), Target::Rope(rope), pin) = (tie.actor.rope(), tie.target, tie.pins[0]) else {
+                continue;
+            };
+            let stop = Stop::free(rope, state.ropes[rope].particle_at(pin.target_along), state);
+            if is_laid(onto) {
+                add(
+                    stop.held_at(state.ropes[onto].vertex_at(pin.along).position - pin.anchor, state),
+                    Hold::Rigid,
+                    FIRST,
+                );
+            } else if onto != rope {
+                add(stop.held_at(stop.origin, state), Hold::Yielding, FIRST);
+            }
+        }
         sort_by_unique_key(&mut self.holds, |&(stop, _, order)| (stop.rope, stop.particle, order));
     }
 }

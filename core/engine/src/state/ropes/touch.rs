@@ -30,6 +30,19 @@ impl State {
         touched.map(move |other| Bond::new(id, other))
     }
 
+    /// Moves the places on a rope that ropes touch, as [`shift_places`](Self::shift_places) does.
+    pub fn shift_touches(&mut self, id: RopeId, moved: impl Fn(Fx) -> (RopeId, Fx)) {
+        self.ropes.change_mentioning(id, |rope| {
+            for touch in &mut rope.touches {
+                if let Touched::Rope(other, along) = &mut touch.other
+                    && *other == id
+                {
+                    (*other, *along) = moved(*along);
+                }
+            }
+        });
+    }
+
     pub fn rope_contacts(&self) -> impl Iterator<Item = RopeContact> {
         self.touches().filter(|(_, touch, _)| touch.force > Fx::ZERO).map(|(id, touch, _)| {
             let (rope, &Touch { along, normal, force, .. }) = (&self.ropes[id], touch);
