@@ -15,13 +15,15 @@ use tautline_base::id::Id;
 use union_find::Forest;
 
 use crate::collide::Collisions;
-use crate::model::body::speed;
+use crate::model::body::{speed, stride};
 use crate::model::particles::Particles;
 use crate::model::sleep::{ALONE, Bond, Lull, Member, Rest};
 use crate::state::State;
 use crate::store::by_slot::BySlot;
-use crate::tolerances::{CALM_TIME, FREE_SLEEP_SPEED, GATHERING_RATE, NOISE_SPEED, SLEEP_SPEED, SLEEP_TIME};
-use crate::{BodyKind, Fx, Settings, Vec3, Wide};
+use crate::tolerances::{
+    CALM_TIME, FREE_SLEEP_SPEED, GATHERING_RATE, JOINT_ITERATIONS, NOISE_SPEED, SLEEP_SPEED, SLEEP_TIME,
+};
+use crate::{Body, BodyKind, Fx, Settings, Vec3, Wide};
 
 const ASLEEP: u32 = u32::MAX;
 
@@ -64,7 +66,7 @@ struct Entry {
     is_jolted: bool,
     /// Of a body, as the tick began.
     velocity: Vec3,
-    /// Whether a load rests on something that gives: on bodies that need several iterations, or on a rope's own turns.
+    /// Whether a load rests on something that gives: on bodies that need more iterations than a joint, or on a rope's own turns.
     has_pile: bool,
     /// Of the island: its wires let it take the calm pace, whatever else happens in it.
     is_steady: bool,
@@ -131,6 +133,16 @@ fn is_faster(member: Member, than: Fx, state: &State) -> bool {
     }
 }
 
+/// Adds a tick to a body's tremor, and tells whether that is more than a still body could move before it sleeps.
+/// A pile rings long after it has settled, and need not stay awake for that.
+fn has_strayed(body: &mut Body, tick_rate: u32) -> bool {
+    let [shift, turn] = body.cache.tremor.unwrap_or_default();
+    let step = |velocity: Vec3| velocity.map(|part| part.over(tick_rate));
+    let tremor = [shift + step(body.velocity), turn + step(body.angular_velocity)];
+    body.cache.tremor = Some(tremor);
+    stride(body, tremor) > SLEEP_SPEED * SLEEP_TIME
+}
+
 impl Islands {
     pub fn build(&mut self, state: &State, collisions: &Collisions) {
         self.entries.clear();
@@ -169,7 +181,7 @@ impl Islands {
             for body in [a, b] {
                 if let Some(entry) = self.entry_mut(body.into()) {
                     (entry.is_restless, entry.has_contact) = (true, true);
-                    entry.has_pile |= found.contact.cache.iterations > 1;
+                    entry.has_pile |= u32::from(found.contact.cache.iterations) > JOINT_ITERATIONS;
                     entry.still_speed = if entry.still_speed > Fx::ZERO { SLEEP_SPEED } else { Fx::ZERO };
                 }
             }
@@ -268,9 +280,20 @@ impl Islands {
             let Entry { member, parent, still_speed, allowance: (allowed, patience), .. } =
                 self.entries[index];
             let root = &mut self.entries[parent as usize];
-            if !root.has_moved && is_faster(member, still_speed, state) {
-                root.has_moved = allowed <= still_speed || is_faster(member, allowed, state);
-                root.patience = root.patience.max(patience);
+            if let (Member::Body(id), 0) = (member, root.lull.still) {
+                state.bodies[id].cache.tremor = None;
+            }
+            if root.has_moved || !is_faster(member, still_speed, state) {
+                continue;
+            }
+            match member {
+                Member::Body(id) if still_speed == SLEEP_SPEED && allowed <= still_speed => {
+                    root.has_moved = has_strayed(&mut state.bodies[id], state.header.settings.tick_rate);
+                }
+                _ => {
+                    root.has_moved = allowed <= still_speed || is_faster(member, allowed, state);
+                    root.patience = root.patience.max(patience);
+                }
             }
         }
         self.weigh_energies(state, Fx::ONE);

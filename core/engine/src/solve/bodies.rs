@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use tautline_base::id::Id;
 
 use super::clock::Clock;
-use super::motion::Mover;
+use super::motion::{Gyration, Mover};
 use super::node::{FIRST_MOVER, Node, NodeIndex, WORLD};
 use crate::model::anchor::Motion;
 use crate::state::State;
@@ -18,6 +18,8 @@ pub(super) struct Bodies {
     /// The world, then one for each mover, then one for each knot, then the wires' other points.
     pub nodes: Vec<Node>,
     pub movers: Vec<Mover>,
+    /// For each mover, or for the last that had its place.
+    gyrations: Vec<Gyration>,
     /// The movers from this one on are ghosts: copies of kinematic bodies that another group writes back.
     first_ghost: usize,
     /// For each slot of the state's bodies, its node.
@@ -48,7 +50,11 @@ impl Bodies {
     fn add(&mut self, id: BodyId, body: &Body, gravity: Vec3, clock: &Clock) {
         self.by_slot.set(id.key().slot as usize, self.nodes.len() as u32);
         let node = Node::append(&mut self.nodes);
-        self.movers.push(Mover::new(id, body, node, gravity, clock));
+        let at = self.movers.len();
+        if at == self.gyrations.len() {
+            self.gyrations.push(Gyration::default());
+        }
+        self.movers.push(Mover::new(id, body, (node, &mut self.gyrations[at]), gravity, clock));
     }
 
     /// Does nothing for the world or a particle.

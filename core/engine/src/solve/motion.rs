@@ -43,9 +43,33 @@ pub(super) struct Mover {
     pace: Fx,
 }
 
+/// What follows from a body's radii of gyration. It takes six divisions, and is kept while those stay the same.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Gyration {
+    radii: Vec3,
+    inverses: Vec3,
+    euler_factors: Vec3,
+}
+
+impl Gyration {
+    #[inline]
+    fn update(&mut self, radii: Vec3) {
+        if radii != self.radii {
+            *self =
+                Self { radii, inverses: radii.map(Fx::positive_recip), euler_factors: euler_factors(radii) };
+        }
+    }
+}
+
 impl Mover {
     /// Fills in a blank node too.
-    pub fn new(id: BodyId, body: &Body, node: &mut Node, gravity: Vec3, clock: &Clock) -> Self {
+    pub fn new(
+        id: BodyId,
+        body: &Body,
+        (node, known): (&mut Node, &mut Gyration),
+        gravity: Vec3,
+        clock: &Clock,
+    ) -> Self {
         let (props, dynamic) = (&body.props, body.is_dynamic());
         (node.position, node.rotation) = (body.center_of_mass(), body.pose.rotation);
         node.velocity = Twist { linear: body.velocity, angular: body.angular_velocity };
@@ -64,6 +88,7 @@ impl Mover {
         if dynamic {
             let gyration = body.spread.gyration;
             let least = gyration.x.min(gyration.y).min(gyration.z);
+            known.update(gyration);
             node.set_mass(props.mass.into());
             node.locks = props.lock_translation;
             node.rotor = Some(Rotor {
@@ -73,11 +98,7 @@ impl Mover {
                     principal_axes(node.rotation, mover.principal)
                 },
                 gyration,
-                inverse_gyration: if mover.is_isotropic {
-                    Vec3::splat(least.positive_recip())
-                } else {
-                    gyration.map(Fx::positive_recip)
-                },
+                inverse_gyration: known.inverses,
                 least_moment: Wide::product(least, least) * props.mass,
                 locks: props.lock_rotation,
             });
@@ -85,7 +106,7 @@ impl Mover {
             mover.linear_loss = clock.loss(props.linear_damping);
             mover.angular_loss = clock.loss(props.angular_damping);
             let can_tumble = props.lock_rotation == [false; 3] && !mover.is_isotropic;
-            mover.tumble = can_tumble.then(|| euler_factors(gyration));
+            mover.tumble = can_tumble.then_some(known.euler_factors);
             mover.pace = mover.tumble.map_or(Fx::ONE, |factors| factors.max_norm().max(Fx::ONE));
         }
         mover
@@ -205,7 +226,7 @@ fn store_motion(pose: Pose, velocity: Twist, body: &mut Body) {
     (body.force, body.torque, body.travel) = (Vec3::ZERO, Vec3::ZERO, travel);
     stop_at_edge(&mut pose.position, &mut body.velocity);
     body.place(pose);
-    body.is_stepped = true;
+    body.cache.is_stepped = true;
 }
 
 /// Holds a point inside the world, and stops it along any axis on which it has left.

@@ -50,9 +50,16 @@ pub struct Body {
     /// Follows from `props` and `pose`. It is empty if the body touches nothing.
     #[serde(skip, default = "no_bounds")]
     pub(crate) bounds: Aabb,
-    /// Its cache: whether it is as a step left it, so that what its contacts remember still holds.
     #[serde(skip)]
-    pub(crate) is_stepped: bool,
+    pub(crate) cache: BodyCache,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct BodyCache {
+    /// Whether it is as a step left it, so that what its contacts remember still holds.
+    pub is_stepped: bool,
+    /// Its shift and its turn during those ticks of its island's lull in which it was not still.
+    pub tremor: Option<[Vec3; 2]>,
 }
 
 reusing_clone!(Body {
@@ -68,7 +75,7 @@ reusing_clone!(Body {
     reach,
     thickness,
     bounds,
-    is_stepped
+    cache
 });
 
 fn no_bounds() -> Aabb {
@@ -159,7 +166,7 @@ impl Body {
             reach: Fx::ZERO,
             thickness: Fx::ZERO,
             bounds: Aabb::EMPTY,
-            is_stepped: false,
+            cache: BodyCache::default(),
         };
         body.measure();
         body.set_velocities(Some(def.velocity), Some(def.angular_velocity))?;
@@ -188,7 +195,7 @@ impl Body {
 
     /// Sets the pose, and the bounds that follow from it.
     pub(crate) fn place(&mut self, pose: Pose) {
-        (self.pose, self.is_stepped) = (pose, false);
+        (self.pose, self.cache.is_stepped) = (pose, false);
         self.bounds = self.collider().map_or(Aabb::EMPTY, |shape| shape.aabb(&pose));
     }
 
@@ -321,23 +328,28 @@ pub fn checked_pose(pose: Pose) -> Checked<Pose> {
 
 impl Stored for Body {
     type Id = BodyId;
-    type Cache = bool;
+    type Cache = BodyCache;
     const PLURAL: &'static str = "bodies";
     const MOST: u32 = MAX_BODIES;
     const PAGE: usize = 16;
 
-    fn cache(&self) -> &bool {
-        &self.is_stepped
+    fn cache(&self) -> &BodyCache {
+        &self.cache
     }
 
-    fn cache_mut(&mut self) -> &mut bool {
-        &mut self.is_stepped
+    fn cache_mut(&mut self) -> &mut BodyCache {
+        &mut self.cache
     }
 }
 
 /// The speed of a body's fastest point, or a little more.
 #[inline]
 pub(crate) fn speed(body: &Body) -> Fx {
-    body.velocity.rough_length()
-        + body.angular_velocity.rough_length() * body.reach.max(body.spread.gyration.max_norm())
+    stride(body, [body.velocity, body.angular_velocity])
+}
+
+/// How far a shift and a small turn move any point of a body, or a little more.
+#[inline]
+pub(crate) fn stride(body: &Body, [shift, turn]: [Vec3; 2]) -> Fx {
+    shift.rough_length() + turn.rough_length() * body.reach.max(body.spread.gyration.max_norm())
 }
