@@ -301,6 +301,10 @@ pub const FOLLOWED_SWING: Fx = fx!(0.25);
 /// A contact's rows are kept until it is found again while its bodies are slower than this, in m/s and rad/s.
 pub const SLOW_SPEED: Fx = fx!(0.25);
 pub const SLOW_SPIN: Fx = fx!(1);
+/// An island of more bodies than this is a crowd, which cannot afford to follow each body closely. Its rows are kept up to the spin,
+/// in rad/s, and while a body uses up less than half its leeway.
+pub const CROWD: usize = 32;
+pub const CROWDED_SPIN: Fx = fx!(4);
 /// A manifold is recycled until its bodies have moved this far against each other, in metres, or an eighth of the
 /// thinner one's half thickness. Bodies at rest use that up in about so many ticks.
 pub const MANIFOLD_LEEWAY: Fx = fx!(0.01);

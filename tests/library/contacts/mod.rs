@@ -2,6 +2,7 @@
 
 mod blows;
 mod burdens;
+mod crowds;
 mod events;
 mod ghosts;
 mod impacts;

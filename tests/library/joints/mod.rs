@@ -1,6 +1,7 @@
 //! Joints against closed-form answers.
 
 mod balls;
+mod carts;
 mod commands;
 mod dolls;
 mod easing;

@@ -11,7 +11,7 @@ use super::broad_phase::Moving;
 use super::patch::{Found, Patch};
 use crate::model::contact::{ContactCache, Memory};
 use crate::tolerances::{CONTACT_MARGIN, TOUCH_DISTANCE};
-use crate::{BodyId, Contact, Fx, Vec3, fx};
+use crate::{BodyId, Contact, Fx, Vec3, Wide, fx};
 
 #[derive(Default)]
 pub(crate) struct NarrowPhase {
@@ -69,6 +69,13 @@ impl NarrowPhase {
         let (Some(shape_a), Some(shape_b)) = (a.body.collider(), b.body.collider()) else { return };
         let margin = if is_sensor { TOUCH_DISTANCE } else { CONTACT_MARGIN + a.swing + b.swing };
         let shift = a.shift - b.shift;
+        let span = a.body.reach + b.body.reach + margin + shift.rough_length();
+        if shape_a.is_solid()
+            && shape_b.is_solid()
+            && (b.center() - a.center()).length_squared() > Wide::product(span, span)
+        {
+            return;
+        }
         collide(shape_a, &a.pose, shape_b, &b.pose, shift, margin, &mut self.workspace, &mut self.manifolds);
         if is_sensor {
             self.manifolds.truncate(1);

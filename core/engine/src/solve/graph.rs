@@ -9,6 +9,7 @@ use super::joint::Joints;
 use super::make_room;
 use crate::island::Islands;
 use crate::solve::node::{NodeIndex, WORLD};
+use crate::tolerances::CROWD;
 
 const NONE: u32 = u32::MAX;
 
@@ -138,6 +139,12 @@ impl Graph {
     #[inline]
     pub fn bodies(&self, island: IslandIndex) -> &[NodeIndex] {
         self.bodies.of(island)
+    }
+
+    /// Whether it has too many bodies to follow each one closely.
+    #[inline]
+    pub fn is_crowd(&self, island: IslandIndex) -> bool {
+        self.bodies(island).len() > CROWD
     }
 
     /// They include those that have ended during the tick.

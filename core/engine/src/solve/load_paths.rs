@@ -2,7 +2,7 @@
 //!
 //! Gauss-Seidel passes a load through a light body in about as many iterations as the load outweighs it. A direct
 //! solve does so at once, and its cost is linear while the constraints form few loops. So a **mechanism**, the bodies
-//! that joints and ropes join, iterates only if it is a small free tree of like masses. A contact is direct where a light
+//! that joints join, iterates only if it is a small free tree of like masses, with ropes on none but its main body. A contact is direct where a light
 //! body is caught between a load and what holds that up, unless that would put a whole pile in one matrix.
 
 use alloc::vec::Vec;
@@ -30,9 +30,10 @@ use crate::{Fx, Vec3, Wide, fx};
 const ONWARDS: Fx = fx!(0.3);
 const NONE: u32 = u32::MAX;
 
-/// What is said of a mechanism holds for the node at its root. A body on its own is one too.
+/// The bodies that joints join. What is said of one holds for the node at its root. A body on its own is one too.
 #[derive(Clone, Copy, Default)]
 struct Mechanism {
+    mass: Fx,
     heaviest: Fx,
     lightest: Fx,
     nodes: u32,
@@ -40,13 +41,22 @@ struct Mechanism {
     /// Whether it is a rig whatever its contacts do, and whether they have made it one.
     is_rig: bool,
     is_loaded: bool,
-    /// Whether its parts move so fast against each other that its loads are those of a crash, and will pass.
+    /// Whether its parts move so fast against each other, or its crowd does, that its loads are those of a crash, and will pass.
     is_flailing: bool,
+    /// The body that ropes tow it by, which is in their rig even while the joints iterate.
+    hitch: NodeIndex,
+}
+
+/// The mechanisms that ropes join.
+#[derive(Clone, Copy, Default)]
+struct Train {
+    heaviest: Fx,
+    has_joints: bool,
     /// The force with which it presses on ropes, while that is summed.
     pressing: Vec3,
     /// Of the cluster of direct contacts that it is the root of.
     loops: u32,
-    /// The last other mechanism that it was found to have a direct contact with.
+    /// The last other train that it was found to have a direct contact with.
     partner: NodeIndex,
 }
 
@@ -62,12 +72,29 @@ pub(super) struct LoadPaths {
     /// For each node of a body or a knot, its mechanism's root.
     roots: Vec<NodeIndex>,
     mechanisms: Vec<Mechanism>,
+    /// The same for its train.
+    train_roots: Vec<NodeIndex>,
+    trains: Vec<Train>,
     forest: Forest,
     /// For each node, the first of its contacts' entries, and for each entry the contact, its side and the next.
     firsts: Vec<u32>,
     entries: Vec<(ContactIndex, usize, u32)>,
     loads: Vec<Load>,
     path: Vec<ContactIndex>,
+}
+
+/// Joins the movable nodes of some links, and lists each node's root.
+fn join(
+    forest: &mut Forest,
+    links: impl Iterator<Item = [NodeIndex; 2]>,
+    nodes: &[Node],
+    roots: &mut Vec<NodeIndex>,
+) {
+    for [a, b] in links.filter(|link| link.iter().all(|&node| nodes[node].is_movable())) {
+        forest.join(a.at(), b.at());
+    }
+    roots.clear();
+    roots.extend((0..nodes.len()).map(|node| NodeIndex::new(forest.root(node))));
 }
 
 impl LoadPaths {
@@ -78,25 +105,28 @@ impl LoadPaths {
         let is_movable = |node: NodeIndex| nodes[node].is_movable();
         let ties = ropes.ties.iter().map(|tie| [tie.node, tie.other_node()]);
         let spans = ropes.knots.windows(2).filter(|pair| pair[0].owner == pair[1].owner);
-        let links = joints.bearings.iter().map(|joint| joint.nodes()).chain(ties.clone());
         self.forest.reset(0..nodes.len() as u32);
-        for [a, b] in links.chain(spans.map(|pair| [pair[0].end.node, pair[1].end.node])) {
-            if is_movable(a) && is_movable(b) {
-                self.forest.join(a.at(), b.at());
-            }
-        }
-        self.roots.clear();
-        self.roots.extend((0..nodes.len()).map(|node| NodeIndex::new(self.forest.root(node))));
+        join(&mut self.forest, joints.bearings.iter().map(|joint| joint.nodes()), nodes, &mut self.roots);
+        let links = ties.clone().chain(spans.map(|pair| [pair[0].end.node, pair[1].end.node]));
+        join(&mut self.forest, links, nodes, &mut self.train_roots);
         self.mechanisms.clear();
-        self.mechanisms.resize(nodes.len(), Mechanism { lightest: Fx::MAX, ..Mechanism::default() });
+        self.mechanisms.resize(
+            nodes.len(),
+            Mechanism { lightest: Fx::MAX, hitch: NodeIndex::NONE, ..Mechanism::default() },
+        );
+        self.trains.clear();
+        self.trains.resize(nodes.len(), Train::default());
         self.firsts.resize(nodes.len(), NONE);
-        for (node, &root) in nodes.iter().zip(&self.roots) {
+        for ((node, &root), &train) in nodes.iter().zip(&self.roots).zip(&self.train_roots) {
             let (own, mass) = (&mut self.mechanisms[root], node.mass.to_fx());
-            (own.heaviest, own.lightest, own.nodes) =
-                (own.heaviest.max(mass), own.lightest.min(mass), own.nodes + 1);
+            (own.heaviest, own.lightest) = (own.heaviest.max(mass), own.lightest.min(mass));
+            (own.mass, own.nodes) = (own.mass + mass, own.nodes + 1);
+            self.trains[train].heaviest = self.trains[train].heaviest.max(mass);
         }
         for joint in &joints.bearings {
-            let own = self.of(joint.nodes().into_iter().find(|&node| is_movable(node)).unwrap_or_default());
+            let first = joint.nodes().into_iter().find(|&node| is_movable(node)).unwrap_or_default();
+            self.train_of(first).has_joints = true;
+            let own = self.of(first);
             let [a, b] = joint.nodes().map(|node| nodes[node].velocity.linear);
             own.joints += 1;
             own.is_flailing |= (a - b).max_norm() > IMPACT_SPEED;
@@ -104,37 +134,56 @@ impl LoadPaths {
                 || own.joints >= own.nodes.min(MOST_ITERATED_JOINTS + 1)
                 || own.heaviest > own.lightest * HEAVY_BURDEN;
         }
-        ties.flatten().for_each(|node| self.of(node).is_rig = true);
+        for node in ties.flatten() {
+            // A rope meets only the mass of its own body, which will do if that is most of the whole.
+            let (own, mass) = (self.of(node), nodes[node].mass.to_fx());
+            own.is_rig |= own.joints == 0 || (own.mass - mass) * RIGGED_BURDEN > mass;
+            own.hitch = node;
+        }
         self.weigh_wraps(bodies, ropes, state, islands);
-        for member in collisions.nearness.bonds.iter().flat_map(|bond| bond.members) {
-            if let Member::Body(body) = member {
+        for bond in &collisions.nearness.bonds {
+            if let [other, Member::Body(body)] = bond.members {
                 let own = self.of(bodies.node_of(body));
-                own.is_rig |= own.joints > 0;
+                let is_towed = own.hitch != NodeIndex::NONE && matches!(other, Member::Rope(_));
+                own.is_rig |= own.joints > 0 && !is_towed;
             }
         }
     }
 
     /// A body that ropes press with several times its weight is part of their rig, and has that load behind it.
     fn weigh_wraps(&mut self, bodies: &Bodies, ropes: &Ropes, state: &State, islands: &Islands) {
-        // The contacts of a pile have more iterations and shorter substeps to bear that.
-        let strands = ropes.strands.iter().filter(|strand| !islands.has_pile(strand.id.into()));
-        let touches = strands.flat_map(|strand| &state.ropes[strand.id].touches);
-        let pressed = touches.filter_map(|touch| match touch.other {
-            Touched::Body(id) if state.bodies.get(id)?.is_dynamic() => Some((bodies.node_of(id), touch)),
-            _ => None,
+        let pressed = ropes.strands.iter().flat_map(|strand| {
+            state.ropes[strand.id].touches.iter().filter_map(|touch| match touch.other {
+                Touched::Body(id) if state.bodies.get(id)?.is_dynamic() => {
+                    Some((bodies.node_of(id), touch, islands.has_pile(strand.id.into())))
+                }
+                _ => None,
+            })
         });
-        pressed.clone().for_each(|(node, touch)| self.of(node).pressing += touch.normal * touch.force);
-        for (node, _) in pressed {
-            let own = self.of(node);
-            let load = core::mem::take(&mut own.pressing).length().over(NOMINAL_GRAVITY);
-            if load > own.heaviest * RIGGED_BURDEN {
-                (own.is_rig, own.heaviest) = (true, load);
+        for (node, touch, has_pile) in pressed.clone() {
+            let (own, load) = (self.of(node), touch.force.over(NOMINAL_GRAVITY));
+            own.is_rig |= own.joints > 0 && load > own.lightest * LIGHT_BURDEN;
+            // The contacts of a pile have more iterations and shorter substeps to bear it.
+            if !has_pile {
+                self.train_of(node).pressing += touch.normal * touch.force;
+            }
+        }
+        for (node, ..) in pressed {
+            let train = self.train_of(node);
+            let load = core::mem::take(&mut train.pressing).length().over(NOMINAL_GRAVITY);
+            if load > train.heaviest * RIGGED_BURDEN {
+                train.heaviest = load;
+                self.of(node).is_rig = true;
             }
         }
     }
 
     fn of(&mut self, node: NodeIndex) -> &mut Mechanism {
         &mut self.mechanisms[self.roots[node]]
+    }
+
+    fn train_of(&mut self, node: NodeIndex) -> &mut Train {
+        &mut self.trains[self.train_roots[node]]
     }
 
     /// The mass that a load on a body is weighed against. A mechanism that iterates shares it with its heaviest part.
@@ -172,9 +221,14 @@ impl LoadPaths {
             || !contact.is_well_conditioned(nodes, tracks)
     }
 
-    fn is_rigged(&self, node: NodeIndex) -> bool {
+    /// Whether all of its mechanism is in a rig.
+    fn is_in_rig(&self, node: NodeIndex) -> bool {
         let own = &self.mechanisms[self.roots[node]];
         own.is_rig || own.is_loaded && own.joints > 0
+    }
+
+    fn is_rigged(&self, node: NodeIndex) -> bool {
+        self.is_in_rig(node) || self.mechanisms[self.roots[node]].hitch == node
     }
 
     /// Marks an island's contacts and joints, and tells whether the rigs may have changed.
@@ -187,7 +241,12 @@ impl LoadPaths {
         clock: &Clock,
     ) -> bool {
         let own = graph.contacts(island);
-        graph.bodies(island).iter().for_each(|&node| self.of(node).is_loaded = false);
+        let is_crash =
+            graph.is_crowd(island) && graph.bodies(island).iter().any(|&node| contacts.tracks.is_fast(node));
+        for &node in graph.bodies(island) {
+            let own = self.of(node);
+            (own.is_loaded, own.is_flailing) = (false, own.is_flailing | is_crash);
+        }
         let (mut had_any, mut has_any, mut has_loads) = (false, false, false);
         for &at in own {
             let (contact, tracks) = contacts.with_tracks(at);
@@ -219,7 +278,7 @@ impl LoadPaths {
         for &at in graph.joints(island) {
             let joint = &mut joints.bearings[at];
             let is_iterated =
-                joint.nodes().iter().all(|&node| graph.island_of(node).is_some() && !self.is_rigged(node));
+                joint.nodes().iter().all(|&node| graph.island_of(node).is_some() && !self.is_in_rig(node));
             // What comes later in the tick is a crash too.
             self.of(joint.nodes()[0]).is_flailing |= is_iterated;
             has_changed |= core::mem::replace(&mut joint.is_iterated, is_iterated) != is_iterated;
@@ -237,14 +296,15 @@ impl LoadPaths {
     fn bears_rig(&self, contact: &ContactConstraint, nodes: &[Node], clock: &Clock) -> bool {
         let bears = |side: usize| {
             let (node, other) = (contact.nodes[side], contact.shares[1 - side]);
-            let (mass, behind) = (nodes[node].mass.to_fx(), self.mechanisms[self.roots[node]].heaviest);
+            let (mass, train) = (nodes[node].mass.to_fx(), &self.trains[self.train_roots[node]]);
             let is_lighter = contact.shares[side] == Fx::ONE;
-            let is_jointed = self.mechanisms[self.roots[node]].joints > 0;
             is_lighter
-                && (behind > mass * RIGGED_BURDEN
+                && (train.heaviest > mass * RIGGED_BURDEN
                     || contact.is_movable[1 - side] && other * RIGGED_BURDEN < Fx::ONE)
                 || contact.weights(clock.rate) * contact.shares[side] > LIGHT_BURDEN
-                || is_jointed && contact.restitution > Fx::ZERO && contact.approach(nodes) > IMPACT_SPEED
+                || train.has_joints
+                    && contact.restitution > Fx::ZERO
+                    && contact.approach(nodes) > IMPACT_SPEED
         };
         !contact.has_ended()
             && (0..2)
@@ -306,9 +366,13 @@ impl LoadPaths {
         self.path.push(first);
         self.loads.clear();
         self.loads.push(Load { node: contact.nodes[side], direction: onwards(contact, 1 - side) });
-        let (mut lightest, mut is_backed, mut next) = (Fx::MAX, false, 0);
+        let (mut lightest, mut moved, mut is_backed, mut next) = (Fx::MAX, Fx::ZERO, false, 0);
         while let Some(&Load { node, direction }) = self.loads.get(next).filter(|_| reach >= Fx::ZERO) {
-            (lightest, next) = (lightest.min(mass(node)), next + 1);
+            (lightest, moved, next) = (lightest.min(mass(node)), moved + mass(node), next + 1);
+            // So many bodies are a pile, and together they are not outweighed.
+            if next > MOST_LOOPS as usize && moved * LIGHT_BURDEN > load {
+                return false;
+            }
             is_backed |= self.is_rigged(node) || self.mechanisms[self.roots[node]].joints > 0;
             let mut entry = self.firsts[node];
             while let Some(&(at, side, later)) = self.entries.get(entry as usize) {
@@ -342,7 +406,7 @@ impl LoadPaths {
     fn leave_piles(&mut self, bodies: &[NodeIndex], own: &[ContactIndex], contacts: &mut Contacts) {
         for &node in bodies {
             self.forest.detach(node.at());
-            let own = &mut self.mechanisms[node];
+            let own = &mut self.trains[node];
             (own.loops, own.partner) = (0, NodeIndex::NONE);
         }
         let mut last = [NodeIndex::NONE; 2];
@@ -351,20 +415,20 @@ impl LoadPaths {
             .map(|&at| &contacts[at])
             .filter(|contact| contact.is_direct && contact.is_movable == [true; 2])
         {
-            // Contacts between the same two mechanisms count once: a slab on a whole doll fills in little.
-            let [a, b] = contact.nodes.map(|node| self.roots[node]);
+            // Contacts between the same two trains count once: a slab on a whole doll fills in little.
+            let [a, b] = contact.nodes.map(|node| self.train_roots[node]);
             let is_known =
-                a != b && core::mem::replace(&mut self.mechanisms[a.min(b)].partner, a.max(b)) == a.max(b);
+                a != b && core::mem::replace(&mut self.trains[a.min(b)].partner, a.max(b)) == a.max(b);
             if core::mem::replace(&mut last, contact.nodes) != contact.nodes && !is_known {
-                let [a, b] = contact.nodes.map(|node| self.forest.root(self.roots[node].at()));
-                self.mechanisms[a.min(b)].loops += if a == b { 1 } else { self.mechanisms[a.max(b)].loops };
+                let [a, b] = contact.nodes.map(|node| self.forest.root(self.train_roots[node].at()));
+                self.trains[a.min(b)].loops += if a == b { 1 } else { self.trains[a.max(b)].loops };
                 self.forest.join(a, b);
             }
         }
         for &at in own {
             let node = contacts[at].movable_nodes().next().unwrap_or_default();
             contacts[at].is_direct &=
-                self.mechanisms[self.forest.root(self.roots[node].at())].loops <= MOST_LOOPS;
+                self.trains[self.forest.root(self.train_roots[node].at())].loops <= MOST_LOOPS;
         }
     }
 }

@@ -41,6 +41,9 @@ impl Rigid {
             load_paths.survey(scene, islands, ropes, joints);
         }
         for island in graph.islands() {
+            if graph.is_crowd(island) {
+                contacts.tracks.loosen(graph.bodies(island), bodies, &scene.state.bodies);
+            }
             load_paths.choose((graph, island), &bodies.nodes, contacts, joints, clock);
         }
         self.iterative.start_tick(&self.graph, &bodies.nodes, bodies.movers.len(), clock);

@@ -12,12 +12,13 @@ use alloc::vec::Vec;
 use tautline_base::math::Fine;
 use tautline_base::math::unsaturated::{LeanMatrix, LeanRotation, LeanVector, rotation_matrix};
 
+use crate::collide::blows::leeway;
 use crate::collide::patch::Patch;
 use crate::model::twist::Twist;
 use crate::solve::bodies::Bodies;
-use crate::solve::node::{Node, NodeIndex, WORLD};
+use crate::solve::node::{FIRST_MOVER, Node, NodeIndex, WORLD};
 use crate::store::Store;
-use crate::tolerances::{MOST_ARM, SLOW_SPEED, SLOW_SPIN, TOUCH_DISTANCE};
+use crate::tolerances::{CONTACT_RATE, CROWDED_SPIN, MOST_ARM, SLOW_SPEED, SLOW_SPIN, TOUCH_DISTANCE};
 use crate::{Body, Fx, Mat3, Quat, Shape, Vec3};
 
 /// Below these bits, a millimetre or a milliradian in a second, rows are as good ahead as they are now.
@@ -34,6 +35,8 @@ struct Track {
     turned_to: Quat,
     /// Whether it has gone fast in the last substep, or is about to in the first. Its contacts' rows are written anew.
     is_fast: bool,
+    /// The bits of the speed and the spin from which it is.
+    slow: [u64; 2],
     /// Whether its velocity has jumped since it last moved, which may bring on any of its contacts.
     is_jolted: bool,
     /// Whether a blow has shifted it since then.
@@ -48,15 +51,20 @@ pub(in crate::solve) struct Tracks(Vec<Track>);
 
 impl Tracks {
     pub fn start(&mut self, bodies: &Bodies, stored: &Store<Body>) {
-        let track = |node: &Node, axis, is_compact| Track {
-            is_compact,
-            start: node.rotation,
-            axis,
-            turn: Mat3::IDENTITY,
-            turned_to: node.rotation,
-            is_fast: is_fast(node, &node.velocity),
-            is_jolted: false,
-            is_shifted: false,
+        let track = |node: &Node, axis, is_compact| {
+            // A kinematic body always is fast if it moves, since no record holds its velocity.
+            let slow = if node.is_movable() { bits_of([SLOW_SPEED, SLOW_SPIN]) } else { [0; 2] };
+            Track {
+                is_compact,
+                start: node.rotation,
+                axis,
+                turn: Mat3::IDENTITY,
+                turned_to: node.rotation,
+                is_fast: is_fast(&node.velocity, slow),
+                slow,
+                is_jolted: false,
+                is_shifted: false,
+            }
         };
         self.0.clear();
         self.0.push(track(&bodies.nodes[WORLD], None, true));
@@ -69,11 +77,23 @@ impl Tracks {
         }));
     }
 
+    /// Lets the bodies of a crowd keep their rows at greater speeds.
+    pub fn loosen(&mut self, own: &[NodeIndex], bodies: &Bodies, stored: &Store<Body>) {
+        for &node in own {
+            let (track, body) = (&mut self.0[node], &stored[bodies.movers[node.among(FIRST_MOVER)].id]);
+            let is_ball =
+                matches!(body.props.shape, Some(Shape::Sphere { .. })) && body.props.inertia.is_none();
+            let speed = leeway(body).times(CONTACT_RATE / 2).max(SLOW_SPEED);
+            track.slow = bits_of([speed, if is_ball { Fx::MAX } else { CROWDED_SPIN }]);
+            track.is_fast = is_fast(&bodies.nodes[node].velocity, track.slow);
+        }
+    }
+
     /// Notes which bodies have gone fast in a substep.
     pub fn note_moves(&mut self, nodes: &[Node]) {
         self.0.iter_mut().zip(nodes).skip(1).for_each(|(track, node)| {
             (track.is_fast, track.is_jolted, track.is_shifted) =
-                (is_fast(node, &node.velocity), false, false);
+                (is_fast(&node.velocity, track.slow), false, false);
         });
     }
 
@@ -97,8 +117,8 @@ impl Tracks {
     pub fn note_change(&mut self, at: NodeIndex, node: &Node, was: &Twist) {
         let change =
             Twist { linear: node.velocity.linear - was.linear, angular: node.velocity.angular - was.angular };
-        if is_fast(node, &change) {
-            let track = &mut self.0[at];
+        let track = &mut self.0[at];
+        if is_fast(&change, track.slow) {
             (track.is_fast, track.is_jolted) = (true, true);
         }
     }
@@ -142,12 +162,13 @@ impl Tracks {
     }
 }
 
-/// A kinematic body always is if it moves, since no record holds its velocity.
+fn bits_of(speeds: [Fx; 2]) -> [u64; 2] {
+    speeds.map(|speed| speed.to_bits() as u64)
+}
+
 #[inline(always)]
-fn is_fast(node: &Node, velocity: &Twist) -> bool {
-    let [linear, angular] = [velocity.linear.any_bits(), velocity.angular.any_bits()];
-    let [speed, spin] = if node.is_movable() { [SLOW_SPEED, SLOW_SPIN] } else { [Fx::ZERO; 2] };
-    linear > speed.to_bits() as u64 || angular > spin.to_bits() as u64
+fn is_fast(velocity: &Twist, [speed, spin]: [u64; 2]) -> bool {
+    velocity.linear.any_bits() > speed || velocity.angular.any_bits() > spin
 }
 
 impl Track {
@@ -275,7 +296,7 @@ impl Anchors {
     ) -> (Vec3, [Vec3; 2]) {
         let [a, b] = [&nodes[pair[0]].start, &nodes[pair[1]].start];
         if a.angular.any_bits() | b.angular.any_bits() | (a.linear - b.linear).any_bits() < LEAST_LED_SPEED
-            || pair.into_iter().any(|node| is_fast(&nodes[node], &nodes[node].start))
+            || pair.into_iter().any(|node| is_fast(&nodes[node].start, tracks.0[node].slow))
         {
             return (patch.normal, patch.levers);
         }

@@ -29,8 +29,8 @@ use tautline_base::math::unsaturated::{LeanMatrix, LeanScalar, LeanVector};
 
 /// Below these bits, 1/256 rad/s, a point's arc is as good as straight.
 const LEAST_ARC_SPIN: i64 = 1 << 24;
-/// Below these bits, 0.06 mm or mrad, the square of a move is within a few last digits.
-const SLIGHT_MOVE: u64 = 1 << 18;
+/// Below these bits, 0.25 mm or mrad, the square of a move is too little to add up before its manifold is found again.
+const SLIGHT_MOVE: u64 = 1 << 20;
 
 #[derive(Clone)]
 pub(in crate::solve) struct ContactConstraint {
@@ -54,6 +54,8 @@ pub(in crate::solve) struct ContactConstraint {
     reach: Fx,
     /// Whether its patch has been brought up to date since the tick began.
     pub is_followed: bool,
+    /// Whether it has been found during the tick, and no lane has its rows yet.
+    pub is_renewed: bool,
     /// Whether it is solved in a rig, and not in lanes.
     pub is_direct: bool,
     /// Whether it is an impact in this substep, whose impulses are no guide to the next one's.
@@ -117,7 +119,7 @@ impl ContactConstraint {
             .filter(|&side| nodes[side] != WORLD)
             .fold(Fx::ZERO, |most, side| most.max(pair[side].reach));
         (self.is_direct, self.is_impact, self.is_followed) = (false, false, false);
-        (self.rebounds, self.push_sum) = ([Fx::ZERO; 4], Fx::ZERO);
+        (self.rebounds, self.push_sum, self.is_renewed) = ([Fx::ZERO; 4], Fx::ZERO, false);
     }
 
     /// Room for [`start`](Self::start).
@@ -138,6 +140,7 @@ impl ContactConstraint {
             is_direct: false,
             is_impact: false,
             is_followed: false,
+            is_renewed: false,
             rebounds: [Fx::ZERO; 4],
             push_sum: Fx::ZERO,
         }

@@ -86,7 +86,8 @@ impl Contacts {
         });
         let constraint = &mut self.list[place.0 as usize];
         constraint.start((constraint.found, found), stored, bodies, &mut self.tracks, clock);
-        (constraint.contact.cache.memory.leeway, constraint.is_followed) = (0, true);
+        (constraint.contact.cache.memory.leeway, constraint.is_followed, constraint.is_renewed) =
+            (0, true, true);
         self.has_bouncy_pairs |= constraint.is_bouncy_pair();
         place
     }

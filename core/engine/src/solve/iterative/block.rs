@@ -41,7 +41,7 @@ struct Row {
 
 #[derive(Clone, Default)]
 pub(super) struct Block {
-    joint: usize,
+    pub joint: usize,
     pub nodes: [NodeIndex; 2],
     unit_mass: Fx,
     shares: [i64; 2],

@@ -115,7 +115,7 @@ impl Iterative {
 
     fn bounce_alone(&mut self, index: ContactIndex, blow: &mut ContactConstraint, nodes: &mut [Node]) {
         let (unit, mut batch) = (self.records.load(&blow.nodes, nodes, Unit::default()), [Batch::default()]);
-        let mut lane = Lane::new((index, blow), (0, &mut batch[0]), nodes, Fx::ZERO);
+        let mut lane = Lane::new((index, blow), (0, &mut batch[0], 0), nodes, Fx::ZERO);
         lane.write(
             Hardware,
             &mut batch[0],
@@ -123,7 +123,7 @@ impl Iterative {
             &Context { nodes, records: &self.records, unit, clock: &self.clock },
         );
         batch[0].has_pushed.0[0] = -1;
-        let tolerances = self.tolerances(unit);
+        let tolerances = self.tolerances(unit, false);
         for stage in [Stage::Relax, Stage::Bounce, Stage::Rub] {
             iterate(self.simd, &mut batch, &mut self.records.list, (stage, 0), &tolerances);
         }

@@ -7,7 +7,7 @@
 use tautline_base::math::lean::over_root;
 use tautline_base::simd::lanes::{FACTOR_BITS, HALF, Lanes, Record, Sum, WIDTH, Word, Words};
 
-use crate::tolerances::{IMPACT_SWEEPS, SWEEPS};
+use crate::tolerances::SWEEPS;
 
 pub(super) const SPEED_BITS: u32 = 22;
 pub(super) const MOST_GAP: i32 = 64 << SPEED_BITS;
@@ -68,6 +68,8 @@ pub(super) struct Batch {
     pub twist_mass: Words,
     /// The mask of where it is an impact.
     pub is_impact: Words,
+    /// The same for the next substep, as far as this one tells.
+    pub will_strike: Words,
     /// The mask of where it pushed as the bodies moved. Elsewhere its plane may be one that they only pass by.
     pub has_pushed: Words,
     /// The mask of where it has pushed, or would close its gap within two more substeps.
@@ -82,6 +84,8 @@ pub(super) struct Tolerances {
     pub recovery: i32,
     pub recovery_speed: i32,
     pub touch: i32,
+    pub impact_speed: i32,
+    pub impact_sweeps: u32,
 }
 
 /// What an iteration asks of the points.
@@ -225,6 +229,34 @@ impl Batch {
         records.iter().enumerate().all(|(at, record)| *record == 0 || !records[..at].contains(record))
     }
 
+    /// Starts a substep. An impact's impulses are no guide to it.
+    #[inline(always)]
+    pub fn begin<L: Lanes>(&mut self, lanes: L) {
+        let was_impact = lanes.read(&self.is_impact);
+        lanes.read(&self.will_strike).write(&mut self.is_impact);
+        if was_impact.any() {
+            for lever in self.levers() {
+                (lanes.read(&lever.impulse) & !was_impact).write(&mut lever.impulse);
+            }
+        }
+    }
+
+    /// Makes a lane do nothing.
+    pub fn clear(&mut self, place: usize) {
+        self.levers().into_iter().for_each(|lever| lever.impulse.0[place] = 0);
+        self.points.iter_mut().for_each(|point| point.mass.0[place] = 0);
+        for words in [&mut self.iterations, &mut self.is_impact, &mut self.will_strike, &mut self.has_pushed]
+        {
+            words.0[place] = 0;
+        }
+    }
+
+    #[inline(always)]
+    fn levers(&mut self) -> [&mut Lever; 7] {
+        let ([a, b, c, d], [first, second]) = (&mut self.points, &mut self.slides);
+        [&mut a.lever, &mut b.lever, &mut c.lever, &mut d.lever, first, second, &mut self.twist]
+    }
+
     /// Applies the last substep's impulses.
     #[inline(always)]
     pub fn warm_start<L: Lanes, const UNEVEN: bool>(&mut self, lanes: L, records: &mut [Record]) {
@@ -289,7 +321,7 @@ impl Batch {
             let is_unsettled = greatest.above(lanes.read(&self.misfit));
             is_open = match sweep {
                 _ if sweep < SWEEPS => is_unsettled,
-                _ if sweep < IMPACT_SWEEPS => is_unsettled & lanes.read(&self.is_impact),
+                _ if sweep < tolerances.impact_sweeps => is_unsettled & lanes.read(&self.is_impact),
                 _ => break,
             };
             if !is_open.any() {
@@ -301,18 +333,21 @@ impl Batch {
 
     /// Follows the gaps through the substep.
     #[inline(always)]
-    pub fn advance<L: Lanes>(&mut self, lanes: L, records: &[Record], touch: i32) {
+    pub fn advance<L: Lanes>(&mut self, lanes: L, records: &[Record], tolerances: &Tolerances) {
         let motion = Motion::<L, true>::new(lanes, &self.records, &self.shares, &self.locks, records);
         let (parting, none) = (motion.parting(&self.axes[2]), lanes.all(0));
-        let (mut has_pushed, mut is_near) = (none, none);
+        let [mut has_pushed, mut is_near, mut is_closing] = [none; 3];
         for point in &mut self.points[..point_count(self.last_point)] {
             let speed = motion.speed(parting, &point.lever).within(lanes.all(2 * MOST_GAP));
             let gap = (lanes.read(&point.gap) + speed).within(lanes.all(MOST_GAP));
             gap.write(&mut point.gap);
             has_pushed = has_pushed | lanes.read(&point.lever.impulse).above(none);
-            let closes = lanes.all(2 * touch).above(gap + speed.min(none) + speed.min(none));
-            is_near = is_near | closes & lanes.read(&point.mass).above(none);
+            let closes = lanes.all(2 * tolerances.touch).above(gap + speed.min(none) + speed.min(none));
+            let is_present = lanes.read(&point.mass).above(none);
+            is_near = is_near | closes & is_present;
+            is_closing = is_closing | lanes.all(-tolerances.impact_speed).above(speed) & is_present;
         }
+        (is_closing & !has_pushed).write(&mut self.will_strike);
         has_pushed.write(&mut self.has_pushed);
         (is_near | has_pushed).write(&mut self.is_near);
     }

@@ -30,10 +30,16 @@ pub(super) struct Lane {
     pub nodes: [NodeIndex; 2],
     pub batch: u32,
     pub place: u8,
-    /// Whether its rows hold for one substep only: an impact's impulses must go, and a bias turns with its bodies.
-    pub is_fleeting: bool,
-    /// Whether they are those of a fast body, which hold for one substep only if it is near.
+    /// Whether it has rows and impulses. Otherwise it waits for them, unless it is idle.
+    pub is_written: bool,
+    /// Whether its contact has ended or gone into a rig.
+    pub is_idle: bool,
+    /// Whether its rows are those of a fast body, which hold for one substep only if it is near.
     pub is_fast: bool,
+    /// Whether it has a bias, which turns with its bodies.
+    is_biased: bool,
+    is_bouncy: bool,
+    has_rebounds: bool,
     /// A twist is in units of a length that is 2 to the minus this, in metres.
     twist_shift: i32,
 }
@@ -168,16 +174,16 @@ pub(super) struct Context<'a> {
 }
 
 impl Lane {
-    /// Takes the next place of a batch, and writes what holds for the whole tick.
+    /// Takes a place of a batch, and writes what holds for the whole tick.
     #[inline]
     pub fn new(
-        (index, contact): (ContactIndex, &ContactConstraint),
-        (number, batch): (u32, &mut Batch),
+        (index, contact): (ContactIndex, &mut ContactConstraint),
+        (number, batch, place): (u32, &mut Batch, usize),
         nodes: &[Node],
         give: Fx,
     ) -> Self {
-        let (place, iterations) = (batch.count % WIDTH, u32::from(contact.contact.cache.iterations).max(1));
-        batch.count += 1;
+        let (place, iterations) = (place % WIDTH, u32::from(contact.contact.cache.iterations).max(1));
+        (batch.count, contact.is_renewed) = (batch.count.max(place + 1), false);
         for side in 0..2 {
             let (share, node) = (factor(contact.shares[side]), contact.nodes[side].at());
             // A body too heavy to feel the contact is still seen to move.
@@ -195,11 +201,18 @@ impl Lane {
         batch.iterations.0[place] = iterations as i32;
         batch.last_point = batch.last_point.max(contact.patch.count - 1);
         batch.most_iterations = batch.most_iterations.max(iterations);
-        Self { contact: index, nodes: contact.nodes, batch: number, place: place as u8, ..Self::default() }
+        Self {
+            contact: index,
+            nodes: contact.nodes,
+            batch: number,
+            place: place as u8,
+            is_bouncy: contact.restitution > Fx::ZERO,
+            ..Self::default()
+        }
     }
 
     #[inline(always)]
-    fn place(&self) -> usize {
+    pub fn place(&self) -> usize {
         usize::from(self.place) % WIDTH
     }
 
@@ -207,6 +220,14 @@ impl Lane {
     #[inline(always)]
     pub fn is_near(&self, batch: &Batch) -> bool {
         batch.is_near.0[self.place()] != 0
+    }
+
+    /// Whether its rows have held for the last substep only, whatever its bodies do now.
+    #[inline(always)]
+    pub fn is_fleeting(&self, batch: &Batch) -> bool {
+        !self.is_written
+            || self.is_fast && self.is_biased
+            || self.is_bouncy && (self.has_rebounds || batch.is_impact.0[self.place()] != 0)
     }
 
     /// Writes the rows of a normal and two levers, with their impulses, and gives the bits of their biases.
@@ -312,15 +333,20 @@ impl Lane {
         };
         batch.misfit.0[place] = unit.word(misfit, MOST_FRICTION);
         (batch.slide_mass.0[place], batch.mobility.0[place]) = (slide_mass, linear[2] as i32);
-        (batch.is_impact.0[place], self.is_fleeting) =
-            (-i32::from(contact.is_impact), contact.is_impact || slip != Vec3::ZERO);
+        batch.is_impact.0[place] = -i32::from(contact.is_impact);
+        (self.is_written, self.is_biased) = (true, slip != Vec3::ZERO);
+        self.has_rebounds = self.is_bouncy && contact.is_impact;
         slip.any_bits()
     }
 
     /// Gives a contact its impulses, and the pushes so far.
     #[inline(always)]
     pub fn read(&self, batch: &mut Batch, contact: &mut ContactConstraint, unit: Unit) {
+        if !self.is_written {
+            return;
+        }
         let place = self.place();
+        contact.is_impact = batch.is_impact.0[place] != 0;
         let word = |lever: &Lever| i64::from(lever.impulse.0[place]);
         let friction = |at: usize| {
             let part = |index: usize| word(&batch.slides[index]) * i64::from(batch.axes[index][at].0[place]);

@@ -17,7 +17,7 @@ use crate::solve::graph::IslandIndex;
 use crate::solve::make_room;
 use crate::tolerances::{
     BURDEN_PER_ITERATION, ITERATIONS_PER_CONTACT, JOINT_ITERATIONS, LIGHT_BURDEN, MOST_ITERATIONS,
-    SPARE_ITERATIONS,
+    SPARE_ITERATIONS, TOUCH_DISTANCE,
 };
 use crate::{BodyId, Fx};
 
@@ -38,6 +38,8 @@ pub(super) struct Layout {
     order: Vec<u64>,
     /// How much of the lists of lanes, batches and blocks the tick's islands have taken.
     used: [usize; 3],
+    /// By contact, while an island is mended.
+    pub has_lane: Vec<bool>,
 }
 
 const COLOUR_SHIFT: u32 = 43;
@@ -46,6 +48,14 @@ impl Layout {
     pub fn start_tick(&mut self, nodes: usize) {
         self.claims.resize(nodes, Claims::default());
         self.used = [0; 3];
+    }
+
+    /// The iterations that a contact's bodies call for.
+    pub fn needed(&self, contact: &ContactConstraint) -> u32 {
+        let of = |side: usize| {
+            if contact.is_movable[side] { self.claims[contact.nodes[side]].iterations } else { 1 }
+        };
+        steadied(contact.contact.cache.iterations.into(), of(0).max(of(1)))
     }
 
     /// The entries of the order that fill each batch.
@@ -72,11 +82,13 @@ impl Layout {
                 _ => claims.iterations,
             };
         }
+        let is_crowd = parts.graph.is_crowd(index);
         let needed = |contact: &ContactConstraint| {
-            let of = |side: usize| {
-                if contact.is_movable[side] { self.claims[contact.nodes[side]].iterations } else { 1 }
+            let is_apart = || {
+                contact.contact.cache.impulses.push() == Fx::ZERO
+                    && contact.patch.least_gap() > TOUCH_DISTANCE
             };
-            steadied(contact.contact.cache.iterations.into(), of(0).max(of(1)))
+            if is_crowd && is_apart() { 1 } else { self.needed(contact) }
         };
         let (budget, mut cap) =
             (ITERATIONS_PER_CONTACT * self.order.len() as u32 + SPARE_ITERATIONS, MOST_ITERATIONS);
@@ -134,15 +146,15 @@ fn free_colour(taken: u64, bodies: [BodyId; 2]) -> Option<u32> {
         .or(Some(taken.trailing_ones()).filter(|&colour| colour < u64::BITS))
 }
 
-/// Gives an island `count` places of a list: those that it has, if they are enough.
+/// Gives an island `count` places of a list: those that it has, if they are enough. One that may grow gets some to spare.
 fn take<T: Default + Clone>(
     list: &mut Vec<T>,
     used: &mut usize,
     (range, room): (&mut Range<usize>, &mut usize),
-    count: usize,
+    (count, may_grow): (usize, bool),
 ) {
     if range.start + count > *room {
-        let spare = if *room > range.start { count / 4 } else { 0 };
+        let spare = if may_grow || *room > range.start { count / 4 } else { 0 };
         (range.start, *room) = (*used, *used + count + spare);
         *used = *room;
         if list.len() < *used {
@@ -158,7 +170,7 @@ impl Iterative {
         let (island, bearings) = (&mut self.islands[index.0 as usize], &parts.joints.bearings);
         let iterated = parts.graph.joints(index).iter().filter(|&&at| bearings[at].is_iterated);
         let places = (&mut island.blocks, &mut island.room[2]);
-        take(&mut self.blocks, &mut self.layout.used[2], places, iterated.clone().count());
+        take(&mut self.blocks, &mut self.layout.used[2], places, (iterated.clone().count(), false));
         for (block, &at) in self.blocks[island.blocks.clone()].iter_mut().zip(iterated) {
             Block::start(block, at, &bearings[at], parts.nodes);
         }
@@ -172,6 +184,7 @@ impl Iterative {
         for node in self.blocks[island.blocks.clone()].iter().flat_map(|block| block.nodes) {
             layout.claims[node].is_jointed = true;
         }
+        island.is_crowd = parts.graph.is_crowd(index);
         let own = parts
             .graph
             .contacts(index)
@@ -179,13 +192,20 @@ impl Iterative {
             .filter(|&&at| !parts.contacts[at].is_direct && !parts.contacts[at].has_ended());
         layout.order.clear();
         make_room(&mut layout.order, 2 * parts.contacts.len());
+        make_room(&mut layout.has_lane, 2 * parts.contacts.len());
         layout.order.extend(own.map(|at| u64::from(at.0)));
         layout.count_iterations(index, parts, self.clock.rate);
         layout.colour(parts);
 
         let ([lane_room, batch_room, _], count) = (&mut island.room, layout.batches().count());
-        take(lanes, &mut layout.used[0], (&mut island.lanes, lane_room), layout.order.len());
-        take(batches, &mut layout.used[1], (&mut island.batches, batch_room), count);
+        take(
+            lanes,
+            &mut layout.used[0],
+            (&mut island.lanes, lane_room),
+            (layout.order.len(), island.is_crowd),
+        );
+        take(batches, &mut layout.used[1], (&mut island.batches, batch_room), (count, island.is_crowd));
+        island.first_added = Some(island.batches.end);
         island.iterations = if island.blocks.is_empty() { 0 } else { JOINT_ITERATIONS };
         island.spare_iterations = ITERATIONS_PER_CONTACT
             + SPARE_ITERATIONS / (island.lanes.len() + island.blocks.len()).max(1) as u32;
@@ -194,9 +214,14 @@ impl Iterative {
         for (keys, number) in layout.batches().zip(island.batches.clone()) {
             let batch = &mut batches[number];
             *batch = self.blank;
-            for (&key, lane) in keys.iter().zip(&mut free) {
+            for (place, (&key, lane)) in keys.iter().zip(&mut free).enumerate() {
                 let (at, give) = (ContactIndex(key as u32), self.softness[0].give);
-                *lane = Lane::new((at, &parts.contacts[at]), (number as u32, batch), parts.nodes, give);
+                *lane = Lane::new(
+                    (at, &mut parts.contacts[at]),
+                    (number as u32, batch, place),
+                    parts.nodes,
+                    give,
+                );
                 push = push.max(parts.contacts[at].contact.cache.impulses.push());
             }
             debug_assert!(batch.shares_no_body(), "two lanes of a batch would write to one body");

@@ -10,6 +10,7 @@ mod factors;
 mod kernel;
 mod lane;
 mod layout;
+mod mending;
 mod records;
 mod unit;
 
@@ -35,8 +36,8 @@ use super::node::{Node, NodeIndex};
 use super::softness::Softness;
 use crate::Fx;
 use crate::tolerances::{
-    BOUNCE_ITERATIONS, CONTACT_RECOVERY_SPEED, CONTACT_SPRING, JOINT_ITERATIONS, JOINT_MISS, JOINT_SPRING,
-    MANIFOLD_LEEWAY, MOST_JOINT_MISS, TOUCH_DISTANCE,
+    BOUNCE_ITERATIONS, CONTACT_RECOVERY_SPEED, CONTACT_SPRING, IMPACT_SPEED, IMPACT_SWEEPS, JOINT_ITERATIONS,
+    JOINT_MISS, JOINT_SPRING, MANIFOLD_LEEWAY, MOST_JOINT_MISS, SWEEPS, TOUCH_DISTANCE,
 };
 
 /// One island's part of the lists, and how it is solved.
@@ -44,6 +45,9 @@ use crate::tolerances::{
 struct Island {
     /// Whether its lanes hold its contacts' impulses.
     is_laid_out: bool,
+    is_crowd: bool,
+    /// The first of its batches that have been added since its contacts were coloured. None if they never were.
+    first_added: Option<usize>,
     lanes: Range<usize>,
     batches: Range<usize>,
     blocks: Range<usize>,
@@ -124,8 +128,7 @@ impl Iterative {
     pub fn warm_start(&mut self, parts: &mut Parts, rigged: &[NodeIndex], substep: u32) {
         self.has_rigs = !rigged.is_empty();
         for index in parts.graph.islands() {
-            let is_fresh = !self.islands[index.0 as usize].is_laid_out;
-            if is_fresh {
+            if !self.islands[index.0 as usize].is_laid_out && !self.mend(index, parts) {
                 self.lay_out(index, parts);
             }
             let island = &mut self.islands[index.0 as usize];
@@ -142,7 +145,7 @@ impl Iterative {
             let was = island.unit;
             island.unit =
                 self.records.load(parts.graph.bodies(index), parts.nodes, was.max(island.least_unit));
-            let bits = dispatch!(self.simd, _backend, divider => self.begin_lanes(divider, index, parts, (!is_fresh).then_some(was), substep));
+            let bits = dispatch!(self.simd, backend, divider => self.begin_lanes((backend.lanes(), divider), index, parts, was, substep));
             self.make_room_for(bits, index, parts);
             let island = &self.islands[index.0 as usize];
             for block in &mut self.blocks[island.blocks.clone()] {
@@ -167,14 +170,14 @@ impl Iterative {
             .filter(|island| island.iterations > 0)
     }
 
-    /// Writes the lanes whose rows have changed, and gives the bits of their biases. They hold impulses if they `had` a unit.
+    /// Writes the lanes whose rows have changed, and gives the bits of their biases. They `had` a unit before.
     #[inline(always)]
     fn begin_lanes(
         &mut self,
-        divider: impl Divider,
+        (lanes, divider): (impl Lanes, impl Divider),
         index: IslandIndex,
         parts: &mut Parts,
-        had: Option<Unit>,
+        had: Unit,
         substep: u32,
     ) -> u64 {
         let (island, mut bits) = (&mut self.islands[index.0 as usize], 0);
@@ -182,19 +185,24 @@ impl Iterative {
             Context { nodes: parts.nodes, records: &self.records, unit: island.unit, clock: &self.clock };
         island.has_rebounds = false;
         let lead = self.clock.lengths(self.clock.left_of_leg(substep) - 1).half();
-        let may_keep = had == Some(island.unit) && !substep.is_multiple_of(self.clock.leg());
-        for lane in &mut self.lanes[island.lanes.clone()] {
+        let may_keep = had == island.unit && !substep.is_multiple_of(self.clock.leg());
+        for batch in self.batches[island.batches.clone()].iter_mut().filter(|_| substep > 0) {
+            lanes.cover(
+                batch.count,
+                #[inline(always)]
+                |lanes| batch.begin(lanes),
+            );
+        }
+        for lane in self.lanes[island.lanes.clone()].iter_mut().filter(|lane| !lane.is_idle) {
             let (contact, tracks) = parts.contacts.with_tracks(lane.contact);
             let is_fast = tracks.is_fast(lane.nodes[0]) || tracks.is_fast(lane.nodes[1]);
             let batch = &mut self.batches[lane.batch as usize];
             let is_due =
                 || lane.is_near(batch) || tracks.is_jolted(lane.nodes[0]) || tracks.is_jolted(lane.nodes[1]);
-            if may_keep && !lane.is_fleeting && !((is_fast || lane.is_fast) && is_due()) {
+            if may_keep && !lane.is_fleeting(batch) && !((is_fast || lane.is_fast) && is_due()) {
                 continue;
             }
-            if let Some(unit) = had {
-                lane.read(batch, contact, unit);
-            }
+            lane.read(batch, contact, had);
             if substep > 0 || tracks.is_shifted(lane.nodes[0]) || tracks.is_shifted(lane.nodes[1]) {
                 contact.follow(parts.nodes, tracks);
             }
@@ -224,13 +232,17 @@ impl Iterative {
         if island.iterations > 0 {
             bodies.iter().for_each(|&node| self.records.push(node, &mut parts.nodes[node], island.unit));
         }
-        self.lay_out_lanes(index, parts);
+        if !self.mend(index, parts) {
+            self.lay_out_lanes(index, parts);
+        }
         let island = &mut self.islands[index.0 as usize];
-        island.unit = self.records.load(bodies, parts.nodes, island.unit.max(island.least_unit));
+        let had = island.unit;
+        island.unit = self.records.load(bodies, parts.nodes, had.max(island.least_unit));
         self.blocks[island.blocks.clone()].iter_mut().for_each(|block| block.follow_unit(island.unit));
         let context =
             Context { nodes: parts.nodes, records: &self.records, unit: island.unit, clock: &self.clock };
-        for lane in &mut self.lanes[island.lanes.clone()] {
+        let is_due = |lane: &&mut Lane| !lane.is_idle && (!lane.is_written || had != island.unit);
+        for lane in self.lanes[island.lanes.clone()].iter_mut().filter(is_due) {
             let (contact, tracks) = parts.contacts.with_tracks(lane.contact);
             contact.follow(parts.nodes, tracks);
             island.has_rebounds |= contact.is_impact && contact.restitution > Fx::ZERO;
@@ -306,9 +318,9 @@ impl Iterative {
             }
             self.pull(index, parts);
             let island = self.islands[index.0 as usize].clone();
-            let touch = self.tolerances(island.unit).touch;
+            let tolerances = self.tolerances(island.unit, island.is_crowd);
             let (batches, records) = (&mut self.batches[island.batches.clone()], &self.records.list);
-            dispatch!(self.simd, backend => advance(backend.lanes(), batches, records, touch));
+            dispatch!(self.simd, backend => advance(backend.lanes(), batches, records, &tolerances));
             self.iterate(index, Stage::Relax, 0);
             if island.has_rebounds {
                 let is_alone = island.lanes.len() + island.blocks.len() == 1;
@@ -347,17 +359,20 @@ impl Iterative {
         let play = island.unit.long_word(island.joint_play(), 0);
         let blocks = self.blocks[island.blocks.clone()].iter_mut().filter(|_| iteration < JOINT_ITERATIONS);
         let miss = blocks.map(|block| block.solve(&mut self.records.list, stage != Stage::Solve, play)).max();
-        let tolerances = self.tolerances(island.unit);
+        let tolerances = self.tolerances(island.unit, island.is_crowd);
         let batches = &mut self.batches[island.batches.clone()];
         iterate(self.simd, batches, &mut self.records.list, (stage, iteration), &tolerances);
         miss.map(|miss| island.unit.speed(miss))
     }
 
-    fn tolerances(&self, unit: Unit) -> Tolerances {
+    fn tolerances(&self, unit: Unit, is_crowd: bool) -> Tolerances {
         Tolerances {
             recovery: factor(self.softness[0].recovery),
             recovery_speed: unit.word(CONTACT_RECOVERY_SPEED, MOST_GAP),
             touch: unit.word(TOUCH_DISTANCE.times(self.clock.rate), MOST_GAP / 2),
+            impact_speed: unit.word(IMPACT_SPEED, MOST_GAP),
+            // A whole batch waits for its last lane, and in a crowd nearly each has an impact.
+            impact_sweeps: if is_crowd { SWEEPS } else { IMPACT_SWEEPS },
         }
     }
 }
@@ -380,12 +395,12 @@ fn warm_start<L: Lanes>(lanes: L, batches: &mut [Batch], records: &mut [Record])
 }
 
 #[inline(always)]
-fn advance<L: Lanes>(lanes: L, batches: &mut [Batch], records: &[Record], touch: i32) {
+fn advance<L: Lanes>(lanes: L, batches: &mut [Batch], records: &[Record], tolerances: &Tolerances) {
     for batch in batches {
         lanes.cover(
             batch.count,
             #[inline(always)]
-            |lanes| batch.advance(lanes, records, touch),
+            |lanes| batch.advance(lanes, records, tolerances),
         );
     }
 }

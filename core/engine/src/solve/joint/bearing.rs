@@ -19,7 +19,7 @@ use crate::tolerances::{
     ARC_MISFIT, EASING_RATE, ITERATED_LEVER, ITERATED_PLAY, JOINT_ARC_MISFIT, JOINT_PLAY, JOINT_SOFTNESS,
     LEAST_ITERATED_GYRATION, RECOVERY, RECOVERY_SPEED, STOP_HARDNESS, TWIST_CONE,
 };
-use crate::{Fx, JointKind, JointProps, Pose, Vec3, Wide, fx};
+use crate::{Fx, JointKind, JointProps, Motor, Pose, Vec3, Wide, fx};
 
 /// An angle that has changed by more than this between two ticks has been set by a command.
 const JUMP: Fx = fx!(0.01);
@@ -33,7 +33,8 @@ pub(in crate::solve) struct Bearing {
     limits: Option<[Fx; 2]>,
     cone: Option<Cone>,
     drive: Option<Drive>,
-    has_motor: bool,
+    /// Whether it has a motor that seeks a place or can stall at a limit, and so may strain it with any load.
+    is_servo: bool,
     pub(super) priority: i32,
     /// Its compliance, as a power of two of its rig's inverse mass.
     pub(super) softness: i32,
@@ -78,7 +79,11 @@ impl Bearing {
                 .and_then(|props| props.cone.or(twist_cone(props)))
                 .map(|half_angle| cones.get(half_angle)),
             drive: props.and_then(|props| Drive::new(props, clock)),
-            has_motor: props.is_some_and(|props| props.motor.is_some()),
+            is_servo: props.is_some_and(|props| {
+                props
+                    .motor
+                    .is_some_and(|motor| props.limits.is_some() || !matches!(motor, Motor::Velocity { .. }))
+            }),
             priority: props.map_or(0, |props| props.priority),
             first_travel: last_travel,
             reading: Reading { travel: last_travel, ..Reading::default() },
@@ -117,7 +122,7 @@ impl Bearing {
             limits: None,
             cone: None,
             drive: None,
-            has_motor: false,
+            is_servo: false,
             priority: 0,
             softness: JOINT_SOFTNESS,
             inverse_area: Wide::ONE,
@@ -149,7 +154,7 @@ impl Bearing {
         if self.nodes().iter().any(|&node| nodes[node].is_movable()) { count as u32 } else { 0 }
     }
 
-    /// Whether it is of a kind that iterations hold: no slider, in place, with no motor, and between two free bodies whose mass
+    /// Whether it is of a kind that iterations hold: no slider, in place, no servo, and between two free bodies whose mass
     /// does not lie far from it.
     pub fn may_iterate(&self, nodes: &[Node]) -> bool {
         let is_free = |side: &Side| {
@@ -162,7 +167,7 @@ impl Bearing {
             })
         };
         self.clasp.is_none()
-            && !self.has_motor
+            && !self.is_servo
             && self.kind != JointKind::Slider
             && self.sides.iter().all(is_free)
             && self.is_near_enough()
@@ -192,7 +197,7 @@ impl Bearing {
     /// The velocity of the first pivot against the second at which their arcs keep them together.
     #[inline]
     pub fn arc_allowance(&self, clock: &Clock) -> Vec3 {
-        self.sides[1].bend(clock.h) - self.sides[0].bend(clock.h)
+        self.sides[1].rough_bend(clock.h) - self.sides[0].rough_bend(clock.h)
     }
 
     /// The rest of such a joint's [parts](Self::parts), which all turn.

@@ -161,6 +161,13 @@ impl Side {
             + if tumble == Vec3::ZERO { Vec3::ZERO } else { tumble.lean_cross(lever) }
     }
 
+    /// Its leading term. A joint that iterates takes back greater errors than the others make.
+    #[inline(always)]
+    pub fn rough_bend(&self, h: Fine) -> Vec3 {
+        let spin = self.turning.spin;
+        spin.lean_times(h.half()).at_most(fx!(2)).lean_cross(spin.lean_cross(self.lever))
+    }
+
     /// How far a movable body's mass lies from the joint, roughly.
     pub fn reach(&self, nodes: &[Node]) -> Fx {
         let rotor = nodes[self.node].rotor.as_ref();
