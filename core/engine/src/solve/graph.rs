@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::bodies::Bodies;
-use super::contact::{ContactIndex, Contacts};
+use super::contact::{ContactIndex, Contacts, Tracks};
 use super::joint::Joints;
 use super::make_room;
 use crate::island::Islands;
@@ -145,6 +145,11 @@ impl Graph {
     #[inline]
     pub fn is_crowd(&self, island: IslandIndex) -> bool {
         self.bodies(island).len() > CROWD
+    }
+
+    /// Whether it is a crowd in which some body is fast. Its loads will pass before iterations could settle them.
+    pub fn is_crash(&self, island: IslandIndex, tracks: &Tracks) -> bool {
+        self.is_crowd(island) && self.bodies(island).iter().any(|&node| tracks.is_fast(node))
     }
 
     /// They include those that have ended during the tick.

@@ -241,8 +241,7 @@ impl LoadPaths {
         clock: &Clock,
     ) -> bool {
         let own = graph.contacts(island);
-        let is_crash =
-            graph.is_crowd(island) && graph.bodies(island).iter().any(|&node| contacts.tracks.is_fast(node));
+        let is_crash = graph.is_crash(island, &contacts.tracks);
         for &node in graph.bodies(island) {
             let own = self.of(node);
             (own.is_loaded, own.is_flailing) = (false, own.is_flailing | is_crash);

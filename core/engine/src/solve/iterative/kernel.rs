@@ -7,8 +7,6 @@
 use tautline_base::math::lean::over_root;
 use tautline_base::simd::lanes::{FACTOR_BITS, HALF, Lanes, Record, Sum, WIDTH, Word, Words};
 
-use crate::tolerances::SWEEPS;
-
 pub(super) const SPEED_BITS: u32 = 22;
 pub(super) const MOST_GAP: i32 = 64 << SPEED_BITS;
 pub(super) const MOST_PUSH: i32 = 32 << SPEED_BITS;
@@ -85,7 +83,8 @@ pub(super) struct Tolerances {
     pub recovery_speed: i32,
     pub touch: i32,
     pub impact_speed: i32,
-    pub impact_sweeps: u32,
+    /// The most sweeps of a contact, and of an impact.
+    pub sweeps: [u32; 2],
 }
 
 /// What an iteration asks of the points.
@@ -320,8 +319,8 @@ impl Batch {
             }
             let is_unsettled = greatest.above(lanes.read(&self.misfit));
             is_open = match sweep {
-                _ if sweep < SWEEPS => is_unsettled,
-                _ if sweep < tolerances.impact_sweeps => is_unsettled & lanes.read(&self.is_impact),
+                _ if sweep < tolerances.sweeps[0] => is_unsettled,
+                _ if sweep < tolerances.sweeps[1] => is_unsettled & lanes.read(&self.is_impact),
                 _ => break,
             };
             if !is_open.any() {

@@ -185,6 +185,7 @@ impl Iterative {
             layout.claims[node].is_jointed = true;
         }
         island.is_crowd = parts.graph.is_crowd(index);
+        island.is_crash = parts.graph.is_crash(index, &parts.contacts.tracks);
         let own = parts
             .graph
             .contacts(index)

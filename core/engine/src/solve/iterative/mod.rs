@@ -46,6 +46,9 @@ struct Island {
     /// Whether its lanes hold its contacts' impulses.
     is_laid_out: bool,
     is_crowd: bool,
+    is_crash: bool,
+    /// Whether it has been solved in this substep.
+    is_solved: bool,
     /// The first of its batches that have been added since its contacts were coloured. None if they never were.
     first_added: Option<usize>,
     lanes: Range<usize>,
@@ -142,6 +145,7 @@ impl Iterative {
                     .iter()
                     .for_each(|&at| self.records.entries[at].orient(&parts.nodes[at]));
             }
+            island.is_solved = false;
             let was = island.unit;
             island.unit =
                 self.records.load(parts.graph.bodies(index), parts.nodes, was.max(island.least_unit));
@@ -280,7 +284,11 @@ impl Iterative {
             return;
         }
         self.pull(index, parts);
-        let Island { iterations, spare_iterations, unit, .. } = self.islands[index.0 as usize];
+        let island = &mut self.islands[index.0 as usize];
+        // What has changed since is in one corner of a crowd, and does not earn all of it its iterations again.
+        let is_repeat = core::mem::replace(&mut island.is_solved, true) && island.is_crash;
+        let iterations = if is_repeat { 1 } else { island.iterations };
+        let Island { spare_iterations, unit, .. } = *island;
         let mut miss = Fx::ZERO;
         for iteration in 0..iterations {
             miss = self.iterate(index, Stage::Solve, iteration).unwrap_or(miss);
@@ -318,7 +326,7 @@ impl Iterative {
             }
             self.pull(index, parts);
             let island = self.islands[index.0 as usize].clone();
-            let tolerances = self.tolerances(island.unit, island.is_crowd);
+            let tolerances = self.tolerances(island.unit, island.is_crash);
             let (batches, records) = (&mut self.batches[island.batches.clone()], &self.records.list);
             dispatch!(self.simd, backend => advance(backend.lanes(), batches, records, &tolerances));
             self.iterate(index, Stage::Relax, 0);
@@ -359,20 +367,20 @@ impl Iterative {
         let play = island.unit.long_word(island.joint_play(), 0);
         let blocks = self.blocks[island.blocks.clone()].iter_mut().filter(|_| iteration < JOINT_ITERATIONS);
         let miss = blocks.map(|block| block.solve(&mut self.records.list, stage != Stage::Solve, play)).max();
-        let tolerances = self.tolerances(island.unit, island.is_crowd);
+        let tolerances = self.tolerances(island.unit, island.is_crash);
         let batches = &mut self.batches[island.batches.clone()];
         iterate(self.simd, batches, &mut self.records.list, (stage, iteration), &tolerances);
         miss.map(|miss| island.unit.speed(miss))
     }
 
-    fn tolerances(&self, unit: Unit, is_crowd: bool) -> Tolerances {
+    fn tolerances(&self, unit: Unit, is_crash: bool) -> Tolerances {
         Tolerances {
             recovery: factor(self.softness[0].recovery),
             recovery_speed: unit.word(CONTACT_RECOVERY_SPEED, MOST_GAP),
             touch: unit.word(TOUCH_DISTANCE.times(self.clock.rate), MOST_GAP / 2),
             impact_speed: unit.word(IMPACT_SPEED, MOST_GAP),
-            // A whole batch waits for its last lane, and in a crowd nearly each has an impact.
-            impact_sweeps: if is_crowd { SWEEPS } else { IMPACT_SWEEPS },
+            // A whole batch waits for its last lane, and in a crash nearly each has an impact.
+            sweeps: if is_crash { [1, 1] } else { [SWEEPS, IMPACT_SWEEPS] },
         }
     }
 }
