@@ -136,21 +136,21 @@ impl Wires {
         let springy = wire.give.map(|give| (Wide::ONE / give).over(clock.rate).over(clock.rate));
         let (mut excess, mut inward, mut work) = ([Fx::ZERO; 2], Fx::ZERO, Wide::ZERO);
         for leg in legs.iter_mut() {
-            // What the leg's crookedness accounts for goes by straightening it.
-            let (mut own, mut crooked, is_taut) = (Fx::ZERO, leg.slack, leg.is_taut());
+            // Only a chord that is too long draws the load in. The rest of a stretch goes by straightening the leg, or into its slack edges.
+            let (mut own, is_taut) = (Fx::ZERO, leg.is_taut());
             for edge in &mut self.edges[leg.edges.clone()] {
                 let (per_rest, stretch) = (edge.rest.positive_recip(), edge.length - edge.rest);
                 edge.hardness = rigid * (rest * per_rest).min(MOST_PARTS);
                 edge.hardness =
                     springy.map_or(edge.hardness, |springy| edge.hardness.min(springy * per_rest));
-                (own, crooked) = (own + stretch.max(Fx::ZERO), crooked + stretch);
+                own += stretch.max(Fx::ZERO);
                 if is_taut {
                     let [from, to] = edge.points.map(|point| &self.points[point as usize]);
                     inward += slackening([&from.start, &to.start], edge.direction()) + edge.due.arc;
                     work += from.pull * edge.rest;
                 }
             }
-            let drawn = if is_taut { (own - crooked).clamp(Fx::ZERO, own) } else { Fx::ZERO };
+            let drawn = if is_taut { (-leg.slack).clamp(Fx::ZERO, own) } else { Fx::ZERO };
             (excess[0], excess[1]) = (excess[0] + own - drawn, excess[1] + drawn);
             leg.drawn = if drawn < own { share(drawn.into(), own.into()) } else { Fx::ONE };
         }

@@ -212,11 +212,14 @@ impl Wires {
         })
     }
 
-    /// Whether an edge and the next both head within 30° of a direction. What meets the first from there is inside the second.
-    fn runs_on_towards(&self, edge: [u32; 2], way: Vec3) -> bool {
-        [(edge[0], -way), (edge[1], way)].into_iter().any(|(point, way)| {
+    /// Whether an edge and the next both head within 30° of a direction, for a reach or more. Another edge that meets the first
+    /// from there is inside the second, unless it only follows on from it.
+    fn runs_on_towards(&self, [edge, other]: [[u32; 2]; 2], way: Vec3, reach: Fx) -> bool {
+        [(0, -way), (1, way)].into_iter().any(|(end, way)| {
+            let edges = self.point(edge[end]).edges.map(|at| self.edges.get(at as usize));
             let heads = |edge: &Edge| edge.direction().dot(way) > fx!(0.87);
-            self.point(point).edges.iter().all(|&at| self.edges.get(at as usize).is_some_and(heads))
+            edges.iter().all(|edge| edge.is_some_and(heads))
+                && edges[end].is_some_and(|next| next.length >= reach && !other.contains(&next.points[end]))
         })
     }
 
@@ -235,8 +238,8 @@ impl Wires {
             |part: Part| matches!(part, Part::Brush(at) if self.brushes[at].is_like(&brush, reach.half()));
         let is_tense = |side: usize| self.is_tense(&self.edges[self.point(edges[side][0]).edges[1] as usize]);
         if self.are_joined(places, edges)
-            || self.runs_on_towards(edges[0], -normal)
-            || self.runs_on_towards(edges[1], normal)
+            || self.runs_on_towards(edges, -normal, reach)
+            || self.runs_on_towards([edges[1], edges[0]], normal, reach)
             || is_tense(0) && is_tense(1) && self.is_held_apart(places, reach)
             || self.crossings_of(brush.wires[0]).any(is_known)
         {
