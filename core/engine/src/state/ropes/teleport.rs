@@ -118,7 +118,10 @@ impl Teleports {
     /// has none to keep, and takes the first way that it is long enough for, or else the shortest.
     fn choose_route(&mut self, ends: [Stop; 2], near: &Surroundings) {
         let (is_held, has_left) = (ends[1].is_held, ends[1].travel() > TELEPORT_STRETCH.half());
+        let rope = (self.old[self.old.len() - 1].along - self.old[0].along).abs();
         let starts: &[Start] = match (is_held, has_left) {
+            // None of it could stay, and its way back from there could lead through a holder.
+            (true, true) if ends[1].travel() > rope => &[Start::Carried, Start::Gathered],
             (true, true) => &[Start::Carried, Start::AsItLay, Start::Gathered],
             (true, false) => &[Start::AsItLay, Start::Gathered],
             (false, _) => &[Start::AsItLay, Start::Carried],
