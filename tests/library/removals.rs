@@ -38,7 +38,7 @@ fn yard() -> World {
         let [x, z] = [index % 5, index / 5].map(|at| Fx::from_int(3 * at - 7));
         station(&mut world, Vec3::new(x, Fx::ZERO, z)).unwrap();
     }
-    (0..60).for_each(|_| world.step());
+    (0..90).for_each(|_| world.step());
     world
 }
 
