@@ -19,7 +19,7 @@ use crate::solve::clock::Clock;
 use crate::solve::node::WORLD;
 use crate::state::State;
 use crate::tolerances::COIL_PLAY;
-use crate::{BodyId, Fx, Vec3};
+use crate::{BodyId, Fx, Vec3, fx};
 
 /// The index of a piece that is a stretch of another rope's coil, and of one of a rope's own.
 pub(super) const WOUND: u32 = NONE - 1;
@@ -210,9 +210,17 @@ impl Wires {
             }
             let (clear, ahead) =
                 (self.clear_turns(at, &on, around, clock), on.space.take_in(self.point(next).position));
+            let is_dead = self.wraps_on(at, next, &on, Fx::ZERO);
             while let [.., _, Turn { place, heading, .. }] = self.coils[at].turns[..]
                 && (self.coils[at].turns.len() > clear
-                    || !self.is_seated(at, &on, [place, heading, ahead], COIL_PLAY.times(2), around.state))
+                    || !is_dead
+                        && !self.is_seated(
+                            at,
+                            &on,
+                            [place, heading, ahead],
+                            COIL_PLAY.times(2),
+                            around.state,
+                        ))
             {
                 self.wind_off(at);
             }
@@ -245,9 +253,34 @@ impl Wires {
             is_on_drum |= piece.surface(middle).distance < reach;
         });
         let heading = (place - from).normalized().unwrap_or_default();
-        is_on_drum
-            && heading.dot(place - from) > (point.along - last.along).abs() - wire.slop.half()
-            && self.is_seated(coil, on, [place, heading, ahead], COIL_PLAY, state)
+        heading.dot(place - from) > (point.along - last.along).abs() - wire.slop.half()
+            && (is_on_drum && self.is_seated(coil, on, [place, heading, ahead], COIL_PLAY, state)
+                || self.wraps_on(coil, next, on, fx!(-0.9)))
+    }
+
+    /// Whether the rope from a vertex on stays on its drum until it has turned by the angle with this cosine. What lies
+    /// behind such a wrap is held by it, even if it has no seat of its own, as where a turn climbs off another.
+    fn wraps_on(&self, coil: usize, next: u32, on: &Obstacle, cosine: Fx) -> bool {
+        let Some(turn) = self.coils[coil].turns.last() else { return false };
+        let (mut from, gap) = (self.point(next), self.list[coil / 2].radius.times(LEAD * 4));
+        let mut touched = from.along;
+        while let at = from.beside[1 - coil % 2]
+            && let Some(to) = self.points.get(at as usize)
+            && (to.along - touched).abs() < gap
+        {
+            if self.touches_of(at).any(|touch| touch.other == Other::Body(on.id) && touch.is_stop()) {
+                let place = on.space.take_in(to.position);
+                let (way, chord) = (place - on.space.take_in(from.position), place - turn.place);
+                // A rope that doubles back from a wedge has turned too, but not along an arc.
+                let is_arc = chord.dot(way).min(chord.dot(turn.heading)) > Fx::ZERO;
+                if is_arc && way.dot(turn.heading) < way.length() * cosine {
+                    return true;
+                }
+                touched = to.along;
+            }
+            from = to;
+        }
+        false
     }
 
     /// Whether friction holds a vertex that has a heading and is drawn towards a place, give or take some radians.

@@ -4,6 +4,7 @@
 //! is swept once more, along the way that it will really go and with only its core. If that meets a body, the edge gets
 //! a bend there or is stopped. Taking a point away moves a line too, so a corner that holds a body out is kept.
 
+use tautline_base::sort::sort_by_unique_key;
 use tautline_geometry::{Aabb, Meeting, Piece};
 
 use super::obstacle::{Space, Surroundings};
@@ -30,8 +31,9 @@ impl Wires {
     /// Resolves all doubts, and those that follow from that. The points must be linked.
     pub(super) fn keep_clear(&mut self, around: Surroundings, clock: &Clock) {
         let Self { doubts, points, .. } = self;
-        doubts.sort_unstable_by_key(|&first| (points[first as usize].wire, first));
+        doubts.sort_unstable();
         doubts.dedup();
+        sort_by_unique_key(doubts, |&first| (points[first as usize].wire, first));
         while let Some(&last) = self.doubts.last() {
             let wire = self.point(last).wire;
             let others = self.doubts.partition_point(|&first| self.point(first).wire < wire);

@@ -74,13 +74,13 @@ impl Pivot {
     /// A sum of products with the factor's entries, over the root.
     #[inline(always)]
     fn of(self, sum: i128) -> i64 {
-        (product(narrow(sum >> (32 | self.shift % 32)), self.digits) >> 61) as i64
+        (product(narrow(sum >> (32 | (self.shift % 32))), self.digits) >> 61) as i64
     }
 
     /// The same for an entry of the matrix less such a sum, which always fits.
     #[inline(always)]
     fn of_entry(self, entry: i64, taken: i128) -> i64 {
-        (product((less(entry, taken) >> (32 | self.shift % 32)) as i64, self.digits) >> 61) as i64
+        (product((less(entry, taken) >> (32 | (self.shift % 32))) as i64, self.digits) >> 61) as i64
     }
 }
 
@@ -247,9 +247,8 @@ impl Matrix {
                 }
                 factor[row] = parts;
                 other.impulse[row] = other.impulse[row].wrapping_sub(dot(&parts[..SIZE], &forward[..SIZE]));
-                for column in 0..=row {
-                    let entry = &mut other.diagonal[row][column];
-                    *entry = entry.wrapping_sub(top(dot(&parts[..SIZE], &factor[column][..SIZE])));
+                for (entry, earlier) in other.diagonal[row][..=row].iter_mut().zip(&*factor) {
+                    *entry = entry.wrapping_sub(top(dot(&parts[..SIZE], &earlier[..SIZE])));
                 }
             });
         }
