@@ -62,7 +62,7 @@ fn a_clove_hitch_holds_on_a_rough_bar_and_slips_on_a_smooth_one() {
         let loads = ["held", "dropped"].map(|name| rig.find_body(name).unwrap());
         loads.into_iter().for_each(|load| rig.retune_body(load, |props| props.mass = fixed(mass)).unwrap());
         let start = loads.map(|load| rig.position(load).y);
-        rig.run(1.5);
+        rig.run(2.5);
         let settled = rig.position(loads[0]).y;
         rig.run(1.5);
         check.at_most("the drop on the rough bar", start[0] - settled, 0.25);
