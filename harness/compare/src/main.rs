@@ -56,7 +56,10 @@ struct Options {
 }
 
 fn row_names() -> impl Iterator<Item = &'static str> {
-    ROWS.iter().map(|row| row.name).chain(GAMES.iter().map(|game| game.name)).chain(WINDINGS.iter().map(|winding| winding.name))
+    ROWS.iter()
+        .map(|row| row.name)
+        .chain(GAMES.iter().map(|game| game.name))
+        .chain(WINDINGS.iter().map(|winding| winding.name))
 }
 
 fn main() -> ExitCode {
@@ -70,7 +73,9 @@ fn main() -> ExitCode {
     }
     let is_named = |row: &str| options.rows.iter().any(|name| name == row);
     let is_wanted = |row: &str| options.rows.is_empty() || is_named(row);
-    if let Some(name) = options.rows.iter().find(|&name| options.search && ROWS.iter().all(|row| row.name != name)) {
+    if let Some(name) =
+        options.rows.iter().find(|&name| options.search && ROWS.iter().all(|row| row.name != name))
+    {
         eprintln!("error: `{name}` has no set-up of Rapier's, so --search has nothing to try");
         return ExitCode::from(2);
     }

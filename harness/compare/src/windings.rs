@@ -4,7 +4,8 @@ use std::f64::consts::TAU;
 
 use rapier3d::glamx::DVec3;
 use tautline::{
-    AttachmentDef, BodyDef, Error, Fx, JointDef, Motor, Place, Quat, RopeDef, Settings, Shape, Vec3, World, fx,
+    AttachmentDef, BodyDef, Error, Fx, JointDef, Motor, Place, Quat, RopeDef, Settings, Shape, Vec3, World,
+    fx,
 };
 
 use crate::audit::MAX_STRETCH;
@@ -42,7 +43,8 @@ fn knot() -> Result<World, Error> {
 fn drum() -> Result<World, Error> {
     let (mut world, arm) = (World::new(Settings::default().sleep(false))?, 0.27);
     let barrel = BodyDef::dynamic().shape(Shape::Cylinder { radius: fx!(0.25), half_height: Fx::ONE });
-    let barrel = world.create_body(barrel.mass(fx!(50)).rotation(Quat::from_axis_angle(Vec3::X, Fx::FRAC_PI_2)))?;
+    let barrel =
+        world.create_body(barrel.mass(fx!(50)).rotation(Quat::from_axis_angle(Vec3::X, Fx::FRAC_PI_2)))?;
     let motor = Motor::Velocity { speed: fx!(6), max_effort: fx!(4_000) };
     world.create_joint(JointDef::hinge(barrel, Vec3::ZERO, Vec3::Z).motor(motor))?;
     let ends = [0.0, -4.0 - 10.0 * TAU * arm].map(|height| vector(on_grid(DVec3::new(arm, height, 0.0))));
@@ -63,7 +65,8 @@ struct Tally {
 
 impl Tally {
     fn add(&mut self, micros: f64, vertices: usize) {
-        *self = Self { ticks: self.ticks + 1, micros: self.micros + micros, vertices: self.vertices + vertices };
+        *self =
+            Self { ticks: self.ticks + 1, micros: self.micros + micros, vertices: self.vertices + vertices };
     }
 
     fn for_a_vertex(&self) -> f64 {
@@ -100,7 +103,9 @@ pub fn compare(winding: &Winding, passes: u32) -> Option<f64> {
                 yardstick = Tautline::new(&pulley);
             }
             // Its path has the centres of its two loads too.
-            (0..ROLLBACK).for_each(|_| tallies[1].add(micros(|| yardstick.step()), yardstick.observe().ropes[0].len() - 2));
+            (0..ROLLBACK).for_each(|_| {
+                tallies[1].add(micros(|| yardstick.step()), yardstick.observe().ropes[0].len() - 2)
+            });
         }
     }
     let (name, ratio) = (winding.name, tallies[0].for_a_vertex() / tallies[1].for_a_vertex());
