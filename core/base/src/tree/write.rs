@@ -1,8 +1,9 @@
 //! From a value to its tree.
 
 use alloc::format;
-use alloc::string::ToString;
+use alloc::string::{String, ToString};
 use alloc::vec::Vec;
+use core::str::FromStr;
 
 use serde::de::value::Error;
 use serde::ser::{self, Serialize, Serializer};
@@ -10,6 +11,22 @@ use serde::ser::{self, Serialize, Serializer};
 use super::Tree;
 use crate::id::Key;
 use crate::{Fx, Wide};
+
+/// Digits that read back as a number, which has these bits and so many of them below the point. Its `Display` will not
+/// always do, since that rounds a number that is within a step of a short decimal.
+fn decimal<T: ToString + FromStr + PartialEq>(number: T, bits: i128, point: u32) -> String {
+    let short = number.to_string();
+    if short.parse().is_ok_and(|read: T| read == number) {
+        return short;
+    }
+    let mut rest = bits.unsigned_abs();
+    let mut text = format!("{}{}.", if bits < 0 { "-" } else { "" }, rest >> point);
+    for _ in 0..point.div_ceil(3) {
+        rest = rest % (1 << point) * 10;
+        text.push(char::from(b'0' + (rest >> point) as u8));
+    }
+    text
+}
 
 impl Tree {
     /// Only a `Serialize` from outside the crate can fail.
@@ -22,15 +39,15 @@ impl Tree {
         Self::try_of(value).expect("the crate's values serialise")
     }
 
-    pub(super) fn number<T: core::str::FromStr>(&self) -> Option<T> {
+    pub(super) fn number<T: FromStr>(&self) -> Option<T> {
         if let Self::Number(digits) = self { digits.parse().ok() } else { None }
     }
 
     /// How one of the library's newtypes reads, if this is the content of one.
     fn readable(&self, newtype: &'static str) -> Option<Self> {
         Some(match newtype {
-            "Fx" => Self::Number(Fx::from_bits(self.number()?).to_string()),
-            "Wide" => Self::Number(Wide::from_bits(self.number()?).to_string()),
+            "Fx" => Self::Number(self.number().map(|bits| decimal(Fx::from_bits(bits), bits.into(), 32))?),
+            "Wide" => Self::Number(self.number().map(|bits| decimal(Wide::from_bits(bits), bits, 64))?),
             "GeometryId" | "StateHash" => Self::Text(format!("{:032x}", self.number::<u128>()?)),
             _ if matches!(self, Self::Record(fields) if fields.len() == 2) => {
                 let (slot, generation) = (self.field("slot")?.number()?, self.field("generation")?.number()?);
@@ -258,5 +275,22 @@ impl ser::SerializeMap for Parts {
 
     fn end(self) -> Written {
         Ok(Tree::Map(self.keys.into_iter().zip(self.values).collect()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_beside_short_decimals_read_back_exactly() {
+        for thousandths in -4_000..4_000 {
+            for step in -2..=2 {
+                let number = Fx::from_bits((thousandths << 32) / 1_000 + step);
+                assert_eq!(Tree::of(&number).number(), Some(number));
+                let number = Wide::from_bits((i128::from(thousandths) << 64) / 1_000 + i128::from(step));
+                assert_eq!(Tree::of(&number).number(), Some(number));
+            }
+        }
     }
 }
