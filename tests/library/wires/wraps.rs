@@ -139,7 +139,8 @@ fn a_tethered_ball_winds_onto_a_post_at_one_speed() {
             let wound =
                 -points.windows(2).map(|pair| pair[0].truncate().angle_to(pair[1].truncate())).sum::<f64>();
             check.at_least("turns", wound / TAU, 1.5);
-            check.at_least("speed", rig.velocity(ball).length(), 0.98 * start);
+            let kept = if rides { 0.98 } else { 0.99 };
+            check.at_least("speed", rig.velocity(ball).length(), kept * start);
             check.at_most("speed", rig.velocity(ball).length(), start);
             check.at_most("stretch", rig.worst_stretch(), 0.002);
         },
