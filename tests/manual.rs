@@ -8,6 +8,7 @@ struct Readme;
 /// The same for the manual's whole programs.
 #[cfg(doctest)]
 #[doc = include_str!("../docs/actors.md")]
+#[doc = include_str!("../docs/characters.md")]
 #[doc = include_str!("../docs/hooks.md")]
 #[doc = include_str!("../docs/joints.md")]
 #[doc = include_str!("../docs/ties.md")]

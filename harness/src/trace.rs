@@ -6,8 +6,8 @@ use std::fmt::Display;
 use std::io::{Result, Write};
 
 use tautline::{
-    Anchor, AnchorId, Area, Attachment, Body, BodyId, Control, Event, Fx, Joint, Name, Place, Quat, Sound,
-    Vec3, World,
+    Anchor, AnchorId, Area, Attachment, Body, BodyId, Control, Event, Fx, Ground, Joint, Name, Place, Quat,
+    Sound, Vec3, World,
 };
 
 /// Writes an object with the given keys and values.
@@ -28,7 +28,7 @@ pub fn write_line(out: &mut impl Write, world: &World) -> Result<()> {
     object!(out,
         "tick": world.tick(),
         "hash": world.hash().to_string(),
-        "bodies": ByName(world.bodies().map(|(id, body)| (id, &body.props().name, body))),
+        "bodies": ByName(world.bodies().map(|(id, body)| (id, &body.props().name, Placed(world, body)))),
         "ropes": ropes::Ropes(world),
         "rods": actors::Actors(world, "rod"),
         "cloths": actors::Actors(world, "cloth"),
@@ -88,14 +88,7 @@ json! {
     Fx = |number, out| write!(out, "{number:.10}");
     Vec3 = |vector, out| vector.to_array().write(out);
     Quat = |turn, out| [turn.x, turn.y, turn.z, turn.w].write(out);
-    Body = |body, out| object!(out,
-        "position": body.position(),
-        "rotation": body.rotation(),
-        "velocity": body.velocity(),
-        "angular_velocity": body.angular_velocity(),
-        "asleep": body.is_asleep(),
-        "tag": body.props().tag,
-    );
+
     Sound = |sound, out| object!(out,
         "along": sound.along,
         "position": sound.position,
@@ -159,6 +152,12 @@ json! {
     String = |text, out| text.as_str().write(out);
 }
 
+impl<T: Json + ?Sized> Json for &T {
+    fn write(&self, out: &mut impl Write) -> Result<()> {
+        (**self).write(out)
+    }
+}
+
 impl<T: Json> Json for [T] {
     fn write(&self, out: &mut impl Write) -> Result<()> {
         separated(out, *b"[]", self.iter(), |out, item| item.write(out))
@@ -171,6 +170,48 @@ impl<T: Json> Json for Option<T> {
             Some(value) => value.write(out),
             None => out.write_all(b"null"),
         }
+    }
+}
+
+/// A body, with the world that knows the name of its ground.
+struct Placed<'a>(&'a World, &'a Body);
+
+impl Json for Placed<'_> {
+    fn write(&self, out: &mut impl Write) -> Result<()> {
+        let Self(world, body) = *self;
+        macro_rules! body {
+            ($($key:literal: $value:expr),*) => {
+                object!(out,
+                    "position": body.position(),
+                    "rotation": body.rotation(),
+                    "velocity": body.velocity(),
+                    "angular_velocity": body.angular_velocity(),
+                    "asleep": body.is_asleep(),
+                    "tag": body.props().tag
+                    $(, $key: $value)*
+                )
+            };
+        }
+        if body.props().character.is_none() {
+            return body!();
+        }
+        body!("grounded": body.is_grounded(), "ground": body.ground().map(|ground| Footing(world, ground)))
+    }
+}
+
+struct Footing<'a>(&'a World, Ground);
+
+impl Json for Footing<'_> {
+    fn write(&self, out: &mut impl Write) -> Result<()> {
+        let Self(world, ground) = *self;
+        object!(out,
+            "body": world.body(ground.body).map(|body| key(ground.body, &body.props().name)),
+            "part": u64::from(ground.part),
+            "point": ground.point,
+            "normal": ground.normal,
+            "velocity": ground.velocity,
+            "force": ground.force,
+        )
     }
 }
 
@@ -201,7 +242,7 @@ fn key(id: impl Display, name: &Name) -> String {
 /// Objects keyed by name, or by id if they have none.
 struct ByName<I>(I);
 
-impl<'a, Id: Display, T: Json + 'a, I: Iterator<Item = (Id, &'a Name, &'a T)> + Clone> Json for ByName<I> {
+impl<'a, Id: Display, T: Json, I: Iterator<Item = (Id, &'a Name, T)> + Clone> Json for ByName<I> {
     fn write(&self, out: &mut impl Write) -> Result<()> {
         separated(out, *b"{}", self.0.clone(), |out, (id, name, object)| {
             key(id, name).write(out)?;

@@ -16,6 +16,10 @@ pub const MAX_GRAVITY_SCALE: Fx = fx!(100);
 pub const MAX_DAMPING: Fx = fx!(1_000);
 /// The greatest coefficient of friction.
 pub const MAX_FRICTION: Fx = fx!(100);
+/// The greatest coefficient of rolling resistance.
+pub const MAX_ROLLING_RESISTANCE: Fx = fx!(10);
+/// The steepest ground that a character may be able to stand on, in radians.
+pub const MAX_SLOPE: Fx = fx!(1.4);
 /// The greatest variation of a rope's wind.
 pub const MAX_WIND_VARIATION: Fx = fx!(10);
 /// The greatest density of water, in kg/m³.

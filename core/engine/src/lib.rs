@@ -24,7 +24,7 @@ pub use model::actor::{Actor, ActorContact, ActorDef, ActorProps, Material};
 pub use model::anchor::{Anchor, AnchorDef, AnchorProps, LeaderPoints};
 pub use model::area::{Area, AreaDef, AreaProps, Medium};
 pub use model::attachment::{Attachment, AttachmentDef, AttachmentKind, AttachmentProps, Slide, Target};
-pub use model::body::{Body, BodyDef, BodyKind, BodyProps};
+pub use model::body::{Body, BodyDef, BodyKind, BodyProps, Character, Ground};
 pub use model::contact::Contact;
 pub use model::control::{Control, ControlDef, ControlProps, Effect};
 pub use model::event::{Event, EventKind};

@@ -379,3 +379,11 @@ pub const ITERATED_LEVER: Fx = fx!(32);
 pub const ITERATED_PLAY: [Fx; 2] = [fx!(0.05), fx!(0.6)];
 /// It leaves out a limit that is further away than this, in radians or metres.
 pub const ITERATED_REACH: Fx = fx!(0.4);
+
+/// The force of a character's feet unless it is given another, over its mass, in m/s². It holds a partner who hangs.
+pub const FOOT_GRIP: Fx = fx!(20);
+/// A character that rises from its ground faster than this has left it, in m/s.
+pub const LIFT_OFF_SPEED: Fx = fx!(0.1);
+/// A character that is pulled against a ledge scrambles up it at this speed, in m/s, with this coefficient of friction.
+pub const SCRAMBLE_SPEED: Fx = fx!(1);
+pub const SCRAMBLE_FRICTION: Fx = fx!(2);

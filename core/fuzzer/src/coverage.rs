@@ -70,6 +70,7 @@ const STATES: &[(&str, Holds)] = &[
     ("rod_on_body", |world| presses(world, "rod")),
     ("cloth_on_body", |world| presses(world, "cloth")),
     ("soft_body_on_body", |world| presses(world, "soft_body")),
+    ("character_grounded", |world| world.bodies().any(|(_, body)| body.is_grounded())),
     ("sensor_entered", |world| world.contacts().any(|contact| contact.is_sensor())),
 ];
 const WOKE: &str = "body_woke";

@@ -63,6 +63,9 @@ pub(super) fn play_mix(world: &mut World, seed: u64, mix: Mix) -> Vec<Outcome> {
     if mix.ties && player.dice.percent(15) {
         player.ties();
     }
+    if mix.characters && player.dice.percent(25) {
+        player.character();
+    }
     player.thin_out(mix.most_objects);
     player.outcomes
 }
@@ -101,6 +104,7 @@ macro_rules! attempt {
 // After the macro, which it uses.
 mod actors;
 mod anchors;
+mod characters;
 mod hooks;
 mod joints;
 mod mix;
@@ -126,7 +130,8 @@ impl Player<'_> {
         let (here, mass) =
             self.world.body(id).map_or((Vec3::ZERO, Fx::ONE), |body| (body.position(), body.props().mass));
         let (push, point) = (self.dice.vector(mass, Fx::MAX), here + self.dice.vector(Fx::ONE, MAX_SIZE));
-        match self.dice.below(15) {
+        match self.dice.below(16) {
+            15 => attempt!(self.teleport(id, Pose::new(position(dice), dice.rotation())) with dice),
             0 | 1 => attempt!(self.create_body(body_def(dice)) with dice).map(drop),
             2 => attempt!(self.remove_body(id)),
             3 | 4 => attempt!(self.retune_body(id, |props| change_body(props, dice)) with dice),
@@ -332,7 +337,7 @@ fn body_def(dice: &mut Dice) -> BodyDef {
 }
 
 fn change_body(props: &mut BodyProps, dice: &mut Dice) {
-    match dice.below(15) {
+    match dice.below(18) {
         0 => (props.name, props.tag) = (name(dice), dice.bits()),
         1 => {
             props.kind =
@@ -352,6 +357,9 @@ fn change_body(props: &mut BodyProps, dice: &mut Dice) {
         11 => props.friction = dice.number(Fx::ONE, Fx::ZERO, MAX_FRICTION),
         12 => props.restitution = dice.number(Fx::ONE, Fx::ZERO, Fx::ONE),
         13 => (props.collide, props.sensor) = (dice.percent(70), dice.percent(40)),
+        14 => props.centre_of_mass = dice.percent(80).then(|| dice.vector(fx!(0.3), MAX_SIZE)),
+        15 => props.rolling_resistance = dice.number(fx!(0.2), Fx::ZERO, MAX_ROLLING_RESISTANCE),
+        16 => props.surface_velocity = dice.vector(fx!(2), MAX_SPEED),
         _ => (props.categories, props.mask) = (dice.below(4), dice.pick(&[0, 1, 2, u32::MAX])),
     }
 }

@@ -29,6 +29,9 @@ const COMMANDS: &[(&str, Form)] = &[
     ("impulse", Form::Instant(impulse)),
     ("force", Form::Lasting(force)),
     ("set_pose", Form::Instant(set_pose)),
+    ("teleport", Form::Instant(teleport)),
+    ("walk", Form::Instant(walk)),
+    ("jump", Form::Instant(jump)),
     ("move_to", Form::Lasting(move_to)),
     ("set_particle", Form::Instant(set_particle)),
     ("bind_ends", Form::Instant(super::rope_tools::bind_ends)),
@@ -149,6 +152,30 @@ fn set_pose(table: &mut Table<'_>, names: &Names) -> Read<Action> {
                 .map_err(|fault| fault.of("body", &stage.world[body].props().name))?);
         }
         stage.run(Command::SetPose(body, pose))
+    }))
+}
+
+fn teleport(table: &mut Table<'_>, names: &Names) -> Read<Action> {
+    let (body, goal) = (subject(table, names, Kind::Body)?, pose(table)?);
+    Ok(action(move |stage| {
+        let body = stage.body(&body)?;
+        stage.run(Command::Teleport(body, goal(stage.world[body].pose())))
+    }))
+}
+
+fn walk(table: &mut Table<'_>, names: &Names) -> Read<Action> {
+    let (body, velocity) = (subject(table, names, Kind::Body)?, table.required("velocity")?);
+    Ok(action(move |stage| {
+        let body = stage.body(&body)?;
+        stage.run(Command::Walk(body, velocity))
+    }))
+}
+
+fn jump(table: &mut Table<'_>, names: &Names) -> Read<Action> {
+    let (body, speed) = (subject(table, names, Kind::Body)?, table.required("speed")?);
+    Ok(action(move |stage| {
+        let body = stage.body(&body)?;
+        stage.run(Command::Jump(body, speed))
     }))
 }
 

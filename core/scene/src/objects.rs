@@ -3,7 +3,9 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use tautline_engine::{AttachmentKind, BodyDef, BodyKind, BodyProps, Name, Place, RopeDef, RopeProps};
+use tautline_engine::{
+    AttachmentKind, BodyDef, BodyKind, BodyProps, Character, Name, Place, RopeDef, RopeProps,
+};
 use toml::de::DeValue;
 
 use super::error::Read;
@@ -72,6 +74,18 @@ fn rope(name: Name, table: &mut Table<'_>) -> Read<Action> {
         stage.world.create_rope(def.clone())?;
         Ok(())
     }))
+}
+
+impl FromValue for Character {
+    fn from_value(value: Value<'_>) -> Read<Self> {
+        let (mut table, mut character) =
+            (value.table("a table such as { step_height = 0.3 }")?, Self::default());
+        table.update("step_height", &mut character.step_height)?;
+        table.update("max_slope", &mut character.max_slope)?;
+        table.update("max_force", &mut character.max_force)?;
+        table.update("air_force", &mut character.air_force)?;
+        table.finish().map(|()| character)
+    }
 }
 
 impl FromValue for Place {

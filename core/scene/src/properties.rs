@@ -28,7 +28,8 @@ macro_rules! properties {
 properties! {
     Settings: gravity, tick_rate, substeps, sleep, wind;
     BodyProps: tag, kind, shape, mass, inertia, linear_damping, angular_damping, gravity_scale,
-        lock_translation, lock_rotation, friction, restitution, collide, sensor, categories, mask;
+        lock_translation, lock_rotation, friction, restitution, collide, sensor, categories, mask,
+        centre_of_mass, rolling_resistance, surface_velocity, character;
     RopeProps: tag, mass, radius, damping, wind, wind_variation, air_resistance, water_resistance, max_force,
         sleep_speed, enabled, solver_iterations, max_time_step, stiffness, axial_stiffness, collide, collide_self,
         categories, mask, ignore_attached, push_bodies, subdivide, max_subdivisions, contact_hardness, friction,

@@ -11,7 +11,8 @@ use serde::{Deserialize, Deserializer};
 
 /// A struct, its first field that a format version has added, and that version. Such fields come last, and have
 /// `#[serde(default)]`.
-const ADDED: &[(&str, &str, u32)] = &[("RopeProps", "bending_stiffness", 2)];
+const ADDED: &[(&str, &str, u32)] =
+    &[("Body", "gait", 2), ("BodyProps", "centre_of_mass", 2), ("RopeProps", "bending_stiffness", 2)];
 
 pub(super) fn lacks_fields(version: u32) -> bool {
     ADDED.iter().any(|&(.., since)| version < since)

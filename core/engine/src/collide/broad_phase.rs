@@ -112,9 +112,7 @@ impl Pairs {
         if self.trees.bodies.has_any_moved() {
             self.update_candidates();
         }
-        self.jointed.clear();
-        self.jointed.extend(state.uncolliding_pairs().map(|[a, b]| key_of([a.min(b), a.max(b)])));
-        self.jointed.sort_unstable();
+        self.list_jointed(state);
         let mut list = core::mem::take(&mut self.list);
         let swept =
             |id: BodyId| self.motion(id).map_or_else(|| &state.bodies[id].bounds, |motion| &motion.swept);
@@ -123,6 +121,13 @@ impl Pairs {
         list.clear();
         list.extend(self.candidates.iter().copied().filter(may_meet));
         self.list = list;
+    }
+
+    /// Readies [`may_touch`](Self::may_touch).
+    pub fn list_jointed(&mut self, state: &State) {
+        self.jointed.clear();
+        self.jointed.extend(state.uncolliding_pairs().map(|[a, b]| key_of([a.min(b), a.max(b)])));
+        self.jointed.sort_unstable();
     }
 
     /// Replaces the pairs of the bodies whose leaves have moved. It uses the list as a buffer.

@@ -2,6 +2,7 @@
 
 pub(crate) mod blows;
 pub(crate) mod broad_phase;
+mod feet;
 pub(crate) mod narrow_phase;
 pub(crate) mod nearness;
 pub(crate) mod patch;
@@ -13,6 +14,7 @@ use alloc::vec::Vec;
 
 use blows::Blows;
 use broad_phase::Pairs;
+use feet::Feet;
 use narrow_phase::NarrowPhase;
 use nearness::Nearness;
 use patch::Found;
@@ -30,6 +32,7 @@ pub(crate) struct Collisions {
     pub pairs: Pairs,
     pub nearness: Nearness,
     pub blows: Blows,
+    pub feet: Feet,
     /// By ascending bodies.
     pub found: Vec<Found>,
     /// Those that the solver has found during the tick, each with its rank in that solver.
@@ -64,12 +67,14 @@ impl Collisions {
         // Where contacts outnumber bodies, it is quicker to see first whether any body could be woken by one.
         let may_wake = state.contacts.len() < state.bodies.slot_count() as usize
             || state.bodies.iter().any(|(_, body)| body.is_dynamic() && !body.rest.is_awake());
+        self.feet.clear();
         loop {
             self.sleepers.clear();
             let old = state.contacts.iter().chain(state.resting_contacts.iter());
             let old = old.take_while(|_| may_wake).filter_map(bond_of);
             self.sleepers.extend(state.bonds().chain(old).filter_map(|bond| state.sleeper_in(bond)));
             if self.sleepers.is_empty() {
+                self.feet.plant(state, &mut self.pairs, tick);
                 state.sort_contacts_by_rest();
                 self.pairs.trees.bodies.update(&mut state.bodies);
                 self.find(state, tick);
@@ -119,11 +124,14 @@ impl Collisions {
             }
         }
         self.seams.drop_ghosts(&mut self.found, moving);
+        self.feet.adapt(&mut self.found, moving);
+        self.feet.add_contacts(state, &mut self.found);
         self.blows.foresee(state, &self.pairs, &self.found);
     }
 
     /// Makes this tick's contacts the state's, with an event for each pair that touched or parted.
     pub fn store(&mut self, state: &mut State) {
+        self.feet.report(state, &self.found);
         if self.found.is_empty() && self.late.is_empty() && state.contacts.is_empty() {
             return;
         }

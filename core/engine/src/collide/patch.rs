@@ -22,6 +22,21 @@ pub(crate) struct Patch {
     /// From the middle.
     pub offsets: [Vec3; 4],
     pub gaps: [Fx; 4],
+    pub tread: Tread,
+}
+
+/// What a contact is to a character.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Tread {
+    /// Nothing, or what it carries on its head.
+    #[default]
+    Plain,
+    /// Its side, which has no friction.
+    Slick,
+    /// The foot of the first body or of the second.
+    Foot(u8),
+    /// The same for one that scrambles up a ledge.
+    Scramble(u8),
 }
 
 #[derive(Clone, Copy)]

@@ -8,7 +8,7 @@ use tautline_base::limits::MAX_SIZE;
 use tautline_base::math::lean::Lean;
 
 use super::broad_phase::Moving;
-use super::patch::{Found, Patch};
+use super::patch::{Found, Patch, Tread};
 use crate::model::contact::Memory;
 use crate::tolerances::{CONTACT_MARGIN, MANIFOLD_LEEWAY, MANIFOLD_TICKS};
 use crate::{Body, Contact, Fx, Vec3, Wide, wide};
@@ -49,6 +49,7 @@ impl Contact {
             levers: [self.point - a.center(), self.point - b.center()],
             offsets: [offset(offsets[0]), offset(offsets[1]), offset(offsets[2]), offset(offsets[3])],
             gaps: gaps.map(|gap| Fx::from_bits(gap.into())),
+            tread: Tread::Plain,
         };
         if patch.face.is_none() {
             patch.levers[1] += patch.normal * patch.least_gap();

@@ -4,6 +4,7 @@ use tautline_base::error::Checked;
 use tautline_base::id::{Id, Key};
 
 use super::Command;
+use crate::model::body::Gait;
 use crate::model::sleep::Rest;
 use crate::state::State;
 use crate::state::trees::Trees;
@@ -85,6 +86,9 @@ impl State {
                 self.wake_attached(id);
             }
             Command::SetPose(id, pose) => self.set_pose(id, pose)?,
+            Command::Teleport(id, pose) => self.teleport(id, pose)?,
+            Command::Walk(id, velocity) => self.change_gait(id, |gait| gait.walk = velocity)?,
+            Command::Jump(id, speed) => self.change_gait(id, |gait| gait.jump = speed)?,
             Command::MoveTo(id, pose) => self.move_to(id, pose)?,
             Command::SetVelocity { body, linear, angular } => self.set_velocity(body, linear, angular)?,
             Command::Impulse { body, impulse, point, angular } => {
@@ -113,6 +117,17 @@ impl State {
         change(body).map_err(|fault| fault.of("body", &body.props.name))?;
         self.wake(id);
         self.carry_followers(id);
+        Ok(())
+    }
+
+    /// A game repeats its walk in every tick, and that must let a character sleep.
+    fn change_gait(&mut self, id: BodyId, change: impl FnOnce(&mut Gait)) -> Result<(), Error> {
+        let body = self.bodies.find(id)?;
+        let gait = body.gait_with(change).map_err(|fault| fault.of("body", &body.props.name))?;
+        if body.gait.as_deref() != Some(&gait) {
+            self.bodies[id].set_gait(gait);
+            self.wake(id);
+        }
         Ok(())
     }
 

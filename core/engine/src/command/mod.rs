@@ -68,6 +68,9 @@ pub enum Command {
     Tie(TieDef),
     Untie(AttachmentId),
     Join([(RopeId, RopeEnd); 2]),
+    Walk(BodyId, Vec3),
+    Jump(BodyId, Fx),
+    Teleport(BodyId, Pose),
 }
 
 impl Command {

@@ -27,6 +27,8 @@ pub(crate) struct ContactCache {
     /// That substep was one of so many in a second.
     pub rate: u16,
     pub memory: Memory,
+    /// The resistance to rolling, as a share of its bound with 14 fractional bits.
+    pub rolling: [i16; 3],
 }
 
 impl ContactCache {

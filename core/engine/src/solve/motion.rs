@@ -100,12 +100,12 @@ impl Mover {
                 gyration,
                 inverse_gyration: known.inverses,
                 least_moment: Wide::product(least, least) * props.mass,
-                locks: props.lock_rotation,
+                locks: props.rotation_locks(),
             });
             (mover.fall, mover.twist) = Self::kicks(body, gravity, clock);
             mover.linear_loss = clock.loss(props.linear_damping);
             mover.angular_loss = clock.loss(props.angular_damping);
-            let can_tumble = props.lock_rotation == [false; 3] && !mover.is_isotropic;
+            let can_tumble = props.rotation_locks() == [false; 3] && !mover.is_isotropic;
             mover.tumble = can_tumble.then_some(known.euler_factors);
             mover.pace = mover.tumble.map_or(Fx::ONE, |factors| factors.max_norm().max(Fx::ONE));
         }

@@ -152,7 +152,11 @@ impl Refresh {
         let is_stale = |node: NodeIndex| {
             self.courses[node].is_stale && (heeds_kinematic || graph.island_of(node).is_some())
         };
-        let stale = graph.contacts(island).iter().filter(|&&at| contacts[at].nodes.into_iter().any(is_stale));
+        // A foot holds for the whole tick.
+        let stale = graph
+            .contacts(island)
+            .iter()
+            .filter(|&&at| contacts[at].nodes.into_iter().any(is_stale) && !contacts[at].is_foot());
         self.pairs.clear();
         self.pairs.reserve(2 * contacts.len());
         self.pairs.extend(stale.map(|&at| (contacts[at].contact.bodies, Some(at))));
@@ -200,6 +204,7 @@ impl Refresh {
             }
         }
         self.seams.drop_ghosts(&mut self.found, |id| scene.moving(id, self.time));
+        scene.collisions.feet.adapt(&mut self.found, |id| scene.moving(id, self.time));
         for own in self.found.chunk_by(|a, b| a.contact.bodies == b.contact.bodies) {
             let pair = own[0].contact.bodies;
             let later = &self.pairs[self.pairs.partition_point(|other| other.0 < pair)..];
@@ -222,6 +227,7 @@ impl Refresh {
             self.narrow_phase.find(pair, [&a, &b], &[], &mut self.found);
         }
         self.seams.drop_ghosts(&mut self.found, |id| scene.moving(id, self.time));
+        scene.collisions.feet.adapt(&mut self.found, |id| scene.moving(id, self.time));
         self.found.retain(|Found { contact, patch, .. }| {
             let [a, b] = contact.bodies.map(|id| scene.moving(id, self.time).shift);
             let later = &self.pairs[self.pairs.partition_point(|other| other.0 < contact.bodies)..];

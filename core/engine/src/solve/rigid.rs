@@ -30,12 +30,13 @@ impl Rigid {
     pub fn lay_out(
         &mut self,
         scene: Scene,
-        islands: &Islands,
+        islands: &mut Islands,
         ropes: &Ropes,
         contacts: &mut Contacts,
         joints: &mut Joints,
     ) {
         let (Self { graph, load_paths, .. }, Scene { bodies, clock, .. }) = (&mut *self, scene);
+        contacts.drawn.iter().for_each(|&body| islands.stir(body.into()));
         graph.build(islands, bodies, contacts, joints);
         if !graph.is_empty() {
             load_paths.survey(scene, islands, ropes, joints);
@@ -85,6 +86,9 @@ impl Rigid {
         nodes: &mut [Node],
     ) {
         if !self.graph.is_empty() {
+            if contacts.has_rolling {
+                contacts.warm_start_rolling(nodes);
+            }
             let parts = &mut Parts { graph: &self.graph, nodes, contacts, joints };
             self.iterative.warm_start(parts, &rigs.system.plan.rig_nodes, substep);
         }
@@ -97,6 +101,9 @@ impl Rigid {
         }
         let parts = &mut Parts { graph: &self.graph, nodes, contacts: sets.contacts, joints: sets.joints };
         self.graph.islands().for_each(|island| self.iterative.solve(island, parts));
+        if sets.contacts.has_rolling {
+            sets.contacts.resist_rolling(nodes);
+        }
         rigs.answer_changes(sets, nodes, clock);
         for island in self.graph.islands() {
             exchange((&self.graph, island), &mut self.iterative, rigs, sets, nodes, clock);

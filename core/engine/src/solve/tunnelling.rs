@@ -58,6 +58,7 @@ pub(super) fn stop_tunnelling(state: &State, collisions: &Collisions, bodies: &m
             Some(GeometryView::Compound { parts, .. }) => {
                 parts.iter().for_each(|(pose, part)| guard(part.aabb(pose).center()))
             }
+            _ if body.props.centre_of_mass.is_some() => guard(shape.aabb(&Pose::IDENTITY).center()),
             _ => guard(body.spread.center),
         }
         bodies.nodes[node].position += retreat;

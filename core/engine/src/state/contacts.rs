@@ -11,6 +11,11 @@ impl State {
     pub fn forget_contacts(&mut self, body: BodyId) {
         for ledger in [&mut self.contacts, &mut self.resting_contacts] {
             for pair in ledger.take_around(body).chunk_by(|a, b| a.bodies == b.bodies) {
+                for id in pair[0].bodies {
+                    if self.bodies[id].ground().is_some_and(|ground| ground.body == body) {
+                        self.bodies[id].set_ground(None);
+                    }
+                }
                 if pair.iter().any(|contact| contact.is_touching) {
                     self.header.raise_for_pair(
                         Contact::event(pair[0].bodies, false),

@@ -15,6 +15,7 @@ pub(crate) mod query;
 pub(crate) mod rigging;
 pub(crate) mod ropes;
 mod sleep;
+mod teleport;
 pub(crate) mod trees;
 
 use alloc::string::{String, ToString};

@@ -2,7 +2,7 @@
 
 use super::changed;
 use crate::command::Command;
-use crate::{BodyDef, BodyId, BodyProps, Error, Pose, Vec3, World};
+use crate::{BodyDef, BodyId, BodyProps, Error, Fx, Pose, Vec3, World};
 
 /// Commands on bodies. Each fails if its body is gone or a value is beyond the
 /// [`limits`](tautline_base::limits), and a push fails unless the body is dynamic. Vectors and points are
@@ -36,6 +36,24 @@ impl World {
     /// Puts a body somewhere at once, without passing through what lies between.
     pub fn set_pose(&mut self, body: BodyId, pose: impl Into<Pose>) -> Result<(), Error> {
         self.run(Command::SetPose(body, pose.into()))
+    }
+
+    /// Puts a body somewhere at once, and with it as one piece all that can be pushed and is tied, hooked or jointed to it.
+    /// Their velocities turn with them.
+    pub fn teleport(&mut self, body: BodyId, pose: impl Into<Pose>) -> Result<(), Error> {
+        self.run(Command::Teleport(body, pose.into()))
+    }
+
+    /// Tells a [`Character`](crate::Character) to make for a velocity over its ground, in m/s, until it is told another.
+    /// Only the level part of the velocity counts.
+    pub fn walk(&mut self, character: BodyId, velocity: Vec3) -> Result<(), Error> {
+        self.run(Command::Walk(character, velocity))
+    }
+
+    /// Has a [`Character`](crate::Character) leave its ground at a speed, in m/s, as the next step begins. One that has no
+    /// ground then does nothing.
+    pub fn jump(&mut self, character: BodyId, speed: Fx) -> Result<(), Error> {
+        self.run(Command::Jump(character, speed))
     }
 
     /// Moves a kinematic body to a pose during the next step, with the velocities that this

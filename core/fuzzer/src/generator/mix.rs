@@ -24,12 +24,13 @@ pub(crate) struct Mix {
     pub hooks: bool,
     pub actors: bool,
     pub ties: bool,
+    pub characters: bool,
     /// With more bodies and ropes than this, it removes one in each tick.
     pub most_objects: usize,
 }
 
 impl Mix {
-    /// Nearly everything. Anchors, hooks and actors are in only half of the runs, since what they stir seldom sleeps.
+    /// Nearly everything. Anchors, hooks, actors and characters are in only half of the runs, since what they stir seldom sleeps.
     pub fn crowded(seed: u64) -> Self {
         Self {
             tick_rate: None,
@@ -47,6 +48,7 @@ impl Mix {
             hooks: seed & 8 != 0,
             actors: seed & 2 != 0,
             ties: true,
+            characters: seed & 16 != 0,
             most_objects: usize::MAX,
         }
     }
@@ -80,6 +82,7 @@ impl Mix {
             hooks,
             actors,
             ties: dice.percent(30),
+            characters: dice.percent(25),
             most_objects: most_objects + (stack * (stack + 1) / 2) as usize,
         }
     }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use tautline::{Body, BodyId, BodyKind, Fx, Settings, Vec3, World};
 
 use super::loads::Loads;
+use super::name_of_body;
 use crate::view::figure::{Figure, Finish, Form};
 use crate::view::meshes::Meshes;
 
@@ -29,6 +30,18 @@ pub fn bodies(world: &World, loads: &Loads, meshes: &mut Meshes, velocities: &mu
             figure.reading("force", "N", force).reading("mass", "kg", props.mass);
         }
         figure.reading("load", "N", loads.on(id));
+        if props.character.is_some() {
+            let ground = body.ground();
+            figure
+                .fact("stands on", ground.map_or("nothing".into(), |ground| name_of_body(world, ground.body)))
+                .vector_reading("walk", "m/s", body.walk_velocity());
+        }
+        if props.surface_velocity != Vec3::ZERO {
+            figure.vector_reading("surface velocity", "m/s", props.surface_velocity);
+        }
+        if props.centre_of_mass.is_some() {
+            figure.vector_reading("centre of mass", "m", body.center_of_mass());
+        }
         if props.kind != BodyKind::Fixed {
             figure
                 .reading("speed", "m/s", body.velocity().length())

@@ -99,6 +99,17 @@ impl Actor {
         &self.props
     }
 
+    /// Brings along the rest of it, once its particles have been moved and turned as one piece.
+    pub(crate) fn transported(&mut self, turn: Quat, motion: impl Fn(&mut Vec3, &mut Vec3)) {
+        self.rotations.iter_mut().for_each(|rotation| *rotation = (turn * *rotation).renormalized());
+        self.spins.iter_mut().for_each(|spin| *spin = turn * *spin);
+        for mooring in &mut self.moorings {
+            motion(&mut mooring.position, &mut mooring.velocity);
+            (mooring.stretch, mooring.give) = (turn * mooring.stretch, turn * mooring.give);
+        }
+        self.grazes.clear();
+    }
+
     /// Where its particles are, by index.
     pub fn particles(&self) -> &[Vec3] {
         &self.positions

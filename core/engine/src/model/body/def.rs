@@ -3,14 +3,15 @@
 use alloc::format;
 
 use serde::{Deserialize, Serialize};
-use tautline_base::error::{Checked, Fault, require, within};
+use tautline_base::error::{Checked, Fault, each_within, no_longer_than, require, within};
 use tautline_base::limits::{
-    MAX_DAMPING, MAX_FRICTION, MAX_GRAVITY_SCALE, MAX_MASS, MAX_SIZE, MIN_GYRATION, MIN_MASS,
+    MAX_DAMPING, MAX_FRICTION, MAX_GRAVITY_SCALE, MAX_MASS, MAX_ROLLING_RESISTANCE, MAX_SIZE, MAX_SPEED,
+    MIN_GYRATION, MIN_MASS,
 };
 use tautline_base::{copying_clone, setters};
 use tautline_geometry::MassShape;
 
-use crate::{Fx, Name, Pose, Quat, Shape, Vec3, Wide};
+use crate::{Character, Fx, Name, Pose, Quat, Shape, Vec3, Wide};
 
 /// What moves a body.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -67,6 +68,19 @@ pub struct BodyProps {
     /// The categories that it touches. Two bodies touch if each is in the other's mask. The
     /// default is all.
     pub mask: u32,
+    /// Its centre of mass in its own space, about which it keeps the same inertia. The default is the solid shape's.
+    #[serde(default)]
+    pub centre_of_mass: Option<Vec3>,
+    /// A torque of this times the normal force times the rolling radius opposes rolling. Two bodies' combine as the
+    /// larger. The default is 0.
+    #[serde(default)]
+    pub rolling_resistance: Fx,
+    /// The velocity of its surface in its own space, as on a conveyor, in m/s. Friction draws what touches it along.
+    #[serde(default)]
+    pub surface_velocity: Vec3,
+    /// Makes a dynamic body with a capsule an upright walker. The default is none.
+    #[serde(default)]
+    pub character: Option<Character>,
 }
 
 copying_clone!(BodyProps { name, shape });
@@ -91,6 +105,10 @@ impl Default for BodyProps {
             sensor: false,
             categories: 1,
             mask: u32::MAX,
+            centre_of_mass: None,
+            rolling_resistance: Fx::ZERO,
+            surface_velocity: Vec3::ZERO,
+            character: None,
         }
     }
 }
@@ -106,6 +124,10 @@ impl BodyProps {
         within("gravity_scale", self.gravity_scale, -MAX_GRAVITY_SCALE..=MAX_GRAVITY_SCALE)?;
         within("friction", self.friction, Fx::ZERO..=MAX_FRICTION)?;
         within("restitution", self.restitution, Fx::ZERO..=Fx::ONE)?;
+        within("rolling_resistance", self.rolling_resistance, Fx::ZERO..=MAX_ROLLING_RESISTANCE)?;
+        no_longer_than("surface_velocity", self.surface_velocity, MAX_SPEED)?;
+        each_within("centre_of_mass", self.centre_of_mass.unwrap_or_default(), MAX_SIZE)?;
+        self.character.map_or(Ok(()), |character| character.check(self))?;
         let is_solid = self.shape.as_ref().is_none_or(Shape::is_solid);
         let problem = "is a mesh or a height field, which only a fixed or kinematic body can have";
         require(is_solid || self.kind != BodyKind::Dynamic, "shape", problem)?;
@@ -113,11 +135,18 @@ impl BodyProps {
         if let Some(moments) = self.inertia {
             (spread.axes, spread.gyration) = (Quat::IDENTITY, gyration(moments, self.mass)?);
         }
+        spread.center = self.centre_of_mass.unwrap_or(spread.center);
         if self.kind != BodyKind::Dynamic {
             // Such a body turns about its origin, which is where a game steers it by.
             spread.center = Vec3::ZERO;
         }
         Ok(spread)
+    }
+
+    /// The axes about which it cannot turn while it is dynamic.
+    #[inline]
+    pub(crate) fn rotation_locks(&self) -> [bool; 3] {
+        if self.character.is_some() { [true; 3] } else { self.lock_rotation }
     }
 }
 
@@ -220,5 +249,13 @@ impl BodyDef {
         categories(u32) => props.categories;
         /// Sets [`BodyProps::mask`].
         mask(u32) => props.mask;
+        /// Sets [`BodyProps::centre_of_mass`].
+        centre_of_mass(Vec3) => props.centre_of_mass;
+        /// Sets [`BodyProps::rolling_resistance`].
+        rolling_resistance(Fx) => props.rolling_resistance;
+        /// Sets [`BodyProps::surface_velocity`].
+        surface_velocity(Vec3) => props.surface_velocity;
+        /// Sets [`BodyProps::character`].
+        character(Character) => props.character;
     }
 }

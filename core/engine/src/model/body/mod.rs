@@ -1,8 +1,14 @@
 //! Rigid bodies.
 
+mod character;
 mod def;
 mod inertia;
+mod surface;
 
+use alloc::boxed::Box;
+
+pub(crate) use character::Gait;
+pub use character::{Character, Ground};
 pub use def::{BodyDef, BodyKind, BodyProps};
 pub(crate) use inertia::{turn_root, unlocked};
 use serde::{Deserialize, Serialize};
@@ -38,6 +44,12 @@ pub struct Body {
     pub(crate) torque: Vec3,
     pub(crate) travel: Travel,
     pub(crate) rest: Rest,
+    /// A character has one, and no other body.
+    #[serde(default)]
+    pub(crate) gait: Option<Box<Gait>>,
+    /// Whether its surface has nothing but one friction and one restitution. Follows from `props`.
+    #[serde(skip)]
+    pub(crate) is_plain: bool,
     /// Follows from `props`.
     #[serde(skip, default = "unknown_spread")]
     pub(crate) spread: MassShape,
@@ -71,6 +83,8 @@ reusing_clone!(Body {
     torque,
     travel,
     rest,
+    gait,
+    is_plain,
     spread,
     reach,
     thickness,
@@ -163,6 +177,8 @@ impl Body {
             torque: Vec3::ZERO,
             travel: Travel::None,
             rest: Rest::STIRRED,
+            gait: def.props.character.map(|_| Box::default()),
+            is_plain: true,
             reach: Fx::ZERO,
             thickness: Fx::ZERO,
             bounds: Aabb::EMPTY,
@@ -183,6 +199,8 @@ impl Body {
         }
         let may_travel = self.travel == Travel::None || self.props.kind == BodyKind::Kinematic;
         require(may_travel, "kind", "must be kinematic to move to a pose")?;
+        require(self.gait.is_some() == self.props.character.is_some(), "character", "is both on and off")?;
+        self.gait.as_deref().map_or(Ok(()), Gait::check)?;
         self.measure();
         self.check_velocities(self.velocity, self.angular_velocity)
     }
@@ -200,10 +218,17 @@ impl Body {
     }
 
     fn measure(&mut self) {
+        self.is_plain = self.has_plain_surface();
         self.reach =
             self.props.shape.as_ref().map_or(Fx::ZERO, |shape| shape.outer_radius(self.spread.center));
         self.thickness = self.props.shape.as_ref().map_or(Fx::ZERO, Shape::inner_radius);
         self.place(self.pose);
+    }
+
+    /// Whether it turns about the middle of its shape, if that is a round one.
+    #[inline]
+    pub(crate) fn is_centred(&self) -> bool {
+        self.props.centre_of_mass.is_none() || self.spread.center == Vec3::ZERO
     }
 
     /// How far a small turn can move its outline, or a little more. A round shape hides some turns.
@@ -211,6 +236,7 @@ impl Body {
     pub(crate) fn swing(&self, rotation: Quat, turn: Vec3) -> Fx {
         let tilt = || turn.lean_cross(rotation_matrix(rotation).columns[1]);
         let (turn, lever) = match self.props.shape {
+            _ if !self.is_centred() => (turn, self.reach),
             Some(Shape::Sphere { .. }) => return Fx::ZERO,
             Some(Shape::Capsule { half_height, .. }) => (tilt(), half_height),
             Some(Shape::Cylinder { .. }) => (tilt(), self.reach),
@@ -226,15 +252,32 @@ impl Body {
         }
         self.velocity = self.velocity_at(self.pose.to_world(spread.center));
         (self.props, self.spread) = (props.clone(), spread);
+        self.gait = props.character.map(|_| self.gait.take().unwrap_or_default());
         self.measure();
         self.hold_velocities();
         Ok(())
     }
 
     pub(crate) fn set_pose(&mut self, pose: Pose) -> Checked {
-        self.place(checked_pose(pose)?);
+        let pose = checked_pose(pose)?;
+        // A character that is only turned to face its way keeps its feet.
+        if pose.position != self.pose.position {
+            self.set_ground(None);
+        }
+        self.place(pose);
         self.end_travel();
         Ok(())
+    }
+
+    /// Moves it rigidly with all that it is a piece with, which turns its motion too.
+    pub(crate) fn transport(&mut self, pose: Pose, turn: Quat) {
+        self.end_travel();
+        self.place(pose);
+        self.set_ground(None);
+        for vector in [&mut self.velocity, &mut self.angular_velocity, &mut self.force, &mut self.torque] {
+            *vector = turn * *vector;
+        }
+        self.hold_velocities();
     }
 
     pub(crate) fn set_velocities(&mut self, linear: Option<Vec3>, angular: Option<Vec3>) -> Checked {
@@ -276,7 +319,8 @@ impl Body {
     /// The change of angular velocity from an angular impulse for each unit of mass.
     pub(crate) fn spin_from(&self, angular_impulse: Vec3) -> Vec3 {
         let axes = Mat3::from(self.pose.rotation * self.spread.axes);
-        let root = turn_root(&axes, self.spread.gyration.map(Fx::positive_recip), self.props.lock_rotation);
+        let root =
+            turn_root(&axes, self.spread.gyration.map(Fx::positive_recip), self.props.rotation_locks());
         root * root.transpose_mul(angular_impulse)
     }
 
@@ -312,7 +356,7 @@ impl Body {
     /// Brings the velocities within the body's kind, its locks and the limits.
     fn hold_velocities(&mut self) {
         let (linear, angular) = match self.props.kind {
-            BodyKind::Dynamic => (self.props.lock_translation, self.props.lock_rotation),
+            BodyKind::Dynamic => (self.props.lock_translation, self.props.rotation_locks()),
             BodyKind::Kinematic => ([false; 3], [false; 3]),
             BodyKind::Fixed => ([true; 3], [true; 3]),
         };

@@ -13,7 +13,7 @@ use tautline_base::math::Fine;
 use tautline_base::math::unsaturated::{LeanMatrix, LeanRotation, LeanVector, rotation_matrix};
 
 use crate::collide::blows::leeway;
-use crate::collide::patch::Patch;
+use crate::collide::patch::{Patch, Tread};
 use crate::model::twist::Twist;
 use crate::solve::bodies::Bodies;
 use crate::solve::node::{FIRST_MOVER, Node, NodeIndex, WORLD};
@@ -70,7 +70,7 @@ impl Tracks {
         self.0.push(track(&bodies.nodes[WORLD], None, true));
         self.0.extend(bodies.movers.iter().zip(&bodies.nodes[1..]).map(|(mover, node)| {
             let body = &stored[mover.id];
-            let is_cylinder = matches!(body.props.shape, Some(Shape::Cylinder { .. }));
+            let is_cylinder = matches!(body.props.shape, Some(Shape::Cylinder { .. })) && body.is_centred();
             let Vec3 { x, y, z } = body.spread.gyration;
             let is_compact = body.reach.times(2) <= x.min(y).min(z) * MOST_ARM;
             track(node, is_cylinder.then(|| node.rotation * Vec3::Y), is_compact)
@@ -81,8 +81,9 @@ impl Tracks {
     pub fn loosen(&mut self, own: &[NodeIndex], bodies: &Bodies, stored: &Store<Body>) {
         for &node in own {
             let (track, body) = (&mut self.0[node], &stored[bodies.movers[node.among(FIRST_MOVER)].id]);
-            let is_ball =
-                matches!(body.props.shape, Some(Shape::Sphere { .. })) && body.props.inertia.is_none();
+            let is_ball = matches!(body.props.shape, Some(Shape::Sphere { .. }))
+                && body.props.inertia.is_none()
+                && body.is_centred();
             let speed = leeway(body).times(CONTACT_RATE / 2).max(SLOW_SPEED);
             track.slow = bits_of([speed, if is_ball { Fx::MAX } else { CROWDED_SPIN }]);
             track.is_fast = is_fast(&bodies.nodes[node].velocity, track.slow);
@@ -222,7 +223,10 @@ impl Anchors {
         tracks: &mut Tracks,
     ) {
         let is_round = |side: usize| rolls[side] != Vec3::ZERO || tracks.0[pair[side]].axis.is_some();
-        let follower = patch.face.or_else(|| [1, 0].into_iter().find(|&side| !is_round(side)));
+        let follower = match patch.tread {
+            Tread::Foot(side) => Some(usize::from(1 - side)),
+            _ => patch.face.or_else(|| [1, 0].into_iter().find(|&side| !is_round(side))),
+        };
         let turns = tracks.turns(pair, nodes);
         let of_face = patch.face.and_then(|face| turns[face]);
         let apart = patch.normal.lean_dot(span(patch, pair, nodes));

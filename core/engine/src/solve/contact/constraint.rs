@@ -11,6 +11,7 @@
 //! they had at that moment.
 
 use super::anchors::{Anchors, Tracks};
+use super::texture::Texture;
 use crate::collide::patch::{Found, Patch};
 use crate::model::body::unlocked;
 use crate::model::contact::{Impulses, Memory};
@@ -48,6 +49,7 @@ pub(in crate::solve) struct ContactConstraint {
     pub shares: [Fx; 2],
     pub friction: Fx,
     pub restitution: Fx,
+    pub texture: Texture,
     /// The radius with which a lone point resists twisting.
     pub least_radius: Fx,
     /// That of the larger body that moves.
@@ -64,14 +66,6 @@ pub(in crate::solve) struct ContactConstraint {
     pub rebounds: [Fx; 4],
     /// The sum of its pushes that is not yet in its force.
     pub push_sum: Fx,
-}
-
-/// The one rule by which two bodies' materials mix: the geometric mean of the frictions, and the greater restitution.
-#[inline]
-fn mix([a, b]: [&Body; 2]) -> (Fx, Fx) {
-    let (a, b) = (&a.props, &b.props);
-    let friction = if a.friction == b.friction { a.friction } else { (a.friction * b.friction).sqrt() };
-    (friction, a.restitution.max(b.restitution))
 }
 
 impl ContactConstraint {
@@ -113,8 +107,8 @@ impl ContactConstraint {
         self.anchors.start(patch, rolls, nodes, &bodies.nodes, tracks);
         (self.found, self.nodes, self.is_movable) = (index, nodes, [mass(0).is_some(), mass(1).is_some()]);
         (self.unit_mass, self.shares) = (unit_mass, shares);
-        (self.friction, self.restitution) = mix(pair);
         self.least_radius = pair[0].reach.min(pair[1].reach).lean_mul(LEAST_PATCH);
+        self.mix(pair, &bodies.nodes, clock);
         self.reach = (0..2)
             .filter(|&side| nodes[side] != WORLD)
             .fold(Fx::ZERO, |most, side| most.max(pair[side].reach));
@@ -135,6 +129,7 @@ impl ContactConstraint {
             shares: [Fx::ZERO; 2],
             friction: Fx::ZERO,
             restitution: Fx::ZERO,
+            texture: Texture::NONE,
             least_radius: Fx::ZERO,
             reach: Fx::ZERO,
             is_direct: false,
@@ -179,6 +174,7 @@ impl ContactConstraint {
             self.is_movable[side] && self.patch.levers[side].lean_dot(outward) < Fx::ZERO
         };
         self.patch.face.is_none()
+            && !self.is_foot()
             && self.contact.cache.impulses.push() > Fx::ZERO
             && (pulls(0, self.patch.normal) || pulls(1, -self.patch.normal))
     }
@@ -367,10 +363,16 @@ impl ContactConstraint {
         (square.sqrt().to_fx().min(before.times(2)) * self.restitution + lag).max(Fx::ZERO)
     }
 
+    /// What is added to its bodies' relative velocity before that is held to nothing.
+    #[inline(always)]
+    pub fn bias(&self, nodes: &[Node], clock: &Clock) -> Vec3 {
+        self.arc(nodes, clock) + self.texture.belt
+    }
+
     /// The relative velocity that two bodies must add for their points to end a substep together, as each goes along
     /// its tangent. It is what keeps a load in its place on a turning platform.
     #[inline(always)]
-    pub fn arc(&self, nodes: &[Node], clock: &Clock) -> Vec3 {
+    fn arc(&self, nodes: &[Node], clock: &Clock) -> Vec3 {
         if self.nodes.contains(&WORLD) {
             return Vec3::ZERO;
         }
@@ -382,6 +384,7 @@ impl ContactConstraint {
         }
         let spin = match (a.is_movable(), b.is_movable(), a.start.angular, b.start.angular) {
             (false, _, spin, _) | (_, false, _, spin) => spin,
+            (.., spin, other) if self.is_foot() => spin + other,
             (.., spin, other) if (other - spin).max_norm().times(4) < spin.max_norm() => spin,
             _ => return Vec3::ZERO,
         };

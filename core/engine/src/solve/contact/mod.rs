@@ -2,7 +2,9 @@
 
 mod anchors;
 mod constraint;
+mod rolling;
 mod rows;
+mod texture;
 
 use alloc::vec::Vec;
 use core::ops::{Index, IndexMut};
@@ -17,7 +19,7 @@ use super::node::{FIRST_MOVER, NodeIndex};
 use crate::collide::patch::Found;
 use crate::model::twist::Twist;
 use crate::store::Store;
-use crate::{Body, Contact, Fx};
+use crate::{Body, BodyId, Contact, Fx, Vec3};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct ContactIndex(pub u32);
@@ -28,6 +30,10 @@ pub(super) struct Contacts {
     pub tracks: Tracks,
     /// Whether any is between two movable bodies and bounces.
     pub has_bouncy_pairs: bool,
+    /// Whether any resists rolling.
+    pub has_rolling: bool,
+    /// The bodies that a moving surface draws along, and that must not sleep however slow it is.
+    pub drawn: Vec<BodyId>,
     /// The movable nodes of those that were [links](ContactConstraint::is_link) as the tick began.
     pub linked: Vec<NodeIndex>,
     /// For each body's node, its shift and its turn in the tick, and how far that has turned its outline.
@@ -48,7 +54,8 @@ impl Contacts {
         let is_own =
             |found: &Found| found.patch.count > 0 && found.contact.bodies.into_iter().any(is_movable);
         let mut own = (0..).zip(found).filter(|(_, found)| is_own(found)).peekable();
-        self.has_bouncy_pairs = false;
+        (self.has_bouncy_pairs, self.has_rolling) = (false, false);
+        self.drawn.clear();
         self.linked.clear();
         if own.peek().is_none() && !has_joints {
             return self.list.clear();
@@ -61,6 +68,11 @@ impl Contacts {
             }
             self.list[count].start((Some(index), found), stored, bodies, &mut self.tracks, clock);
             self.has_bouncy_pairs |= self.list[count].is_bouncy_pair();
+            let ContactConstraint { texture, contact, is_movable, .. } = &self.list[count];
+            self.has_rolling |= texture.rolling_arm > Fx::ZERO;
+            if contact.is_touching && texture.belt != Vec3::ZERO {
+                self.drawn.push(contact.bodies[usize::from(is_movable[1])]);
+            }
             if self.list[count].is_link() {
                 self.linked.extend(self.list[count].movable_nodes());
             }
@@ -89,6 +101,7 @@ impl Contacts {
         (constraint.contact.cache.memory.leeway, constraint.is_followed, constraint.is_renewed) =
             (0, true, true);
         self.has_bouncy_pairs |= constraint.is_bouncy_pair();
+        self.has_rolling |= constraint.texture.rolling_arm > Fx::ZERO;
         place
     }
 

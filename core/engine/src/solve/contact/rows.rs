@@ -36,7 +36,11 @@ impl ContactConstraint {
         let points = impulses.normal.into_iter().zip(self.patch.offsets).take(self.patch.count);
         let moment: Fx =
             points.filter(|&(push, _)| push > Fx::ZERO).map(|(push, offset)| push * radius(offset)).sum();
-        [impulses.push().max(Fx::ZERO) * self.friction, moment * self.friction]
+        [self.grip(impulses), moment * self.friction]
+    }
+
+    fn grip(&self, impulses: &Impulses) -> Fx {
+        (impulses.push().max(Fx::ZERO) * self.friction).min(self.texture.most_friction)
     }
 
     fn prepare_pushes(&self, rows: &mut [Row], arc: Vec3, inverse_mass: Wide, clock: &Clock) {
@@ -128,7 +132,7 @@ impl Constraints<ContactIndex> for Contacts {
         clock: &Clock,
     ) {
         let contact = &self[at];
-        let ((pushes, friction), arc) = (rows.split_at_mut(contact.patch.count), contact.arc(nodes, clock));
+        let ((pushes, friction), arc) = (rows.split_at_mut(contact.patch.count), contact.bias(nodes, clock));
         contact.prepare_pushes(pushes, arc, inverse_mass, clock);
         if !friction.is_empty() {
             contact.prepare_friction(friction, arc, nodes, inverse_mass);
@@ -152,8 +156,8 @@ impl Constraints<ContactIndex> for Contacts {
         };
         impulses.friction = Vec3::blend(direction(first), own(first), direction(second), own(second));
         impulses.twist = own(twist);
-        let was = core::mem::replace(&mut contact.contact.cache.impulses, impulses).push() * contact.friction;
-        let is = impulses.push() * contact.friction;
+        let was = core::mem::replace(&mut contact.contact.cache.impulses, impulses);
+        let [was, is] = [was, impulses].map(|impulses| contact.grip(&impulses));
         let is_bounded = [first, second].iter().any(|row| row.impulse.abs() >= row.bounds[1]);
         let is_close = (is - was).abs() <= is.max(was).over(16) + SLIP_SPEED;
         is_close

@@ -57,6 +57,8 @@ pub(super) struct Batch {
     /// The change of a push that earns another sweep.
     pub misfit: Words,
     pub friction: Words,
+    /// The greatest impulse of friction whatever the push, over 2^[`FRICTION_BITS`].
+    pub most_friction: Words,
     /// The two tangents, then the normal.
     pub axes: [[Words; 3]; 3],
     pub points: [Point; 4],
@@ -308,14 +310,24 @@ impl Batch {
         for sweep in 1.. {
             // Relaxing takes the reverse order. One order for both would set stacks circling.
             if matches!(stage, Stage::Relax | Stage::Rub) {
-                rub(&mut motion, (points, slides, twist), (axes, masses, &self.friction), is_open);
+                rub(
+                    &mut motion,
+                    (points, slides, twist),
+                    (axes, masses, [&self.friction, &self.most_friction]),
+                    is_open,
+                );
             }
             if stage == Stage::Rub {
                 break;
             }
             let greatest = press(&mut motion, (points, &axes[2]), factors, stage, is_open, tolerances);
             if stage == Stage::Solve {
-                rub(&mut motion, (points, slides, twist), (axes, masses, &self.friction), is_open);
+                rub(
+                    &mut motion,
+                    (points, slides, twist),
+                    (axes, masses, [&self.friction, &self.most_friction]),
+                    is_open,
+                );
             }
             let is_unsettled = greatest.above(lanes.read(&self.misfit));
             is_open = match sweep {
@@ -408,8 +420,7 @@ fn press<L: Lanes, const UNEVEN: bool>(
 
 /// A bound on friction, from its sum of products with coefficients.
 #[inline(always)]
-fn friction_bound<L: Lanes>(lanes: L, sum: Sum<L>) -> Word<L> {
-    let most = lanes.all(MOST_FRICTION >> FRICTION_BITS);
+fn friction_bound<L: Lanes>(lanes: L, sum: Sum<L>, most: Word<L>) -> Word<L> {
     let is_great = (most * lanes.all(1 << FACTOR_BITS) - sum).is_negative();
     let bound = sum.round() & !is_great | most & is_great;
     (0..FRICTION_BITS).fold(bound, |bound, _| bound + bound)
@@ -420,7 +431,7 @@ fn friction_bound<L: Lanes>(lanes: L, sum: Sum<L>) -> Word<L> {
 fn rub<L: Lanes, const UNEVEN: bool>(
     motion: &mut Motion<L, UNEVEN>,
     (points, slides, twist): (&[Point], &mut [Lever; 2], &mut Lever),
-    (axes, [slide_mass, twist_mass], friction): (&[[Words; 3]; 3], [&Words; 2], &Words),
+    (axes, [slide_mass, twist_mass], [friction, most_friction]): (&[[Words; 3]; 3], [&Words; 2], [&Words; 2]),
     mask: Word<L>,
 ) {
     let (lanes, none) = (motion.lanes, motion.lanes.all(0));
@@ -435,10 +446,14 @@ fn rub<L: Lanes, const UNEVEN: bool>(
         return;
     }
     let whole = stopping(motion, none * none, twist, twist_mass);
-    motion.set(twist, whole.within(friction_bound(lanes, grip)), mask);
+    motion.set(
+        twist,
+        whole.within(friction_bound(lanes, grip, lanes.all(MOST_FRICTION >> FRICTION_BITS))),
+        mask,
+    );
 
     // One mass for both directions keeps a sliding body's friction opposite to its motion.
-    let most = friction_bound(lanes, push * lanes.read(friction));
+    let most = friction_bound(lanes, push * lanes.read(friction), lanes.read(most_friction));
     let grips = most.above(none) & mask;
     let mut wholes = [
         stopping(motion, motion.parting(&axes[0]), &slides[0], slide_mass) & grips,

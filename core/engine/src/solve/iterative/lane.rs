@@ -148,11 +148,11 @@ fn radius(x: i64, y: i64) -> Fx {
     Fx::from_bits((over_root(square, square.max(1), 0) << spare) as i64)
 }
 
-/// The part of a contact's relative motion that no record holds: a kinematic body's, and that of going round.
+/// The part of a contact's relative motion that no record holds: a kinematic body's, a belt's, and that of going round.
 #[inline(always)]
 fn bias(contact: &ContactConstraint, nodes: &[Node], clock: &Clock) -> Twist {
     if contact.nodes.contains(&WORLD) {
-        return Twist::default();
+        return Twist::along(contact.texture.belt);
     }
     let mut bias = Twist::default();
     if contact.is_movable != [true; 2] {
@@ -160,7 +160,7 @@ fn bias(contact: &ContactConstraint, nodes: &[Node], clock: &Clock) -> Twist {
             if node.is_movable() { Twist::default() } else { node.velocity.within_limits() }
         });
     }
-    bias.linear += contact.arc(nodes, clock);
+    bias.linear += contact.bias(nodes, clock);
     bias
 }
 
@@ -307,6 +307,9 @@ impl Lane {
             lever.bias.0[place] = unit.word(slip, MOST_GAP);
         }
 
+        batch.most_friction.0[place] = unit
+            .word(contact.texture.most_friction.min(MAX_SIZE.times(1 << 8)), MOST_FRICTION)
+            >> FRICTION_BITS;
         let coefficient = shifted(contact.friction, self.twist_shift - FRICTION_BITS as i32);
         for (at, point) in batch.points[..count].iter_mut().enumerate() {
             let ([x, y], mass) = (offsets[at], mass(linear[2] + turning[at]));
@@ -334,7 +337,7 @@ impl Lane {
         batch.misfit.0[place] = unit.word(misfit, MOST_FRICTION);
         (batch.slide_mass.0[place], batch.mobility.0[place]) = (slide_mass, linear[2] as i32);
         batch.is_impact.0[place] = -i32::from(contact.is_impact);
-        (self.is_written, self.is_biased) = (true, slip != Vec3::ZERO);
+        (self.is_written, self.is_biased) = (true, slip != Vec3::ZERO && !contact.nodes.contains(&WORLD));
         self.has_rebounds = self.is_bouncy && contact.is_impact;
         slip.any_bits()
     }

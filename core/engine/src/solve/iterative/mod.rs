@@ -76,7 +76,7 @@ impl Island {
 pub(super) struct Iterative {
     pub simd: Level,
     clock: Clock,
-    /// Whether this substep has rigs. Nothing else changes a body's velocity while its record holds that.
+    /// Whether this substep has rigs. Nothing else but rolling resistance changes a body's velocity while its record holds that.
     has_rigs: bool,
     /// Of contacts, and of joints.
     softness: [Softness; 2],
@@ -268,7 +268,7 @@ impl Iterative {
 
     /// Takes on what rigs and ropes have done to an island's bodies, and gives the bits of that.
     fn pull(&mut self, index: IslandIndex, parts: &mut Parts) -> u64 {
-        if !self.has_rigs {
+        if !self.has_rigs && !parts.contacts.has_rolling {
             return 0;
         }
         let unit = self.islands[index.0 as usize].unit;

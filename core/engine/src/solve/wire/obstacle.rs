@@ -77,7 +77,10 @@ impl Obstacle<'_> {
             return self.space.pose;
         }
         let node = &bodies.nodes[self.node];
-        let spin = self.space.turn_out(self.shape.felt_spin(self.space.turn_in(node.velocity.angular)));
+        let spin = match self.body.is_centred() {
+            true => self.space.turn_out(self.shape.felt_spin(self.space.turn_in(node.velocity.angular))),
+            false => node.velocity.angular,
+        };
         let turn = Quat::from_parts((spin * clock.h).map(Fx::half), Fx::ONE).normalized();
         let rotation = turn.unwrap_or(Quat::IDENTITY) * self.space.pose.rotation;
         Pose::new(
@@ -243,6 +246,7 @@ impl Wires {
     ) {
         let (position, wire) = (self.point(touch.point).position, self.wire_of(touch.point));
         (touch.normal, touch.body) = (on.space.turn_out(surface.normal), on.node);
+        touch.belt = on.body.belt_velocity(touch.piece, on.space.pose.rotation);
         // On a drum the bends turn with the clamp. Were they to stand still, it would have to pass through their chords.
         let is_drum = on.node != WORLD && wire.clamps.contains(&on.node);
         (touch.site, touch.hub) = (site, if is_drum { site } else { on.space.take_out(surface.hub) });

@@ -120,6 +120,7 @@ impl Wires {
             return;
         }
         place(&mut writer, 0, touch.normal, touch.leaving);
+        let drawn = |axis: Vec3| if touch.belt == Vec3::ZERO { Fx::ZERO } else { axis.dot(touch.belt) };
         for (side, axis) in touch.axes.into_iter().enumerate() {
             if touch.slides[side] {
                 place(&mut writer, 1 + side, axis, touch.seeking.dot(axis));
@@ -128,12 +129,17 @@ impl Wires {
             // What rubs is the rope, which may be running through the point.
             let running = if point.slides && !touch.slides[0] { -point.tangent.dot(axis) } else { Fx::ZERO };
             let third = || other.map_or_else(|| axis.cross(to_site), |other| sigma(other.tangent.dot(axis)));
-            writer.write(1 + side, (axis, running), third, Fx::ZERO);
+            writer.write(1 + side, (axis, running), third, drawn(axis));
         }
         if touch.slides[0] {
             let heading = || point.tangent.normalized().unwrap_or(touch.axes[0]);
             let turning = || if touch.body == WORLD { Vec3::ZERO } else { heading().cross(to_site - to_hub) };
-            writer.write(3, (Vec3::ZERO, -Fx::ONE), turning, Fx::ZERO);
+            writer.write(
+                3,
+                (Vec3::ZERO, -Fx::ONE),
+                turning,
+                if touch.belt == Vec3::ZERO { Fx::ZERO } else { drawn(heading()) },
+            );
         }
         if touch.slides[1] {
             writer.write(4, (Vec3::ZERO, Fx::ZERO), || sigma(-Fx::ONE), Fx::ZERO);

@@ -40,6 +40,8 @@ pub(super) struct Touch {
     /// The direction of the edge that the surface turns round, if it does.
     pub crease: Option<Vec3>,
     pub is_flat: bool,
+    /// How fast the surface runs over its body.
+    pub belt: Vec3,
     /// Whether its body has a coil, whose clamp steadies that body.
     pub is_on_coil: bool,
     /// Where the point touches, and what the surface curves round there.
