@@ -7,7 +7,9 @@
 #![doc = include_str!("../examples/match.rs")]
 //! ```
 
+#[cfg(not(target_family = "wasm"))]
+pub use tautline_net::net::UdpSocket;
 pub use tautline_net::net::{
-    Address, Conditions, DesyncReport, Match, MatchDef, Notice, SimulatedNetwork, Stage, Statistics,
-    UdpSocket,
+    Address, Conditions, DesyncReport, Key, Ledger, Mark, Match, MatchDef, Notice, SimulatedNetwork, Stage,
+    Statistics,
 };

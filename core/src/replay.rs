@@ -23,4 +23,4 @@
 //!
 //! docs/formats.md gives the layout of the file.
 
-pub use tautline_replay::{Error, Info, Options, Part, Recorder, Replay};
+pub use tautline_replay::{Buffer, Error, Info, Options, Part, Recorder, Replay};

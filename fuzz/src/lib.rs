@@ -4,10 +4,13 @@
 //! bytes were accepted, which every seed must be.
 
 pub mod commands;
+#[path = "../../tests/library/net/envelope.rs"]
+pub mod envelope;
 #[path = "../../tests/library/geometry/exporter.rs"]
 pub mod exporter;
 #[path = "../../tests/library/replay/forge.rs"]
 pub mod forge;
+mod framing;
 pub mod gltf;
 pub mod obj;
 pub mod packets;
@@ -18,6 +21,7 @@ pub mod snapshot;
 
 use std::path::{Path, PathBuf};
 
+use framing::{join, parts};
 use tautline::scene::Scene;
 use tautline::{Settings, Snapshot, World};
 
@@ -83,19 +87,4 @@ fn generated(seed: u64, ticks: u64) -> World {
         world.step();
     }
     world
-}
-
-/// Each part after its length as a `u16`, and back. A last part that is cut short is kept.
-fn join(parts: impl IntoIterator<Item = Vec<u8>>) -> Vec<u8> {
-    let framed = |part: Vec<u8>| Some([&u16::try_from(part.len()).ok()?.to_le_bytes(), &part[..]].concat());
-    parts.into_iter().map_while(framed).flatten().collect()
-}
-
-fn parts(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
-    std::iter::from_fn(move || {
-        let (length, rest) = bytes.split_first_chunk()?;
-        let part;
-        (part, bytes) = rest.split_at(rest.len().min(u16::from_le_bytes(*length).into()));
-        Some(part)
-    })
 }

@@ -123,17 +123,9 @@ impl Arguments {
         Ok(summary.failed())
     }
 
+    /// Causes come before their effects: inputs, commands, the game and then the world.
     fn describe(&self, mut summary: Summary, divergence: &Divergence) -> Summary {
         let Divergence { states, game_tick, game_fields, inputs, commands, shared_ticks, .. } = divergence;
-        if let Some(states) = states {
-            summary = self.describe_states(summary, states);
-        }
-        if let Some(tick) = game_tick {
-            summary = self.list(
-                summary.line(format!("the game's own states first differ at tick {tick}")),
-                game_fields,
-            );
-        }
         for (what, found) in [("inputs", inputs), ("commands", commands)] {
             if let Some(Found { tick, differences, .. }) = found {
                 summary = self.list(
@@ -145,6 +137,15 @@ impl Arguments {
         }
         if divergence.tick().is_some() && inputs.is_none() && commands.is_none() {
             summary = summary.line("no input or command differs".into());
+        }
+        if let Some(tick) = game_tick {
+            summary = self.list(
+                summary.line(format!("the game's own states first differ at tick {tick}")),
+                game_fields,
+            );
+        }
+        if let Some(states) = states {
+            summary = self.describe_states(summary, states);
         }
         summary
             .field("shared_ticks", json!(shared_ticks))

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
 
+use serde_json::json;
 use tautline::World;
 use tautline::limits::MAX_CHECK_DISTANCE;
 use tautline::rollback::{Error, Game, Player, SyncTest};
@@ -59,7 +60,9 @@ pub fn synctest(arguments: &Arguments) -> Result<Summary, Failure> {
         return Err(refusal.clone().into());
     }
     let (world, _) = outcome.map_err(|error| match error {
-        Error::Desync { tick, .. } => Failure::new(Status::Desync, error).with("tick", tick),
+        Error::Desync { tick, ref differences, .. } => {
+            Failure::new(Status::Desync, &error).with("tick", tick).with("differences", json!(differences))
+        }
         _ => Failure::new(Status::BadInput, error),
     })?;
     Ok(Summary::default()

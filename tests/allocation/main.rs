@@ -109,6 +109,22 @@ fn each_call_allocates_nothing_once_warm() {
 }
 
 #[test]
+fn a_world_that_is_cloned_into_keeps_its_buffers() {
+    let (mut world, rose) = clear_yard();
+    world.remove_attachment(rose).unwrap();
+    let mut copy = world.clone();
+    for _ in 0..2 {
+        world.step();
+        copy.step();
+    }
+    (0..30).for_each(|_| world.step());
+    assert_eq!(allocations(|| copy.clone_from(&world)), 0, "clone_from");
+    assert_eq!(allocations(|| copy.step()), 0, "the next step");
+    world.step();
+    assert_eq!(copy.hash(), world.hash());
+}
+
+#[test]
 fn ropes_grow_calm_beside_a_rod_without_allocating() -> Result<(), Error> {
     let mut world = World::new(tautline::Settings::default().sleep(false))?;
     let (top, end) = (Vec3::ZERO, vec3!(1, -5, 0));

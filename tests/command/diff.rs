@@ -37,6 +37,8 @@ fn it_names_the_tick_the_field_and_the_command() {
         "a b",
         &["tick 21\n", velocity, "from 20 to 21", "Impulse.impulse: [0.5, 0, 0] != [0.75, 0, 0]"],
     );
+    let report = sandbox.call("diff a b").stdout;
+    assert!(report.starts_with("the commands first differ"), "the cause comes first:\n{report}");
     differs(&sandbox, "c a", &["tick 21\n", "command 0: (absent) != { Impulse = {"]);
     let report = sandbox.call("diff a b --json").json();
     assert_eq!(json!([report["same"], report["tick"], report["commands"]["tick"]]), json!([false, 21, 20]));

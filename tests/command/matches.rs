@@ -120,6 +120,24 @@ fn a_killed_peer_leaves_a_readable_recording_and_the_other_running_and_can_rejoi
 }
 
 #[test]
+fn a_key_file_opens_a_seat_from_any_address_however_it_was_saved() {
+    let (sandbox, ports) = venue();
+    sandbox.write("unix", "seven ropes hold one load\n");
+    sandbox.write("windows", "\u{feff}seven ropes hold one load\r\n");
+    sandbox.write("other", "six ropes");
+    let common = format!("--ticks 100 --players {ports} --timeout-ms 60000");
+    let mut first = Process::start(&sandbox, &format!("{common} --seat 0 --key-file unix"));
+    sandbox.fails(
+        &format!("peer scene.toml {common} --seat 1 --key-file other --wait-ms 300"),
+        2,
+        "no match",
+    );
+    let mut second = Process::start(&sandbox, &format!("{common} --seat 1 --key-file windows --bind 0"));
+    let end = sandbox.succeeds("netsim scene.toml --ticks 100");
+    assert_eq!([first.finish(), second.finish()], [end.clone(), end]);
+}
+
+#[test]
 fn peers_with_different_scenes_both_say_so() {
     let (sandbox, ports) = venue();
     let mut first = Process::start(&sandbox, &format!("--players {ports} --seat 0"));
@@ -137,7 +155,7 @@ fn peers_with_different_scenes_both_say_so() {
 fn bad_arguments_to_a_match_are_named() {
     let (sandbox, ports) = venue();
     for (arguments, words) in [
-        ("--peers 5", "--peers"),
+        ("--peers 9", "--peers"),
         ("--loss 1.5", "from 0 to 1"),
         ("--loss 1 --ticks 1", "too few packets"),
         ("--input-delay 128", "--input-delay"),
@@ -147,12 +165,16 @@ fn bad_arguments_to_a_match_are_named() {
     ] {
         sandbox.fails(&format!("netsim scene.toml {arguments}"), 2, words);
     }
+    sandbox.write("empty", "\r\n");
+    sandbox.write("key", "a secret");
     for (arguments, words) in [
         ("", "--seat"),
         ("--seat 2", "seat is 2"),
         ("--watch --seat 0", "cannot be used with"),
         ("--seat 0 --players 0", "names no one peer"),
         ("--seat 0 --players here", "IP:PORT"),
+        ("--seat 0 --key-file empty", "empty: a key's secret is empty"),
+        ("--seat 0 --key-file key --record key", "also the key file"),
         ("--seat 0 --wait-ms 20", "too few players"),
     ] {
         sandbox.fails(&format!("peer scene.toml --players {ports} {arguments}"), 2, words);

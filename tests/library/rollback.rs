@@ -4,8 +4,8 @@ mod peers;
 
 use std::io::{self, Cursor, Write};
 use std::ops::ControlFlow;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
 use tautline::limits::MAX_CHECK_DISTANCE;
@@ -83,11 +83,11 @@ fn session<G: Game + 'static>(players: usize) -> SyncTestSession<Config<G>> {
 
 /// A file in memory that the test can read while a driver owns it.
 #[derive(Clone, Default)]
-pub struct File(Arc<Mutex<Vec<u8>>>);
+pub struct File(replay::Buffer);
 
 impl File {
     pub fn bytes(&self) -> Vec<u8> {
-        self.0.lock().unwrap().clone()
+        self.0.to_vec()
     }
 
     pub fn replay(&self) -> Replay<Cursor<Vec<u8>>> {
@@ -97,7 +97,7 @@ impl File {
 
 impl Write for File {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.lock().unwrap().write(bytes)
+        self.0.write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -180,12 +180,29 @@ fn a_desync_in_the_first_run_of_any_tick_is_caught() {
         for at in 0..10 {
             let test = SyncTest::new(10).check_distance(distance);
             let outcome = test.run(World::default(), Leaky::new(planted, at), |_, _| (), |_| {});
-            let Err(Error::Desync { tick, part, .. }) = outcome else {
+            let Err(error @ Error::Desync { tick, part, .. }) = &outcome else {
                 panic!("{at}, {distance}: {outcome:?}")
             };
-            assert_eq!((tick, part), (at + 1, planted));
+            assert_eq!((*tick, *part), (at + 1, planted));
+            let text = error.to_string();
+            assert!(text.contains("\n  game: touched: true != false"), "{text}");
+            assert_eq!(text.contains("\n  body#0.0: "), planted == Part::World, "{text}");
         }
     }
+}
+
+#[test]
+fn what_is_taken_from_a_buffer_during_a_match_joins_into_its_recording() {
+    let ((world, game), buffer, mut file) = (start(), replay::Buffer::default(), Vec::new());
+    let mut driver = Driver::new(world, game);
+    driver.record(buffer.clone(), Options::default()).unwrap();
+    for tick in 0..20 {
+        driver.advance_offline([0, 1].map(|player| input(tick, player))).unwrap();
+        file.extend(buffer.take());
+    }
+    driver.finish_recording().unwrap();
+    file.extend(buffer.take());
+    assert_eq!(Replay::open(Cursor::new(file)).unwrap().verify(|_| {}).unwrap(), driver.world().hash());
 }
 
 #[test]

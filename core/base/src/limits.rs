@@ -158,7 +158,7 @@ pub const MAX_CHECK_DISTANCE: u32 = 120;
 /// The most players in a sync test.
 pub const MAX_SYNC_TEST_PLAYERS: usize = 256;
 /// The most players in a match.
-pub const MAX_PLAYERS: usize = 4;
+pub const MAX_PLAYERS: usize = 8;
 /// The most spectators that one player serves.
 pub const MAX_SPECTATORS: usize = 64;
 /// The most ticks that a player predicts. ggrs's 128 inputs must hold this and the input delay
@@ -168,6 +168,8 @@ pub const MAX_PREDICTION: u32 = 30;
 pub const MAX_INPUT_DELAY: u32 = 30;
 /// The most bytes in one player's input for one tick of a match.
 pub const MAX_INPUT_BYTES: usize = 64;
+/// The most bytes in one of a match's packets, which any path on the internet carries whole.
+pub const MAX_PACKET_BYTES: usize = 1200;
 /// The most bytes in a scene file.
 pub const MAX_SCENE_BYTES: u32 = 1 << 25;
 /// The most bytes in an OBJ, glTF or GLB file that a scene names, and in a glTF's buffers together.

@@ -5,6 +5,7 @@
 extern crate alloc;
 extern crate std;
 
+mod buffer;
 pub mod diff;
 mod error;
 mod frame;
@@ -14,6 +15,7 @@ mod record;
 mod recorder;
 mod writer;
 
+pub use buffer::Buffer;
 pub use error::{Error, Part};
 pub use info::Info;
 use play::Recorded;

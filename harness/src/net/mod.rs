@@ -6,7 +6,7 @@ pub mod peer;
 
 use std::fs;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -60,7 +60,7 @@ struct Venue<'a> {
 }
 
 impl<'a> Venue<'a> {
-    fn open(play: &'a Play) -> Result<Self, Failure> {
+    fn open(play: &'a Play, key_file: Option<&Path>) -> Result<Self, Failure> {
         let scene = Scene::from_file(&play.simulation.scene)?;
         if !play.reports.is_dir() {
             return Err(Failure::file(&play.reports, "is not a folder, so it cannot hold reports"));
@@ -80,6 +80,7 @@ impl<'a> Venue<'a> {
             bytes.retain(|&byte| byte != b'\r');
             content.push(bytes);
         }
+        taken.extend(key_file.map(|path| ("key file", path)));
         let record = play.record.as_ref().map(|path| Output::create(path, &taken)).transpose()?;
         Ok(Self { play, scene: scene.into(), content, record })
     }

@@ -45,7 +45,7 @@ fn fraction(text: &str) -> Result<Fx, &'static str> {
 }
 
 pub fn netsim(arguments: &Arguments) -> Result<Summary, Failure> {
-    let venue = Venue::open(&arguments.play)?;
+    let venue = Venue::open(&arguments.play, None)?;
     let conditions = Conditions::default()
         .latency(Duration::from_millis(arguments.latency_ms))
         .jitter(Duration::from_millis(arguments.jitter_ms.unwrap_or(arguments.latency_ms / 5)))

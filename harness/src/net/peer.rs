@@ -1,10 +1,12 @@
 //! `tautline peer`.
 
+use std::fs;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::path::{Path, PathBuf};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use tautline::net::{Match, MatchDef, Notice, Stage, UdpSocket};
+use tautline::net::{Key, Match, MatchDef, Notice, Stage, UdpSocket};
 
 use super::{Crew, Play, Venue};
 use crate::failure::{Failure, Status};
@@ -29,6 +31,9 @@ pub struct Arguments {
     /// The address to bind [default: the seat's; for a spectator, any port on loopback]
     #[arg(long, value_name = "ADDRESS", value_parser = address)]
     bind: Option<SocketAddr>,
+    /// A file with a secret that all peers share. A seat is then open to any address that has it, and to no other
+    #[arg(long, value_name = "FILE")]
+    key_file: Option<PathBuf>,
     /// How many spectators this player serves
     #[arg(long, value_name = "N", default_value_t = 0)]
     spectators: usize,
@@ -50,10 +55,11 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
 
 pub fn peer(arguments: &Arguments) -> Result<Summary, Failure> {
     let Arguments { ref play, ref players, seat, .. } = *arguments;
-    let venue = Venue::open(play)?;
+    let venue = Venue::open(play, arguments.key_file.as_deref())?;
     let mut def = MatchDef::spectator(players.clone()).spectators(arguments.spectators);
     (def.seat, def.timeout) = (seat, Duration::from_millis(arguments.timeout_ms));
     def.quorum = arguments.quorum.unwrap_or(def.quorum);
+    def.key = arguments.key_file.as_deref().map(read_key).transpose()?;
     let (socket, address) = bind(arguments)?;
     let mut peer = venue.enter(def, socket, play.fault_at)?;
     venue.record(&mut peer)?;
@@ -62,6 +68,13 @@ pub fn peer(arguments: &Arguments) -> Result<Summary, Failure> {
     let outcome = run(arguments, &venue, &mut peer, &mut progress);
     peer.leave();
     venue.conclude(&mut [peer], outcome)
+}
+
+/// Editors add a byte order mark or a line ending, which must not make it another key.
+fn read_key(path: &Path) -> Result<Key, Failure> {
+    let text = fs::read_to_string(path).map_err(|error| Failure::file(path, error))?;
+    let words: Vec<_> = text.trim_start_matches('\u{feff}').split_whitespace().collect();
+    Key::from_secret(words.join(" ")).map_err(|error| Failure::file(path, error))
 }
 
 fn bind(Arguments { players, seat, bind, .. }: &Arguments) -> Result<(UdpSocket, SocketAddr), Failure> {
@@ -73,7 +86,8 @@ fn bind(Arguments { players, seat, bind, .. }: &Arguments) -> Result<(UdpSocket,
         if player.port() == 0 || player.ip().is_unspecified() {
             return Err(bad(format!("--players: {player} names no one peer")));
         }
-        if player.is_ipv4() != address.is_ipv4() || address.ip().is_loopback() && !player.ip().is_loopback() {
+        let has_its_family = player.is_ipv4() == address.is_ipv4() || address.ip() == Ipv6Addr::UNSPECIFIED;
+        if !has_its_family || address.ip().is_loopback() && !player.ip().is_loopback() {
             return Err(bad(format!(
                 "{player} cannot be reached from {address}; give another address with --bind"
             )));
@@ -106,9 +120,13 @@ fn run(
             } else {
                 "too few players came"
             };
+            let hint = match peer.statistics().refused_packets {
+                0 => String::new(),
+                count => format!(". {count} packets were refused: is --key-file or --players another there?"),
+            };
             return Err(Failure::new(
                 Status::BadInput,
-                format!("no match after {} ms: {cause}", arguments.wait_ms),
+                format!("no match after {} ms: {cause}{hint}", arguments.wait_ms),
             ));
         }
         progress.reach(peer.confirmed_snapshot().tick());

@@ -2,9 +2,18 @@
 
 mod desyncs;
 mod drawing;
+mod envelope;
+#[path = "../../../fuzz/src/framing.rs"]
+mod framing;
+#[path = "../../../fuzz/src/packets.rs"]
+mod fuzz_target;
 mod joining;
+mod keys;
+mod ledger;
 mod packets;
 mod playing;
+mod sizes;
+mod strangers;
 mod table;
 
 use std::sync::Arc;
@@ -43,7 +52,7 @@ impl Game for Rally {
 
     fn before_step(&mut self, world: &mut World, players: &[Player<i8>]) {
         for (seat, player) in players.iter().enumerate() {
-            world.apply_impulse(self.load, self.axes[seat] * Fx::from(i32::from(player.input))).unwrap();
+            world.apply_impulse(self.load, self.axes[seat % 4] * Fx::from(i32::from(player.input))).unwrap();
             self.score = self.score.wrapping_mul(3).wrapping_add(player.input.into());
             if player.input == 3 {
                 let rope = world.create_rope(RopeDef::through([Vec3::ZERO, Vec3::X]).segments(1)).unwrap();

@@ -1,23 +1,19 @@
 //! Packets that are damaged, cut or forged.
 
 use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::LazyLock;
 use std::time::Duration;
 
-use bincode::config::legacy;
 use proptest::prelude::*;
 use tautline::net::{Conditions, Match, MatchDef, SimulatedNetwork, Stage, UdpSocket};
 use tautline::rollback::ggrs::{Message, NonBlockingSocket};
 use tautline::{Fx, fx};
-use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::envelope::{self, PACKET};
 use super::table::{FRAME, Table, link};
-use super::{input, start, straight};
+use super::{fuzz_target, input, start, straight};
 use crate::property::cases;
-
-/// A ggrs message's bytes before the length of the packet that it carries.
-const HEAD: usize = 23;
-/// The digest of the terms and the checksum, which end a packet.
-const TAIL: usize = 16;
 
 /// Sends each packet, and before it a copy that `change` has had.
 struct Tampering<S, F> {
@@ -30,15 +26,10 @@ impl<S: NonBlockingSocket<usize>, F: FnMut(&mut Vec<u8>) + Send + Sync> NonBlock
     for Tampering<S, F>
 {
     fn send_to(&mut self, message: &Message, to: &usize) {
-        let bytes = bincode::serde::encode_to_vec(message, legacy()).unwrap();
-        let (content, tail) = bytes[HEAD + 8..].split_last_chunk::<TAIL>().unwrap();
-        let mut packet = content.to_vec();
-        (self.change)(&mut packet);
-        packet.extend(&tail[..8]);
-        let sum = xxh3_128(&packet).to_le_bytes();
-        packet.extend(if self.reseals { &sum[..8] } else { &tail[8..] });
-        let forged = [&bytes[..HEAD], &(packet.len() as u64).to_le_bytes(), &packet].concat();
-        self.socket.send_to(&bincode::serde::decode_from_slice(&forged, legacy()).unwrap().0, to);
+        let (mut content, tag) = envelope::open(message);
+        (self.change)(&mut content);
+        let tag = if self.reseals { envelope::tag(&content, None) } else { tag };
+        self.socket.send_to(&envelope::close(&content, tag), to);
         self.socket.send_to(message, to);
     }
 
@@ -47,7 +38,7 @@ impl<S: NonBlockingSocket<usize>, F: FnMut(&mut Vec<u8>) + Send + Sync> NonBlock
     }
 }
 
-fn dice(mut state: u64) -> impl FnMut(usize) -> usize {
+pub fn dice(mut state: u64) -> impl FnMut(usize) -> usize {
     move |sides| {
         state = xxh3_64_with_seed(&[], state);
         (state % sides as u64) as usize
@@ -77,9 +68,9 @@ proptest! {
     fn packets_forged_with_a_good_checksum_never_panic(seed: u64, rarity in 1..12usize, prediction in 0..3u32) {
         let (mut table, mut roll) = (Table::empty(2, 500, seed, link(20, Fx::ZERO)), dice(seed));
         let change = move |packet: &mut Vec<u8>| {
-            // The kind of packet and the serial come first, and changing those only ends the match sooner.
-            if roll(rarity) == 0 && packet[0] != 0 {
-                let place = 20 + roll(packet.len() - 20);
+            // Changing the envelope or the kind of packet only has it refused, or ends the match sooner.
+            if roll(rarity) == 0 && !envelope::is_handshake(packet) {
+                let place = PACKET + 4 + roll(packet.len() - PACKET - 4);
                 packet[place] = [0, 1, 0x7f, 0x80, 0xff, packet[place].wrapping_add(1), roll(256) as u8][roll(7)];
             }
         };
@@ -92,6 +83,32 @@ proptest! {
         for peer in table.peers.values() {
             peer.file.replay().verify(|_| {}).unwrap();
         }
+    }
+}
+
+static SEEDS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(fuzz_target::seeds);
+
+#[test]
+fn the_packet_fuzzer_plays_each_of_its_seeds() {
+    assert!(SEEDS.len() >= 24, "{}", SEEDS.len());
+    for (index, seed) in SEEDS.iter().enumerate() {
+        assert!(fuzz_target::run(seed), "seed {index}, of peer {}", seed[0]);
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(200))]
+
+    /// The target asserts what must hold.
+    #[test]
+    fn the_packet_fuzzer_finds_nothing_near_its_seeds(seed: u64, changes in 1..40usize) {
+        let mut roll = dice(seed);
+        let mut input = SEEDS[roll(SEEDS.len())].clone();
+        for _ in 0..changes {
+            let place = roll(input.len());
+            input[place] = [0, 1, 0xff, input[place] ^ 1 << roll(8), roll(256) as u8][roll(5)];
+        }
+        fuzz_target::run(&input);
     }
 }
 

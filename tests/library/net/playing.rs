@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use tautline::limits::{MAX_INPUT_DELAY, MAX_PREDICTION};
-use tautline::net::{Conditions, Match, MatchDef, SimulatedNetwork, Stage};
+use tautline::net::{Conditions, Key, Match, MatchDef, SimulatedNetwork, Stage};
 use tautline::replay::Options;
 use tautline::rollback::Error;
 use tautline::{Fx, fx};
@@ -47,6 +47,18 @@ fn peers_and_a_spectator_record_the_match_that_the_true_inputs_give() {
 #[test]
 fn four_peers_agree_at_150_ms_and_20_percent_loss() {
     assert_eq!(Table::full(4, 500, link(150, fx!(0.2))).finish(), straight(500, &[2; 4]).0.hash());
+}
+
+#[test]
+fn eight_players_agree_and_the_last_seat_rejoins() {
+    assert_eq!(Table::full(8, 40, link(60, fx!(0.1))).finish(), straight(40, &[2; 8]).0.hash());
+    let mut table = Table::full(8, 120, link(30, fx!(0.1)));
+    table.run_to(20);
+    table.peer(7).game.leave();
+    table.run_to(40);
+    table.enter(7, |def| def);
+    table.finish();
+    assert!(table.peer(0).heard("Left { seat: 7") && table.peer(0).game.players().eq(0..8));
 }
 
 #[test]
@@ -123,7 +135,7 @@ fn a_latecomer_that_differs_is_turned_away_and_the_match_goes_on() {
 
 #[test]
 fn settings_that_ggrs_would_panic_on_and_other_bad_ones_are_refused() {
-    let def = || MatchDef::player([0, 1], 0);
+    let (def, key) = (|| MatchDef::player([0, 1], 0), Key::random().unwrap());
     for (def, words) in [
         (def().input_delay(128), "input delay is 128"),
         (def().input_delay(MAX_INPUT_DELAY + 1), "from 0 to 30"),
@@ -133,8 +145,10 @@ fn settings_that_ggrs_would_panic_on_and_other_bad_ones_are_refused() {
         (def().ease_limit(fx!(-1)), "ease limit"),
         (MatchDef::player([0, 1], 2), "seat is 2"),
         (MatchDef::player([], 0), "players is 0"),
-        (MatchDef::player(0..5, 0), "players is 5"),
+        (MatchDef::player(0..9, 0), "players is 9"),
         (MatchDef::player([0, 1, 0], 0), "two seats have the address 0"),
+        (def().key(key.for_seat(1).unwrap()), "the key is for seat 1, and not for seat 0"),
+        (def().key(key.for_spectators().unwrap()), "the key is for spectators"),
         (MatchDef::spectator([0, 1]).spectators(1), "only a player"),
     ] {
         let ((world, game), network) = (start(1), SimulatedNetwork::new(0, Conditions::default()));

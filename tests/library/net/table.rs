@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use tautline::net::{Conditions, Match, MatchDef, Notice, SimulatedNetwork, Stage};
+use tautline::net::{Conditions, Key, Match, MatchDef, Notice, SimulatedNetwork, Stage};
 use tautline::replay::Options;
 use tautline::rollback::ggrs::NonBlockingSocket;
 use tautline::{Event, Fx, StateHash, World, fx, rollback};
@@ -81,6 +81,7 @@ impl Peer {
 pub struct Table {
     pub network: SimulatedNetwork,
     pub seats: usize,
+    pub key: Option<Key>,
     pub start: (World, Rally),
     /// By address. A player's is its seat.
     pub peers: BTreeMap<usize, Peer>,
@@ -92,7 +93,8 @@ pub struct Table {
 impl Table {
     pub fn empty(seats: usize, ticks: u64, seed: u64, conditions: Conditions) -> Self {
         let (network, history) = (SimulatedNetwork::new(seed, conditions), Some(BTreeMap::new()));
-        Self { network, seats, start: start(ticks), peers: BTreeMap::new(), history, errors: BTreeMap::new() }
+        let (peers, errors) = Default::default();
+        Self { network, seats, key: None, start: start(ticks), peers, history, errors }
     }
 
     pub fn full(seats: usize, ticks: u64, conditions: Conditions) -> Self {
@@ -112,10 +114,11 @@ impl Table {
         socket: impl NonBlockingSocket<usize> + 'static,
         tune: impl FnOnce(MatchDef<usize>) -> MatchDef<usize>,
     ) {
-        let def = match address < self.seats {
+        let mut def = match address < self.seats {
             true => MatchDef::player(0..self.seats, address).spectators(2),
             false => MatchDef::spectator(0..self.seats),
         };
+        def.key.clone_from(&self.key);
         let ((world, rally), file) = (self.start.clone(), File::default());
         let mut game = Match::new(tune(def.timeout(TIMEOUT)), socket, world, rally).unwrap();
         game.record(file.clone(), Options::default().keyframe_interval(50)).unwrap();

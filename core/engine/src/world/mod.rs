@@ -120,7 +120,11 @@ impl World {
 
     /// Replaces all state with a snapshot's, from this world or any other.
     pub fn load(&mut self, snapshot: &Snapshot) {
-        self.state.clone_from(&snapshot.state);
+        self.replace_state(&snapshot.state);
+    }
+
+    fn replace_state(&mut self, state: &State) {
+        self.state.clone_from(state);
         self.stepper.update_trees(&mut self.state);
         if let Some(journal) = &mut self.journal {
             journal.commands.clear();
@@ -203,6 +207,11 @@ impl Clone for World {
     /// A world with the same state, which nothing records.
     fn clone(&self) -> Self {
         Self { state: self.state.clone(), stepper: Stepper::with_pairs_of(&self.stepper), journal: None }
+    }
+
+    /// Takes another world's state as [`load`](Self::load) does, in the buffers that it has.
+    fn clone_from(&mut self, other: &Self) {
+        self.replace_state(&other.state);
     }
 }
 

@@ -10,15 +10,22 @@ use tautline_base::limits::{MAX_INPUT_DELAY, MAX_PLAYERS, MAX_PREDICTION, MAX_SP
 use tautline_base::{codec, setters};
 use tautline_engine::{Fx, fx};
 
+use super::Key;
 use crate::rollback::{Error, within};
 
-/// A peer's place in a match, and its settings. Peers must agree on `players` and `content`, and
-/// may differ in the rest.
+/// A peer's place in a match, and its settings. Peers must agree on the seats and on `content`, and
+/// their keys must be of one match. They may differ in the rest.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MatchDef<A = SocketAddr> {
-    /// The address of each seat, as this peer reaches it: from 2 to [`MAX_PLAYERS`] of them.
+    /// The address of each seat, as this peer reaches it: from 2 to [`MAX_PLAYERS`] of them. With a
+    /// [`key`](#structfield.key), it is only where the search for that seat's player starts.
     pub players: Vec<A>,
+    /// How many seats follow those of `players`, whose addresses are not known. They need a key.
+    pub unlisted: usize,
+    /// With a key, a seat belongs to whoever has its key, and spectators need one too. Without, which
+    /// is the default, a seat belongs to whoever receives at its address.
+    pub key: Option<Key>,
     /// This peer's seat, or `None` for a spectator.
     pub seat: Option<usize>,
     /// How many ticks to run ahead of the others' inputs, up to [`MAX_PREDICTION`]. With 0 the
@@ -30,7 +37,7 @@ pub struct MatchDef<A = SocketAddr> {
     pub timeout: Duration,
     /// With how few players to start, once `timeout` has passed. By default it waits for all.
     pub quorum: usize,
-    /// How many spectators this player serves, from any address, up to [`MAX_SPECTATORS`]. The
+    /// How many spectators this player serves, up to [`MAX_SPECTATORS`]. The
     /// default is none.
     pub spectators: usize,
     /// A hash of what the start's state leaves out, such as the game's version and its level. The
@@ -54,6 +61,8 @@ impl<A> MatchDef<A> {
         Self {
             quorum: players.len(),
             players,
+            unlisted: 0,
+            key: None,
             seat: None,
             prediction: 12,
             input_delay: 2,
@@ -63,6 +72,22 @@ impl<A> MatchDef<A> {
             ease_half_life: Duration::from_millis(60),
             ease_limit: fx!(2),
         }
+    }
+
+    /// A player, or with no seat a spectator, who knows no addresses yet, as on matchbox. Give those to
+    /// [`Match::introduce`](super::Match::introduce) as they become known.
+    pub fn keyed(seats: usize, seat: Option<usize>, key: Key) -> Self {
+        Self { unlisted: seats, quorum: seats, seat, key: Some(key), ..Self::spectator([]) }
+    }
+
+    /// Sets [`key`](#structfield.key).
+    #[must_use]
+    pub fn key(self, key: Key) -> Self {
+        Self { key: Some(key), ..self }
+    }
+
+    pub(super) fn seats(&self) -> usize {
+        self.players.len().saturating_add(self.unlisted)
     }
 
     setters! {
@@ -93,7 +118,7 @@ impl<A> MatchDef<A> {
 
 impl<A: PartialEq + Debug> MatchDef<A> {
     pub(super) fn check(&self) -> Result<(), Error> {
-        let seats = self.players.len();
+        let seats = self.seats();
         within("the number of players", seats, 2, MAX_PLAYERS)?;
         within("the seat", self.seat.unwrap_or(0), 0, seats - 1)?;
         within("the prediction", self.prediction, 0, MAX_PREDICTION)?;
@@ -105,7 +130,10 @@ impl<A: PartialEq + Debug> MatchDef<A> {
         if self.seat.is_none() && self.spectators > 0 {
             return Err(Error::invalid("only a player can serve spectators"));
         }
-        match (1..seats).find(|&seat| self.players[..seat].contains(&self.players[seat])) {
+        if self.key.is_none() && self.unlisted > 0 {
+            return Err(Error::invalid("a seat with no address needs a key"));
+        }
+        match (1..self.players.len()).find(|&seat| self.players[..seat].contains(&self.players[seat])) {
             Some(seat) => Err(Error::invalid(format!("two seats have the address {:?}", self.players[seat]))),
             None => Ok(()),
         }

@@ -14,26 +14,29 @@ use super::wire::{Phase, Status};
 /// A player who is listening hears of a new round within fewer ticks than this.
 const FAR: u64 = 20;
 
+/// Where a packet stands among all that its seat has sent.
+#[derive(Clone, Copy)]
+pub(super) struct Order {
+    pub life: u64,
+    pub serial: u64,
+}
+
 /// What was last heard from a peer.
 pub(super) struct Contact {
     pub status: Status,
     pub heard: Duration,
-    former_life: Option<u64>,
+    order: Order,
 }
 
 impl Contact {
-    pub fn new(status: Status, now: Duration) -> Self {
-        Self { status, heard: now, former_life: None }
+    pub fn new(order: Order, status: Status, now: Duration) -> Self {
+        Self { status, heard: now, order }
     }
 
-    /// Takes a status, unless a newer one has overtaken it.
-    pub fn update(&mut self, status: Status, now: Duration) {
-        if status.life == self.status.life {
-            if status.serial > self.status.serial {
-                (self.status, self.heard) = (status, now);
-            }
-        } else if Some(status.life) != self.former_life {
-            *self = Self { former_life: Some(self.status.life), status, heard: now };
+    /// Takes a status, unless a newer one has overtaken it. The post passes on none of an earlier life.
+    pub fn update(&mut self, order: Order, status: Status, now: Duration) {
+        if order.life != self.order.life || order.serial > self.order.serial {
+            *self = Self::new(order, status, now);
         }
     }
 }
@@ -59,16 +62,15 @@ pub(super) struct Group {
 }
 
 impl Group {
-    pub fn hear(&mut self, seat: usize, status: Status, now: Duration) {
+    pub fn hear(&mut self, seat: usize, order: Order, status: Status, now: Duration) {
         let Some(contact) = &mut self.contacts[seat] else {
-            self.contacts[seat] = Some(Contact::new(status, now));
+            self.contacts[seat] = Some(Contact::new(order, status, now));
             return;
         };
-        let life = contact.status.life;
-        contact.update(status, now);
-        if contact.status.life != life {
+        if contact.order.life != order.life {
             self.reborn = self.reborn | Seats::only(seat);
         }
+        contact.update(order, status, now);
     }
 
     pub fn end_frame(&mut self, now: Duration, timeout: Duration) {

@@ -14,7 +14,7 @@ use tautline_base::codec;
 use tautline_base::limits::{MAX_INPUT_DELAY, MAX_PREDICTION};
 
 use super::message::{self, Body};
-use super::wire::Traffic;
+use super::wire::{Inputs, PAYLOAD_BYTES, Traffic};
 
 /// How far a peer's inputs can be ahead of the last that it has from this one.
 const GREATEST_LEAD: Frame = (MAX_PREDICTION + MAX_INPUT_DELAY + 1) as Frame;
@@ -61,7 +61,7 @@ impl Link {
             Body::Input { start, bytes, .. } => {
                 let count = self.unpack(&bytes).map_or(0, |records| records.len() / self.record_size());
                 self.sent = start + count as Frame - 1;
-                self.outgoing.inputs = Some((start, bytes));
+                self.outgoing.inputs = Some(Inputs { start, skipped: 0, bytes });
             }
             Body::QualityReport { advantage, ping } => self.outgoing.ping = Some((advantage, ping)),
             Body::QualityReply(pong) => self.outgoing.pong = Some(pong),
@@ -69,19 +69,34 @@ impl Link {
         }
     }
 
-    /// What to tell the peer at this frame.
-    pub fn traffic(&mut self, now: Duration) -> Traffic {
-        let traffic = self.outgoing.clone();
+    /// What to tell the peer at this frame, in as many packets as the inputs need.
+    pub fn traffic(&mut self, now: Duration) -> Vec<Traffic> {
+        let mut whole = self.outgoing.clone();
         self.pinged = self.outgoing.ping.take().map(|(_, ping)| (ping, now)).or(self.pinged);
         self.outgoing.pong = None;
-        traffic
+        let Some(Inputs { start, bytes, .. }) = whole.inputs.take_if(|it| it.bytes.len() > PAYLOAD_BYTES)
+        else {
+            return alloc::vec![whole];
+        };
+        let (records, each) = (self.unpack(&bytes).unwrap_or_default(), PAYLOAD_BYTES / self.record_size());
+        let part = |(index, records)| Traffic {
+            ack: whole.ack,
+            inputs: Some(Inputs {
+                start,
+                skipped: (index * each) as u8,
+                bytes: message::as_one_run(records),
+            }),
+            ping: whole.ping.take(),
+            pong: whole.pong.take(),
+        };
+        records.chunks(each * self.record_size()).enumerate().map(part).collect()
     }
 
     /// Takes what the peer sent. Gives `None`, and changes nothing, if no honest peer would send it.
     pub fn receive<I: DeserializeOwned>(&mut self, traffic: Traffic, now: Duration) -> Option<()> {
         let ack = Some(traffic.ack.max(self.acknowledged)).filter(|&ack| ack <= self.sent)?;
-        if let Some((start, bytes)) = traffic.inputs {
-            self.take_inputs::<I>(start, &bytes, ack)?;
+        if let Some(inputs) = traffic.inputs {
+            self.take_inputs::<I>(inputs, ack)?;
         }
         if ack > self.acknowledged {
             self.acknowledged = ack;
@@ -97,7 +112,8 @@ impl Link {
         Some(())
     }
 
-    fn take_inputs<I: DeserializeOwned>(&mut self, start: Frame, bytes: &[u8], ack: Frame) -> Option<()> {
+    fn take_inputs<I: DeserializeOwned>(&mut self, inputs: Inputs, ack: Frame) -> Option<()> {
+        let Inputs { start, skipped, bytes } = inputs;
         // A peer's first input is for the frame of its input delay.
         let (next, latest_start) = match self.outgoing.ack {
             NULL_FRAME => (start, MAX_INPUT_DELAY as Frame),
@@ -106,11 +122,10 @@ impl Link {
         if !(0..=latest_start).contains(&start) {
             return None;
         }
-        let (records, size) = (self.unpack(bytes)?, self.record_size());
-        let known = (next - start) as usize;
-        if known >= records.len() / size {
-            return Some(());
-        }
+        let (records, size) = (self.unpack(&bytes)?, self.record_size());
+        // The packet before this one may be lost, and this one's inputs may all be known.
+        let known = ((next - start) as usize).checked_sub(skipped.into());
+        let Some(known) = known.filter(|&known| known < records.len() / size) else { return Some(()) };
         let new = &records[known * size..];
         let last =
             Some(next + (new.len() / size) as Frame - 1).filter(|&last| last <= ack + GREATEST_LEAD)?;
@@ -144,8 +159,12 @@ mod tests {
     /// Tells whether a link takes these packed inputs of one byte, after so many good ones.
     fn takes(before: usize, start: Frame, ack: Frame, packed: &[u8]) -> bool {
         let (mut link, now) = (Link::new(2, 1), Duration::ZERO);
-        let traffic =
-            |start, ack, packed| Traffic { ack, inputs: Some((start, packed)), ping: None, pong: None };
+        let traffic = |start, ack, bytes| Traffic {
+            ack,
+            inputs: Some(Inputs { start, skipped: 0, bytes }),
+            ping: None,
+            pong: None,
+        };
         link.receive::<bool>(traffic(0, NULL_FRAME, inputs(before)), now).unwrap();
         link.inbox.clear();
         let taken = link.receive::<bool>(traffic(start, ack, packed.to_vec()), now).is_some();

@@ -9,6 +9,8 @@ use tautline_base::codec;
 
 /// ggrs uses this to tell sessions apart, which lineups do here. It must not be 0.
 const MAGIC: u16 = 1;
+/// What [`wrap`] adds, with integers of fixed width.
+pub(super) const WRAPPING_BYTES: usize = 31;
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Body {

@@ -60,11 +60,38 @@ enum Recording {
     Begun(Writer<Box<dyn Write + Send>>, Options),
 }
 
+/// The events that are predicted, by tick.
+#[derive(Default)]
+pub(super) struct Predictions(BTreeMap<u64, Vec<Event>>);
+
+impl Predictions {
+    /// Compares the events of each tick from `first` to the present with those that were predicted.
+    pub fn revise<'a>(
+        &mut self,
+        first: u64,
+        ticks: impl Iterator<Item = &'a [Event]>,
+        out: &mut Vec<Notice>,
+    ) {
+        let before = self.0.split_off(&first);
+        let ticks = (first..).zip(ticks).filter(|(_, events)| !events.is_empty());
+        let mut now: BTreeMap<_, _> = ticks.map(|(tick, events)| (tick, events.to_vec())).collect();
+        if before != now {
+            out.extend(lacking(&before, &now).map(Notice::Withdrawn));
+            out.extend(lacking(&now, &before).map(Notice::Predicted));
+        }
+        self.0.append(&mut now);
+    }
+
+    pub fn confirm(&mut self, tick: u64, events: &[Event], out: &mut Vec<Notice>) {
+        self.0.remove(&tick);
+        out.extend(events.iter().cloned().map(Notice::Confirmed));
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Chronicle {
     pub notices: Vec<Notice>,
-    /// The events that are predicted, by tick.
-    predicted: BTreeMap<u64, Vec<Event>>,
+    predicted: Predictions,
     /// Who played at the confirmed tick.
     pub playing: Seats,
     recording: Option<Recording>,
@@ -87,14 +114,8 @@ impl Chronicle {
     /// Compares the events of the ticks that have changed with those that were predicted.
     pub fn predict<G: Game>(&mut self, timeline: &mut Timeline<G>) {
         let Some(first) = timeline.changed_from.take() else { return };
-        let before = self.predicted.split_off(&first);
-        let ticks = (first..).map_while(|tick| Some((tick, events_of(timeline.at(tick)?).to_vec())));
-        let mut now: BTreeMap<_, _> = ticks.filter(|(_, events)| !events.is_empty()).collect();
-        if before != now {
-            self.notices.extend(lacking(&before, &now).map(Notice::Withdrawn));
-            self.notices.extend(lacking(&now, &before).map(Notice::Predicted));
-        }
-        self.predicted.append(&mut now);
+        let ticks = (first..).map_while(|tick| timeline.at(tick).map(events_of));
+        self.predicted.revise(first, ticks, &mut self.notices);
     }
 
     /// Starts a recording that is due, from the tick that is about to be followed by another.
@@ -111,8 +132,7 @@ impl Chronicle {
         self.notices.extend((self.playing - playing).iter().map(|seat| Notice::Left { seat, tick }));
         self.notices.extend((playing - self.playing).iter().map(|seat| Notice::Joined { seat, tick }));
         self.playing = playing;
-        self.predicted.remove(&tick);
-        self.notices.extend(events_of(moment).iter().cloned().map(Notice::Confirmed));
+        self.predicted.confirm(tick, events_of(moment), &mut self.notices);
         if let Some(Recording::Begun(mut writer, options)) = self.recording.take() {
             self.keep(moment.record(&mut writer, options).map(|()| Some((writer, options))));
         }
@@ -120,7 +140,7 @@ impl Chronicle {
 
     /// Notes a jump to another peer's state, which a replay cannot hold.
     pub fn restore(&mut self, tick: u64) {
-        let undone = core::mem::take(&mut self.predicted).into_values().flatten();
+        let undone = core::mem::take(&mut self.predicted.0).into_values().flatten();
         self.notices.extend(undone.map(Notice::Withdrawn).chain([Notice::Restored { tick }]));
         if let Some(Recording::Begun(writer, _)) =
             self.recording.take_if(|it| matches!(it, Recording::Begun(..)))

@@ -50,13 +50,17 @@ impl DesyncReport {
                 Tree::try_of(&moment.game).map_err(unnamed)?,
             ])
         });
-        Ok(Self {
-            seat: seat.map(|seat| seat as u8),
-            other_seat: other as u8,
-            agreed_tick: first.tick,
-            replay: writer.finish()?,
-            game: game.collect::<Result<_, Error>>()?,
-        })
+        Ok(Self::of(seat, other, first.tick, writer.finish()?, game.collect::<Result<_, Error>>()?))
+    }
+
+    pub(super) fn of(
+        seat: Option<usize>,
+        other: usize,
+        agreed_tick: u64,
+        replay: Vec<u8>,
+        game: Vec<[Tree; 2]>,
+    ) -> Self {
+        Self { seat: seat.map(|seat| seat as u8), other_seat: other as u8, agreed_tick, replay, game }
     }
 
     /// The seat of the peer that made it, or `None` for a spectator.
@@ -69,7 +73,8 @@ impl DesyncReport {
         self.other_seat.into()
     }
 
-    /// The last tick on which all were known to agree. The report starts there.
+    /// The last tick on which all were known to agree. The report starts there. A
+    /// [`Ledger`](super::Ledger)'s starts at the oldest tick that was kept.
     pub fn agreed_tick(&self) -> u64 {
         self.agreed_tick
     }

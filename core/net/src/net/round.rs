@@ -114,7 +114,7 @@ impl<G: Game> Round<G> {
         while session.current_state() == ggrs::SessionState::Synchronizing {
             session.poll_remote_clients();
         }
-        let players = alloc::vec![Player { input: G::Input::default(), connected: false }; def.players.len()];
+        let players = alloc::vec![Player { input: G::Input::default(), connected: false }; def.seats()];
         Ok(Self { lineup, start, me, session, links, witnesses, players, owed_waits: 0, since_wait: 0 })
     }
 
@@ -129,8 +129,9 @@ impl<G: Game> Round<G> {
         Some(())
     }
 
-    pub fn traffic(&mut self, seat: usize, now: Duration) -> Option<Traffic> {
-        self.links.lock()[seat].as_mut().map(|link| link.traffic(now))
+    /// What to tell a seat, with an entry for each packet. It is empty if that is no member.
+    pub fn traffic(&mut self, seat: usize, now: Duration) -> Vec<Traffic> {
+        self.links.lock()[seat].as_mut().map(|link| link.traffic(now)).unwrap_or_default()
     }
 
     /// Lets ggrs take its packets, without running anything.

@@ -17,8 +17,10 @@ use crate::rollback::Game;
 const KEPT_STEPS: usize = 16_384;
 /// A newcomer who is further behind than this gets a snapshot, which is quicker.
 const LONGEST_RERUN: u64 = 300;
-/// How many packets of steps answer one request.
+/// One request is answered with so many packets of steps, or with more if those hold too few steps. A
+/// follower gains one answer in a round trip, in which the players must not get further.
 const PACKETS_OF_STEPS: usize = 4;
+const FEWEST_STEPS: usize = 32;
 /// A snapshot that nobody has asked for in this time is let go.
 const PARCEL_LIFE: Duration = Duration::from_secs(2);
 
@@ -96,8 +98,8 @@ impl Server {
     /// Always gives a packet, since an empty one tells the follower that it has caught up.
     fn steps_from(&self, mut from: u64, newest: u64) -> Vec<Packet> {
         let each = PAYLOAD_BYTES / self.steps.front().map_or(1, |step| step.inputs.len() + 16);
-        let mut packets = Vec::new();
-        while packets.is_empty() || packets.len() < PACKETS_OF_STEPS && from < newest {
+        let (mut packets, most) = (Vec::new(), PACKETS_OF_STEPS.max(FEWEST_STEPS.div_ceil(each)));
+        while packets.is_empty() || packets.len() < most && from < newest {
             let steps: Vec<_> =
                 self.steps.range((from - self.oldest.tick) as usize..).take(each).cloned().collect();
             let count = steps.len() as u64;

@@ -101,7 +101,7 @@ impl<G: Game> Timeline<G> {
         self.history.save();
         self.history.hash()?;
         let note = Note { chain: chain(self.present()), is_last: self.game().is_over(self.world()) };
-        *self.history.present_note() = note;
+        *self.history.present_parts().0 = note;
         Ok(())
     }
 

@@ -12,10 +12,11 @@ use crate::rollback::Hashes;
 
 /// Raised with any change to this file's types, other than to `Terms` and `Packet::Hello`, which
 /// must stay readable.
-const PROTOCOL_VERSION: u32 = 1;
+const PROTOCOL_VERSION: u32 = 2;
 
-/// How much of a snapshot, or of a run of ticks, one packet carries. It fits a 1,280-byte MTU.
-pub(super) const PAYLOAD_BYTES: usize = 1024;
+/// How much of a snapshot, of a run of ticks or of a player's inputs one packet carries. With all that
+/// stands around it, that is within `MAX_PACKET_BYTES`.
+pub(super) const PAYLOAD_BYTES: usize = 992;
 /// The most pieces of a snapshot that a follower asks for at once.
 pub(super) const MOST_PIECES_ASKED: usize = 16;
 
@@ -102,10 +103,6 @@ pub(super) struct Request {
 /// All that a peer has to say, said again at every frame, so that no packet needs to arrive.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Status {
-    /// Tells a peer that has started again from its earlier self.
-    pub life: u64,
-    /// Counts up, so that an overtaken status is ignored.
-    pub serial: u64,
     pub phase: Phase,
     pub claim: Claim,
     pub hears: Seats,
@@ -118,11 +115,21 @@ pub(super) struct Status {
 pub(super) struct Traffic {
     /// The last frame for which it has the receiver's input.
     pub ack: Frame,
-    /// The first frame that is not acknowledged, and the inputs from there, as ggrs packs them.
-    pub inputs: Option<(Frame, Vec<u8>)>,
+    pub inputs: Option<Inputs>,
     /// Its frame advantage, and the time by its clock.
     pub ping: Option<(i16, u128)>,
     pub pong: Option<u128>,
+}
+
+/// The inputs that are not acknowledged, or as many of them as one packet holds.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Inputs {
+    /// The first frame that is not acknowledged.
+    pub start: Frame,
+    /// How many inputs from there are in other packets.
+    pub skipped: u8,
+    /// As ggrs packs them.
+    pub bytes: Vec<u8>,
 }
 
 /// The step to a confirmed tick.
@@ -155,37 +162,34 @@ pub(super) struct Piece {
     pub bytes: Vec<u8>,
 }
 
+/// Which of an exchange of greetings one is.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Turn {
+    Ask,
+    Answer,
+    /// Tells the one who answered that its terms differ.
+    Refuse,
+}
+
 #[derive(Serialize, Deserialize)]
 pub(super) enum Packet {
-    Hello { terms: Terms, asks: bool },
+    Hello {
+        terms: Terms,
+        turn: Turn,
+    },
+    /// Nothing but its envelope, for a peer whose echo was of no use. No packet is smaller.
+    Cookie,
     Status(Status, Option<Traffic>),
     Steps(Steps),
     Piece(Piece),
 }
 
 impl Packet {
-    /// The bytes: the packet, the digest of the sender's terms, and a checksum.
-    pub fn seal(&self, terms: u64) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        codec::encode(&(self, terms), &mut bytes);
-        codec::encode(&(codec::checksum(&bytes) as u64), &mut bytes);
-        bytes
-    }
-
-    /// Reads a packet, unless it is damaged, of another match, or beyond what a peer could send.
-    pub fn open(bytes: &[u8], terms: u64, seats: usize) -> Option<Self> {
-        let (content, sum) = bytes.split_last_chunk()?;
-        if codec::checksum(content) as u64 != u64::from_le_bytes(*sum) {
-            return None;
-        }
-        let (packet, theirs): (Self, u64) = codec::decode(content).ok()?;
-        (matches!(packet, Self::Hello { .. }) || theirs == terms && packet.is_sound(seats)).then_some(packet)
-    }
-
-    fn is_sound(&self, seats: usize) -> bool {
+    /// Whether it is within what a peer could send.
+    pub fn is_sound(&self, seats: usize) -> bool {
         let countable = |count: u64| count <= u64::MAX / 2;
         match self {
-            Self::Hello { .. } => true,
+            Self::Hello { .. } | Self::Cookie => true,
             Self::Status(Status { phase: Phase::Following(request), .. }, _) => {
                 request.pieces.len() <= MOST_PIECES_ASKED
             }

@@ -7,10 +7,11 @@ use core::fmt;
 use std::io::Write;
 
 use ggrs::{Frame, GgrsError, GgrsRequest, InputStatus, PlayerHandle};
+use tautline_engine::World;
 use tautline_engine::internal::StateView;
-use tautline_engine::{StateHash, World};
-use tautline_replay::{self as replay, Options, Part, Writer};
+use tautline_replay::{self as replay, Options, Writer};
 
+use super::first_run::FirstRun;
 use super::game::{Hashes, check_input};
 use super::history::History;
 use super::{Error, Game, Player, Session};
@@ -26,8 +27,8 @@ struct Recording {
 ///
 /// The session's frame 0 is the tick that the world starts at.
 pub struct Driver<G: Game> {
-    /// In a sync test, each tick is noted with the hashes of its first run.
-    history: History<G, Option<Hashes>>,
+    /// In a sync test, each tick is noted with its first run.
+    history: History<G, FirstRun>,
     first_tick: u64,
     confirmed_tick: u64,
     /// Whether a tick that runs again must come out the same, as in a sync test.
@@ -201,14 +202,13 @@ impl<G: Game> Driver<G> {
 
     /// ggrs compares a frame's later runs only with each other, and so misses what differs in the first.
     fn compare_runs(&mut self, is_first: bool, now: Hashes) -> Result<(), Error> {
-        if is_first {
-            *self.history.present_note() = self.repeats_exactly.then_some(now);
+        let (first_run, world, game) = self.history.present_parts();
+        match (is_first, self.repeats_exactly) {
+            (true, true) => first_run.keep(now, world, game),
+            (true, false) => first_run.forget(),
+            (false, _) => first_run.compare(now, world, game)?,
         }
-        let (Some(first), tick) = (self.history.present().note, self.world().tick()) else { return Ok(()) };
-        let desync = |part, first: StateHash, again| {
-            if first == again { Ok(()) } else { Err(Error::Desync { tick, part, first, again }) }
-        };
-        desync(Part::World, first.world, now.world).and(desync(Part::Game, first.game, now.game))
+        Ok(())
     }
 
     /// Sparse saving and sync tests run confirmed ticks again, which must change nothing that was recorded.

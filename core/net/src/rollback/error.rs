@@ -2,10 +2,12 @@
 
 use alloc::format;
 use alloc::string::String;
+use alloc::vec::Vec;
 use core::fmt::Display;
 
 use ggrs::GgrsError;
 use tautline_engine::StateHash;
+use tautline_engine::diff::Difference;
 use tautline_replay as replay;
 use tautline_replay::Part;
 
@@ -15,7 +17,10 @@ use tautline_replay::Part;
 #[non_exhaustive]
 pub enum Error {
     /// In a sync test, a tick came out differently after a rollback.
-    #[error("desync at tick {tick}, in {part}: {first} on the first run, {again} after a rollback")]
+    #[error(
+        "desync at tick {tick}, in {part}: {first} on the first run, {again} after a rollback{}",
+        lines(differences)
+    )]
     #[non_exhaustive]
     Desync {
         /// The first tick that differed.
@@ -26,6 +31,8 @@ pub enum Error {
         first: StateHash,
         /// The hash when it ran again.
         again: StateHash,
+        /// The fields that differ, each with the first run's value and then the later one's.
+        differences: Vec<Difference>,
     },
     /// Another peer came to play a different match.
     #[error("the peer in seat {seat} has another {what}")]
@@ -62,6 +69,14 @@ impl Error {
     pub(crate) fn invalid(cause: impl Into<String>) -> Self {
         Self::Invalid { cause: cause.into() }
     }
+}
+
+/// The first few, each on a line of its own.
+fn lines(differences: &[Difference]) -> String {
+    const SHOWN: usize = 12;
+    let rest =
+        (differences.len() > SHOWN).then(|| format!("\n  and {} more fields", differences.len() - SHOWN));
+    differences.iter().take(SHOWN).map(|difference| format!("\n  {difference}")).chain(rest).collect()
 }
 
 /// Refuses a setting that is out of range.

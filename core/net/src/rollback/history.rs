@@ -106,8 +106,9 @@ impl<G: Game, N: Default> History<G, N> {
         &self.moments[self.now]
     }
 
-    pub fn present_note(&mut self) -> &mut N {
-        &mut self.moments[self.now].note
+    /// The present's note, with the world and the game.
+    pub fn present_parts(&mut self) -> (&mut N, &World, &G) {
+        (&mut self.moments[self.now].note, &self.world, &self.game)
     }
 
     pub fn at(&self, tick: u64) -> Option<&Moment<G, N>> {

@@ -2,6 +2,7 @@
 
 mod driver;
 mod error;
+mod first_run;
 mod game;
 mod history;
 mod session;

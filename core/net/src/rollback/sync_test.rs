@@ -61,7 +61,7 @@ impl SyncTest {
     /// tick and player, and `progress` sees the driver after each tick.
     ///
     /// # Errors
-    /// [`Error::Desync`] names the first tick that came out differently. [`Error::Invalid`] names
+    /// [`Error::Desync`] names the first tick that came out differently, and its fields. [`Error::Invalid`] names
     /// a setting that is out of range.
     pub fn run<G: Game + 'static>(
         self,

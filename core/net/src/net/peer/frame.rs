@@ -27,11 +27,12 @@ impl<G: Game + DeserializeOwned, A: Address> Match<G, A> {
         }
         self.serve();
         self.announce();
+        self.post.search(self.now);
         if self.may_close() {
             self.leave();
         }
         self.group.end_frame(self.now, self.def.timeout);
-        self.post.end_frame(self.now, self.def.timeout);
+        self.post.end_frame(self.now);
         self.server.end_frame(self.now);
         Ok(())
     }
@@ -40,9 +41,9 @@ impl<G: Game + DeserializeOwned, A: Address> Match<G, A> {
     fn decide(&mut self) -> Result<(), Error> {
         let (now, timeout) = (self.now, self.def.timeout);
         let next = match (&self.role, self.def.seat) {
-            (Role::Waiting, me) => self
-                .group
-                .while_waiting(me, if now > timeout { self.def.quorum } else { self.def.players.len() }),
+            (Role::Waiting, me) => {
+                self.group.while_waiting(me, if now > timeout { self.def.quorum } else { self.def.seats() })
+            }
             (Role::Playing(round), Some(me)) => {
                 let (faulty, must_end) = (round.laggards(&self.timeline), round.is_worn_out());
                 let state = RoundState { now, timeout, faulty, must_end, is_open: !self.is_done() };
@@ -147,7 +148,7 @@ impl<G: Game + DeserializeOwned, A: Address> Match<G, A> {
     fn may_close(&self) -> bool {
         let needs_more = |status: &Status| !status.done && status.phase != Phase::Gone;
         let players_need_more = self.group.those(needs_more) != Seats::NONE;
-        let spectators_need_more = self.post.spectators.iter().any(|(_, last)| needs_more(&last.status));
+        let spectators_need_more = self.post.spectators().any(|(_, last)| needs_more(&last.status));
         match (&self.role, &self.desync) {
             (Role::Waiting, _) => false,
             (Role::Following(_), _) => self.is_done(),

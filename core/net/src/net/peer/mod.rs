@@ -62,6 +62,8 @@ pub struct Statistics {
     pub waits: u64,
     /// Packets that were damaged, malformed, of another match, or from a stranger.
     pub refused_packets: u64,
+    /// Packets that had come before, whether the network or somebody on it repeated them.
+    pub repeated_packets: u64,
 }
 
 enum Role<G: Game + 'static> {
@@ -97,7 +99,7 @@ impl<G: Game + DeserializeOwned, A: Address> Match<G, A> {
     /// Takes the start of a match, which must be the same on every peer, also on one that joins late.
     ///
     /// # Errors
-    /// [`Error::Invalid`] names a setting that is out of range, or tells that the input is larger
+    /// [`Error::Invalid`] names a setting that is out of range or a key for another place, or tells that the input is larger
     /// than [`MAX_INPUT_BYTES`](tautline_base::limits::MAX_INPUT_BYTES) or that the game does not serialise.
     pub fn new(
         def: MatchDef<A>,
@@ -107,10 +109,9 @@ impl<G: Game + DeserializeOwned, A: Address> Match<G, A> {
     ) -> Result<Self, Error> {
         def.check()?;
         let timeline = Timeline::new(world, game, Easing::new(def.ease_half_life, def.ease_limit))?;
-        let terms =
-            Terms::new(def.players.len(), timeline.input_size, def.content, timeline.confirmed().hashes);
+        let terms = Terms::new(def.seats(), timeline.input_size, def.content, timeline.confirmed().hashes);
         Ok(Self {
-            post: Post::new(Box::new(socket), terms, def.players.len()),
+            post: Post::new(Box::new(socket), def.clone(), terms)?,
             def,
             group: Group::default(),
             role: Role::Waiting,
@@ -211,7 +212,26 @@ impl<G: Game, A: Address> Match<G, A> {
     /// How the match has gone.
     pub fn statistics(&self) -> Statistics {
         let Timeline { rollbacks, undone_ticks, .. } = self.timeline;
-        Statistics { rollbacks, undone_ticks, refused_packets: self.post.refused, ..self.statistics }
+        let (refused_packets, repeated_packets) = (self.post.refused, self.post.repeated);
+        Statistics { rollbacks, undone_ticks, refused_packets, repeated_packets, ..self.statistics }
+    }
+
+    /// Tells of an address at which some player may be, such as a matchbox id that has just connected. It is
+    /// greeted while any seat is empty, until it answers. The newest 72 are kept.
+    ///
+    /// # Errors
+    /// The match has no key, so that each seat is bound to its address.
+    pub fn introduce(&mut self, address: A) -> Result<(), Error> {
+        if self.def.key.is_none() {
+            return Err(Error::invalid("only a match with a key can find a player at a new address"));
+        }
+        self.post.introduce(address);
+        Ok(())
+    }
+
+    /// Where another seat's player was last heard, if it ever was.
+    pub fn address(&self, seat: usize) -> Option<&A> {
+        self.post.address(seat)
     }
 
     /// Records the match from the confirmed tick on, inputs included. If this peer then joins by a

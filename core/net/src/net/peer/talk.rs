@@ -9,57 +9,34 @@ use tautline_base::codec;
 use tautline_engine::Snapshot;
 
 use super::{Match, Role};
-use crate::net::post::Address;
-use crate::net::wire::{Packet, Phase, Piece, Status, Terms, Traffic};
+use crate::net::group::Order;
+use crate::net::post::{Address, Mail, Recipient};
+use crate::net::wire::{Packet, Phase, Piece, Status, Traffic};
 use crate::rollback::{Error, Game};
 
 impl<G: Game + DeserializeOwned, A: Address> Match<G, A> {
     pub(super) fn listen(&mut self) -> Result<(), Error> {
-        for (from, packet) in self.post.receive() {
-            let seat = self.def.players.iter().position(|address| *address == from);
-            let host = if let Role::Following(follower) = &self.role { follower.host } else { None };
-            match (packet, seat) {
-                (_, Some(_)) if seat == self.def.seat => self.post.refused += 1,
-                (Packet::Hello { terms, asks }, _) => self.compare_terms(&from, seat, &terms, asks)?,
-                (Packet::Status(status, traffic), Some(seat)) => self.hear_player(seat, status, traffic),
-                (Packet::Status(status, _), None) => {
-                    self.post.hear_spectator(from, status, self.def.spectators, self.now);
+        for (seat, mail) in self.post.receive(self.now) {
+            match (mail, &mut self.role) {
+                // A peer that differs ends the match only for those who have not begun it.
+                (Mail::Mismatch(what), Role::Waiting) => return Err(Error::Mismatch { seat, what }),
+                (Mail::Packet(order, Packet::Status(status, traffic)), _) => {
+                    self.hear_player(seat, order, status, traffic);
                 }
-                (_, None) => self.post.refused += 1,
-                // These answer what it asked of an earlier host.
-                _ if seat != host => {}
-                (Packet::Steps(steps), _) => {
-                    if let Role::Following(follower) = &mut self.role {
-                        self.post.refused +=
-                            u64::from(follower.take_steps(steps, self.def.players.len()).is_none());
-                    }
+                (Mail::Packet(_, Packet::Steps(steps)), Role::Following(it)) if it.host == Some(seat) => {
+                    self.post.refused += u64::from(it.take_steps(steps, self.def.seats()).is_none());
                 }
-                (Packet::Piece(piece), _) => self.take_piece(piece)?,
+                (Mail::Packet(_, Packet::Piece(piece)), Role::Following(it)) if it.host == Some(seat) => {
+                    self.take_piece(piece)?;
+                }
+                // Other steps and pieces answer what it asked of an earlier host.
+                _ => {}
             }
         }
         Ok(())
     }
 
-    /// A peer that differs ends the match only for those who have not begun it.
-    fn compare_terms(
-        &mut self,
-        from: &A,
-        seat: Option<usize>,
-        terms: &Terms,
-        asks: bool,
-    ) -> Result<(), Error> {
-        let Some(what) = self.post.terms.difference(terms) else { return Ok(()) };
-        self.post.refused += 1;
-        if asks && (seat.is_some() || self.def.spectators > 0) {
-            self.post.greet(from, false);
-        }
-        match (&self.role, seat) {
-            (Role::Waiting, Some(seat)) => Err(Error::Mismatch { seat, what }),
-            _ => Ok(()),
-        }
-    }
-
-    fn hear_player(&mut self, seat: usize, status: Status, traffic: Option<Traffic>) {
+    fn hear_player(&mut self, seat: usize, order: Order, status: Status, traffic: Option<Traffic>) {
         if let (Role::Playing(round), Some(traffic)) = (&mut self.role, traffic)
             && status.phase == (Phase::Playing { lineup: round.lineup, start: round.start })
             && round.receive(seat, status.claim, traffic, self.now).is_none()
@@ -68,7 +45,7 @@ impl<G: Game + DeserializeOwned, A: Address> Match<G, A> {
             self.post.refused += 1;
             return;
         }
-        self.group.hear(seat, status, self.now);
+        self.group.hear(seat, order, status, self.now);
     }
 
     fn take_piece(&mut self, piece: Piece) -> Result<(), Error> {
@@ -92,23 +69,21 @@ impl<G: Game, A: Address> Match<G, A> {
     /// Answers the followers who have asked this player for something in this frame.
     pub(super) fn serve(&mut self) {
         let (Role::Playing(_) | Role::Regrouping(_), Some(me)) = (&self.role, self.def.seat) else { return };
-        let players = self.group.contacts().map(|(seat, contact)| (&self.def.players[seat], contact));
+        let players = self.group.contacts().map(|(seat, contact)| (Recipient::Seat(seat), contact));
         let mut answers = Vec::new();
-        for (address, contact) in
-            players.chain(self.post.spectators.iter().map(|(address, last)| (address, last)))
-        {
+        for (follower, contact) in players.chain(self.post.spectators()) {
             if let Phase::Following(request) = &contact.status.phase
                 && request.host.has(me)
                 && contact.heard == self.now
             {
                 let packets = self.server.answer(contact.status.claim, request, &self.timeline, self.now);
-                answers.extend(packets.into_iter().map(|packet| (address.clone(), packet)));
+                answers.extend(packets.into_iter().map(|packet| (follower, packet)));
             }
         }
-        answers.iter().for_each(|(address, packet)| self.post.send(address, packet));
+        answers.iter().for_each(|(follower, packet)| self.post.send(*follower, packet));
     }
 
-    /// Sends this peer's status to every other seat, filled or not, and to its spectators.
+    /// Sends this peer's status to every other seat that it has reached, and to its spectators.
     pub(super) fn announce(&mut self) {
         let mut claim = self.timeline.trusted().claim();
         let phase = match &mut self.role {
@@ -121,21 +96,21 @@ impl<G: Game, A: Address> Match<G, A> {
             Role::Playing(round) => Phase::Playing { lineup: round.lineup, start: round.start },
             Role::Gone => Phase::Gone,
         };
-        let done = self.is_done();
-        let status = self.post.status(phase, claim, self.group.heard(), done);
-        for (seat, address) in
-            self.def.players.iter().enumerate().filter(|(seat, _)| Some(*seat) != self.def.seat)
-        {
-            let mut traffic = None;
-            match &mut self.role {
-                Role::Waiting => self.post.greet(address, true),
-                Role::Playing(round) => traffic = round.traffic(seat, self.now),
-                _ => {}
+        let status = Status { phase, claim, hears: self.group.heard(), done: self.is_done() };
+        let bare = Packet::Status(status.clone(), None);
+        for seat in 0..self.def.seats() {
+            let traffic = match &mut self.role {
+                Role::Playing(round) => round.traffic(seat, self.now),
+                _ => Vec::new(),
+            };
+            if traffic.is_empty() {
+                self.post.send(Recipient::Seat(seat), &bare);
             }
-            self.post.send(address, &Packet::Status(status.clone(), traffic));
+            for part in traffic {
+                self.post.send(Recipient::Seat(seat), &Packet::Status(status.clone(), Some(part)));
+            }
         }
-        let spectators: Vec<A> = self.post.spectators.iter().map(|(address, _)| address.clone()).collect();
-        let packet = Packet::Status(status, None);
-        spectators.iter().for_each(|address| self.post.send(address, &packet));
+        let spectators: Vec<_> = self.post.spectators().map(|(spectator, _)| spectator).collect();
+        spectators.into_iter().for_each(|spectator| self.post.send(spectator, &bare));
     }
 }
