@@ -7,6 +7,7 @@
 mod convert;
 mod fine;
 pub mod lean;
+mod limbs;
 mod matrix;
 mod operators;
 mod pose;

@@ -1,14 +1,19 @@
 //! Rounding and saturation on raw bits, shared by every number type.
 
+use super::limbs;
+
 /// The exact product of two raw values. It cannot overflow, so a debug build is spared the check.
 #[inline(always)]
 pub const fn product(a: i64, b: i64) -> i128 {
-    (a as i128).wrapping_mul(b as i128)
+    if cfg!(target_arch = "wasm32") { limbs::product(a, b) } else { (a as i128).wrapping_mul(b as i128) }
 }
 
 /// The top word of an unsigned product.
 #[inline(always)]
 pub const fn high(a: u64, b: u64) -> u64 {
+    if cfg!(target_arch = "wasm32") {
+        return limbs::high(a, b);
+    }
     ((a as u128).wrapping_mul(b as u128) >> 64) as u64
 }
 

@@ -1,6 +1,6 @@
 //! Square roots without a division: a table gives eight bits of 1/√x, and each Newton step doubles them.
 
-use super::raw::high;
+use super::raw::{high, product};
 
 /// 2¹⁴/√x at the middle of each 256th of x, from a quarter up.
 const SEEDS: [u16; 192] = {
@@ -19,8 +19,7 @@ pub const fn inverse_root(x: u64) -> u64 {
     while steps > 0 {
         // 1 − x·inverse², with 60 fractional bits.
         let miss = (1 << 60) - high(high(x, inverse), inverse) as i64;
-        inverse =
-            inverse.wrapping_add_signed((((inverse >> 1) as i64 as i128 * (miss << 4) as i128) >> 64) as i64);
+        inverse = inverse.wrapping_add_signed((product((inverse >> 1) as i64, miss << 4) >> 64) as i64);
         steps -= 1;
     }
     inverse

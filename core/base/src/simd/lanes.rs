@@ -1,7 +1,7 @@
 //! Arithmetic on eight 32-bit values at once, with the same bits on every processor.
 //!
-//! Data lies in [`Words`]. A [`Lanes`] works on some or all of their eight places: AVX2 on all, NEON on
-//! four and plain integers on one. Every operation is exact or wraps, alike in all three, and none looks
+//! Data lies in [`Words`]. A [`Lanes`] works on some or all of their eight places: AVX2 on all, NEON and
+//! WebAssembly on four, and plain integers on one. Every operation is exact or wraps, alike in each, and none looks
 //! across places but [`Word::any`], which may only be used to skip work that would change nothing.
 
 use core::ops::{Add, BitAnd, BitOr, Mul, Neg, Not, Sub};

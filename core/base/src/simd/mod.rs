@@ -15,9 +15,16 @@ mod native;
 #[cfg(all(feature = "std", target_arch = "aarch64", target_endian = "little"))]
 #[path = "neon.rs"]
 mod native;
+#[cfg(all(feature = "std", target_arch = "wasm32", target_feature = "simd128"))]
+#[path = "simd128.rs"]
+mod native;
 #[cfg(not(all(
     feature = "std",
-    any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little"))
+    any(
+        target_arch = "x86_64",
+        all(target_arch = "aarch64", target_endian = "little"),
+        all(target_arch = "wasm32", target_feature = "simd128")
+    )
 )))]
 mod native {
     pub type Native = super::Plain;
