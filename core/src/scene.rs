@@ -26,4 +26,4 @@
 //! # Ok::<(), tautline::scene::SceneError>(())
 //! ```
 
-pub use tautline_scene::{Scene, SceneError};
+pub use tautline_scene::{Files, Scene, SceneError, apply};

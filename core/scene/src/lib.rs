@@ -18,6 +18,7 @@ mod hooks;
 mod joints;
 mod kind;
 mod lasting;
+mod live;
 mod load;
 mod models;
 mod names;
@@ -41,7 +42,10 @@ use std::path::{Path, PathBuf};
 pub use calls::write_call;
 pub use error::SceneError;
 use lasting::Lasting;
+pub use live::apply;
 use load::Entry;
+pub use models::Files;
+use models::Models;
 use names::Names;
 use source::Source;
 use stage::Stage;
@@ -71,7 +75,7 @@ impl Scene {
     /// The file cannot be read, is larger than [`MAX_SCENE_BYTES`](tautline_base::limits::MAX_SCENE_BYTES),
     /// or is not a valid scene, or the same goes for a model that it names.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self, SceneError> {
-        load::scene(Source::read(path.as_ref())?)
+        load::scene(Source::read(path.as_ref())?, Models::beside(Some(path.as_ref())))
     }
 
     /// Reads a scene's text. This opens no file, so the scene cannot name one.
@@ -85,7 +89,15 @@ impl Scene {
     /// assert_eq!((error.line, error.suggestion.as_deref()), (Some(2), Some("mass")));
     /// ```
     pub fn parse(text: &str) -> Result<Self, SceneError> {
-        load::scene(Source::new(None, String::from(text))?)
+        load::scene(Source::new(None, String::from(text))?, Models::beside(None))
+    }
+
+    /// The same for a scene whose models are among some files in memory.
+    ///
+    /// # Errors
+    /// As for [`from_file`](Self::from_file).
+    pub fn parse_with(text: &str, files: &Files) -> Result<Self, SceneError> {
+        load::scene(Source::new(None, String::from(text))?, Models::among(files))
     }
 
     /// The files that its shapes were read from: each model once, and then its buffers.

@@ -67,8 +67,7 @@ impl Entry {
     }
 }
 
-pub(super) fn scene(source: Source) -> Result<Scene, SceneError> {
-    let models = Models::beside(source.file.as_deref());
+pub(super) fn scene(source: Source, models: Models) -> Result<Scene, SceneError> {
     let (names, mut schedule) =
         read(source.parse()?.get_ref(), &source, &models).map_err(|mistake| source.error(mistake))?;
     // Stable, so that within a tick spawns stay before commands, and each stays in file order.
@@ -97,34 +96,64 @@ fn read(root: &DeTable<'_>, source: &Source, models: &Models) -> Read<(Names, Ve
         // More likely a failed export than a wish to simulate nothing.
         return Err(Mistake::new(None, "the scene is empty; for a world with nothing in it, write [world]"));
     }
-    let mut root = Table::new(root, 0, models);
-    let world = root.value("world").map(|value| value.table("one table, written [world]")).transpose()?;
-    let mut objects = Vec::new();
-    for &kind in Kind::ALL {
-        objects.extend(tables(&mut root, kind.word())?.into_iter().map(|table| (kind, table)));
-    }
-    let mut commands = tables(&mut root, "command")?;
-    root.finish()?;
-
-    let mut names = Names::default();
-    for (kind, table) in &mut objects {
-        declare(*kind, ["name", "spawn_tick"], table, &mut names, source)
-            .map_err(|mistake| mistake.of(kind.word()))?;
-    }
-    for table in &mut commands {
-        let made = match table.value("do").map(|verb| verb.text()) {
-            Some(Ok("cut" | "shoot")) => Kind::Rope,
-            Some(Ok("tie")) => Kind::Attachment,
-            _ => continue,
-        };
-        declare(made, ["new_name", "tick"], table, &mut names, source)
-            .map_err(|mistake| mistake.of("command"))?;
-    }
-    let entries = (world.into_iter().map(settings))
-        .chain(objects.into_iter().map(|(kind, table)| object(kind, table, &names)))
-        .chain(commands.into_iter().map(|table| command(table, &names)))
-        .collect::<Read<_>>()?;
+    let mut tables = Tables::of(root, models)?;
+    let names = tables.names(source)?;
+    let entries = tables.entries(&names, None)?;
     Ok((names, entries))
+}
+
+/// A text's tables, in the order in which they apply.
+pub(super) struct Tables<'a> {
+    world: Option<Table<'a>>,
+    objects: Vec<(Kind, Table<'a>)>,
+    commands: Vec<Table<'a>>,
+}
+
+impl<'a> Tables<'a> {
+    pub fn of(root: &'a DeTable<'a>, models: &'a Models) -> Read<Self> {
+        let mut root = Table::new(root, 0, models);
+        let world = root.value("world").map(|value| value.table("one table, written [world]")).transpose()?;
+        let mut objects = Vec::new();
+        for &kind in Kind::ALL {
+            objects.extend(tables(&mut root, kind.word())?.into_iter().map(|table| (kind, table)));
+        }
+        let commands = tables(&mut root, "command")?;
+        root.finish().map(|()| Self { world, objects, commands })
+    }
+
+    /// Refuses any object or command that has one of some keys.
+    pub fn refuse(&mut self, keys: [&'static str; 3], problem: &str) -> Read {
+        let mut all = self.objects.iter_mut().map(|(_, table)| table).chain(&mut self.commands);
+        let found = all.find_map(|table| keys.into_iter().find_map(|key| table.value(key)));
+        found.map_or(Ok(()), |value| Err(value.mistake(problem)))
+    }
+
+    pub fn names(&mut self, source: &Source) -> Read<Names> {
+        let mut names = Names::default();
+        for (kind, table) in &mut self.objects {
+            declare(*kind, ["name", "spawn_tick"], table, &mut names, source)
+                .map_err(|mistake| mistake.of(kind.word()))?;
+        }
+        for table in &mut self.commands {
+            let made = match table.value("do").map(|verb| verb.text()) {
+                Some(Ok("cut" | "shoot")) => Kind::Rope,
+                Some(Ok("tie")) => Kind::Attachment,
+                _ => continue,
+            };
+            declare(made, ["new_name", "tick"], table, &mut names, source)
+                .map_err(|mistake| mistake.of("command"))?;
+        }
+        Ok(names)
+    }
+
+    /// Reads each table's action. With `now`, they are all for that tick.
+    pub fn entries(self, names: &Names, now: Option<u64>) -> Read<Vec<Entry>> {
+        (self.world.into_iter().map(settings))
+            .chain(self.objects.into_iter().map(|(kind, table)| object(kind, table, names)))
+            .chain(self.commands.into_iter().map(|table| command(table, names, now)))
+            .map(|entry| entry.map(|entry| Entry { tick: now.or(entry.tick), ..entry }))
+            .collect()
+    }
 }
 
 fn tables<'a>(root: &mut Table<'a>, key: &'static str) -> Read<Vec<Table<'a>>> {
@@ -179,8 +208,10 @@ fn object(kind: Kind, mut table: Table<'_>, names: &Names) -> Read<Entry> {
     })
 }
 
-fn command(mut table: Table<'_>, names: &Names) -> Read<Entry> {
+fn command(mut table: Table<'_>, names: &Names, now: Option<u64>) -> Read<Entry> {
     let verb = table.value("do").and_then(|value| value.text().ok());
     let label = verb.map_or("command".into(), |verb| format!("command \"{}\"", excerpt(verb)));
-    entry(table, label, |table| Ok((Some(table.required("tick")?), commands::read(table, names)?)))
+    entry(table, label, |table| {
+        Ok((Some(now.map_or_else(|| table.required("tick"), Ok)?), commands::read(table, names)?))
+    })
 }

@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 use tautline_base::limits::MAX_SIZE;
 use tautline_engine::internal::{self, Command};
 use tautline_engine::{
@@ -43,6 +43,8 @@ pub(super) struct Stage<'w> {
     strayed: HashSet<BodyId>,
     /// In a rehearsal, the names of the pieces that shots may have cut off, until they are first used.
     pieces: HashSet<Name>,
+    /// Objects that a text for a running world gives by id.
+    aliases: HashMap<Name, Object>,
 }
 
 macro_rules! objects {
@@ -62,6 +64,19 @@ macro_rules! objects {
             pub fn remove(self, world: &mut World) -> Result<(), Error> {
                 match self {
                     $(Self::$kind(id) => world.$remove(id)),+
+                }
+            }
+
+            /// Any actor may stand under any of the actors' kinds.
+            pub fn kind(self) -> Kind {
+                match self {
+                    $(Self::$kind(_) => Kind::$kind),+
+                }
+            }
+
+            fn exists(self, world: &World) -> bool {
+                match self {
+                    $(Self::$kind(id) => world.$one(id).is_some()),+
                 }
             }
 
@@ -91,7 +106,13 @@ tautline_base::object_kinds!(objects);
 
 impl<'w> Stage<'w> {
     pub fn new(world: &'w mut World) -> Self {
-        Self { world, age: 0, rehearsing: false, strayed: HashSet::new(), pieces: HashSet::new() }
+        let (strayed, pieces, aliases) = Default::default();
+        Self { world, age: 0, rehearsing: false, strayed, pieces, aliases }
+    }
+
+    /// Lets a word stand for an object, for as long as that exists.
+    pub fn alias(&mut self, word: &Name, object: Object) {
+        self.aliases.insert(word.clone(), object);
     }
 
     pub fn run(&mut self, command: Command) -> Result<(), Refusal> {
@@ -111,8 +132,9 @@ impl<'w> Stage<'w> {
             let stand_in = RopeDef::through([Vec3::ZERO, Vec3::X * MAX_SIZE]).name(reference.name.clone());
             self.world.create_rope(stand_in)?;
         }
-        let object =
-            Object::search(self.world, reference).ok_or_else(|| Refusal::Absent(reference.clone()))?;
+        let object = Object::search(self.world, reference)
+            .or_else(|| self.aliases.get(&reference.name).copied().filter(|object| object.exists(self.world)))
+            .ok_or_else(|| Refusal::Absent(reference.clone()))?;
         // Every change to a body starts with finding it, so this sees each state that it is left in.
         if let (true, Object::Body(id)) = (self.rehearsing, object) {
             let body = &self.world[id];

@@ -1,5 +1,6 @@
 //! The model files that a scene names. Each is read once, and no float is computed with.
 
+mod files;
 mod gltf;
 mod model;
 mod obj;
@@ -7,14 +8,13 @@ mod polygon;
 
 use alloc::collections::BTreeMap;
 use alloc::collections::btree_map::Entry;
-use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::cell::RefCell;
-use std::fs::{self, File};
-use std::io::Read as _;
 use std::path::{Path, PathBuf};
 
+pub use files::Files;
+use files::Storage;
 use model::Model;
 use tautline_base::limits::MAX_MODEL_BYTES;
 use tautline_engine::{Fx, Shape, Vec3};
@@ -34,25 +34,34 @@ type Loaded = (Model, BTreeMap<(Form, [Fx; 3]), Shape>);
 
 /// The models that one scene has named so far.
 pub(super) struct Models {
-    /// Where the scene is, unless it came as text.
+    /// Where the scene is, unless it came as text alone.
     folder: Option<PathBuf>,
+    storage: Storage,
     read: RefCell<BTreeMap<PathBuf, Loaded>>,
 }
 
 impl Models {
     pub fn beside(scene: Option<&Path>) -> Self {
-        Self { folder: scene.and_then(Path::parent).map(PathBuf::from), read: RefCell::default() }
+        let folder = scene.and_then(Path::parent).map(PathBuf::from);
+        Self { folder, storage: Storage::Disk, read: RefCell::default() }
+    }
+
+    pub fn among(files: &Files) -> Self {
+        Self {
+            folder: Some(PathBuf::new()),
+            storage: Storage::Memory(files.clone()),
+            read: RefCell::default(),
+        }
     }
 
     pub fn shape(&self, name: &str, form: Form, scale: Vec3) -> Parsed<Shape> {
         let folder = self.folder.as_ref().ok_or("only a scene that is read from a file can name another")?;
         let path = locate(folder, name)?;
         let mut read = self.read.borrow_mut();
-        let (model, shapes) =
-            match read.entry(fs::canonicalize(&path).map_err(|error| unreadable(&path, &error))?) {
-                Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(place) => place.insert((parse(&path)?, BTreeMap::new())),
-            };
+        let (model, shapes) = match read.entry(self.storage.canonical(&path)?) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => place.insert((parse(&path, &self.storage)?, BTreeMap::new())),
+        };
         Ok(match shapes.entry((form, scale.to_array())) {
             Entry::Occupied(known) => known.get().clone(),
             Entry::Vacant(place) => place.insert(model.shape(form, scale)?).clone(),
@@ -65,12 +74,11 @@ impl Models {
     }
 }
 
-fn parse(path: &Path) -> Parsed<Model> {
+fn parse(path: &Path, storage: &Storage) -> Parsed<Model> {
+    let read = || storage.read(path, MAX_MODEL_BYTES as usize);
     match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("obj") => obj::parse(&read(path, MAX_MODEL_BYTES as usize)?),
-        Some("gltf" | "glb") => {
-            gltf::parse(read(path, MAX_MODEL_BYTES as usize)?, path.parent().unwrap_or(path))
-        }
+        Some("obj") => obj::parse(&read()?),
+        Some("gltf" | "glb") => gltf::parse(read()?, storage, path.parent().unwrap_or(path)),
         _ => Err("a model's name must end in .obj, .gltf or .glb".into()),
     }
 }
@@ -81,23 +89,4 @@ fn locate(folder: &Path, name: &str) -> Parsed<PathBuf> {
         return Err("a file must be named by a relative path, not an absolute one or an address".into());
     }
     Ok(folder.join(name))
-}
-
-/// The bytes of a file that has no more than `most`.
-fn read(path: &Path, most: usize) -> Parsed<Vec<u8>> {
-    let metadata = fs::metadata(path).map_err(|error| unreadable(path, &error))?;
-    // Opening a pipe could wait for ever.
-    if !metadata.is_file() {
-        return Err(format!("{} is not an ordinary file", path.display()));
-    }
-    if metadata.len() > most as u64 {
-        return Err(format!("a model may have {} MiB at most", MAX_MODEL_BYTES >> 20));
-    }
-    let mut bytes = Vec::new();
-    let outcome = File::open(path).and_then(|file| file.take(metadata.len()).read_to_end(&mut bytes));
-    outcome.map(|_| bytes).map_err(|error| unreadable(path, &error))
-}
-
-fn unreadable(path: &Path, error: &std::io::Error) -> String {
-    format!("{} cannot be read: {error}", path.display())
 }

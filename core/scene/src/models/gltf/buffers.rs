@@ -10,7 +10,7 @@ use gltf::json;
 use tautline_base::limits::MAX_MODEL_BYTES;
 
 use super::document::List;
-use crate::models::{Parsed, locate, read};
+use crate::models::{Parsed, Storage, locate};
 
 struct Loaded {
     bytes: Vec<u8>,
@@ -21,6 +21,7 @@ pub(super) struct Buffers<'a> {
     list: &'a List<'a, json::Buffer>,
     /// A GLB's binary chunk, and the buffer that stands for it.
     binary: Option<(usize, &'a [u8])>,
+    storage: &'a Storage,
     folder: &'a Path,
     loaded: Vec<OnceCell<Loaded>>,
     /// How many more bytes may be loaded.
@@ -28,11 +29,17 @@ pub(super) struct Buffers<'a> {
 }
 
 impl<'a> Buffers<'a> {
-    pub fn new(list: &'a List<'a, json::Buffer>, binary: Option<&'a [u8]>, folder: &'a Path) -> Self {
+    pub fn new(
+        list: &'a List<'a, json::Buffer>,
+        binary: Option<&'a [u8]>,
+        storage: &'a Storage,
+        folder: &'a Path,
+    ) -> Self {
         let has_no_uri = |&index: &usize| list.get(index).is_ok_and(|buffer| buffer.uri.is_none());
         Self {
             list,
             binary: binary.and_then(|bytes| Some(((0..list.len()).find(has_no_uri)?, bytes))),
+            storage,
             folder,
             loaded: (0..list.len()).map(|_| OnceCell::new()).collect(),
             room: Cell::new((MAX_MODEL_BYTES as usize).saturating_sub(binary.map_or(0, <[u8]>::len))),
@@ -68,6 +75,6 @@ impl<'a> Buffers<'a> {
         // A backslash would otherwise part folders on Windows alone.
         let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
         let path = locate(self.folder, &name)?;
-        Ok(Loaded { bytes: read(&path, self.room.get())?, file: Some(path) })
+        Ok(Loaded { bytes: self.storage.read(&path, self.room.get())?, file: Some(path) })
     }
 }

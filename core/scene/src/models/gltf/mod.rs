@@ -23,6 +23,7 @@ use gltf::Glb;
 use hierarchy::Hierarchy;
 
 use super::Parsed;
+use super::files::Storage;
 use super::model::Model;
 use crate::error::excerpt;
 use crate::source::decode;
@@ -59,7 +60,7 @@ impl Asset<'_> {
     }
 }
 
-pub(super) fn parse(mut bytes: Vec<u8>, folder: &Path) -> Parsed<Model> {
+pub(super) fn parse(mut bytes: Vec<u8>, storage: &Storage, folder: &Path) -> Parsed<Model> {
     let (json, binary) = if bytes.starts_with(b"glTF") {
         let Glb { json, bin, .. } = open_glb(&mut bytes)?;
         (json, bin)
@@ -73,7 +74,7 @@ pub(super) fn parse(mut bytes: Vec<u8>, folder: &Path) -> Parsed<Model> {
     let header = serde_json::from_str(text).map_err(invalid)?;
     check_header(&header)?;
     let document: Document<'_> = serde_json::from_str(text).map_err(invalid)?;
-    let buffers = Buffers::new(&document.buffers, binary.as_deref(), folder);
+    let buffers = Buffers::new(&document.buffers, binary.as_deref(), storage, folder);
     read_scene(Asset { document: &document, buffers, reads_left: Cell::new(MAX_READS) })
         .map_err(|problem| with_compression(problem, &header))
 }
