@@ -59,8 +59,8 @@ pub mod scene;
 
 pub use tautline_base::{fx, limits, vec3, wide};
 pub use tautline_engine::{
-    Actor, ActorContact, ActorDef, ActorId, ActorProps, Anchor, AnchorDef, AnchorId, AnchorProps,
-    AnchoringPoint, Area, AreaDef, AreaId, AreaProps, Attachment, AttachmentDef, AttachmentId,
+    Actor, ActorContact, ActorDef, ActorHit, ActorId, ActorProps, ActorTouch, Anchor, AnchorDef, AnchorId,
+    AnchorProps, AnchoringPoint, Area, AreaDef, AreaId, AreaProps, Attachment, AttachmentDef, AttachmentId,
     AttachmentKind, AttachmentProps, Body, BodyDef, BodyId, BodyKind, BodyProps, Breakage, Character,
     Contact, Control, ControlDef, ControlId, ControlProps, Effect, Error, Event, EventKind, FORMAT_VERSION,
     Filter, Fx, Geometry, GeometryId, GeometryView, Ground, Hit, HookGroup, HookGroupDef, HookGroupId,

@@ -19,6 +19,7 @@ pub mod packing;
 pub mod simd;
 pub mod sort;
 pub mod tree;
+pub mod union_find;
 
 pub use error::Error;
 pub use math::{Fx, Mat3, NumberError, Pose, Quat, Vec3, Wide};

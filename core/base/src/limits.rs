@@ -109,9 +109,9 @@ pub const MAX_DAMPING_RATIO: Fx = fx!(10);
 pub const MIN_BEND_COMPLIANCE: Wide = wide!(1e-6);
 /// The greatest bend compliance of a cloth, in 1/(N·m).
 pub const MAX_BEND_COMPLIANCE: Wide = wide!(1e9);
-/// The most steps in a second that a cloth or a soft body may need. One that is stiffer, for its mass
-/// and its mesh, is refused.
-pub const MAX_STEP_RATE: u32 = 61_440;
+/// The quickest that a soft body may ring, in rad/s. Its cost grows with that, and one that is stiffer for its mass and its
+/// mesh is refused.
+pub const MAX_FREQUENCY: u32 = 89_088;
 /// The most particles in a cloth or a soft body. It may have 8 times as many triangles or tetrahedra.
 pub const MAX_ACTOR_PARTICLES: u32 = 65_536;
 /// The most named groups of one actor.

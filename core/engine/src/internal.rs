@@ -16,9 +16,9 @@ pub use crate::model::rope::PointEdit;
 use crate::state::State;
 pub use crate::world::Tap;
 use crate::{
-    Actor, ActorDef, ActorProps, AreaDef, AreaProps, BodyId, ControlDef, ControlProps, Effect, Error, Event,
-    Fx, JointDef, JointKind, ParticleSet, Place, Pose, Rope, RopeId, Settings, Snapshot, StateHash, Vec3,
-    Wide, Winch, World,
+    Actor, ActorDef, ActorId, ActorProps, AreaDef, AreaProps, BodyId, ControlDef, ControlProps, Effect,
+    Error, Event, Fx, JointDef, JointKind, ParticleSet, Place, Pose, Rope, RopeId, Settings, Snapshot,
+    StateHash, Vec3, Wide, Winch, World,
 };
 
 /// The state of a world or of a snapshot.
@@ -186,6 +186,13 @@ pub fn shift_rope(world: &mut World, id: RopeId, offset: impl Fn(Fx) -> Vec3) {
     }
     for bend in &mut rope.bends {
         bend.position += offset(bend.along);
+    }
+}
+
+/// The same for each particle of an actor.
+pub fn shift_actor(world: &mut World, id: ActorId, offsets: &[Vec3]) {
+    if let Ok(actor) = world.state.actors.find_mut(id) {
+        actor.positions.iter_mut().zip(offsets).for_each(|(position, &offset)| *position += offset);
     }
 }
 

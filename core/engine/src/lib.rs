@@ -20,7 +20,7 @@ mod store;
 mod tolerances;
 mod world;
 
-pub use model::actor::{Actor, ActorContact, ActorDef, ActorProps, Material};
+pub use model::actor::{Actor, ActorContact, ActorDef, ActorProps, ActorTouch, Material};
 pub use model::anchor::{Anchor, AnchorDef, AnchorProps, LeaderPoints};
 pub use model::area::{Area, AreaDef, AreaProps, Medium};
 pub use model::attachment::{Attachment, AttachmentDef, AttachmentKind, AttachmentProps, Slide, Target};
@@ -39,7 +39,7 @@ pub use model::rope::{Rope, RopeContact, RopeDef, RopeEnd, RopeProps, Sound, Ver
 pub use model::settings::Settings;
 pub use state::StateHash;
 pub use state::bytes::SIMULATION_REVISION;
-pub use state::query::{Filter, Hit, RopeHit};
+pub use state::query::{ActorHit, Filter, Hit, RopeHit};
 pub use tautline_base::id::{
     ActorId, AnchorId, AreaId, AttachmentId, BodyId, ControlId, GeometryId, HookGroupId, JointId,
     LoopGroupId, RopeId,

@@ -117,8 +117,6 @@ pub const BLOW_TRAVEL: Fx = fx!(0.08);
 pub const FOLLOWED_BLOW: Fx = fx!(250);
 /// The most times that a substep is solved again for contacts that its wires have run into.
 pub const SWEEP_ROUNDS: u32 = 4;
-/// Friction on a rod earns another pass if its error would change the speed of its whole rig by this much, in m/s.
-pub const FRICTION_MISFIT: Fx = fx!(0.0005);
 /// How fast a rope creeps over what holds it by all of its friction, in m/s.
 pub const CREEP_SPEED: Fx = fx!(0.000001);
 /// The speed that it is taken to have once that is not enough, in m/s.
@@ -163,38 +161,23 @@ pub const COIL_PLAY: Fx = fx!(0.005);
 /// The most contacts of one vertex.
 pub const MOST_TOUCHES: usize = 4;
 
-/// The fewest steps that a cloth takes in a second. Its floors fall with the square of this.
-pub const CLOTH_STEP_RATE: u32 = 1920;
-/// The same for a soft body.
-pub const SOFT_STEP_RATE: u32 = 480;
-/// How far the bound on the fastest ringing of folds, and of tetrahedra, turns in a step, in radians.
-/// All that acts on a particle must stay under 1.63 together, as a root of the sum of squares.
-pub const FOLD_TURN: Fx = fx!(0.75);
-pub const FLESH_TURN: Fx = fx!(1.45);
-/// The most that a load multiplies the stiffness of a cloth's thread by.
-pub const MOST_HARDENING: Fx = fx!(4_000_000);
-/// A thread hardens above this elastic strain, and softens below a third of it. Less raises the floors.
-pub const THREAD_STRAIN: Fx = fx!(0.004);
-/// That strain is doubled once a cloth's floors are this share of its island's mass, and grows with their square.
-pub const FLOOR_SHARE: Fx = fx!(0.3);
-/// The same as [`THREAD_STRAIN`] for the spring by which a mesh's particle hangs on its knot, in metres.
-pub const MOORING_STRETCH: Fx = fx!(0.005);
-/// The most that such a spring adds to a floor, as a share of the rest of its island's mass. A floor arrives
-/// at its knot's velocity, so more would add energy to a body that bounces.
-pub const MOORING_FLOOR_SHARE: Fx = fx!(0.08);
-/// How fast both soften, in 1/s, and after how many microseconds of too little load. To soften and
-/// harden in each bounce of a load would keep it bouncing.
-pub const SOFTENING_RATE: Fx = fx!(20);
-pub const SOFTENING_DELAY: u32 = 600_000;
-/// How fast a thread gives to its tension, in 1/s.
-pub const GIVING_RATE: Fx = fx!(20);
-/// How fast both draw in the stretch that hardening leaves over, in 1/s. That is work, and more tosses a load.
-pub const DRAWING_RATE: Fx = fx!(2);
-/// No thread hardens beyond what gives its island's whole mass this acceleration, in m/s².
-pub const BORNE_ACCELERATION: Fx = fx!(200);
-/// An actor this near a body gets a contact even if nothing moves them together, in metres.
+/// A cloth's folds are forces while their quickest ringing turns through no more than this in a substep, in radians.
+pub const FOLD_TURN: Fx = fx!(1.3);
+/// The springs that stand in for a cloth's threads give this strain where all its own length hangs. Less takes more stages.
+pub const OWN_STRAIN: Fx = fx!(0.002);
+/// A cloth whose springs bear their load with more strain than this is solved with struts.
+pub const LOADED_STRAIN: Fx = fx!(0.009);
+/// A loaded cloth's thread is as hard as gives it this strain under its tension. Harder threads stress each other.
+pub const THREAD_STRAIN: Fx = fx!(0.0001);
+/// A thread that is slack by less than this share of its length is held as it is, if it acts.
+pub const THREAD_PLAY: Fx = fx!(0.0025);
+/// A slack thread pushes as a spring that rings at this rate, in rad/s, and with so many times its cloth's bending
+/// stiffness over its length squared.
+pub const CRUMPLING_RATE: Fx = fx!(120);
+pub const BUCKLING_LOAD: Fx = fx!(25);
+/// An actor this near something gets a contact even if nothing moves them together, in metres.
 pub const GRAZE_MARGIN: Fx = fx!(0.004);
-/// The rate at which an actor's overlap with a body is removed, in 1/s.
+/// The rate at which an actor's overlap is removed, in 1/s.
 pub const GRAZE_RECOVERY_RATE: Fx = fx!(20);
 
 /// The turn in a substep, in radians, beyond which a light body in a heavy load path is braked.

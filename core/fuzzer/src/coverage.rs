@@ -9,7 +9,10 @@ use serde::de::value::Error;
 use serde::de::{DeserializeOwned, Deserializer, Error as _, Visitor};
 use tautline_base::tree::{Tree, snake_case};
 use tautline_engine::internal::Command;
-use tautline_engine::{Body, BodyId, BodyKind, EventKind, Fx, GeometryView, Shape, Target, World};
+use tautline_engine::{
+    ActorId, ActorTouch, Body, BodyId, BodyKind, EventKind, Fx, GeometryView, ParticleSet, Shape, Target,
+    World,
+};
 
 /// For each feature that was reached, in how many cases.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -32,6 +35,7 @@ impl Coverage {
             .iter()
             .map(|(name, _)| String::from(*name))
             .chain(SHAPES.map(force_on))
+            .chain(PAIRS.map(String::from))
             .chain([WOKE.into()]);
         [
             (variants::<Command>(), &self.commands),
@@ -73,6 +77,20 @@ const STATES: &[(&str, Holds)] = &[
     ("character_grounded", |world| world.bodies().any(|(_, body)| body.is_grounded())),
     ("sensor_entered", |world| world.contacts().any(|contact| contact.is_sensor())),
 ];
+/// What can touch besides bodies and two ropes, with the kinds in the order of the alphabet.
+const PAIRS: [&str; 11] = [
+    "cloth_on_cloth",
+    "cloth_on_itself",
+    "cloth_on_rod",
+    "cloth_on_rope",
+    "cloth_on_soft_body",
+    "rod_on_itself",
+    "rod_on_rod",
+    "rod_on_rope",
+    "rod_on_soft_body",
+    "rope_on_soft_body",
+    "soft_body_on_soft_body",
+];
 const WOKE: &str = "body_woke";
 const SHAPES: [&str; 8] =
     ["sphere", "box", "capsule", "cylinder", "hull", "compound", "mesh", "height_field"];
@@ -83,6 +101,16 @@ fn sleeps(body: &Body) -> bool {
 
 fn presses(world: &World, kind: &str) -> bool {
     world.actor_contacts().any(|contact| world[contact.actor].props().material.label() == kind)
+}
+
+fn pair(world: &World, touch: ActorTouch) -> String {
+    let kind = |actor: ActorId| world[actor].props().material.label();
+    let (own, other) = match touch.other {
+        ParticleSet::Actor(other) if other == touch.actor => return format!("{}_on_itself", kind(other)),
+        ParticleSet::Actor(other) => (kind(touch.actor), kind(other)),
+        _ => (kind(touch.actor), "rope"),
+    };
+    format!("{}_on_{}", own.min(other), own.max(other))
 }
 
 fn force_on(shape: &str) -> String {
@@ -132,6 +160,7 @@ impl Reached {
         }
         self.states
             .extend(STATES.iter().filter(|(_, holds)| holds(world)).map(|(name, _)| String::from(*name)));
+        self.states.extend(world.actor_touches().map(|touch| pair(world, touch)));
         let pressed = world
             .contacts()
             .filter(|contact| contact.force() > Fx::ZERO)

@@ -116,7 +116,7 @@ impl Builder<'_> {
         Ok(())
     }
 
-    /// A rod, a cloth or a soft body falls on the floor or swings on a pin, and a load hangs on it or lands on it.
+    /// A rod, a cloth or a soft body falls on the floor or swings on a pin, and a load hangs on it or something lands on it.
     fn actor(&mut self) -> Result<(), Error> {
         let (start, side) = (Vec3::Y * (FLOOR_HEIGHT + fx!(1.2)), self.between(fx!(1), fx!(2)));
         let mut def = match self.dice.below(3) {
@@ -145,7 +145,19 @@ impl Builder<'_> {
             let load = self.body(end + Vec3::Y * fx!(0.3))?;
             return self.world.create_attachment(AttachmentDef::new(id, Place::End).target(load)).map(drop);
         }
-        self.body(start.lerp(end, fx!(0.5)) + Vec3::Y * APART).map(drop)
+        let over = start.lerp(end, fx!(0.5)) + Vec3::Y * APART;
+        match self.dice.below(6) {
+            0 => self.rope(&[over - Vec3::Z, over + Vec3::Z]).map(drop),
+            1 => self
+                .world
+                .create_actor(ActorDef::rod([over - Vec3::Z, over + Vec3::Z], 5).mass(self.mass))
+                .map(drop),
+            2 => self
+                .world
+                .create_actor(ActorDef::cloth_grid(over, [Vec3::Z, -Vec3::X], [4; 2]).mass(self.mass))
+                .map(drop),
+            _ => self.body(over).map(drop),
+        }
     }
 
     fn bar(&mut self, position: Vec3) -> Result<BodyId, Error> {

@@ -8,7 +8,7 @@ use tautline_base::{Fx, Vec3};
 use crate::Aabb;
 
 /// One stretch of a line.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Stretch {
     pub bounds: Aabb,
     /// A bit for each way along an axis in which it goes on. Stretches that all share one cannot come back to each other.
@@ -45,7 +45,7 @@ impl Line {
     }
 }
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct LineTree {
     /// Each is followed by its first half, and then by its second.
     nodes: Vec<Stretch>,
@@ -112,6 +112,30 @@ impl LineTree {
         }
         line.halves().into_iter().try_for_each(|half| self.folds(half, visit))?;
         self.pairs(line.halves(), visit)
+    }
+
+    /// The same for the triangles of one sheet, whose headings are those of their normals. Two runs that meet at rest and face
+    /// one way are left out too. The sheet is the first line of both trees.
+    pub fn creases(&self, [a, b]: [Line; 2], rest: &Self, visit: &mut impl FnMut([u32; 2])) {
+        let (first, second) = (&self.nodes[a.node as usize], &self.nodes[b.node as usize]);
+        if !first.bounds.overlaps(&second.bounds)
+            || first.headings & second.headings != 0
+                && rest.nodes[a.node as usize].bounds.overlaps(&rest.nodes[b.node as usize].bounds)
+        {
+            return;
+        }
+        let ([c, d], [e, f]) = (a.halves(), b.halves());
+        match (a.count, b.count) {
+            (1, _) if a.node == b.node => {}
+            _ if a.node == b.node => {
+                [[c, c], [d, d], [c, d]].into_iter().for_each(|pair| self.creases(pair, rest, visit))
+            }
+            (1, 1) => visit([a.first, b.first]),
+            (own, other) if own >= other => {
+                [c, d].into_iter().for_each(|half| self.creases([half, b], rest, visit))
+            }
+            _ => [e, f].into_iter().for_each(|half| self.creases([a, half], rest, visit)),
+        }
     }
 }
 

@@ -41,7 +41,7 @@ pub struct Meeting {
 
 /// One convex piece of a shape.
 #[derive(Clone, Copy)]
-pub struct Piece<'a>(Convex<'a>, u32);
+pub struct Piece<'a>(pub(crate) Convex<'a>, u32);
 
 /// A plane that a piece lies behind.
 #[derive(Clone, Copy)]
@@ -402,4 +402,31 @@ pub fn nearest_between([a, b]: [[Vec3; 2]; 2]) -> [Fx; 2] {
 pub fn nearest_along(stretches: [[Vec3; 2]; 2], view: Vec3) -> [Fx; 2] {
     let flat = |point: Vec3| point - view * view.dot(point - stretches[0][0]);
     nearest_between(stretches.map(|ends| ends.map(flat)))
+}
+
+/// The nearest point of a triangle to a point, as the weights of its corners. A triangle with no area is its edges.
+pub fn nearest_in_triangle(corners: [Vec3; 3], point: Vec3) -> [Fx; 3] {
+    let edges = [0, 1, 2].map(|from| corners[(from + 1) % 3] - corners[from]);
+    // Twice the area that each edge makes with the point, which is below zero if that lies beyond it.
+    let areas = edges[0]
+        .normalized()
+        .and_then(|first| first.cross(edges[1]).normalized())
+        .map(|normal| [0, 1, 2].map(|from| normal.cross(edges[from]).wide_dot(point - corners[from])));
+    if let Some(areas) = areas.filter(|areas| areas.iter().all(|&area| area > Wide::ZERO)) {
+        let [second, third] = [areas[2], areas[0]].map(|area| (area / areas.into_iter().sum()).to_fx());
+        return [Fx::ONE - second - third, second, third];
+    }
+    let on_edge = |from: usize| {
+        let (offset, square) = (point - corners[from], edges[from].length_squared());
+        let share = match offset.wide_dot(edges[from]) {
+            reach if reach <= Wide::ZERO => Fx::ZERO,
+            reach if reach >= square => Fx::ONE,
+            reach => (reach / square).to_fx(),
+        };
+        ((offset - edges[from] * share).length_squared(), from, share)
+    };
+    let beyond = (0..3)
+        .filter(|&from| areas.map_or(from == 0 || edges[1] != Vec3::ZERO, |areas| areas[from] <= Wide::ZERO));
+    let (_, from, share) = beyond.map(on_edge).min().unwrap_or_default();
+    Vec3::AXES[from].lerp(Vec3::AXES[(from + 1) % 3], share).to_array()
 }

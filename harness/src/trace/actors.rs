@@ -2,7 +2,7 @@
 
 use std::io::{Result, Write};
 
-use tautline::{Actor, ActorContact, ActorId, Material, World};
+use tautline::{Actor, ActorId, Fx, Material, ParticleSet, Vec3, World};
 
 use super::{ByName, Json, key};
 
@@ -24,14 +24,29 @@ struct Entry<'a> {
     actor: &'a Actor,
 }
 
-struct Touch<'a>(&'a World, ActorContact);
+struct Touch {
+    point: Vec3,
+    normal: Vec3,
+    force: Fx,
+    on: String,
+}
 
 impl Json for Entry<'_> {
     fn write(&self, out: &mut impl Write) -> Result<()> {
         let Self { world, id, actor } = *self;
-        let own = world.actor_contacts().filter(|contact| contact.actor == id);
-        let (contacts, points) =
-            (own.map(|contact| Touch(world, contact)).collect::<Vec<_>>(), actor.particles());
+        let on_bodies = world.actor_contacts().filter(|own| own.actor == id).map(|own| {
+            let on = key(own.body, &world[own.body].props().name);
+            Touch { point: own.point, normal: own.normal, force: own.force, on }
+        });
+        let on_others = world.actor_touches().filter(|own| own.actor == id).filter_map(|own| {
+            let on = match own.other {
+                ParticleSet::Rope(other) => key(other, &world[other].props().name),
+                ParticleSet::Actor(other) => key(other, &world[other].props().name),
+                _ => return None,
+            };
+            Some(Touch { point: own.point, normal: own.normal, force: own.force, on })
+        });
+        let (contacts, points) = (on_bodies.chain(on_others).collect::<Vec<_>>(), actor.particles());
         let (asleep, tag) = (actor.is_asleep(), actor.props().tag);
         if !matches!(actor.props().material, Material::Rod { .. }) {
             return object!(out, "points": points, "contacts": contacts, "asleep": asleep, "tag": tag);
@@ -48,10 +63,5 @@ impl Json for Entry<'_> {
 }
 
 json! {
-    Touch<'_> = |touch, out| object!(out,
-        "point": touch.1.point,
-        "normal": touch.1.normal,
-        "force": touch.1.force,
-        "on": key(touch.1.body, &touch.0[touch.1.body].props().name),
-    );
+    Touch = |touch, out| object!(out, "point": touch.point, "normal": touch.normal, "force": touch.force, "on": touch.on);
 }

@@ -23,6 +23,7 @@ pub enum Form {
     /// A pose. Without a mesh it is a small marker.
     Solid { mesh: Option<usize>, finish: Finish },
     /// A radius. Then for each vertex a point, the length along the material, and the shade of its tension.
+    /// Without strands it is striped instead, and each vertex ends with a direction across it that turns with the material.
     Tube { stranded: bool },
     /// A point for each vertex of the mesh, which gives only its triangles.
     Sheet { mesh: usize },

@@ -45,6 +45,7 @@ export function outline(figure, film) {
     const points = figure.list(() => {
         const [point] = [figure.point(), figure.number()];
         tension = Math.max(tension, figure.shade());
+        if (!look.stranded) figure.direction();
         return point;
     });
     return { points, tension };

@@ -8,7 +8,7 @@ import { Y, across, add, clamp, cross, dot, mix, scale, subtract, unit } from "#
 /** @import { Brush } from "#viewer/picture" */
 /** @import { Vector } from "#viewer/vector" */
 
-/** @typedef {{ point: Vector, along: number, tension: number }} Knot */
+/** @typedef {{ point: Vector, along: number, tension: number, side?: Vector }} Knot A rod has a side that turns with it. */
 
 const SIDES = 8;
 const STRANDS = 3;
@@ -20,7 +20,13 @@ const CIRCLE = Array.from({ length: SIDES + 1 }, (_, side) => (2 * Math.PI * sid
 /** @param {Figure} figure */
 function read(figure) {
     const radius = figure.number();
-    const knots = figure.list(() => ({ point: figure.point(), along: figure.number(), tension: figure.shade() }));
+    const isRod = figure.look.form === "tube" && !figure.look.stranded;
+    const knots = figure.list(() => ({
+        point: figure.point(),
+        along: figure.number(),
+        tension: figure.shade(),
+        side: isRod ? figure.direction() : undefined,
+    }));
     return { radius, knots };
 }
 
@@ -74,7 +80,7 @@ export function drawTube(brush, { stranded }) {
         for (const angle of CIRCLE) {
             const out = add(scale(side, Math.cos(angle)), other, Math.sin(angle));
             /** @type {Vector} */
-            const strands = [along / lay + (STRANDS * angle) / (2 * Math.PI), Number(stranded), 0];
+            const strands = [(stranded ? along / lay : 0) + (STRANDS * angle) / (2 * Math.PI), 1, 0];
             const at = layer.vertex(paint, add(point, out, size), add(out, tangent, lean), color, strands);
             if (angle > 0 && at - SIDES - 2 >= first) {
                 layer.triangles.push(at - SIDES - 2, at - SIDES - 1, at, at - SIDES - 2, at, at - 1);
@@ -88,7 +94,8 @@ export function drawTube(brush, { stranded }) {
     knots.forEach((knot, index) => {
         const onward = index + 1 < knots.length ? unit(subtract(knots[index + 1].point, knot.point), heading) : heading;
         const tangent = unit(add(heading, onward), onward);
-        // Carrying the side along keeps the tube from twisting.
+        // Carrying the side along keeps a rope from twisting.
+        side = knot.side ?? side;
         side = unit(add(side, tangent, -dot(side, tangent)), across(tangent));
         if (index === 0) addRing(knot, tangent, side, 0, -9);
         addRing(knot, tangent, side, radiusAt(knot.point), 0);

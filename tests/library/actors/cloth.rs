@@ -18,7 +18,7 @@ fn a_curtain_swings_down_like_a_door_and_bears_any_load_without_stretching() {
             let rail = rig.hold(cloth, 0..count, Target::World);
             let hem = rig.hold(cloth, count * (count - 1)..count * count, bar);
             let reach = greatest(rig.watch(4.0, |rig| rig.position(bar).truncate().length()));
-            check.at_most("greatest reach", reach, 1.06);
+            check.at_most("greatest reach", reach, 1.01);
             check.close("bar", rig.position(bar), [0.0, -1.0, 0.5], 0.012);
             let forces = rig.watch(0.5, |rig| [rail, hem].map(|held| rig.force(held)));
             check.near("force on the rail", mean(forces.iter().map(|both| both[0])), (mass + 0.5) * G, 0.01);
@@ -56,7 +56,7 @@ fn two_rows_hold_its_angle_and_it_droops_as_a_plate() {
         let def = ActorDef::cloth_grid(vector(DVec3::ZERO), edges.map(vector), [3, rows]);
         let def =
             def.mass(fixed(length * step)).damping(fx!(15)).material(Material::cloth(Wide::ZERO, wide(4.0)));
-        let [clamped, hinged] = [(); 2].map(|()| rig.cast(def.clone()));
+        let [clamped, hinged] = [(); 2].map(|()| rig.cast(def.clone().collide(false)));
         rig.hold(clamped, 0..6, Target::World);
         rig.hold(hinged, 0..3, Target::World);
         rig.run(2.5);
@@ -117,7 +117,6 @@ fn cloth_falls_freely_again_once_its_load_is_gone() {
         let holds = [rig.hold(cloth, 0..5, Target::World), rig.hold(cloth, 20..25, load)];
         rig.run(0.6);
         holds.into_iter().for_each(|hold| rig.remove_attachment(hold).unwrap());
-        rig.run(1.2);
         let heights = rig.watch(0.6, |rig| rig.middle(cloth).y);
         check.near("acceleration", (2.0 * heights[15] - heights[0] - heights[30]) * 16.0, G, 0.05);
     });
@@ -133,5 +132,57 @@ fn a_load_that_swings_on_undamped_cloth_never_gains_energy() {
         let heights = rig.watch(5.0, |rig| rig.energy() / (mass * G));
         check.at_most("the height that its energy is worth", greatest(heights.iter().copied()), 0.05);
         check.at_least("the same after a swing", greatest(heights[60..80].iter().copied()), -0.3);
+    });
+}
+
+/// A curtain of 0.5 kg and 1 m that hangs from a rail, with a bar on its hem.
+fn curtain(rig: &mut Rig, count: u32, compliance: f64, mass: f64) -> tautline::BodyId {
+    let def = ActorDef::cloth_grid(vector(DVec3::ZERO), [DVec3::Z, DVec3::NEG_Y].map(vector), [count; 2]);
+    let cloth = rig.cast(def.mass(fx!(0.5)).material(Material::cloth(wide(compliance), wide(1e5))));
+    let bar = rig.add(weight(mass, [0.0, -1.0, 0.5]));
+    rig.hold(cloth, 0..count, Target::World);
+    rig.hold(cloth, count * (count - 1)..count * count, bar);
+    bar
+}
+
+#[test]
+fn it_keeps_its_length_when_a_load_is_dropped_on_it() {
+    sweep(
+        [(21, 100.0, 0.0), (11, 10_000.0, 0.0), (11, 1.0, 0.3), (11, 1_000.0, 0.3)],
+        |(count, mass, fall), check| {
+            let mut rig = Rig::earth(60);
+            let bar = curtain(&mut rig, count, 0.0, mass);
+            rig.set_velocity(bar, vector(DVec3::Y * (2.0 * G * fall).sqrt())).unwrap();
+            check.at_most("greatest length", greatest(rig.watch(1.0, |rig| -rig.position(bar).y)), 1.01);
+        },
+    );
+}
+
+#[test]
+fn a_load_on_it_is_a_pendulum() {
+    sweep([(11, 100.0), (6, 10_000.0)], |(count, mass), check| {
+        let mut rig = Rig::earth(60);
+        let bar = curtain(&mut rig, count, 0.0, mass);
+        rig.run(0.3);
+        rig.set_velocity(bar, vector(DVec3::X * 0.5)).unwrap();
+        let (swing, amplitude) = (rig.watch(2.6, |rig| rig.position(bar).x), 0.5 / G.sqrt());
+        let wanted = |tick: usize| amplitude * (G.sqrt() * (tick + 1) as f64 / 60.0).sin();
+        let errors = swing.iter().enumerate().map(|(tick, x)| (x - wanted(tick)).abs());
+        check.at_most("error over the amplitude", greatest(errors) / amplitude, 0.04);
+    });
+}
+
+#[test]
+fn a_compliant_cloth_is_the_same_spring_in_a_jerk() {
+    sweep([(5, 1e-4), (9, 1e-5)], |(count, compliance), check| {
+        let mut rig = Rig::space(60);
+        let bar = curtain(&mut rig, count, compliance, 500.0);
+        rig.retune(|settings| settings.gravity = vector(DVec3::NEG_Y * 0.02 / (500.0 * compliance))).unwrap();
+        let deepest = greatest(rig.watch(1.0, |rig| -rig.position(bar).y - 1.0));
+        rig.retune_body(bar, |props| props.linear_damping = fx!(15)).unwrap();
+        rig.run(3.0);
+        let resting = -rig.position(bar).y - 1.0;
+        check.near("stretch at rest", resting, 0.02, 0.2);
+        check.near("stretch when the load comes on at once", deepest, 2.0 * resting, 0.05);
     });
 }

@@ -175,3 +175,14 @@ fn categories_and_attachments_decide_what_it_passes_through() {
         );
     });
 }
+
+#[test]
+fn a_belt_takes_each_kind_along() {
+    sweep(KINDS, |kind, check| {
+        let mut rig = Rig::earth(60);
+        rig.add(floor().surface_velocity(vector(DVec3::X)));
+        let actor = rig.cast(small(kind).damping(fx!(0)));
+        let places = rig.watch(2.0, |rig| rig.middle(actor).x);
+        check.near("speed", (places[119] - places[89]) * 2.0, 1.0, 0.02);
+    });
+}

@@ -33,7 +33,7 @@ fn static_attachments_are_exact_and_one_way() {
 fn compliant_attachments_give_and_weak_ones_break() {
     sweep(0..3, |kind, check| {
         let mut rig = Rig::earth(60);
-        let [sprung, weak] = [(); 2].map(|()| rig.cast(each_kind()[kind].clone()));
+        let [sprung, weak] = [(); 2].map(|()| rig.cast(each_kind()[kind].clone().collide(false)));
         rig.attach(group(sprung, [0]).compliance(wide(2e-3)));
         let tie = rig.attach(group(weak, [0]).break_force(fx!(40)));
         let events = rig.watch(5.0, |rig| rig.events().iter().map(|event| event.kind).collect::<Vec<_>>());
@@ -63,7 +63,7 @@ fn a_rope_holds_an_actor_and_the_load_on_it_whichever_is_the_target() {
         rig.run(5.0);
         let weight = (rig[load].props().mass.to_f64() + 6.0) * G;
         check.near("force at the top", mean(rig.watch(0.5, |rig| rig.force(top))), weight, 0.02);
-        check.close("the held particle", rig.particles(actor)[0], rig.point(rope, Place::End), 0.01);
+        check.close("the held particle", rig.particles(actor)[0], rig.point(rope, Place::End), 1e-6);
         check.near("its distance from the top", rig.particles(actor)[0].distance(DVec3::Y * 2.0), 2.0, 0.005);
     });
 }

@@ -3,6 +3,8 @@
 mod cloth;
 mod collisions;
 mod holding;
+mod pairs;
+mod queries;
 mod refusals;
 mod rods;
 mod rollback;

@@ -78,7 +78,8 @@ fn it_flies_and_spins_as_a_rigid_body_does() {
                 .unwrap();
         }
         rig.run(2.0);
-        check.close("middle", rig.middle(body), [2.0, -2.0 * G, 0.0], 0.03);
+        // Like a body, it falls by g·t·(t + h)/2 in substeps of h.
+        check.close("middle", rig.middle(body), [2.0, -G * (2.0 + 1.0 / 120.0), 0.0], 0.001);
         check.close(
             "turn",
             glam::DQuat::from(rig[body].rotation(13).unwrap()).to_scaled_axis(),

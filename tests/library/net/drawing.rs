@@ -5,11 +5,11 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use tautline::net::{Conditions, Match, MatchDef, SimulatedNetwork};
 use tautline::rollback::{Game, Player};
-use tautline::{BodyDef, Fx, Pose, Quat, RopeDef, Settings, Vec3, World, fx, vec3};
+use tautline::{ActorDef, BodyDef, Fx, Pose, Quat, RopeDef, Settings, Vec3, World, fx, vec3};
 
 use super::table::FRAME;
 
-/// A button moves a body and a rope by a metre, and turns the body by half a radian.
+/// A button moves a body, a rope and a rod by a metre, and turns the body by half a radian.
 #[derive(Clone, Serialize, Deserialize)]
 struct Shove;
 
@@ -20,21 +20,26 @@ impl Game for Shove {
         if players[1].input {
             let (body, rope) = (world.bodies().next().unwrap().0, world.ropes().next().unwrap().0);
             world.set_pose(body, Pose::new(Vec3::X, Quat::from_axis_angle(Vec3::Y, fx!(0.5)))).unwrap();
+            let rod = world.actors().next().unwrap().0;
             for (index, position) in [vec3!(1, 0, 0), vec3!(1, 1, 0)].into_iter().enumerate() {
                 world.set_particle_position(rope, tautline::Place::Particle(index as u32), position).unwrap();
+                world
+                    .set_particle_position(rod, tautline::Place::Particle(index as u32), position + Vec3::Z)
+                    .unwrap();
             }
         }
     }
 }
 
-/// What is left to go of the body's shift, of its turn and of the rope's shift, in each frame from
+/// What is left to go of the body's shift, of its turn and of the rope's and the rod's shift, in each frame from
 /// the one in which seat 0 learns of the shove.
-fn gaps(tune: impl Fn(MatchDef<usize>) -> MatchDef<usize>) -> Vec<[Fx; 3]> {
+fn gaps(tune: impl Fn(MatchDef<usize>) -> MatchDef<usize>) -> Vec<[Fx; 4]> {
     let mut settings = Settings::default();
     settings.gravity = Vec3::ZERO;
     let mut world = World::new(settings).unwrap();
     let body = world.create_body(BodyDef::dynamic()).unwrap();
     let rope = world.create_rope(RopeDef::through([Vec3::ZERO, Vec3::Y]).segments(1)).unwrap();
+    let rod = world.create_actor(ActorDef::rod([Vec3::Z, Vec3::Z + Vec3::Y], 1)).unwrap();
     let network = SimulatedNetwork::new(0, Conditions::default().latency(Duration::from_millis(100)));
     let enter =
         |seat| Match::new(tune(MatchDef::player([0, 1], seat)), network.socket(seat), world.clone(), Shove);
@@ -48,8 +53,13 @@ fn gaps(tune: impl Fn(MatchDef<usize>) -> MatchDef<usize>) -> Vec<[Fx; 3]> {
         assert_eq!((Some(pose), shown.tick()), (peers[0].eased_pose(body), peers[0].world().tick()));
         if peers[0].world()[body].position() == Vec3::X {
             gaps.push(
-                [pose.position.x, pose.rotation.to_scaled_axis().y * fx!(2), point.x]
-                    .map(|done| Fx::ONE - done),
+                [
+                    pose.position.x,
+                    pose.rotation.to_scaled_axis().y * fx!(2),
+                    point.x,
+                    shown[rod].particles()[1].x,
+                ]
+                .map(|done| Fx::ONE - done),
             );
         }
     }

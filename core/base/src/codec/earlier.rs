@@ -1,4 +1,5 @@
-//! Reads the values of an earlier format version, whose structs end before the fields that were added since.
+//! Reads the values of an earlier format version, whose structs end before the fields that were added since, and
+//! have some that have gone.
 
 use alloc::string::{String, ToString};
 
@@ -11,8 +12,25 @@ use serde::{Deserialize, Deserializer};
 
 /// A struct, its first field that a format version has added, and that version. Such fields come last, and have
 /// `#[serde(default)]`.
-const ADDED: &[(&str, &str, u32)] =
-    &[("Body", "gait", 2), ("BodyProps", "centre_of_mass", 2), ("RopeProps", "bending_stiffness", 2)];
+const ADDED: &[(&str, &str, u32)] = &[
+    ("Actor", "brushes", 2),
+    ("Body", "gait", 2),
+    ("BodyProps", "centre_of_mass", 2),
+    ("Graze", "slip", 2),
+    ("RopeProps", "bending_stiffness", 2),
+];
+
+/// A field that has gone, by its size in bytes.
+#[derive(Clone, Copy)]
+enum Gone {
+    Value(usize),
+    /// The size is that of each item.
+    List(usize),
+}
+
+/// A struct, a field of it, the version in which what followed that field went, and what that was.
+const GONE: &[(&str, &str, u32, &[Gone])] =
+    &[("Actor", "tensions", 2, &[Gone::List(28), Gone::List(120)]), ("Graze", "push", 2, &[Gone::Value(24)])];
 
 pub(super) fn lacks_fields(version: u32) -> bool {
     ADDED.iter().any(|&(.., since)| version < since)
@@ -33,6 +51,19 @@ struct Reader<'de> {
 impl<'de> Reader<'de> {
     fn next<T: Deserialize<'de>>(&mut self) -> Result<T, Error> {
         super::take(&mut self.bytes).map_err(Error::custom)
+    }
+
+    fn pass_over(&mut self, gone: Gone) -> Result<(), Error> {
+        let size = match gone {
+            Gone::Value(size) => Some(size),
+            Gone::List(each) => {
+                usize::try_from(self.next::<u64>()?).ok().and_then(|count| count.checked_mul(each))
+            }
+        };
+        self.bytes = size
+            .and_then(|size| self.bytes.get(size..))
+            .ok_or_else(|| Error::custom("the data ends too early"))?;
+        Ok(())
     }
 }
 
@@ -80,7 +111,7 @@ impl<'de> Deserializer<'de> for &mut Reader<'de> {
     }
 
     fn deserialize_tuple<V: Visitor<'de>>(self, left: usize, visitor: V) -> Result<V::Value, Error> {
-        visitor.visit_seq(Items { reader: self, left })
+        visitor.visit_seq(Items { reader: self, left, gone: None })
     }
 
     fn deserialize_tuple_struct<V: Visitor<'de>>(
@@ -102,7 +133,11 @@ impl<'de> Deserializer<'de> for &mut Reader<'de> {
             ADDED.iter().any(|&(of, field, since)| (of, field) == (name, own) && self.version < since)
         };
         let count = fields.iter().position(is_later).unwrap_or(fields.len());
-        self.deserialize_tuple(count, visitor)
+        let gone = GONE.iter().find(|&&(of, _, since, _)| of == name && self.version < since);
+        let gone = gone.and_then(|&(_, field, _, gone)| {
+            Some((count - 1 - fields.iter().position(|&own| own == field)?, gone))
+        });
+        visitor.visit_seq(Items { reader: self, left: count, gone })
     }
 
     fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value, Error> {
@@ -117,6 +152,8 @@ impl<'de> Deserializer<'de> for &mut Reader<'de> {
 struct Items<'a, 'de> {
     reader: &'a mut Reader<'de>,
     left: usize,
+    /// How many are left where fields have gone, and those fields.
+    gone: Option<(usize, &'static [Gone])>,
 }
 
 impl<'de> SeqAccess<'de> for Items<'_, 'de> {
@@ -125,7 +162,10 @@ impl<'de> SeqAccess<'de> for Items<'_, 'de> {
     fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<Option<T::Value>, Error> {
         let Some(left) = self.left.checked_sub(1) else { return Ok(None) };
         self.left = left;
-        seed.deserialize(&mut *self.reader).map(Some)
+        let value = seed.deserialize(&mut *self.reader)?;
+        let gone = self.gone.filter(|gone| gone.0 == left).map_or(&[][..], |gone| gone.1);
+        gone.iter().try_for_each(|&gone| self.reader.pass_over(gone))?;
+        Ok(Some(value))
     }
 }
 

@@ -3,7 +3,6 @@
 pub(crate) mod pace;
 #[cfg(feature = "threads")]
 mod shares;
-pub(crate) mod union_find;
 mod wishes;
 
 use alloc::vec::Vec;
@@ -12,7 +11,7 @@ use pace::Counts;
 #[cfg(feature = "threads")]
 pub(crate) use shares::Shares;
 use tautline_base::id::Id;
-use union_find::Forest;
+use tautline_base::union_find::Forest;
 
 use crate::collide::Collisions;
 use crate::model::body::{speed, stride};
@@ -71,8 +70,6 @@ struct Entry {
     /// Of the island: its wires let it take the calm pace, whatever else happens in it.
     is_steady: bool,
     size: u32,
-    /// Of the island: all that can be pushed. It is summed only in a world with actors.
-    mass: Wide,
     mobility: Mobility,
     /// Of the island: in this tick, and the least that its members wish for.
     substeps: u32,
@@ -114,15 +111,6 @@ fn may_be_calm(lull: Lull, settings: &Settings) -> bool {
 
 pub(crate) fn is_fixed(member: Member, state: &State) -> bool {
     matches!(member, Member::Body(id) if state.bodies[id].is_fixed())
-}
-
-fn pushed_mass(member: Member, state: &State) -> Fx {
-    match member {
-        Member::Body(id) if !state.bodies[id].is_dynamic() => Fx::ZERO,
-        Member::Body(id) => state.bodies[id].props.mass,
-        Member::Rope(id) => state.ropes[id].props.mass,
-        Member::Actor(id) => state.actors[id].props.mass,
-    }
 }
 
 fn is_faster(member: Member, than: Fx, state: &State) -> bool {
@@ -171,7 +159,11 @@ impl Islands {
                 id.into(),
                 actor.rest,
                 Mobility::Dynamic,
-                if actor.grazes.is_empty() { FREE_SLEEP_SPEED } else { SLEEP_SPEED },
+                if actor.grazes.is_empty() && actor.brushes.is_empty() {
+                    FREE_SLEEP_SPEED
+                } else {
+                    SLEEP_SPEED
+                },
             );
         }
         state.bonds().for_each(|bond| self.join(bond, state));
@@ -226,9 +218,6 @@ impl Islands {
             root.has_pile |= entry.has_pile;
             root.mobility = root.mobility.max(entry.mobility);
             root.size += 1;
-            if state.actors.slot_count() > 0 {
-                root.mass += pushed_mass(entry.member, state).into();
-            }
         }
         self.count_substeps(state, collisions);
         self.find_dozers(state);
@@ -249,11 +238,6 @@ impl Islands {
     /// Whether its island is of a kind that is ever calm.
     pub fn can_calm(&self, member: Member) -> bool {
         self.root(member).is_some_and(|root| root.has_rope && !root.has_actor)
-    }
-
-    /// The mass of an actor's island.
-    pub fn mass(&self, member: Member) -> Wide {
-        self.root(member).map_or(Wide::ZERO, |root| root.mass)
     }
 
     pub fn has_pile(&self, member: Member) -> bool {
@@ -356,14 +340,13 @@ impl Islands {
             has_actor: matches!(member, Member::Actor(_)),
             has_wire: false,
             had_wire: false,
-            may_be_smooth: !matches!(member, Member::Rope(_)),
+            may_be_smooth: matches!(member, Member::Body(_)),
             smooth_ticks: u16::MAX,
             is_jolted: false,
             velocity: Vec3::ZERO,
             has_pile: false,
             is_steady: false,
             size: 0,
-            mass: Wide::ZERO,
             mobility,
             substeps: 0,
             wished: 0,

@@ -76,9 +76,8 @@ fn wish(member: Member, state: &State, nearness: &Nearness) -> u32 {
             let dragged = if nearness.is_wired(id) { substeps_for_fold(rope, nearness, settings) } else { 1 };
             within(rope.props.max_time_step).max(substeps_for(blow, BLOW_TRAVEL, settings)).max(dragged)
         }
-        Member::Actor(id) if state.actors[id].is_rod() => within(state.actors[id].props.max_time_step),
-        // A mesh takes steps of its own within a substep.
-        Member::Actor(_) | Member::Body(_) => 1,
+        Member::Actor(id) => within(state.actors[id].props.max_time_step),
+        Member::Body(_) => 1,
     }
 }
 
@@ -137,11 +136,11 @@ impl Islands {
         let calm = settings.calm_substep_count();
         for (root, _) in self.entries.iter_mut().zip(0..).filter(|(entry, index)| entry.parent == *index) {
             let is_hurried = calm.is_none_or(|calm| calm < root.substeps);
-            // Wires are stepped implicitly, and need no short substeps for a snatch or a touch.
-            root.is_steady = root.has_wire && !root.has_actor && !root.has_pile && !is_hurried;
+            // Wires and actors are stepped implicitly, and need no short substeps for a snatch or a touch.
+            root.is_steady = (root.has_wire || root.has_actor) && !root.has_pile && !is_hurried;
             root.is_restless = !root.is_steady && (root.is_restless || is_hurried);
             root.is_calm = match root.is_steady {
-                true => root.had_wire,
+                true => root.had_wire || root.has_actor,
                 false => !root.is_restless && may_be_calm(root.lull, settings),
             };
             root.wished = root.substeps;

@@ -2,11 +2,11 @@
 
 use alloc::vec::Vec;
 
-use super::union_find::Forest;
 use super::{Entry, Islands};
 use crate::collide::Collisions;
 use crate::model::sleep::Member;
 use crate::state::State;
+use tautline_base::union_find::Forest;
 
 /// About the cost of a tick, in segments of a calm rope: of a body, of a wire's segment and of an actor's particle.
 const BODY_COST: u64 = 20;

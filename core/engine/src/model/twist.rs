@@ -42,10 +42,6 @@ impl Twist {
         }
     }
 
-    pub fn dot(&self, other: &Self) -> Fx {
-        self.linear.dot(other.linear) + self.angular.dot(other.angular)
-    }
-
     /// The velocity of the point at a lever from the centre.
     #[inline(always)]
     pub fn at(&self, lever: Vec3) -> Vec3 {

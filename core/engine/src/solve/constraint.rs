@@ -26,7 +26,7 @@ pub(super) trait Constraints<K> {
     /// Each one's key, its two nodes and its count of rows.
     fn links(&self, nodes: &[Node]) -> impl Iterator<Item = (K, [NodeIndex; 2], u32)>;
 
-    /// Whether one is of a long run of rows that act one way, as a rod's contacts are, or stands for a wire.
+    /// Whether one is of a long run of rows that act one way, as loaded contacts are, or stands for a wire or an actor.
     fn is_touching(&self, _: K) -> bool {
         false
     }

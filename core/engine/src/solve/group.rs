@@ -96,14 +96,7 @@ impl Group {
             bodies,
             clock,
         );
-        actors.list(
-            state,
-            islands,
-            |actor| islands.takes(actor.into(), substeps),
-            &mut bodies.nodes,
-            ropes,
-            clock,
-        );
+        actors.list(state, |actor| islands.takes(actor.into(), substeps), ropes, clock);
         self.controls.list(state, islands, bodies, followers, ropes, clock);
         weather.expose_all(ropes.forces_mut().chain(actors.forces_mut()), state, islands, clock);
         self.floats.list(state, islands, bodies, clock);
@@ -112,6 +105,7 @@ impl Group {
         contacts.list(&collisions.found, &state.bodies, bodies, !joints.bearings.is_empty(), clock);
         self.rigid.lay_out(Scene { state, collisions, bodies, clock }, islands, ropes, contacts, joints);
         wires.load(state, &collisions.pairs, nearness, bodies, ropes, clock);
+        actors.add_hubs(state, &mut bodies.nodes);
         if !wires.is_empty() {
             wires.shape(state, (collisions, true), bodies, ropes, weather, clock);
         }
@@ -126,14 +120,17 @@ impl Group {
     /// Finds what touches as a substep starts.
     fn update_contacts(&mut self, substep: u32, state: &State, collisions: &Collisions, ended: Ended<'_>) {
         let Self { bodies, ropes, joints, wires, actors, weather, rigs, contacts, clock, .. } = self;
-        let (nearness, reshapes) = (&collisions.nearness, !wires.is_empty() && substep > 0);
+        let reshapes = !wires.is_empty() && substep > 0;
         let mut has_new_links =
-            !actors.is_empty() && actors.find_touches(state, nearness, bodies, ropes, clock);
-        has_new_links |=
             self.rigid.refresh(substep, Scene { state, collisions, bodies, clock }, contacts, joints);
         ended("finding contacts");
         if reshapes {
             wires.shape(state, (collisions, false), bodies, ropes, weather, clock);
+        }
+        if !actors.is_empty() {
+            ended("ropes that touch");
+            has_new_links |= actors.find_touches(state, &collisions.nearness, bodies, (ropes, wires), clock);
+            ended("finding contacts");
         }
         let sets = &mut Sets { ropes, joints, wires, actors, contacts };
         if has_new_links || reshapes {

@@ -16,7 +16,6 @@ use super::node::{Node, NodeIndex};
 use super::refresh::Scene;
 use super::ropes::Ropes;
 use crate::island::Islands;
-use crate::island::union_find::Forest;
 use crate::model::rope::Touched;
 use crate::model::sleep::Member;
 use crate::state::State;
@@ -24,7 +23,8 @@ use crate::tolerances::{
     CONTACT_MARGIN, CRUSH, HEAVY_BURDEN, IMPACT_SPEED, LIGHT_BURDEN, MOST_ITERATED_JOINTS, MOST_LOOPS,
     NOMINAL_GRAVITY, RIGGED_BURDEN,
 };
-use crate::{Fx, Vec3, Wide, fx};
+use crate::{Fx, ParticleSet, Vec3, Wide, fx};
+use tautline_base::union_find::Forest;
 
 /// A contact passes a push on if its normal has at least this cosine with it.
 const ONWARDS: Fx = fx!(0.3);
@@ -76,6 +76,8 @@ pub(super) struct LoadPaths {
     train_roots: Vec<NodeIndex>,
     trains: Vec<Train>,
     forest: Forest,
+    /// The nodes that ropes and actors press on.
+    pressed: Vec<NodeIndex>,
     /// For each node, the first of its contacts' entries, and for each entry the contact, its side and the next.
     firsts: Vec<u32>,
     entries: Vec<(ContactIndex, usize, u32)>,
@@ -140,41 +142,62 @@ impl LoadPaths {
             own.is_rig |= own.joints == 0 || (own.mass - mass) * RIGGED_BURDEN > mass;
             own.hitch = node;
         }
+        for knot in &ropes.knots {
+            if let ParticleSet::Actor(actor) = knot.owner {
+                let train = self.train_of(knot.end.node);
+                train.heaviest = train.heaviest.max(state.actors[actor].props.mass);
+            }
+        }
         self.weigh_wraps(bodies, ropes, state, islands);
         for bond in &collisions.nearness.bonds {
             if let [other, Member::Body(body)] = bond.members {
                 let own = self.of(bodies.node_of(body));
                 let is_towed = own.hitch != NodeIndex::NONE && matches!(other, Member::Rope(_));
                 own.is_rig |= own.joints > 0 && !is_towed;
+                if let (Member::Actor(actor), true) = (other, nodes[bodies.node_of(body)].is_movable()) {
+                    self.put_behind(bodies.node_of(body), state.actors[actor].props.mass);
+                }
             }
         }
     }
 
-    /// A body that ropes press with several times its weight is part of their rig, and has that load behind it.
+    /// Weighs the force with which ropes and actors press on each body.
     fn weigh_wraps(&mut self, bodies: &Bodies, ropes: &Ropes, state: &State, islands: &Islands) {
-        let pressed = ropes.strands.iter().flat_map(|strand| {
+        let wraps = ropes.strands.iter().flat_map(|strand| {
             state.ropes[strand.id].touches.iter().filter_map(|touch| match touch.other {
-                Touched::Body(id) if state.bodies.get(id)?.is_dynamic() => {
-                    Some((bodies.node_of(id), touch, islands.has_pile(strand.id.into())))
-                }
-                _ => None,
+                Touched::Body(id) => Some((Member::from(strand.id), id, touch.normal, touch.force)),
+                Touched::Rope(..) => None,
             })
         });
-        for (node, touch, has_pile) in pressed.clone() {
-            let (own, load) = (self.of(node), touch.force.over(NOMINAL_GRAVITY));
+        let grazes = state.actors.iter().filter(|(_, actor)| !actor.is_asleep()).flat_map(|(id, actor)| {
+            actor.grazes.iter().map(move |graze| (id.into(), graze.other, graze.normal, graze.force))
+        });
+        let is_moved = |id| state.bodies.get(id).is_some() && bodies.nodes[bodies.node_of(id)].is_movable();
+        let pressed = wraps.chain(grazes).filter(|&(_, id, ..)| is_moved(id));
+        let mut nodes = core::mem::take(&mut self.pressed);
+        for (member, id, normal, force) in pressed {
+            let node = bodies.node_of(id);
+            let (own, load) = (self.of(node), force.over(NOMINAL_GRAVITY));
             own.is_rig |= own.joints > 0 && load > own.lightest * LIGHT_BURDEN;
             // The contacts of a pile have more iterations and shorter substeps to bear it.
-            if !has_pile {
-                self.train_of(node).pressing += touch.normal * touch.force;
+            if !islands.has_pile(member) {
+                self.train_of(node).pressing += normal * force;
             }
+            nodes.push(node);
         }
-        for (node, ..) in pressed {
-            let train = self.train_of(node);
-            let load = core::mem::take(&mut train.pressing).length().over(NOMINAL_GRAVITY);
-            if load > train.heaviest * RIGGED_BURDEN {
-                train.heaviest = load;
-                self.of(node).is_rig = true;
-            }
+        for node in nodes.drain(..) {
+            let pressing = core::mem::take(&mut self.train_of(node).pressing);
+            self.put_behind(node, pressing.length().over(NOMINAL_GRAVITY));
+        }
+        self.pressed = nodes;
+    }
+
+    /// A body that bears several times its mass is part of a rig, and has that load behind it.
+    fn put_behind(&mut self, node: NodeIndex, load: Fx) {
+        let train = self.train_of(node);
+        if load > train.heaviest * RIGGED_BURDEN {
+            train.heaviest = load;
+            self.of(node).is_rig = true;
         }
     }
 

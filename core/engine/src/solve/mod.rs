@@ -8,6 +8,7 @@ mod constraint;
 mod contact;
 mod controls;
 mod direct;
+mod drag;
 mod floating;
 mod followers;
 mod gauge;

@@ -63,8 +63,6 @@ pub(super) struct Node {
     pub locks: [bool; 3],
     pub rotor: Option<Rotor>,
     pub floor: Floor,
-    /// The part of the floor that no link of its rig gives.
-    pub least_floor: Floor,
     /// The floor that `start` is the velocity of.
     pub start_floor: Floor,
     /// The angular velocity that the arcs of its points are reckoned from.
@@ -94,7 +92,6 @@ impl Node {
             locks: [false; 3],
             rotor: None,
             floor: none,
-            least_floor: none,
             start_floor: none,
             arc_spin: Vec3::ZERO,
             true_root: Fine::ZERO,
@@ -123,12 +120,6 @@ impl Node {
             self.set_mass(mass);
             self.used.mass = Wide::ZERO;
         }
-    }
-
-    pub fn set_least_floor(&mut self, least: Floor) {
-        self.floor.mass += least.mass - self.least_floor.mass;
-        self.floor.moment += least.moment - self.least_floor.moment;
-        self.least_floor = least;
     }
 
     /// Adds an impulse and an angular impulse, each over its mass, to this substep's forces.

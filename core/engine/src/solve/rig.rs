@@ -8,7 +8,7 @@ use super::direct::primal::{Budget, Outcome};
 use super::direct::{Link, Rig, Row, System};
 use super::joint::Joints;
 use super::lone::Lone;
-use super::node::{Node, NodeIndex, WORLD};
+use super::node::{Floor, Node, NodeIndex, WORLD};
 use super::ropes::Ropes;
 use super::sets::{Owner, Sets};
 use crate::store::Store;
@@ -25,7 +25,7 @@ pub(super) struct Weight {
     heaviest: NodeIndex,
     /// The most passes in a substep.
     passes: u32,
-    /// Whether it has wires or a rod's contacts, which are long runs of rows that act one way.
+    /// Whether it has wires, meshes or a rod's contacts, which are long runs of rows that act one way.
     is_touching: bool,
     /// Whether it has only joints and contacts, whose rows do not depend on the velocities that they are solved for.
     is_rigid: bool,
@@ -54,6 +54,7 @@ pub(super) struct Rigs {
     /// For each node, those of the rig that touches and starts with it.
     solves: Vec<Solves>,
     own_wires: Vec<u32>,
+    own_actors: Vec<u32>,
     /// The rows of all links, while the plan changes under them.
     shelf: Vec<Row>,
 }
@@ -244,11 +245,14 @@ impl Rigs {
         nodes: &mut [Node],
         clock: &Clock,
     ) -> Outcome {
-        let Self { system, owners, own_wires, solves, weights, .. } = self;
+        let Self { system, owners, own_wires, own_actors, solves, weights, .. } = self;
         own_wires.clear();
+        own_actors.clear();
         for &link in &system.plan.rig_links[rig.links.clone()] {
-            if let Owner::Wire(bond) = owners[link as usize] {
-                own_wires.extend(bond.own_wire());
+            match owners[link as usize] {
+                Owner::Wire(bond) => own_wires.extend(bond.own_wire()),
+                Owner::Actor(bond) => own_actors.extend(bond.own_actor()),
+                _ => {}
             }
         }
         let (own, weight) = (&system.plan.rig_nodes[rig.nodes.clone()], &mut weights[rig.index]);
@@ -260,7 +264,7 @@ impl Rigs {
         let outcome = system.solve_touching(
             rig,
             nodes,
-            &mut sets.wires.of_rig(own_wires, clock),
+            &mut sets.actors.of_rig(own_actors, (sets.wires, own_wires), clock),
             &mut budget,
             is_factored,
         );
@@ -426,7 +430,7 @@ impl Rigs {
 
     fn find_floors(&self, rig: &Rig, sets: &Sets, nodes: &mut [Node], clock: &Clock) {
         for &node in self.nodes_of(rig) {
-            nodes[node].floor = nodes[node].least_floor;
+            nodes[node].floor = Floor::default();
         }
         self.members(rig).for_each(|(_, owner)| sets.raise_floors(owner, nodes, clock));
     }

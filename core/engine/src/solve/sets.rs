@@ -56,7 +56,8 @@ sets! {
     Span(SpanIndex) in ropes,
     Joint(usize) in joints,
     Wire(wire::Bond) in wires,
-    Rod(actors::Part) in actors,
+    Rod(actors::SegmentIndex) in actors,
+    Actor(actors::Bond) in actors,
     Contact(ContactIndex) in contacts,
 }
 

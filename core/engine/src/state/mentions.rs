@@ -65,7 +65,8 @@ impl Mentions for Rope {
 
 impl Mentions for Actor {
     fn mentions(&self) -> impl Iterator<Item = Mention> {
-        self.grazes.iter().map(|graze| Mention::Body(graze.body)).chain(island(self.rest))
+        let bodies = self.grazes.iter().map(|graze| Mention::Body(graze.other));
+        bodies.chain(self.brushes.iter().map(|brush| brush.other.into())).chain(island(self.rest))
     }
 
     fn size(&self) -> usize {

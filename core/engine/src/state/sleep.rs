@@ -30,6 +30,7 @@ impl State {
         self.expect_points_on();
         bonds.extend(self.grips_on(member).map(|grip| grip.bond()));
         bonds.extend(self.ropes.list_mentioning(member).into_iter().map(|id| Bond::new(id, member)));
+        bonds.extend(self.actors.list_mentioning(member).into_iter().map(|id| Bond::new(id, member)));
         match member {
             Member::Body(body) => self.add_bonds_of_body(body, &mut bonds),
             Member::Rope(id) => bonds.extend(self.touching_bonds_of(id)),
@@ -42,7 +43,6 @@ impl State {
 
     /// Those of the kinds that only a body has.
     fn add_bonds_of_body(&mut self, body: BodyId, bonds: &mut Vec<Bond>) {
-        bonds.extend(self.actors.list_mentioning(body).into_iter().map(|id| Bond::new(id, body)));
         let joints = self.joints.list_mentioning(body).into_iter().map(|id| &self.joints[id]);
         bonds.extend(joints.filter(|joint| !joint.broken).filter_map(|joint| joint.coupling.bond()));
         let anchors = self.anchors.around(body).into_iter().map(|id| &self.anchors[id]);

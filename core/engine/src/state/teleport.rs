@@ -132,8 +132,7 @@ impl State {
             }
         }
         match set {
-            ParticleSet::Actor(id) => self.actors[id]
-                .transported(transport.turn, |position, velocity| transport.motion(position, velocity)),
+            ParticleSet::Actor(id) => self.actors[id].transported(transport.turn),
             ParticleSet::Rope(id) => {
                 let rope = &mut self.ropes[id];
                 for bend in rope.bends.iter_mut().chain(&mut rope.corners) {

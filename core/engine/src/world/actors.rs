@@ -2,7 +2,7 @@
 
 use super::changed;
 use crate::command::Command;
-use crate::{ActorContact, ActorDef, ActorId, ActorProps, Error, World};
+use crate::{ActorContact, ActorDef, ActorId, ActorProps, ActorTouch, Error, World};
 
 /// Commands on rods, cloth and soft bodies. Attachments, hooks and the commands on particles take
 /// them as they do ropes.
@@ -39,5 +39,10 @@ impl World {
     /// Every point at which an actor pressed on a body during the last tick, by actor.
     pub fn actor_contacts(&self) -> impl Iterator<Item = ActorContact> {
         self.state.actor_contacts()
+    }
+
+    /// The same for where it pressed on a rope, on another actor or on itself.
+    pub fn actor_touches(&self) -> impl Iterator<Item = ActorTouch> {
+        self.state.actor_touches()
     }
 }

@@ -1,5 +1,6 @@
 //! The world: stepping, saving, loading and reading. Its commands are in the modules below.
 
+mod actor_queries;
 mod actors;
 mod anchors;
 mod areas;
@@ -8,6 +9,7 @@ mod hooks;
 mod joints;
 mod journal;
 mod queries;
+mod rope_queries;
 mod ropes;
 mod shots;
 pub(crate) mod snapshot;

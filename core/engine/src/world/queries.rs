@@ -6,7 +6,6 @@ use tautline_base::error::{Fault, each_within};
 use tautline_base::limits::MAX_COORDINATE;
 use tautline_geometry::{Sweep, Workspace};
 
-use crate::state::query::ropes::{Probe, RopeHit};
 use crate::state::query::{
     ACROSS_THE_WORLD, Filter, Hit, Region, checked_limit, checked_probe, checked_ray, refusal,
 };
@@ -138,90 +137,5 @@ impl World {
         }
         to.near_shape(from.shape, &from.body.pose, ACROSS_THE_WORLD, &mut Workspace::default())
             .ok_or_else(|| refuse("shape", "is a mesh or a height field, and so is the other body's"))
-    }
-}
-
-/// Queries for ropes. Each is the twin of one for bodies, and takes and refuses the same arguments.
-/// Hits are in order of distance, then of id, with one at most for each rope. Bodies hide no rope:
-/// to stop at them, give the distance of the twin's hit as `max_distance`.
-///
-/// ```
-/// # use tautline_engine as tautline;
-/// use tautline::{Filter, RopeDef, Vec3, World, fx, vec3};
-///
-/// let mut world = World::default();
-/// let rope = world.create_rope(RopeDef::through([vec3!(0, 0, 0), vec3!(10, 0, 0)]).radius(fx!(0.25)))?;
-///
-/// let hit = world.cast_ray_at_ropes(vec3!(3.2, 5, 0), -Vec3::Y, fx!(100), Filter::default())?.unwrap();
-/// assert_eq!(hit.rope, rope);
-/// assert!((hit.along - fx!(3.2)).abs() < fx!(1e-6) && (hit.distance - fx!(4.75)).abs() < fx!(1e-6));
-/// # Ok::<(), tautline::Error>(())
-/// ```
-impl World {
-    /// The first rope along a ray. See [`cast_ray`](Self::cast_ray).
-    pub fn cast_ray_at_ropes(
-        &self,
-        origin: Vec3,
-        direction: Vec3,
-        max_distance: Fx,
-        filter: Filter,
-    ) -> Result<Option<RopeHit>, Error> {
-        let (direction, limit) = checked_ray(origin, direction, max_distance).map_err(refusal)?;
-        Ok(self.searcher().first_rope(Probe::Ray { origin, direction }, limit, filter))
-    }
-
-    /// Every rope along a ray, each where the ray first meets it.
-    pub fn cast_ray_at_all_ropes(
-        &self,
-        origin: Vec3,
-        direction: Vec3,
-        max_distance: Fx,
-        filter: Filter,
-    ) -> Result<Vec<RopeHit>, Error> {
-        let (direction, limit) = checked_ray(origin, direction, max_distance).map_err(refusal)?;
-        Ok(self.searcher().all_ropes(Probe::Ray { origin, direction }, limit, filter))
-    }
-
-    /// The first rope that a moving shape touches. See [`cast_shape`](Self::cast_shape).
-    pub fn cast_shape_at_ropes(
-        &self,
-        shape: &Shape,
-        pose: impl Into<Pose>,
-        direction: Vec3,
-        max_distance: Fx,
-        filter: Filter,
-    ) -> Result<Option<RopeHit>, Error> {
-        let pose = checked_probe(shape, pose.into()).map_err(refusal)?;
-        let (direction, limit) = checked_ray(pose.position, direction, max_distance).map_err(refusal)?;
-        Ok(self.searcher().first_rope(Probe::Cast { shape, pose, direction }, limit, filter))
-    }
-
-    /// The ropes that a point is in or on.
-    pub fn ropes_at(&self, point: Vec3, filter: Filter) -> Result<Vec<RopeHit>, Error> {
-        each_within("point", point, MAX_COORDINATE).map_err(refusal)?;
-        Ok(self.searcher().all_ropes(Probe::Point(point), Fx::ZERO, filter))
-    }
-
-    /// The ropes that a shape overlaps or touches, each at its deepest place.
-    pub fn ropes_overlapping(
-        &self,
-        shape: &Shape,
-        pose: impl Into<Pose>,
-        filter: Filter,
-    ) -> Result<Vec<RopeHit>, Error> {
-        let pose = checked_probe(shape, pose.into()).map_err(refusal)?;
-        Ok(self.searcher().all_ropes(Probe::Solid { shape, pose }, Fx::ZERO, filter))
-    }
-
-    /// The rope whose surface is nearest to a point, or else the one that the point is deepest in.
-    pub fn nearest_rope(
-        &self,
-        point: Vec3,
-        max_distance: Fx,
-        filter: Filter,
-    ) -> Result<Option<RopeHit>, Error> {
-        let limit =
-            each_within("point", point, MAX_COORDINATE).and(checked_limit(max_distance)).map_err(refusal)?;
-        Ok(self.searcher().first_rope(Probe::Point(point), limit, filter))
     }
 }

@@ -1,8 +1,9 @@
-//! Shots at ropes: a query, and the commands that follow from its answer.
+//! Shots at ropes and actors: a query, and the commands that follow from its answer.
 
 use tautline_base::error::within;
 use tautline_base::limits::MAX_FORCE;
 
+use crate::state::query::probe::Probe;
 use crate::{Error, Filter, Fx, Name, Place, RopeHit, RopeId, Vec3, World};
 
 /// A ray with an impulse, for [`World::shoot`].
@@ -49,7 +50,7 @@ pub struct ShotHit {
 
 impl World {
     /// Pushes the first rope along a ray, and cuts it there if it is shootable. A body in the way
-    /// stops the shot, and is not pushed.
+    /// stops the shot, and is not pushed. An actor in the way stops it too, and takes its impulse.
     ///
     /// ```
     /// # use tautline_engine as tautline;
@@ -64,9 +65,24 @@ impl World {
     /// ```
     pub fn shoot(&mut self, shot: Shot) -> Result<Option<ShotHit>, Error> {
         within("impulse", shot.impulse, Fx::ZERO..=MAX_FORCE).map_err(|fault| fault.of("shot", ""))?;
-        let hit =
-            self.searcher().rope_in_sight(shot.origin, shot.direction, shot.max_distance, shot.filter)?;
-        let (Some(hit), Some(direction)) = (hit, shot.direction.normalized()) else { return Ok(None) };
+        let ((probe, limit), searcher) =
+            (Probe::ray(shot.origin, shot.direction, shot.max_distance)?, self.searcher());
+        let direction = shot.direction.normalized().unwrap_or_default();
+        let limit = searcher
+            .body_on_ray(shot.origin, direction, limit, shot.filter)
+            .map_or(limit, |body| body.distance);
+        let actor = searcher.first_actor(probe, limit, shot.filter);
+        let Some(hit) = searcher.first_rope(probe, actor.map_or(limit, |actor| actor.distance), shot.filter)
+        else {
+            if let Some(hit) = actor {
+                self.apply_particle_impulse(
+                    hit.actor,
+                    Place::Particle(hit.particle),
+                    direction * shot.impulse,
+                )?;
+            }
+            return Ok(None);
+        };
         let (rope, place) = (&self[hit.rope], Place::At(hit.along));
         if !rope.props.shootable || rope.cut_at(place).is_err() {
             self.apply_particle_impulse(hit.rope, place, direction * shot.impulse)?;

@@ -7,8 +7,8 @@ use std::vec;
 use tautline_base::limits::*;
 use tautline_engine::internal::actor_props;
 use tautline_engine::{
-    ActorDef, ActorId, ActorProps, AnchoringPoint, AttachmentDef, Fx, Material, Place, Pose, Target, Vec3,
-    Wide, World, fx, vec3, wide,
+    ActorDef, ActorId, ActorProps, AnchoringPoint, AttachmentDef, Fx, Material, Place, Pose, RopeDef, Target,
+    Vec3, Wide, World, fx, vec3, wide,
 };
 
 use super::{
@@ -27,7 +27,7 @@ const MOST_ACTORS: usize = 3;
 impl Player<'_> {
     pub(super) fn actor(&mut self) {
         let (id, place) = (self.some_actor(), place(&mut self.dice));
-        match self.dice.below(14) {
+        match self.dice.below(16) {
             _ if self.world.actors().count() > MOST_ACTORS => attempt!(self.remove_actor(id)),
             0..3 => self.make_actor(),
             3 => attempt!(self.remove_actor(id)),
@@ -38,6 +38,7 @@ impl Player<'_> {
                 let rope = self.some_rope();
                 attempt!(self.create_attachment(AttachmentDef::new(rope, place).target(id))).map(drop)
             }
+            9 | 10 => self.lay_on(id),
             _ => self.attach_actor(id),
         };
     }
@@ -50,11 +51,32 @@ impl Player<'_> {
         if self.dice.percent(60) {
             attempt!(self.create_attachment(AttachmentDef::named_group(id, "top").orientation(dice.percent(30))) with dice);
         }
+        if self.dice.percent(40) {
+            self.lay_on(id);
+        }
         let end = *self.world[id].particles().last()?;
         let load =
             attempt!(self.create_body(body_def(dice).position(end + Vec3::Y * dice.share())) with dice)?;
         let hang = AttachmentDef::new(id, Place::End).target(load).orientation(self.dice.percent(30));
         self.dice.percent(50).then(|| attempt!(self.create_attachment(hang)))?.map(drop)
+    }
+
+    /// Lays a rope or another actor just over an actor, or folds the actor onto itself.
+    fn lay_on(&mut self, id: ActorId) -> Option<()> {
+        let points = self.world.actor(id)?.particles();
+        let (count, over) = (points.len() as u32, (points[0] + points[1]).map(Fx::half) + vec3!(0, 0.1, 0));
+        let across = (points[1] - points[0]).cross(Vec3::Y).normalized()?.map(Fx::half);
+        match self.dice.below(5) {
+            0 => attempt!(self.create_rope(RopeDef::through([over - across, over + across]).segments(3)))
+                .map(drop),
+            1 => {
+                for (index, point) in [(count - 1, over + across), (count - 2, over - across)] {
+                    attempt!(self.set_particle_position(id, Place::Particle(index), point))?;
+                }
+                Some(())
+            }
+            _ => attempt!(self.create_actor(actor_def(over - vec3!(0.3, 0, 0.3), dice)) with dice).map(drop),
+        }
     }
 
     fn attach_actor(&mut self, id: ActorId) -> Option<()> {

@@ -88,7 +88,7 @@ fn face_met(piece: &Convex, heading: Vec3, travelled: Fx, obstacle: &Convex) -> 
 
 /// Moves a piece up to the plane that separates it from an obstacle, again and again. It never
 /// passes the first touch, since the obstacle is wholly behind each plane.
-fn advance(
+pub(super) fn advance(
     mut piece: Convex,
     heading: Vec3,
     limit: Fx,

@@ -3,11 +3,13 @@
 
 pub(super) mod cast;
 mod clearance;
+mod facet;
 pub(super) mod nearest;
 pub(super) mod ray;
 
 pub use cast::cast_shape;
 pub use clearance::is_clear;
+pub use facet::ThickFacet;
 pub use nearest::{Closest, closest, project_point};
 pub use ray::cast_ray;
 use tautline_base::{Fx, Pose, Vec3};

@@ -4,7 +4,7 @@ use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::time::Duration;
 
-use tautline_engine::{BodyId, Fx, Place, Pose, Quat, Rope, RopeId, Vec3, World, fx, internal};
+use tautline_engine::{ActorId, BodyId, Fx, Place, Pose, Quat, Rope, RopeId, Vec3, World, fx, internal};
 
 /// A rope's offset is known at the ends of so many equal parts of it.
 const ROPE_PARTS: usize = 16;
@@ -22,9 +22,13 @@ pub(super) struct Easing {
     /// What was drawn at that tick.
     drawn_bodies: Vec<(BodyId, Pose)>,
     drawn_ropes: Vec<(RopeId, Outline)>,
+    /// Each actor with how many of `drawn_particles` are its own.
+    drawn_actors: Vec<(ActorId, usize)>,
+    drawn_particles: Vec<Vec3>,
     /// The shift and the turn from each body's pose to what is drawn, both in world axes.
     bodies: BTreeMap<BodyId, Pose>,
     ropes: BTreeMap<RopeId, Outline>,
+    actors: BTreeMap<ActorId, Vec<Vec3>>,
 }
 
 impl Easing {
@@ -52,6 +56,7 @@ impl Easing {
                 internal::shift_rope(shown, id, |along| self.shift(id, rope, along));
             }
         }
+        self.actors.iter().for_each(|(&id, offsets)| internal::shift_actor(shown, id, offsets));
     }
 
     /// The offset so many metres along a rope.
@@ -73,6 +78,12 @@ impl Easing {
         ropes
             .extend(world.ropes().map(|(id, rope)| (id, outline(rope, |along| self.shift(id, rope, along)))));
         (self.drawn_bodies, self.drawn_ropes) = (bodies, ropes);
+        for (id, actor) in world.actors() {
+            let offsets = self.actors.get(&id).into_iter().flatten().chain(core::iter::repeat(&Vec3::ZERO));
+            self.drawn_particles
+                .extend(actor.particles().iter().zip(offsets).map(|(&point, &offset)| point + offset));
+            self.drawn_actors.push((id, actor.particles().len()));
+        }
     }
 
     pub fn after_step(&mut self, world: &World) {
@@ -95,10 +106,12 @@ impl Easing {
             *offset = Pose::new(offset.position * kept, rotation.normalized().unwrap_or(Quat::IDENTITY));
             offset.position.max_norm().max(turn.max_norm()) > UNSEEN
         });
-        self.ropes.retain(|_, offsets| {
-            *offsets = offsets.map(|offset| offset * kept);
+        let fade = |offsets: &mut [Vec3]| {
+            offsets.iter_mut().for_each(|offset| *offset = *offset * kept);
             offsets.iter().any(|offset| offset.max_norm() > UNSEEN)
-        });
+        };
+        self.ropes.retain(|_, offsets| fade(offsets));
+        self.actors.retain(|_, offsets| fade(offsets));
     }
 
     /// Sets the offsets that would keep everything where it was drawn.
@@ -106,6 +119,7 @@ impl Easing {
         self.left_at = None;
         self.bodies.clear();
         self.ropes.clear();
+        self.actors.clear();
         for (id, drawn) in self.drawn_bodies.drain(..) {
             let Some(pose) = world.body(id).map(|body| body.pose()).filter(|pose| *pose != drawn) else {
                 continue;
@@ -119,6 +133,17 @@ impl Easing {
             self.ropes
                 .extend(offsets.iter().all(|offset| offset.length() <= self.limit).then_some((id, offsets)));
         }
+        let mut rest = &self.drawn_particles[..];
+        for (id, count) in self.drawn_actors.drain(..) {
+            let (drawn, now) =
+                (rest.split_off(..count).unwrap_or_default(), world.actor(id).map(|actor| actor.particles()));
+            let Some(now) = now.filter(|now| now.len() == count && *now != drawn) else { continue };
+            let offsets = drawn.iter().zip(now).map(|(&drawn, &now)| drawn - now);
+            self.actors.extend(
+                offsets.clone().all(|offset| offset.length() <= self.limit).then(|| (id, offsets.collect())),
+            );
+        }
+        self.drawn_particles.clear();
     }
 }
 

@@ -241,20 +241,23 @@ fn rod(world: &mut World, count: u32) -> Result<(), Error> {
 }
 
 fn cloth(world: &mut World, count: u32) -> Result<(), Error> {
+    cloth_at(world, Vec3::ZERO, count)
+}
+
+fn cloth_at(world: &mut World, corner: Vec3, count: u32) -> Result<(), Error> {
     let across = if count < 1_000 { 10 } else { 40 };
     let edges = [(Vec3::Z, across), (Vec3::X, count / across)]
         .map(|(axis, count)| axis * whole(count - 1) * fx!(0.1));
     hang(
         world,
-        ActorDef::cloth_grid(Vec3::ZERO, edges, [across, count / across]),
+        ActorDef::cloth_grid(corner, edges, [across, count / across]),
         whole(count) * fx!(0.005),
         across,
     )
 }
 
-/// Actors do not touch each other, so they can all hang in one place.
 fn cloths(world: &mut World, count: u32) -> Result<(), Error> {
-    (0..count).try_for_each(|_| cloth(world, 160))
+    (0..count).try_for_each(|at| cloth_at(world, Vec3::Z * whole(2 * at), 160))
 }
 
 fn soft_body(world: &mut World, count: u32) -> Result<(), Error> {

@@ -1,6 +1,6 @@
 //! Rods, cloth and soft bodies.
 
-use tautline::{Actor, ActorId, Fx, Material, World};
+use tautline::{Actor, ActorId, Fx, Material, Vec3, World};
 
 use super::loads::Loads;
 use crate::view::figure::{Figure, Form};
@@ -30,12 +30,18 @@ fn rod(id: ActorId, actor: &Actor, max_force: Option<Fx>) -> Figure {
     let (props, tensions) = (actor.props(), actor.tensions());
     let mut figure = Figure::new(id, &props.name, Form::Tube { stranded: false });
     figure.number(props.radius);
-    let (rest, mut along) = (actor.rest_particles(), Fx::ZERO);
+    let (rest, mut along, mut side) = (actor.rest_particles(), Fx::ZERO, Vec3::ZERO);
     for (index, &point) in actor.particles().iter().enumerate() {
         along += rest[index].distance(rest[index.saturating_sub(1)]);
         let tension = tensions.get(index).or(tensions.last()).copied().unwrap_or_default();
+        // Carried along the shape at rest, the stripes of a rod that is not twisted run straight.
+        let heading = (rest[(index + 1).min(rest.len() - 1)] - rest[index.saturating_sub(1)])
+            .normalized()
+            .unwrap_or(Vec3::X);
+        side = (side - heading * side.dot(heading)).normalized().unwrap_or_else(|| heading.perpendicular());
         // The colour tells how hard it is loaded, whether it is pulled or pushed.
         figure.vector(point).number(along).shade(tension.abs());
+        figure.vector(actor.rotation(index as u32).unwrap_or_default() * side);
     }
     figure
         .optional("tension", "N", tensions.iter().copied().max_by_key(|tension| tension.abs()))

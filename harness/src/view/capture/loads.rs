@@ -33,6 +33,9 @@ impl Loads {
         for contact in world.actor_contacts() {
             loads.add([contact.actor.into(), contact.body.into()], contact.force);
         }
+        world
+            .actor_touches()
+            .for_each(|touch| loads.add([touch.actor.into(), touch.other.into()], touch.force));
         for (_, attachment) in world.attachments().filter(|(_, attachment)| !attachment.is_broken()) {
             loads.add([attachment.actor().into(), attachment.target()], attachment.force());
         }

@@ -33,6 +33,8 @@ pub fn contacts(world: &World) -> Figure {
     let of_bodies = solid.map(|contact| (contact.point(), contact.normal(), contact.force()));
     let of_ropes = world.rope_contacts().map(|contact| (contact.point, contact.normal, contact.force));
     let of_actors = world.actor_contacts().map(|contact| (contact.point, contact.normal, contact.force));
+    let of_actors =
+        of_actors.chain(world.actor_touches().map(|touch| (touch.point, touch.normal, touch.force)));
     let (mut count, mut greatest) = (0.0, 0.0_f64);
     for (point, normal, force) in of_bodies.chain(of_ropes).chain(of_actors) {
         figure.vector(point).rough_direction(normal).shade(force);

@@ -11,10 +11,10 @@ use alloc::{format, vec};
 
 use def::Blueprint;
 pub use def::{ActorDef, ActorProps, Material};
-pub(crate) use form::cloth::{Fold, Weave};
+pub(crate) use form::cloth::Fold;
 pub(crate) use form::soft::{Tetrahedron, turn_towards};
-pub(crate) use form::{Anatomy, Facet, Form, shifted};
-pub(crate) use memory::{Fibre, Graze, Mooring};
+pub(crate) use form::{Anatomy, Cell, Facet, Form, shifted};
+pub(crate) use memory::Graze;
 use serde::{Deserialize, Serialize};
 use tautline_base::error::{Checked, Fault, each_within, is_unit, no_longer_than, require};
 use tautline_base::limits::{MAX_ACTORS, MAX_ANGULAR_SPEED, MAX_SPEED};
@@ -26,7 +26,7 @@ use super::particles::gust::Gust;
 use super::particles::{Matter, Particles, check_motion, matter_of};
 use super::sleep::Rest;
 use crate::store::Stored;
-use crate::{ActorId, BodyId, Fx, Mat3, Name, Place, Quat, Vec3, Wide, fx};
+use crate::{ActorId, BodyId, Fx, Mat3, Name, ParticleSet, Place, Quat, Vec3, Wide, fx};
 
 /// A rod, a cloth or a soft body in a world. Its [`Material`] says which. Read it here, and change it
 /// through [`World`](crate::World).
@@ -45,18 +45,18 @@ pub struct Actor {
     pub(crate) spins: Vec<Vec3>,
     /// For each segment of a rod, averaged over the tick.
     pub(crate) tensions: Vec<Fx>,
-    /// For each thread of a cloth.
-    pub(crate) fibres: Vec<Fibre>,
-    /// By ascending particle.
-    pub(crate) moorings: Vec<Mooring>,
     /// By ascending body and feature.
     pub(crate) grazes: Vec<Graze>,
     ignored: Vec<BodyId>,
     pub(crate) rest: Rest,
     gust: Gust,
-    /// For each segment of a rod, the sizes of its force and its torque in the last substep.
+    /// Its contacts with ropes, with itself and with the actors after it, by ascending id and feature.
+    #[serde(default)]
+    pub(crate) brushes: Vec<Graze<ParticleSet>>,
+    /// In the last substep: the sizes of the force and the torque of each segment of a rod, or for how long a cloth stays loaded
+    /// and each thread's tension.
     #[serde(skip)]
-    pub(crate) cache: Vec<[Fx; 2]>,
+    pub(crate) cache: Vec<Fx>,
 }
 
 reusing_clone!(Actor {
@@ -68,12 +68,11 @@ reusing_clone!(Actor {
     rotations,
     spins,
     tensions,
-    fibres,
-    moorings,
     grazes,
     ignored,
     rest,
     gust,
+    brushes,
     cache
 });
 
@@ -93,6 +92,22 @@ pub struct ActorContact {
     pub force: Fx,
 }
 
+/// A point at which an actor presses on a rope, on another actor or on itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ActorTouch {
+    /// The actor. Of two, it is the one with the lower id.
+    pub actor: ActorId,
+    /// What it touches.
+    pub other: ParticleSet,
+    /// Where their surfaces meet.
+    pub point: Vec3,
+    /// The unit direction in which the actor is pushed.
+    pub normal: Vec3,
+    /// Along the normal, in newtons, averaged over the last tick.
+    pub force: Fx,
+}
+
 impl Actor {
     /// Its name, material, mass and the rest that can be retuned.
     pub fn props(&self) -> &ActorProps {
@@ -100,13 +115,10 @@ impl Actor {
     }
 
     /// Brings along the rest of it, once its particles have been moved and turned as one piece.
-    pub(crate) fn transported(&mut self, turn: Quat, motion: impl Fn(&mut Vec3, &mut Vec3)) {
+    pub(crate) fn transported(&mut self, turn: Quat) {
         self.rotations.iter_mut().for_each(|rotation| *rotation = (turn * *rotation).renormalized());
         self.spins.iter_mut().for_each(|spin| *spin = turn * *spin);
-        for mooring in &mut self.moorings {
-            motion(&mut mooring.position, &mut mooring.velocity);
-            (mooring.stretch, mooring.give) = (turn * mooring.stretch, turn * mooring.give);
-        }
+        self.brushes.clear();
         self.grazes.clear();
     }
 
@@ -186,7 +198,7 @@ impl Actor {
         each_within("velocity", def.velocity, MAX_SPEED)?;
         let form = Form::new(&def.blueprint)?;
         form.check_material(&def.props)?;
-        let [rotations, spins, tensions, fibres] = lengths(&form);
+        let [rotations, spins, tensions] = lengths(&form);
         Ok(Self {
             props: def.props.clone(),
             blueprint: Arc::new(def.blueprint.clone()),
@@ -195,12 +207,11 @@ impl Actor {
             rotations: vec![Quat::IDENTITY; rotations],
             spins: vec![Vec3::ZERO; spins],
             tensions: vec![Fx::ZERO; tensions],
-            fibres: vec![Fibre::FRESH; fibres],
-            moorings: Vec::new(),
             grazes: Vec::new(),
             ignored: Vec::new(),
             rest: Rest::STIRRED,
             gust: Gust::default(),
+            brushes: Vec::new(),
             cache: Vec::new(),
             form: Arc::new(form),
         })
@@ -213,27 +224,25 @@ impl Actor {
         check_motion(self.motion(), self.blueprint.recipe.particle_count()?)?;
         self.form = Arc::new(Form::new(&self.blueprint)?);
         self.form.check_material(&self.props)?;
-        let found = [self.rotations.len(), self.spins.len(), self.tensions.len(), self.fibres.len()];
+        let found = [self.rotations.len(), self.spins.len(), self.tensions.len()];
         require(found == lengths(&self.form), "points", "do not match the rest of its state")?;
         self.rotations.iter().try_for_each(|&rotation| is_unit("rotation", rotation))?;
         self.spins.iter().try_for_each(|&spin| no_longer_than("spins", spin, MAX_ANGULAR_SPEED))?;
-        self.fibres.iter().try_for_each(Fibre::check)?;
         self.grazes.iter().try_for_each(Graze::check)?;
-        require(self.moorings.is_sorted_by(|a, b| a.particle < b.particle), "moorings", "are out of order")?;
-        self.moorings.iter().try_for_each(|mooring| mooring.check(self.positions.len()))
+        self.brushes.iter().try_for_each(Graze::check)
     }
 
-    pub(crate) fn mooring(&self, particle: u32) -> Option<&Mooring> {
-        self.moorings
-            .binary_search_by_key(&particle, |mooring| mooring.particle)
-            .ok()
-            .map(|at| &self.moorings[at])
+    /// A vector across one of its triangles, as long as twice the area in cells.
+    #[inline]
+    pub(crate) fn across(&self, facet: &Facet) -> Vec3 {
+        let [a, b, c] = facet.corners;
+        let side = |to: u32| self.form.cell.measure(self.positions[to as usize] - self.positions[a as usize]);
+        side(b).cross(side(c))
     }
 
     pub(crate) fn halt(&mut self) {
         self.velocities.fill(Vec3::ZERO);
         self.spins.fill(Vec3::ZERO);
-        self.moorings.iter_mut().for_each(|mooring| mooring.velocity = Vec3::ZERO);
     }
 
     /// A named group's particles, or why there is no such group.
@@ -245,13 +254,12 @@ impl Actor {
     }
 }
 
-/// How many rotations, spins, tensions and fibres a form has.
-fn lengths(form: &Form) -> [usize; 4] {
+/// How many rotations, spins and tensions a form has.
+fn lengths(form: &Form) -> [usize; 3] {
     match &form.anatomy {
-        Anatomy::Rod(spine) => [form.points.len(), form.points.len(), spine.bones.len(), 0],
-        Anatomy::Cloth(weave) => [0, 0, 0, weave.threads.len()],
-        Anatomy::Soft(flesh) => [flesh.tetrahedra.len(), 0, 0, 0],
-        Anatomy::Unknown => [0; 4],
+        Anatomy::Rod(spine) => [form.points.len(), form.points.len(), spine.bones.len()],
+        Anatomy::Soft(flesh) => [flesh.tetrahedra.len(), 0, 0],
+        Anatomy::Cloth(_) | Anatomy::Unknown => [0; 3],
     }
 }
 
@@ -337,10 +345,6 @@ impl Particles for Actor {
         self.form.unit_mass(&self.props) * self.form.shares[index as usize]
     }
 
-    fn forget_around(&mut self, index: u32) {
-        self.moorings.retain(|mooring| mooring.particle != index);
-    }
-
     fn is_faster_than(&self, speed: Fx) -> bool {
         self.velocities.iter().any(|velocity| velocity.rough_length() > speed)
             || self.spins.iter().any(|spin| spin.rough_length() * self.props.radius.max(fx!(0.1)) > speed)
@@ -349,7 +353,7 @@ impl Particles for Actor {
 
 impl Stored for Actor {
     type Id = ActorId;
-    type Cache = Vec<[Fx; 2]>;
+    type Cache = Vec<Fx>;
     const PLURAL: &'static str = "actors";
     const MOST: u32 = MAX_ACTORS;
     const PAGE: usize = 1;

@@ -1,12 +1,11 @@
-//! How short the steps of a cloth or a soft body must be. Both are stepped explicitly, within a substep.
+//! How fast a cloth's folds or a soft body's tetrahedra ring, which decides how they are stepped.
 
 use alloc::format;
 
 use tautline_base::error::{Checked, Fault};
-use tautline_base::limits::MAX_STEP_RATE;
+use tautline_base::limits::MAX_FREQUENCY;
 
 use super::form::{Anatomy, Form};
-use crate::tolerances::{CLOTH_STEP_RATE, FLESH_TURN, FOLD_TURN, SOFT_STEP_RATE};
 use crate::{ActorProps, Fx, Material, Wide};
 
 /// μ and λ of a material, over its Young's modulus.
@@ -36,41 +35,22 @@ impl Form {
         stiffness.sqrt() / self.unit_mass(props).sqrt()
     }
 
-    /// The fewest steps in a second that keep it stable.
-    fn stable_rate(&self, props: &ActorProps) -> Wide {
-        let turn = if matches!(self.anatomy, Anatomy::Cloth(_)) { FOLD_TURN } else { FLESH_TURN };
-        self.frequency(props) / turn.into()
-    }
-
-    /// The fewest steps that it takes in a second.
-    pub fn step_rate(&self, props: &ActorProps) -> u32 {
-        let least = if matches!(self.anatomy, Anatomy::Cloth(_)) { CLOTH_STEP_RATE } else { SOFT_STEP_RATE };
-        let wished = props.max_time_step.map_or(0, |time| (Fx::ONE / time).round().to_int() as u32);
-        (self.stable_rate(props).to_fx().to_int() as u32 + 1).max(least).max(wished)
-    }
-
     /// Refuses a material that is not of its kind, or that is too stiff to step.
     pub(crate) fn check_material(&self, props: &ActorProps) -> Checked {
-        let excess = self.stable_rate(props).over(MAX_STEP_RATE);
-        let (field, bound) = match (&self.anatomy, props.material) {
-            (Anatomy::Rod(_), Material::Rod { .. }) => return Ok(()),
-            (Anatomy::Cloth(_), Material::Cloth { .. }) | (Anatomy::Soft(_), Material::SoftBody { .. })
-                if excess <= Wide::ONE =>
-            {
-                return Ok(());
+        let excess = self.frequency(props).over(MAX_FREQUENCY);
+        match (&self.anatomy, props.material) {
+            (Anatomy::Soft(_), Material::SoftBody { young, .. }) if excess > Wide::ONE => {
+                let problem = format!(
+                    "is too stiff for this mass and mesh, and must be at most {:.0}; more mass, fewer particles or \
+                     less slender elements allow more",
+                    young / excess / excess
+                );
+                Err(Fault::new("young", problem))
             }
-            (Anatomy::Cloth(_), Material::Cloth { bend_compliance, .. }) => {
-                ("bend_compliance", format!("at least {:.6}", bend_compliance * excess * excess))
-            }
-            (Anatomy::Soft(_), Material::SoftBody { young, .. }) => {
-                ("young", format!("at most {:.0}", young / excess / excess))
-            }
-            _ => return Err(Fault::new("material", "is that of another kind of actor")),
-        };
-        let problem = format!(
-            "is too stiff for this mass and mesh, and must be {bound}; more mass, fewer particles or \
-             less slender elements allow more"
-        );
-        Err(Fault::new(field, problem))
+            (Anatomy::Rod(_), Material::Rod { .. })
+            | (Anatomy::Cloth(_), Material::Cloth { .. })
+            | (Anatomy::Soft(_), Material::SoftBody { .. }) => Ok(()),
+            _ => Err(Fault::new("material", "is that of another kind of actor")),
+        }
     }
 }

@@ -186,7 +186,7 @@ pub(crate) trait Particles {
     fn along_particle(&self, index: u32) -> Fx;
     fn particle_mass(&self, index: u32) -> Wide;
     /// Drops what no longer holds once a particle has been put elsewhere.
-    fn forget_around(&mut self, index: u32);
+    fn forget_around(&mut self, _index: u32) {}
 
     fn last_particle(&self) -> u32 {
         self.motion()[0].len() as u32 - 1

@@ -1,101 +1,165 @@
 //! Holds the orientation of a soft body's particle, which is the mean turn of the tetrahedra round it.
 //!
-//! With g the gradients of that mean, turned as the target holds them, the material is turned by
-//! θ = Σ g×x/2. A spring on θ, as stiff as a step bears, leaves it free to stretch and to shear.
+//! With g the gradients of that mean, turned as the target holds them, the material is turned by θ = Σ g×x/2. Three rows
+//! on θ leave it free to stretch and to shear. They are taken times a cell, and so are speeds.
 
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use tautline_base::math::Fine;
+use tautline_base::math::lean::Lean;
 
 use super::Actors;
-use super::mesh::{CELL_BITS, Grain};
 use crate::model::actor::{Actor, Anatomy, shifted};
+use crate::solve::clock::Clock;
+use crate::solve::direct::primal::{Assembly, FIXED, Graph, Seats, Solution};
 use crate::solve::node::{Node, NodeIndex, WORLD};
 use crate::solve::ropes::Ropes;
 use crate::solve::tie::Role;
-use crate::{Fx, Vec3, Wide, fx};
-
-/// The square of the angle that its ringing turns through in a step.
-const PITCH: Fx = fx!(0.25);
+use crate::tolerances::{HOOK_TURN_RATE, PATH_SOFTNESS, RECOVERY};
+use crate::{Fx, Vec3, Wide};
 
 struct Brace {
     arms: Range<usize>,
-    stiffness: Fine,
-    /// The target's turn in a step, times a cell.
-    spin: Vec3,
-    /// The node that feels it.
-    node: NodeIndex,
-    /// On the mesh, with levers in cells.
-    angular_impulse: Vec3,
+    /// In metres.
+    cell: Fx,
+    /// The target's node, and the same if that feels it.
+    target: NodeIndex,
+    felt: NodeIndex,
+    /// How fast it seeks to turn against the target.
+    closing: Vec3,
+    /// For each axis, its row among the parts, and that row's miss.
+    rows: [(Range<usize>, Fx); 3],
+    stiffness: i64,
+    impulses: [Wide; 3],
 }
 
 #[derive(Default)]
 pub(super) struct Braces {
     list: Vec<Brace>,
-    /// Particles, each with its g/2.
+    /// Points, each with its g/2.
     arms: Vec<(usize, Vec3)>,
+    parts: Vec<(u32, Lean)>,
     terms: Vec<(u32, [Fx; 3])>,
 }
 
 impl Braces {
-    pub fn pull(&mut self, grains: &mut [Grain], step: u32) {
-        for brace in &mut self.list {
-            let arms = &self.arms[brace.arms.clone()];
-            let origin = grains[arms[0].0].ahead;
-            let turn: Vec3 = arms.iter().map(|&(at, arm)| arm.cross(grains[at].ahead - origin)).sum();
-            let torque = (brace.spin * (Fx::ONE.times(step) + fx!(0.25)) - turn) * brace.stiffness;
-            for &(at, arm) in arms {
-                let force = torque.cross(arm);
-                grains[at].force += force;
-                brace.angular_impulse += shifted(grains[at].ahead - origin, -CELL_BITS).cross(force);
-            }
-        }
+    pub fn points(&self) -> impl Iterator<Item = usize> {
+        self.arms.iter().map(|arm| arm.0)
+    }
+
+    pub fn clear(&mut self) {
+        self.list.clear();
+        self.arms.clear();
+        self.parts.clear();
     }
 }
 
 impl Actors {
-    pub(super) fn list_braces(&mut self, at: usize, actor: &Actor, nodes: &[Node], ropes: &Ropes) {
-        let (mesh, knots) = (&mut self.mesh, &self.list[at].knots);
-        let Braces { list, arms, terms } = &mut mesh.braces;
-        list.clear();
-        arms.clear();
+    pub(super) fn list_braces(
+        &mut self,
+        at: usize,
+        actor: &Actor,
+        nodes: &[Node],
+        ropes: &Ropes,
+        clock: &Clock,
+    ) {
+        let (player, Braces { list, arms, parts, terms }) = (&mut self.list[at], &mut self.braces);
         let Anatomy::Soft(flesh) = &actor.form.anatomy else { return };
+        let (first_brace, cell) = (list.len(), shifted(Vec3::X, actor.form.cell.exponent).x);
         for tie in &ropes.ties {
             let knot = tie.node.among(ropes.first_knot);
-            let Some(turn) = tie.turn.filter(|_| knots.contains(&knot)) else { continue };
-            let (target, first) = (&nodes[tie.anchor.node()], arms.len());
+            let Some(turn) = tie.turn.filter(|_| player.knots.contains(&knot)) else { continue };
+            let (particle, first, mut error) = (ropes.knots[knot].particle, arms.len(), Vec3::ZERO);
             terms.clear();
-            let stencil = flesh.stencil(ropes.knots[knot].particle as u32);
-            terms.extend(stencil.map(|(corner, gradient)| (corner, gradient.to_array())));
+            terms.extend(
+                flesh.stencil(particle as u32).map(|(corner, gradient)| (corner, gradient.to_array())),
+            );
             terms.sort_unstable();
             for same in terms.chunk_by(|a, b| a.0 == b.0) {
                 let gradient: Vec3 = same.iter().map(|term| Vec3::from(term.1)).sum();
-                arms.push((same[0].0 as usize, target.rotation * turn * gradient.map(Fx::half)));
+                let arm = nodes[tie.anchor.node()].rotation * turn * gradient.map(Fx::half);
+                error += arm.cross(actor.positions[same[0].0 as usize] - actor.positions[particle]);
+                arms.push((player.points.start + same[0].0 as usize, arm));
             }
-            let mobility = |&(at, arm): &(usize, Vec3)| arm.length_squared() / actor.form.shares[at].into();
-            let mut stiffness =
-                Wide::from(PITCH) / arms[first..].iter().map(mobility).sum::<Wide>().max(fx!(0.001).into());
-            let rotor = target.rotor.filter(|_| tie.role != Role::Drives);
-            if let Some(rotor) = rotor {
-                let moment = rotor.least_moment.over(3 * self.sharers[tie.anchor.node()]);
-                stiffness =
-                    stiffness.min(Wide::ONE / mesh.units.compliance(actor.form.cell.in_metres(moment, -2)));
+            let rows = [(); 3].map(|()| {
+                let start = parts.len();
+                parts.resize(start + arms.len() - first + 1, (FIXED, Lean::default()));
+                (start..parts.len(), Fx::ZERO)
+            });
+            list.push(Brace {
+                arms: first..arms.len(),
+                cell,
+                target: tie.anchor.node(),
+                felt: if tie.role == Role::Drives { WORLD } else { tie.anchor.node() },
+                closing: (clock.covering(-error) * RECOVERY).at_most(HOOK_TURN_RATE * cell),
+                rows,
+                stiffness: 0,
+                impulses: [Wide::ZERO; 3],
+            });
+        }
+        player.braces = first_brace..list.len();
+    }
+
+    pub(super) fn couple_braces(&self, at: usize, graph: &mut Graph, nodes: &[Node]) {
+        for brace in &self.braces.list[self.list[at].braces.clone()] {
+            let arms = &self.braces.arms[brace.arms.clone()];
+            let target = if nodes[brace.felt].is_movable() { graph.vertex_of(brace.felt) } else { FIXED };
+            for (rank, &(point, _)) in arms.iter().enumerate() {
+                let own = self.points[point].vertex;
+                graph.couple([own, target], 3);
+                arms[..rank].iter().for_each(|&(other, _)| graph.couple([own, self.points[other].vertex], 0));
             }
-            let spin = shifted(target.start.angular, CELL_BITS).map(|part| part.over(mesh.units.rate));
-            let (node, stiffness) = (rotor.map_or(WORLD, |_| tie.anchor.node()), Fine::from_wide(stiffness));
-            list.push(Brace { arms: first..arms.len(), stiffness, spin, node, angular_impulse: Vec3::ZERO });
         }
     }
 
-    /// Passes the braces' torques to their targets.
-    pub(super) fn return_braces(&mut self, actor: &Actor, nodes: &mut [Node]) {
-        let mesh = &self.mesh;
-        for brace in mesh.braces.list.iter().filter(|brace| brace.node != WORLD) {
-            let node = &mut nodes[brace.node];
-            let per_mass =
-                |part: Fx| (actor.form.cell.in_metres(mesh.units.impulse(-part), 1) / node.mass).to_fx();
-            node.strike(Vec3::ZERO, brace.angular_impulse.map(per_mass));
+    pub(super) fn seat_braces(&mut self, at: usize, seats: &Seats, nodes: &[Node]) {
+        let (player, Braces { list, arms, parts, .. }) = (&self.list[at], &mut self.braces);
+        for brace in &mut list[player.braces.clone()] {
+            let (arms, target, mut bits) = (&arms[brace.arms.clone()], &nodes[brace.target], 0);
+            let turning: Vec3 = arms.iter().map(|&(point, arm)| arm.cross(self.points[point].free)).sum();
+            let miss = brace.closing + target.velocity.angular * brace.cell - turning;
+            let (unknown, turns) =
+                if nodes[brace.felt].is_movable() { seats.of_node(brace.felt) } else { (FIXED, false) };
+            for ((row, own), axis) in brace.rows.iter_mut().zip(Vec3::AXES) {
+                let of_points =
+                    arms.iter().map(|&(point, arm)| (self.points[point].unknown, axis.cross(arm)));
+                let spin = if turns {
+                    (unknown + 1, target.turn.transpose_mul(axis * -brace.cell))
+                } else {
+                    (FIXED, Vec3::ZERO)
+                };
+                for (part, (unknown, vector)) in parts[row.clone()].iter_mut().zip(of_points.chain([spin])) {
+                    (*part, bits) = ((unknown, vector.into()), bits | Lean::from(vector).any_bits());
+                }
+                *own = axis.dot(miss);
+            }
+            brace.stiffness =
+                seats.unit.hardness(player.rig_mass.max(player.burden).scaled(-PATH_SOFTNESS), bits);
+        }
+    }
+
+    pub(super) fn add_braces(&self, at: usize, assembly: &mut Assembly) {
+        for brace in &self.braces.list[self.list[at].braces.clone()] {
+            for (row, miss) in &brace.rows {
+                assembly.add_row(&self.braces.parts[row.clone()], brace.stiffness, *miss);
+            }
+        }
+    }
+
+    pub(super) fn review_braces(&mut self, at: usize, solution: &Solution) {
+        for brace in &mut self.braces.list[self.list[at].braces.clone()] {
+            let shortfalls =
+                brace.rows.clone().map(|(row, miss)| solution.of_row(&self.braces.parts[row], miss));
+            brace.impulses = shortfalls.map(|shortfall| shortfall.impulse(brace.stiffness, solution.unit));
+        }
+    }
+
+    pub(super) fn tally_braces(&self, at: usize, ropes: &mut Ropes, clock: &Clock) {
+        for brace in &self.braces.list[self.list[at].braces.clone()] {
+            let torque = Vec3::from(brace.impulses.map(|impulse| clock.force(impulse)));
+            for &(point, arm) in &self.braces.arms[brace.arms.clone()] {
+                self.points[point].tally(ropes, || torque.cross(arm));
+            }
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The forces within a soft body: linear elasticity in each tetrahedron's own turned frame.
+//! The forces within a soft body: linear elasticity in each tetrahedron's own turned frame (Müller and Gross, 2004).
 //!
 //! With F its deformation, R its rotation, and g the gradients of its shape functions,
 //!
@@ -6,116 +6,138 @@
 //! ε = sym(F·Rᵀ) − I,    σ = 2μ·ε + λ·tr(ε)·I,    fᵢ = −V·σ·R·gᵢ
 //! ```
 //!
-//! Its stiffness is the same however it is crushed, so the step stays stable. R is a true rotation, so
-//! a tetrahedron that is inside out has a strain below −1, and pushes itself right.
-
-use alloc::vec::Vec;
+//! Its stiffness is the same however it is crushed, so its rig's stages stay stable. R is a true rotation, so a
+//! tetrahedron that is inside out has a strain below −1, and pushes itself right. Lengths are in cells.
 
 use tautline_base::math::Fine;
+use tautline_base::math::lean::{Lean, ONE, floor};
+use tautline_base::math::raw::product;
 
-use super::mesh::{CELL_BITS, Grain, Units};
+use super::Actors;
+use super::mesh::Point;
+use super::staged::{Grain, MOST_EDGE, Staged};
 use crate::model::actor::{Actor, Anatomy, Tetrahedron, lame, turn_towards};
 use crate::solve::clock::Clock;
+use crate::solve::direct::primal::Stage;
 use crate::{Fx, Mat3, Material, Vec3, Wide};
-
-/// No strain, in a mesh's units.
-const UNSTRAINED: Fx = Fx::from_int(1 << CELL_BITS);
 
 /// Damping at this rate, in 1/s, takes all of a wobble in any substep.
 const MOST_RATE: Fx = Fx::from_int(100_000);
 
-struct Lump {
-    corners: [usize; 4],
+/// A tetrahedron during a substep.
+pub(super) struct Lump {
+    corners: [u32; 4],
     /// R·g for the last three corners.
-    gradients: [Vec3; 3],
-    /// V·μ and V·λ.
+    gradients: [Lean; 3],
+    /// V·μ and V·λ, in the units of a grain's force.
     moduli: [Fine; 2],
 }
 
-#[derive(Default)]
-pub(super) struct Lumps(Vec<Lump>);
+#[inline(always)]
+fn times(modulus: Fine, strain: i64) -> i64 {
+    (product(modulus.to_bits(), strain) >> Fine::FRACTION_BITS) as i64
+}
 
-impl Lumps {
-    /// Does nothing for what is no soft body.
-    pub fn prepare(&mut self, actor: &mut Actor, grains: &mut [Grain], units: &Units, clock: &Clock) {
-        let form = &*actor.form;
+impl Lump {
+    #[inline(always)]
+    pub fn pull(&self, grains: &mut [Grain]) {
+        let ([first, others @ ..], [a, b, c], [shear, bulk]) = (self.corners, &self.gradients, self.moduli);
+        let edge =
+            |at: usize| (grains[others[at] as usize].ahead - grains[first as usize].ahead).held(MOST_EDGE);
+        let (p, q, r) = (edge(0), edge(1), edge(2));
+        // Each is the parts along one axis, of the three edges and of the three gradients.
+        let edges =
+            [Lean([p.0[0], q.0[0], r.0[0]]), Lean([p.0[1], q.0[1], r.0[1]]), Lean([p.0[2], q.0[2], r.0[2]])];
+        let slopes =
+            [Lean([a.0[0], b.0[0], c.0[0]]), Lean([a.0[1], b.0[1], c.0[1]]), Lean([a.0[2], b.0[2], c.0[2]])];
+        let (mut normal, mut skew, mut swelling) = ([0; 3], [0; 3], 0);
+        for axis in 0..3 {
+            let (next, last) = ((axis + 1) % 3, (axis + 2) % 3);
+            let stretch = floor(edges[axis].products(slopes[axis])) - ONE;
+            (normal[axis], swelling) = (times(shear, 2 * stretch), swelling + stretch);
+            skew[axis] =
+                times(shear, floor(edges[next].products(slopes[last]) + edges[last].products(slopes[next])));
+        }
+        let (pressure, [yz, zx, xy], mut sum) = (times(bulk, swelling), skew, Lean::default());
+        let [x, y, z] = [
+            Lean([normal[0] + pressure, xy, zx]),
+            Lean([xy, normal[1] + pressure, yz]),
+            Lean([zx, yz, normal[2] + pressure]),
+        ];
+        for (&corner, &gradient) in others.iter().zip(&self.gradients) {
+            let force =
+                Lean([floor(x.products(gradient)), floor(y.products(gradient)), floor(z.products(gradient))]);
+            (grains[corner as usize].force, sum) = (grains[corner as usize].force - force, sum + force);
+        }
+        grains[first as usize].force = grains[first as usize].force + sum;
+    }
+}
+
+impl Actors {
+    /// Turns a soft body's tetrahedra to where they now are, and adds its damping to its forces.
+    pub(super) fn shape_flesh(&mut self, at: usize, actor: &mut Actor, clock: &Clock) {
+        let (form, player, lumps) = (&*actor.form, &mut self.list[at], &mut self.lumps);
         let (Anatomy::Soft(flesh), Material::SoftBody { young, poisson, damping_ratio }) =
             (&form.anatomy, actor.props.material)
         else {
             return;
         };
-        let moduli = lame(poisson).map(|share| units.stiffness(form.cell.in_metres(young, 1)) * share);
-        self.0.clear();
+        let stages = Stage::count_for(form.frequency(&actor.props).over(clock.rate));
+        let (first, first_lump, rate, grains) =
+            (player.points.start, lumps.len(), stages * clock.rate, &self.grains);
+        let stiffness = form.cell.in_metres(young, 1) / form.unit_mass(&actor.props).times(rate).times(rate);
+        let moduli = lame(poisson).map(|share| stiffness * share);
         for (tetrahedron, rotation) in flesh.tetrahedra.iter().zip(&mut actor.rotations) {
-            let corners = tetrahedron.corners.map(|corner| corner as usize);
-            // The rotation holds for the substep, so it is that of its middle.
-            let lead = Fx::ONE.times(units.steps - 1).half();
-            let at = corners.map(|corner| grains[corner].position + grains[corner].velocity * lead);
-            let deformation = Tetrahedron::deformation(
-                [at[1] - at[0], at[2] - at[0], at[3] - at[0]],
-                tetrahedron.gradients,
+            let [a, b, c, d] = tetrahedron.corners;
+            let corners = [a + first as u32, b + first as u32, c + first as u32, d + first as u32];
+            let edge = |at: usize| {
+                Vec3::from(grains[corners[at] as usize].position - grains[corners[0] as usize].position)
+            };
+            *rotation = turn_towards(
+                *rotation,
+                &Tetrahedron::deformation([edge(1), edge(2), edge(3)], tetrahedron.gradients),
             );
-            *rotation = turn_towards(*rotation, &deformation);
-            let axes = Mat3::from(*rotation);
-            let gradients = tetrahedron.gradients.map(|gradient| axes * gradient);
-            self.0.push(Lump {
+            let (axes, [a, b, c]) = (Mat3::from(*rotation), tetrahedron.gradients);
+            lumps.push(Lump {
                 corners,
-                gradients,
-                moduli: moduli.map(|modulus| Fine::from_wide(modulus * tetrahedron.volume)),
+                gradients: [(axes * a).into(), (axes * b).into(), (axes * c).into()],
+                moduli: [
+                    Fine::from_wide(moduli[0] * tetrahedron.volume),
+                    Fine::from_wide(moduli[1] * tetrahedron.volume),
+                ],
             });
         }
+        player.staged = Some(Staged { stages, lumps: first_lump..lumps.len() });
+        player.burden = player.mass.times(stages * stages);
         if damping_ratio > Fx::ZERO {
             let sound_speed = (young * form.cell.in_metres(flesh.volume, 3) / actor.props.mass.into()).sqrt();
             let rate = (sound_speed * (damping_ratio * Fx::TAU) / form.size.into()).to_fx().min(MOST_RATE);
-            let size = Wide::from(form.size).scaled(units.shift);
-            damp_wobble(grains, &form.shares, Fine::from_wide(Wide::ONE / size), clock.loss(rate));
-        }
-    }
-
-    pub fn pull(&self, grains: &mut [Grain]) {
-        for &Lump { corners: [first, a, b, c], gradients, moduli: [shear, bulk] } in &self.0 {
-            let edges = [a, b, c].map(|corner| grains[corner].ahead - grains[first].ahead);
-            let [x, y, z] = Tetrahedron::deformation(edges, gradients).columns;
-            let stretches = Vec3::new(x.x, y.y, z.z) - Vec3::splat(UNSTRAINED);
-            let normal = (stretches + stretches) * shear
-                + Vec3::splat((stretches.x + stretches.y + stretches.z) * bulk);
-            let Vec3 { x: yz, y: zx, z: xy } = Vec3::new(y.z + z.y, z.x + x.z, x.y + y.x) * shear;
-            let stress = Mat3 {
-                columns: [
-                    Vec3::new(normal.x, xy, zx),
-                    Vec3::new(xy, normal.y, yz),
-                    Vec3::new(zx, yz, normal.z),
-                ],
-            };
-            for (corner, gradient) in [a, b, c].into_iter().zip(gradients) {
-                let force = stress.transpose_mul(gradient);
-                grains[corner].force -= force;
-                grains[first].force += force;
-            }
+            let inverse_size = Fine::from_wide(form.cell.in_metres(Wide::ONE / form.size.into(), 1));
+            let points = &mut self.points[player.points.clone()];
+            damp_wobble(points, &grains[player.points.clone()], &form.shares, inverse_size, clock.loss(rate));
         }
     }
 }
 
 /// Takes a share of all motion but that of a rigid body, which keeps the momentum and the angular momentum.
-fn damp_wobble(grains: &mut [Grain], shares: &[Fx], inverse_size: Fine, loss: Fine) {
+fn damp_wobble(points: &mut [Point], grains: &[Grain], shares: &[Fx], inverse_size: Fine, loss: Fine) {
     let all = Fine::from_wide(Wide::ONE / shares.iter().copied().sum::<Fx>().into());
-    let weighted = || grains.iter().zip(shares).map(|(grain, &share)| (grain, share));
-    let center = weighted().map(|(grain, share)| grain.position * inverse_size * share).sum::<Vec3>() * all;
-    let drift = weighted().map(|(grain, share)| grain.velocity * share).sum::<Vec3>() * all;
+    let places = || grains.iter().map(|grain| Vec3::from(grain.position) * inverse_size);
+    let center = places().zip(shares).map(|(place, &share)| place * share).sum::<Vec3>() * all;
+    let drift = points.iter().zip(shares).map(|(point, &share)| point.start * share).sum::<Vec3>() * all;
     let (mut inertia, mut momentum) = (Mat3::ZERO, Vec3::ZERO);
-    for (grain, share) in weighted() {
-        let lever = grain.position * inverse_size - center;
-        momentum += (lever * share).cross(grain.velocity - drift);
-        for (column, axis) in inertia.columns.iter_mut().zip(Vec3::AXES) {
-            *column += (lever * share).cross(axis.cross(lever));
+    for ((point, place), &share) in points.iter().zip(places()).zip(shares) {
+        let (lever, weighted) = (place - center, (place - center) * share);
+        momentum += weighted.cross(point.start - drift);
+        for ((column, axis), part) in inertia.columns.iter_mut().zip(Vec3::AXES).zip(lever.to_array()) {
+            *column += axis * weighted.dot(lever) - weighted * part;
         }
     }
     let Some(inverse) = (Mat3 { columns: inertia.columns.map(|column| column * all) }).inverse() else {
         return;
     };
     let spin = inverse * (momentum * all);
-    for grain in grains {
-        let rigid = drift + spin.cross(grain.position * inverse_size - center);
-        grain.velocity -= (grain.velocity - rigid) * loss;
+    for (point, place) in points.iter_mut().zip(places()) {
+        point.change -= (point.start - drift - spin.cross(place - center)) * loss;
     }
 }

@@ -1,197 +1,140 @@
-//! Takes a cloth or a soft body through a substep, in explicit steps that are short enough to be stable.
-//!
-//! Its forces at rest are therefore exact, and a step costs the same for each particle. It works in its
-//! own units: 1/1024 of a cell, a step, and a mean particle's mass. Forces are taken a quarter of a step
-//! ahead, which damps the ringing of single particles and leaves slow motion alone.
+//! The particles of a cloth or a soft body: the forces from outside on them, and their motion.
 
-use alloc::vec::Vec;
+use core::ops::Range;
 
 use tautline_base::limits::MAX_SPEED;
-use tautline_base::math::Fine;
 
 use super::Actors;
-use super::brace::Braces;
-use super::flesh::Lumps;
-use super::mooring::Line;
-use super::press::Press;
-use super::weave::{Burden, Fabric};
-use crate::model::actor::{Actor, Anatomy, shifted};
+use super::staged::Grain;
+use crate::model::actor::{Actor, Anatomy};
 use crate::solve::clock::Clock;
+use crate::solve::direct::primal::FIXED;
 use crate::solve::motion::stop_at_edge;
-use crate::solve::node::Node;
+use crate::solve::node::{Node, NodeIndex};
 use crate::solve::ropes::Ropes;
-use crate::solve::weather::{Forces, Weather};
-use crate::state::State;
-use crate::{Fx, Vec3, Wide};
+use crate::solve::weather::Weather;
+use crate::{Vec3, Wide};
 
-/// A cell is 2^this units of length.
-pub(super) const CELL_BITS: i32 = 10;
-
-#[derive(Clone, Copy, Default)]
-pub(super) struct Units {
-    /// In a substep.
-    pub steps: u32,
-    /// In a second.
-    pub rate: u32,
-    /// A metre is 2^this.
-    pub shift: i32,
-    /// In kg.
+#[derive(Clone, Copy)]
+pub(super) struct Point {
     pub mass: Wide,
-    /// 1 m/s.
-    pub speed: Fine,
+    /// For one that is held.
+    pub knot: Option<usize>,
+    pub node: NodeIndex,
+    /// Whether anything but its stages acts on it in this substep, so that it is an unknown unless it is driven.
+    pub is_seated: bool,
+    pub vertex: u32,
+    pub unknown: u32,
+    /// Its velocity before this substep's forces, with those but not its rig's, and with all.
+    pub start: Vec3,
+    pub free: Vec3,
+    pub solved: Vec3,
+    /// What those forces add to it. That differs from the above if it is driven.
+    pub change: Vec3,
 }
 
-impl Units {
-    fn new(actor: &Actor, clock: &Clock) -> Self {
-        let steps = actor.form.step_rate(&actor.props).div_ceil(clock.rate);
-        let (rate, shift) = (steps * clock.rate, CELL_BITS - actor.form.cell.exponent);
-        let speed = Fine::from_wide(Wide::ONE.scaled(shift).over(rate));
-        Self { steps, rate, shift, mass: actor.form.unit_mass(&actor.props), speed }
-    }
-
-    /// From N/m.
-    pub fn stiffness(&self, stiffness: Wide) -> Wide {
-        stiffness / self.mass.times(self.rate).times(self.rate)
-    }
-
-    /// The compliance of a spring whose stiffness times a substep squared is `heft`.
-    pub fn compliance(&self, heft: Wide) -> Wide {
-        self.mass.times(self.steps * self.steps) / heft
-    }
-
-    /// To N·s.
-    pub fn impulse(&self, impulse: Fx) -> Wide {
-        self.mass.times(self.rate).scaled(-self.shift) * impulse
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-pub(super) struct Grain {
-    pub position: Vec3,
-    pub velocity: Vec3,
-    /// Where its forces are taken.
-    pub ahead: Vec3,
-    pub force: Vec3,
-    /// The force that holds for the whole substep.
-    pub load: Vec3,
-    /// Zero for a particle that is driven.
-    pub inverse_mass: Fine,
-}
-
-impl Grain {
-    #[inline(always)]
-    pub fn push(&mut self, impulse: Vec3) {
-        self.velocity += impulse * self.inverse_mass;
-        self.force += impulse;
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Mesh {
-    pub units: Units,
-    pub grains: Vec<Grain>,
-    pub lines: Vec<Line>,
-    pub presses: Vec<Press>,
-    pub braces: Braces,
-    fabric: Fabric,
-    lumps: Lumps,
-}
-
-impl Mesh {
-    fn load(&mut self, actor: &Actor, forces: &Forces, weather: &Weather, clock: &Clock) {
-        let (units, origin) = (Units::new(actor, clock), actor.positions[0]);
-        self.units = units;
-        self.grains.clear();
-        for ((&position, &velocity), &share) in
-            actor.positions.iter().zip(&actor.velocities).zip(&actor.form.shares)
-        {
-            self.grains.push(Grain {
-                position: shifted(position - origin, units.shift),
-                velocity: velocity * units.speed,
-                inverse_mass: Fine::from_wide(share.positive_recip().into()),
-                ..Grain::default()
-            });
-        }
-        let has_faces = forces.exposure.is_some() && matches!(actor.form.anatomy, Anatomy::Cloth(_));
-        if has_faces {
-            self.sum_normals(actor);
-        }
-        let acceleration = Fine::from_wide(units.speed.to_wide().over(units.steps));
-        for (index, grain) in self.grains.iter_mut().enumerate() {
-            let facing = has_faces.then(|| grain.force.normalized()).flatten();
-            let change = forces.change(weather, actor.positions[index], actor.velocities[index], facing);
-            grain.load = change * acceleration * actor.form.shares[index];
-        }
-    }
-
-    /// Leaves in each grain's force a vector across the cloth there, on either side.
-    fn sum_normals(&mut self, actor: &Actor) {
-        for facet in &actor.form.facets {
-            let [a, b, c] = facet.corners.map(|corner| self.grains[corner as usize].position);
-            let normal = shifted(b - a, -CELL_BITS).cross(shifted(c - a, -CELL_BITS));
-            for corner in facet.corners {
-                let sum = &mut self.grains[corner as usize].force;
-                *sum += if sum.wide_dot(normal) < Wide::ZERO { -normal } else { normal };
-            }
-        }
-    }
-
-    fn run(&mut self, anatomy: &Anatomy) {
-        for step in 0..self.units.steps {
-            for grain in &mut self.grains {
-                grain.ahead = grain.position + grain.velocity.map(|part| part.over(4));
-                grain.force = grain.load;
-            }
-            match anatomy {
-                Anatomy::Cloth(weave) => self.fabric.pull(weave, &mut self.grains),
-                _ => self.lumps.pull(&mut self.grains),
-            }
-            self.braces.pull(&mut self.grains, step);
-            self.grains.iter_mut().for_each(|grain| grain.velocity += grain.force * grain.inverse_mass);
-            self.presses.iter_mut().for_each(|press| press.solve(&mut self.grains));
-            self.lines.iter_mut().for_each(|line| line.solve(&mut self.grains));
-            self.grains.iter_mut().for_each(|grain| grain.position += grain.velocity);
-        }
-    }
-
-    fn store(&self, actor: &mut Actor) {
-        let (origin, speed) =
-            (actor.positions[0], Fine::from_wide(Wide::ONE.times(self.units.rate).scaled(-self.units.shift)));
-        for ((position, velocity), grain) in
-            actor.positions.iter_mut().zip(&mut actor.velocities).zip(&self.grains)
-        {
-            *position = origin + shifted(grain.position, -self.units.shift);
-            *velocity = (grain.velocity * speed).shortened_into(MAX_SPEED);
-            stop_at_edge(position, velocity);
+impl Point {
+    /// Notes a force on it, as a part of the tick's mean, for what holds it.
+    #[inline]
+    pub fn tally(&self, ropes: &mut Ropes, force: impl FnOnce() -> Vec3) {
+        if let Some(knot) = self.knot {
+            ropes.knots[knot].holding -= force();
         }
     }
 }
 
 impl Actors {
-    pub(super) fn step_mesh(
-        &mut self,
+    /// A rod has none.
+    pub(super) fn list_points(&mut self, actor: &Actor, knots: Range<usize>, ropes: &Ropes) -> Range<usize> {
+        let (first, unit, zero) = (self.points.len(), actor.form.unit_mass(&actor.props), Vec3::ZERO);
+        if actor.is_rod() {
+            return first..first;
+        }
+        self.points.extend(actor.form.shares.iter().map(|&share| Point {
+            mass: (unit * share).max(Wide::from_bits(1)),
+            knot: None,
+            node: NodeIndex::NONE,
+            is_seated: false,
+            vertex: FIXED,
+            unknown: FIXED,
+            start: zero,
+            free: zero,
+            solved: zero,
+            change: zero,
+        }));
+        self.grains.resize(self.points.len(), Grain::default());
+        self.grains[first..]
+            .iter_mut()
+            .zip(&actor.form.shares)
+            .for_each(|(grain, share)| grain.lightness = share.positive_recip());
+        for at in knots {
+            let point = &mut self.points[first + ropes.knots[at].particle];
+            (point.knot, point.node) = (Some(at), ropes.knots[at].end.node);
+        }
+        first..self.points.len()
+    }
+
+    /// Applies gravity, damping, wind and water.
+    pub(super) fn accelerate_points(&mut self, at: usize, actor: &Actor, nodes: &[Node], weather: &Weather) {
+        let (forces, points) = (&self.list[at].forces, &mut self.points[self.list[at].points.clone()]);
+        let has_faces = forces.exposure.is_some() && matches!(actor.form.anatomy, Anatomy::Cloth(_));
+        if has_faces {
+            sum_normals(actor, points);
+        }
+        for ((point, &position), &velocity) in points.iter_mut().zip(&actor.positions).zip(&actor.velocities)
+        {
+            point.start = nodes.get(point.node.at()).map_or(velocity, |node| node.start.linear);
+            point.is_seated = point.knot.is_some();
+            let facing = has_faces.then(|| point.change.normalized()).flatten();
+            point.change = forces.change(weather, position, point.start, facing);
+        }
+    }
+
+    /// Ends the forces, and hands them to the nodes of the particles that are held.
+    pub(super) fn accelerate_knots(&mut self, at: usize, nodes: &mut [Node], ropes: &Ropes) {
+        let points = &mut self.points[self.list[at].points.clone()];
+        points
+            .iter_mut()
+            .for_each(|point| point.free = (point.start + point.change).shortened_into(MAX_SPEED));
+        for knot in &ropes.knots[self.list[at].knots.clone()] {
+            let node = &mut nodes[knot.end.node];
+            node.free.linear = if node.is_movable() { points[knot.particle].free } else { node.start.linear };
+            node.velocity = node.free;
+        }
+    }
+
+    pub(super) fn advance_points(
+        &self,
         at: usize,
-        state: &mut State,
+        actor: &mut Actor,
         nodes: &mut [Node],
         ropes: &mut Ropes,
-        weather: &Weather,
         clock: &Clock,
     ) {
-        let (player, mesh) = (&self.list[at], &mut self.mesh);
-        let actor = &mut state.actors[player.id];
-        mesh.load(actor, &player.forces, weather, clock);
-        let knots = ropes.knots[player.knots.clone()].iter().map(|knot| nodes[knot.end.node].start.linear);
-        let burden =
-            Burden { borne: player.borne, support: knots.min_by_key(|velocity| velocity.length_squared()) };
-        mesh.fabric.prepare(actor, &mut mesh.grains, &mesh.units, burden, clock);
-        mesh.lumps.prepare(actor, &mut mesh.grains, &mesh.units, clock);
-        self.cast_lines(at, actor, nodes, ropes);
-        self.list_presses(at, nodes, clock);
-        self.list_braces(at, actor, nodes, ropes);
-        self.mesh.run(&actor.form.anatomy);
-        self.mesh.store(actor);
-        self.haul_lines(at, actor, nodes, ropes, clock);
-        self.return_presses(nodes, clock);
-        self.return_braces(actor, nodes);
+        let points = self.points[self.list[at].points.clone()].iter();
+        for ((point, position), velocity) in points.zip(&mut actor.positions).zip(&mut actor.velocities) {
+            let node = nodes.get_mut(point.node.at());
+            let solved = node.as_ref().map_or(point.solved, |node| node.velocity.linear);
+            // A driven particle had another velocity than the one that it has been given.
+            let falling = core::mem::replace(velocity, solved.shortened_into(MAX_SPEED)) + point.change;
+            point.tally(ropes, || (falling - *velocity) * clock.force(point.mass));
+            *position += *velocity * clock.h;
+            stop_at_edge(position, velocity);
+            if let Some(node) = node {
+                (node.position, node.velocity.linear) = (*position, *velocity);
+            }
+        }
+    }
+}
+
+/// Leaves in each point's change a vector across the cloth there, on either side.
+fn sum_normals(actor: &Actor, points: &mut [Point]) {
+    points.iter_mut().for_each(|point| point.change = Vec3::ZERO);
+    for facet in &actor.form.facets {
+        let normal = actor.across(facet);
+        for corner in facet.corners {
+            let sum = &mut points[corner as usize].change;
+            *sum += if sum.wide_dot(normal) < Wide::ZERO { -normal } else { normal };
+        }
     }
 }

@@ -1,36 +1,42 @@
-//! Moves rods, cloth and soft bodies through a substep.
+//! Moves rods, cloth and soft bodies through a substep, as parts of their rigs.
 //!
-//! A rod is a chain, so its particles are nodes and its segments and contacts are rows of a rig (`rod`).
-//! A cloth or a soft body would fill that matrix. It is a **mesh**, which takes several short explicit
-//! steps in a substep (`mesh`), and meets the bodies and the rigs through springs (`mooring`, `press`).
+//! A rod's particles are nodes that turn, and its segments are rows (`rod`). A cloth or a soft body is a **mesh**. As with
+//! a wire, its particles are unknowns of its rig, and only those that are held are nodes (`mesh`). Its stiffness is in the
+//! rig's stages (`staged`), or for a loaded cloth in the matrix (`thread`). All three
+//! meet bodies (`graze`), ropes and each other (`brush`) through one kind of contact (`touch`).
 
 mod brace;
+mod brush;
+mod elements;
+mod fibre;
 mod flesh;
+mod fold;
+mod graze;
 mod mesh;
-mod mooring;
-mod press;
-mod prop;
 mod rod;
+mod staged;
+mod thread;
 mod touch;
-mod weave;
 
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use tautline_geometry::Workspace;
+pub(super) use elements::Bond;
+pub(super) use rod::SegmentIndex;
 
-use super::direct::Row;
-use super::node::{Floor, Node};
+use super::node::{Node, WORLD};
 use super::weather::Forces;
 use crate::collide::nearness::Nearness;
 use crate::island::Islands;
+use crate::model::actor::{Anatomy, Cell};
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
-use crate::solve::constraint::Constraints;
 use crate::solve::node::NodeIndex;
 use crate::solve::ropes::Ropes;
 use crate::solve::weather::Weather;
+use crate::solve::wire::Wires;
 use crate::state::State;
+use crate::tolerances::{ROPE_SLOP, STRAIN_RATE, TOUCHING_MISFIT};
 use crate::{ActorId, Fx, Material, ParticleSet, Vec3, Wide};
 
 /// An actor that moves during this tick.
@@ -38,34 +44,51 @@ struct Player {
     id: ActorId,
     forces: Forces,
     is_rod: bool,
+    /// The node that stands for it in its rig.
+    hub: NodeIndex,
     knots: Range<usize>,
     segments: Range<usize>,
+    points: Range<usize>,
+    threads: Range<usize>,
+    /// Those that are too stiff to be forces.
+    folds: Range<usize>,
+    braces: Range<usize>,
+    staged: Option<staged::Staged>,
+    weaving: fibre::Weaving,
+    /// Whether its threads have been readied as struts in this substep.
+    is_aimed: bool,
+    cell: Cell,
+    size: Fx,
     touches: Range<usize>,
-    /// The mass of its island, which is the most that can hang on it.
-    borne: Wide,
-}
-
-/// What a link's rows belong to.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Part {
-    Segment(usize),
-    Touch(usize),
+    mass: Wide,
+    rig_mass: Wide,
+    /// What would weigh as much as the greatest force within it.
+    burden: Wide,
+    /// How fast a constraint may err and be left so for a substep, and the same for sinking into what it touches.
+    leeway: Fx,
+    most_sinking: Fx,
+    /// How often its friction has proved far off in this substep.
+    misjudged: u32,
 }
 
 #[derive(Default)]
 pub(super) struct Actors {
     list: Vec<Player>,
     segments: Vec<rod::Segment>,
+    points: Vec<mesh::Point>,
+    grains: Vec<staged::Grain>,
+    /// Each thread is in both.
+    threads: Vec<thread::Thread>,
+    fibres: Vec<fibre::Fibre>,
+    folds: Vec<fold::Fold>,
+    /// For each particle of one cloth, where it will soon be, and the force of its folds.
+    ahead: Vec<[Vec3; 2]>,
+    braces: brace::Braces,
+    lumps: Vec<flesh::Lump>,
     touches: Vec<touch::Touch>,
-    /// The particles of one actor in the space of one body.
-    placed: Vec<Vec3>,
-    workspace: Workspace,
-    mesh: mesh::Mesh,
-    /// For each node: how many moorings and braces pull on it, how easily the meshes that press on it
-    /// move it, and the floor that its moorings call for.
-    sharers: Vec<u32>,
-    mobilities: Vec<Wide>,
-    floors: Vec<Floor>,
+    bonds: Vec<Bond>,
+    grazer: graze::Grazer,
+    brusher: brush::Brusher,
 }
 
 impl Actors {
@@ -76,83 +99,65 @@ impl Actors {
     pub fn forces_mut(&mut self) -> impl Iterator<Item = (ParticleSet, &mut Forces)> {
         self.list.iter_mut().map(|player| (player.id.into(), &mut player.forces))
     }
-}
 
-impl Constraints<Part> for Actors {
-    fn links(&self, _: &[Node]) -> impl Iterator<Item = (Part, [NodeIndex; 2], u32)> {
-        let segments =
-            self.segments.iter().enumerate().map(|(at, segment)| (Part::Segment(at), segment.nodes, 6));
-        let touches =
-            self.list.iter().filter(|player| player.is_rod).flat_map(|player| player.touches.clone());
-        segments.chain(touches.map(|at| (Part::Touch(at), self.touches[at].nodes, 3)))
-    }
-
-    fn is_touching(&self, part: Part) -> bool {
-        matches!(part, Part::Touch(_))
-    }
-
-    fn prepare(&mut self, part: Part, rows: &mut [Row], nodes: &[Node], inverse_mass: Wide, clock: &Clock) {
-        match part {
-            Part::Segment(at) => self.segments[at].prepare(rows, nodes, inverse_mass, clock),
-            Part::Touch(at) => self.touches[at].prepare(rows, nodes, inverse_mass, clock),
-        }
-    }
-
-    fn read_impulses(
-        &mut self,
-        part: Part,
-        rows: &[Row],
-        nodes: &[Node],
-        inverse_mass: Wide,
-        _: &Clock,
-    ) -> bool {
-        match part {
-            Part::Segment(at) => self.segments[at].settle(rows),
-            Part::Touch(at) => return self.touches[at].settle(rows, nodes, inverse_mass),
-        }
-        true
-    }
-
-    fn raise_floors(&self, part: Part, nodes: &mut [Node], clock: &Clock) {
-        if let Part::Segment(at) = part {
-            self.segments[at].raise_floors(nodes, clock);
-        }
-    }
-}
-
-impl Actors {
     /// Lists the actors that take part, whose knots have been laid out.
     pub(super) fn list(
         &mut self,
-        state: &mut State,
-        islands: &Islands,
+        state: &State,
         takes_part: impl Fn(ActorId) -> bool,
-        nodes: &mut [Node],
-        ropes: &mut Ropes,
+        ropes: &Ropes,
         clock: &Clock,
     ) {
         self.list.clear();
         self.segments.clear();
+        self.points.clear();
+        self.threads.clear();
+        self.fibres.clear();
         self.touches.clear();
-        for slot in 0..state.actors.slot_count() {
-            let Some((id, _)) = state.actors.entry_at(slot).filter(|&(id, _)| takes_part(id)) else {
-                continue;
-            };
-            let (actor, first) = (&mut state.actors[id], self.segments.len());
-            let (knots, borne) = (ropes.layout.knots_of(id.into()), islands.mass(id.into()));
-            actor.grazes.iter_mut().for_each(|graze| graze.force = Fx::ZERO);
-            if actor.is_rod() {
-                self.list_segments(actor, knots.clone(), ropes, clock);
-            } else {
-                self.moor(actor, knots.clone(), borne, nodes, ropes);
-            }
-            let forces = Forces::new(&state.header.settings, actor.props.damping, clock);
-            let (is_rod, segments) = (actor.is_rod(), first..self.segments.len());
-            self.list.push(Player { id, forces, is_rod, knots, segments, touches: 0..0, borne });
+        self.bonds.clear();
+        for (id, actor) in state.actors.iter().filter(|&(id, _)| takes_part(id)) {
+            let knots = ropes.layout.knots_of(id.into());
+            let segments = self.list_segments(actor, knots.clone(), ropes, clock);
+            let points = self.list_points(actor, knots.clone(), ropes);
+            let (threads, weaving) = self.list_fibres(actor, points.start, clock);
+            self.list.push(Player {
+                id,
+                forces: Forces::new(&state.header.settings, actor.props.damping, clock),
+                is_rod: actor.is_rod(),
+                hub: if actor.is_rod() { ropes.first_knot.plus(knots.start) } else { WORLD },
+                knots,
+                segments,
+                points,
+                threads,
+                folds: 0..0,
+                braces: 0..0,
+                staged: None,
+                weaving,
+                is_aimed: false,
+                cell: actor.form.cell,
+                size: actor.form.size,
+                touches: 0..0,
+                mass: actor.props.mass.into(),
+                rig_mass: actor.props.mass.into(),
+                burden: Wide::ZERO,
+                leeway: TOUCHING_MISFIT,
+                most_sinking: (actor.props.radius * ROPE_SLOP).over(4).times(clock.rate),
+                misjudged: 0,
+            });
         }
-        if !self.is_empty() {
-            self.count_sharers(nodes, ropes);
-            self.raise_mooring_floors(state, nodes, ropes);
+    }
+
+    /// Gives each mesh a node for its mass, once the last tick's contacts have been weighed, and starts this one's.
+    pub(super) fn add_hubs(&mut self, state: &mut State, nodes: &mut Vec<Node>) {
+        for player in &mut self.list {
+            let actor = &mut state.actors[player.id];
+            actor.grazes.iter_mut().for_each(|graze| graze.force = Fx::ZERO);
+            actor.brushes.iter_mut().for_each(|brush| brush.force = Fx::ZERO);
+            if !player.is_rod {
+                player.hub = NodeIndex::new(nodes.len());
+                let node = Node::append(nodes);
+                (node.mass, node.locks) = (player.mass, [true; 3]);
+            }
         }
     }
 
@@ -162,57 +167,102 @@ impl Actors {
         state: &State,
         nearness: &Nearness,
         bodies: &Bodies,
-        ropes: &Ropes,
+        (ropes, wires): (&Ropes, &Wires),
         clock: &Clock,
     ) -> bool {
-        let has_rows = |player: &Player| player.is_rod && !player.touches.is_empty();
-        let had_rows = self.list.iter().any(has_rows);
         self.touches.clear();
-        (0..self.list.len()).for_each(|at| self.find_touches_of(at, state, nearness, bodies, ropes, clock));
-        had_rows || self.list.iter().any(has_rows)
+        for at in 0..self.list.len() {
+            let (first, actor) = (self.touches.len(), &state.actors[self.list[at].id]);
+            self.find_grazes(at, state, nearness, (bodies, ropes), clock);
+            touch::resume(&mut self.touches[first..], &actor.grazes, clock);
+            let grazes = self.touches.len();
+            self.find_brushes(at, state, nearness, (bodies, wires), clock);
+            touch::resume(&mut self.touches[grazes..], &actor.brushes, clock);
+            self.list[at].touches = first..self.touches.len();
+        }
+        self.list_bonds(&bodies.nodes)
     }
 
-    /// Applies the forces on rods, and takes the meshes through the substep. Their pull on the nodes is
-    /// then one of its forces.
+    /// Applies the forces, and sets what the constraints seek.
     pub(super) fn accelerate(
         &mut self,
         state: &mut State,
         nodes: &mut [Node],
-        ropes: &mut Ropes,
+        ropes: &Ropes,
         weather: &Weather,
         clock: &Clock,
     ) {
-        self.harden_moorings(state, nodes, ropes, clock);
-        self.weigh_presses(nodes, ropes, clock);
-        for at in 0..self.list.len() {
-            match self.list[at].is_rod {
-                true => self.accelerate_rod(at, nodes, ropes, weather),
-                false => self.step_mesh(at, state, nodes, ropes, weather, clock),
-            }
-        }
-    }
-
-    /// Moves the knots, and notes the substep's forces.
-    pub(super) fn advance(&mut self, state: &mut State, nodes: &mut [Node], ropes: &Ropes, clock: &Clock) {
+        self.folds.clear();
+        self.braces.clear();
+        self.lumps.clear();
         for at in 0..self.list.len() {
             let actor = &mut state.actors[self.list[at].id];
+            // An error must be small beside the speeds within an actor, so one that is nearly still is solved nearly exactly.
+            let spread = tautline_geometry::Aabb::of_points(actor.velocities.iter().copied()).half_extents();
+            self.list[at].leeway =
+                spread.max_norm().over(4).min(actor.form.size * STRAIN_RATE).max(TOUCHING_MISFIT);
+            (self.list[at].misjudged, self.list[at].burden) = (0, Wide::ZERO);
+            if self.list[at].is_rod {
+                self.accelerate_rod(at, nodes, ropes, weather, clock);
+                continue;
+            }
+            self.accelerate_points(at, actor, nodes, weather);
+            self.place_grains(at, actor);
+            if matches!(actor.form.anatomy, Anatomy::Cloth(_)) {
+                self.unfold(at, actor, clock);
+                self.weave(at, clock);
+            } else {
+                self.shape_flesh(at, actor, clock);
+                self.list_braces(at, actor, nodes, ropes, clock);
+            }
+            self.accelerate_knots(at, nodes, ropes);
+        }
+        let touched = self.touches.iter().flat_map(touch::Touch::points);
+        touched.chain(self.braces.points()).for_each(|point| self.points[point].is_seated = true);
+    }
+
+    /// Notes the substep's forces, and moves the particles.
+    pub(super) fn advance(
+        &mut self,
+        state: &mut State,
+        nodes: &mut [Node],
+        ropes: &mut Ropes,
+        clock: &Clock,
+    ) {
+        for at in 0..self.list.len() {
+            let actor = &mut state.actors[self.list[at].id];
+            self.tally_touches(at, actor, ropes, clock);
             if actor.is_rod() {
                 self.advance_rod(at, actor, nodes, ropes, clock);
-            } else {
-                self.advance_moorings(at, nodes, ropes, clock);
+                continue;
             }
-            actor.grazes.clear();
-            actor.grazes.extend(self.touches[self.list[at].touches.clone()].iter().map(|touch| touch.graze));
+            if ropes.knots[self.list[at].knots.clone()].iter().any(|knot| knot.driver.is_some()) {
+                match self.list[at].staged {
+                    Some(_) => self.tally_stages(at, ropes, clock),
+                    None => self.tally_threads(at, ropes, clock),
+                }
+                self.tally_folds(at, ropes, clock);
+                self.tally_braces(at, ropes, clock);
+            }
+            self.advance_points(at, actor, nodes, ropes, clock);
         }
     }
 
     pub(super) fn store(&self, state: &mut State, nodes: &[Node], ropes: &Ropes, clock: &Clock) {
         for player in &self.list {
             let actor = &mut state.actors[player.id];
+            actor.cache.clear();
             if player.is_rod {
                 self.store_rod(player, actor, nodes, ropes, clock);
-            } else {
-                self.store_moorings(player, actor, nodes, ropes);
+            } else if player.staged.is_none() {
+                actor.cache.push(player.weaving.loaded_for);
+                actor
+                    .cache
+                    .extend(self.threads[player.threads.clone()].iter().map(|thread| thread.memory(clock)));
+            }
+            for knot in &ropes.knots[player.knots.clone()] {
+                let velocity = nodes[knot.end.node].velocity.linear;
+                actor.velocities[knot.particle] = velocity.shortened_into(tautline_base::limits::MAX_SPEED);
             }
         }
     }

@@ -18,6 +18,7 @@ use super::{Actors, Player};
 use crate::model::actor::{Actor, Anatomy};
 use crate::model::twist::Twist;
 use crate::solve::clock::Clock;
+use crate::solve::constraint::Constraints;
 use crate::solve::direct::Row;
 use crate::solve::motion::stop_at_edge;
 use crate::solve::node::{Node, NodeIndex, Rotor};
@@ -26,6 +27,9 @@ use crate::solve::tie::turn_vector;
 use crate::solve::weather::Weather;
 use crate::tolerances::{PATH_SOFTNESS, RECOVERY, RECOVERY_SPEED, RIGID_SOFTNESS};
 use crate::{Fx, Mat3, Material, Quat, Vec3, Wide};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::solve) struct SegmentIndex(usize);
 
 pub(super) struct Segment {
     pub nodes: [NodeIndex; 2],
@@ -59,7 +63,7 @@ impl Node {
 }
 
 impl Segment {
-    pub fn prepare(&self, rows: &mut [Row], nodes: &[Node], inverse_mass: Wide, clock: &Clock) {
+    fn prepare(&self, rows: &mut [Row], nodes: &[Node], inverse_mass: Wide, clock: &Clock) {
         let [a, b] = self.nodes.map(|node| &nodes[node]);
         let levers = [a.rotation * self.half, b.rotation * -self.half];
         let gap = (b.position - a.position) + levers[1] - levers[0];
@@ -72,7 +76,7 @@ impl Segment {
         let middle = Mat3::from(half_turn.normalized().unwrap_or_default() * a.rotation) * self.axes;
         let unbending = -clock.covering(turn_vector(turn));
         let (stretchiness, rigid) =
-            (inverse_mass.scaled(PATH_SOFTNESS).over(self.count), inverse_mass.scaled(RIGID_SOFTNESS));
+            (inverse_mass.scaled(PATH_SOFTNESS - 2).over(self.count), inverse_mass.scaled(RIGID_SOFTNESS));
         let row = Row { nodes: self.nodes, bounds: Row::UNBOUNDED, ..Row::default() };
         for (at, axis) in middle.columns.into_iter().enumerate() {
             let jacobian = [
@@ -85,16 +89,42 @@ impl Segment {
             rows[3 + at] = Row { jacobian, target: unbending.dot(axis), compliance, ..row };
         }
     }
+}
 
-    pub fn settle(&mut self, rows: &[Row]) {
-        self.impulses = [Row::rough_impulse(&rows[..3]), Row::rough_impulse(&rows[3..])];
-        self.pull = -rows[2].impulse;
+impl Constraints<SegmentIndex> for Actors {
+    fn links(&self, _: &[Node]) -> impl Iterator<Item = (SegmentIndex, [NodeIndex; 2], u32)> {
+        self.segments.iter().enumerate().map(|(at, segment)| (SegmentIndex(at), segment.nodes, 6))
     }
 
-    /// Its force and its torque turn with it, and so act on its particles as springs.
-    pub fn raise_floors(&self, nodes: &mut [Node], clock: &Clock) {
-        let moment = (self.impulses[0] * self.half.rough_length() + self.impulses[1]) * clock.h;
-        self.nodes.into_iter().for_each(|node| nodes[node].floor.moment += moment);
+    fn prepare(
+        &mut self,
+        SegmentIndex(at): SegmentIndex,
+        rows: &mut [Row],
+        nodes: &[Node],
+        inverse_mass: Wide,
+        clock: &Clock,
+    ) {
+        self.segments[at].prepare(rows, nodes, inverse_mass, clock);
+    }
+
+    fn read_impulses(
+        &mut self,
+        SegmentIndex(at): SegmentIndex,
+        rows: &[Row],
+        _: &[Node],
+        _: Wide,
+        _: &Clock,
+    ) -> bool {
+        self.segments[at].impulses = [Row::rough_impulse(&rows[..3]), Row::rough_impulse(&rows[3..])];
+        self.segments[at].pull = -rows[2].impulse;
+        true
+    }
+
+    /// A segment's force and its torque turn with it, and so act on its particles as springs.
+    fn raise_floors(&self, SegmentIndex(at): SegmentIndex, nodes: &mut [Node], clock: &Clock) {
+        let Segment { nodes: ends, half, impulses, .. } = self.segments[at];
+        let moment = (impulses[0] * half.rough_length() + impulses[1]) * clock.h;
+        ends.into_iter().for_each(|node| nodes[node].floor.moment += moment);
     }
 }
 
@@ -105,17 +135,26 @@ impl Player {
 }
 
 impl Actors {
-    pub(super) fn list_segments(&mut self, actor: &Actor, knots: Range<usize>, ropes: &Ropes, clock: &Clock) {
+    /// Only a rod has any.
+    pub(super) fn list_segments(
+        &mut self,
+        actor: &Actor,
+        knots: Range<usize>,
+        ropes: &Ropes,
+        clock: &Clock,
+    ) -> Range<usize> {
+        let start = self.segments.len();
         let (Anatomy::Rod(spine), Material::Rod { bend_stiffness, twist_stiffness, .. }) =
             (&actor.form.anatomy, actor.props.material)
         else {
-            return;
+            return start..start;
         };
         let first = ropes.first_knot.plus(knots.start);
         for (bone, index) in spine.bones.iter().zip(0..) {
             let compliance =
                 |stiffness| Wide::from(bone.length).times(clock.rate).times(clock.rate) / stiffness;
-            let last = actor.cache.get(index as usize).copied().unwrap_or_default();
+            let last =
+                [0, 1].map(|kind| actor.cache.get(2 * index as usize + kind).copied().unwrap_or_default());
             self.segments.push(Segment {
                 nodes: [first.plus(index as usize), first.plus(index as usize + 1)],
                 half: bone.half,
@@ -127,9 +166,20 @@ impl Actors {
                 tension: Fx::ZERO,
             });
         }
+        start..self.segments.len()
     }
 
-    pub(super) fn accelerate_rod(&mut self, at: usize, nodes: &mut [Node], ropes: &Ropes, weather: &Weather) {
+    pub(super) fn accelerate_rod(
+        &mut self,
+        at: usize,
+        nodes: &mut [Node],
+        ropes: &Ropes,
+        weather: &Weather,
+        clock: &Clock,
+    ) {
+        let greatest =
+            self.segments[self.list[at].segments.clone()].iter().map(|segment| segment.impulses[0]).max();
+        self.list[at].burden = clock.weighing(greatest.unwrap_or_default());
         let forces = &self.list[at].forces;
         for node in &mut nodes[self.list[at].nodes(ropes)] {
             forces.accelerate(weather, node.position, &mut node.velocity.linear);
@@ -159,7 +209,6 @@ impl Actors {
         for segment in &mut self.segments[player.segments.clone()] {
             segment.tension += clock.force(segment.pull);
         }
-        self.touches[player.touches.clone()].iter_mut().for_each(|touch| touch.tally(clock));
     }
 
     pub(super) fn store_rod(
@@ -171,14 +220,12 @@ impl Actors {
         clock: &Clock,
     ) {
         for (index, node) in nodes[player.nodes(ropes)].iter().enumerate() {
-            actor.velocities[index] = node.velocity.linear.shortened_into(MAX_SPEED);
             actor.spins[index] = node.velocity.angular.at_most(MAX_ANGULAR_SPEED);
             actor.rotations[index] = node.rotation;
         }
         let segments = &self.segments[player.segments.clone()];
         actor.tensions.iter_mut().zip(segments).for_each(|(tension, segment)| *tension = segment.tension);
-        actor.cache.clear();
         let force = |impulse: Wide| impulse.times(clock.rate).to_fx();
-        actor.cache.extend(segments.iter().map(|segment| segment.impulses.map(force)));
+        actor.cache.extend(segments.iter().flat_map(|segment| segment.impulses.map(force)));
     }
 }

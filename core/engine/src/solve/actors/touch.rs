@@ -1,245 +1,409 @@
-//! The narrow phase of actors: where their corners, edges and faces may meet a body in a substep.
+//! An actor's contact with a body, a rope, another actor or itself: a push, and friction as a drag.
+//!
+//! It is as hard as its load needs, and goes on and off as a wire's contacts do. One that would fill the matrix is left out
+//! of it until it acts.
 
-use tautline_geometry::{Aabb, Piece, Shape, Surface, Workspace};
+use tautline_base::math::lean::Lean;
 
 use super::Actors;
-use crate::collide::nearness::Nearness;
-use crate::model::actor::{Facet, Graze};
-use crate::model::particles::Particles;
-use crate::solve::bodies::Bodies;
+use super::mesh::Point;
+use crate::model::actor::{Actor, Graze};
+use crate::model::sleep::Member;
 use crate::solve::clock::Clock;
-use crate::solve::node::{NodeIndex, WORLD};
+use crate::solve::direct::Status;
+use crate::solve::direct::primal::{Assembly, FIXED, Graph, Latch, Seats, Solution, Stance, Verdict};
+use crate::solve::drag::{Drag, loosened, speed_of};
+use crate::solve::node::{Node, NodeIndex};
 use crate::solve::ropes::Ropes;
-use crate::state::State;
-use crate::tolerances::{CONTACT_RECOVERY_SPEED, GRAZE_MARGIN, GRAZE_RECOVERY_RATE, MOST_TOUCHES};
-use crate::{BodyId, Fx, Mat3, Vec3, Wide, fx};
+use crate::solve::wire::Wires;
+use crate::store::index::Mention;
+use crate::tolerances::{
+    CONTACT_RECOVERY_SPEED, GRAZE_RECOVERY_RATE, PATH_SOFTNESS, RIGID_SOFTNESS, WIRE_PIVOT_SLOP,
+};
+use crate::{Fx, ParticleSet, Vec3, Wide, fx};
 
-/// Distances that differ by less than this are alike, in metres.
-const NEARER: Fx = fx!(0.00002);
-/// How much deeper than its corners an edge or a face may sink, in metres. On a gentle curve that leaves
-/// the load to the corners: a contact that rolls far for a small tilt would lag, and keep it rocking.
-const SAG: Fx = fx!(0.001);
+/// A contact whose movable points count for less than this is beside one that is driven, and would fling them.
+const LEAST_MOBILITY: Fx = fx!(0.03);
+
+/// One side of a contact.
+#[derive(Clone, Copy)]
+pub(super) enum Site {
+    /// A mean of a mesh's points.
+    Mesh {
+        parts: [(u32, Fx); 3],
+    },
+    Wire {
+        wire: u32,
+        along: Fx,
+    },
+    /// A point of a body, or of a rod by its nearest particle.
+    Node {
+        node: NodeIndex,
+        lever: Vec3,
+    },
+}
+
+/// A vertex that a contact acts on.
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    vertex: u32,
+    unknown: u32,
+    /// What its velocity counts for in that of the first side against the second.
+    weight: Fx,
+    knot: Option<u32>,
+}
 
 pub(super) struct Touch {
-    pub graze: Graze,
-    /// For a rod, its nearest particle's. Then the body's.
-    pub nodes: [NodeIndex; 2],
-    /// The point of the actor, as a mean of particles.
-    pub particles: [u32; 3],
-    pub weights: [Fx; 3],
-    pub velocity: Vec3,
-    /// Between the two surfaces.
-    pub gap: Fx,
-    /// From the body's centre of mass.
-    pub lever: Vec3,
-    pub friction: Fx,
-    pub is_new: bool,
-    /// For a rod, its last known impulse.
-    pub push: Wide,
+    pub graze: Graze<Member>,
+    sites: [Site; 2],
+    /// The node by which the second side is in a rig.
+    pub holder: NodeIndex,
+    /// Between the two surfaces, and the two radii together.
+    gap: Fx,
+    thickness: Fx,
+    friction: Fx,
+    /// How fast the surface of a body runs there, by itself.
+    pub belt: Vec3,
+    /// The normal, and two directions across it.
+    axes: [Vec3; 3],
+    /// The first side's come first, and `split` are those.
+    slots: [Slot; 6],
+    split: u8,
+    count: u8,
+    /// For each side that turns, the unknown of its spin, and what that counts for along each axis.
+    spins: [(u32, [Lean; 3]); 2],
+    bits: u64,
+    /// The least speed at which its sides part, and by how much each row falls short with no impulse.
+    leaving: Fx,
+    misses: [Fx; 3],
+    /// The mass that it must bear.
+    borne: Wide,
+    /// One over the mass of the lighter of the two things, beside which its errors must be small.
+    lightness: Wide,
+    is_idle: bool,
+    is_listed: bool,
+    pub latch: Latch,
+    stance: Stance,
+    drag: Drag,
+    /// In the last solve: the limit of its friction, its stiffness along the normal and across it, and its impulses.
+    given: Wide,
+    stiffness: [i64; 2],
+    impulses: [Wide; 3],
+    /// Its last known push and speed of slip.
+    push: Wide,
+    slip: Fx,
+}
+
+/// Gives new contacts what those of the same features were left with. Both are in order.
+pub(super) fn resume<O: Copy + Into<Member>>(touches: &mut [Touch], mut old: &[Graze<O>], clock: &Clock) {
+    let key_of = |old: &Graze<O>| (Mention::from(old.other), old.feature);
+    for touch in touches {
+        let key = (Mention::from(touch.graze.other), touch.graze.feature);
+        old = &old[old.iter().take_while(|old| key_of(old) < key).count()..];
+        if let Some((same, later)) = old.split_first().filter(|(old, _)| key_of(old) == key) {
+            (touch.graze.force, touch.graze.held) = (same.force, same.held.min(touch.graze.held));
+            (touch.push, touch.slip, old) = (Wide::from(same.push) * clock.h, same.slip, later);
+        }
+    }
 }
 
 impl Touch {
-    /// The speed at which it removes an overlap.
-    pub fn recovery(&self, overlap: Fx, clock: &Clock) -> Fx {
-        (overlap * clock.stable_rate(GRAZE_RECOVERY_RATE)).min(CONTACT_RECOVERY_SPEED)
-    }
-}
-
-/// A point of a facet and the surface nearest to it, in the body's space.
-#[derive(Clone, Copy)]
-struct Near {
-    weights: [Fx; 3],
-    point: Vec3,
-    surface: Surface,
-}
-
-impl Near {
-    fn foot(&self) -> Vec3 {
-        self.point - self.surface.normal * self.surface.distance
-    }
-
-    /// Whether another's foot is no higher than this surface, as on the next triangle of a flat floor.
-    fn hides(&self, other: &Self) -> bool {
-        self.surface.normal.dot(other.foot() - self.foot()) <= NEARER
-            && other.surface.distance >= self.surface.distance - NEARER
-    }
-}
-
-/// The nearest few surfaces to one feature, of which none hides another.
-#[derive(Clone, Copy, Default)]
-struct Nearest([Option<Near>; MOST_TOUCHES]);
-
-impl Nearest {
-    fn offer(&mut self, near: Near) {
-        if self.iter().any(|kept| kept.hides(&near)) {
-            return;
-        }
-        self.0.iter_mut().for_each(|kept| _ = kept.take_if(|kept| near.hides(kept)));
-        let distance = |slot: &Option<Near>| slot.map_or(Fx::MAX, |kept| kept.surface.distance);
-        if let Some(slot) = self.0.iter_mut().max_by_key(|slot| distance(slot))
-            && distance(slot) > near.surface.distance
-        {
-            *slot = Some(near);
+    /// Its graze has the overlap that it may keep, if it is new.
+    pub fn new(
+        graze: Graze<Member>,
+        sites: [Site; 2],
+        holder: NodeIndex,
+        [gap, thickness, friction]: [Fx; 3],
+    ) -> Self {
+        Self {
+            graze,
+            sites,
+            holder,
+            gap,
+            thickness,
+            friction,
+            belt: Vec3::ZERO,
+            axes: [graze.normal; 3],
+            slots: Default::default(),
+            split: 0,
+            count: 0,
+            spins: [(FIXED, Default::default()); 2],
+            bits: 0,
+            leaving: Fx::ZERO,
+            misses: [Fx::ZERO; 3],
+            borne: Wide::ZERO,
+            lightness: Wide::ZERO,
+            is_idle: true,
+            is_listed: false,
+            latch: Latch::acting(false),
+            stance: Stance::Open,
+            drag: Drag::default(),
+            given: Wide::ZERO,
+            stiffness: [0; 2],
+            impulses: [Wide::ZERO; 3],
+            push: Wide::ZERO,
+            slip: Fx::ZERO,
         }
     }
 
-    fn iter(&self) -> impl Iterator<Item = &Near> {
-        self.0.iter().flatten()
+    /// The points of meshes that it acts on.
+    pub fn points(&self) -> impl Iterator<Item = usize> {
+        let parts =
+            self.sites.iter().flat_map(|site| if let Site::Mesh { parts } = site { &parts[..] } else { &[] });
+        parts.filter(|part| part.1 != Fx::ZERO).map(|part| part.0 as usize)
     }
-}
 
-/// Finds what is within `reach` of a facet whose corners are `at`, for each of its seven features.
-fn probe(
-    shape: &Shape,
-    facet: &Facet,
-    at: [Vec3; 3],
-    reach: Fx,
-    workspace: &mut Workspace,
-    found: &mut [Nearest; 7],
-) {
-    let corner =
-        |index: usize, surface| Near { weights: Vec3::AXES[index].to_array(), point: at[index], surface };
-    let is_line = facet.corners[1] == facet.corners[2];
-    for index in 0..3 {
-        shape
-            .ground_above(at[index])
-            .into_iter()
-            .for_each(|surface| found[index].offer(corner(index, surface)));
+    fn slots(&self) -> &[Slot] {
+        &self.slots[..usize::from(self.count).min(6)]
     }
-    let is_buried = found[..3].iter().any(|corner| corner.0.iter().any(Option::is_some));
-    shape.pieces_near(&Aabb::of_points(at).grown(reach), |piece: Piece<'_>| {
-        let surfaces = at.map(|point| piece.surface(point));
-        // The piece lies behind the plane of each nearest surface.
-        let bound = |from: usize| {
-            let heights = at.map(|point| surfaces[from].normal.dot(point - at[from]));
-            surfaces[from].distance + heights[0].min(heights[1]).min(heights[2])
-        };
-        let (least, nearest) =
-            (bound(0).max(bound(1)).max(bound(2)), surfaces.map(|surface| surface.distance));
-        if least > reach || is_buried {
-            return;
-        }
-        (0..3)
-            .filter(|&index| nearest[index] < reach)
-            .for_each(|index| found[index].offer(corner(index, surfaces[index])));
-        for from in (0..3).filter(|&from| facet.owns_edge[from]) {
-            let to = (from + 1) % 3;
-            if let Some((share, surface)) =
-                piece.nearest_inside([at[from], at[to]], [surfaces[from], surfaces[to]], reach)
-                && surface.distance < nearest[from].min(nearest[to]) - NEARER
-            {
-                let weights = Vec3::AXES[from].lerp(Vec3::AXES[to], share).to_array();
-                found[3 + from].offer(Near { weights, point: at[from].lerp(at[to], share), surface });
+
+    /// Finds its vertices, and gives the velocity of its first side against its second as the substep started and with no
+    /// impulse.
+    fn place(
+        &mut self,
+        points: &[Point],
+        wires: &Wires,
+        (graph, nodes): (&Graph, &[Node]),
+        clock: &Clock,
+    ) -> [Vec3; 2] {
+        let (mut velocities, mut count) = ([Vec3::ZERO; 2], 0);
+        for (site, sign) in self.sites.into_iter().zip([Fx::ONE, -Fx::ONE]) {
+            self.split = count as u8;
+            let mut add = |vertex: u32, knot: Option<usize>, weight: Fx, own: [Vec3; 2]| {
+                if weight != Fx::ZERO {
+                    let weight = weight * sign;
+                    self.slots[count % 6] =
+                        Slot { vertex, unknown: FIXED, weight, knot: knot.map(|at| at as u32) };
+                    (velocities, count) = ([0, 1].map(|at| velocities[at] + own[at] * weight), count + 1);
+                }
+            };
+            match site {
+                Site::Mesh { parts } => parts.into_iter().for_each(|(at, weight)| {
+                    let point = &points[at as usize];
+                    add(point.vertex, point.knot, weight, [point.start, point.free]);
+                }),
+                Site::Wire { wire, along } => {
+                    let ends = wires.vertices_at(wire, along);
+                    ends.into_iter()
+                        .for_each(|(end, weight)| add(end.vertex, end.knot, weight, [end.start, end.free]));
+                    self.borne = self.borne.max(clock.weighing(ends[0].0.pull));
+                }
+                Site::Node { node: at, lever } => {
+                    let node = &nodes[at];
+                    let vertex = if node.is_movable() { graph.vertex_of(at) } else { FIXED };
+                    add(vertex, None, Fx::ONE, [node.start.at(lever), node.velocity.at(lever)]);
+                }
             }
         }
-        if !is_line && least < nearest[0].min(nearest[1]).min(nearest[2]) - NEARER {
-            let face = piece.nearest_in_face(at, reach, workspace);
-            face.into_iter()
-                .for_each(|(weights, point, surface)| found[6].offer(Near { weights, point, surface }));
+        self.count = count as u8;
+        velocities
+    }
+
+    fn list(&mut self, [start, free]: [Vec3; 2], graph: &mut Graph, clock: &Clock) {
+        let (normal, gap) = (self.graze.normal, self.gap + self.graze.held);
+        let recovery = (-gap * clock.stable_rate(GRAZE_RECOVERY_RATE)).min(CONTACT_RECOVERY_SPEED);
+        self.leaving = if gap > Fx::ZERO { -gap.times(clock.rate) } else { recovery };
+        let movable = self.slots().iter().filter(|slot| slot.vertex != FIXED);
+        self.is_idle = movable.map(|slot| slot.weight * slot.weight).sum::<Fx>() < LEAST_MOBILITY;
+        let is_foreseen = || self.leaving - normal.dot(start) > WIRE_PIVOT_SLOP;
+        self.latch = self.stance.guess(self.push > Wide::ZERO, is_foreseen);
+        let (belt, across) = (self.belt, normal.perpendicular());
+        self.axes = [normal, across, normal.cross(across)];
+        self.misses =
+            [self.leaving - normal.dot(free), self.axes[1].dot(belt - free), self.axes[2].dot(belt - free)];
+        self.drag.first_slip = speed_of(self.axes[1].dot(start - belt), self.axes[2].dot(start - belt));
+        // A body is one more border of the matrix, however many contacts it has.
+        let is_cheap = matches!(self.graze.other, Member::Body(_)) && self.split == 1;
+        self.is_listed |= is_cheap || self.latch.is_free() || gap < self.thickness.over(32);
+        if self.is_idle || !self.is_listed {
+            return self.latch = Latch::acting(false);
         }
-    });
-    let (corners, others) = found.split_at_mut(3);
-    for (index, feature) in others.iter_mut().enumerate() {
-        let own = || {
-            (0..3)
-                .filter(move |&corner| index == 3 || corner != (index + 2) % 3)
-                .flat_map(|corner| corners[corner].iter())
+        for (rank, slot) in self.slots().iter().enumerate() {
+            graph.couple([slot.vertex; 2], 3);
+            self.slots()[..rank].iter().for_each(|other| graph.couple([slot.vertex, other.vertex], 0));
+        }
+    }
+
+    fn seat(&mut self, seats: &Seats, nodes: &[Node]) {
+        self.slots
+            .iter_mut()
+            .take(self.count.into())
+            .for_each(|slot| slot.unknown = seats.of_vertex(slot.vertex));
+        for ((spin, site), sign) in self.spins.iter_mut().zip(self.sites).zip([Fx::ONE, -Fx::ONE]) {
+            if let Site::Node { node, lever } = site
+                && nodes[node].is_movable()
+                && let (unknown, true) = seats.of_node(node)
+            {
+                let parts = self
+                    .axes
+                    .map(|axis| Lean::from(nodes[node].turn.transpose_mul(lever.cross(axis) * sign)));
+                *spin = (unknown + 1, parts);
+                self.bits = parts.iter().fold(self.bits, |bits, part| bits | part.any_bits());
+            }
+        }
+    }
+
+    /// Calls with the row along one of its axes.
+    #[inline(always)]
+    fn with_row<T>(&self, axis: usize, call: impl FnOnce(&[(u32, Lean)]) -> T) -> T {
+        let (mut parts, mut count) = ([(FIXED, Lean::default()); 6], 0);
+        let slots = self.slots().iter().filter(|slot| slot.unknown != FIXED);
+        let spins = self.spins.iter().filter(|spin| spin.0 != FIXED).map(|spin| (spin.0, spin.1[axis]));
+        for part in slots.map(|slot| (slot.unknown, (self.axes[axis] * slot.weight).into())).chain(spins) {
+            (parts[count], count) = (part, count + 1);
+        }
+        call(&parts[..count])
+    }
+
+    fn miss(&self, axis: usize) -> Fx {
+        if axis == 0 { self.latch.miss(self.misses[0], self.leaving) } else { self.misses[axis] }
+    }
+
+    fn add_to(&mut self, assembly: &mut Assembly) {
+        self.latch.turn();
+        let (unit, acts) = (assembly.unit, self.latch.is_free());
+        self.given = if self.is_listed && !self.is_idle { self.push * self.friction } else { Wide::ZERO };
+        let drag = (self.given * self.drag.aim(self.slip)).min(self.borne.scaled(-RIGID_SOFTNESS));
+        let push = if acts { self.borne.scaled(-PATH_SOFTNESS) } else { Wide::ZERO };
+        self.stiffness = [push, drag].map(|hardness| unit.hardness(hardness, self.bits));
+        for axis in (0..3).filter(|&axis| self.stiffness[axis.min(1)] != 0) {
+            self.with_row(axis, |row| assembly.add_row(row, self.stiffness[axis.min(1)], self.miss(axis)));
+        }
+    }
+
+    /// It may sink at a speed, or pull its lighter side by another, and be left so. It adds to a sum the speed by which its
+    /// friction was off.
+    fn review(
+        &mut self,
+        solution: &Solution,
+        releases: u8,
+        [sinking, pulling]: [Fx; 2],
+        misfit: &mut Wide,
+    ) -> Verdict {
+        if self.is_idle {
+            return Verdict::default();
+        }
+        let measure =
+            |own: &Self, axis: usize| own.with_row(axis, |row| solution.of_row(row, own.miss(axis)));
+        let (latch, shortfall) = (self.latch, measure(self, 0));
+        let due = latch.due_one_way(shortfall.speed());
+        self.impulses = [shortfall.impulse(self.stiffness[0], solution.unit), Wide::ZERO, Wide::ZERO];
+        (self.push, self.stance) = (self.impulses[0].max(Wide::ZERO), Stance::after(latch, due));
+        let is_wrong = match (latch.status(), due) {
+            (Status::AtLeast, Status::Free) => shortfall.speed() > sinking,
+            (Status::Free, Status::AtLeast) => -self.impulses[0] * self.lightness > pulling.into(),
+            _ => false,
         };
-        feature.0.iter_mut().for_each(|near| _ = near.take_if(|near| own().any(|corner| corner.hides(near))));
+        if !self.is_listed {
+            return Verdict { is_stale: is_wrong, ..Verdict::default() };
+        }
+        if due == Status::Free || self.stiffness[1] != 0 {
+            let slips = [1, 2].map(|axis| measure(self, axis));
+            [self.impulses[1], self.impulses[2]] =
+                slips.map(|slip| slip.impulse(self.stiffness[1], solution.unit));
+            let review = self.drag.review(
+                [self.given, self.push * self.friction],
+                speed_of(slips[0].speed(), slips[1].speed()),
+            );
+            (self.slip, self.graze.slip, *misfit) =
+                (review.slip, review.foreseen, *misfit + review.misfit * self.lightness);
+        }
+        let can_move = self.latch.choose(due, self.leaving < Fx::ZERO, releases);
+        Verdict { is_wrong, can_move, ..Verdict::default() }
+    }
+
+    /// Raises the floors of its nodes to bear the last known push, which turns them back like a spring.
+    pub fn raise_floors(&self, nodes: &mut [Node], clock: &Clock) {
+        for site in self.sites {
+            if let Site::Node { node, lever } = site
+                && self.push > Wide::ZERO
+                && nodes[node].is_movable()
+            {
+                nodes[node].floor.moment += self.push * clock.h * lever.rough_length();
+            }
+        }
     }
 }
 
 impl Actors {
-    pub(super) fn find_touches_of(
+    pub(super) fn list_touches(
         &mut self,
         at: usize,
-        state: &State,
-        nearness: &Nearness,
-        bodies: &Bodies,
-        ropes: &Ropes,
+        wires: &Wires,
+        graph: &mut Graph,
+        nodes: &[Node],
         clock: &Clock,
     ) {
-        let (id, first) = (self.list[at].id, self.touches.len());
-        let actor = &state.actors[id];
-        // A body that strikes the actor can drive it at any other.
-        let closing = |body: BodyId| {
-            let motion = bodies.nodes[bodies.node_of(body)].velocity;
-            let own = actor.velocities.iter().map(|&own| (own - motion.linear).rough_length()).max();
-            own.unwrap_or_default() + motion.angular.rough_length() * state.bodies[body].reach
-        };
-        let speed = nearness.bodies_near(id).map(closing).max().unwrap_or_default();
-        let reach = actor.props.radius + GRAZE_MARGIN + speed * clock.h;
-        nearness.bodies_near(id).for_each(|body| self.find_touches_on(at, body, reach, state, bodies, ropes));
-        let mut old = &actor.grazes[..];
-        for touch in &mut self.touches[first..] {
-            let key = (touch.graze.body, touch.graze.feature);
-            old = &old[old.iter().take_while(|old| (old.body, old.feature) < key).count()..];
-            if let Some((same, later)) = old.split_first().filter(|(old, _)| (old.body, old.feature) == key) {
-                touch.graze = Graze { force: same.force, held: same.held, slip: same.slip, ..touch.graze };
-                (touch.is_new, touch.push, old) = (false, Wide::from(same.held) * clock.h, later);
+        let (player, own_lightness) = (&self.list[at], Wide::ONE / self.list[at].mass);
+        for touch in &mut self.touches[player.touches.clone()] {
+            let other = match touch.graze.other {
+                Member::Actor(id) => self.list.binary_search_by_key(&id, |other| other.id).unwrap_or(at),
+                _ => at,
+            };
+            touch.borne = player.rig_mass.max(player.burden).max(self.list[other].burden);
+            let theirs = if touch.holder != self.list[other].hub {
+                nodes[touch.holder].mass
+            } else {
+                self.list[other].mass
+            };
+            touch.lightness = if theirs == Wide::ZERO || theirs >= player.mass {
+                own_lightness
+            } else {
+                Wide::ONE / theirs
+            };
+            let velocities = touch.place(&self.points, wires, (graph, nodes), clock);
+            // What is well inside has nothing left to keep out, and may be pushed out of two parts at each other.
+            if touch.gap < -touch.thickness.times(2) {
+                touch.borne = player.mass.scaled(PATH_SOFTNESS + 2);
             }
+            touch.list(velocities, graph, clock);
         }
-        self.list[at].touches = first..self.touches.len();
     }
 
-    fn find_touches_on(
-        &mut self,
-        at: usize,
-        id: BodyId,
-        reach: Fx,
-        state: &State,
-        bodies: &Bodies,
-        ropes: &Ropes,
-    ) {
-        let (actor, body, node) = (&state.actors[self.list[at].id], &state.bodies[id], bodies.node_of(id));
-        let (Some(shape), pose) = (body.collider(), bodies.present_pose(id, body)) else { return };
-        let axes = Mat3::from(pose.rotation);
-        let center = if node == WORLD { pose.position } else { bodies.nodes[node].position };
-        let (bounds, first_node) = (
-            shape.aabb(&crate::Pose::IDENTITY).grown(reach),
-            ropes.first_knot.plus(self.list[at].knots.start),
-        );
-        let friction = (actor.matter().friction * body.props.friction).sqrt();
-        self.placed.clear();
-        self.placed.extend(actor.positions.iter().map(|&point| axes.transpose_mul(point - pose.position)));
-        for (facet, index) in actor.form.facets.iter().zip(0u32..) {
-            let corners = facet.corners.map(|corner| self.placed[corner as usize]);
-            if !bounds.overlaps(&Aabb::of_points(corners)) {
-                continue;
+    pub(super) fn seat_touches(&mut self, at: usize, seats: &Seats, nodes: &[Node]) {
+        self.touches[self.list[at].touches.clone()].iter_mut().for_each(|touch| touch.seat(seats, nodes));
+    }
+
+    pub(super) fn add_touches(&mut self, at: usize, assembly: &mut Assembly) {
+        self.touches[self.list[at].touches.clone()].iter_mut().for_each(|touch| touch.add_to(assembly));
+    }
+
+    pub(super) fn review_touches(&mut self, at: usize, solution: &Solution, releases: u8) -> Verdict {
+        let (player, mut verdict, mut misfit) = (&mut self.list[at], Verdict::default(), Wide::ZERO);
+        let touches = &mut self.touches[player.touches.clone()];
+        let leeways = [player.leeway.min(player.most_sinking), player.leeway.over(4)];
+        touches
+            .iter_mut()
+            .for_each(|touch| verdict |= touch.review(solution, releases, leeways, &mut misfit));
+        verdict.is_rough = misfit > player.leeway.into()
+            && misfit > touches.iter().map(|touch| touch.push * touch.lightness).sum::<Wide>().scaled(-5);
+        player.misjudged += u32::from(verdict.is_rough);
+        touches
+            .iter_mut()
+            .take_while(|_| player.misjudged > 1)
+            .for_each(|touch| touch.slip = loosened(touch.slip));
+        verdict
+    }
+
+    /// Adds the substep's impulses to the tick's forces, and gives an actor its contacts.
+    pub(super) fn tally_touches(&self, at: usize, actor: &mut Actor, ropes: &mut Ropes, clock: &Clock) {
+        actor.grazes.clear();
+        actor.brushes.clear();
+        for touch in &self.touches[self.list[at].touches.clone()] {
+            let force =
+                || (0..3).map(|axis| touch.axes[axis] * clock.force(touch.impulses[axis])).sum::<Vec3>();
+            for slot in touch.slots() {
+                slot.knot
+                    .into_iter()
+                    .for_each(|knot| ropes.knots[knot as usize].holding -= force() * slot.weight);
             }
-            let mut found = [Nearest::default(); 7];
-            probe(shape, facet, corners, reach, &mut self.workspace, &mut found);
-            for (feature, nearest) in
-                found.iter().enumerate().filter(|&(at, _)| at >= 3 || facet.owns_corner[at])
-            {
-                for near in nearest.iter() {
-                    let (point, normal) = (pose.position + axes * near.foot(), axes * near.surface.normal);
-                    let (feature, zero) = (index * 8 + feature as u32, Fx::ZERO);
-                    let sag = if feature % 8 < 3 { zero } else { SAG.min(actor.props.radius.half()) };
-                    let particle = facet.corners[usize::from(near.weights[0] < fx!(0.5))];
-                    self.touches.push(Touch {
-                        graze: Graze {
-                            body: id,
-                            feature,
-                            point,
-                            normal,
-                            force: zero,
-                            held: zero,
-                            slip: Vec3::ZERO,
-                        },
-                        nodes: [first_node.plus(particle as usize), node],
-                        particles: facet.corners,
-                        weights: near.weights,
-                        velocity: (0..3)
-                            .map(|at| actor.velocities[facet.corners[at] as usize] * near.weights[at])
-                            .sum(),
-                        gap: near.surface.distance - actor.props.radius + sag,
-                        lever: point - center,
-                        friction,
-                        is_new: true,
-                        push: Wide::ZERO,
-                    });
-                }
+            let push = touch.push.times(clock.rate).to_fx();
+            let graze =
+                Graze { force: touch.graze.force + clock.force(touch.impulses[0]), push, ..touch.graze };
+            match graze.other {
+                Member::Body(id) => actor.grazes.push(graze.with(id)),
+                Member::Rope(id) => actor.brushes.push(graze.with(ParticleSet::Rope(id))),
+                Member::Actor(id) => actor.brushes.push(graze.with(ParticleSet::Actor(id))),
             }
         }
     }

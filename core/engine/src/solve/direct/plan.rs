@@ -2,12 +2,12 @@
 //!
 //! A plan is a pure function of the links, and is made again only when they change.
 
-use crate::island::union_find::Forest;
 use crate::solve::node::NodeIndex;
 use alloc::collections::BinaryHeap;
 use alloc::vec::Vec;
 use core::cmp::Reverse;
 use core::ops::Range;
+use tautline_base::union_find::Forest;
 
 /// No port or block.
 pub(super) const NONE: u32 = u32::MAX;

@@ -1,7 +1,7 @@
 //! One scalar constraint, as both forms of the direct solver take it.
 
 use crate::model::twist::Twist;
-use crate::solve::node::{Node, NodeIndex};
+use crate::solve::node::NodeIndex;
 use crate::{Fx, Wide};
 
 /// A row that asks for less than this, in m/s or rad/s, only holds its nodes together.
@@ -26,12 +26,6 @@ pub(in crate::solve) struct Row {
 impl Row {
     pub const UNBOUNDED: [Wide; 2] = [Wide::from_bits(-i128::MAX), Wide::MAX];
     pub const ONE_WAY: [Wide; 2] = [Wide::ZERO, Wide::MAX];
-
-    /// By how much its nodes' velocities fall short of its target.
-    pub fn miss(&self, nodes: &[Node]) -> Fx {
-        let speed = |side: usize| self.jacobian[side].dot(&nodes[self.nodes[side]].velocity);
-        self.target - speed(0) - speed(1)
-    }
 
     /// Whether it can give no impulse at all.
     #[inline(always)]

@@ -78,9 +78,8 @@ impl Constraints<TieIndex> for Ropes {
     }
 
     fn needs(&self, TieIndex(at): TieIndex, _: &Store<Rope>) -> Needs {
-        let [own, other] = [self.ties[at].node, self.ties[at].other_node()].map(|node| self.knot_at(node));
-        let knots = own.into_iter().chain(other.filter(|knot| knot.owner.rope().is_none()));
-        Needs { mass: knots.map(|knot| knot.borne).max().unwrap_or_default(), ..Needs::default() }
+        let borne = self.knot_at(self.ties[at].node).map(|knot| knot.borne);
+        Needs { mass: borne.unwrap_or_default(), ..Needs::default() }
     }
 
     fn prepare(

@@ -5,7 +5,6 @@ use core::ops::Range;
 
 use super::{Knot, Ropes, Strand};
 use crate::model::attachment::Pin;
-use crate::model::rope::LEAST_MASS;
 use crate::solve::bodies::Bodies;
 use crate::solve::chain::Segment;
 use crate::solve::clock::Clock;
@@ -149,8 +148,7 @@ impl Ropes {
                 ParticleSet::Actor(id) if state.is_rod(set) => {
                     node.orient(&state.actors[id], knot.particle, knot.mass)
                 }
-                // A mesh's particle keeps its own mass, and hangs on its knot.
-                ParticleSet::Actor(_) => knot.mass = knot.mass.scaled(-2).max(LEAST_MASS),
+                ParticleSet::Actor(id) => node.velocity.linear = state.actors[id].velocities[knot.particle],
             }
             self.knots.push(knot);
         }

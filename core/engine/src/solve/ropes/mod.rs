@@ -114,10 +114,7 @@ impl Ropes {
             node.position = position;
             match knot.owner {
                 ParticleSet::Rope(id) => state.ropes[id].positions[knot.particle] = position,
-                ParticleSet::Actor(id) if node.rotor.is_some() || knot.driver.is_some() => {
-                    state.actors[id].positions[knot.particle] = position;
-                }
-                ParticleSet::Actor(_) => {}
+                ParticleSet::Actor(id) => state.actors[id].positions[knot.particle] = position,
             }
         }
     }

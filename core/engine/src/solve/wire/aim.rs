@@ -23,7 +23,7 @@ const MOST_PARTS: Fx = Fx::from_int(4096);
 
 /// A part over its whole, to nine digits. That takes one short division.
 #[inline(always)]
-fn share(part: Wide, whole: Wide) -> Fx {
+pub(in crate::solve) fn share(part: Wide, whole: Wide) -> Fx {
     let zeros = (whole.to_bits() | 1).leading_zeros().max(1) - 1;
     let [part, whole] = [part.min(whole), whole].map(|value| (value.to_bits().max(0) << zeros >> 64) as u64);
     Fx::from_bits((part / (whole >> 32).max(1)) as i64)

@@ -7,12 +7,12 @@ use tautline_base::sort::sort_by_unique_key;
 use tautline_geometry::nearest_between;
 
 use super::friction::Friction;
-use super::stance::Stance;
 use super::{Flow, NONE, Point, Wires};
 use crate::collide::nearness::Nearness;
 use crate::model::rope::{Touch, Touched};
 use crate::solve::clock::Clock;
 use crate::solve::direct::Status;
+use crate::solve::direct::primal::Stance;
 use crate::solve::direct::primal::{Assembly, Latch, Solution, Verdict};
 use crate::state::State;
 use crate::tolerances::{BREAKAWAY_SPEED, BRUSH_SOFTNESS, CONTACT_RECOVERY_SPEED, WIRE_PIVOT_SLOP};

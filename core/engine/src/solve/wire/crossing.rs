@@ -7,10 +7,10 @@ use tautline_geometry::{Aabb, Line, LineTree, Stretch, nearest_along, nearest_be
 
 use super::brush::Brush;
 use super::edge::Edge;
-use super::stance::Stance;
 use super::touch::{Other, Touch};
 use super::{NONE, Point, Wires};
 use crate::solve::clock::Clock;
+use crate::solve::direct::primal::Stance;
 use crate::state::State;
 use crate::tolerances::MOST_BRUSHES;
 use crate::{Fx, Vec3, Wide, fx};

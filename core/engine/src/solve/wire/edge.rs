@@ -13,10 +13,10 @@
 
 use core::ops::Range;
 
-use super::stance::Stance;
 use super::{Flow, Point, Wire, Wires};
 use crate::solve::clock::Clock;
 use crate::solve::direct::Status;
+use crate::solve::direct::primal::Stance;
 use crate::solve::direct::primal::{Assembly, Latch, Shortfall, Solution, Strut, Unit, Verdict};
 use crate::solve::path::{arc_share, snatch_rate};
 use crate::tolerances::{ARC_MISFIT, PATH_SOFTNESS, STRING_SURPRISE, WHIP_TURN, WIRE_PIVOT_SLOP};
@@ -88,13 +88,13 @@ pub(super) struct Leg {
 
 /// h over a length, in s/m.
 #[inline(always)]
-pub(super) fn slowness_of(length: Fx, clock: &Clock) -> Fx {
+pub(in crate::solve) fn slowness_of(length: Fx, clock: &Clock) -> Fx {
     length.times(clock.rate).positive_recip()
 }
 
 /// The allowance for two points' passing each other, which can be no more than half the length between them.
 #[inline]
-pub(super) fn arc_for(parting: Vec3, direction: Vec3, slowness: Fx) -> Fx {
+pub(in crate::solve) fn arc_for(parting: Vec3, direction: Vec3, slowness: Fx) -> Fx {
     let outward = parting.dot(direction);
     let twice = (parting.length_squared() - Wide::product(outward, outward)).to_fx() * slowness;
     match twice * slowness {

@@ -8,19 +8,14 @@
 //!
 //! so a wrap follows the capstan law however few bends it has. Whatever else presses the rope there,
 //! and all slipping across it, goes by Coulomb's law. The forces behind both are the last known ones.
-//!
-//! Friction is solved as a drag that gives its limit at the last known speed of slip. That speed falls
-//! to a creep where the limit is enough, and grows where it is not. Unlike a bound, a drag that was
-//! guessed wrongly adds no energy, and it leaves the solver no choices to try.
-
-use tautline_base::limits::MAX_SPEED;
 
 use super::Wires;
 use super::coil::{OWN_TURN, WOUND};
 use super::obstacle::Obstacle;
 use super::touch::{Other, Touch};
 use crate::solve::clock::Clock;
-use crate::tolerances::{BREAKAWAY_SPEED, CREEP_SPEED, PATH_SOFTNESS, TOUCHING_MISFIT};
+use crate::solve::drag::{Drag, loosened};
+use crate::tolerances::PATH_SOFTNESS;
 use crate::{Fx, RopeProps, Vec3, Wide, fx};
 
 #[derive(Clone, Copy, Default)]
@@ -34,10 +29,7 @@ pub(super) struct Friction {
     /// The most impulse along each direction of friction, in the last solve and in the next.
     given: [Wide; 2],
     limits: [Wide; 2],
-    /// One over the speed of slip at which the last solve was to give that.
-    slowness: Fx,
-    /// The speed of slip with which the substep began.
-    pub first_slip: Fx,
+    pub drag: Drag,
 }
 
 impl Friction {
@@ -89,8 +81,9 @@ impl Friction {
     /// The stiffnesses, as masses, that give its limits at a speed of slip.
     #[inline(always)]
     pub fn drags(&mut self, slip: Fx) -> [Wide; 2] {
-        (self.given, self.slowness) = (self.limits, slip.max(CREEP_SPEED).positive_recip());
-        self.limits.map(|limit| limit * self.slowness)
+        let slowness = self.drag.aim(slip);
+        self.given = self.limits;
+        self.limits.map(|limit| limit * slowness)
     }
 }
 
@@ -155,33 +148,19 @@ impl Wires {
     pub(super) fn review_friction(&mut self, at: usize, clock: &Clock) -> Wide {
         let is_tense = self.size_touch(at, clock);
         let touch = &mut self.touches[at];
-        let slip = touch.slip;
-        let [given, limit] =
-            [touch.friction.given, touch.friction.limits].map(|[along, across]| along + across);
-        let excess = given * (slip * touch.friction.slowness) - limit;
-        touch.grasp.is_tense = is_tense;
-        if excess > limit.scaled(-7) {
-            // A contact that breaks away would take many solves to gather speed from a creep.
-            touch.slip = slip.max(BREAKAWAY_SPEED);
-        }
-        // A drag that lagged a slip that changes would give too much as that gathers speed, and let it creep on for long.
-        let gain = (slip - touch.friction.first_slip).clamp(-slip.over(4), slip.half());
-        touch.grasp.slip = (touch.slip + if touch.slip == slip { gain } else { Fx::ZERO }).min(MAX_SPEED);
-        // Too little friction on a slow slip takes many solves to mend, and does little harm.
-        let misfit = if slip > TOUCHING_MISFIT { excess.abs() } else { excess };
-        if misfit > limit.scaled(-4) { misfit } else { Wide::ZERO }
+        let limits = [touch.friction.given, touch.friction.limits].map(|[along, across]| along + across);
+        let review = touch.friction.drag.review(limits, touch.slip);
+        (touch.slip, touch.grasp.slip, touch.grasp.is_tense) = (review.slip, review.foreseen, is_tense);
+        review.misfit
     }
 
     /// Loosens all of a wire's contacts once their friction has twice been far off. Tells whether it is now.
-    ///
-    /// A contact that sticks is stiffer than the rope, so the first of a wrap takes the whole of a new load. Freed one
-    /// by one, each would pass it to the next. Loosened together, they share it by their limits.
     pub(super) fn review_wrap(&mut self, wire: usize, misfit: Wide) -> bool {
         let is_rough = self.is_friction_rough(wire, misfit);
         let wire = &mut self.list[wire];
         wire.misjudged += u32::from(is_rough);
         for &at in self.placed[wire.touches.clone()].iter().take_while(|_| wire.misjudged > 1) {
-            self.touches[at as usize].slip = self.touches[at as usize].slip.max(BREAKAWAY_SPEED.half());
+            self.touches[at as usize].slip = loosened(self.touches[at as usize].slip);
         }
         is_rough
     }

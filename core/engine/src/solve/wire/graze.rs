@@ -7,11 +7,11 @@ use tautline_base::limits::MAX_SPEED;
 use tautline_geometry::Meeting;
 
 use super::obstacle::Obstacle;
-use super::stance::Stance;
 use super::touch::{Other, Touch};
 use super::{Flow, Kind, NONE, Point, Wires};
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
+use crate::solve::direct::primal::Stance;
 use crate::solve::node::Node;
 use crate::state::State;
 use crate::{BodyId, Fx, Vec3};

@@ -152,6 +152,7 @@ impl Wires {
             rigidity: props.bending_stiffness.into(),
             reels: Reel::of(id, state, clock),
             hauled: Wide::ZERO,
+            meets_actors: nearness.meets_actors(id),
             meets_ropes: nearness.meets_ropes(id),
             own_pull: Wide::from(rope.props.mass) * TENSE_ACCELERATION * clock.h,
             misjudged: 0,

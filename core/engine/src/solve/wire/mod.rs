@@ -34,9 +34,9 @@ mod refine;
 mod rounds;
 mod seams;
 mod shape;
+mod sites;
 mod slide;
 mod springs;
-mod stance;
 mod store;
 mod sweep;
 mod touch;
@@ -44,18 +44,20 @@ mod touch;
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use super::direct::primal::Stance;
+pub(super) use aim::share;
 use brush::Brush;
 use buried::Buried;
 use coil::Coil;
 use crossing::Crossings;
 use edge::{Edge, Leg};
+pub(super) use edge::{arc_for, slowness_of};
 pub(super) use elements::Bond;
 use graze::Graze;
 use nudge::Nudge;
 pub(super) use obstacle::Surroundings;
 use reel::Reel;
 use refine::Knotted;
-use stance::Stance;
 use sweep::Sweeper;
 use touch::Touch;
 
@@ -255,6 +257,8 @@ struct Wire {
     hauled: Wide,
     /// Whether it may meet a rope in this tick, itself included.
     meets_ropes: bool,
+    /// The same for an actor, which may bend it at any particle.
+    meets_actors: bool,
     /// An edge with a greater impulse bears more than its rope.
     own_pull: Wide,
     /// How often its friction has proved far off in this substep.

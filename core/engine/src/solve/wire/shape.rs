@@ -161,6 +161,7 @@ impl Wires {
                 }
             }
             let is_taut = wire.most_bends > 0
+                && !wire.meets_actors
                 && point.pull + point.leg_pull
                     >= taut.scaled(2 * index.trailing_zeros() as i32).max(Wide::from_bits(1));
             let point = &mut points[order[at] as usize];

@@ -9,16 +9,16 @@
 //!
 //! Where two bends cross, spring 2 keeps the second's place too, and spring 4 is friction on its σ.
 
-use tautline_base::limits::MAX_SPEED;
 use tautline_base::math::lean::Lean;
 use tautline_base::math::raw::product;
 
 use super::Wires;
-use super::stance::Stance;
 use super::touch::{Other, Touch};
 use crate::solve::clock::Clock;
 use crate::solve::direct::Status;
+use crate::solve::direct::primal::Stance;
 use crate::solve::direct::primal::{Assembly, FIXED, Hold, Seats, Solution, Spring, Third, Verdict};
+use crate::solve::drag::speed_of;
 use crate::solve::node::{Node, WORLD};
 use crate::tolerances::{PATH_SOFTNESS, RIGID_SOFTNESS, WIRE_PIVOT_SLOP};
 use crate::{Fx, Mat3, Vec3, Wide};
@@ -62,11 +62,6 @@ impl<'a> Writer<'a> {
         let miss = target - Fx::from_products(speed);
         self.springs[at] = Spring { parts: [x, y, z, slide.to_bits(), a, b, c], stiffness: 0, miss };
     }
-}
-
-#[inline(always)]
-fn speed_of(along: Fx, across: Fx) -> Fx {
-    Vec3::new(along, across, Fx::ZERO).length().min(MAX_SPEED)
 }
 
 fn sigma(factor: Fx) -> Vec3 {
@@ -153,7 +148,7 @@ impl Wires {
             let Spring { parts: [x, y, z, ..], miss, .. } = writer.springs[at];
             miss - Fx::from_products(Lean([x, y, z]).products(unforced))
         });
-        touch.friction.first_slip = speed_of(along, across);
+        touch.friction.drag.first_slip = speed_of(along, across);
         (touch.bits, touch.miss) = (writer.bits, writer.springs[0].miss);
         touch.latch = touch.stance.guess(touch.push > Wide::ZERO, is_foreseen);
     }

@@ -4,11 +4,11 @@ use core::ops::Range;
 
 use super::friction::Friction;
 use super::slide::Slider;
-use super::stance::Stance;
 use super::{Kind, NONE, Point, Wires};
 use crate::model::rope::Grasp;
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
+use crate::solve::direct::primal::Stance;
 use crate::solve::direct::primal::{Hold, Latch, Spring};
 use crate::solve::node::{Node, NodeIndex, WORLD};
 use crate::state::State;

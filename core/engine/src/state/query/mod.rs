@@ -1,9 +1,12 @@
-//! Questions about where the bodies and ropes are.
+//! Questions about where the bodies, ropes and actors are.
 
+mod actors;
+pub(crate) mod probe;
 pub(crate) mod ropes;
 
 use alloc::vec::Vec;
 
+pub use actors::ActorHit;
 pub use ropes::RopeHit;
 use tautline_base::error::{Checked, Fault, each_within, require, unit_rotation, within};
 use tautline_base::limits::MAX_COORDINATE;
@@ -12,7 +15,7 @@ use tautline_geometry::{Aabb, Closest, Sweep, Workspace};
 
 use super::State;
 use super::trees::Trees;
-use crate::{Body, BodyId, Error, Fx, Pose, RopeId, Shape, Vec3, fx};
+use crate::{ActorId, Body, BodyId, Error, Fx, Pose, RopeId, Shape, Vec3, fx};
 
 /// Bounds are grown by this, so that rounding culls no hit even from across the world.
 const PADDING: Fx = fx!(0.01);
@@ -24,19 +27,21 @@ pub(crate) const ACROSS_THE_WORLD: Fx = MAX_COORDINATE.times(4);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Filter {
-    /// A body or a rope must be in one of these [categories](crate::BodyProps::categories). The default is all.
+    /// A body, a rope or an actor must be in one of these [categories](crate::BodyProps::categories). The default is all.
     pub mask: u32,
     /// A body to pass over, such as the one that asks.
     pub skip: Option<BodyId>,
     /// A rope to pass over.
     pub skip_rope: Option<RopeId>,
+    /// An actor to pass over.
+    pub skip_actor: Option<ActorId>,
     /// Whether sensors are found. The default is false.
     pub sensors: bool,
 }
 
 impl Default for Filter {
     fn default() -> Self {
-        Self { mask: u32::MAX, skip: None, skip_rope: None, sensors: false }
+        Self { mask: u32::MAX, skip: None, skip_rope: None, skip_actor: None, sensors: false }
     }
 }
 
@@ -48,6 +53,8 @@ impl Filter {
         skip(BodyId) => skip;
         /// Sets [`skip_rope`](#structfield.skip_rope).
         skip_rope(RopeId) => skip_rope;
+        /// Sets [`skip_actor`](#structfield.skip_actor).
+        skip_actor(ActorId) => skip_actor;
         /// Sets [`sensors`](#structfield.sensors).
         sensors(bool) => sensors;
     }

@@ -2,10 +2,11 @@
 
 use alloc::vec::Vec;
 
-use tautline_geometry::{Aabb, Sweep, Workspace};
+use tautline_geometry::{Aabb, Workspace};
 
-use super::{Region, Searcher, checked_ray, refusal};
-use crate::{Error, Filter, Fx, Pose, Quat, Rope, RopeId, Shape, Vec3};
+use super::probe::Probe;
+use super::{Region, Searcher};
+use crate::{Filter, Fx, Pose, Quat, Rope, RopeId, Shape, Vec3};
 
 /// A rope that a query found, and the place on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,15 +32,6 @@ impl RopeHit {
     }
 }
 
-/// What a query asks with, once it is checked.
-#[derive(Clone, Copy)]
-pub(crate) enum Probe<'a> {
-    Ray { origin: Vec3, direction: Vec3 },
-    Cast { shape: &'a Shape, pose: Pose, direction: Vec3 },
-    Point(Vec3),
-    Solid { shape: &'a Shape, pose: Pose },
-}
-
 struct Search<'a> {
     probe: Probe<'a>,
     region: Region,
@@ -48,13 +40,7 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn new(probe: Probe<'a>) -> Self {
-        let region = match probe {
-            Probe::Ray { origin, direction } => Region::Along(Sweep::ray(origin, direction)),
-            Probe::Cast { shape, pose, direction } => Region::Along(Sweep::new(shape.aabb(&pose), direction)),
-            Probe::Point(point) => Region::at(point),
-            Probe::Solid { shape, pose } => Region::Around(shape.aabb(&pose)),
-        };
-        Self { probe, region, work: Workspace::default() }
+        Self { probe, region: probe.region(), work: Workspace::default() }
     }
 
     /// The distance, point and normal of a hit on a capsule.
@@ -110,19 +96,6 @@ impl Filter {
 }
 
 impl Searcher<'_> {
-    /// The first rope along a ray, unless a body is met before it.
-    pub fn rope_in_sight(
-        self,
-        origin: Vec3,
-        direction: Vec3,
-        max_distance: Fx,
-        filter: Filter,
-    ) -> Result<Option<RopeHit>, Error> {
-        let (direction, limit) = checked_ray(origin, direction, max_distance).map_err(refusal)?;
-        let limit = self.body_on_ray(origin, direction, limit, filter).map_or(limit, |body| body.distance);
-        Ok(self.first_rope(Probe::Ray { origin, direction }, limit, filter))
-    }
-
     /// The nearest hit, and of equals the one of the lowest id.
     pub fn first_rope(self, probe: Probe<'_>, limit: Fx, filter: Filter) -> Option<RopeHit> {
         let mut best: Option<RopeHit> = None;

@@ -4,7 +4,7 @@ use crate::model::joint::CouplingCache;
 use crate::model::rigging::{HookGroup, HookGroupProps, HookPair, Seat};
 use crate::model::sleep::{Bond, Member};
 use crate::state::State;
-use crate::{BodyId, HookGroupId, ParticleSet, Quat, RopeId, Vec3, Wide};
+use crate::{BodyId, HookGroupId, ParticleSet, Quat, Vec3, Wide};
 
 /// One hook of one group.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -152,10 +152,10 @@ impl State {
         })
     }
 
-    /// The same for two ropes, by ascending id.
-    pub fn gripped_ropes(&self) -> impl Iterator<Item = [RopeId; 2]> {
-        self.grips().filter_map(|grip| match grip.seats {
-            [Seat::Rope(a, _), Seat::Rope(b, _)] if a != b => Some([a.min(b), a.max(b)]),
+    /// The same for two ropes or actors, the lesser first.
+    pub fn gripped_sets(&self) -> impl Iterator<Item = [ParticleSet; 2]> {
+        self.grips().filter_map(|grip| match grip.seats.map(Seat::along) {
+            [Some((a, _)), Some((b, _))] if a != b => Some([a.min(b), a.max(b)]),
             _ => None,
         })
     }

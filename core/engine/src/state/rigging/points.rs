@@ -25,8 +25,7 @@ impl Seat {
         };
         let particles = state.get_particles(set)?;
         let index = particles.particle("particle", place).ok()?;
-        let mooring = if let ParticleSet::Actor(id) = set { state.actors[id].mooring(index) } else { None };
-        Some(mooring.map_or(particles.motion()[0][index as usize], |mooring| mooring.position))
+        Some(particles.motion()[0][index as usize])
     }
 
     /// The same for a seat that a group holds.

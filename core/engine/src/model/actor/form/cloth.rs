@@ -15,7 +15,9 @@ const RELAXATION: Fx = fx!(1.15);
 #[derive(Debug)]
 pub(crate) struct Thread {
     pub ends: [u32; 2],
-    pub length_squared: Wide,
+    pub length: Fx,
+    /// One over twice the square of that.
+    pub inverse: Fx,
     /// The breadth of cloth that it stands for, over its length.
     pub breadth: Fx,
     /// The mass that it has to itself at its lighter end, over a mean particle's.
@@ -40,8 +42,13 @@ pub(crate) struct Weave {
     pub threads: Vec<Thread>,
     pub folds: Vec<Fold>,
     pub area: Wide,
+    pub is_one_piece: bool,
     /// A bound on the square of its fastest bending frequency, at unit stiffness and mean mass.
     pub fold_pitch: Fx,
+    /// The greatest breadth of any thread over its share.
+    pub stretch_pitch: Fx,
+    /// The side of the square that two mean triangles would make, in metres.
+    pub spacing: Fx,
 }
 
 impl Fold {
@@ -102,20 +109,35 @@ impl Weave {
             let length_squared = offset(a, b).length_squared();
             let breadth =
                 (sharing.iter().map(|side| Wide::from(side.2)).sum::<Wide>() / length_squared).to_fx();
-            threads.push(Thread { ends, length_squared, breadth, share: Fx::ZERO });
+            threads.push(Thread {
+                ends,
+                length: offset(a, b).length(),
+                inverse: length_squared.times(2).to_fx().positive_recip(),
+                breadth,
+                share: Fx::ZERO,
+            });
             ends.into_iter().for_each(|end| degrees[end as usize] += 1);
             for wings in sharing.windows(2) {
                 let corners = [a, b, wings[0].1, wings[1].1];
                 folds.push(Fold::new(corners, corners.map(|corner| offset(a, corner))));
             }
         }
-        let area = parts.iter().map(|&part| Wide::from(part)).sum();
+        let area: Wide = parts.iter().map(|&part| Wide::from(part)).sum();
         let mut form = Form::of(points, &parts, triangles, cell, Anatomy::Unknown);
         for thread in &mut threads {
             let [a, b] = thread.ends.map(|end| form.shares[end as usize].over(degrees[end as usize]));
             thread.share = a.min(b);
         }
-        form.anatomy = Anatomy::Cloth(Self { fold_pitch: pitch(&folds, &form.shares), threads, folds, area });
+        let (fold_pitch, is_one_piece) =
+            (pitch(&folds, &form.shares), are_joined(&threads, form.points.len()));
+        let stretch_pitch = threads
+            .iter()
+            .map(|thread| thread.breadth / thread.share.max(Fx::EPSILON))
+            .max()
+            .unwrap_or_default();
+        let spacing = cell.in_metres(area.times(2).over(triangles.len() as u32).sqrt(), 1).to_fx();
+        form.anatomy =
+            Anatomy::Cloth(Self { threads, folds, area, is_one_piece, fold_pitch, stretch_pitch, spacing });
         Ok(form)
     }
 }
@@ -130,4 +152,12 @@ fn pitch(folds: &[Fold], shares: &[Fx]) -> Fx {
         }
     }
     sums.iter().zip(shares).map(|(&sum, &share)| sum / share).max().unwrap_or_default()
+}
+
+/// Whether threads lead from each of so many particles to every other.
+fn are_joined(threads: &[Thread], count: usize) -> bool {
+    let mut forest = tautline_base::union_find::Forest::default();
+    forest.reset(0..count as u32);
+    threads.iter().for_each(|thread| forest.join(thread.ends[0] as usize, thread.ends[1] as usize));
+    (1..count).all(|particle| forest.root(particle) == forest.root(0))
 }

@@ -19,7 +19,7 @@ use tautline_base::limits::{
     MAX_ACTOR_PARTICLES, MAX_COORDINATE, MAX_EDGE_LENGTH, MAX_EDGE_RATIO, MAX_PARTICLE_GROUPS,
     MAX_ROD_SEGMENTS, MAX_SLENDERNESS, MIN_SEGMENT_LENGTH,
 };
-use tautline_base::math::raw;
+use tautline_geometry::{Aabb, LineTree, Stretch};
 
 use super::def::{Blueprint, Recipe};
 use crate::{Fx, Vec3, Wide, fx};
@@ -31,6 +31,13 @@ pub(crate) struct Facet {
     /// Whether it is the first facet that has each corner, and the edge from each corner to the next.
     pub owns_corner: [bool; 3],
     pub owns_edge: [bool; 3],
+}
+
+impl Facet {
+    #[inline]
+    pub fn is_line(&self) -> bool {
+        self.corners[1] == self.corners[2]
+    }
 }
 
 #[derive(Debug, Default)]
@@ -50,6 +57,10 @@ pub(crate) struct Form {
     /// Each particle's mass over the mean.
     pub shares: Vec<Fx>,
     pub facets: Vec<Facet>,
+    /// The triangles in an order in which each half of a run lies together. A rod has none.
+    pub order: Vec<u32>,
+    /// The bounds of those runs at rest.
+    pub runs: LineTree,
     pub cell: Cell,
     /// The longest side of its bounds, in metres.
     pub size: Fx,
@@ -64,6 +75,7 @@ pub(crate) struct Cell {
 
 impl Cell {
     /// An offset in cells.
+    #[inline(always)]
     pub fn measure(self, offset: Vec3) -> Vec3 {
         shifted(offset, -self.exponent)
     }
@@ -74,10 +86,10 @@ impl Cell {
     }
 }
 
-/// A vector times 2^`exponent`.
-#[inline]
+/// A vector times 2^`exponent`, which is that of a cell or of one over a cell.
+#[inline(always)]
 pub(crate) fn shifted(vector: Vec3, exponent: i32) -> Vec3 {
-    vector.map(|part| Fx::from_bits(raw::narrow(raw::scale(part.to_bits().into(), exponent))))
+    vector * Fx::from_bits(1 << (32 + exponent))
 }
 
 impl Recipe {
@@ -143,10 +155,37 @@ impl Form {
             owns_corner: corners.map(|corner| seen.insert([corner; 2])),
             owns_edge: [0, 1, 2].map(|at| seen.insert(sorted([corners[at], corners[(at + 1) % 3]]))),
         };
-        let facets = surface.iter().map(facet).collect();
-        let size =
-            tautline_geometry::Aabb::of_points(points.iter().copied()).half_extents().max_norm().times(2);
-        Self { points, shares, facets, cell, size, anatomy }
+        let facets: Vec<_> = surface.iter().map(facet).collect();
+        let centers = facets
+            .iter()
+            .filter(|facet| !facet.is_line())
+            .map(|facet| facet.corners.map(|at| points[at as usize]));
+        let mut order: Vec<_> = centers.map(|[a, b, c]| a + b + c).zip(0..).collect();
+        halve(&mut order);
+        let (order, mut runs) =
+            (order.into_iter().map(|(_, index)| index).collect::<Vec<u32>>(), LineTree::default());
+        if !order.is_empty() {
+            let corners =
+                |rank: u32| facets[order[rank as usize] as usize].corners.map(|at| points[at as usize]);
+            runs.add(0..order.len() as u32, |rank| Stretch {
+                bounds: Aabb::of_points(corners(rank)),
+                headings: 0,
+            });
+        }
+        let size = Aabb::of_points(points.iter().copied()).half_extents().max_norm().times(2);
+        Self { points, shares, facets, order, runs, cell, size, anatomy }
+    }
+}
+
+/// Splits places at the median of their longest side, and then each half.
+fn halve(places: &mut [(Vec3, u32)]) {
+    if places.len() > 2 {
+        let sides = Aabb::of_points(places.iter().map(|place| place.0)).half_extents().to_array();
+        let axis = (0..3).max_by_key(|&axis| sides[axis]).unwrap_or_default();
+        places.sort_by_key(|&(place, index)| (place.to_array()[axis], index));
+        let (first, second) = places.split_at_mut(places.len() / 2);
+        halve(first);
+        halve(second);
     }
 }
 

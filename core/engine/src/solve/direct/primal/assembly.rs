@@ -1,4 +1,4 @@
-//! The three forms of spring that wires are made of, each added to the matrix in one piece and measured in a solution.
+//! The forms of spring that wires and actors are made of, each added to the matrix in one piece and measured in a solution.
 
 use core::array::from_fn;
 
@@ -219,6 +219,18 @@ impl<'a> Assembly<'a> {
         }
     }
 
+    /// Adds one spring on any unknowns, no two alike, each with what its three freedoms count for.
+    pub fn add_row(&mut self, parts: &[(u32, Lean)], stiffness: i64, miss: Fx) {
+        for (at, &(unknown, Lean(own))) in parts.iter().enumerate() {
+            let forces = own.map(|part| times(stiffness, part));
+            let impulse = |row: usize| pull(forces[row], bounded(miss));
+            self.add_own::<3>(unknown, |row, column| times(forces[row], own[column]), impulse);
+            for &(other, Lean(theirs)) in &parts[..at] {
+                self.add_between::<3, 3>([unknown, other], |row, column| times(forces[row], theirs[column]));
+            }
+        }
+    }
+
     #[inline(always)]
     pub fn add_hold(&mut self, hold: &Hold, springs: &[Spring]) {
         match (hold.third, hold.slides) {
@@ -332,6 +344,12 @@ impl Solution<'_> {
         let speeds =
             points.map(|(unknown, _)| (dot(&Lean::from(normal).0, &self.of(unknown)[..3]) >> 32) as i64);
         Shortfall::new(miss, dot(&speeds, &points.map(|(_, weight)| weight.to_bits())))
+    }
+
+    #[inline]
+    pub fn of_row(&self, parts: &[(u32, Lean)], miss: Fx) -> Shortfall {
+        let gained = parts.iter().map(|(unknown, parts)| dot(&parts.0, &self.of(*unknown)[..3]));
+        Shortfall::new(miss, gained.fold(0, i128::wrapping_add))
     }
 
     /// Measures any of a hold's springs.

@@ -104,6 +104,14 @@ impl Unknown {
             core::array::from_fn(|row| core::array::from_fn(|column| if row == column { mass } else { 0 }));
         Self { size: 3, locks: [false; 3], least: mass, diagonal, impulse: [0; MOST] }
     }
+
+    /// Adds the momentum of a mass at a velocity.
+    #[inline(always)]
+    pub fn strike(&mut self, mass: i64, velocity: Lean) {
+        for (sum, speed) in self.impulse.iter_mut().zip(velocity.held(crate::Fx::from_int(4096)).0) {
+            *sum = sum.wrapping_add(product(mass, speed) << (IMPULSE_BITS - 32));
+        }
+    }
 }
 
 #[derive(Default)]
@@ -181,17 +189,28 @@ impl Matrix {
 
     /// Adds the momentum of a mass at a velocity to an unknown, for all later solves too.
     pub fn strike(&mut self, unknown: u32, mass: i64, velocity: Lean) {
-        for (at, speed) in velocity.held(crate::Fx::from_int(4096)).0.into_iter().enumerate() {
-            for equations in [&mut self.given, &mut self.factor] {
-                let sum = &mut equations.unknowns[unknown as usize].impulse[at];
-                *sum = sum.wrapping_add(product(mass, speed) << (IMPULSE_BITS - 32));
-            }
+        for equations in [&mut self.given, &mut self.factor] {
+            equations.unknowns[unknown as usize].strike(mass, velocity);
         }
     }
 
-    /// Adds what the strikes do to the solution, by substitution alone.
+    /// The solution, and the equations for strikes that no later solve is to have.
+    pub fn struck(&mut self) -> (&[[i64; MOST]], &mut Equations) {
+        (&self.solution, &mut self.factor)
+    }
+
+    /// Adds what the strikes do to the solution.
     pub fn solve_for_strikes(&mut self, pattern: Pattern) {
         self.earlier.clone_from(&self.solution);
+        self.respond(pattern);
+        for (speed, &earlier) in self.solution.as_flattened_mut().iter_mut().zip(self.earlier.as_flattened())
+        {
+            *speed = speed.wrapping_add(earlier);
+        }
+    }
+
+    /// Makes that alone the solution, by substitution.
+    pub fn respond(&mut self, pattern: Pattern) {
         for at in 0..self.solution.len() {
             let (own, mut forward) = (&self.factor.unknowns[at], [0; MOST]);
             if own.impulse != [0; MOST] {
@@ -211,10 +230,6 @@ impl Matrix {
             self.solution[at] = forward;
         }
         self.substitute_all(pattern);
-        for (speed, &earlier) in self.solution.as_flattened_mut().iter_mut().zip(self.earlier.as_flattened())
-        {
-            *speed = speed.wrapping_add(earlier);
-        }
     }
 
     /// Factors one column of blocks, and takes it from the later ones and from their right-hand sides.

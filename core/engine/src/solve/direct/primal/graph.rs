@@ -58,7 +58,7 @@ impl Graph {
         self.vertices.len() as u32 - 1
     }
 
-    /// Adds a point of a wire. One with a tangent has a fourth freedom, which is the rope's running through it.
+    /// Adds a point of a wire or a mesh. One with a tangent has a fourth freedom, which is the rope's running through it.
     #[inline(always)]
     pub fn add_point(&mut self, mass: Wide, tangent: Option<Vec3>) -> u32 {
         self.push(Vertex { mass, locks: [false; 3], tangent, springs: 0 }, false)

@@ -15,6 +15,8 @@ mod graph;
 mod latch;
 mod ordering;
 mod rows;
+mod stages;
+mod stance;
 mod term;
 mod unit;
 
@@ -26,6 +28,8 @@ pub(in crate::solve) use graph::{FIXED, Graph, Seats};
 pub(in crate::solve) use latch::{Latch, Verdict};
 use ordering::Ordering;
 use rows::Terms;
+pub(in crate::solve) use stages::{Stage, Strikes};
+pub(in crate::solve) use stance::Stance;
 use tautline_base::math::lean::Lean;
 pub(in crate::solve) use unit::Unit;
 
@@ -49,6 +53,14 @@ pub(in crate::solve) trait Elements {
 
     /// Adds its springs, as the last review left them.
     fn add_to(&mut self, _: &mut Assembly) {}
+
+    /// How many stages the forces need that it has left out of the matrix.
+    fn stages(&self) -> u32 {
+        0
+    }
+
+    /// Takes how far the last stage has moved each unknown, over a substep, and gives the impulses of the next.
+    fn strike(&mut self, _: &Stage, _: &Solution, _: &mut Strikes) {}
 
     /// Takes a solution. A latch that has had so many releases stays free.
     fn review(&mut self, _: &Solution, _releases: u8) -> Verdict {
@@ -119,6 +131,8 @@ pub(super) struct Primal {
     unit: Unit,
     terms: Terms,
     members: Vec<Member>,
+    /// The solution before its stages, if it has any.
+    unforced: Vec<[i64; cholesky::MOST]>,
 }
 
 impl Primal {
@@ -163,7 +177,11 @@ impl Primal {
                 self.matrix.strike(member.unknown + 1, mass, node.turn.transpose_mul(momentum).into());
             }
         }
+        if problem.elements.stages() > 0 {
+            self.matrix.solution.clone_from(&self.unforced);
+        }
         self.matrix.solve_for_strikes(self.ordering.pattern());
+        self.take_stages(problem.elements);
         self.iterate(problem)
     }
 
@@ -171,7 +189,29 @@ impl Primal {
         let pattern = self.ordering.pattern();
         elements.add_to(&mut Assembly::new(self.matrix.start(), pattern, self.unit));
         self.matrix.solve(pattern);
+        self.take_stages(elements);
         budget.spent += 1;
+    }
+
+    /// Adds to the solution what the forces do that are not in the matrix.
+    #[inline]
+    fn take_stages(&mut self, elements: &mut impl Elements) {
+        let (count, unit) = (elements.stages(), self.unit);
+        if count == 0 {
+            return;
+        }
+        self.unforced.clone_from(&self.matrix.solution);
+        self.matrix.solution.fill(Default::default());
+        for stage in Stage::all(count) {
+            self.matrix.clear_impulses();
+            let (speeds, equations) = self.matrix.struck();
+            elements.strike(&stage, &Solution { speeds, unit }, &mut Strikes { equations, unit });
+            self.matrix.respond(self.ordering.pattern());
+            let speeds = self.matrix.solution.as_flattened_mut().iter_mut();
+            for (speed, &unforced) in speeds.zip(self.unforced.as_flattened()) {
+                *speed = speed.wrapping_add(assembly::times(unforced, stage.times[1].to_bits()));
+            }
+        }
     }
 
     /// Whether the solution gives the nodes much energy. Constraints that wrongly hold can lock a rig, and the small speeds

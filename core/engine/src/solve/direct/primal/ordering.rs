@@ -25,6 +25,8 @@ pub(super) struct Shape {
 struct Vertex {
     is_border: bool,
     is_eliminated: bool,
+    /// The last list of neighbours that it was seen in.
+    seen: u64,
 }
 
 #[derive(Default)]
@@ -91,7 +93,7 @@ impl Ordering {
         self.unknowns.resize(self.vertices.len(), 0);
         let mut queue = core::mem::take(&mut self.queue);
         queue.extend((0..self.vertices.len() as u32).map(|at| self.key(at)));
-        let mut unknowns = 0;
+        let (mut unknowns, mut seen) = (0, 0);
         while let Some(key) = queue.pop() {
             let at = key.0 as u32;
             if self.vertices[at as usize].is_eliminated || key != self.key(at) {
@@ -106,14 +108,12 @@ impl Ordering {
                     (&mut self.neighbours[other as usize], self.vertices[other as usize].is_border);
                 let degree = list.len();
                 list.retain(|&third| third != at);
-                let kept = list.len();
-                for &third in own.iter().filter(|&&third| third != other) {
-                    if (!is_border || self.vertices[third as usize].is_border)
-                        && !list[..kept].contains(&third)
-                    {
-                        list.push(third);
-                    }
-                }
+                seen += 1;
+                list.iter().chain([&other]).for_each(|&third| self.vertices[third as usize].seen = seen);
+                list.extend(own.iter().filter(|&&third| {
+                    let third = &self.vertices[third as usize];
+                    third.seen != seen && (!is_border || third.is_border)
+                }));
                 if list.len() != degree {
                     queue.push(self.key(other));
                 }

@@ -1,8 +1,11 @@
 //! The broad phase of ropes and actors: what each may touch during a tick, and so which ropes are solved as wires.
 
+mod actors;
+
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
+use actors::ActorPairs;
 use tautline_base::math::Fine;
 use tautline_base::simd::Level;
 use tautline_geometry::{Aabb, Bvh, Line, LineTree, Stretch, project_point};
@@ -16,7 +19,7 @@ use crate::state::State;
 use crate::state::ropes::even::Respacing;
 use crate::state::ropes::teleport::Teleports;
 use crate::tolerances::CONTACT_MARGIN;
-use crate::{ActorId, Body, BodyId, Fx, ParticleSet, Pose, Rope, RopeId, Target, Vec3, Wide};
+use crate::{Body, BodyId, Fx, ParticleSet, Pose, Rope, RopeId, Target, Vec3, Wide};
 
 /// A rope that collides, and how far it may get during the tick.
 #[derive(Clone, Copy)]
@@ -41,13 +44,13 @@ pub(crate) struct Nearness {
     pub wired: Vec<RopeId>,
     /// Ropes that may touch, in both orders. One that may touch itself is paired with itself.
     meeting: Vec<[RopeId; 2]>,
-    grazing: Vec<(ActorId, BodyId)>,
+    actors: ActorPairs,
     /// What ropes and actors are held to, with whether they pass through it.
     held: Vec<(ParticleSet, BodyId, bool)>,
     /// Each rope with a body that it is held to and heeds, and with its particle if that is one of its ends.
     tethers: Vec<(RopeId, BodyId, Option<u32>)>,
-    /// Ropes that pass through each other, or a rope and itself.
-    tied: Vec<[RopeId; 2]>,
+    /// Ropes and actors that pass through each other, or a rope and itself.
+    tied: Vec<[ParticleSet; 2]>,
     extents: Vec<Extent>,
     tree: Bvh,
     lines: LineTree,
@@ -100,11 +103,6 @@ impl Nearness {
         self.meeting.binary_search_by_key(&id, |pair| pair[0]).is_ok()
     }
 
-    pub fn bodies_near(&self, id: ActorId) -> impl Iterator<Item = BodyId> {
-        let later = &self.grazing[self.grazing.partition_point(|pair| pair.0 < id)..];
-        later.iter().take_while(move |pair| pair.0 == id).map(|pair| pair.1)
-    }
-
     pub fn find(&mut self, state: &mut State, pairs: &Pairs, tick: Fine) {
         self.bonds.clear();
         self.exposed.clear();
@@ -118,7 +116,7 @@ impl Nearness {
             self.extents[at].blow = self.find_bodies(self.extents[at], state, pairs, tick);
         }
         self.find_ropes(state);
-        self.find_grazing(state, pairs, tick);
+        self.find_near_actors(state, pairs, tick);
         self.meeting.sort_unstable();
         self.wired.extend(self.meeting.iter().map(|pair| pair[0]));
         self.wired.sort_unstable();
@@ -172,16 +170,25 @@ impl Nearness {
                     if held.props.slide.is_some()
                         || other != own && (ignores(own.into()) || ignores(other.into())) =>
                 {
-                    self.tied.push([own.min(other), own.max(other)]);
+                    self.tied.push([own.min(other).into(), own.max(other).into()]);
                 }
-                _ => {}
+                (own, target) => {
+                    let other =
+                        target.set().filter(|&other| other != own && own.rope().and(other.rope()).is_none());
+                    let passed = other.filter(|&other| ignores(own) || ignores(other));
+                    self.tied.extend(passed.map(|other| [own.min(other), own.max(other)]));
+                }
             }
         }
         self.held.extend(state.unheeded_pairs().map(|(rope, body)| (rope, body, true)));
-        self.tied.extend(state.gripped_ropes());
+        self.tied.extend(state.gripped_sets());
         self.held.sort_unstable();
         self.tethers.sort_unstable();
         self.tied.sort_unstable();
+    }
+
+    fn are_tied(&self, a: ParticleSet, b: ParticleSet) -> bool {
+        self.tied.binary_search(&[a.min(b), a.max(b)]).is_ok()
     }
 
     #[inline]
@@ -224,35 +231,6 @@ impl Nearness {
             + state.header.settings.gravity.rough_length() * tick)
             * tick;
         margin + reach + reach.half()
-    }
-
-    fn find_grazing(&mut self, state: &State, pairs: &Pairs, tick: Fine) {
-        self.grazing.clear();
-        for (id, actor) in state.actors.iter().filter(|(_, actor)| actor.props.collide) {
-            let margin = self.margin(id.into(), actor, state, tick);
-            let bounds = actor.outline().grown(margin);
-            let visit = |other: BodyId| {
-                let body = &state.bodies[other];
-                let Some(reaches) =
-                    actor.may_touch_body(other, body).then(|| reach_of(body, state, tick)).flatten()
-                else {
-                    return;
-                };
-                let corners = actor
-                    .form
-                    .facets
-                    .iter()
-                    .map(|facet| facet.corners.map(|at| actor.positions[at as usize]));
-                if reaches(bounds) && { corners }
-                    .any(|corners| reaches(Aabb::of_points(corners).grown(margin)))
-                {
-                    self.grazing.push((id, other));
-                }
-            };
-            if actor.is_asleep() { pairs.awake_near(&bounds, visit) } else { pairs.near(&bounds, visit) }
-        }
-        self.grazing.sort_unstable();
-        self.bonds.extend(self.grazing.iter().map(|&(actor, body)| Bond::new(actor, body)));
     }
 
     fn measure(&mut self, state: &State, tick: Fine) {
@@ -316,7 +294,7 @@ impl Nearness {
             let touches_itself =
                 rope.touches.iter().any(|touch| matches!(touch.other, Touched::Rope(id, _) if id == own.id));
             if rope.props.collide_self
-                && self.tied.binary_search(&[own.id; 2]).is_err()
+                && !self.are_tied(own.id.into(), own.id.into())
                 && (touches_itself || self.may_fold(at, rope))
             {
                 self.meeting.push([own.id; 2]);
@@ -326,7 +304,7 @@ impl Nearness {
                     (self.extents[index as usize], &state.ropes[self.extents[index as usize].id]);
                 if (index as usize > at || !other.is_awake())
                     && rope.may_touch_rope(other)
-                    && self.tied.binary_search(&[own.id.min(near.id), own.id.max(near.id)]).is_err()
+                    && !self.are_tied(own.id.into(), near.id.into())
                     && !fan_out(rope, other)
                     && self.are_near([(at, rope), (index as usize, other)])
                 {

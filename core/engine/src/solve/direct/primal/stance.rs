@@ -3,12 +3,12 @@
 //! A slack rope has many that are just about to. Small errors are therefore left to the next substep, which starts from
 //! what this one has found.
 
-use crate::solve::direct::Status;
-use crate::solve::direct::primal::Latch;
+use super::latch::Latch;
+use crate::solve::direct::row::Status;
 
 /// What the last solve found.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Stance {
+pub(in crate::solve) enum Stance {
     /// Nothing yet in this substep.
     #[default]
     Open,

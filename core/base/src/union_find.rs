@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 #[derive(Default)]
-pub(crate) struct Forest {
+pub struct Forest {
     parents: Vec<u32>,
 }
 
