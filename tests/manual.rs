@@ -12,6 +12,7 @@ struct Readme;
 #[doc = include_str!("../docs/hooks.md")]
 #[doc = include_str!("../docs/joints.md")]
 #[doc = include_str!("../docs/ties.md")]
+#[doc = include_str!("../docs/vehicles.md")]
 #[doc = include_str!("../docs/winches.md")]
 #[doc = include_str!("../docs/wrapping.md")]
 struct Manual;

@@ -23,5 +23,6 @@
 //! docs/drawing.md lists what each style gives.
 
 pub use tautline_draw::{
-    ActorDrawing, Axis, Bone, Matrix, Mesh, RopeDrawing, SegmentMesh, Style, matrix_between,
+    ActorDrawing, Axis, Bone, DebugKind, DebugLine, Matrix, Mesh, RopeDrawing, SegmentMesh, Style,
+    debug_lines, matrix_between,
 };

@@ -66,7 +66,8 @@ pub use tautline_engine::{
     Filter, Fx, Geometry, GeometryId, GeometryView, Ground, Hit, HookGroup, HookGroupDef, HookGroupId,
     HookGroupProps, HookPair, HookState, Joint, JointDef, JointFrame, JointId, JointKind, JointProps,
     LeaderPoints, LoopGroup, LoopGroupDef, LoopGroupId, LoopGroupProps, Marker, MarkerState, Mat3, Material,
-    Medium, Motor, Name, NumberError, ParticleSet, Partner, Place, Pose, Quat, Rope, RopeContact, RopeDef,
-    RopeEnd, RopeHit, RopeId, RopeProps, SIMULATION_REVISION, Seat, Settings, Shape, Shot, ShotHit, Slide,
-    Snapback, Snapshot, Sound, StateHash, Target, Vec3, Vertex, Wide, Winch, World,
+    Medium, Motor, Name, NumberError, PartProps, ParticleSet, Partner, Place, Pose, Quat, Random, Rope,
+    RopeContact, RopeDef, RopeEnd, RopeHit, RopeId, RopeProps, SIMULATION_REVISION, Seat, Settings, Shape,
+    Shot, ShotHit, Slide, Snapback, Snapshot, Sound, StateHash, Suspension, Target, Touch, Vec3, Vertex,
+    Wide, Winch, World,
 };

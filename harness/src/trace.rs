@@ -113,6 +113,7 @@ json! {
         "angle_rate": joint.angle_rate(),
         "offset": joint.offset(),
         "offset_rate": joint.offset_rate(),
+        "steering": joint.steering(),
         "force": joint.force(),
         "torque": joint.torque(),
         "effort": joint.effort(),
@@ -141,6 +142,18 @@ json! {
             "other": other,
             "other_tag": other_tag,
         ),
+        (Some((other, other_tag)), None) if event.touch.is_some() => object!(out,
+            "type": event.kind.label(),
+            "name": event.name,
+            "tag": event.tag,
+            "other": other,
+            "other_tag": other_tag,
+            "point": event.touch.map(|touch| touch.point),
+            "normal": event.touch.map(|touch| touch.normal),
+            "speed": event.touch.map(|touch| touch.speed),
+            "parts": event.touch.map(|touch| touch.parts.map(u64::from)),
+            "part_tags": event.touch.map(|touch| touch.part_tags),
+        ),
         (Some((other, other_tag)), None) => object!(out,
             "type": event.kind.label(),
             "name": event.name,
@@ -161,6 +174,12 @@ impl<T: Json + ?Sized> Json for &T {
 impl<T: Json> Json for [T] {
     fn write(&self, out: &mut impl Write) -> Result<()> {
         separated(out, *b"[]", self.iter(), |out, item| item.write(out))
+    }
+}
+
+impl<T: Json> Json for [T; 2] {
+    fn write(&self, out: &mut impl Write) -> Result<()> {
+        self.as_slice().write(out)
     }
 }
 
@@ -222,6 +241,7 @@ impl Json for Contacts<'_> {
         separated(out, *b"[]", self.0.contacts(), |out, contact| {
             object!(out,
                 "bodies": contact.bodies().map(|id| key(id, &self.0[id].props().name)),
+                "parts": contact.parts().map(u64::from),
                 "point": contact.point(),
                 "normal": contact.normal(),
                 "force": contact.force(),

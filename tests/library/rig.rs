@@ -1,11 +1,12 @@
 //! Builds scenes from floats, and reads them back as floats.
 
+use std::fmt::Debug;
 use std::ops::{Deref, DerefMut};
 
 use glam::{DMat3, DQuat, DVec3};
 use tautline::{
-    AttachmentDef, AttachmentId, BodyDef, BodyId, BodyKind, Fx, Place, Quat, RopeDef, RopeId, Settings,
-    Shape, Target, Vec3, Wide, World,
+    AttachmentDef, AttachmentId, BodyDef, BodyId, BodyKind, Error, Fx, Place, Quat, RopeDef, RopeId,
+    Settings, Shape, Snapshot, Target, Vec3, Wide, World,
 };
 
 pub const G: f64 = 9.81;
@@ -35,6 +36,16 @@ pub fn weight(mass: f64, position: impl Into<DVec3>) -> BodyDef {
 
 pub fn cuboid(half_extents: impl Into<DVec3>) -> Shape {
     Shape::Box { half_extents: vector(half_extents) }
+}
+
+/// A fixed box.
+pub fn slab(position: impl Into<DVec3>, half_extents: impl Into<DVec3>) -> BodyDef {
+    BodyDef::fixed().position(vector(position)).shape(cuboid(half_extents))
+}
+
+/// A wide one whose top is at a height of zero.
+pub fn ground() -> BodyDef {
+    slab([0.0, -1.0, 0.0], [200.0, 1.0, 200.0])
 }
 
 /// A rope of 1 kg.
@@ -109,6 +120,28 @@ impl Rig {
 
     pub fn run(&mut self, seconds: f64) {
         self.watch(seconds, |_| ());
+    }
+
+    /// Runs, with a copy that goes through bytes and a fresh world before each step, and asserts that the two agree.
+    #[track_caller]
+    pub fn run_restoring(&mut self, seconds: f64) {
+        for _ in 0..(seconds * self.rate()).round() as u32 {
+            let mut copy = World::from(Snapshot::from_bytes(&self.snapshot().to_bytes()).unwrap());
+            self.step();
+            copy.step();
+            assert_eq!(copy.hash(), self.hash(), "at tick {}", self.tick());
+        }
+    }
+
+    /// Asserts that a call is refused for a field, and changes nothing.
+    #[track_caller]
+    pub fn refuses<T: Debug>(&mut self, field: &str, call: impl FnOnce(&mut World) -> Result<T, Error>) {
+        let (before, error) = (self.hash(), call(self).unwrap_err());
+        assert!(
+            matches!(error, Error::Invalid { field: named, .. } if named == field),
+            "{error} does not name `{field}`"
+        );
+        assert_eq!(self.hash(), before);
     }
 
     /// Runs, and looks at the world after every step.

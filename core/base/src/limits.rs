@@ -47,6 +47,8 @@ pub const MAX_COMPLIANCE: Wide = wide!(1_000);
 
 /// The greatest magnitude of a joint's limit or of a motor's target, in radians or metres.
 pub const MAX_TRAVEL: Fx = fx!(1_000_000);
+/// The greatest magnitude of a gear's ratio.
+pub const MAX_GEAR_RATIO: Fx = fx!(1_000);
 /// The narrowest cone of a ball joint, in radians from its axis.
 pub const MIN_CONE: Fx = fx!(0.01);
 /// The widest cone of a ball joint, in radians from its axis.
@@ -147,6 +149,10 @@ pub const MAX_CONTROLS: u32 = 10_000;
 pub const MAX_AREAS: u32 = 1_000;
 /// The most hook groups in a world, and the most loop groups.
 pub const MAX_GROUPS: u32 = 10_000;
+/// The most bodies that a query's filter can skip at once.
+pub const MAX_SKIPPED_BODIES: usize = 32;
+/// The most sets of properties that the parts of one shape have between them.
+pub const MAX_PART_PROPS: u32 = 4_096;
 /// The most bytes in a name.
 pub const MAX_NAME_BYTES: u32 = 255;
 /// The most bytes in a portable snapshot.

@@ -7,6 +7,7 @@ extern crate alloc;
 mod actor;
 mod bones;
 mod copies;
+mod debug;
 mod line;
 mod mesh;
 mod rope;
@@ -18,6 +19,7 @@ mod tube;
 
 pub use actor::ActorDrawing;
 pub use bones::Bone;
+pub use debug::{DebugKind, DebugLine, debug_lines};
 use glam::{DAffine3, DMat4, DQuat, DVec3};
 pub use mesh::Mesh;
 pub use rope::RopeDrawing;

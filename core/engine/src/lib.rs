@@ -27,8 +27,8 @@ pub use model::attachment::{Attachment, AttachmentDef, AttachmentKind, Attachmen
 pub use model::body::{Body, BodyDef, BodyKind, BodyProps, Character, Ground};
 pub use model::contact::Contact;
 pub use model::control::{Control, ControlDef, ControlProps, Effect};
-pub use model::event::{Event, EventKind};
-pub use model::joint::{Joint, JointDef, JointFrame, JointKind, JointProps, Motor};
+pub use model::event::{Event, EventKind, Touch};
+pub use model::joint::{Joint, JointDef, JointFrame, JointKind, JointProps, Motor, Suspension};
 pub use model::particles::ParticleSet;
 pub use model::place::Place;
 pub use model::rigging::{
@@ -40,11 +40,12 @@ pub use model::settings::Settings;
 pub use state::StateHash;
 pub use state::bytes::SIMULATION_REVISION;
 pub use state::query::{ActorHit, Filter, Hit, RopeHit};
+pub use tautline_base::Random;
 pub use tautline_base::id::{
     ActorId, AnchorId, AreaId, AttachmentId, BodyId, ControlId, GeometryId, HookGroupId, JointId,
     LoopGroupId, RopeId,
 };
 pub use tautline_base::{Error, Fx, Mat3, Name, NumberError, Pose, Quat, Vec3, Wide, fx, vec3, wide};
-pub use tautline_geometry::{Geometry, GeometryView, Shape};
+pub use tautline_geometry::{Geometry, GeometryView, PartProps, Shape};
 pub use world::snapshot::{FORMAT_VERSION, Snapshot};
 pub use world::{Shot, ShotHit, World};

@@ -370,3 +370,7 @@ pub const LIFT_OFF_SPEED: Fx = fx!(0.1);
 /// A character that is pulled against a ledge scrambles up it at this speed, in m/s, with this coefficient of friction.
 pub const SCRAMBLE_SPEED: Fx = fx!(1);
 pub const SCRAMBLE_FRICTION: Fx = fx!(2);
+/// How fast a wheel is steered unless it is given another speed, in rad/s.
+pub const STEERING_SPEED: Fx = fx!(4);
+/// The share of the water that a body displaces which moves with it. It is exact for a ball.
+pub const ADDED_MASS: Fx = fx!(0.5);

@@ -116,6 +116,11 @@ pub(super) use mix::Mix;
 
 impl Player<'_> {
     fn world(&mut self) {
+        match self.dice.below(8) {
+            0 => self.world.seed_random(self.dice.bits()),
+            1..4 => _ = self.world.random(),
+            _ => {}
+        }
         attempt!(self.retune(|settings| match dice.below(5) {
             4 => settings.wind = dice.vector(fx!(10), MAX_SPEED),
             0 => settings.gravity = dice.vector(fx!(15), MAX_GRAVITY),

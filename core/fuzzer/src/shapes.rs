@@ -2,8 +2,8 @@
 
 use std::prelude::v1::*;
 
-use tautline_base::limits::{MAX_SIZE, MIN_SIZE};
-use tautline_engine::{Fx, Pose, Shape, Vec3, fx, vec3};
+use tautline_base::limits::{MAX_FRICTION, MAX_SIZE, MAX_SPEED, MIN_SIZE};
+use tautline_engine::{Fx, Geometry, GeometryView, PartProps, Pose, Shape, Vec3, fx, vec3};
 
 use super::dice::Dice;
 
@@ -16,6 +16,33 @@ pub fn size(dice: &mut Dice) -> Fx {
 
 /// Any shape. Now and then there is none, as when its constructor refuses it.
 pub fn shape(dice: &mut Dice) -> Option<Shape> {
+    let shape = bare_shape(dice)?;
+    let parts = match shape.geometry().map(Geometry::view) {
+        Some(GeometryView::Compound { parts, .. }) => parts.len(),
+        Some(GeometryView::Mesh { triangles, .. } | GeometryView::HeightField { triangles, .. }) => {
+            triangles.len()
+        }
+        _ => 0,
+    };
+    if parts == 0 || dice.percent(50) {
+        return Some(shape);
+    }
+    let props = [(); 3].map(|()| part_props(dice));
+    shape.with_part_props(&props, &Vec::from_iter((0..parts).map(|_| dice.below(3)))).ok()
+}
+
+fn part_props(dice: &mut Dice) -> PartProps {
+    let props = PartProps::default();
+    match dice.below(5) {
+        0 => props.tag(dice.bits()),
+        1 => props.friction(dice.number(Fx::ONE, Fx::ZERO, MAX_FRICTION)).restitution(dice.share()),
+        2 => props.rolling_resistance(dice.share()).surface_velocity(dice.vector(Fx::ONE, MAX_SPEED)),
+        3 => props.categories(dice.below(4)).mask(dice.pick(&[0, 1, 2, u32::MAX])),
+        _ => props,
+    }
+}
+
+fn bare_shape(dice: &mut Dice) -> Option<Shape> {
     match dice.below(12) {
         0 => None,
         1..8 => convex(dice),

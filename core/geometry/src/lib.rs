@@ -23,6 +23,7 @@ mod line_tree;
 mod mass;
 mod mesh;
 mod moments;
+mod parts;
 mod polytope;
 mod probe;
 mod query;
@@ -39,8 +40,9 @@ pub use dynamic_tree::{DynamicTrees, Leaf};
 pub use hull::simplify::simplified_hull;
 pub use line_tree::{Line, LineTree, Stretch};
 pub use mass::MassShape;
+pub use parts::PartProps;
 pub use probe::{Meeting, Piece, Plane, Surface, nearest_along, nearest_between, nearest_in_triangle};
-pub use query::{Closest, ThickFacet, cast_ray, cast_shape, closest, is_clear, project_point};
+pub use query::{Closest, Parts, ThickFacet, cast_ray, cast_shape, closest, is_clear, project_point};
 pub use shape::Shape;
 pub use shape::shared::{Geometry, GeometryStore, GeometryView};
 

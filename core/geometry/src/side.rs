@@ -53,6 +53,12 @@ impl Shape {
         }
     }
 
+    /// The same, and for a shape that is one cylinder too.
+    #[doc(hidden)]
+    pub fn any_rolling_offset(&self, part: u32, rotation: Quat, normal: Vec3) -> Vec3 {
+        self.piece(part).map_or(Vec3::ZERO, |piece| rolling_offset(&piece, rotation, normal))
+    }
+
     /// How far a piece reaches from the shape's origin along a unit direction, in world axes.
     #[doc(hidden)]
     pub fn extent_along(&self, part: u32, rotation: Quat, direction: Vec3) -> Fx {

@@ -237,6 +237,8 @@ fn label(command: &Command) -> &'static str {
         Command::Walk(..) => "walk",
         Command::Jump(..) => "jump",
         Command::Teleport(..) => "teleport",
+        Command::SeedRandom(_) => "seed_random",
+        Command::DrawRandom => "draw_random",
         Command::BindEnds(..) => "bind_ends",
         Command::SetSound(..) => "set_sound",
         Command::EditPoint(..) => "edit_point",

@@ -1,7 +1,10 @@
 //! The `[[joint]]` table.
 
+use alloc::vec::Vec;
+
+use tautline_base::limits::MAX_SIZE;
 use tautline_engine::internal::{Site, joint_at};
-use tautline_engine::{Fx, JointDef, JointFrame, JointKind, JointProps, Motor, Name, Vec3};
+use tautline_engine::{Fx, JointDef, JointFrame, JointKind, JointProps, Motor, Name, Quat, Suspension, Vec3};
 
 use super::error::Read;
 use super::kind::Kind;
@@ -14,6 +17,7 @@ use super::value::{FromValue, Value, from_value};
 from_value! {
     JointKind = |value| value.choice(&[
         ("ball", Self::Ball), ("hinge", Self::Hinge), ("fixed", Self::Fixed), ("slider", Self::Slider),
+        ("distance", Self::Distance), ("wheel", Self::Wheel), ("gear", Self::Gear),
     ]);
     [Fx; 2] = |value| value.array("a list [min, max]");
 }
@@ -21,6 +25,9 @@ from_value! {
 pub(super) fn joint(name: Name, table: &mut Table<'_>, names: &Names) -> Read<Action> {
     let mut props = JointProps::edits(table)?.over_defaults();
     props.name = name;
+    if table.optional("type")? == Some(JointKind::Gear) {
+        return gear(props, table, names);
+    }
     let body_b = table.value("body_b").map(|value| names.refer(value, &[Kind::Body])).transpose()?;
     let frame_b = table.optional::<JointFrame>("frame_b")?;
     let body_a = names.refer(table.required_value("body_a")?, &[Kind::Body])?;
@@ -37,14 +44,36 @@ pub(super) fn joint(name: Name, table: &mut Table<'_>, names: &Names) -> Read<Ac
     }))
 }
 
+fn gear(props: JointProps, table: &mut Table<'_>, names: &Names) -> Read<Action> {
+    let (value, what) = (table.required_value("joints")?, "a list of two joints' names");
+    let joints =
+        value.items(what)?.map(|joint| names.refer(joint, &[Kind::Joint])).collect::<Read<Vec<_>>>()?;
+    let [first, second] = <[_; 2]>::try_from(joints).map_err(|_| value.expected(what))?;
+    let ratio = table.required("ratio")?;
+    Ok(action(move |stage| {
+        let joints = [stage.joint(&first)?, stage.joint(&second)?];
+        stage.world.create_joint(JointDef::gear(joints, ratio).props(props.clone()))?;
+        Ok(())
+    }))
+}
+
 fn site(kind: JointKind, table: &mut Table<'_>, is_limited: bool) -> Read<Site> {
+    if kind == JointKind::Distance {
+        table.refuse_beside("pivot_b", &["frame_b"])?;
+        return Ok(Site::Span { pivot: table.optional("pivot")?, pivot_b: table.required("pivot_b")? });
+    }
+    let up = if kind == JointKind::Wheel { table.value("up") } else { None };
     let [pivot, axis] = ["pivot", "axis"].map(|key| table.value(key));
     let frame_a = table.optional("frame_a")?;
     table.finish()?;
     table.require_with("frame_b", "frame_a")?;
     if let Some(frame_a) = frame_a {
         let problem = "cannot be given with `frame_a`, which has its own";
-        return pivot.or(axis).map_or(Ok(Site::Local(frame_a)), |extra| Err(extra.mistake(problem)));
+        return pivot.or(axis).or(up).map_or(Ok(Site::Local(frame_a)), |extra| Err(extra.mistake(problem)));
+    }
+    if kind == JointKind::Wheel {
+        let up = table.optional("up")?.unwrap_or(Vec3::Y);
+        return Ok(Site::Strut { pivot: table.optional("pivot")?, axis: table.required("axis")?, up });
     }
     if matches!(kind, JointKind::Ball | JointKind::Hinge) {
         table.require_any(&["pivot", "frame_a"])?;
@@ -61,6 +90,12 @@ fn assume_within_reach(site: Site, frame_b: Option<JointFrame>) -> (Site, Option
         Site::World { axis, .. } if axis == Vec3::ZERO => (site, frame_b),
         Site::World { .. } => (Site::Local(JointFrame::default()), Some(frame_b.unwrap_or_default())),
         Site::Local(_) => (site, Some(frame_b.unwrap_or_default())),
+        Site::Span { .. } => (
+            Site::Local(JointFrame::default()),
+            Some(JointFrame::new(Vec3::splat(MAX_SIZE), Vec3::Z, Vec3::X)),
+        ),
+        Site::Strut { axis, up, .. } => (Site::Strut { pivot: None, axis, up }, frame_b),
+        Site::Mesh(_) => (site, frame_b),
     }
 }
 
@@ -91,7 +126,26 @@ const MOTORS: &[(&str, MotorReader)] = &[
             max_effort: cap(table)?,
         })
     }),
+    ("orientation", |table| {
+        let (target, damping) = (table.optional("target")?, table.optional("damping")?);
+        Ok(Motor::Orientation {
+            target: target.unwrap_or(Quat::IDENTITY),
+            stiffness: table.required("stiffness")?,
+            damping: damping.unwrap_or_default(),
+            max_effort: cap(table)?,
+        })
+    }),
+    ("spin", |table| Ok(Motor::Spin { velocity: table.required("velocity")?, max_effort: cap(table)? })),
 ];
+
+impl FromValue for Suspension {
+    fn from_value(value: Value<'_>) -> Read<Self> {
+        let mut table = value.table("a table { stiffness, damping }")?;
+        let damping = table.optional("damping")?.unwrap_or_default();
+        let stiffness = table.required("stiffness")?;
+        table.finish().map(|()| Self { stiffness, damping })
+    }
+}
 
 /// A motor's cap, which is read after all its other keys.
 fn cap(table: &mut Table<'_>) -> Read<Fx> {

@@ -40,7 +40,8 @@ properties! {
     AnchorProps: tag, enabled, leader_points, follower_point;
     ControlProps: tag, enabled, effect;
     AreaProps: tag, medium, half_extents, position, rotation;
-    JointProps: tag, limits, cone, max_friction, motor, break_force, break_torque, priority, collide;
+    JointProps: tag, limits, cone, max_friction, motor, break_force, break_torque, priority, collide, suspension,
+        steering, steering_speed, brake, ratio;
     HookGroupProps: tag, enabled, hook, always_allow_unhooking, detach_force, prevent_crossing, attract_stiffness,
         attract_damping, attract_max_force, attach_distance, limit_x, limit_y, friction, pin_radius, breakage,
         snapback, display, display_size, out_of_range_color, in_range_color, attracting_color, attached_color,

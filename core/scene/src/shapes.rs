@@ -4,7 +4,7 @@ use alloc::format;
 use alloc::string::ToString;
 use alloc::vec::Vec;
 
-use tautline_engine::{Error, Fx, Pose, Shape, Vec3};
+use tautline_engine::{Error, Fx, PartProps, Pose, Shape, Vec3};
 
 use super::error::{Mistake, Read};
 use super::models::Form;
@@ -24,8 +24,8 @@ const SHAPES: &[(&str, ShapeReader)] = &[
     }),
     ("hull", hull),
     ("compound", compound),
-    ("mesh", mesh),
-    ("height_field", height_field),
+    ("mesh", |table| surfaced(table, mesh)),
+    ("height_field", |table| surfaced(table, height_field)),
 ];
 
 const SHAPE_TABLE: &str = r#"a table such as { type = "sphere", radius = 0.5 }"#;
@@ -37,6 +37,34 @@ from_value! {
 fn shape(table: &mut Table<'_>) -> Read<Shape> {
     let shape = table.required_value("type")?.choice(SHAPES)?(table)?;
     table.finish().map(|()| shape)
+}
+
+fn part_props(table: &mut Table<'_>) -> Read<PartProps> {
+    let mut props = PartProps::default();
+    table.update("tag", &mut props.tag)?;
+    table.update("friction", &mut props.friction)?;
+    table.update("restitution", &mut props.restitution)?;
+    table.update("rolling_resistance", &mut props.rolling_resistance)?;
+    table.update("surface_velocity", &mut props.surface_velocity)?;
+    table.update("categories", &mut props.categories)?;
+    table.update("mask", &mut props.mask)?;
+    Ok(props)
+}
+
+/// Reads a shape of triangles, which may have `materials`.
+fn surfaced(table: &mut Table<'_>, reader: ShapeReader) -> Read<Shape> {
+    let material = |value: Value<'_>| {
+        let mut table = value.table("a table such as { friction = 0.1 }")?;
+        part_props(&mut table).and_then(|props| table.finish().map(|()| props))
+    };
+    let [materials, indices] = ["materials", "material_indices"].map(|key| table.value(key));
+    let shape = reader(table)?;
+    table.require_with("materials", "material_indices")?;
+    table.require_with("material_indices", "materials")?;
+    let Some((materials, indices)) = materials.zip(indices) else { return Ok(shape) };
+    let materials = materials.items("a list of tables")?.map(material).collect::<Read<Vec<_>>>()?;
+    let indices = indices.items("an index for each triangle")?.map(Value::read).collect::<Read<Vec<_>>>()?;
+    built(table, shape.with_part_props(&materials, &indices))
 }
 
 fn hull(table: &mut Table<'_>) -> Read<Shape> {
@@ -63,13 +91,18 @@ fn compound(table: &mut Table<'_>) -> Read<Shape> {
         let (mut table, mut pose) = (value.table(SHAPE_TABLE)?, Pose::IDENTITY);
         table.update("position", &mut pose.position)?;
         table.update("rotation", &mut pose.rotation)?;
-        Ok((pose, shape(&mut table)?))
+        let props = part_props(&mut table)?;
+        Ok(((pose, shape(&mut table)?), props))
     };
     let parts = table.required_value("parts")?.items("a list of shapes")?.enumerate();
     let parts = parts
         .map(|(index, value)| part(value).map_err(|mistake: Mistake| mistake.of(&format!("part {index}"))));
-    let parts = parts.collect::<Read<Vec<_>>>()?;
-    built(table, Shape::compound(&parts))
+    let (parts, props): (Vec<_>, Vec<_>) = parts.collect::<Read<_>>()?;
+    let shape = built(table, Shape::compound(&parts))?;
+    if props.iter().all(|props| *props == PartProps::default()) {
+        return Ok(shape);
+    }
+    built(table, shape.with_part_props(&props, &Vec::from_iter(0..props.len() as u32)))
 }
 
 fn height_field(table: &mut Table<'_>) -> Read<Shape> {

@@ -106,7 +106,7 @@ fn the_generator_has_every_command_accepted_and_refused_and_raises_every_event()
             .collect::<BTreeSet<_>>()
     };
     assert_eq!(commands(true), commands(false));
-    assert_eq!(commands(true).len(), 61);
+    assert_eq!(commands(true).len(), 64);
     let events: BTreeSet<_> = ticks.iter().flat_map(|tick| &tick.1).map(|event| event.kind.label()).collect();
     assert_eq!(
         events,

@@ -33,3 +33,22 @@ fn a_sloping_field_faces_up_its_slope() {
     mesh.normals.iter().for_each(|&normal| assert_at(normal, glam::vec3(-1.0, 1.0, 0.0).normalize()));
     mesh.positions.iter().for_each(|&[x, y, _]| assert_near(y, x + 1.0, 0.0));
 }
+
+#[test]
+fn debug_lines_outline_what_is_in_a_world() {
+    use tautline::draw::{DebugKind, debug_lines};
+    let (mut rig, mut lines) = (crate::rig::Rig::earth(60), Vec::new());
+    rig.add(crate::rig::slab([100.0, -1.0, 0.0], [2.0, 1.0, 3.0]));
+    rig.add(crate::rig::weight(1.0, [100.0, 0.5, 0.0]).shape(crate::shapes::ball(0.5)));
+    rig.lay(crate::rig::line([[0.0; 3], [4.0, 0.0, 0.0]], 4));
+    rig.step();
+    (0..2).for_each(|_| debug_lines(&rig, tautline::vec3!(100, 0, 0), &mut lines));
+    let ends =
+        |kind| lines.iter().filter(move |line| line.kind == kind).map(|line| line.ends.map(glam::Vec3::from));
+    let length = |kind| ends(kind).map(|[from, to]| from.distance(to)).sum::<f32>();
+    assert_eq!((length(DebugKind::Fixed), ends(DebugKind::Contact).count()), (48.0, 1));
+    assert!((length(DebugKind::Rope) - 4.0).abs() < 1e-3 && length(DebugKind::Dynamic) > 9.0);
+    assert!(
+        ends(DebugKind::Dynamic).flatten().all(|end| (end.distance(glam::Vec3::Y * 0.5) - 0.5).abs() < 1e-3)
+    );
+}

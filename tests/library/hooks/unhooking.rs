@@ -98,3 +98,19 @@ fn a_disabled_rope_bears_nothing_and_keeps_its_pair() {
     assert!(falls_freely(&mut rig, &sling));
     assert_eq!((sling.states(&rig), forces(&rig, sling.hooks)), ([Hooked; 2], vec![0.0]));
 }
+
+#[test]
+fn a_hook_of_any_weight_lets_go_at_the_default_force_unless_it_bears_more() {
+    for (mass, extra, lets_go) in
+        [(0.5, 0.0, true), (400.0, 0.0, true), (400.0, -30.0, false), (400.0, 2e3, true), (400.0, 4e3, false)]
+    {
+        let mut rig = Rig::earth(60);
+        let (block, ring) = (rig.add(crate::rig::weight(mass, [0.0; 3])), rig.add(post([0.0; 3])));
+        rig.loops(super::wide_loops([super::origin(ring)]));
+        let hooks = rig.hooks(super::eager([super::origin(block)]));
+        rig.watch(0.5, |rig| rig.apply_force(block, vector(DVec3::Y * extra)).unwrap());
+        assert_eq!(rig[hooks].state(), Hooked);
+        rig.hook(hooks, false).unwrap();
+        assert_eq!(rig[hooks].state() != Hooked, lets_go, "{mass} kg and {extra} N");
+    }
+}

@@ -80,3 +80,32 @@ fn a_heap_of_dolls_has_the_same_future_from_any_tick_s_bytes() {
         assert_eq!(copy.hash(), rig.hash(), "at tick {}", rig.tick());
     }
 }
+
+#[test]
+fn a_chain_that_is_locked_to_a_plane_tumbles_in_it_and_comes_to_rest() {
+    use crate::rig::{Rig, ground};
+    let mut rig = Rig::earth(60);
+    rig.retune(|settings| settings.sleep = true).unwrap();
+    rig.add(ground());
+    let knee = |at: u32| [0.4 * f64::from(at), 1.0 + 0.3 * f64::from(at % 2), 0.0];
+    let limb = |at| {
+        super::bar(2.0, knee(at), knee(at + 1))
+            .lock_translation([false, false, true])
+            .lock_rotation([true, true, false])
+    };
+    let limbs = Vec::from_iter((0..5).map(|at| rig.add(limb(at).angular_velocity(tautline::vec3!(0, 0, 3)))));
+    for (at, pair) in (1..).zip(limbs.windows(2)) {
+        rig.join(
+            super::hinge(pair[1], knee(at)).body_b(pair[0]).limits([tautline::fx!(-1), tautline::fx!(1)]),
+        );
+    }
+    let seen = rig.watch(5.0, |rig| {
+        (rig.worst_opening(), crate::check::greatest(rig.joints().map(|(_, joint)| joint.torque().to_f64())))
+    });
+    assert!(seen.iter().all(|&(opening, torque)| opening < 0.01 && torque < 500.0), "{seen:?}");
+    assert!(
+        limbs.iter().all(|&limb| rig.position(limb).z == 0.0
+            && rig.position(limb).y > 0.049
+            && rig[limb].is_asleep())
+    );
+}

@@ -3,18 +3,22 @@
 mod balls;
 mod carts;
 mod commands;
+mod distances;
 mod dolls;
 mod easing;
+mod gears;
 mod hinges;
 mod loads;
 mod loops;
 mod motors;
+mod muscles;
 mod scenes;
 mod sleep;
 mod sliders;
 mod spinning;
 mod swings;
 mod touching;
+mod wheels;
 
 use glam::{DQuat, DVec3};
 use tautline::{BodyDef, BodyId, JointDef, JointFrame, JointId, JointKind, Motor, Pose, Vec3};

@@ -106,3 +106,25 @@ fn a_flat_matrix_has_no_inverse() {
     assert_eq!(Mat3 { columns: [vec3!(1, 2, 3), vec3!(4, 5, 6), vec3!(7, 8, 9)] }.inverse(), None);
     assert_eq!(Mat3::IDENTITY.inverse(), Some(Mat3::IDENTITY));
 }
+
+#[test]
+fn vectors_are_shortened_projected_and_mirrored() {
+    use tautline::{Fx, Vec3, fx, vec3};
+    let (vector, near) = (vec3!(3, 4, 0), |a: Vec3, b: Vec3| (a - b).length() < fx!(1e-8));
+    assert!(near(vector.clamp_length(fx!(2.5)), vec3!(1.5, 2, 0)));
+    assert_eq!([fx!(9), fx!(-1)].map(|most| vector.clamp_length(most)), [vector, Vec3::ZERO]);
+    assert!(near(vector.project_onto(vec3!(2, 2, 0)), vec3!(3.5, 3.5, 0)));
+    assert_eq!(
+        [vec3!(0, 7, 0), Vec3::ZERO].map(|normal| vector.project_onto_plane(normal)),
+        [vec3!(3, 0, 0), vector]
+    );
+    assert_eq!(vector.reflect(vec3!(0, -2, 0)), vec3!(3, -4, 0));
+    assert!(
+        near(Vec3::ZERO.move_towards(vector, fx!(1)), vec3!(0.6, 0.8, 0))
+            && Vec3::X.move_towards(vector, fx!(9)) == vector
+    );
+    assert!(
+        (vector.angle_to(vec3!(-4, 3, 0)) - Fx::FRAC_PI_2).abs() < fx!(1e-8)
+            && vector.angle_to(Vec3::ZERO) == Fx::ZERO
+    );
+}

@@ -16,7 +16,13 @@ const ADDED: &[(&str, &str, u32)] = &[
     ("Actor", "brushes", 2),
     ("Body", "gait", 2),
     ("BodyProps", "centre_of_mass", 2),
+    ("Contact", "parts", 2),
+    ("Coupling", "datum", 2),
+    ("Event", "touch", 2),
     ("Graze", "slip", 2),
+    ("Header", "random", 2),
+    ("JointProps", "suspension", 2),
+    ("Reading", "detail", 2),
     ("RopeProps", "bending_stiffness", 2),
 ];
 

@@ -105,6 +105,56 @@ impl Vec3 {
         self + (other - self) * share
     }
 
+    /// The vector shortened, if need be, to a length of `most`. It is zero if that is negative.
+    #[inline]
+    #[must_use]
+    pub fn clamp_length(self, most: Fx) -> Self {
+        self.at_most(most.max(Fx::ZERO))
+    }
+
+    /// The unit vector in this direction, or zero for the zero vector.
+    #[inline]
+    #[must_use]
+    pub fn normalized_or_zero(self) -> Self {
+        self.normalized().unwrap_or_default()
+    }
+
+    /// Its part along a direction of any length. It is zero if that is zero.
+    #[inline]
+    #[must_use]
+    pub fn project_onto(self, direction: Self) -> Self {
+        let unit = direction.normalized_or_zero();
+        unit * unit.dot(self)
+    }
+
+    /// Its part in the plane with a normal of any length.
+    #[inline]
+    #[must_use]
+    pub fn project_onto_plane(self, normal: Self) -> Self {
+        self - self.project_onto(normal)
+    }
+
+    /// Its mirror image in the plane with a normal of any length.
+    #[inline]
+    #[must_use]
+    pub fn reflect(self, normal: Self) -> Self {
+        let along = self.project_onto(normal);
+        self - along - along
+    }
+
+    /// The point that is `step` nearer to `goal`, or `goal` itself if that is within reach.
+    #[inline]
+    #[must_use]
+    pub fn move_towards(self, goal: Self, step: Fx) -> Self {
+        self + (goal - self).clamp_length(step)
+    }
+
+    /// The angle to another vector, from 0 to π. It is 0 if either is zero.
+    pub fn angle_to(self, other: Self) -> Fx {
+        let [a, b] = [self, other].map(Self::normalized_or_zero);
+        a.cross(b).length().atan2(a.dot(b))
+    }
+
     /// A unit vector at a right angle to this unit vector.
     #[inline]
     #[doc(hidden)]

@@ -186,8 +186,7 @@ impl Pairs {
             _ => !(a.is_fixed() && b.is_fixed()),
         };
         matters
-            && a.props.categories & b.props.mask != 0
-            && b.props.categories & a.props.mask != 0
+            && a.layers.meet(b.layers)
             && (self.jointed.is_empty() || self.jointed.binary_search(&key_of(pair)).is_err())
     }
 }

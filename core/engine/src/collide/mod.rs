@@ -25,7 +25,8 @@ use tautline_base::sort::sort_by_unique_key;
 
 use crate::model::sleep::{Bond, Member, Rest};
 use crate::state::State;
-use crate::{BodyId, Contact, Fx};
+use crate::store::Store;
+use crate::{Body, BodyId, Contact, Fx, Touch};
 
 #[derive(Default)]
 pub(crate) struct Collisions {
@@ -37,6 +38,8 @@ pub(crate) struct Collisions {
     pub found: Vec<Found>,
     /// Those that the solver has found during the tick, each with its rank in that solver.
     pub late: Vec<(u32, Contact)>,
+    /// How fast the pairs closed that did not touch as the tick began. One can come twice.
+    pub arrivals: Vec<([BodyId; 2], Fx)>,
     narrow_phase: NarrowPhase,
     seams: Seams,
     sleepers: Vec<Member>,
@@ -106,6 +109,7 @@ impl Collisions {
         self.pairs.find(state, tick);
         self.found.clear();
         self.late.clear();
+        self.arrivals.clear();
         let pairs = &self.pairs;
         let moving = |id: BodyId| pairs.moving(id, state);
         let mut old = &state.contacts[..];
@@ -139,12 +143,16 @@ impl Collisions {
         self.touched.reserve(state.contacts.len());
         self.touched.extend(touching_pairs(&state.contacts));
         self.merge_into(state.contacts.edit());
+        self.arrivals.sort_unstable();
         let (mut old, mut new) =
             (self.touched.iter().copied().peekable(), touching_pairs(&state.contacts).peekable());
         while let Some(pair) = old.peek().into_iter().chain(new.peek()).copied().min() {
             let (touched, touches) = (old.next_if_eq(&pair).is_some(), new.next_if_eq(&pair).is_some());
             if touched != touches {
                 state.header.raise_for_pair(Contact::event(pair, touches), pair.map(|id| &state.bodies[id]));
+                if let Some(event) = state.header.events.last_mut().filter(|_| touches) {
+                    event.touch = touch_of(pair, &state.contacts, &state.bodies, &self.arrivals);
+                }
             }
         }
         drop(new);
@@ -167,6 +175,24 @@ impl Collisions {
         }
         contacts.extend(late);
     }
+}
+
+fn touch_of(
+    pair: [BodyId; 2],
+    contacts: &[Contact],
+    bodies: &Store<Body>,
+    arrivals: &[([BodyId; 2], Fx)],
+) -> Option<Touch> {
+    let own = take_pair(&mut &contacts[contacts.partition_point(|contact| contact.bodies < pair)..], pair);
+    let &Contact { point, normal, parts, is_sensor, .. } =
+        own.iter().filter(|contact| contact.is_touching).max_by_key(|contact| contact.force)?;
+    let [a, b] = pair.map(|id| &bodies[id]);
+    let speed = match arrivals[..arrivals.partition_point(|arrival| arrival.0 <= pair)].last() {
+        _ if is_sensor => (a.velocity_at(point) - b.velocity_at(point)).dot(normal).max(Fx::ZERO),
+        Some(&(bodies, speed)) if bodies == pair => speed,
+        _ => Fx::ZERO,
+    };
+    Some(Touch { point, normal, speed, parts, part_tags: [a.part_tag(parts[0]), b.part_tag(parts[1])] })
 }
 
 fn touching_pairs(contacts: &[Contact]) -> impl Iterator<Item = [BodyId; 2]> {

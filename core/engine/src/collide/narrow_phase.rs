@@ -53,6 +53,7 @@ impl NarrowPhase {
                 point,
                 normal: manifold.normal,
                 force,
+                parts: manifold.parts,
                 cache,
             };
             found.push(Found { contact, patch, is_new: true });
@@ -77,6 +78,11 @@ impl NarrowPhase {
             return;
         }
         collide(shape_a, &a.pose, shape_b, &b.pose, shift, margin, &mut self.workspace, &mut self.manifolds);
+        if !(a.body.is_plain && b.body.is_plain) {
+            self.manifolds.retain(|Manifold { parts, .. }| {
+                a.body.part_layers(parts[0]).meet(b.body.part_layers(parts[1]))
+            });
+        }
         if is_sensor {
             self.manifolds.truncate(1);
         } else if self.manifolds.len() > 1 && shape_a.is_solid() && shape_b.is_solid() {

@@ -38,13 +38,13 @@ impl Contact {
     /// The contact as a new tick starts it.
     #[inline]
     pub(super) fn recycled(&self, [a, b]: [&Moving; 2], is_touching: bool) -> Found {
-        let Memory { count, parts, face, offsets, gaps, .. } = self.cache.memory;
+        let Memory { count, face, offsets, gaps, .. } = self.cache.memory;
         let offset =
             |[x, y, z]: [i32; 3]| Lean([x.into(), y.into(), z.into()]).each(|part| part << COARSER).into();
         let mut patch = Patch {
             normal: self.normal,
             count: count.into(),
-            parts,
+            parts: self.parts,
             face: face.map(usize::from),
             levers: [self.point - a.center(), self.point - b.center()],
             offsets: [offset(offsets[0]), offset(offsets[1]), offset(offsets[2]), offset(offsets[3])],
@@ -79,8 +79,7 @@ impl Memory {
             return;
         }
         let (count, face) = (patch.count as u8, patch.face.map(|side| side == 1));
-        let (mut noted, mut fits) =
-            (Self { leeway: leeway as i32, count, parts: patch.parts, face, ..*self }, true);
+        let (mut noted, mut fits) = (Self { leeway: leeway as i32, count, face, ..*self }, true);
         for (at, gap) in patch.gaps().iter().enumerate() {
             let offset: Vec3 = patch.offsets[at];
             let offset = Lean::from(offset).each(|part| ((part >> (COARSER - 1)) + 1) >> 1);

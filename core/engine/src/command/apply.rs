@@ -10,8 +10,8 @@ use crate::state::State;
 use crate::state::trees::Trees;
 use crate::store::index::Mention;
 use crate::{
-    Attachment, AttachmentDef, AttachmentId, Body, BodyId, Error, EventKind, ParticleSet, Rope, RopeDef,
-    RopeId, Target,
+    Attachment, AttachmentDef, AttachmentId, Body, BodyId, Error, EventKind, ParticleSet, Random, Rope,
+    RopeDef, RopeId, Target,
 };
 
 impl State {
@@ -59,6 +59,7 @@ impl State {
                 self.bodies.find(id)?;
                 self.wake_around(id);
                 self.forget_contacts(id);
+                self.lose_gears_of(id);
                 self.lose_controls(id);
                 self.lose_anchors(id);
                 self.lose_points(id)?;
@@ -86,13 +87,16 @@ impl State {
                 self.wake_attached(id);
             }
             Command::SetPose(id, pose) => self.set_pose(id, pose)?,
+            Command::SeedRandom(seed) => self.header.random = Random::new(seed),
+            Command::DrawRandom => _ = self.header.random.bits(),
             Command::Teleport(id, pose) => self.teleport(id, pose)?,
             Command::Walk(id, velocity) => self.change_gait(id, |gait| gait.walk = velocity)?,
             Command::Jump(id, speed) => self.change_gait(id, |gait| gait.jump = speed)?,
             Command::MoveTo(id, pose) => self.move_to(id, pose)?,
             Command::SetVelocity { body, linear, angular } => self.set_velocity(body, linear, angular)?,
             Command::Impulse { body, impulse, point, angular } => {
-                self.change_body(body, |body| body.add_impulse(impulse, point, angular))?;
+                let share = self.own_share(body)?;
+                self.change_body(body, |body| body.add_impulse(impulse * share, point, angular * share))?;
             }
             Command::Force { body, force, point, torque } => {
                 self.change_body(body, |body| body.add_force(force, point, torque))?;

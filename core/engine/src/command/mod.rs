@@ -71,6 +71,8 @@ pub enum Command {
     Walk(BodyId, Vec3),
     Jump(BodyId, Fx),
     Teleport(BodyId, Pose),
+    SeedRandom(u64),
+    DrawRandom,
 }
 
 impl Command {

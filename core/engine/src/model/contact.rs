@@ -68,7 +68,7 @@ pub(crate) struct Memory {
     /// How much further its bodies may move against each other.
     pub leeway: i32,
     pub count: u8,
-    pub parts: [u32; 2],
+
     pub face: Option<bool>,
     /// From the contact's point.
     pub offsets: [[i32; 3]; 4],
@@ -86,6 +86,8 @@ pub struct Contact {
     pub(crate) point: Vec3,
     pub(crate) normal: Vec3,
     pub(crate) force: Fx,
+    #[serde(default)]
+    pub(crate) parts: [u32; 2],
     #[serde(skip)]
     pub(crate) cache: ContactCache,
 }
@@ -94,6 +96,11 @@ impl Contact {
     /// The two bodies.
     pub fn bodies(&self) -> [BodyId; 2] {
         self.bodies
+    }
+
+    /// The index of each body's part or triangle. It is 0 for other shapes.
+    pub fn parts(&self) -> [u32; 2] {
+        self.parts
     }
 
     /// The middle of the patch, in the world.

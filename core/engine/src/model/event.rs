@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use tautline_base::digest::Digest;
 
-use crate::{AnchorId, AttachmentId, BodyId, ControlId, HookGroupId, JointId, LoopGroupId, Name, RopeId};
+use crate::{
+    AnchorId, AttachmentId, BodyId, ControlId, Fx, HookGroupId, JointId, LoopGroupId, Name, RopeId, Vec3,
+};
 
 /// What happened, and to which object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -102,6 +104,25 @@ pub struct Event {
     pub tag: u64,
     /// The name and tag of the second object, if there are two.
     pub other: Option<(Name, u64)>,
+    /// How the bodies of a [`Touched`](EventKind::Touched) met.
+    #[serde(default)]
+    pub touch: Option<Touch>,
+}
+
+/// Where and how hard two bodies met. Of several patches, it is that with the greatest force.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Touch {
+    /// The middle of the patch, in the world.
+    pub point: Vec3,
+    /// The unit direction from the first body to the second.
+    pub normal: Vec3,
+    /// How fast they were closing, in m/s.
+    pub speed: Fx,
+    /// The index of each body's part or triangle. It is 0 for other shapes.
+    pub parts: [u32; 2],
+    /// The [tags](crate::Body::part_tag) of those.
+    pub part_tags: [u64; 2],
 }
 
 impl Event {
@@ -109,7 +130,8 @@ impl Event {
     /// Remember the keys of recent ticks to play each sound once.
     pub fn key(&self) -> u128 {
         let mut digest = Digest::default();
-        digest.add(self);
+        // A rollback may move a touch a little, and it is still the same one.
+        digest.add(&(self.tick, self.kind, &self.name, self.tag, &self.other));
         digest.finish()
     }
 }

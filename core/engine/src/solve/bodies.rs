@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 
 use tautline_base::id::Id;
 
+use super::added_mass::immerse;
 use super::clock::Clock;
 use super::motion::{Gyration, Mover};
 use super::node::{FIRST_MOVER, Node, NodeIndex, WORLD};
@@ -43,6 +44,11 @@ impl Bodies {
             self.add(id, body, gravity, clock);
         }
         self.first_ghost = self.movers.len();
+        for (mover, node) in
+            self.movers.iter_mut().zip(&mut self.nodes[1..]).take_while(|_| state.areas.slot_count() > 0)
+        {
+            immerse(mover, node, state, clock);
+        }
         ghosts.for_each(|id| self.add(id, &state.bodies[id], gravity, clock));
     }
 

@@ -66,7 +66,8 @@ impl Controls {
                     let carrier = followers.carrier(body);
                     let (node, bearer) = (bodies.node_of(carrier), &state.bodies[carrier]);
                     if node != WORLD && bearer.is_dynamic() && [force, torque] != [Vec3::ZERO; 2] {
-                        let [kick, twist] = [force, torque].map(|load| load / bearer.props.mass * clock.h);
+                        let [kick, twist] =
+                            [force, torque].map(|load| load / bodies.nodes[node].mass.to_fx() * clock.h);
                         self.pushes.push(Push { body, node, point, kick, twist });
                     }
                 }

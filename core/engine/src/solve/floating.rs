@@ -7,6 +7,7 @@ use tautline_base::math::Fine;
 
 use super::bodies::Bodies;
 use super::clock::Clock;
+
 use super::node::{FIRST_MOVER, Node, NodeIndex};
 use crate::collide::broad_phase::stride;
 use crate::island::Islands;
@@ -25,7 +26,7 @@ struct Float {
     damping: Fx,
     /// The gravity that the body feels.
     gravity: Vec3,
-    /// The mass of a cubic metre of water over the body's.
+    /// The mass of a cubic metre of water over the body's, with its added mass.
     per_volume: Wide,
     /// The share of the lift's torque that it feels.
     righting: Fx,
@@ -38,24 +39,22 @@ pub(super) struct Floats(Vec<Float>);
 impl Float {
     fn new(
         (id, body): (BodyId, &Body),
-        node: NodeIndex,
+        (node, mass): (NodeIndex, Wide),
         region: Region,
         gravity: Vec3,
         h: Fine,
     ) -> Option<Self> {
         let Medium::Water { density, flow, damping } = region.medium else { return None };
-        let (volume, thickness) = body.props.shape.as_ref()?.volume_and_thickness();
+        let most = body.most_displacement(gravity, h)?;
         let gravity = gravity * body.props.gravity_scale;
-        // The surface is a spring. A body that is too light for a substep to follow it gets less lift.
-        let sag = (Wide::from(gravity.rough_length()) * h * h).max(Wide::ONE.scaled(-24));
-        let most = (Wide::from(thickness) / sag).max(Wide::ONE.times(2)) / volume;
         let per_volume = (Wide::from(density) / body.props.mass.into()).min(most);
-        // The same goes for one that was given far less inertia than its shape has.
+        // A body that was given far less inertia than its shape has is too light for the surface in the same way.
         let mut righting = Fx::ONE;
         if body.props.inertia.is_some() && per_volume > Wide::ZERO {
             let least = body.spread.gyration.to_array().into_iter().fold(body.reach, Fx::min) / body.reach;
             righting = (most / per_volume * least * least).times(3).to_fx().min(Fx::ONE);
         }
+        let per_volume = per_volume * (Wide::from(body.props.mass) / mass);
         Some(Self { body: id, node, region, flow, damping, gravity, per_volume, righting })
     }
 
@@ -90,7 +89,13 @@ impl Floats {
             let body = &state.bodies[mover.id];
             let margin = stride(body.velocity.max_norm(), gravity, clock.tick_rate);
             for (_, area) in state.areas.iter().filter(|(_, area)| area.region.may_move_body(body, margin)) {
-                self.0.extend(Float::new((mover.id, body), node, area.region, gravity, clock.h));
+                self.0.extend(Float::new(
+                    (mover.id, body),
+                    (node, bodies.nodes[node].mass),
+                    area.region,
+                    gravity,
+                    clock.h,
+                ));
                 islands.unsettle(mover.id.into());
             }
         }

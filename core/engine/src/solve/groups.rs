@@ -63,7 +63,7 @@ impl Groups {
     }
 
     pub fn store_contacts(&self, collisions: &mut Collisions) {
-        self.in_use().for_each(|group| group.contacts.store(&mut collisions.found, &mut collisions.late));
+        self.in_use().for_each(|group| group.contacts.store(collisions));
     }
 
     /// The group that has a count, or else one that this tick leaves idle, or else a new one.

@@ -1,6 +1,7 @@
 //! Advances the state by one tick. docs/architecture.md explains the method.
 
 mod actors;
+mod added_mass;
 mod bodies;
 mod chain;
 mod clock;

@@ -124,6 +124,15 @@ impl Mover {
         (unlocked(pull * clock.h, props.lock_translation), twist)
     }
 
+    /// Gives a dynamic body more mass and inertia for this tick, and no more weight.
+    pub fn add_mass(&mut self, node: &mut Node, added: Fx) {
+        let whole = node.mass + added.into();
+        let share = node.mass / whole;
+        [self.fall, self.twist] = [self.fall, self.twist].map(|kick| kick.map(|part| (share * part).to_fx()));
+        node.rotor.iter_mut().for_each(|rotor| rotor.least_moment = rotor.least_moment / share);
+        node.set_mass(whole);
+    }
+
     /// Applies gravity, forces and damping.
     #[inline]
     pub fn accelerate(&self, node: &mut Node, h: Fine) {

@@ -77,7 +77,11 @@ fn retreat_from(bodies: &Bodies, id: BodyId, wall: &Body, body: &Body, path: [Ve
     let from = end.to_world(wall.pose.to_local(path[0]));
     let Some(direction) = (path[1] - from).normalized() else { return Vec3::ZERO };
     let length = direction.dot(path[1] - from);
-    match cast_ray(shape, &end, from, direction, length) {
+    match wall.among_parts(
+        shape,
+        |layers| layers.meet(body.layers),
+        |parts| cast_ray(parts, &end, from, direction, length),
+    ) {
         Some(hit) if hit.distance > Fx::ZERO => direction * ((hit.distance - depth).max(Fx::ZERO) - length),
         _ => Vec3::ZERO,
     }

@@ -32,7 +32,7 @@ use crate::store::indexed::Indexed;
 use crate::store::{Part, Store};
 use crate::{
     Actor, Anchor, Area, Attachment, Body, Control, Error, Event, EventKind, HookGroup, Joint, LoopGroup,
-    Name, Rope, Settings,
+    Name, Random, Rope, Settings,
 };
 
 /// A 128-bit hash of all of a world's state. It prints as 32 hexadecimal digits.
@@ -60,20 +60,30 @@ pub(crate) struct Header {
     pub serials: u64,
     /// The last step's events, then those that commands have raised for the next.
     pub events: Vec<Event>,
+    /// What [`World::random`](crate::World::random) draws from.
+    #[serde(default)]
+    pub random: Random,
 }
 
-reusing_clone!(Header { tick, settings, serials, events });
+reusing_clone!(Header { tick, settings, serials, events, random });
 
 impl Header {
     /// Adds an event to those of the step that is next or under way.
     pub fn raise(&mut self, kind: EventKind, name: &Name, tag: u64) {
-        self.events.push(Event { tick: self.tick + 1, kind, name: name.clone(), tag, other: None });
+        self.events.push(Event {
+            tick: self.tick + 1,
+            kind,
+            name: name.clone(),
+            tag,
+            other: None,
+            touch: None,
+        });
     }
 
     /// The same for an event between two objects.
     pub fn raise_between(&mut self, kind: EventKind, [(name, tag), other]: [(&Name, u64); 2]) {
         let other = Some((other.0.clone(), other.1));
-        self.events.push(Event { tick: self.tick + 1, kind, name: name.clone(), tag, other });
+        self.events.push(Event { tick: self.tick + 1, kind, name: name.clone(), tag, other, touch: None });
     }
 
     pub fn raise_for_pair(&mut self, kind: EventKind, bodies: [&Body; 2]) {
@@ -175,6 +185,11 @@ impl State {
         }
         for (_, joint) in self.joints.iter() {
             joint.check(&self.bodies).map_err(|fault| fault.of("joint", &joint.props.name))?;
+        }
+        for (_, joint) in self.joints.iter() {
+            joint
+                .check_gear(&self.joints, &self.bodies)
+                .map_err(|fault| fault.of("joint", &joint.props.name))?;
         }
         self.check_anchors()?;
         self.check_controls()?;

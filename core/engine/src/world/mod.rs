@@ -29,8 +29,8 @@ use crate::state::State;
 use crate::state::query::Searcher;
 use crate::{
     Actor, ActorId, Anchor, AnchorId, Area, AreaId, Attachment, AttachmentId, Body, BodyId, Contact, Control,
-    ControlId, Error, Event, HookGroup, HookGroupId, Joint, JointId, LoopGroup, LoopGroupId, Rope, RopeId,
-    Settings, Snapshot, StateHash,
+    ControlId, Error, Event, HookGroup, HookGroupId, Joint, JointId, LoopGroup, LoopGroupId, Random, Rope,
+    RopeId, Settings, Snapshot, StateHash,
 };
 
 /// Bodies, ropes and what ties them together, advanced one tick at a time.
@@ -103,6 +103,28 @@ impl World {
     /// A setting is beyond the [`limits`](tautline_base::limits).
     pub fn retune(&mut self, change: impl FnOnce(&mut Settings)) -> Result<(), Error> {
         self.run(Command::RetuneWorld(changed(self.settings(), change)))
+    }
+
+    /// Starts the world's [random numbers](Self::random) again from a seed. A new world's seed is 0.
+    pub fn seed_random(&mut self, seed: u64) {
+        // Nothing can refuse it.
+        _ = self.run(Command::SeedRandom(seed));
+    }
+
+    /// A new generator, whose seed is drawn from the world's. To draw is a command, so it rolls back and is recorded.
+    ///
+    /// ```
+    /// # use tautline_engine as tautline;
+    /// let mut world = tautline::World::default();
+    /// let start = world.snapshot();
+    /// let roll = world.random().below(6);
+    /// world.load(&start);
+    /// assert_eq!(world.random().below(6), roll);
+    /// ```
+    pub fn random(&mut self) -> Random {
+        let seed = self.state.header.random.clone().bits();
+        _ = self.run(Command::DrawRandom);
+        Random::new(seed)
     }
 
     /// A hash of all state. Worlds with equal hashes have the same future.

@@ -72,15 +72,17 @@ impl World {
         let (region, mut work) =
             (Region::Along(Sweep::new(shape.aabb(&pose), direction)), Workspace::default());
         Ok(self.searcher().first_hit(&region, limit, filter, |target| {
-            let hit = tautline_geometry::cast_shape(
-                shape,
-                &pose,
-                direction,
-                limit,
-                target.shape,
-                &target.body.pose,
-                &mut work,
-            )?;
+            let hit = target.among_parts(|parts| {
+                tautline_geometry::cast_shape(
+                    shape,
+                    &pose,
+                    direction,
+                    limit,
+                    parts,
+                    &target.body.pose,
+                    &mut work,
+                )
+            })?;
             Some(target.hit(hit.distance, hit.point, hit.normal, hit.part))
         }))
     }

@@ -7,6 +7,7 @@ use tautline_base::{Fx, Vec3, fx};
 
 use super::path::Path;
 use super::{Clipper, Manifold, ManifoldPoint, Tolerance};
+use crate::mesh::Mesh;
 use tautline_base::math::unsaturated::LeanVector;
 
 /// Normals whose components differ by no more than this are the same.
@@ -17,6 +18,8 @@ const MOST_COMPARED: usize = 64;
 #[derive(Clone, Copy, Debug)]
 struct Patch {
     triangle: u32,
+    /// Triangles with other properties are not merged.
+    choice: Option<u32>,
     normal: Vec3,
     /// A point of the mesh's supporting plane. Two treads of a stair are not one patch, or points
     /// over the lower could crowd out those that rest on the upper.
@@ -36,17 +39,25 @@ pub(crate) struct Patches {
 
 impl Patches {
     /// Takes the clipper's points, which are those at the start of the path.
-    pub(super) fn add(&mut self, triangle: u32, normal: Vec3, clipper: &Clipper, path: &Path) {
+    pub(super) fn add(
+        &mut self,
+        (mesh, triangle): (&Mesh, u32),
+        normal: Vec3,
+        clipper: &Clipper,
+        path: &Path,
+    ) {
         let near = || clipper.points.iter();
         let Some(deepest) = near().min_by_key(|point| point.separation) else { return };
+        let choice = mesh.table.choice(triangle);
         let anchor = deepest.offset + normal.lean_mul(deepest.separation);
         let same = self.patches.iter().enumerate().rev().take(MOST_COMPARED).find(|(_, patch)| {
             (patch.normal - normal).max_norm() <= SAME_NORMAL
+                && patch.choice == choice
                 && normal.lean_dot(anchor - patch.anchor).abs() <= path.tolerance.slop
         });
         let patch = same.map_or(self.patches.len(), |(index, _)| index);
         if patch == self.patches.len() {
-            self.patches.push(Patch { triangle, normal, anchor, lead: path.lead });
+            self.patches.push(Patch { triangle, choice, normal, anchor, lead: path.lead });
         } else if path.lead.max_norm() < self.patches[patch].lead.max_norm() {
             self.patches[patch].lead = path.lead;
         }

@@ -40,7 +40,7 @@ pub(super) fn collide_mesh(
         work.clipper.choose_over(piece, &facing, tolerance);
         work.clipper.project(piece, &facing);
         keep_points(&path, -facing.up, true, &mut work.clipper);
-        work.patches.add(above, -facing.up, &work.clipper, &path);
+        work.patches.add((mesh, above), -facing.up, &work.clipper, &path);
         free = Vec3::ZERO;
     } else {
         work.gather(&mesh.tree, &swept(&piece.aabb(), shift, margin));
@@ -60,7 +60,7 @@ pub(super) fn collide_mesh(
             }
             keep_points(&pair.path, touch.normal, hits, &mut work.clipper);
             if !work.clipper.points.is_empty() && !pair.is_behind_ledge(&touch) {
-                work.patches.add(pair.facing.index, touch.normal, &work.clipper, &pair.path);
+                work.patches.add((mesh, pair.facing.index), touch.normal, &work.clipper, &pair.path);
             }
         }
     }

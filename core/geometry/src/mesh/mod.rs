@@ -15,6 +15,7 @@ use tautline_base::{Fx, Vec3};
 use crate::checks::{at_entry, check_points};
 use crate::convex::Convex;
 use crate::exact::Cross;
+use crate::parts::PartTable;
 use crate::{Aabb, Bvh};
 
 /// The most triangles about one vertex that count as its neighbours, so that a huge fan does not
@@ -32,6 +33,7 @@ pub(crate) struct Mesh {
     pub tree: Bvh,
     /// The layout of a height field.
     pub grid: Option<Grid>,
+    pub table: PartTable,
     /// The greatest distance of a triangle's corner from the origin.
     pub radius: Fx,
     /// The triangles at each vertex, one vertex after another.
@@ -73,7 +75,18 @@ impl Mesh {
         let radius = farthest.unwrap_or_default().sqrt().to_fx();
         let (fans, fan_starts) = fans(vertices.len(), &triangles);
         let borders = Vec::new();
-        let mut mesh = Self { vertices, triangles, normals, borders, tree, grid, radius, fans, fan_starts };
+        let mut mesh = Self {
+            vertices,
+            triangles,
+            normals,
+            borders,
+            tree,
+            grid,
+            table: PartTable::default(),
+            radius,
+            fans,
+            fan_starts,
+        };
         mesh.borders = (0..mesh.triangles.len() as u32).map(|index| Border::of(&mesh, index)).collect();
         Ok(mesh)
     }

@@ -2,8 +2,8 @@
 
 use tautline_base::{Fx, Pose, Vec3, fx};
 
-use super::Best;
 use super::nearest::buried;
+use super::{Best, Parts};
 use crate::convex::{Convex, Core};
 use crate::distance::{Expansion, Gap, gap};
 use crate::exact::towards;
@@ -31,22 +31,26 @@ pub struct ShapeHit {
 
 /// Moves a shape along a unit direction, without turning it. Shapes that overlap at the start hit
 /// at zero, and those that only touch there hit if they are closing. One of them must be a solid.
-pub fn cast_shape(
+pub fn cast_shape<'a>(
     moving: &Shape,
     pose: &Pose,
     direction: Vec3,
     max_distance: Fx,
-    target: &Shape,
+    target: impl Into<Parts<'a>>,
     target_pose: &Pose,
     work: &mut Workspace,
 ) -> Option<ShapeHit> {
     // A moving mesh is a still one that the target moves against.
     let swapped = !moving.is_solid();
+    let (moving, target) = (Parts::from(moving), target.into());
     let (solid, solid_pose, other, space) =
         if swapped { (target, target_pose, moving, pose) } else { (moving, pose, target, target_pose) };
     let heading = space.rotation.inverse() * if swapped { -direction } else { direction };
     let mut best = Best::within(max_distance);
-    solid.for_each_part(&space.relative(solid_pose), |part, piece| {
+    solid.shape.for_each_part(&space.relative(solid_pose), |part, piece| {
+        if !solid.has(part) {
+            return;
+        }
         let parts = |other_part: u32| if swapped { [part, other_part] } else { [other_part, part] };
         if let Some((triangle, gap)) = buried(piece, other) {
             return best.offer(Fx::ZERO, parts(triangle), gap);

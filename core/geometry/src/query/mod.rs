@@ -19,6 +19,25 @@ use crate::convex::Convex;
 use crate::shape::Layout;
 use crate::{Aabb, Shape};
 
+/// A shape, and which of its parts or triangles a query can find. A `&Shape` converts into all of them.
+#[derive(Clone, Copy)]
+pub struct Parts<'a> {
+    pub shape: &'a Shape,
+    pub admits: Option<&'a dyn Fn(u32) -> bool>,
+}
+
+impl<'a> From<&'a Shape> for Parts<'a> {
+    fn from(shape: &'a Shape) -> Self {
+        Self { shape, admits: None }
+    }
+}
+
+impl Parts<'_> {
+    fn has(&self, part: u32) -> bool {
+        self.admits.is_none_or(|admits| admits(part))
+    }
+}
+
 /// The nearest answer so far.
 struct Best<T> {
     /// No answer farther than this is of use.
@@ -42,17 +61,19 @@ impl<T> Best<T> {
     /// the least distance of an answer in a box, or zero if it can be negative.
     fn search(
         &mut self,
-        shape: &Shape,
+        parts: Parts<'_>,
         bound: impl Fn(&Aabb) -> Option<Fx>,
         mut visit: impl FnMut(&mut Self, u32, &Convex),
     ) {
         let first_limit = self.limit.max(Fx::ZERO);
         let bound = |bounds: &Aabb| bound(&bounds.grown(PADDING));
         let mut visit = |index: u32, piece: Convex| {
-            visit(self, index, &piece);
+            if parts.has(index) {
+                visit(self, index, &piece);
+            }
             self.limit.max(Fx::ZERO)
         };
-        match shape.layout() {
+        match parts.shape.layout() {
             Layout::Convex(core, radius) => _ = visit(0, Convex::new(core, radius, &Pose::IDENTITY)),
             Layout::Compound(compound) => {
                 compound
@@ -68,7 +89,9 @@ impl<T> Best<T> {
 }
 
 /// The triangle above a local point that is inside a height field's ground, with its normal.
-fn ground_over(shape: &Shape, point: Vec3) -> Option<(u32, Vec3, Convex<'static>)> {
-    let Layout::Mesh(mesh) = shape.layout() else { return None };
-    mesh.triangle_over(point).map(|index| (index, mesh.normals[index as usize], mesh.triangle(index)))
+fn ground_over(parts: Parts<'_>, point: Vec3) -> Option<(u32, Vec3, Convex<'static>)> {
+    let Layout::Mesh(mesh) = parts.shape.layout() else { return None };
+    mesh.triangle_over(point)
+        .filter(|&index| parts.has(index))
+        .map(|index| (index, mesh.normals[index as usize], mesh.triangle(index)))
 }

@@ -2,7 +2,7 @@
 
 use tautline_base::{Fx, Pose, Vec3};
 
-use super::{Best, ground_over};
+use super::{Best, Parts, ground_over};
 use crate::convex::Convex;
 use crate::distance::{Gap, gap, to_point};
 use crate::{Aabb, Shape, Workspace};
@@ -32,7 +32,8 @@ pub struct Closest {
 
 /// Projects a point onto a shape. Inside a compound it goes to the surface of the part that it is
 /// deepest in. An unlinked shape is infinitely far away.
-pub fn project_point(shape: &Shape, pose: &Pose, point: Vec3) -> Projection {
+pub fn project_point<'a>(shape: impl Into<Parts<'a>>, pose: &Pose, point: Vec3) -> Projection {
+    let shape = shape.into();
     let local = pose.to_local(point);
     let spot = Aabb { min: local, max: local };
     let mut best = Best::within(Fx::MAX);
@@ -60,19 +61,23 @@ pub fn project_point(shape: &Shape, pose: &Pose, point: Vec3) -> Projection {
 
 /// The nearest points of two shapes, unless they are farther apart than `max_distance` or neither
 /// is a solid.
-pub fn closest(
+pub fn closest<'a>(
     a: &Shape,
     pose_a: &Pose,
-    b: &Shape,
+    b: impl Into<Parts<'a>>,
     pose_b: &Pose,
     max_distance: Fx,
     work: &mut Workspace,
 ) -> Option<Closest> {
     let swapped = !a.is_solid();
+    let (a, b) = (Parts::from(a), b.into());
     let (solid, solid_pose, other, pose) =
         if swapped { (b, pose_b, a, pose_a) } else { (a, pose_a, b, pose_b) };
     let mut best = Best::within(max_distance);
-    solid.for_each_part(&pose.relative(solid_pose), |part, piece| {
+    solid.shape.for_each_part(&pose.relative(solid_pose), |part, piece| {
+        if !solid.has(part) {
+            return;
+        }
         let offer = |best: &mut Best<Gap>, other_part: u32, gap: Gap| match swapped {
             false => best.offer(gap.distance, [part, other_part], gap),
             true => best.offer(gap.distance, [other_part, part], gap.reversed()),
@@ -101,7 +106,7 @@ pub fn closest(
 }
 
 /// For a piece whose centre is under a height field, the triangle above and the way up to its plane.
-pub(super) fn buried(piece: &Convex, shape: &Shape) -> Option<(u32, Gap)> {
+pub(super) fn buried(piece: &Convex, shape: Parts<'_>) -> Option<(u32, Gap)> {
     let (index, up, triangle) = ground_over(shape, piece.center())?;
     let point = piece.support(-up) - up * piece.radius;
     Some((index, Gap { normal: -up, distance: piece.separation_along(&triangle, -up), point }))

@@ -2,10 +2,10 @@
 
 use tautline_base::{Fx, Pose, Vec3, Wide};
 
-use super::{Best, ground_over};
+use super::{Best, Parts, ground_over};
+use crate::Sweep;
 use crate::convex::{Convex, Core, outwards};
 use crate::exact::{Cross, Triple, signed, towards};
-use crate::{Shape, Sweep};
 
 /// Where a ray first meets a shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,13 +18,14 @@ pub struct RayHit {
 
 /// Casts a ray along a unit direction. One that starts inside a solid, or under a height field,
 /// hits at zero.
-pub fn cast_ray(
-    shape: &Shape,
+pub fn cast_ray<'a>(
+    shape: impl Into<Parts<'a>>,
     pose: &Pose,
     origin: Vec3,
     direction: Vec3,
     max_distance: Fx,
 ) -> Option<RayHit> {
+    let shape = shape.into();
     let ray = Ray { origin: pose.to_local(origin), direction: pose.rotation.inverse() * direction };
     let mut best = Best::within(max_distance);
     if let Some((triangle, ..)) = ground_over(shape, ray.origin) {

@@ -12,6 +12,7 @@ use crate::Geometry;
 use crate::convex::{Convex, Core};
 use crate::hull::Hull;
 use crate::mesh::Mesh;
+use crate::parts::PartProps;
 
 /// A shape in its body's space.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -101,6 +102,40 @@ impl Shape {
     /// [`limits`](tautline_base::limits).
     pub fn height_field(columns: u32, heights: &[Fx], cell: [Fx; 2]) -> Result<Self, Error> {
         Self::shared("height field", Mesh::height_field(columns, heights, cell).map(Content::Mesh))
+    }
+
+    /// Gives the parts of a compound, or the triangles of a mesh or a height field, properties of their own. `choices` has
+    /// one index into `props` for each, in order.
+    ///
+    /// # Errors
+    /// If the shape has no parts, `choices` does not fit it, or a property is beyond the [`limits`](tautline_base::limits).
+    ///
+    /// ```
+    /// # mod tautline { pub use tautline_base::*; pub use tautline_geometry::*; }
+    /// use tautline::{Fx, PartProps, Shape};
+    ///
+    /// let ice = PartProps::default().friction(Fx::ZERO).tag(7);
+    /// let pond = Shape::height_field(2, &[Fx::ZERO; 4], [Fx::ONE; 2])?.with_part_props(&[PartProps::default(), ice], &[0, 1])?;
+    /// assert_eq!(pond.part_props(1), Some(&ice));
+    /// # Ok::<(), tautline::Error>(())
+    /// ```
+    pub fn with_part_props(self, props: &[PartProps], choices: &[u32]) -> Result<Self, Error> {
+        let Self::Shared(geometry) = self else { return Err(shared::no_parts()) };
+        geometry.with_table(props, choices).map(Self::Shared)
+    }
+
+    /// The properties of a part or a triangle, if the shape has been [given any](Self::with_part_props).
+    #[inline]
+    pub fn part_props(&self, part: u32) -> Option<&PartProps> {
+        let table = self.geometry()?.content()?.table()?;
+        table.props.get(table.choice(part)? as usize)
+    }
+
+    /// All the sets of properties that its parts choose from.
+    #[inline]
+    #[doc(hidden)]
+    pub fn all_part_props(&self) -> &[PartProps] {
+        self.geometry().and_then(Geometry::content).and_then(Content::table).map_or(&[], |table| &table.props)
     }
 
     fn shared(kind: &str, content: Checked<Content>) -> Result<Self, Error> {

@@ -2,8 +2,8 @@
 
 use rapier3d::glamx::{DQuat, DVec3};
 use tautline::{
-    AttachmentDef, BodyDef, BodyId, Error, Fx, JointDef, JointKind, Motor, Place, Pose, Quat, RopeDef,
-    RopeEnd, RopeId, Shape, Target, Vec3, World, fx,
+    AttachmentDef, BodyDef, BodyId, Character, Error, Fx, JointDef, JointKind, Motor, Place, Pose, Quat,
+    RopeDef, RopeEnd, RopeId, Shape, Target, Vec3, World, fx,
 };
 
 use super::plan::{Body, Cue, Freedom, Holder, Joint, Motion, Plan, ROPE_RADIUS, Rope, Solid};
@@ -47,6 +47,10 @@ impl Ours {
         match cue {
             Cue::Velocity(body, velocity) => self.world.set_velocity(self.bodies[body.0], vector(velocity)),
             Cue::Impulse(body, impulse) => self.world.apply_impulse(self.bodies[body.0], vector(impulse)),
+            Cue::Walk(body, velocity) => {
+                self.world.walk(self.bodies[body.0], vector(velocity))?;
+                self.world.jump(self.bodies[body.0], scalar(velocity.y))
+            }
             Cue::Haul(rope, speed) => self.world.winch(self.ropes[rope.0], RopeEnd::End, scalar(-speed)),
         }
     }
@@ -77,6 +81,7 @@ fn body_def(body: &Body) -> Result<BodyDef, Error> {
         Motion::Kinematic => BodyDef::kinematic(),
         Motion::Dynamic { mass } => BodyDef::dynamic().mass(scalar(mass)),
     };
+    let def = if body.walks { def.character(Character::default()) } else { def };
     Ok(def
         .shape(shape(&body.solid)?)
         .position(vector(body.position))

@@ -40,12 +40,14 @@ pub struct Body {
     pub velocity: DVec3,
     pub friction: f64,
     pub can_turn: bool,
+    /// Whether tautline takes it as a character.
+    pub walks: bool,
 }
 
 impl Body {
     pub fn new(motion: Motion, solid: Solid, position: DVec3) -> Self {
         let (rotation, velocity) = (DQuat::IDENTITY, DVec3::ZERO);
-        Self { motion, solid, position, rotation, velocity, friction: FRICTION, can_turn: true }
+        Self { motion, solid, position, rotation, velocity, friction: FRICTION, can_turn: true, walks: false }
     }
 
     pub fn dynamic(mass: f64, solid: Solid, position: DVec3) -> Self {
@@ -121,6 +123,8 @@ pub struct Tie {
 pub enum Cue {
     Velocity(BodyRef, DVec3),
     Impulse(BodyRef, DVec3),
+    /// A walk, and a jump if it points up. Rapier's body is given it as a velocity.
+    Walk(BodyRef, DVec3),
     /// Starts to wind in a rope's end at a speed.
     Haul(RopeRef, f64),
 }

@@ -45,7 +45,9 @@ impl Rival {
     pub fn follow(&mut self, cue: Cue) {
         let bodies = &mut self.world.bodies;
         match cue {
-            Cue::Velocity(body, velocity) => bodies[self.bodies[body.0]].set_linvel(velocity.as_vec3(), true),
+            Cue::Velocity(body, velocity) | Cue::Walk(body, velocity) => {
+                bodies[self.bodies[body.0]].set_linvel(velocity.as_vec3(), true)
+            }
             Cue::Impulse(body, impulse) => bodies[self.bodies[body.0]].apply_impulse(impulse.as_vec3(), true),
             // A chain cannot be wound in.
             Cue::Haul(..) => {}

@@ -8,14 +8,29 @@ use crate::view::figure::{Figure, Form};
 pub fn joints(world: &World) -> impl Iterator<Item = Figure> {
     world.joints().map(|(id, joint)| {
         let (props, kind) = (joint.props(), joint.kind());
-        let (hinges, slides) = (kind == JointKind::Hinge, kind == JointKind::Slider);
-        let form =
-            Form::Joint { hinges, slides, limited: props.limits.is_some(), coned: props.cone.is_some() };
+        let (is_wheel, is_distance) = (kind == JointKind::Wheel, kind == JointKind::Distance);
+        let (hinges, slides) =
+            (kind == JointKind::Hinge || is_wheel, kind == JointKind::Slider || is_distance);
+        let form = Form::Joint {
+            hinges,
+            slides,
+            limited: props.limits.is_some() && !is_wheel,
+            coned: props.cone.is_some(),
+        };
         let mut figure = Figure::new(id, &props.name, form);
         figure.is_off = joint.is_broken();
-        for (body, frame) in [Some(joint.body_a()), joint.body_b()].into_iter().zip(joint.frames()) {
-            let frame =
+        let (bodies, mut frames) = ([Some(joint.body_a()), joint.body_b()], joint.frames());
+        for (body, frame) in bodies.into_iter().zip(&mut frames) {
+            *frame =
                 frame.transferred(body.map_or(Pose::IDENTITY, |body| world[body].pose()), Pose::IDENTITY);
+        }
+        // A distance joint is drawn as a slider along its line, and a wheel as a hinge where it has been steered.
+        match (frames[0].pivot - frames[1].pivot).normalized() {
+            Some(line) if is_distance => frames[1].axis = line,
+            _ if is_wheel => frames[1].axis = frames[0].axis,
+            _ => {}
+        }
+        for (body, frame) in bodies.into_iter().zip(frames) {
             let base = body.map_or(frame.pivot, |body| brace(world, body, frame.pivot));
             figure.vector(frame.pivot).vector(base).vector(frame.axis).vector(frame.zero);
         }
@@ -34,13 +49,22 @@ pub fn joints(world: &World) -> impl Iterator<Item = Figure> {
             .reading("torque", "N·m", joint.torque())
             .optional("breaks at", "N", props.break_force)
             .optional("breaks at torque", "N·m", props.break_torque);
-        if kind != JointKind::Fixed {
+        if is_wheel {
+            figure
+                .reading("strut", "m", joint.offset())
+                .reading("steering", "rad", joint.steering())
+                .reading("brake", "N·m", props.brake);
+        }
+        let limit_unit = if is_wheel { "m" } else { unit };
+        if kind == JointKind::Gear {
+            figure.optional("ratio", "", props.ratio).reading("effort", "", joint.effort());
+        } else if kind != JointKind::Fixed {
             figure
                 .reading(label, unit, travel)
                 .reading("rate", rate_unit, rate)
                 .reading("effort", effort_unit, joint.effort())
-                .optional("lower limit", unit, props.limits.map(|_| min))
-                .optional("upper limit", unit, props.limits.map(|_| max))
+                .optional("lower limit", limit_unit, props.limits.map(|_| min))
+                .optional("upper limit", limit_unit, props.limits.map(|_| max))
                 .optional("cone", "rad", props.cone);
         }
         figure

@@ -11,7 +11,7 @@ mod stride;
 use alloc::vec::Vec;
 
 use stance::Stance;
-use stride::{SKIN, Strider};
+use stride::{Hindrance, SKIN, Strider};
 use tautline_base::limits::{MAX_COORDINATE, MAX_SPEED};
 use tautline_base::math::Fine;
 use tautline_base::sort::sort_by_unique_key;
@@ -98,7 +98,7 @@ impl Feet {
         stance.find_support(
             body,
             fall,
-            &mut Strider { build: stance.build, state, near, work, is_blocked: false },
+            &mut Strider { build: stance.build, state, near, work, hindrance: Hindrance::None },
             tick,
         );
     }
@@ -174,7 +174,8 @@ fn set_off(stance: &mut Stance, state: &mut State) {
             let under = &state.bodies[support.body];
             let gain = (gait.jump - up.dot(velocity - under.velocity_at(support.point))).max(Fx::ZERO);
             // Ground that is lighter than the character may well be lying on something, which a kick cannot know.
-            let kick = -up * (gain * mass.min(under.props.mass));
+            let share = state.own_share(support.body).unwrap_or(Fx::ONE);
+            let kick = -up * (gain * (mass * share).min(under.props.mass));
             if under.is_dynamic()
                 && state.bodies[support.body].add_impulse(kick, Some(support.point), Vec3::ZERO).is_ok()
             {
@@ -220,6 +221,7 @@ fn foot_of(stance: &Stance, state: &State) -> Option<Found> {
         point,
         normal: patch.normal,
         force: Fx::ZERO,
+        parts: patch.parts,
         cache: ContactCache { memory: Memory::default(), ..cache },
     };
     Some(Found { contact, patch, is_new: true })
@@ -250,12 +252,14 @@ fn adapt<'a>(
         !other.body.is_dynamic() || support.body == id || stance.stood_on == Some(id)
     };
     let slope = stance.way.rough_length() * build.most_grade + build.radius * (Fx::ONE - build.least_cosine);
-    let most = SKIN.times(2) + if is_walkable && !stance.is_blocked { slope } else { Fx::ZERO };
-    if stance.support.is_some_and(is_ground) && height <= most {
+    let is_free = is_walkable && stance.hindrance == Hindrance::None;
+    let is_cramped = stance.hindrance == Hindrance::Roof && outward.dot(stance.walk) < -SKIN;
+    let most = SKIN.times(2) + if is_free { slope } else { Fx::ZERO };
+    if stance.support.is_some_and(is_ground) && height <= most && !is_cramped {
         return false;
     }
 
-    let Some(away) = build.level(outward).normalized().filter(|_| !is_walkable || stance.is_blocked) else {
+    let Some(away) = build.level(outward).normalized().filter(|_| !is_free) else {
         return true;
     };
     if stance.stood_on.is_some() && away.dot(stance.walk) < Fx::ZERO && outward.dot(up) > SKIN {

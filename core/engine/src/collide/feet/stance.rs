@@ -2,7 +2,7 @@
 
 use tautline_base::math::Fine;
 
-use super::stride::{Build, MOST_PIECES, SKIN, Strider, Support};
+use super::stride::{Build, Hindrance, MOST_PIECES, SKIN, Strider, Support};
 use crate::model::body::Gait;
 use crate::state::State;
 use crate::tolerances::{CONTACT_MARGIN, LIFT_OFF_SPEED, SLEEP_SPEED, TOUCH_DISTANCE};
@@ -26,7 +26,7 @@ pub(super) struct Stance {
     pub gap: Fx,
     /// The highest point that its feet pass over.
     pub summit: Vec3,
-    pub is_blocked: bool,
+    pub hindrance: Hindrance,
 }
 
 impl Stance {
@@ -57,7 +57,7 @@ impl Stance {
                 body.pose.position - build.up * (build.half_height + build.radius),
                 |(ground, ..)| ground.point,
             ),
-            is_blocked: false,
+            hindrance: Hindrance::None,
         })
     }
 
@@ -81,7 +81,7 @@ impl Stance {
             let above = strider.advance(hub, raised, way);
             (support, self.way) = (strider.support_under(above, raised + fall + CONTACT_MARGIN), way);
         }
-        self.is_blocked = strider.is_blocked;
+        self.hindrance = strider.hindrance;
         let Some(support) = support else { return };
 
         let gap = up.dot(hub - support.hub);
@@ -89,7 +89,7 @@ impl Stance {
             up.dot(body.velocity - strider.state.bodies[support.body].velocity_at(support.point)) * tick;
         // A contact gives a little under a load, and to take that back would keep the character sinking.
         self.lift = match has_strode {
-            true if gap.abs() > TOUCH_DISTANCE.half() => -gap,
+            true if gap > Fx::ZERO || gap < -TOUCH_DISTANCE.half() => -gap,
             false if self.stood_on.is_none() && gap + rise.max(Fx::ZERO) < -TOUCH_DISTANCE => {
                 -gap - rise.max(Fx::ZERO)
             }

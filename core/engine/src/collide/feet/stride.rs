@@ -1,8 +1,9 @@
 //! Finds where a character's next tick takes its feet, by casting its capsule: forwards with its lower end drawn up, and
 //! then down.
 
-use tautline_geometry::{Aabb, Sweep, Workspace, cast_ray, cast_shape};
+use tautline_geometry::{Aabb, Parts, Sweep, Workspace, cast_ray, cast_shape};
 
+use crate::model::body::Layers;
 use crate::state::State;
 use crate::tolerances::TOUCH_DISTANCE;
 use crate::{Body, BodyId, Character, Fx, Pose, Quat, Shape, Vec3, fx};
@@ -29,6 +30,7 @@ pub(super) struct Support {
 /// A character's measures.
 #[derive(Clone, Copy)]
 pub(super) struct Build {
+    pub layers: Layers,
     pub rotation: Quat,
     pub up: Vec3,
     pub radius: Fx,
@@ -48,6 +50,7 @@ impl Build {
         };
         let ((sin, cos), rotation) = (character.max_slope.sin_cos(), body.pose.rotation);
         let build = Self {
+            layers: body.layers,
             rotation,
             up: rotation * Vec3::Y,
             radius,
@@ -87,6 +90,16 @@ struct Touch {
     normal: Vec3,
 }
 
+/// What keeps a character from its way.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Hindrance {
+    None,
+    /// Something that is too high or too steep.
+    Obstacle,
+    /// A roof, under which it cannot rise at all.
+    Roof,
+}
+
 /// A character among the bodies that it may touch.
 pub(super) struct Strider<'a> {
     pub build: Build,
@@ -94,8 +107,8 @@ pub(super) struct Strider<'a> {
     /// By ascending id.
     pub near: &'a [BodyId],
     pub work: &'a mut Workspace,
-    /// Whether it has met something on its way that it cannot step onto.
-    pub is_blocked: bool,
+    /// The worst that it has met.
+    pub hindrance: Hindrance,
 }
 
 impl Strider<'_> {
@@ -130,12 +143,13 @@ impl Strider<'_> {
         limit: Fx,
         counts: impl Fn(&Body) -> bool,
     ) -> Option<Touch> {
-        let half_height = length.max(Fx::ZERO).half();
+        let (half_height, layers) = (length.max(Fx::ZERO).half(), self.build.layers);
         let shape = Shape::Capsule { radius: self.build.radius - self.build.skin(), half_height };
         let pose = Pose::new(hub + self.build.up * half_height, self.build.rotation);
         self.first(shape.aabb(&pose), direction, limit, |id, body, limit, work| {
             let target = body.collider().filter(|_| counts(body))?;
-            let hit = cast_shape(&shape, &pose, direction, limit, target, &body.pose, work)?;
+            let cast = |parts: Parts| cast_shape(&shape, &pose, direction, limit, parts, &body.pose, work);
+            let hit = body.among_parts(target, |theirs| theirs.meet(layers), cast)?;
             Some(Touch {
                 body: id,
                 part: hit.part,
@@ -148,9 +162,10 @@ impl Strider<'_> {
 
     /// The normal of the ground under a point, if that is within a depth and can be stood on.
     fn ground_under(&mut self, origin: Vec3, depth: Fx) -> Option<Vec3> {
-        let down = -self.build.up;
+        let (down, layers) = (-self.build.up, self.build.layers);
         let touch = self.first(Aabb::of_points([origin]), down, depth, |id, body, limit, _| {
-            let hit = cast_ray(body.collider()?, &body.pose, origin, down, limit)?;
+            let cast = |parts: Parts| cast_ray(parts, &body.pose, origin, down, limit);
+            let hit = body.among_parts(body.collider()?, |theirs| theirs.meet(layers), cast)?;
             Some(Touch {
                 body: id,
                 part: hit.part,
@@ -186,7 +201,7 @@ impl Strider<'_> {
                 let hub = hub - up * (touch.distance - skin / cosine.max(Fx::ONE.half()));
                 return Some(Support { body: touch.body, part: touch.part, point: touch.point, normal, hub });
             }
-            self.is_blocked = true;
+            self.hindrance = self.hindrance.max(Hindrance::Obstacle);
             hub += self.build.level(touch.normal).normalized()? * self.build.toe();
         }
         None
@@ -225,11 +240,15 @@ impl Strider<'_> {
         let is_within_reach = is_step || lift.abs() <= play && (rise < Fx::ZERO || !self.is_on_kerb(&next));
         let crown = (next.hub + up * (half_height.times(2) - lift), Fx::ZERO);
         // What can be pushed gives way to its head.
-        let has_room = lift <= SKIN
+        let has_room = lift <= TOUCH_DISTANCE.half()
             || self
                 .cast(crown, up, lift, |body| !body.is_dynamic())
                 .is_none_or(|touch| touch.normal.dot(up) > -Fx::ONE.over(4));
-        self.is_blocked |= !has_room || !is_within_reach && lift > Fx::ZERO;
+        if !is_within_reach && lift > Fx::ZERO {
+            self.hindrance = self.hindrance.max(Hindrance::Obstacle);
+        } else if !has_room {
+            self.hindrance = Hindrance::Roof;
+        }
         (has_room && is_within_reach).then_some(next)
     }
 

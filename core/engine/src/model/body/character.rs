@@ -5,7 +5,7 @@ use tautline_base::error::{Checked, each_within, no_longer_than, require, within
 use tautline_base::limits::{MAX_COORDINATE, MAX_FORCE, MAX_SLOPE, MAX_SPEED};
 use tautline_base::setters;
 
-use super::{Body, BodyKind, BodyProps};
+use super::Body;
 use crate::tolerances::FOOT_GRIP;
 use crate::{BodyId, Fx, Shape, Vec3, fx};
 
@@ -63,10 +63,8 @@ impl Character {
         self.max_force.unwrap_or_else(|| mass * FOOT_GRIP)
     }
 
-    pub(super) fn check(&self, props: &BodyProps) -> Checked {
-        require(props.kind == BodyKind::Dynamic, "character", "needs a dynamic body")?;
-        require(!props.sensor, "character", "cannot be a sensor")?;
-        let Some(Shape::Capsule { radius, half_height }) = props.shape else {
+    pub(super) fn check(&self, shape: Option<&Shape>) -> Checked {
+        let Some(&Shape::Capsule { radius, half_height }) = shape else {
             return require(false, "character", "needs a capsule as its `shape`");
         };
         within("step_height", self.step_height, Fx::ZERO..=(radius + half_height).times(2))?;

@@ -127,7 +127,11 @@ impl BodyProps {
         within("rolling_resistance", self.rolling_resistance, Fx::ZERO..=MAX_ROLLING_RESISTANCE)?;
         no_longer_than("surface_velocity", self.surface_velocity, MAX_SPEED)?;
         each_within("centre_of_mass", self.centre_of_mass.unwrap_or_default(), MAX_SIZE)?;
-        self.character.map_or(Ok(()), |character| character.check(self))?;
+        if let Some(character) = self.character {
+            require(self.kind == BodyKind::Dynamic, "character", "needs a dynamic body")?;
+            require(!self.sensor, "character", "cannot be a sensor")?;
+            character.check(self.shape.as_ref())?;
+        }
         let is_solid = self.shape.as_ref().is_none_or(Shape::is_solid);
         let problem = "is a mesh or a height field, which only a fixed or kinematic body can have";
         require(is_solid || self.kind != BodyKind::Dynamic, "shape", problem)?;

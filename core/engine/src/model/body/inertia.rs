@@ -2,7 +2,10 @@
 
 use tautline_base::math::unsaturated::LeanVector;
 
-use crate::{Fx, Mat3, Vec3};
+use crate::{Fx, Mat3, Vec3, fx};
+
+/// Two unit vectors with this cosine are one, but for rounding.
+pub(crate) const ALIGNED: Fx = fx!(0.99999999);
 
 /// The matrix F for which F·Fᵀ is the inverse inertia for each unit of mass, in world axes.
 ///
@@ -10,6 +13,11 @@ use crate::{Fx, Mat3, Vec3};
 /// response of a body that a bearing stops from turning about that axis.
 #[inline(always)]
 pub(crate) fn turn_root(axes: &Mat3, inverse_gyration: Vec3, locks: [bool; 3]) -> Mat3 {
+    if locks != [false; 3]
+        && let Some(free) = free_axes(axes, locks)
+    {
+        return planar(free, inverse_gyration);
+    }
     let [a, b, c] = axes.columns;
     let root = Mat3 {
         columns: [
@@ -19,6 +27,29 @@ pub(crate) fn turn_root(axes: &Mat3, inverse_gyration: Vec3, locks: [bool; 3]) -
         ],
     };
     if locks == [false; 3] { root } else { locked(root, locks) }
+}
+
+/// For a body that cannot turn, or only about one of its principal axes as in a 2D game: each of those as a world axis, or
+/// zero if it is locked. They stay the same as it turns.
+#[inline]
+pub(crate) fn free_axes(axes: &Mat3, locks: [bool; 3]) -> Option<Mat3> {
+    let free = match locks {
+        [true, true, true] => return Some(Mat3::ZERO),
+        [false, true, true] => 0,
+        [true, false, true] => 1,
+        [true, true, false] => 2,
+        _ => return None,
+    };
+    let principal = axes.columns.iter().position(|axis| axis.to_array()[free].abs() >= ALIGNED)?;
+    let mut kept = Mat3::ZERO;
+    kept.columns[principal] = Vec3::AXES[free];
+    Some(kept)
+}
+
+/// Such axes, each at a length.
+#[inline]
+pub(crate) fn planar(Mat3 { columns: [a, b, c] }: Mat3, lengths: Vec3) -> Mat3 {
+    Mat3 { columns: [a.lean_mul(lengths.x), b.lean_mul(lengths.y), c.lean_mul(lengths.z)] }
 }
 
 #[inline(never)]

@@ -10,8 +10,9 @@ use alloc::boxed::Box;
 pub(crate) use character::Gait;
 pub use character::{Character, Ground};
 pub use def::{BodyDef, BodyKind, BodyProps};
-pub(crate) use inertia::{turn_root, unlocked};
+pub(crate) use inertia::{ALIGNED, free_axes, planar, turn_root, unlocked};
 use serde::{Deserialize, Serialize};
+pub(crate) use surface::Layers;
 use tautline_base::error::{Checked, each_within, is_unit, no_longer_than, require, unit_rotation};
 use tautline_base::limits::{MAX_ANGULAR_SPEED, MAX_BODIES, MAX_COORDINATE, MAX_SIZE, MAX_SPEED};
 use tautline_base::math::unsaturated::{LeanScalar, LeanVector, rotation_matrix};
@@ -50,6 +51,9 @@ pub struct Body {
     /// Whether its surface has nothing but one friction and one restitution. Follows from `props`.
     #[serde(skip)]
     pub(crate) is_plain: bool,
+    /// Those of all its parts together. Follows from `props`.
+    #[serde(skip)]
+    pub(crate) layers: Layers,
     /// Follows from `props`.
     #[serde(skip, default = "unknown_spread")]
     pub(crate) spread: MassShape,
@@ -85,6 +89,7 @@ reusing_clone!(Body {
     rest,
     gait,
     is_plain,
+    layers,
     spread,
     reach,
     thickness,
@@ -179,6 +184,7 @@ impl Body {
             rest: Rest::STIRRED,
             gait: def.props.character.map(|_| Box::default()),
             is_plain: true,
+            layers: Layers::default(),
             reach: Fx::ZERO,
             thickness: Fx::ZERO,
             bounds: Aabb::EMPTY,
@@ -218,7 +224,7 @@ impl Body {
     }
 
     fn measure(&mut self) {
-        self.is_plain = self.has_plain_surface();
+        self.survey_surface();
         self.reach =
             self.props.shape.as_ref().map_or(Fx::ZERO, |shape| shape.outer_radius(self.spread.center));
         self.thickness = self.props.shape.as_ref().map_or(Fx::ZERO, Shape::inner_radius);

@@ -24,9 +24,35 @@ pub(crate) struct Coupling {
     pub frames: [Pose; 2],
     pub collide: bool,
     pub reading: Reading,
+    #[serde(default)]
+    pub datum: Option<Datum>,
     /// Its owner hands this out as its [`Stored::Cache`](crate::store::Stored::Cache).
     #[serde(skip)]
     pub cache: CouplingCache,
+}
+
+/// What a coupling keeps to, beside its frames.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) enum Datum {
+    /// That of a distance joint with no limits and no motor.
+    Length(Fx),
+    /// A gear's: the second joint's travel is the ratio times the first's, plus the phase.
+    Mesh { joints: [JointId; 2], phase: Fx },
+}
+
+/// The readings that only one kind has.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) enum Detail {
+    Wheel(Strut),
+    /// Its two joints' travels. It counts their turns itself, since limits may set a joint's own count back.
+    Gear([Fx; 2]),
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Strut {
+    pub offset: Fx,
+    pub rate: Fx,
+    pub steering: Fx,
 }
 
 /// What the last step measured. Loads are those on `body_a`, averaged over the tick.
@@ -40,6 +66,15 @@ pub(crate) struct Reading {
     pub torque: Vec3,
     /// The part of them that is due to a motor or friction, along the axis.
     pub effort: Fx,
+    #[serde(default)]
+    pub detail: Option<Detail>,
+}
+
+impl Reading {
+    /// All zero for what is no wheel.
+    pub fn strut(&self) -> Strut {
+        if let Some(Detail::Wheel(strut)) = self.detail { strut } else { Strut::default() }
+    }
 }
 
 /// What the last substep leaves for the next.
@@ -65,8 +100,8 @@ impl Coupling {
         bodies: &Store<Body>,
     ) -> Checked<Self> {
         let (reading, cache) = Default::default();
-        let mut coupling = Self { kind, body_a, body_b, frames, collide, reading, cache };
-        coupling.check(bodies)?;
+        let mut coupling = Self { kind, body_a, body_b, frames, collide, reading, datum: None, cache };
+        coupling.check_frames(bodies)?;
         let a = &bodies[body_a];
         let b = body_b.map(|body| &bodies[body]);
         let (at_a, at_b) = (a.pose * frames[0], b.map_or(frames[1], |b| b.pose * frames[1]));
@@ -75,14 +110,36 @@ impl Coupling {
             _ => body.angular_velocity,
         };
         coupling.reading.travel = kind.travel(&at_b.relative(&at_a), Fx::ZERO);
-        if kind != JointKind::Fixed {
+        if kind == JointKind::Distance {
+            let parting =
+                a.velocity_at(at_a.position) - b.map_or(Vec3::ZERO, |b| b.velocity_at(at_b.position));
+            coupling.reading.rate =
+                parting.dot((at_a.position - at_b.position).normalized().unwrap_or_default());
+        } else if !matches!(kind, JointKind::Fixed | JointKind::Gear) {
             coupling.reading.rate = (motion(a) - b.map_or(Vec3::ZERO, motion)).dot(at_b.rotation * Vec3::Z);
         }
         Ok(coupling)
     }
 
-    /// Checks a new or decoded coupling against the bodies that it names.
+    /// Its travel as its bodies are now, which a command may have moved since the last step.
+    pub fn present_travel(&self, bodies: &Store<Body>) -> Fx {
+        let parent = self.body_b.map_or(self.frames[1], |body| bodies[body].pose * self.frames[1]);
+        self.kind.travel(&parent.relative(&(bodies[self.body_a].pose * self.frames[0])), self.reading.travel)
+    }
+
+    /// Checks a decoded coupling against the bodies that it names.
     pub fn check(&self, bodies: &Store<Body>) -> Checked {
+        let suits = match (self.kind, self.datum, self.reading.detail) {
+            (JointKind::Distance, Some(Datum::Length(length)), None) => length >= Fx::ZERO,
+            (JointKind::Gear, Some(Datum::Mesh { .. }), Some(Detail::Gear(_))) => true,
+            (JointKind::Wheel, None, Some(Detail::Wheel(strut))) => strut.steering.abs() <= Fx::PI,
+            (kind, None, None) => !matches!(kind, JointKind::Distance | JointKind::Gear),
+            _ => false,
+        };
+        require(suits, "type", "does not suit what is stored with it").and(self.check_frames(bodies))
+    }
+
+    fn check_frames(&self, bodies: &Store<Body>) -> Checked {
         require(self.body_b != Some(self.body_a), "body_b", "is the same body as `body_a`")?;
         let sides = [(Some(self.body_a), "body_a", "frame_a"), (self.body_b, "body_b", "frame_b")];
         for ((body, body_field, field), frame) in sides.into_iter().zip(&self.frames) {

@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 use tautline_base::error::{Checked, Fault, require};
+use tautline_base::id::{Id, Key};
 use tautline_base::setters;
 
 use super::coupling::check_pivot;
-use super::{JointFrame, JointKind, JointProps, Motor};
-use crate::{BodyId, Fx, Name, Pose, Quat, Vec3};
+use super::{JointFrame, JointKind, JointProps, Motor, Suspension};
+use crate::{BodyId, Fx, JointId, Name, Pose, Quat, Vec3};
 
 /// Where a joint sits in `body_a`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,6 +18,19 @@ pub enum Site {
         axis: Vec3,
     },
     Local(JointFrame),
+    /// A distance joint's two pivots, in world space. Without the first, that is at the body's origin.
+    Span {
+        pivot: Option<Vec3>,
+        pivot_b: Vec3,
+    },
+    /// A wheel's, in world space.
+    Strut {
+        pivot: Option<Vec3>,
+        axis: Vec3,
+        up: Vec3,
+    },
+    /// A gear's joints, which decide its bodies.
+    Mesh([JointId; 2]),
 }
 
 /// A joint to create with [`World::create_joint`](crate::World::create_joint).
@@ -77,6 +91,25 @@ impl JointDef {
         Self::at(JointKind::Slider, body_a, Site::World { pivot: None, axis })
     }
 
+    /// A distance joint from a pivot on `body_a` to one on the parent, both in world space. With a
+    /// [spring](Motor::Spring) as its motor it is a spring joint.
+    pub fn distance(body_a: BodyId, pivot: Vec3, pivot_b: Vec3) -> Self {
+        Self::at(JointKind::Distance, body_a, Site::Span { pivot: Some(pivot), pivot_b })
+    }
+
+    /// A wheel on a chassis, at the wheel's origin. It turns about `axis`, and is sprung along and steered about `up`, both in world space.
+    pub fn wheel(wheel: BodyId, chassis: BodyId, axis: Vec3, up: Vec3) -> Self {
+        Self::at(JointKind::Wheel, wheel, Site::Strut { pivot: None, axis, up }).body_b(chassis)
+    }
+
+    /// A gear between two hinges or sliders, of which the second moves by `ratio` times the first. A hinge and a slider make a rack and pinion.
+    pub fn gear(joints: [JointId; 2], ratio: Fx) -> Self {
+        let unused = BodyId::from_key(Key { slot: u32::MAX, generation: 0 });
+        let mut def = Self::at(JointKind::Gear, unused, Site::Mesh(joints));
+        def.props.ratio = Some(ratio);
+        def
+    }
+
     pub(crate) fn at(kind: JointKind, body_a: BodyId, site: Site) -> Self {
         Self { props: JointProps::default(), kind, body_a, body_b: None, site, frame_b: None }
     }
@@ -109,13 +142,39 @@ impl JointDef {
         priority(i32) => props.priority;
         /// Sets [`JointProps::collide`].
         collide(bool) => props.collide;
+        /// Sets [`JointProps::suspension`].
+        suspension(Suspension) => props.suspension;
+        /// Sets [`JointProps::steering`].
+        steering(Fx) => props.steering;
+        /// Sets [`JointProps::steering_speed`].
+        steering_speed(Fx) => props.steering_speed;
+        /// Sets [`JointProps::brake`].
+        brake(Fx) => props.brake;
     }
 
     /// The frame in each body's space, given the two bodies' poses.
     pub(crate) fn frames(&self, [a, b]: [Pose; 2]) -> Checked<[Pose; 2]> {
+        require(self.kind != JointKind::Gear, "joints", "is needed by a gear")?;
+        let is_framed = matches!(self.site, Site::Local(_));
+        require(
+            is_framed || self.frame_b.is_none(),
+            "frame_b",
+            "needs a `frame_a`, not a `pivot` and an `axis`",
+        )?;
         let (field, frames) = match self.site {
+            Site::Mesh(_) => return Err(Fault::new("joints", "needs a gear")),
+            Site::Span { pivot, pivot_b } => {
+                let frames = [a.to_local(pivot.unwrap_or(a.position)), b.to_local(pivot_b)].map(Pose::from);
+                check_pivot("pivot_b", frames[1].position, self.body_b)?;
+                ("pivot", frames)
+            }
+            Site::Strut { pivot, axis, up } => {
+                require(axis != Vec3::ZERO, "axis", "has no length")?;
+                let frame = JointFrame::new(pivot.unwrap_or(a.position), axis, up).squared("up");
+                let frame = frame.map_err(|_| Fault::new("up", "must point across the `axis`"))?;
+                ("pivot", [a.relative(&frame), b.relative(&frame)])
+            }
             Site::World { pivot, axis } => {
-                require(self.frame_b.is_none(), "frame_b", "needs a `frame_a`, not a `pivot` and an `axis`")?;
                 let axis = axis.normalized().ok_or_else(|| Fault::new("axis", "has no length"))?;
                 let frame = Pose::new(pivot.unwrap_or(a.position), Quat::from_arc(Vec3::Z, axis));
                 ("pivot", [a.relative(&frame), b.relative(&frame)])

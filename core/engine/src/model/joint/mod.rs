@@ -3,15 +3,16 @@
 pub(crate) mod coupling;
 mod def;
 mod frame;
+mod gear;
 mod props;
 
-pub(crate) use coupling::{Coupling, CouplingCache, CouplingId, MOST_ROWS, Reading};
+pub(crate) use coupling::{Coupling, CouplingCache, CouplingId, Datum, Detail, MOST_ROWS, Reading, Strut};
 pub use def::{JointDef, Site};
 pub use frame::JointFrame;
-pub use props::{JointProps, Motor};
+pub use props::{JointProps, Motor, Suspension};
 use serde::{Deserialize, Serialize};
 use tautline_base::error::{Checked, require};
-use tautline_base::limits::MAX_JOINTS;
+use tautline_base::limits::{MAX_JOINTS, MIN_SIZE};
 use tautline_base::math::unsaturated::rotation_matrix;
 
 use crate::store::{Store, Stored};
@@ -29,17 +30,30 @@ pub enum JointKind {
     Fixed,
     /// A slide along the axis.
     Slider,
+    /// All but a change in the distance between its two pivots. Limits or a motor free that too.
+    Distance,
+    /// A turn about the axis, which is steered, and a sprung slide along the zero direction.
+    Wheel,
+    /// All that keeps two other joints in their ratio.
+    Gear,
 }
 
 impl JointKind {
+    /// Whether its travel is a length, and not an angle.
+    #[inline]
+    pub(crate) fn slides(self) -> bool {
+        matches!(self, Self::Slider | Self::Distance)
+    }
+
     /// The angle or offset of frame A, which is at `relative` in frame B. An angle is counted on
     /// the turn that brings it nearest to `near`.
     pub(crate) fn travel(self, relative: &Pose, near: Fx) -> Fx {
         let angle = match self {
-            Self::Fixed => return Fx::ZERO,
+            Self::Fixed | Self::Gear => return Fx::ZERO,
+            Self::Distance => return relative.position.length(),
             Self::Slider => return relative.position.z,
             Self::Ball => relative.rotation.z.atan2(relative.rotation.w).times(2),
-            Self::Hinge => {
+            Self::Hinge | Self::Wheel => {
                 let zero = rotation_matrix(relative.rotation).columns[0];
                 zero.y.atan2(zero.x)
             }
@@ -49,7 +63,9 @@ impl JointKind {
 
     /// An angle moved by the fewest whole turns that bring it within its limits, or nearest to them.
     pub(crate) fn seated(self, travel: Fx, limits: Option<[Fx; 2]>) -> Fx {
-        let Some([min, max]) = limits.filter(|_| self != Self::Slider) else { return travel };
+        let Some([min, max]) = limits.filter(|_| matches!(self, Self::Ball | Self::Hinge)) else {
+            return travel;
+        };
         let inset = (max - min).half().min(Fx::PI);
         match travel {
             _ if travel < min => on_turn_nearest(travel, min + inset),
@@ -103,7 +119,7 @@ impl Joint {
     }
 
     /// The right-handed turn of the child against the parent about the axis, in radians. It counts
-    /// on past ±π, and starts on the turn nearest to the limits. It is 0 for a slider or a fixed joint.
+    /// on past ±π, and starts on the turn nearest to the limits. It is 0 for all but a hinge, a ball and a wheel.
     pub fn angle(&self) -> Fx {
         if self.slides() { Fx::ZERO } else { self.coupling.reading.travel }
     }
@@ -113,14 +129,25 @@ impl Joint {
         if self.slides() { Fx::ZERO } else { self.coupling.reading.rate }
     }
 
-    /// How far a slider's child has gone along the axis, in metres. It is 0 for other kinds.
+    /// How far a slider's child has gone along the axis or a wheel up its strut, or the distance between a distance joint's
+    /// pivots, in metres. It is 0 for other kinds.
     pub fn offset(&self) -> Fx {
-        if self.slides() { self.coupling.reading.travel } else { Fx::ZERO }
+        if self.slides() { self.coupling.reading.travel } else { self.coupling.reading.strut().offset }
     }
 
     /// The rate of the [`offset`](Self::offset), in m/s.
     pub fn offset_rate(&self) -> Fx {
-        if self.slides() { self.coupling.reading.rate } else { Fx::ZERO }
+        if self.slides() { self.coupling.reading.rate } else { self.coupling.reading.strut().rate }
+    }
+
+    /// How far a wheel has got with its [`steering`](JointProps::steering), in radians. It is 0 for other kinds.
+    pub fn steering(&self) -> Fx {
+        self.coupling.reading.strut().steering
+    }
+
+    /// The two joints of a gear.
+    pub fn geared_joints(&self) -> Option<[JointId; 2]> {
+        if let Some(Datum::Mesh { joints, .. }) = self.coupling.datum { Some(joints) } else { None }
     }
 
     /// The magnitude of [`force_vector`](Self::force_vector), in newtons.
@@ -144,7 +171,7 @@ impl Joint {
         self.coupling.reading.torque
     }
 
-    /// The torque or force of its motor or friction along the axis, averaged over the tick.
+    /// The torque or force of its motor or friction along the axis, averaged over the tick. A gear's is that on its second joint.
     pub fn effort(&self) -> Fx {
         self.coupling.reading.effort
     }
@@ -155,7 +182,7 @@ impl Joint {
     }
 
     fn slides(&self) -> bool {
-        self.kind() == JointKind::Slider
+        self.kind().slides()
     }
 
     /// The bodies exist.
@@ -166,11 +193,35 @@ impl Joint {
         let mut coupling =
             Coupling::new(def.kind, (def.body_a, def.body_b), frames, def.props.collide, bodies)?;
         coupling.reading.travel = def.kind.seated(coupling.reading.travel, def.props.limits);
-        Ok(Self { props: def.props.clone(), coupling, broken: false })
+        if def.kind == JointKind::Distance {
+            coupling.datum = Some(Datum::Length(coupling.reading.travel));
+        }
+        let joint = Self { props: def.props.clone(), coupling, broken: false };
+        joint.check_length(&def.props).map(|()| joint)
+    }
+
+    /// A distance of nothing has no direction to keep it in.
+    fn check_length(&self, props: &JointProps) -> Checked {
+        let is_sound =
+            self.kind() != JointKind::Distance || props.frees_distance() || self.offset() >= MIN_SIZE;
+        require(is_sound, "pivot_b", "is at `pivot`, which needs a ball joint, `limits` or a `motor`")
     }
 
     pub(crate) fn retune(&mut self, props: &JointProps) -> Checked {
         props.check(self.kind())?;
+        if self.props.frees_distance() {
+            self.check_length(props)?;
+        }
+        match (&mut self.coupling.datum, self.coupling.reading.detail) {
+            (Some(Datum::Length(length)), _) if self.props.frees_distance() => {
+                *length = self.coupling.reading.travel.max(Fx::ZERO)
+            }
+            // A new ratio holds from where the two joints are.
+            (Some(Datum::Mesh { phase, .. }), Some(Detail::Gear([first, _]))) => {
+                *phase += first * (self.props.ratio.unwrap_or_default() - props.ratio.unwrap_or_default());
+            }
+            _ => {}
+        }
         // A wheel that is given its first limits should not have to unwind all its turns.
         if self.props.limits.is_none() {
             self.coupling.reading.travel = self.kind().seated(self.coupling.reading.travel, props.limits);

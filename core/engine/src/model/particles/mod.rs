@@ -237,7 +237,7 @@ pub(crate) trait Particles {
 
     #[inline]
     fn may_touch_body(&self, id: BodyId, body: &Body) -> bool {
-        self.matter().admits(body.props.categories, body.props.mask)
+        self.matter().admits(body.layers.categories, body.layers.mask)
             && !body.props.sensor
             && !self.ignored().contains(&id)
     }

@@ -67,7 +67,7 @@ pub struct HookGroupProps {
     pub hook: bool,
     /// Whether it may let go under any load. The default is that it may not.
     pub always_allow_unhooking: bool,
-    /// Otherwise it may once no pair's force is above this, in newtons. The default is 20.
+    /// Otherwise it may once no pair's force is above this, in newtons, beside the hook's own weight. The default is 20.
     pub detach_force: Fx,
     /// Whether pairs must keep the circular order of both groups' points. The default is that they need not.
     pub prevent_crossing: bool,

@@ -8,6 +8,7 @@ use super::Actors;
 use super::touch::{Site, Touch};
 use crate::collide::nearness::Nearness;
 use crate::model::actor::{Facet, Graze};
+use crate::model::body::Layers;
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
 use crate::solve::node::WORLD;
@@ -79,7 +80,7 @@ impl Grazer {
     #[inline]
     fn probe(
         &mut self,
-        shape: &Shape,
+        (shape, meets): (&Shape, impl Fn(u32) -> bool),
         facet: &Facet,
         bounds: &Aabb,
         reach: Fx,
@@ -101,6 +102,9 @@ impl Grazer {
             return;
         }
         shape.pieces_near(&bounds.grown(reach), |piece: Piece<'_>| {
+            if !meets(piece.index()) {
+                return;
+            }
             let surfaces = facet.corners.map(|corner| match &mut self.placed[corner as usize] {
                 (point, known) if shape.is_convex() => *known.get_or_insert_with(|| piece.surface(*point)),
                 (point, _) => piece.surface(*point),
@@ -197,6 +201,8 @@ impl Actors {
         let (axes, radius) = (Mat3::from(pose.rotation), actor.props.radius);
         let center = if node == WORLD { pose.position } else { bodies.nodes[node].position };
         let near_body = shape.aabb(&crate::Pose::IDENTITY).grown(reach);
+        let layers = Layers { categories: actor.props.categories, mask: actor.props.mask };
+        let meets = |part| body.is_plain || body.part_layers(part).meet(layers);
         self.grazer.placed.clear();
         self.grazer
             .placed
@@ -205,7 +211,7 @@ impl Actors {
             let (bounds, mut found) =
                 (Aabb::of_points(facet.corners.map(|corner| self.grazer.placed[corner as usize].0)), None);
             if near_body.overlaps(&bounds) {
-                self.grazer.probe(shape, facet, &bounds, reach, &mut found);
+                self.grazer.probe((shape, meets), facet, &bounds, reach, &mut found);
             }
             let features =
                 found.iter().flatten().zip(0..).filter(|&(_, at)| at >= 3 || facet.owns_corner[at as usize]);

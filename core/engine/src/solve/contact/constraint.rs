@@ -11,7 +11,7 @@
 //! they had at that moment.
 
 use super::anchors::{Anchors, Tracks};
-use super::texture::Texture;
+
 use crate::collide::patch::{Found, Patch};
 use crate::model::body::unlocked;
 use crate::model::contact::{Impulses, Memory};
@@ -32,6 +32,24 @@ use tautline_base::math::unsaturated::{LeanMatrix, LeanScalar, LeanVector};
 const LEAST_ARC_SPIN: i64 = 1 << 24;
 /// Below these bits, 0.25 mm or mrad, the square of a move is too little to add up before its manifold is found again.
 const SLIGHT_MOVE: u64 = 1 << 20;
+
+/// What few contacts have, beside a friction and a restitution.
+#[derive(Clone, Copy)]
+pub(in crate::solve) struct Texture {
+    /// How fast the second body's surface runs along the first's while the bodies stand still.
+    pub belt: Vec3,
+    /// The greatest impulse of friction in a substep, whatever the push.
+    pub most_friction: Fx,
+    /// The lever at which the push resists rolling, in metres.
+    pub rolling_arm: Fx,
+    /// The greatest angular impulse of that in this substep.
+    pub most_rolling: Fx,
+}
+
+impl Texture {
+    pub const NONE: Self =
+        Self { belt: Vec3::ZERO, most_friction: Fx::MAX, rolling_arm: Fx::ZERO, most_rolling: Fx::ZERO };
+}
 
 #[derive(Clone)]
 pub(in crate::solve) struct ContactConstraint {
@@ -66,6 +84,8 @@ pub(in crate::solve) struct ContactConstraint {
     pub rebounds: [Fx; 4],
     /// The sum of its pushes that is not yet in its force.
     pub push_sum: Fx,
+    /// The greatest speed at which it has closed, if its bodies did not touch as the tick began.
+    pub arrival: Fx,
 }
 
 impl ContactConstraint {
@@ -89,13 +109,19 @@ impl ContactConstraint {
             match (nodes[side], pair[side].collider()) {
                 (WORLD, _) => patch.levers[side] += pair[side].center_of_mass(),
                 (node, Some(shape)) if patch.face != Some(side) => {
-                    rolls[side] =
-                        shape.rolling_offset(patch.parts[side], bodies.nodes[node].rotation, outward);
+                    let (part, rotation) = (patch.parts[side], bodies.nodes[node].rotation);
+                    // A cylinder's track leaves its rolling out, unless its mass is off its axis.
+                    rolls[side] = match pair[side].is_centred() {
+                        true => shape.rolling_offset(part, rotation, outward),
+                        false => shape.any_rolling_offset(part, rotation, outward),
+                    };
                 }
                 _ => {}
             }
         }
-        let mass = |side: usize| bodies.nodes[nodes[side]].is_movable().then_some(pair[side].props.mass);
+        let mass = |side: usize| {
+            Some(&bodies.nodes[nodes[side]]).filter(|node| node.is_movable()).map(|node| node.mass.to_fx())
+        };
         let (unit_mass, shares) = match (mass(0), mass(1)) {
             (Some(a), Some(b)) if a == b => (a, [Fx::ONE; 2]),
             (Some(a), Some(b)) if a < b => (a, [Fx::ONE, a / b]),
@@ -138,6 +164,7 @@ impl ContactConstraint {
             is_renewed: false,
             rebounds: [Fx::ZERO; 4],
             push_sum: Fx::ZERO,
+            arrival: Fx::ZERO,
         }
     }
 
@@ -336,6 +363,9 @@ impl ContactConstraint {
         }
         let approaches = self.approaches(&self.relative(nodes, before));
         let fastest = self.fastest(approaches);
+        if !self.contact.is_touching {
+            self.arrival = self.arrival.max(fastest);
+        }
         // Iterations take back a great impulse so slowly that a squeezed body would act as a spring.
         let is_released = self.contact.cache.iterations > 1 && fastest < -RELEASE_SPEED;
         if core::mem::replace(&mut self.is_impact, fastest > IMPACT_SPEED) || is_released {

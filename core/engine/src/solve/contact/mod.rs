@@ -16,10 +16,11 @@ use super::bodies::Bodies;
 use super::clock::Clock;
 use super::make_room;
 use super::node::{FIRST_MOVER, NodeIndex};
+use crate::collide::Collisions;
 use crate::collide::patch::Found;
 use crate::model::twist::Twist;
 use crate::store::Store;
-use crate::{Body, BodyId, Contact, Fx, Vec3};
+use crate::{Body, BodyId, Fx, Vec3};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct ContactIndex(pub u32);
@@ -66,6 +67,7 @@ impl Contacts {
             if count == self.list.len() {
                 self.list.push(ContactConstraint::blank(found.contact));
             }
+            self.list[count].arrival = Fx::ZERO;
             self.list[count].start((Some(index), found), stored, bodies, &mut self.tracks, clock);
             self.has_bouncy_pairs |= self.list[count].is_bouncy_pair();
             let ContactConstraint { texture, contact, is_movable, .. } = &self.list[count];
@@ -148,9 +150,13 @@ impl Contacts {
     }
 
     /// Writes the results over the contacts that the tick began with, and adds those that came later.
-    pub fn store(&self, found: &mut [Found], late: &mut Vec<(u32, Contact)>) {
+    pub fn store(&self, Collisions { found, late, arrivals, .. }: &mut Collisions) {
         late.reserve(self.list.len());
+        arrivals.reserve(self.list.len());
         for (ContactIndex(rank), constraint) in self.iter() {
+            if constraint.arrival > Fx::ZERO {
+                arrivals.push((constraint.contact.bodies, constraint.arrival));
+            }
             match constraint.found {
                 Some(index) => {
                     let found = &mut found[index as usize];

@@ -2,30 +2,12 @@
 
 use tautline_base::limits::{MAX_FRICTION, MAX_SPEED};
 
-use super::ContactConstraint;
+use super::constraint::{ContactConstraint, Texture};
 use crate::collide::patch::Tread;
 use crate::solve::clock::Clock;
 use crate::solve::node::{Node, WORLD};
 use crate::tolerances::{SCRAMBLE_FRICTION, SCRAMBLE_SPEED};
 use crate::{Body, Fx, Vec3};
-
-/// What few contacts have, beside a friction and a restitution.
-#[derive(Clone, Copy)]
-pub(in crate::solve) struct Texture {
-    /// How fast the second body's surface runs along the first's while the bodies stand still.
-    pub belt: Vec3,
-    /// The greatest impulse of friction in a substep, whatever the push.
-    pub most_friction: Fx,
-    /// The lever at which the push resists rolling, in metres.
-    pub rolling_arm: Fx,
-    /// The greatest angular impulse of that in this substep.
-    pub most_rolling: Fx,
-}
-
-impl Texture {
-    pub const NONE: Self =
-        Self { belt: Vec3::ZERO, most_friction: Fx::MAX, rolling_arm: Fx::ZERO, most_rolling: Fx::ZERO };
-}
 
 /// The one rule by which frictions mix. Restitutions and rolling resistances mix as the greater.
 #[inline]

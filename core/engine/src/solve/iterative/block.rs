@@ -9,6 +9,7 @@ use tautline_base::simd::lanes::{FACTOR_BITS, Record};
 use super::factors::{BITS, Factors, MOST_VALUE, plus, rounded};
 use super::records::Records;
 use super::unit::{Unit, shifted};
+use crate::model::body::unlocked;
 use crate::model::joint::MOST_ROWS;
 use crate::solve::clock::Clock;
 use crate::solve::joint::{Bearing, Demand, Joints, Line};
@@ -18,6 +19,9 @@ use crate::tolerances::{ITERATED_REACH, RECOVERY_SPEED};
 use crate::{Fx, Vec3};
 
 const ONE: i64 = 1 << BITS;
+
+/// An axis that leaves a plane by less than this sine lies in it.
+const NULL_ROW: Fx = crate::fx!(0.001);
 /// The first so many rows hold the pivots together along the world's axes, and all others turn.
 const SLIDING: usize = 3;
 
@@ -45,6 +49,8 @@ pub(super) struct Block {
     pub nodes: [NodeIndex; 2],
     unit_mass: Fx,
     shares: [i64; 2],
+    /// The axis across the plane that its bodies are locked to, if they are.
+    locks: [bool; 3],
     /// A turn counts at 2 to the power of this, in metres.
     radius: i32,
     unit: Unit,
@@ -118,6 +124,7 @@ impl Block {
         let pair = bearing.nodes().map(|node| &nodes[node]);
         let [a, b] = pair.map(|node| node.mass.to_fx());
         (self.joint, self.nodes, self.unit_mass) = (joint, bearing.nodes(), a.min(b));
+        self.locks = pair[0].locks;
         self.shares = if a < b { [ONE, narrowed(a / b, BITS)] } else { [narrowed(b / a, BITS), ONE] };
         let radii = pair
             .into_iter()
@@ -166,7 +173,7 @@ impl Block {
         }
         let (levers, error) = bearing.pivots();
         self.allowance = bearing.arc_allowance(clock);
-        self.write_pivot_rows(&roots, levers, closing(error), &lasts);
+        self.write_pivot_rows(&roots, levers, closing(unlocked(error, self.locks)), &lasts);
         let mut next_slot = SLIDING;
         bearing.turning_parts(
             clock,
@@ -223,6 +230,15 @@ impl Block {
         clock: &Clock,
     ) {
         let (unit, radius) = (self.unit, self.radius);
+        // A row about an axis in its plane has no arms, and would wind up any error for good.
+        let is_null = self.locks != [false; 3] && (axis - unlocked(axis, self.locks)).max_norm() < NULL_ROW;
+        let (axis, allowance, last, demand) = match demand {
+            Demand::Hold { .. } if is_null => {
+                (Vec3::ZERO, Fx::ZERO, Fx::ZERO, Demand::Hold { closing: Fx::ZERO })
+            }
+            _ if is_null => return,
+            _ => (axis, allowance, last, demand),
+        };
         let (speeds, bounds, compliance) = match demand {
             Demand::Hold { closing } => ([closing, Fx::ZERO], [-MOST_VALUE, MOST_VALUE], 0),
             Demand::Stop { gap } | Demand::WeakStop { gap, .. } => {

@@ -39,6 +39,8 @@ pub(super) struct Lane {
     /// Whether it has a bias, which turns with its bodies.
     is_biased: bool,
     is_bouncy: bool,
+    /// The locks that all of its movable bodies have. Its axes leave those out, which costs the kernel nothing.
+    locks: [bool; 3],
     has_rebounds: bool,
     /// A twist is in units of a length that is 2 to the minus this, in metres.
     twist_shift: i32,
@@ -184,13 +186,16 @@ impl Lane {
     ) -> Self {
         let (place, iterations) = (place % WIDTH, u32::from(contact.contact.cache.iterations).max(1));
         (batch.count, contact.is_renewed) = (batch.count.max(place + 1), false);
+        let own = [0, 1]
+            .map(|side| nodes[contact.nodes[if contact.is_movable[side] { side } else { 1 - side }]].locks);
+        let locks = if own[0] == own[1] { own[0] } else { [false; 3] };
         for side in 0..2 {
             let (share, node) = (factor(contact.shares[side]), contact.nodes[side].at());
             // A body too heavy to feel the contact is still seen to move.
             batch.records[side][place] = if nodes[node].is_movable() { node } else { WORLD.at() };
             batch.shares[side].0[place] = share.max(nodes[node].is_movable().into());
             batch.is_uneven |= nodes[node].is_movable() && share != 1 << FACTOR_BITS;
-            if nodes[node].locks != [false; 3] {
+            if own[0] != own[1] {
                 put(&mut batch.locks[side], place, Lean(nodes[node].locks.map(|lock| -i64::from(lock))));
                 batch.is_uneven = true;
             }
@@ -207,6 +212,7 @@ impl Lane {
             batch: number,
             place: place as u8,
             is_bouncy: contact.restitution > Fx::ZERO,
+            locks,
             ..Self::default()
         }
     }
@@ -258,8 +264,9 @@ impl Lane {
             let own = Side::new(entry, &axes, along(&axes, lever), 2 * side as i64 - 1);
             if nodes[node].locks != [false; 3] {
                 for (linear, axis) in linear.iter_mut().zip(axes) {
-                    let lost = Fx::ONE - unlocked(axis.into(), nodes[node].locks).length_squared().to_fx();
-                    *linear = (*linear - mul(lost.to_bits(), shares[side].into())).max(0);
+                    let locked = Lean::from(unlocked(axis.into(), nodes[node].locks.map(|lock| !lock)));
+                    *linear =
+                        (*linear - mul((locked.products(locked) >> 32) as i64, shares[side].into())).max(0);
                 }
             }
             linear[0] += put_arm(&mut batch.slides[0].arms[side], place, own.slide_arm([1, 2]), share);
@@ -326,6 +333,7 @@ impl Lane {
             point.lever.impulse.0[place] = kept(impulses.normal[at], mass, MOST_PUSH).max(0);
         }
         for (index, axis) in axes.into_iter().enumerate() {
+            let axis = if self.locks == [false; 3] { axis } else { unlocked(axis.into(), self.locks).into() };
             put(&mut batch.axes[index], place, axis.coarser(32 - FACTOR_BITS));
         }
         // A lone point is solved at once, but for what friction does to it in an impact.

@@ -10,7 +10,7 @@ use tautline_base::math::unsaturated::{LeanMatrix, LeanVector};
 use tautline_base::simd::lanes::{FACTOR_BITS, HALF, Record};
 
 use super::unit::Unit;
-use crate::model::body::turn_root;
+use crate::model::body::{free_axes, planar, turn_root};
 use crate::model::twist::Twist;
 use crate::solve::node::{Node, NodeIndex};
 use crate::{Fx, Mat3, Vec3};
@@ -31,6 +31,8 @@ pub(super) struct Entry {
     pub power: i32,
     /// Whether both are multiples of the identity.
     pub is_isotropic: bool,
+    /// Whether they stay as they are while the body turns.
+    is_steady: bool,
     /// The node's velocity and the record when they last agreed.
     agreed: (Twist, Record),
 }
@@ -81,6 +83,12 @@ impl Entry {
         let greatest = rotor.inverse_gyration.any_bits() | 1 << (FACTOR_BITS - 1);
         self.power = greatest.ilog2() as i32 - 31;
         self.is_isotropic = x == y && y == z && rotor.locks == [false; 3];
+        let free = if rotor.locks == [false; 3] { None } else { free_axes(&rotor.axes, rotor.locks) };
+        self.is_steady = self.is_isotropic || free.is_some();
+        if let Some(free) = free {
+            (self.root, self.momentum) = (planar(free, rotor.inverse_gyration), planar(free, rotor.gyration));
+            return;
+        }
         if self.is_isotropic {
             let diagonal = |part: Fx| Mat3 {
                 columns: [Vec3::X.lean_mul(part), Vec3::Y.lean_mul(part), Vec3::Z.lean_mul(part)],
@@ -187,7 +195,7 @@ impl Records {
     #[inline(always)]
     pub fn push_turned(&mut self, at: NodeIndex, node: &mut Node, unit: Unit) {
         let entry = &mut self.entries[at];
-        if entry.is_isotropic {
+        if entry.is_steady {
             return self.push(at, node, unit);
         }
         let [linear, spin] = gain(self.list[at], entry.agreed.1, unit);

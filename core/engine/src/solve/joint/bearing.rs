@@ -9,6 +9,8 @@ use super::limit::{self, Cone, Cones};
 use super::lock::Lock;
 use super::part::{Demand, Line, Lines};
 use super::side::Side;
+use super::special::Special;
+use crate::model::body::{ALIGNED, unlocked};
 use crate::model::joint::{Coupling, CouplingCache, CouplingId, Reading};
 use crate::model::twist::Twist;
 use crate::solve::clock::Clock;
@@ -28,9 +30,10 @@ pub(in crate::solve) struct Bearing {
     /// `None` for a hook, whose rows all come from its clasp.
     pub(super) id: Option<CouplingId>,
     pub(super) clasp: Option<Clasp>,
-    kind: JointKind,
-    sides: [Side; 2],
-    limits: Option<[Fx; 2]>,
+    pub(super) special: Option<Special>,
+    pub(super) kind: JointKind,
+    pub(super) sides: [Side; 2],
+    pub(super) limits: Option<[Fx; 2]>,
     cone: Option<Cone>,
     drive: Option<Drive>,
     /// Whether it has a motor that seeks a place or can stall at a limit, and so may strain it with any load.
@@ -47,12 +50,12 @@ pub(in crate::solve) struct Bearing {
     pub is_first_pass: bool,
     /// Whether it is solved with the contacts, and not in a rig.
     pub is_iterated: bool,
-    point: Lock,
-    alignment: Lock,
-    /// Frame A in frame B. Only a slider has the position.
-    relative: Pose,
+    pub(super) point: Lock,
+    pub(super) alignment: Lock,
+    /// Frame A in frame B. Only a slider and a distance joint have the position.
+    pub(super) relative: Pose,
     /// The direction of the travel.
-    axis: Vec3,
+    pub(super) axis: Vec3,
     /// The travel when the tick began.
     first_travel: Fx,
     pub(super) reading: Reading,
@@ -89,6 +92,13 @@ impl Bearing {
             reading: Reading { travel: last_travel, ..Reading::default() },
             ..Self::plain(kind, sides, coupling.cache)
         };
+        let is_special = |props: &&JointProps| match kind {
+            JointKind::Ball => props.motor.is_some(),
+            _ => matches!(kind, JointKind::Distance | JointKind::Wheel),
+        };
+        if let Some(props) = props.filter(is_special) {
+            bearing.specialise(coupling, props, nodes, clock);
+        }
         bearing.measure(nodes, clock);
         bearing.recall_spins();
         if bearing.needs_travel() {
@@ -98,7 +108,7 @@ impl Bearing {
             bearing.first_travel = bearing.reading.travel;
         }
         if let Some(drive) = bearing.drive.as_mut().filter(|drive| drive.has_target()) {
-            let axis = (kind != JointKind::Slider).then_some(bearing.axis);
+            let axis = (!kind.slides()).then_some(bearing.axis);
             drive.inverse_inertia = bearing.sides.iter().map(|side| side.inverse_inertia(nodes, axis)).sum();
         }
         bearing
@@ -117,6 +127,7 @@ impl Bearing {
         Self {
             id: None,
             clasp: None,
+            special: None,
             kind,
             sides,
             limits: None,
@@ -149,28 +160,47 @@ impl Bearing {
     /// None, if it can move neither body.
     pub fn row_count(&self, nodes: &[Node]) -> u32 {
         let stops = 2 * usize::from(self.limits.is_some()) + usize::from(self.cone.is_some());
-        let count = self.point.count + self.alignment.count + stops + self.drive_rows();
+        let count = self.point.count
+            + self.alignment.count
+            + stops
+            + self.drive_rows()
+            + self.special.as_ref().map_or(0, Special::row_count);
         let count = self.clasp.as_ref().map_or(count, Clasp::row_count);
         if self.nodes().iter().any(|&node| nodes[node].is_movable()) { count as u32 } else { 0 }
     }
 
-    /// Whether it is of a kind that iterations hold: no slider, in place, no servo, and between two free bodies whose mass
-    /// does not lie far from it.
+    /// Whether it is of a kind that iterations hold: no slider, in place, no servo, and between two bodies that are free or
+    /// share a plane, and whose mass does not lie far from it.
     pub fn may_iterate(&self, nodes: &[Node]) -> bool {
         let is_free = |side: &Side| {
             let node = &nodes[side.node];
             node.rotor.as_ref().is_some_and(|rotor| {
                 let least = rotor.gyration.x.min(rotor.gyration.y).min(rotor.gyration.z);
-                [node.locks, rotor.locks] == [[false; 3]; 2]
+                ([node.locks, rotor.locks] == [[false; 3]; 2] || self.is_planar(nodes))
                     && least >= LEAST_ITERATED_GYRATION
                     && side.lever.max_norm() <= least * ITERATED_LEVER
             })
         };
         self.clasp.is_none()
+            && self.special.is_none()
             && !self.is_servo
             && self.kind != JointKind::Slider
             && self.sides.iter().all(is_free)
             && self.is_near_enough()
+    }
+
+    /// Whether both bodies are locked to one plane and its frames are square to that, so that each row either lies in the plane or does nothing.
+    fn is_planar(&self, nodes: &[Node]) -> bool {
+        let locks = nodes[self.sides[0].node].locks;
+        let is_flat = |side: &Side| {
+            let node = &nodes[side.node];
+            node.locks == locks
+                && node.rotor.as_ref().is_some_and(|rotor| rotor.locks == locks.map(|lock| !lock))
+        };
+        let is_normal = |axis: Vec3| (axis - unlocked(axis, locks)).max_norm() >= ALIGNED;
+        locks.into_iter().filter(|&lock| lock).count() == 1
+            && self.sides.iter().all(is_flat)
+            && rotation_matrix(self.sides[1].pose.rotation).columns.into_iter().any(is_normal)
     }
 
     fn is_near_enough(&self) -> bool {
@@ -219,6 +249,9 @@ impl Bearing {
     }
 
     fn drive_rows(&self) -> usize {
+        if matches!(self.special, Some(Special::Muscle(_))) {
+            return 3;
+        }
         self.drive.map_or(0, |_| if self.kind == JointKind::Ball { 3 } else { 1 })
     }
 
@@ -266,6 +299,9 @@ impl Bearing {
             }
             return;
         }
+        if self.special.is_some() && self.measure_special(nodes) {
+            return;
+        }
         let [a, b] = &mut self.sides;
         let (gap, axes) = (a.pose.position - b.pose.position, rotation_matrix(b.pose.rotation));
         let offset = if self.kind == JointKind::Slider { axes.lean_transpose_mul(gap) } else { Vec3::ZERO };
@@ -285,9 +321,9 @@ impl Bearing {
         }
         let [a, b] = &self.sides;
         let motion = |side: &Side| match self.kind {
-            JointKind::Fixed => Vec3::ZERO,
             JointKind::Slider => nodes[side.node].velocity.at(side.lever),
             JointKind::Ball | JointKind::Hinge => side.turning.spin,
+            _ => Vec3::ZERO,
         };
         self.reading.rate = (motion(a) - motion(b)).dot(self.axis);
     }
@@ -299,7 +335,8 @@ impl Bearing {
         }
         let [lower, upper] = self.gaps();
         let gap = lower.min(upper).min(self.cone.map_or(Fx::MAX, |cone| cone.gap));
-        self.point.error.max_norm().max(self.alignment.error.max_norm()).max(-gap)
+        let error = self.point.error.max_norm().max(self.alignment.error.max_norm()).max(-gap);
+        self.special.as_ref().map_or(error, |special| error.max(special.error()))
     }
 
     pub(super) fn is_out_of_place(&self) -> bool {
@@ -309,6 +346,9 @@ impl Bearing {
     /// Gives each row's line and demand. `closing` turns an error into the velocity that undoes it.
     #[inline(always)]
     pub fn parts(&self, clock: &Clock, closing: impl Fn(Vec3) -> Vec3, emit: &mut impl FnMut(Line, Demand)) {
+        if let Some(special) = &self.special {
+            return self.special_parts(special, clock, &closing, emit);
+        }
         let glide = if self.kind == JointKind::Slider { self.axis * self.reading.rate } else { Vec3::ZERO };
         let lines = Lines::new(&self.sides, glide, clock.h);
         if let Some(clasp) = &self.clasp {
@@ -320,14 +360,14 @@ impl Bearing {
 
     /// Those that follow the point's.
     #[inline(always)]
-    fn later_parts(
+    pub(super) fn later_parts(
         &self,
         lines: &Lines,
         clock: &Clock,
         closing: impl Fn(Vec3) -> Vec3,
         emit: &mut impl FnMut(Line, Demand),
     ) {
-        let (slides, rate) = (self.kind == JointKind::Slider, self.reading.rate);
+        let (slides, rate) = (self.kind.slides(), self.reading.rate);
         if self.alignment.count > 0 {
             self.alignment.parts(lines, Lines::turning, closing(self.alignment.error), emit);
         }
@@ -425,7 +465,8 @@ impl Bearing {
             let mut moment = linear * side.lever.rough_length();
             // About a pivot that hardly gives, the body's own mass already adds to its inertia.
             let is_pinned = masses[1 - at] == Wide::ZERO || masses[1 - at] > masses[at].times(8);
-            if is_pinned && self.kind != JointKind::Slider {
+            nodes[side.node].floor.mass += self.swinging_mass(linear);
+            if is_pinned && !self.kind.slides() {
                 moment = (moment - (side.lever.length_squared() * masses[at]).scaled(-2)).max(Wide::ZERO);
             }
             nodes[side.node].floor.moment += moment + angular;
@@ -434,6 +475,13 @@ impl Bearing {
 
     /// Adds the impulses of this substep to the readings.
     pub(super) fn tally(&mut self, rows: &[Row], clock: &Clock) {
+        if let (JointKind::Gear, [row]) = (self.kind, rows) {
+            let (load, Twist { linear, angular }) = (clock.force(row.impulse), row.jacobian[0]);
+            let reading = &mut self.reading;
+            (reading.force, reading.torque) =
+                (reading.force + linear * load, reading.torque + angular * load);
+            return reading.effort += load;
+        }
         let first_drive = rows.len() - self.drive_rows();
         for (at, row) in rows.iter().enumerate().filter(|(_, row)| row.impulse != Wide::ZERO) {
             let (load, Twist { linear, angular }) = (clock.force(row.impulse), row.jacobian[0]);
@@ -451,7 +499,9 @@ impl Bearing {
     /// Whether it is moving its bodies on purpose, however slowly, so that they must not sleep.
     pub(super) fn is_busy(&self, clock: &Clock) -> bool {
         let travels = [self.first_travel, self.reading.travel];
-        self.is_unsettled || self.drive.is_some_and(|drive| drive.is_driving(travels, self.gaps(), clock))
+        self.is_unsettled
+            || self.is_special_busy()
+            || self.drive.is_some_and(|drive| drive.is_driving(travels, self.gaps(), clock))
     }
 }
 

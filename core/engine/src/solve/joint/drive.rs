@@ -28,6 +28,9 @@ pub(super) struct Drive {
 
 impl Drive {
     pub fn new(props: &JointProps, clock: &Clock) -> Option<Self> {
+        if props.motor.is_some_and(Motor::is_for_ball) {
+            return None;
+        }
         let brake = Motor::Velocity { speed: Fx::ZERO, max_effort: props.max_friction };
         Some(Self::of(props.motor.unwrap_or(brake), Wide::ZERO, clock)).filter(|drive| drive.cap > Wide::ZERO)
     }
@@ -45,6 +48,7 @@ impl Drive {
     pub fn demand(&self, travel: Fx, rate: Fx, gaps: [Fx; 2], clock: &Clock) -> Demand {
         let speed = match self.motor {
             Motor::Velocity { speed, .. } => speed,
+            Motor::Orientation { .. } | Motor::Spin { .. } => Fx::ZERO,
             Motor::Position { target, max_speed, max_effort } => {
                 let distance = (target - travel).abs();
                 let stoppable = (self.inverse_inertia * max_effort * distance).sqrt().to_fx();
@@ -86,6 +90,7 @@ impl Drive {
     pub fn is_driving(&self, [from, to]: [Fx; 2], gaps: [Fx; 2], clock: &Clock) -> bool {
         let (heading, speed) = match self.motor {
             Motor::Velocity { speed, .. } => (speed, speed.abs()),
+            Motor::Orientation { .. } | Motor::Spin { .. } => return false,
             Motor::Position { target, .. } | Motor::Spring { target, .. }
                 if (target - to).abs() <= ON_TARGET =>
             {

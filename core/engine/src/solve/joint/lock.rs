@@ -22,6 +22,11 @@ pub(super) struct Lock {
 }
 
 impl Lock {
+    /// Along so many of the first of some axes.
+    pub fn along(axes: Mat3, count: usize, error: Vec3) -> Self {
+        Self { axes, count, error }
+    }
+
     /// `axes` are frame B's, and `relative` is frame A in them.
     #[inline]
     pub fn point(kind: JointKind, gap: Vec3, axes: Mat3, relative: &Pose) -> Self {
@@ -34,8 +39,12 @@ impl Lock {
     #[inline]
     pub fn alignment(kind: JointKind, axes: Mat3, turn: Quat) -> Self {
         match kind {
-            JointKind::Ball => Self { axes, count: 0, error: Vec3::ZERO },
-            JointKind::Hinge => Self { axes, count: 2, error: tilt(rotation_matrix(turn).columns[2]) },
+            JointKind::Ball | JointKind::Distance | JointKind::Gear => {
+                Self { axes, count: 0, error: Vec3::ZERO }
+            }
+            JointKind::Hinge | JointKind::Wheel => {
+                Self { axes, count: 2, error: tilt(rotation_matrix(turn).columns[2]) }
+            }
             JointKind::Fixed | JointKind::Slider => {
                 let half = if turn.w < Fx::ZERO { -turn.vector() } else { turn.vector() };
                 Self { axes, count: 3, error: half + half }

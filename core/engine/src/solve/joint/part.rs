@@ -18,7 +18,7 @@ use super::side::Side;
 use crate::model::twist::Twist;
 use crate::{Fx, Vec3, Wide};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(in crate::solve) struct Line {
     pub jacobian: [Twist; 2],
     /// The J·v at which the frames do not move along the line.
@@ -40,8 +40,8 @@ pub(in crate::solve) enum Demand {
 /// Makes a joint's lines for one substep.
 pub(super) struct Lines {
     levers: [Vec3; 2],
-    sliding_allowance: Vec3,
-    turning_allowance: Vec3,
+    pub sliding_allowance: Vec3,
+    pub turning_allowance: Vec3,
     /// The spin of A against B that arcs are reckoned from.
     pub spin: Vec3,
     pub h: Fine,

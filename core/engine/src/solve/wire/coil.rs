@@ -91,7 +91,11 @@ impl Wires {
         bounds: &Aabb,
         mut visit: impl FnMut(Piece<'a>),
     ) {
-        on.shape.pieces_near(bounds, &mut visit);
+        on.shape.pieces_near(bounds, |piece| {
+            if on.body.is_plain || on.body.part_layers(piece.index()).meet(self.list[wire as usize].layers) {
+                visit(piece);
+            }
+        });
         if on.is_drum {
             self.turns_near(wire, on, bounds, &mut visit);
         }

@@ -42,7 +42,7 @@ impl Friction {
         match piece {
             OWN_TURN => Self::default(),
             WOUND => Self::between(rope, rope),
-            _ => Self::on_body(rope, on.body.props.friction),
+            _ => Self::on_body(rope, on.body.finish(piece).friction),
         }
     }
 

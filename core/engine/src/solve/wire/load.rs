@@ -6,6 +6,7 @@ use super::touch::{Other, Touch};
 use super::{Kind, NONE, Point, Wire, Wires};
 use crate::collide::broad_phase::Pairs;
 use crate::collide::nearness::Nearness;
+use crate::model::body::Layers;
 use crate::model::rope::Touched;
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
@@ -142,6 +143,7 @@ impl Wires {
             most_stretching: rope.rest_length * STRAIN_RATE,
             leeway: Fx::ZERO,
             contact_hardness: props.contact_hardness,
+            layers: Layers { categories: props.categories, mask: props.mask },
             rig_mass: Wide::ZERO,
             inverse_mass: Wide::ZERO,
             segment: spacing.inner,

@@ -64,6 +64,7 @@ use touch::Touch;
 use super::clock::Clock;
 use super::direct::primal::{FIXED, Spring};
 use super::node::NodeIndex;
+use crate::model::body::Layers;
 use crate::{BodyId, Fx, RopeId, Vec3, Wide};
 
 /// No point, edge or touch.
@@ -239,6 +240,7 @@ struct Wire {
     most_stretching: Fx,
     leeway: Fx,
     contact_hardness: Fx,
+    layers: Layers,
     /// The mass of its rig, and one over that.
     rig_mass: Wide,
     inverse_mass: Wide,

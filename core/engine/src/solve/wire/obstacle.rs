@@ -217,7 +217,7 @@ impl Wires {
     pub(super) fn lay_on(&self, touch: &mut Touch, on: &Obstacle, piece: u32, state: &State) {
         touch.piece = if piece >= OWN_TURN { NONE } else { piece };
         touch.is_on_coil = on.is_drum;
-        if on.is_drum {
+        if on.is_drum || !on.body.is_plain {
             touch.friction = Friction::on_piece(&state.ropes[self.wire_of(touch.point).id].props, on, piece);
         }
     }

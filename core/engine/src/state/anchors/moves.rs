@@ -30,6 +30,9 @@ impl State {
         }
         self.blame_body(id, self.check_still_controllable(id, props))?;
         self.change_body(id, |body| body.retune(props))?;
+        if is_new_kind {
+            self.reseat_gears_of(id);
+        }
         if let Some((link, anchor)) = link {
             self.anchors[link] = anchor;
             self.settle_anchor(link);

@@ -4,14 +4,16 @@ mod actors;
 pub(crate) mod probe;
 pub(crate) mod ropes;
 
+use alloc::format;
 use alloc::vec::Vec;
 
 pub use actors::ActorHit;
 pub use ropes::RopeHit;
 use tautline_base::error::{Checked, Fault, each_within, require, unit_rotation, within};
-use tautline_base::limits::MAX_COORDINATE;
+use tautline_base::id::{Id, Key};
+use tautline_base::limits::{MAX_COORDINATE, MAX_SKIPPED_BODIES};
 use tautline_base::setters;
-use tautline_geometry::{Aabb, Closest, Sweep, Workspace};
+use tautline_geometry::{Aabb, Closest, Parts, Sweep, Workspace};
 
 use super::State;
 use super::trees::Trees;
@@ -37,11 +39,21 @@ pub struct Filter {
     pub skip_actor: Option<ActorId>,
     /// Whether sensors are found. The default is false.
     pub sensors: bool,
+    skipped: Skipped,
+}
+
+/// More bodies to pass over, by ascending id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Skipped {
+    ids: [BodyId; MAX_SKIPPED_BODIES],
+    count: usize,
 }
 
 impl Default for Filter {
     fn default() -> Self {
-        Self { mask: u32::MAX, skip: None, skip_rope: None, skip_actor: None, sensors: false }
+        let skipped =
+            Skipped { ids: [BodyId::from_key(Key { slot: 0, generation: 0 }); MAX_SKIPPED_BODIES], count: 0 };
+        Self { mask: u32::MAX, skip: None, skip_rope: None, skip_actor: None, sensors: false, skipped }
     }
 }
 
@@ -59,8 +71,29 @@ impl Filter {
         sensors(bool) => sensors;
     }
 
+    /// Passes over these bodies too, such as a vehicle with its wheels.
+    ///
+    /// # Errors
+    /// That would be more than [`MAX_SKIPPED_BODIES`]. Give so many a category instead.
+    pub fn skip_all(mut self, bodies: impl IntoIterator<Item = BodyId>) -> Result<Self, Error> {
+        let Skipped { ids, count } = &mut self.skipped;
+        for body in bodies {
+            let Err(at) = ids[..*count].binary_search(&body) else { continue };
+            if *count == MAX_SKIPPED_BODIES {
+                return Err(refusal(Fault::new(
+                    "skip",
+                    format!("has more than {MAX_SKIPPED_BODIES} bodies"),
+                )));
+            }
+            ids.copy_within(at..*count, at + 1);
+            (ids[at], *count) = (body, *count + 1);
+        }
+        Ok(self)
+    }
+
     fn admits(&self, id: BodyId, body: &Body) -> bool {
-        body.props.categories & self.mask != 0
+        body.layers.categories & self.mask != 0
+            && self.skipped.ids[..self.skipped.count].binary_search(&id).is_err()
             && self.skip != Some(id)
             && (self.sensors || !body.props.sensor)
     }
@@ -72,7 +105,7 @@ impl Filter {
 pub struct Hit {
     /// The body.
     pub body: BodyId,
-    /// Its [tag](crate::BodyProps::tag).
+    /// The [tag](Body::part_tag) of the part, which is the body's unless that has its own.
     pub tag: u64,
     /// How far a ray or a cast went, in metres. For other queries the gap, which is negative for an overlap.
     pub distance: Fx,
@@ -95,15 +128,27 @@ pub(crate) struct Candidate<'a> {
     pub(crate) id: BodyId,
     pub(crate) body: &'a Body,
     pub(crate) shape: &'a Shape,
+    /// The categories of the parts that count. `None` is any.
+    mask: Option<u32>,
 }
 
 impl Candidate<'_> {
     pub(crate) fn hit(&self, distance: Fx, point: Vec3, normal: Vec3, part: u32) -> Hit {
-        Hit { body: self.id, tag: self.body.props.tag, distance, point, normal, part }
+        Hit { body: self.id, tag: self.body.part_tag(part), distance, point, normal, part }
+    }
+
+    pub(crate) fn among_parts<T>(&self, ask: impl FnOnce(Parts<'_>) -> T) -> T {
+        self.body.among_parts(
+            self.shape,
+            |layers| self.mask.is_none_or(|mask| layers.categories & mask != 0),
+            ask,
+        )
     }
 
     pub(crate) fn hit_by_ray(&self, origin: Vec3, direction: Vec3, limit: Fx) -> Option<Hit> {
-        let hit = tautline_geometry::cast_ray(self.shape, &self.body.pose, origin, direction, limit)?;
+        let hit = self.among_parts(|parts| {
+            tautline_geometry::cast_ray(parts, &self.body.pose, origin, direction, limit)
+        })?;
         Some(self.hit(hit.distance, origin + direction * hit.distance, hit.normal, hit.part))
     }
 
@@ -112,7 +157,7 @@ impl Candidate<'_> {
     }
 
     pub(crate) fn nearest_to(&self, point: Vec3) -> Hit {
-        let found = tautline_geometry::project_point(self.shape, &self.body.pose, point);
+        let found = self.among_parts(|parts| tautline_geometry::project_point(parts, &self.body.pose, point));
         self.hit(found.distance, found.point, found.normal, found.part)
     }
 
@@ -123,8 +168,9 @@ impl Candidate<'_> {
         limit: Fx,
         work: &mut Workspace,
     ) -> Option<Hit> {
-        let Closest { distance, point_b, normal, parts, .. } =
-            tautline_geometry::closest(shape, pose, self.shape, &self.body.pose, limit, work)?;
+        let Closest { distance, point_b, normal, parts, .. } = self.among_parts(|parts| {
+            tautline_geometry::closest(shape, pose, parts, &self.body.pose, limit, work)
+        })?;
         Some(self.hit(distance, point_b, -normal, parts[1]))
     }
 }
@@ -133,7 +179,7 @@ impl State {
     pub(crate) fn shaped(&self, id: BodyId) -> Result<Candidate<'_>, Error> {
         let body = self.bodies.find(id)?;
         let bare = || Fault::new("shape", "is needed to measure a distance").of("body", &body.props.name);
-        Ok(Candidate { id, body, shape: body.props.shape.as_ref().ok_or_else(bare)? })
+        Ok(Candidate { id, body, shape: body.props.shape.as_ref().ok_or_else(bare)?, mask: None })
     }
 
     /// `trees` must be up to date.
@@ -224,7 +270,7 @@ impl Searcher<'_> {
             if let Some(shape) = body.collider().filter(|_| filter.admits(id, body))
                 && cost(&body.bounds).is_some_and(|least| least <= limit)
             {
-                limit = visit(&Candidate { id, body, shape });
+                limit = visit(&Candidate { id, body, shape, mask: Some(filter.mask) });
             }
             limit
         });

@@ -101,6 +101,19 @@ impl State {
         self.review_hold(id);
     }
 
+    /// The force on a hook, less so much of it as only bears the hook's own weight. A particle's is that of its rope or actor.
+    fn load_on(&self, hook: Option<Seat>, force: Vec3) -> Fx {
+        let mass = match hook {
+            Some(Seat::Body(id, _)) if self.bodies[id].is_dynamic() => {
+                self.bodies[id].props.mass * self.bodies[id].props.gravity_scale
+            }
+            _ => hook.and_then(Seat::along).map_or(Fx::ZERO, |(set, _)| self.particles(set).matter().mass),
+        };
+        let support = self.header.settings.gravity * -mass;
+        let up = support.normalized().unwrap_or_default();
+        (force - up * up.dot(force).clamp(Fx::ZERO, up.dot(support).max(Fx::ZERO))).length()
+    }
+
     /// Lets go if a group must, or if it is asked to and may.
     pub(super) fn review_hold(&mut self, id: HookGroupId) {
         let group = &self.hook_groups[id];
@@ -111,8 +124,12 @@ impl State {
         if is_cancelled || !has_loop || !props.enabled || !self.loop_groups[target].props.enabled {
             return self.unhook(id);
         }
-        let is_light =
-            || group.pairs.iter().all(|pair| !pair.is_active() || pair.force() <= props.detach_force);
+        let is_light = || {
+            let mut pairs = group.pairs.iter().zip(&group.points);
+            pairs.all(|(pair, hook)| {
+                !pair.is_active() || self.load_on(hook.seat, pair.force) <= props.detach_force
+            })
+        };
         let is_detachable = group.state == HookState::Hooked && (props.always_allow_unhooking || is_light());
         let lets_go = is_detachable && !props.hook;
         if is_detachable != group.is_detachable {
@@ -250,6 +267,6 @@ impl State {
         let other = target.map(|target| &self.loop_groups[target].props);
         let other = other.map(|other| (other.name.clone(), other.tag));
         let (tick, name) = (self.header.tick + 1, props.name.clone());
-        self.header.events.push(Event { tick, kind, name, tag: props.tag, other });
+        self.header.events.push(Event { tick, kind, name, tag: props.tag, other, touch: None });
     }
 }

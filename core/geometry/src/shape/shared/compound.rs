@@ -10,6 +10,7 @@ use tautline_base::{Fx, Mat3, Pose};
 
 use crate::checks::at_entry;
 use crate::convex::{Convex, Core, Frame};
+use crate::parts::PartTable;
 use crate::shape::Layout;
 use crate::{Bvh, Shape};
 
@@ -18,6 +19,7 @@ pub(crate) struct Compound {
     /// The rotation of each of those.
     turns: Vec<Mat3>,
     pub tree: Bvh,
+    pub table: PartTable,
 }
 
 impl Compound {
@@ -33,7 +35,7 @@ impl Compound {
         let mut tree = Bvh::default();
         tree.rebuild((0..).zip(parts.iter().map(|(pose, shape)| shape.aabb(pose))));
         let turns = parts.iter().map(|(pose, _)| rotation_matrix(pose.rotation)).collect();
-        Ok(Self { parts, turns, tree })
+        Ok(Self { parts, turns, tree, table: PartTable::default() })
     }
 
     /// A part, with the compound at a pose.

@@ -13,15 +13,20 @@
 //! | 5 | Compound | list of position, rotation and a shape with a tag up to 4 |
 //! | 6 | Mesh | list of vertices, list of welded triangles |
 //! | 7 | Height field | columns, cell, list of heights |
+//! | 8 | With properties | list of properties, list of choices, and a shape with a tag from 5 to 7 |
+//!
+//! Properties are the seven optional fields of [`PartProps`] in order, each a byte that says whether it follows.
 
 use alloc::format;
 use alloc::vec::Vec;
 
-use tautline_base::limits::{MAX_COMPOUND_PARTS, MAX_HULL_VERTICES, MAX_MESH_VERTICES, MAX_TRIANGLES};
+use tautline_base::limits::{
+    MAX_COMPOUND_PARTS, MAX_HULL_VERTICES, MAX_MESH_VERTICES, MAX_PART_PROPS, MAX_TRIANGLES,
+};
 use tautline_base::{Error, Fx, Pose, Vec3};
 
 use super::{Content, Geometry};
-use crate::Shape;
+use crate::{PartProps, Shape};
 
 const SPHERE: u8 = 0;
 const BOX: u8 = 1;
@@ -31,9 +36,16 @@ const HULL: u8 = 4;
 const COMPOUND: u8 = 5;
 const MESH: u8 = 6;
 const HEIGHT_FIELD: u8 = 7;
+const WITH_PROPS: u8 = 8;
 
 pub(super) fn encode(content: &Content) -> Vec<u8> {
     let mut writer = Writer(Vec::new());
+    if let Some(table) = content.table() {
+        writer
+            .tag(WITH_PROPS)
+            .list(&table.props, Writer::props)
+            .list(&table.choices, |writer, &choice| writer.index(choice));
+    }
     writer.content(content);
     writer.0
 }
@@ -41,7 +53,13 @@ pub(super) fn encode(content: &Content) -> Vec<u8> {
 /// Builds a geometry through the public constructors, and so through all their checks.
 pub(super) fn decode(bytes: &[u8]) -> Result<Geometry, Error> {
     let mut reader = Reader(bytes);
-    let shape = match reader.take()? {
+    let (mut tag, mut table) = (reader.take()?, None);
+    if tag == [WITH_PROPS] {
+        table =
+            Some((reader.list(MAX_PART_PROPS, Reader::props)?, reader.list(MAX_TRIANGLES, Reader::index)?));
+        tag = reader.take()?;
+    }
+    let shape = match tag {
         [COMPOUND] => Shape::compound(&reader.list(MAX_COMPOUND_PARTS, Reader::part)?)?,
         [MESH] => {
             let vertices = reader.list(MAX_MESH_VERTICES, Reader::vector)?;
@@ -52,6 +70,10 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Geometry, Error> {
             Shape::height_field(columns, &reader.list(MAX_MESH_VERTICES, Reader::scalar)?, cell)?
         }
         [tag] => reader.convex(tag)?,
+    };
+    let shape = match table {
+        Some((props, choices)) => shape.with_part_props(&props, &choices)?,
+        None => shape,
     };
     shape.geometry().cloned().ok_or_else(|| damaged("is of a kind that is never shared"))
 }
@@ -84,6 +106,23 @@ impl Writer {
 
     fn vectors(&mut self, vectors: &[Vec3]) -> &mut Self {
         self.list(vectors, |writer, vector| writer.scalars(vector.to_array()))
+    }
+
+    fn optional<T>(&mut self, value: Option<T>, write: impl FnOnce(&mut Self, T) -> &mut Self) -> &mut Self {
+        self.tag(value.is_some().into());
+        match value {
+            Some(value) => write(self, value),
+            None => self,
+        }
+    }
+
+    fn props(&mut self, props: &PartProps) -> &mut Self {
+        self.optional(props.tag, |writer, tag| writer.index(tag as u32).index((tag >> 32) as u32));
+        for coefficient in [props.friction, props.restitution, props.rolling_resistance] {
+            self.optional(coefficient.map(|coefficient| [coefficient]), Self::scalars);
+        }
+        self.optional(props.surface_velocity.map(Vec3::to_array), Self::scalars);
+        self.optional(props.categories, Self::index).optional(props.mask, Self::index)
     }
 
     fn shape(&mut self, shape: &Shape) -> &mut Self {
@@ -158,6 +197,22 @@ impl Reader<'_> {
             return Err(damaged(&format!("has a list of {count} entries, where at most {most} can be")));
         }
         (0..count).map(|_| read(self)).collect()
+    }
+
+    fn optional<T>(&mut self, read: fn(&mut Self) -> Result<T, Error>) -> Result<Option<T>, Error> {
+        (self.take()? != [0]).then(|| read(self)).transpose()
+    }
+
+    fn props(&mut self) -> Result<PartProps, Error> {
+        Ok(PartProps {
+            tag: self.optional(|reader| reader.take().map(u64::from_le_bytes))?,
+            friction: self.optional(Self::scalar)?,
+            restitution: self.optional(Self::scalar)?,
+            rolling_resistance: self.optional(Self::scalar)?,
+            surface_velocity: self.optional(Self::vector)?,
+            categories: self.optional(Self::index)?,
+            mask: self.optional(Self::index)?,
+        })
     }
 
     fn part(&mut self) -> Result<(Pose, Shape), Error> {

@@ -10,6 +10,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 pub(crate) use compound::Compound;
+
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use tautline_base::id::GeometryId;
 use tautline_base::{Error, Fx, Pose, Vec3, error};
@@ -17,11 +18,24 @@ use tautline_base::{Error, Fx, Pose, Vec3, error};
 use crate::Shape;
 use crate::hull::Hull;
 use crate::mesh::Mesh;
+use crate::parts::{PartProps, PartTable};
 
 pub(crate) enum Content {
     Hull(Hull),
     Compound(Compound),
     Mesh(Mesh),
+}
+
+impl Content {
+    #[inline]
+    pub fn table(&self) -> Option<&PartTable> {
+        match self {
+            Self::Hull(_) => None,
+            Self::Compound(Compound { table, .. }) | Self::Mesh(Mesh { table, .. }) => {
+                Some(table).filter(|table| !table.props.is_empty())
+            }
+        }
+    }
 }
 
 /// The data of a hull, a compound, a mesh or a height field, made by the constructors of [`Shape`].
@@ -82,6 +96,24 @@ impl Geometry {
         Self { id, content: Some(Arc::new(content)) }
     }
 
+    /// The same parts or triangles with other properties.
+    pub(crate) fn with_table(self, props: &[PartProps], choices: &[u32]) -> Result<Self, Error> {
+        let mut content = match self.content.map(Arc::try_unwrap) {
+            Some(Ok(content)) => content,
+            Some(Err(shared)) => {
+                return encoding::decode(&encoding::encode(&shared))?.with_table(props, choices);
+            }
+            None => return Err(no_parts()),
+        };
+        let (table, parts) = match &mut content {
+            Content::Hull(_) => return Err(no_parts()),
+            Content::Compound(compound) => (&mut compound.table, compound.parts.len()),
+            Content::Mesh(mesh) => (&mut mesh.table, mesh.triangles.len()),
+        };
+        *table = PartTable::new(props, choices, parts).map_err(|fault| fault.of("shape", ""))?;
+        Ok(Self::new(content))
+    }
+
     /// The hash of the content, which is the same on every machine.
     pub fn id(&self) -> GeometryId {
         self.id
@@ -127,6 +159,10 @@ impl Geometry {
         }
         Ok(geometry)
     }
+}
+
+pub(crate) fn no_parts() -> Error {
+    error::Fault::new("materials", "needs a compound, a mesh or a height field").of("shape", "")
 }
 
 impl PartialEq for Geometry {

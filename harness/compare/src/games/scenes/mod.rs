@@ -14,6 +14,7 @@ pub struct Game {
 
 pub const GAMES: &[Game] = &[
     Game { name: "chained", ticks: 360, plan: ropes::chained },
+    Game { name: "stairs", ticks: 360, plan: ropes::stairs },
     Game { name: "dragged", ticks: 300, plan: ropes::dragged },
     Game { name: "tackle", ticks: 240, plan: ropes::tackle },
     Game { name: "bridge", ticks: 300, plan: ropes::bridge },

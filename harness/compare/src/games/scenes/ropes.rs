@@ -31,6 +31,31 @@ pub fn chained() -> Plan {
     plan
 }
 
+/// The team of [`chained`] as characters, who run and jump in the same way on flights of stairs that go up and down.
+pub fn stairs() -> Plan {
+    let (mut plan, mut scatter) = (on_a_floor(), Scatter::default());
+    // Each flight has four steps of 18 cm by 30 cm to either side, and the team starts between two.
+    for (flight, step) in
+        (-3..3).flat_map(|flight| (0..4).map(move |step| (f64::from(flight), f64::from(step))))
+    {
+        let place = dvec3(0.0, 0.18 * step + 0.09, 4.5 * flight + 2.7);
+        plan.body(Body::new(Motion::Fixed, block(30.0, 0.09, 1.2 - 0.3 * step), place));
+    }
+    let walker = |x| Body { walks: true, ..character(75.0, 0.55, 0.2, dvec3(x, 1.1, 0.0)) };
+    let team = [-4.0, -1.5, 1.0, 3.5].map(|x| (x, plan.body(walker(x))));
+    for &[(from, behind), (to, ahead)] in team.array_windows() {
+        let path = [dvec3(from, 1.0, 0.0), dvec3(from.midpoint(to), 0.5, 1.6), dvec3(to, 1.0, 0.0)];
+        plan.tether(Rope::new(path, 20, 1.5), [behind, ahead]);
+    }
+    for tick in (10..360).step_by(25) {
+        for (_, member) in team {
+            let hop = if scatter.within(0.0..3.0) < 1.0 { 2.0 * DVec3::Y } else { DVec3::ZERO };
+            plan.cues.push((tick, Cue::Walk(member, 4.0 * bearing(scatter.within(0.0..TAU)) + hop)));
+        }
+    }
+    plan
+}
+
 /// In each of eight lanes, a towline of 15 m tightens against a bollard and then hauls a box along the ground.
 pub fn dragged() -> Plan {
     let (mut plan, mut scatter) = (on_a_floor(), Scatter::default());
