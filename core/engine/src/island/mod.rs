@@ -237,7 +237,7 @@ impl Islands {
 
     /// Whether its island is of a kind that is ever calm.
     pub fn can_calm(&self, member: Member) -> bool {
-        self.root(member).is_some_and(|root| root.has_rope && !root.has_actor)
+        self.root(member).is_some_and(|root| root.has_rope || root.has_actor)
     }
 
     pub fn has_pile(&self, member: Member) -> bool {

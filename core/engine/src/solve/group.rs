@@ -251,7 +251,8 @@ impl Group {
         };
         bodies.list(state, may_come, core::iter::empty(), clock);
         ropes.lay_out(state, |set| islands.can_calm(set.into()), |_| false, bodies, clock);
-        let (joints, wires, actors, contacts) = &mut Default::default();
+        let (joints, wires, actors, contacts): &mut (_, _, Actors, _) = &mut Default::default();
+        actors.list(state, |actor| islands.can_calm(actor.into()), ropes, clock);
         self.rigs.plan(&mut Sets { ropes, joints, wires, actors, contacts }, &bodies.nodes, &state.ropes);
         self.room = [0, 1, 2].map(|at| size[at].max(self.room[at]));
     }

@@ -45,6 +45,9 @@ impl Player<'_> {
 
     /// Makes one, often near the floor, and drops a body on it or hangs one from it.
     pub(super) fn make_actor(&mut self) -> Option<()> {
+        if self.dice.percent(15) {
+            return self.make_fold();
+        }
         let mut at = position(&mut self.dice);
         at.y = self.dice.pick(&[at.y, FLOOR_HEIGHT + fx!(0.3)]);
         let id = attempt!(self.create_actor(actor_def(at, dice)) with dice)?;
@@ -61,22 +64,45 @@ impl Player<'_> {
         self.dice.percent(50).then(|| attempt!(self.create_attachment(hang)))?.map(drop)
     }
 
-    /// Lays a rope or another actor just over an actor, or folds the actor onto itself.
+    /// Throws a rope or another actor down on an actor.
     fn lay_on(&mut self, id: ActorId) -> Option<()> {
-        let points = self.world.actor(id)?.particles();
-        let (count, over) = (points.len() as u32, (points[0] + points[1]).map(Fx::half) + vec3!(0, 0.1, 0));
-        let across = (points[1] - points[0]).cross(Vec3::Y).normalized()?.map(Fx::half);
-        match self.dice.below(5) {
-            0 => attempt!(self.create_rope(RopeDef::through([over - across, over + across]).segments(3)))
-                .map(drop),
-            1 => {
-                for (index, point) in [(count - 1, over + across), (count - 2, over - across)] {
-                    attempt!(self.set_particle_position(id, Place::Particle(index), point))?;
-                }
-                Some(())
+        let (actor, down) = (self.world.actor(id)?, vec3!(0, -3, 0));
+        let (points, is_soft) =
+            (actor.particles(), matches!(actor.props().material, Material::SoftBody { .. }));
+        let (middle, top) =
+            (points[0].lerp(points[points.len() - 1], fx!(0.4)), points.iter().map(|point| point.y).max()?);
+        let over = Vec3::new(middle.x, top + fx!(0.1), middle.z);
+        let (ends, dice) = ([over - vec3!(0.3, 0, -0.6), over + vec3!(0.3, 0, -0.6)], &mut self.dice);
+        let def = match dice.below(if is_soft { 5 } else { 4 }) {
+            0 => {
+                return attempt!(self.create_rope(RopeDef::through(ends).segments(3).velocity(down)))
+                    .map(drop);
             }
-            _ => attempt!(self.create_actor(actor_def(over - vec3!(0.3, 0, 0.3), dice)) with dice).map(drop),
-        }
+            1 => ActorDef::rod(ends, 3),
+            2 => ActorDef::cloth_grid(over - vec3!(0.4, 0, 0.4), [Vec3::X, Vec3::Z], [2, 3]),
+            _ => ActorDef::soft_box(over + vec3!(0, 0.3, 0), Vec3::splat(fx!(0.3)), [2; 3]).mass(fx!(50)),
+        };
+        attempt!(self.create_actor(def.group("top", [0, 1]).velocity(down))).map(drop)
+    }
+
+    /// Makes a rod or a cloth that is bent back over itself, with its lower part held.
+    fn make_fold(&mut self) -> Option<()> {
+        let (at, way) = (
+            position(&mut self.dice),
+            [vec3!(-0.5, 0, 0), vec3!(0.5, 0, 0), vec3!(0.5, 0.15, 0), vec3!(-0.2, 0.15, 0)],
+        );
+        let (def, held) = if self.dice.percent(50) {
+            let points = way.into_iter().flat_map(|offset| [at + offset, at + offset + Vec3::Z]).collect();
+            let triangles =
+                [0, 2, 4].into_iter().flat_map(|row| [[row, row + 1, row + 2], [row + 2, row + 1, row + 3]]);
+            (ActorDef::cloth_mesh(points, triangles.collect()), 0..4)
+        } else {
+            let points =
+                [way[0], way[1], vec3!(0, 0.15, 0.5), vec3!(0, 0.15, -0.5)].map(|offset| at + offset);
+            (ActorDef::rod(points, 8).material(Material::rod(wide!(0.1), wide!(0.1))), 0..3)
+        };
+        let id = attempt!(self.create_actor(def.group("top", held)))?;
+        attempt!(self.create_attachment(AttachmentDef::named_group(id, "top"))).map(drop)
     }
 
     fn attach_actor(&mut self, id: ActorId) -> Option<()> {

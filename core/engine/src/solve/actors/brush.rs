@@ -350,7 +350,16 @@ impl Actors {
                         Site::Wire { wire: other, along: along.sum::<Wide>().to_fx() }
                     }
                 };
-                let sag = if feature % 8 >= 3 && has_faces { SAG.min(thickness.over(4)) } else { Fx::ZERO };
+                // Two contacts with nearly one normal would jam a slide. So an edge acts only once it is deeper than a corner
+                // on a face would be, and a corner on a line only once it is deeper than an edge.
+                let is_on_line =
+                    if feature & THEIRS == 0 { theirs.facets[0].is_line() } else { actor.is_rod() };
+                let rank = if feature % 8 >= 3 {
+                    u32::from(has_faces)
+                } else {
+                    u32::from(is_on_line) << u32::from(has_faces)
+                };
+                let sag = SAG.min(thickness.over(8)).times(rank);
                 let gap = distance - thickness + sag;
                 // What is found overlapping may be tied so, and is only kept from going deeper.
                 let graze =
