@@ -108,6 +108,20 @@ typedef struct TlHash {
     uint64_t high;
 } TlHash;
 
+// Where and how hard two bodies met.
+typedef struct TlTouch {
+    struct TlVec3 point;
+    // From the first body to the second.
+    struct TlVec3 normal;
+    // How fast they were closing, in m/s.
+    double speed;
+    uint64_t part_tag;
+    uint64_t other_part_tag;
+    // The index of the first body's part or triangle.
+    uint32_t part;
+    uint32_t other_part;
+} TlTouch;
+
 // One thing that happened. Its objects may be gone.
 typedef struct TlEvent {
     // Its name in a trace, such as `attachment_broke`. Later releases may add more.
@@ -119,6 +133,8 @@ typedef struct TlEvent {
     TlId other;
     uint64_t tag;
     uint64_t other_tag;
+    // Zero unless the kind is `touched`.
+    struct TlTouch touch;
     // For an event of one hook, which of its group's that is.
     uint32_t index;
 } TlEvent;

@@ -2,12 +2,37 @@
 
 use std::ffi::c_char;
 
-use tautline::{Event, StateHash};
+use tautline::{Event, StateHash, Touch};
 use tautline_base::tree::Tree;
 
 use crate::pointers::Buffer;
+use crate::values::double;
 use crate::world::reading;
-use crate::{TlHash, TlId, TlStatus, TlWorld, ids};
+use crate::{TlHash, TlId, TlStatus, TlVec3, TlWorld, ids};
+
+/// Where and how hard two bodies met.
+#[repr(C)]
+#[derive(Default)]
+pub struct TlTouch {
+    pub point: TlVec3,
+    /// From the first body to the second.
+    pub normal: TlVec3,
+    /// How fast they were closing, in m/s.
+    pub speed: f64,
+    pub part_tag: u64,
+    pub other_part_tag: u64,
+    /// The index of the first body's part or triangle.
+    pub part: u32,
+    pub other_part: u32,
+}
+
+impl From<Touch> for TlTouch {
+    fn from(touch: Touch) -> Self {
+        let ([part, other_part], [part_tag, other_part_tag]) = (touch.parts, touch.part_tags);
+        let (point, normal, speed) = (touch.point.into(), touch.normal.into(), double(touch.speed));
+        Self { point, normal, speed, part_tag, other_part_tag, part, other_part }
+    }
+}
 
 /// One thing that happened. Its objects may be gone.
 #[repr(C)]
@@ -21,6 +46,8 @@ pub struct TlEvent {
     pub other: TlId,
     pub tag: u64,
     pub other_tag: u64,
+    /// Zero unless the kind is `touched`.
+    pub touch: TlTouch,
     /// For an event of one hook, which of its group's that is.
     pub index: u32,
 }
@@ -36,6 +63,7 @@ impl TlEvent {
             other: 0,
             tag: event.tag,
             other_tag: event.other.as_ref().map_or(0, |&(_, tag)| tag),
+            touch: event.touch.map(TlTouch::from).unwrap_or_default(),
             index: 0,
         };
         read.take(&Tree::of(&event.kind));

@@ -107,6 +107,21 @@ static void a_character_walks_and_jumps(void) {
     tl_world_destroy(world);
 }
 
+static void a_landing_has_its_place_and_speed(void) {
+    TlWorld *world = open_scene("[world]\ngravity = [0, 0, 0]\n[[body]]\nkind = 'fixed'\nshape = { type = 'box', half_extents = [9, 1, 9] }\n"
+                                "[[body]]\nposition = [2, 2, 0]\nvelocity = [0, -4, 0]\nshape = { type = 'sphere', radius = 0.5 }");
+    TlEvent event;
+    uint32_t count = 0;
+    for (int tick = 0; tick < 30 && count == 0; tick++) {
+        run(world, 1);
+        OK(tl_events(world, &event, 1, &count));
+    }
+    CHECK(count == 1 && !strcmp(event.kind, "touched") && event.touch.normal.y > 0.999);
+    NEAR(event.touch.point.x, 2, 0.01);
+    NEAR(event.touch.speed, 4, 0.1);
+    tl_world_destroy(world);
+}
+
 static void hooks_and_joints_are_read(void) {
     TlWorld *world = open_scene(
         "[world]\ngravity = [0, 0, 0]\n[[body]]\nname = 'a'\n[[body]]\nname = 'b'\nposition = [0.1, 0, 0]\n"
@@ -338,6 +353,7 @@ int main(void) {
     pushes_follow_newton();
     a_rope_is_winched_read_and_cut();
     a_character_walks_and_jumps();
+    a_landing_has_its_place_and_speed();
     hooks_and_joints_are_read();
     queries_find_bodies_and_ropes();
     meshes_have_their_objects_size();

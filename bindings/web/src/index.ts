@@ -5,7 +5,7 @@ export { type Status, TautlineError } from "./error.js";
 export { init } from "./runtime.js";
 export { idText, type Table, type Tables, type Value } from "./tables.js";
 export type { Area, Attachment, Body, Contact, Filter, Hash, Hit, HookGroup, Id, Joint, Kind, Mesh } from "./types.js";
-export type { Quat, ReplayInfo, Rope, Shape, Vec3, WorldEvent } from "./types.js";
+export type { Quat, ReplayInfo, Rope, Shape, Touch, Vec3, WorldEvent } from "./types.js";
 export { World } from "./world.js";
 
 /** The sine, with the same bits on every machine, which `Math.sin` does not promise. */

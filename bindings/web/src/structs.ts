@@ -16,7 +16,7 @@ import type {
     WorldEvent,
 } from "./types.js";
 
-export const SIZES = { id: 8, vec3: 24, vertex: 32, pose: 64, contact: 80, hit: 80, event: 88 };
+export const SIZES = { id: 8, vec3: 24, vertex: 32, pose: 64, contact: 80, hit: 80, event: 168 };
 
 export const body = (from: Cursor): Body => ({
     position: from.vec3(),
@@ -96,6 +96,15 @@ export const event = (from: Cursor): Omit<WorldEvent, "name" | "otherName"> => (
     other: from.u64() || undefined,
     tag: from.u64(),
     otherTag: from.u64(),
+    touch: {
+        point: from.vec3(),
+        normal: from.vec3(),
+        speed: from.f64(),
+        partTag: from.u64(),
+        otherPartTag: from.u64(),
+        part: from.u32(),
+        otherPart: from.u32(),
+    },
     index: from.u32(),
 });
 

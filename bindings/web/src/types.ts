@@ -105,6 +105,20 @@ export interface Contact {
     isSensor: boolean;
 }
 
+/** Where and how hard two bodies met. */
+export interface Touch {
+    point: Vec3;
+    /** From the first body to the second. */
+    normal: Vec3;
+    /** How fast they were closing, in m/s. */
+    speed: number;
+    partTag: bigint;
+    otherPartTag: bigint;
+    /** The index of the first body's part or triangle. */
+    part: number;
+    otherPart: number;
+}
+
 /** One thing that happened. Its objects may be gone. */
 export interface WorldEvent {
     /** Its name in a trace, such as `attachment_broke`. Later releases may add more. */
@@ -115,6 +129,8 @@ export interface WorldEvent {
     other: Id | undefined;
     tag: bigint;
     otherTag: bigint;
+    /** Zero unless the kind is `touched`. */
+    touch: Touch;
     /** For an event of one hook, which of its group's that is. */
     index: number;
     name: string;

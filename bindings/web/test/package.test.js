@@ -71,8 +71,10 @@ test("a rope is winched, read and cut", () => {
     const [line, crate] = [world.find("line"), world.find(NAME)];
     world.winch(line, -1);
     world.step();
-    const [{ kind, otherTag, otherName }] = world.events();
+    const [{ kind, otherTag, otherName, touch }] = world.events();
     assert.deepEqual([kind, otherTag, otherName], ["touched", 2n ** 64n - 1n, NAME]);
+    near(touch.point.x, 5, 0.01);
+    near(touch.normal.y, 1, 1e-3);
     while (world.tick < 60) world.step();
     near(world.rope(line).restLength, 3, 1e-4);
     near(world.rope(line).endTension, 981, 10);

@@ -384,6 +384,30 @@ namespace Tautline
     }
 
     /// <summary>
+    ///  Where and how hard two bodies met.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct TlTouch
+    {
+        public TlVec3 point;
+        /// <summary>
+        ///  From the first body to the second.
+        /// </summary>
+        public TlVec3 normal;
+        /// <summary>
+        ///  How fast they were closing, in m/s.
+        /// </summary>
+        public double speed;
+        public ulong part_tag;
+        public ulong other_part_tag;
+        /// <summary>
+        ///  The index of the first body's part or triangle.
+        /// </summary>
+        public uint part;
+        public uint other_part;
+    }
+
+    /// <summary>
     ///  One thing that happened. Its objects may be gone.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -404,6 +428,10 @@ namespace Tautline
         public ulong other;
         public ulong tag;
         public ulong other_tag;
+        /// <summary>
+        ///  Zero unless the kind is `touched`.
+        /// </summary>
+        public TlTouch touch;
         /// <summary>
         ///  For an event of one hook, which of its group's that is.
         /// </summary>
