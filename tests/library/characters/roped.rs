@@ -89,3 +89,24 @@ fn it_climbs_a_rope_from_the_ground() {
         rig.soles(climber)
     );
 }
+
+#[test]
+fn it_stands_on_a_rope_or_a_cloth_that_lies_on_the_ground_and_walks_off_it() {
+    sweep(["rope", "cloth"], |what, check| {
+        let mut rig = Rig::earth(60);
+        rig.add(ground());
+        if what == "rope" {
+            rig.lay(line([[0.0, 0.02, -1.0], [0.0, 0.02, 1.0]], 10));
+        } else {
+            let [corner, u, v] =
+                [[-0.5, 0.01, -0.5], [1.0, 0.0, 0.0], [0.0, 0.0, 1.0]].map(crate::rig::vector);
+            rig.create_actor(tautline::ActorDef::cloth_grid(corner, [u, v], [5, 5])).unwrap();
+        }
+        let walker = rig.stand([0.0, 0.1, 0.0]);
+        rig.run(0.5);
+        check.at_most("ticks aloft as it stands", rig.ticks_aloft(walker, 0.5), 0.0);
+        rig.go(walker, [2.0, 0.0, 0.0]);
+        rig.run(2.0);
+        check.near("way", rig.soles(walker).x, 4.0, 0.08);
+    });
+}

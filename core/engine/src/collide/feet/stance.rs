@@ -4,6 +4,7 @@ use tautline_base::math::Fine;
 
 use super::stride::{Build, Hindrance, MOST_PIECES, SKIN, Strider, Support};
 use crate::model::body::Gait;
+use crate::model::rope::Touched;
 use crate::state::State;
 use crate::tolerances::{CONTACT_MARGIN, LIFT_OFF_SPEED, SLEEP_SPEED, TOUCH_DISTANCE};
 use crate::{Body, BodyId, Fx, Vec3};
@@ -72,6 +73,7 @@ impl Stance {
         let (Build { up, half_height, radius, most_grade, .. }, run) = (self.build, self.way.length());
         let hub = body.pose.position - up * half_height;
         let is_striding = self.stood_on.is_some() && (run > SLEEP_SPEED * tick || self.walk != Vec3::ZERO);
+        let padding = self.padding(strider.state);
         let mut support = if is_striding { self.stride(body, hub, strider) } else { None };
         let has_strode = support.is_some();
         if !has_strode {
@@ -79,7 +81,8 @@ impl Stance {
             let way = if self.stood_on.is_some() { Vec3::ZERO } else { self.way };
             let raised = (way.length() * most_grade).min(radius) + self.build.toe();
             let above = strider.advance(hub, raised, way);
-            (support, self.way) = (strider.support_under(above, raised + fall + CONTACT_MARGIN), way);
+            (support, self.way) =
+                (strider.support_under(above, raised + fall + padding + CONTACT_MARGIN), way);
         }
         self.hindrance = strider.hindrance;
         let Some(support) = support else { return };
@@ -87,6 +90,8 @@ impl Stance {
         let gap = up.dot(hub - support.hub);
         let rise =
             up.dot(body.velocity - strider.state.bodies[support.body].velocity_at(support.point)) * tick;
+        let is_padded = gap > Fx::ZERO && gap <= padding && rise <= LIFT_OFF_SPEED * tick;
+        let gap = if is_padded { Fx::ZERO } else { gap };
         // A contact gives a little under a load, and to take that back would keep the character sinking.
         self.lift = match has_strode {
             true if gap > Fx::ZERO || gap < -TOUCH_DISTANCE.half() => -gap,
@@ -101,6 +106,20 @@ impl Stance {
             self.summit = support.point;
         }
         self.support = Some(Support { normal: strider.surface_normal(&support), ..support });
+    }
+
+    /// How far above its ground it still stands on that, through two layers of any rope or actor that is under its soles.
+    fn padding(&self, state: &State) -> Fx {
+        let is_under = |normal: Vec3| normal.dot(self.build.up) < -Fx::ONE.half();
+        let ropes = state.ropes.mentioning(self.id).filter(|(_, rope)| {
+            rope.touches.iter().any(|touch| touch.other == Touched::Body(self.id) && is_under(touch.normal))
+        });
+        let actors = state.actors.mentioning(self.id).filter(|(_, actor)| {
+            actor.grazes.iter().any(|graze| graze.other == self.id && is_under(graze.normal))
+        });
+        let radii =
+            ropes.map(|(_, rope)| rope.props.radius).chain(actors.map(|(_, actor)| actor.props.radius));
+        radii.max().unwrap_or_default().times(4).min(self.build.step_height)
     }
 
     /// Follows the ground along its way, and gives the last support that it finds.
