@@ -16,6 +16,21 @@ need() {
     fi
 }
 
+# Sets `cargo` to a command that builds for `triple`, which is the browser's. Its standard library comes from rustup or
+# else from conda-forge, in the toolchain that replays/check-targets.sh installs too.
+need_wasm() {
+    local version=1.94.0
+    local conda="$PWD/target/cross/rust-$version"
+    triple=wasm32-unknown-unknown cargo=(cargo)
+    if [ ! -d "$(rustc --print target-libdir --target $triple)" ]; then
+        if [ ! -x "$conda/bin/cargo" ] && ! timeout 90 rustup target add $triple; then
+            micromamba create --quiet --yes --prefix "$conda" --channel conda-forge \
+                {rust,rust-src,rust-std-$triple,rust-std-aarch64-unknown-linux-gnu}=$version
+        fi
+        [ ! -x "$conda/bin/cargo" ] || cargo=(env "PATH=$conda/bin:$PATH" cargo)
+    fi
+}
+
 # Puts `dotnet` on the path, from conda-forge if it is missing.
 need_dotnet() {
     export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1
