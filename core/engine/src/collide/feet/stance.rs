@@ -73,7 +73,7 @@ impl Stance {
         let (Build { up, half_height, radius, most_grade, .. }, run) = (self.build, self.way.length());
         let hub = body.pose.position - up * half_height;
         let is_striding = self.stood_on.is_some() && (run > SLEEP_SPEED * tick || self.walk != Vec3::ZERO);
-        let padding = self.padding(strider.state);
+        let (padding, is_pressed) = self.padding(strider.state);
         let mut support = if is_striding { self.stride(body, hub, strider) } else { None };
         let has_strode = support.is_some();
         if !has_strode {
@@ -91,7 +91,8 @@ impl Stance {
         let rise =
             up.dot(body.velocity - strider.state.bodies[support.body].velocity_at(support.point)) * tick;
         let is_padded = gap > Fx::ZERO && gap <= padding && rise <= LIFT_OFF_SPEED * tick;
-        let gap = if is_padded { Fx::ZERO } else { gap };
+        // Its foot must take the weight off the padding, or it has no grip.
+        let gap = if is_padded { -TOUCH_DISTANCE.over(4).times(is_pressed.into()) } else { gap };
         // A contact gives a little under a load, and to take that back would keep the character sinking.
         self.lift = match has_strode {
             true if gap > Fx::ZERO || gap < -TOUCH_DISTANCE.half() => -gap,
@@ -109,17 +110,20 @@ impl Stance {
     }
 
     /// How far above its ground it still stands on that, through two layers of any rope or actor that is under its soles.
-    fn padding(&self, state: &State) -> Fx {
-        let is_under = |normal: Vec3| normal.dot(self.build.up) < -Fx::ONE.half();
-        let ropes = state.ropes.mentioning(self.id).filter(|(_, rope)| {
-            rope.touches.iter().any(|touch| touch.other == Touched::Body(self.id) && is_under(touch.normal))
+    /// Tells too whether any of those bears it.
+    fn padding(&self, state: &State) -> (Fx, bool) {
+        let ropes = state.ropes.mentioning(self.id).flat_map(|(_, rope)| {
+            let own = rope.touches.iter().filter(|touch| touch.other == Touched::Body(self.id));
+            own.map(|touch| (touch.normal, touch.force, rope.props.radius))
         });
-        let actors = state.actors.mentioning(self.id).filter(|(_, actor)| {
-            actor.grazes.iter().any(|graze| graze.other == self.id && is_under(graze.normal))
+        let actors = state.actors.mentioning(self.id).flat_map(|(_, actor)| {
+            let own = actor.grazes.iter().filter(|graze| graze.other == self.id);
+            own.map(|graze| (graze.normal, graze.force, actor.props.radius))
         });
-        let radii =
-            ropes.map(|(_, rope)| rope.props.radius).chain(actors.map(|(_, actor)| actor.props.radius));
-        radii.max().unwrap_or_default().times(4).min(self.build.step_height)
+        let under = ropes.chain(actors).filter(|(normal, ..)| normal.dot(self.build.up) < -Fx::ONE.half());
+        under.fold((Fx::ZERO, false), |(padding, is_pressed), (_, force, radius)| {
+            (padding.max(radius.times(4).min(self.build.step_height)), is_pressed || force > Fx::ZERO)
+        })
     }
 
     /// Follows the ground along its way, and gives the last support that it finds.
