@@ -135,9 +135,16 @@ fn the_trace_shows_contacts_sleep_and_both_bodies_of_an_event() {
     assert_eq!(sandbox.read("floor.obj"), model.as_bytes());
     let lines = trace(&sandbox, 90);
     let events: Vec<_> = lines.iter().flat_map(|line| line["events"].as_array().unwrap()).collect();
-    assert_eq!(
-        events,
-        [&json!({ "type": "touched", "name": "floor", "tag": 1, "other": "", "other_tag": 2 })]
+    let [event] = events[..] else { panic!("{events:?}") };
+    let wanted = json!({
+        "type": "touched", "name": "floor", "tag": 1, "other": "", "other_tag": 2,
+        "normal": [0.0, 1.0, 0.0], "parts": [0, 0], "part_tags": [1, 2], "point": event["point"], "speed": event["speed"],
+    });
+    assert_eq!(*event, wanted);
+    // It has fallen 0.1 m.
+    assert!((event["speed"].as_f64().unwrap() - (2.0 * 9.81 * 0.1f64).sqrt()).abs() < 0.1);
+    assert!(
+        (0..3).all(|axis| (event["point"][axis].as_f64().unwrap() - [3.0, 0.0, 1.0][axis]).abs() < 0.001)
     );
     for (line, asleep) in [(&lines[0], false), (&lines[90], true)] {
         assert_eq!([&line["bodies"]["body#1.0"]["asleep"], &line["ropes"]["cord"]["asleep"]], [asleep; 2]);
