@@ -8,11 +8,9 @@ struct Readme;
 /// The same for the manual's whole programs.
 #[cfg(doctest)]
 #[doc = include_str!("../docs/actors.md")]
-#[doc = include_str!("../docs/characters.md")]
+#[doc = include_str!("../docs/bodies.md")]
 #[doc = include_str!("../docs/hooks.md")]
 #[doc = include_str!("../docs/joints.md")]
-#[doc = include_str!("../docs/ties.md")]
-#[doc = include_str!("../docs/vehicles.md")]
-#[doc = include_str!("../docs/winches.md")]
-#[doc = include_str!("../docs/wrapping.md")]
+#[doc = include_str!("../docs/rope-interactions.md")]
+#[doc = include_str!("../docs/ropes.md")]
 struct Manual;

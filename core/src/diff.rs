@@ -14,7 +14,7 @@
 //! ```
 //!
 //! Everything is read through serde, as a hash reads it, so two values differ here just when their
-//! bytes do. docs/desyncs.md tells how to use the result.
+//! bytes do. docs/determinism.md tells how to use the result.
 
 pub use tautline_engine::diff::{Difference, snapshots, values, worlds};
 #[cfg(feature = "std")]

@@ -33,7 +33,7 @@
 //! assert_eq!(report.failures[0].actions.len(), 2); // It takes two jumps.
 //! ```
 //!
-//! docs/desyncs.md has more.
+//! docs/determinism.md has more.
 
 pub use tautline_fuzzer::{Check, Coverage, Dice, Failure, Fuzzer, NoGame, Report};
 #[doc(hidden)]

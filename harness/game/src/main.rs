@@ -1,4 +1,4 @@
-//! Dockside in a window. docs/game.md has the rules, and a map of the source.
+//! Dockside in a window. docs/rollback.md has the rules, and a map of the source.
 
 mod keys;
 mod meter;

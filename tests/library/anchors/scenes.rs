@@ -184,7 +184,7 @@ fn a_mistake_names_its_key() {
 
 #[test]
 fn the_examples_of_the_manual_run() {
-    let examples = Vec::from_iter(include_str!("../../../docs/anchors.md").split("```toml").skip(1));
+    let examples = Vec::from_iter(include_str!("../../../docs/joints.md").split("```toml").skip(1));
     assert!(examples.len() >= 2);
     for example in examples {
         let scene = Scene::parse(example.split("```").next().unwrap()).unwrap();
