@@ -1,20 +1,19 @@
 //! `tautline diff`.
 
+pub mod findings;
+
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use tautline::World;
-use tautline::diff::{self, Difference, Divergence, Found, ReplayError, States};
+use tautline::diff::{self, Divergence, Found, ReplayError, States};
 use tautline::replay;
 
 use crate::failure::Failure;
 use crate::replays;
 use crate::report::Summary;
 use crate::source::{Recording, Source};
-
-/// How many fields of one object are listed, so that a rope's particles do not hide the rest.
-const FIELDS_OF_AN_OBJECT: usize = 8;
-const OBJECTS: usize = 12;
+use findings::Findings;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -64,12 +63,14 @@ fn seek<'a>(replay: &'a mut Recording, tick: u64, path: &Path) -> Result<&'a Wor
 impl Arguments {
     fn worlds(&self, a: &World, b: &World) -> Summary {
         let differences = diff::worlds(a, b);
-        let summary = Summary::default().field("same", differences.is_empty());
         if differences.is_empty() {
-            return summary.line("no difference".into()).ending_on(a.tick(), a.hash());
+            let summary = Summary::default().field("same", true).line("no difference".into());
+            return summary.ending_on(a.tick(), a.hash());
         }
-        let summary = summary.field("tick", a.tick()).field("differences", json!(differences));
-        self.list(summary.line(format!("the worlds differ at tick {}", a.tick())), &differences).failed()
+        let mut findings = self.findings();
+        findings.add(format!("the worlds differ at tick {}", a.tick()), &differences);
+        let summary = findings.summary().field("same", false).field("tick", a.tick());
+        summary.field("differences", json!(differences)).failed()
     }
 
     fn replays(
@@ -80,14 +81,8 @@ impl Arguments {
     ) -> Result<Summary, Failure> {
         let failure = |index: usize, error: &replay::Error| replays::failure(self.paths()[index], error);
         let divergence = found.map_err(|error| failure(error.index, &error.cause))?;
-        let infos = [a.info().clone(), b.info().clone()];
-        let [held_a, held_b] = infos.each_ref().map(|info| [info.first_tick, info.last_tick]);
-        let lone_tick = match held_a == held_b {
-            true => None,
-            false if held_a[0] == held_b[0] => Some(held_a[1].min(held_b[1]) + 1),
-            false => Some(held_a[0].min(held_b[0])),
-        };
-        let Some(tick) = divergence.tick().or(lone_tick) else {
+        let Some(tick) = divergence.tick().or(findings::lone_tick([a.info(), b.info()])) else {
+            let info = a.info().clone();
             // A cut file is never called sound.
             for (index, replay) in
                 [a, b].into_iter().enumerate().filter(|(_, replay)| !replay.info().complete)
@@ -96,102 +91,39 @@ impl Arguments {
             }
             let summary = Summary::default()
                 .field("same", true)
-                .line(format!("no difference in {} ticks", infos[0].ticks()));
-            return Ok(summary.ending_on(infos[0].last_tick, infos[0].last_hash));
+                .line(format!("no difference in {} ticks", info.ticks()));
+            return Ok(summary.ending_on(info.last_tick, info.last_hash));
         };
-        let mut summary =
-            self.describe(Summary::default().field("same", false).field("tick", tick), &divergence);
-        if divergence.tick().is_none() {
-            summary = summary.line(match divergence.shared_ticks {
-                Some([first, last]) => {
-                    format!("they agree on ticks {first} to {last}, but only one holds tick {tick}")
-                }
-                None => format!("they have no tick in common, and only one holds tick {tick}"),
-            });
-        }
-        for (path, info) in
-            self.paths().into_iter().zip(&infos).filter(|(_, info)| lone_tick.is_some() || !info.complete)
-        {
-            let cut = if info.complete { "" } else { ", and is cut short" };
-            summary = summary.line(format!(
-                "{} holds ticks {} to {}{cut}",
-                path.display(),
-                info.first_tick,
-                info.last_tick
-            ));
-        }
-        Ok(summary.failed())
+        let mut findings = self.findings();
+        findings.add_divergence(&divergence);
+        findings.add_extents(&divergence, [a.info(), b.info()]);
+        Ok(with_fields(findings.summary().field("same", false).field("tick", tick), &divergence).failed())
     }
 
-    /// Causes come before their effects: inputs, commands, the game and then the world.
-    fn describe(&self, mut summary: Summary, divergence: &Divergence) -> Summary {
-        let Divergence { states, game_tick, game_fields, inputs, commands, shared_ticks, .. } = divergence;
-        for (what, found) in [("inputs", inputs), ("commands", commands)] {
-            if let Some(Found { tick, differences, .. }) = found {
-                summary = self.list(
-                    summary
-                        .line(format!("the {what} first differ before the step from {tick} to {}", tick + 1)),
-                    differences,
-                );
-            }
-        }
-        if divergence.tick().is_some() && inputs.is_none() && commands.is_none() {
-            summary = summary.line("no input or command differs".into());
-        }
-        if let Some(tick) = game_tick {
-            summary = self.list(
-                summary.line(format!("the game's own states first differ at tick {tick}")),
-                game_fields,
-            );
-        }
-        if let Some(states) = states {
-            summary = self.describe_states(summary, states);
-        }
-        summary
-            .field("shared_ticks", json!(shared_ticks))
-            .field("game_tick", json!(game_tick))
-            .field("game_fields", json!(game_fields))
-            .field("inputs", json!(inputs))
-            .field("commands", json!(commands))
-    }
-
-    fn describe_states(&self, summary: Summary, states: &States) -> Summary {
-        let States { tick, hashes, reproduced, fields, .. } = states;
-        let mut summary = summary
-            .line(format!("the worlds first differ at tick {tick}"))
-            .field("hashes", json!(hashes.map(|hash| hash.to_string())))
-            .field("reproduced", json!(reproduced));
-        for (path, _) in self.paths().into_iter().zip(reproduced).filter(|(_, reproduced)| !**reproduced) {
-            summary = summary.line(format!("this build does not reach the hashes of {}", path.display()));
-        }
-        let Some(Found { tick: seen, differences, .. }) = fields else {
-            return summary.line("the fields are not known, since they share no later keyframe".into());
-        };
-        if seen != tick {
-            summary = summary.line(format!("their next shared keyframe, of {seen}, differs in"));
-        }
-        self.list(
-            summary.field("differences", json!(differences)).field("differences_tick", *seen),
-            differences,
-        )
-    }
-
-    fn list(&self, mut summary: Summary, differences: &[Difference]) -> Summary {
-        let (objects, fields) =
-            if self.all { (usize::MAX, usize::MAX) } else { (OBJECTS, FIELDS_OF_AN_OBJECT) };
-        let by_object = differences.chunk_by(|a, b| a.object == b.object);
-        let mut hidden = differences.len();
-        for difference in by_object.take(objects).flat_map(|object| object.iter().take(fields)) {
-            (summary, hidden) = (summary.line(format!("  {difference}")), hidden - 1);
-        }
-        if hidden > 0 {
-            summary.line(format!("  and {hidden} more fields, which --all lists"))
-        } else {
-            summary
-        }
+    fn findings(&self) -> Findings {
+        Findings::new(self.paths().map(|path| path.display().to_string()), self.all)
     }
 
     fn paths(&self) -> [&Path; 2] {
         [&self.a, &self.b]
     }
+}
+
+/// Adds what `--json` prints.
+fn with_fields(mut summary: Summary, divergence: &Divergence) -> Summary {
+    let Divergence { states, game_tick, game_fields, inputs, commands, shared_ticks, .. } = divergence;
+    if let Some(States { hashes, reproduced, fields, .. }) = states {
+        summary = summary
+            .field("hashes", json!(hashes.map(|hash| hash.to_string())))
+            .field("reproduced", json!(reproduced));
+        if let Some(Found { tick, differences, .. }) = fields {
+            summary = summary.field("differences", json!(differences)).field("differences_tick", *tick);
+        }
+    }
+    summary
+        .field("shared_ticks", json!(shared_ticks))
+        .field("game_tick", json!(game_tick))
+        .field("game_fields", json!(game_fields))
+        .field("inputs", json!(inputs))
+        .field("commands", json!(commands))
 }
