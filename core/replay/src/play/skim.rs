@@ -21,6 +21,24 @@ pub(crate) struct Recorded {
 }
 
 impl<R: Read + Seek> Replay<R> {
+    /// Each tick from which the steps have another rate, with that rate. It goes back to the first tick.
+    #[doc(hidden)]
+    pub fn tick_rate_changes(&mut self) -> Result<Vec<(u64, u32)>, Error> {
+        let (first, mut rate, mut changes) = (self.info.first_tick, self.info.tick_rate, Vec::new());
+        self.skim_to(first)?;
+        for tick in first..self.info.last_tick {
+            for command in self.skim()?.commands {
+                if let Command::RetuneWorld(settings) = command
+                    && settings.tick_rate != rate
+                {
+                    rate = settings.tick_rate;
+                    changes.push((tick, rate));
+                }
+            }
+        }
+        self.seek(first).map(|()| changes)
+    }
+
     /// Skims from the start to a tick. Only a seek plays on after that.
     pub(crate) fn skim_to(&mut self, tick: u64) -> Result<Recorded, Error> {
         self.astray = true;
