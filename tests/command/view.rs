@@ -1,5 +1,7 @@
 //! `tautline view`. What its page draws is tested in a browser, by `harness/viewer/test`.
 
+mod comparing;
+
 use std::io::{self, Read, Write};
 use std::path::Path;
 use std::process::Command;
@@ -22,6 +24,14 @@ fn recorded() -> (Sandbox, Vec<u8>) {
     sandbox.succeeds("run scene.toml --ticks 50 --record good.replay");
     let bytes = sandbox.read("good.replay");
     (sandbox, bytes)
+}
+
+fn of_another_revision(replay: &[u8]) -> Vec<u8> {
+    forged(replay, |kind, payload| {
+        if kind == b'H' {
+            payload[4..8].copy_from_slice(&(SIMULATION_REVISION + 1).to_le_bytes());
+        }
+    })
 }
 
 /// The JSON at the start of a page's data.
@@ -67,6 +77,21 @@ fn from_and_ticks_choose_a_stretch() {
 }
 
 #[test]
+fn the_clock_counts_from_tick_0_through_changes_of_rate() {
+    let sandbox = Sandbox::new();
+    let retune = |tick, rate| format!("[[command]]\ntick = {tick}\ndo = \"set\"\ntick_rate = {rate}\n");
+    sandbox.write("scene.toml", [retune(30, 100), retune(700, 25)].concat());
+    sandbox.succeeds("run scene.toml --ticks 710 --record a.replay");
+    for source in ["scene.toml", "a.replay"] {
+        for (from, seconds) in [(0, 0.0), (30, 0.5), (31, 0.51), (630, 6.5), (705, 7.4)] {
+            sandbox.succeeds(&format!("view {source} --from {from} --ticks 2 --out a.html"));
+            let found = header(&sandbox.read("a.html"))["films"][0]["seconds"].as_f64().unwrap();
+            assert!((found - seconds).abs() < 1e-9, "{source} from {from}: {found}");
+        }
+    }
+}
+
+#[test]
 fn a_page_holds_no_name_as_text_and_loads_nothing() {
     let sandbox = Sandbox::new();
     let name = "</script><b id=x>/*DATA*/Kräne";
@@ -75,24 +100,6 @@ fn a_page_holds_no_name_as_text_and_loads_nothing() {
     let page = String::from_utf8(sandbox.read("a.html")).unwrap();
     assert!(["Kräne", "<i>", " src=", "http:", "https:"].iter().all(|text| !page.contains(text)));
     assert_eq!(header(page.as_bytes())["films"][0]["looks"][0]["name"], name);
-}
-
-#[test]
-fn two_sources_part_where_diff_says() {
-    let (sandbox, _) = recorded();
-    let push = "\n[[command]]\ntick = 33\ndo = \"force\"\nbody = \"skip\"\nforce = [0, 0, 1]\n";
-    sandbox.write("pushed.toml", [SCENE, push].concat());
-    sandbox.succeeds("run pushed.toml --ticks 60 --record pushed.replay");
-    let summary = sandbox.call("view good.replay pushed.replay --from 10 --out a.html --json").json();
-    assert_eq!(
-        summary["differing_tick"],
-        sandbox.call("diff good.replay pushed.replay --json").json()["tick"]
-    );
-    let header = header(&sandbox.read("a.html"));
-    let found = json!([header["parting"]["frame"], header["films"][0]["count"], header["films"][1]["count"]]);
-    assert_eq!(found, json!([24, 41, 51]));
-    assert!(header["parting"]["differences"].to_string().contains("skip"));
-    assert!(sandbox.call("view good.replay scene.toml --out a.html").stdout.contains("differ in no tick"));
 }
 
 #[test]
@@ -126,15 +133,10 @@ fn an_unsound_replay_is_shown_only_on_request_and_with_a_warning() {
         tick += u32::from(kind == b'T');
         payload[0] ^= u8::from(kind == b'T' && tick == 17);
     });
-    let foreign = forged(&bytes, |kind, payload| {
-        if kind == b'H' {
-            payload[4..8].copy_from_slice(&(SIMULATION_REVISION + 1).to_le_bytes());
-        }
-    });
     let cut = bytes[..bytes.len() - 26].to_vec();
     for (replay, status, warning) in [
         (cut, 2, "cut short after tick 49"),
-        (foreign, 3, "approximate"),
+        (of_another_revision(&bytes), 3, "approximate"),
         (desynced, 1, "not reproduced at tick 17"),
     ] {
         sandbox.write("odd.replay", replay);
@@ -147,15 +149,6 @@ fn an_unsound_replay_is_shown_only_on_request_and_with_a_warning() {
     }
     let overlay = sandbox.call("view good.replay odd.replay --anyway --out page.html --json").json();
     assert_eq!(overlay["differing_tick"], 17);
-}
-
-#[test]
-fn two_desync_reports_overlay() {
-    let sandbox = Sandbox::new();
-    sandbox.fails("netsim scene.toml --ticks 100 --fault-at 30", 1, "desync");
-    let reports = sandbox.files().into_iter().filter(|name| name.ends_with(".desync")).collect::<Vec<_>>();
-    let summary = sandbox.call(&format!("view {} --out page.html --json", reports.join(" "))).json();
-    assert_eq!(summary["differing_tick"], 31, "{summary}");
 }
 
 #[test]

@@ -11,7 +11,9 @@ const STEPS: f64 = 1e4;
 const ROTATION_STEPS: f64 = 1e5;
 /// Steps to a unit of `asinh`, which is linear near zero and keeps four digits of what is large.
 const READING_STEPS: f64 = 16_384.0;
-/// The same for a force that only picks a colour or a size.
+/// In place of a reading that cannot be known. No number has so many steps.
+const UNKNOWN: i64 = 1 << 24;
+/// Steps to a unit of `asinh` for a force that only picks a colour or a size.
 const SHADE_STEPS: f64 = 16.0;
 
 pub type Text = Cow<'static, str>;
@@ -61,9 +63,12 @@ pub struct Look {
     pub name: String,
     #[serde(flatten)]
     pub form: Form,
-    pub facts: Vec<(&'static str, Text)>,
+    /// One that has a reading's label is shown with that reading.
+    pub facts: Vec<(Text, Text)>,
     /// The label, the unit and the count of numbers of each. The first is the one that is plotted.
     pub readings: Vec<(Text, &'static str, u8)>,
+    /// The label of a reading, and of the one that it is plotted against.
+    pub limits: Vec<(Text, &'static str)>,
 }
 
 pub struct Figure {
@@ -79,19 +84,28 @@ pub struct Figure {
 
 impl Figure {
     pub fn new(id: impl Display, name: &str, form: Form) -> Self {
-        let look = Look { name: name.into(), form, facts: Vec::new(), readings: Vec::new() };
+        let (facts, readings, limits) = Default::default();
+        let look = Look { name: name.into(), form, facts, readings, limits };
         let (readings, numbers) = Default::default();
         Self { id: id.to_string(), look, is_asleep: false, is_off: false, readings, numbers }
     }
 
-    pub fn fact(&mut self, label: &'static str, text: impl Into<Text>) -> &mut Self {
-        self.look.facts.push((label, text.into()));
+    pub fn fact(&mut self, label: impl Into<Text>, text: impl Into<Text>) -> &mut Self {
+        self.look.facts.push((label.into(), text.into()));
         self
     }
 
+    /// NaN is a value that cannot be known.
     pub fn reading(&mut self, label: impl Into<Text>, unit: &'static str, value: impl Real) -> &mut Self {
         self.look.readings.push((label.into(), unit, 1));
-        self.readings.push(softly(value.real(), READING_STEPS));
+        let value = value.real();
+        self.readings.push(if value.is_nan() { UNKNOWN } else { softly(value, READING_STEPS) });
+        self
+    }
+
+    /// Plots the last reading against another, at the ticks that have that one.
+    pub fn limited_by(&mut self, limit: &'static str) -> &mut Self {
+        self.look.limits.extend(self.look.readings.last().map(|(label, ..)| (label.clone(), limit)));
         self
     }
 

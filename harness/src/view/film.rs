@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use tautline::{StateHash, World};
 
-use super::capture::Capture;
+use super::capture::{self, Capture};
 use super::coding::{BLOCK_FRAMES, FrameCoder};
 use super::figure::{Figure, Look};
 
@@ -19,6 +19,8 @@ const NUMBER_BYTES: usize = 10;
 #[derive(Default)]
 pub struct Film {
     pub warnings: Vec<String>,
+    /// From tick 0 to its first frame.
+    pub seconds: f64,
     title: String,
     first: Option<u64>,
     hashes: Vec<u8>,
@@ -58,6 +60,11 @@ impl Film {
         Self { title, ..Self::default() }
     }
 
+    /// Takes note of the tick before its first.
+    pub fn lead_in(&mut self, world: &World) {
+        self.capture.lead_in(world);
+    }
+
     /// Adds the frame after the last.
     pub fn add(&mut self, frame: u64, world: &World, hash: StateHash) {
         let settings = world.settings();
@@ -70,9 +77,9 @@ impl Film {
             self.rates.push((frame, settings.tick_rate));
         }
         for event in world.events() {
-            let other = event.other.as_ref().map_or("", |(name, _)| name.as_str());
-            self.bytes += ENTRY_BYTES + event.name.len() + other.len();
-            self.events.push((frame, event.kind.label(), event.name.to_string(), other.into()));
+            let [name, other] = capture::events::names(world, event);
+            self.bytes += ENTRY_BYTES + name.len() + other.len();
+            self.events.push((frame, event.kind.label(), name, other));
         }
         for figure in self.capture.figures(world) {
             self.add_figure(frame, figure);
@@ -103,7 +110,8 @@ impl Film {
 
     fn index_of_look(&mut self, look: Look) -> usize {
         *self.look_indices.entry(look).or_insert_with_key(|look| {
-            self.bytes += ENTRY_BYTES + look.name.len();
+            let facts = look.facts.iter().map(|(label, text)| label.len() + text.len());
+            self.bytes += ENTRY_BYTES + look.name.len() + facts.sum::<usize>();
             self.looks.push(look.clone());
             self.looks.len() - 1
         })
@@ -133,6 +141,7 @@ impl Film {
             "first": self.first,
             "count": self.hashes.len() / size_of::<u128>(),
             "gravity": self.gravity,
+            "seconds": self.seconds,
             "rates": self.rates,
             "events": self.events,
             "meshes": self.capture.meshes.count,

@@ -1,7 +1,7 @@
 //! `tautline view`. The page's own sources are in `harness/viewer`.
 //!
 //! A [`Player`] steps a source, `capture` turns each tick's objects into figures, a [`Film`] packs
-//! them, and `page` wraps the films in HTML.
+//! them, a [`Parting`] compares two sources, and `page` wraps it all in HTML.
 
 mod capture;
 mod coding;
@@ -9,19 +9,20 @@ mod figure;
 mod film;
 mod meshes;
 mod page;
+mod parting;
 mod player;
+mod take;
+mod titles;
 
 use std::io::Write;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use serde::Serialize;
-use tautline::diff::{self, Difference};
-
 use crate::failure::{Failure, Status};
 use crate::output::Output;
 use crate::report::{Progress, Summary};
 use film::Film;
+use parting::Parting;
 use player::Player;
 
 /// An hour at 60 ticks a second.
@@ -29,7 +30,6 @@ const MAX_TICKS: u64 = 216_000;
 /// Before compression. The browser holds all of it in memory.
 const MAX_DATA_BYTES: usize = 128 << 20;
 const SCENE_TICKS: u64 = 600;
-const LISTED_DIFFERENCES: usize = 40;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -51,30 +51,22 @@ pub struct Arguments {
     anyway: bool,
 }
 
-/// Where two sources first differ.
-#[derive(Serialize)]
-struct Parting {
-    /// Counted from the page's first tick.
-    frame: u64,
-    differences: Vec<Difference>,
-    unlisted: usize,
-}
-
 pub fn view(arguments: &Arguments) -> Result<Summary, Failure> {
-    let paths = [Some(&arguments.source), arguments.other.as_ref()].into_iter().flatten();
-    let mut players =
-        paths.map(|path| Player::open(path, arguments.anyway)).collect::<Result<Vec<_>, _>>()?;
+    let mut players = arguments.players()?;
     let ticks = arguments.window(&players)?;
     let output = Output::create(&arguments.out, &players.iter().flat_map(Player::files).collect::<Vec<_>>())?;
 
-    let (films, parting) = shoot(&mut players, &ticks, MAX_DATA_BYTES)?;
+    let films = shoot(&mut players, &ticks, MAX_DATA_BYTES)?;
+    let (end_tick, end_hash) = (players[0].world().tick(), players[0].hash());
+    let pair = <[Player; 2]>::try_from(players).ok();
+    let parting = pair.map(|[a, b]| Parting::of(a, b, &ticks)).transpose()?;
     let page = page::assemble(*ticks.start(), &films, parting.as_ref());
     let written = page.and_then(|page| output.writer().write_all(page.as_bytes()).map(|()| page.len()));
     let bytes = written.map_err(|error| output.with_remains(output.failure(&error)))?;
     output.commit()?;
 
     let (first, last) = ticks.into_inner();
-    let warnings: Vec<_> = players.iter().flat_map(Player::warnings).collect();
+    let warnings: Vec<_> = films.into_iter().flat_map(|film| film.warnings).collect();
     let mut summary = Summary::default()
         .line(format!("wrote {}: ticks {first} to {last} in {bytes} bytes", arguments.out.display()))
         .field("first_tick", first)
@@ -82,18 +74,24 @@ pub fn view(arguments: &Arguments) -> Result<Summary, Failure> {
         .field("bytes", bytes)
         .field("warnings", warnings.clone());
     summary = warnings.into_iter().fold(summary, Summary::line);
-    if players.len() > 1 {
-        let tick = parting.map(|parting| first + parting.frame);
-        summary = summary.field("differing_tick", tick).line(match tick {
-            Some(tick) => format!("they first differ at tick {tick}"),
-            None => "they differ in no tick that both show".into(),
-        });
+    if let Some(parting) = parting {
+        summary = summary.field("differing_tick", parting.tick).line(parting.headline);
     }
     summary.to_stderr = output.is_stdout();
-    Ok(summary.ending_on(players[0].world().tick(), players[0].hash()))
+    Ok(summary.ending_on(end_tick, end_hash))
 }
 
 impl Arguments {
+    fn players(&self) -> Result<Vec<Player>, Failure> {
+        let Self { source, other, anyway, .. } = self;
+        let Some(other) = other else {
+            return Ok(vec![Player::open(source, titles::of_one(source), *anyway, false)?]);
+        };
+        let paths = [source.as_path(), other.as_path()];
+        let titled = paths.into_iter().zip(titles::of_two(paths));
+        titled.map(|(path, title)| Player::open(path, title, *anyway, true)).collect()
+    }
+
     /// The ticks to show. Each source holds at least one of them.
     fn window(&self, players: &[Player]) -> Result<RangeInclusive<u64>, Failure> {
         let recorded = || players.iter().filter_map(Player::recorded_ticks);
@@ -118,16 +116,14 @@ impl Arguments {
     }
 }
 
-/// Plays the sources side by side, so that both worlds are at hand where they part.
+/// Plays the sources side by side, since the limit is on their sum.
 fn shoot(
     players: &mut [Player],
     ticks: &RangeInclusive<u64>,
     most_bytes: usize,
-) -> Result<(Vec<Film>, Option<Parting>), Failure> {
-    let first = *ticks.start();
-    let mut films: Vec<_> = players.iter().map(|player| Film::new(player.title())).collect();
-    let mut parting = None;
-    let mut progress = Progress::new(ticks.end() - first);
+) -> Result<Vec<Film>, Failure> {
+    let mut films = players.iter_mut().map(|player| lead_in(player, ticks)).collect::<Result<Vec<_>, _>>()?;
+    let mut progress = Progress::new(ticks.end() - ticks.start());
     for (frame, tick) in (0..).zip(ticks.clone()) {
         for (player, film) in players.iter_mut().zip(&mut films) {
             if player.held_of(ticks).contains(&tick) {
@@ -142,19 +138,22 @@ fn shoot(
                 format!("{problem}; choose fewer with --from and --ticks"),
             ));
         }
-        if let ([a, b], None) = (&*players, &parting)
-            && [a, b].iter().all(|player| player.held_of(ticks).contains(&tick))
-            && a.hash() != b.hash()
-        {
-            let mut differences = diff::worlds(a.world(), b.world());
-            let unlisted = differences.len().saturating_sub(LISTED_DIFFERENCES);
-            differences.truncate(LISTED_DIFFERENCES);
-            parting = Some(Parting { frame, differences, unlisted });
-        }
         progress.reach(frame);
     }
     players.iter().zip(&mut films).for_each(|(player, film)| film.warnings = player.warnings());
-    Ok((films, parting))
+    Ok(films)
+}
+
+/// Plays up to a film's first tick by way of the one before, which the forces there are measured from.
+fn lead_in(player: &mut Player, ticks: &RangeInclusive<u64>) -> Result<Film, Failure> {
+    let (mut film, first) = (Film::new(player.title.clone()), *player.held_of(ticks).start());
+    if player.world().tick() < first {
+        player.reach(first - 1)?;
+        film.lead_in(player.world());
+    }
+    player.reach(first)?;
+    film.seconds = player.seconds();
+    Ok(film)
 }
 
 #[cfg(test)]
@@ -165,7 +164,8 @@ mod tests {
     #[test]
     fn a_film_stops_at_the_tick_that_passes_the_limit() {
         let scene = std::path::Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../replays/swing.toml"));
-        let attempt = |ticks| shoot(&mut [Player::open(scene, false)?], &(0..=ticks), 20_000);
+        let attempt =
+            |ticks| shoot(&mut [Player::open(scene, String::new(), false, false)?], &(0..=ticks), 20_000);
         let message = attempt(MAX_TICKS).err().unwrap().message;
         let tick: u64 = message.split(' ').nth(1).unwrap().parse().unwrap();
         assert!(message.contains("--from and --ticks") && attempt(tick - 1).is_ok(), "{message}");

@@ -10,9 +10,9 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde_json::{Map, Value, json};
 
-use super::Parting;
 use super::coding::put_unsigned;
 use super::film::Film;
+use super::parting::Parting;
 
 const TEMPLATE: &str = include_str!("../../viewer/page.html");
 const STYLE: &str = include_str!("../../viewer/page.css");
@@ -25,8 +25,8 @@ macro_rules! modules {
 
 const MODULES: &[(&str, &str)] = &modules![
     "address" "areas" "camera" "coding" "dom" "events" "figure" "film" "format" "gpu" "input" "inspector"
-    "joints" "layer" "legend" "main" "markings" "mesh" "palette" "picture" "playback" "plot" "renderer"
-    "session" "shaders" "stage" "surfaces" "timeline" "track" "tubes" "units" "vantage" "vector"
+    "joints" "keys" "layer" "legend" "main" "markings" "mesh" "palette" "parting" "picture" "playback" "plot"
+    "renderer" "session" "shaders" "stage" "surfaces" "timeline" "track" "tubes" "units" "vantage" "vector"
 ];
 
 pub fn assemble(first_tick: u64, films: &[Film], parting: Option<&Parting>) -> io::Result<String> {

@@ -3,10 +3,11 @@
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
+use tautline::net::DesyncReport;
 use tautline::replay::Error;
-use tautline::scene::Scene;
 use tautline::{SIMULATION_REVISION, StateHash, World};
 
+use super::take::Take;
 use crate::failure::Failure;
 use crate::replays;
 use crate::source::{Recording, Source};
@@ -14,8 +15,11 @@ use crate::source::{Recording, Source};
 const ANYWAY: &str = "\n--anyway shows it all the same";
 
 pub struct Player {
-    path: PathBuf,
+    pub path: PathBuf,
+    pub title: String,
     medium: Medium,
+    /// The ticks from which the steps have a rate, and that rate. The first is taken to hold from tick 0.
+    rates: Vec<(u64, u32)>,
     /// Whether to play on past a desync.
     is_lenient: bool,
     /// The first tick that this build did not reproduce.
@@ -25,20 +29,23 @@ pub struct Player {
 }
 
 enum Medium {
-    Replay(Box<Recording>),
-    Scene(Box<Scene>, Box<World>),
+    Replay(Box<Recording>, Option<DesyncReport>),
+    Scene(Box<Take>),
 }
 
 impl Player {
-    pub fn open(path: &Path, anyway: bool) -> Result<Self, Failure> {
-        let (medium, is_lenient) = match Source::open(path)? {
+    pub fn open(path: &Path, title: String, anyway: bool, is_compared: bool) -> Result<Self, Failure> {
+        let (medium, rates, is_lenient) = match Source::open(path)? {
             Source::Replay(mut replay, report) => {
                 let info = replay.info();
                 if !anyway && (!info.complete || info.revision != SIMULATION_REVISION) {
                     replay.verify(|_| {}).map_err(|error| refusal(path, &error))?;
                 }
+                let mut rates = vec![(0, replay.info().tick_rate)];
+                rates.extend(replay.tick_rate_changes().map_err(|error| refusal(path, &error))?);
                 // One side of a desync is bound to hold what this build does not do.
-                (Medium::Replay(replay), anyway || report.is_some())
+                let is_lenient = anyway || report.is_some();
+                (Medium::Replay(replay, report), rates, is_lenient)
             }
             Source::Snapshot(_) => {
                 return Err(Failure::file(
@@ -51,25 +58,30 @@ impl Player {
                 return Err(replays::failure(path, &Error::NotAReplay));
             }
             Source::Other => {
-                let scene = Scene::from_file(path)?;
-                let world = scene.world();
-                (Medium::Scene(scene.into(), world.into()), false)
+                let take = Take::open(path, is_compared)?;
+                let rates = vec![(0, take.world.settings().tick_rate)];
+                (Medium::Scene(take.into()), rates, false)
             }
         };
-        Ok(Self { path: path.into(), medium, is_lenient, desync: None, recorded_hash: None })
+        Ok(Self { path: path.into(), title, medium, rates, is_lenient, desync: None, recorded_hash: None })
     }
 
-    /// The file's name without its folder, since a page is made to be passed on.
-    pub fn title(&self) -> String {
-        self.path.file_name().unwrap_or_default().to_string_lossy().into()
+    /// Of a scene it holds the ticks played so far.
+    pub fn into_recording(self) -> Result<(Recording, Option<DesyncReport>), Failure> {
+        match self.medium {
+            Medium::Replay(replay, report) => Ok((*replay, report)),
+            Medium::Scene(take) => {
+                Ok((take.into_recording().map_err(|error| replays::failure(&self.path, &error))?, None))
+            }
+        }
     }
 
     /// The files that it reads, each with its role.
     pub fn files(&self) -> Vec<(&str, &Path)> {
         match &self.medium {
-            Medium::Replay(_) => vec![("replay", &self.path)],
-            Medium::Scene(scene, _) => {
-                let models = scene.model_files().iter().map(|path| ("model", path.as_path()));
+            Medium::Replay(..) => vec![("replay", &self.path)],
+            Medium::Scene(take) => {
+                let models = take.scene.model_files().iter().map(|path| ("model", path.as_path()));
                 models.chain([("scene", self.path.as_path())]).collect()
             }
         }
@@ -77,7 +89,7 @@ impl Player {
 
     /// `None` for a scene, which has every tick.
     pub fn recorded_ticks(&self) -> Option<RangeInclusive<u64>> {
-        let Medium::Replay(replay) = &self.medium else { return None };
+        let Medium::Replay(replay, _) = &self.medium else { return None };
         Some(replay.info().first_tick..=replay.info().last_tick)
     }
 
@@ -98,8 +110,8 @@ impl Player {
 
     pub fn world(&self) -> &World {
         match &self.medium {
-            Medium::Replay(replay) => replay.world(),
-            Medium::Scene(_, world) => world,
+            Medium::Replay(replay, _) => replay.world(),
+            Medium::Scene(take) => &take.world,
         }
     }
 
@@ -107,19 +119,34 @@ impl Player {
         self.recorded_hash.unwrap_or_else(|| self.world().hash())
     }
 
+    /// The time from tick 0 to the present tick.
+    pub fn seconds(&self) -> f64 {
+        let (mut seconds, mut end) = (0.0, self.world().tick());
+        for &(from, rate) in self.rates.iter().rev() {
+            seconds += end.saturating_sub(from) as f64 / f64::from(rate);
+            end = end.min(from);
+        }
+        seconds
+    }
+
     /// Plays on to a tick that it holds.
     pub fn reach(&mut self, tick: u64) -> Result<(), Failure> {
         let mut may_seek = self.desync.is_none();
         while self.world().tick() < tick {
             let played = match &mut self.medium {
-                Medium::Scene(scene, world) => {
-                    scene.apply_due(world)?;
-                    world.step();
-                    Ok(())
+                Medium::Scene(take) => {
+                    take.scene.apply_due(&mut take.world)?;
+                    let rate = take.world.settings().tick_rate;
+                    if self.rates.last().is_none_or(|&(_, last)| last != rate) {
+                        self.rates.push((take.world.tick(), rate));
+                    }
+                    take.step()
                 }
-                Medium::Replay(replay) if may_seek && replay.world().tick() + 1 < tick => replay.seek(tick),
-                Medium::Replay(replay) if self.is_lenient => replay.step_and_rejoin().map(drop),
-                Medium::Replay(replay) => replay.step().map(drop),
+                Medium::Replay(replay, _) if may_seek && replay.world().tick() + 1 < tick => {
+                    replay.seek(tick)
+                }
+                Medium::Replay(replay, _) if self.is_lenient => replay.step_and_rejoin().map(drop),
+                Medium::Replay(replay, _) => replay.step().map(drop),
             };
             may_seek = false;
             self.recorded_hash = None;
@@ -141,7 +168,7 @@ impl Player {
 
     /// What someone who watches must know about the ticks played so far.
     pub fn warnings(&self) -> Vec<String> {
-        let Medium::Replay(replay) = &self.medium else { return Vec::new() };
+        let Medium::Replay(replay, _) = &self.medium else { return Vec::new() };
         let info = replay.info();
         let cut = (!info.complete).then(|| format!("is cut short after tick {}", info.last_tick));
         let revision = (info.revision != SIMULATION_REVISION).then(|| {
@@ -153,7 +180,7 @@ impl Player {
         let desync = self.desync.map(|tick| {
             format!("is not reproduced at tick {tick}: from there it is exact only at its keyframes")
         });
-        [cut, revision, desync].into_iter().flatten().map(|text| format!("{} {text}", self.title())).collect()
+        [cut, revision, desync].into_iter().flatten().map(|text| format!("{} {text}", self.title)).collect()
     }
 }
 

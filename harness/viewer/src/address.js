@@ -1,12 +1,70 @@
 // The address's fragment, which names a moment and a view so that they can be shared or scripted.
 
+import { part, setText } from "#viewer/dom";
 import { SPEEDS } from "#viewer/playback";
 import { SHOWN_AT_FIRST } from "#viewer/session";
 import { vectorAt } from "#viewer/vector";
 /** @import { Session, Switch } from "#viewer/session" */
 
+/** Browsers refuse an address that changes at every frame. */
+const WRITE_DELAY_MS = 400;
 const DEGREE = Math.PI / 180;
 const NAMES = /** @type {Switch[]} */ (Object.keys(SHOWN_AT_FIRST));
+
+/** Keeps the session and the address in step, and warns of an address that does not apply. */
+export class Address {
+    #session;
+    /** The fragment that was last read or written. */
+    #known = "";
+    #isRefused = false;
+    /** @type {ReturnType<typeof setTimeout> | undefined} */
+    #timer;
+
+    /** @param {Session} session */
+    constructor(session) {
+        this.#session = session;
+        part("dismiss").addEventListener("click", () => session.changed());
+        // The focus leaves for the address bar, so this is the moment that will be copied.
+        addEventListener("blur", () => this.#timer !== undefined && this.#write());
+    }
+
+    read() {
+        this.#cancel();
+        this.#known = location.hash;
+        this.#warn(readAddress(this.#session, location.hash));
+    }
+
+    /** The user has moved on from the address that was read. */
+    changed() {
+        this.#warn([]);
+        this.played();
+    }
+
+    /** Play alone leaves a refused address there, to be corrected. */
+    played() {
+        if (!this.#isRefused) this.#timer ??= setTimeout(() => this.#write(), WRITE_DELAY_MS);
+    }
+
+    #write() {
+        this.#cancel();
+        // A new address is about to be read.
+        if (location.hash !== this.#known) return;
+        history.replaceState(null, "", writeAddress(this.#session));
+        this.#known = location.hash;
+    }
+
+    #cancel() {
+        clearTimeout(this.#timer);
+        this.#timer = undefined;
+    }
+
+    /** @param {string[]} refused */
+    #warn(refused) {
+        this.#isRefused = refused.length > 0;
+        part("bad-address").hidden = !this.#isRefused;
+        setText(part("refused"), refused.join(", "));
+    }
+}
 
 /**
  * What the fragment leaves out is as it is when the page opens.
@@ -14,10 +72,10 @@ const NAMES = /** @type {Switch[]} */ (Object.keys(SHOWN_AT_FIRST));
  * @param {string} fragment
  * @returns {string[]} The settings that make no sense.
  */
-export function readAddress(session, fragment) {
+function readAddress(session, fragment) {
     const { playback, recording } = session;
     const settings = new URLSearchParams(fragment.slice(1));
-    playback.seek(recording.parting?.frame ?? 0);
+    playback.seek(recording.partingFrame ?? 0);
     playback.speed = 1;
     Object.assign(session.shown, SHOWN_AT_FIRST);
     session.select(undefined);
@@ -25,7 +83,10 @@ export function readAddress(session, fragment) {
 
     /** @type {(value: string, set: (isOn: boolean) => unknown) => boolean} */
     const flag = (value, set) => ["0", "1"].includes(value) && (set(value === "1"), true);
-    let isPlaying = !settings.has("tick") && !recording.parting && !matchMedia("(prefers-reduced-motion)").matches;
+    let isPlaying =
+        !settings.has("tick") &&
+        recording.partingFrame === undefined &&
+        !matchMedia("(prefers-reduced-motion)").matches;
     /** @type {Record<string, (value: string) => boolean>} */
     const readers = {
         tick: (value) =>
@@ -35,12 +96,9 @@ export function readAddress(session, fragment) {
         camera: (value) =>
             readCamera(
                 session,
-                value.split(",").map((part) => Number(part || NaN)),
+                value.split(",").map((text) => Number(text || NaN)),
             ),
-        select: (value) => (
-            session.select(recording.films.map((film) => film.find(value, playback.frame)).find(Boolean)),
-            Boolean(session.selection)
-        ),
+        select: (value) => (session.select(recording.find(value, playback.frame)), Boolean(session.selection)),
         plot: (value) =>
             Boolean(
                 session.selection?.looks.some(({ look }) => look.readings.some(([label]) => label === value)) &&
@@ -76,13 +134,17 @@ function readCamera(session, numbers) {
 }
 
 /** @param {Session} session */
-export function writeAddress({ playback, recording, camera, stage, selection, plotted, shown, isFramed, isFollowing }) {
-    const settings = playback.isPlaying ? ["play=1"] : [`tick=${recording.tick(playback.frame)}`];
+function writeAddress({ playback, recording, camera, stage, selection, plotted, shown, isFramed, isFollowing }) {
+    const settings = [`tick=${recording.tick(playback.frame)}`];
+    if (playback.isPlaying) settings.push("play=1");
     const view = [camera.yaw / DEGREE, camera.pitch / DEGREE];
     if (!isFramed) view.push(camera.distance, ...stage.space.toWorld(camera.target));
-    settings.push(`camera=${view.map((part) => Number(part.toFixed(3))).join(",")}`);
+    settings.push(`camera=${view.map((number) => Number(number.toFixed(3))).join(",")}`);
     if (playback.speed !== 1) settings.push(`speed=${playback.speed}`);
-    if (selection) settings.push(`select=${encodeURIComponent(selection.key)}`);
+    if (selection) {
+        const isFoundByName = recording.find(selection.key, playback.frame) === selection;
+        settings.push(`select=${encodeURIComponent(isFoundByName ? selection.key : selection.id)}`);
+    }
     if (plotted) settings.push(`plot=${encodeURIComponent(plotted)}`);
     if (isFollowing) settings.push("follow=1");
     settings.push(

@@ -28,6 +28,17 @@ export function make(tag, className, ...children) {
     return element;
 }
 
+/**
+ * An element whose text may be too long to show, and is whole under the pointer.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {string} className
+ * @param {string} text
+ */
+export function named(tag, className, text) {
+    return Object.assign(make(tag, className, text), { title: text });
+}
+
 /** @param {string} color */
 export function swatch(color) {
     const element = make("i", "swatch");

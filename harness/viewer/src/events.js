@@ -17,18 +17,22 @@ const CLASSES = [
  * In the order of time, and of weight within a tick.
  * @param {Recording} recording
  */
-export function happenings({ films, parting }) {
+export function happenings({ films, partingFrame }) {
     /** @type {Map<string, Happening>} */
     const found = new Map();
-    /** @type {(frame: number, type: string, ...names: string[]) => void} */
-    const add = (frame, type, ...names) => {
-        const { color, weight } = CLASSES.find(({ types }) => types.test(type)) ?? CLASSES[0];
-        const text = [type.replaceAll("_", " "), names.filter(Boolean).join(", ")].filter(Boolean).join(": ");
-        // What both films have is listed once.
-        found.set(`${frame} ${text}`, { frame, text, color, weight });
-    };
-    if (parting) add(parting.frame, "the two first differ");
     for (const film of films) {
+        /** @type {Map<string, number>} */
+        const repeats = new Map();
+        /** @type {(frame: number, type: string, ...names: string[]) => void} */
+        const add = (frame, type, ...names) => {
+            const { color, weight } = CLASSES.find(({ types }) => types.test(type)) ?? CLASSES[0];
+            const text = [type.replaceAll("_", " "), names.filter(Boolean).join(", ")].filter(Boolean).join(": ");
+            // What both films have is listed once, but what one has twice is listed twice.
+            const key = `${frame} ${text}`;
+            repeats.set(key, (repeats.get(key) ?? 0) + 1);
+            found.set(`${repeats.get(key)} ${key}`, { frame, text, color, weight });
+        };
+        if (partingFrame !== undefined) add(partingFrame, "the two first differ");
         film.header.events.forEach((event) => add(...event));
         for (const track of film.tracks) {
             if (track.first > film.first) add(track.first, "created", track.key);

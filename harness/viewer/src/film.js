@@ -7,10 +7,21 @@ import { Track } from "#viewer/track";
 /** @import { Bytes } from "#viewer/coding" */
 /** @import { FilmHeader, Header } from "#viewer/format" */
 
+/**
+ * @param {Track[]} tracks
+ * @param {"key" | "id"} field
+ */
+function groupBy(tracks, field) {
+    /** @type {Map<string, Track[]>} */
+    const groups = new Map(tracks.map((track) => [track[field], []]));
+    tracks.forEach((track) => groups.get(track[field])?.push(track));
+    return groups;
+}
+
 export class Film {
     #hashes;
-    /** @type {Map<string, Track[]>} */
-    #byKey = new Map();
+    #byKey;
+    #byId;
 
     /**
      * @param {FilmHeader} header
@@ -26,10 +37,11 @@ export class Film {
             return new Mesh(positions, body.triples(), body.triples());
         });
         this.tracks = header.tracks.map((track, index) => new Track(track, header.looks, body, index + 1));
-        for (const track of this.tracks) {
-            const namesakes = this.#byKey.get(track.key) ?? [];
-            namesakes.push(track);
-            this.#byKey.set(track.key, namesakes);
+        this.#byKey = groupBy(this.tracks, "key");
+        this.#byId = groupBy(this.tracks, "id");
+        for (const track of this.tracks.filter(({ key, id }) => key !== id)) {
+            const isShared = this.#byId.has(track.key) || this.#byKey.get(track.key)?.some(({ id }) => id !== track.id);
+            if (isShared) track.label = `${track.key} (${track.id})`;
         }
     }
 
@@ -39,14 +51,27 @@ export class Film {
     }
 
     /**
-     * The object of a name. Of several it is one that exists at the frame.
-     * @param {string} key
+     * The object of an id, or else of a name, so that no name can hide an object. Of several it is one that exists
+     * at the frame.
+     * @param {string} word
      * @param {number} frame
-     * @param {string} [kind]
      * @returns {Track | undefined}
      */
-    find(key, frame, kind) {
-        const namesakes = (this.#byKey.get(key) ?? []).filter((track) => !kind || track.kind === kind);
+    find(word, frame) {
+        const tracks = this.#byId.get(word) ?? this.#byKey.get(word) ?? [];
+        return tracks.find((track) => track.has(frame)) ?? tracks[0];
+    }
+
+    /**
+     * What stands here for an object of the other film: one of its kind and name, and if possible of its id.
+     * @param {Track} track
+     * @param {number} frame
+     * @returns {Track | undefined}
+     */
+    twinOf({ id, key, kind }, frame) {
+        const exact = this.#byId.get(id)?.find((track) => track.key === key && track.has(frame));
+        if (exact) return exact;
+        const namesakes = (this.#byKey.get(key) ?? []).filter((track) => track.kind === kind);
         return namesakes.find((track) => track.has(frame)) ?? namesakes[0];
     }
 
@@ -71,6 +96,8 @@ export class Recording {
         const header = JSON.parse(new TextDecoder().decode(bytes.take(bytes.unsigned())));
         this.#firstTick = BigInt(header.first_tick);
         this.parting = header.parting;
+        /** Where two films first differ, if that is on the page. */
+        this.partingFrame = header.parting?.frame ?? undefined;
         this.films = header.films.map((film) => new Film(film, bytes));
         this.lastFrame = Math.max(...this.films.map((film) => film.last));
     }
@@ -78,6 +105,14 @@ export class Recording {
     /** @param {string} base64 */
     static async unpack(base64) {
         return new Recording(await inflate(base64));
+    }
+
+    /**
+     * @param {string} word An id or a name.
+     * @param {number} frame
+     */
+    find(word, frame) {
+        return this.films.map((film) => film.find(word, frame)).find(Boolean);
     }
 
     /** @param {number} frame */
@@ -107,6 +142,15 @@ export class Recording {
         const { rates } = this.films[0].header;
         const start = (/** @type {number} */ index) => Math.min(time, index ? (rates[index]?.[0] ?? Infinity) - 1 : 0);
         return rates.reduce((sum, [, rate], index) => sum + (start(index + 1) - start(index)) / rate, 0);
+    }
+
+    /**
+     * Seconds since tick 0.
+     * @param {number} frame
+     */
+    clock(frame) {
+        const [{ header, first }] = this.films;
+        return Math.max(header.seconds + this.seconds(frame) - this.seconds(first), 0);
     }
 
     /** @param {number} frame */

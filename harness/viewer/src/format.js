@@ -3,6 +3,8 @@
 export const STEPS = 1e4;
 export const ROTATION_STEPS = 1e5;
 export const READING_STEPS = 16384;
+/** In place of a reading that cannot be known. */
+export const UNKNOWN = 1 << 24;
 export const SHADE_STEPS = 16;
 export const MESH_STEPS = 1e5;
 export const BLOCK_FRAMES = 64;
@@ -25,6 +27,7 @@ export const OFF = 2;
  *     name: string,
  *     facts: [label: string, text: string][],
  *     readings: [label: string, unit: string, count: number][],
+ *     limits: [reading: string, limit: string][],
  * }} Look
  */
 
@@ -44,6 +47,7 @@ export const OFF = 2;
  * @property {number} first
  * @property {number} count
  * @property {[number, number, number]} gravity
+ * @property {number} seconds From tick 0 to its first frame.
  * @property {[frame: number, rate: number][]} rates
  * @property {[frame: number, type: string, name: string, other: string][]} events
  * @property {number} meshes
@@ -51,6 +55,7 @@ export const OFF = 2;
  * @property {TrackHeader[]} tracks
  *
  * @typedef {{ object: string, path: string, values: (string | null)[] }} Difference
- * @typedef {{ frame: number, differences: Difference[], unlisted: number }} Parting
+ * @typedef {{ text: string, differences: Difference[], unlisted: number }} Finding
+ * @typedef {{ frame: number | null, headline: string, findings: Finding[] }} Parting
  * @typedef {{ first_tick: string, films: FilmHeader[], parting: Parting | null }} Header
  */

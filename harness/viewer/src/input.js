@@ -1,7 +1,5 @@
-// The pointer on the picture, and the keyboard.
+// The pointer on the picture.
 
-import { find, part } from "#viewer/dom";
-import { SWITCHES } from "#viewer/legend";
 /** @import { Session } from "#viewer/session" */
 
 /** A press that moves fewer pixels than this is a click. */
@@ -62,54 +60,4 @@ export function listenToPointer(canvas, session, click) {
         moved();
     };
     canvas.addEventListener("wheel", zoom, { passive: false });
-}
-
-/** @param {Session} session */
-export function listenToKeys(session) {
-    const { playback, recording, shown } = session;
-    const help = find("help", HTMLDialogElement);
-    part("show-help").addEventListener("click", () => help.showModal());
-    help.addEventListener("click", () => help.close());
-    part("reset").addEventListener("click", () => (session.resetCamera(), session.changed()));
-
-    /** @type {(event: KeyboardEvent, way: number) => void} */
-    const step = (event, way) =>
-        playback.seek(playback.frame + way * (event.shiftKey ? recording.rate(playback.frame) : 1));
-    /** @type {Record<string, ((event: KeyboardEvent) => unknown) | undefined>} */
-    const actions = {
-        " ": () => playback.toggle(),
-        arrowleft: (event) => step(event, -1),
-        arrowright: (event) => step(event, 1),
-        home: () => playback.seek(0),
-        end: () => playback.seek(recording.lastFrame),
-        "[": () => session.seekEvent(-1),
-        "]": () => session.seekEvent(1),
-        "-": () => playback.hasten(-1),
-        "+": () => playback.hasten(1),
-        "=": () => playback.hasten(1),
-        d: () => recording.parting && playback.seek(recording.parting.frame),
-        f: () => (session.isFollowing = !session.isFollowing && Boolean(session.selection)),
-        r: () => session.resetCamera(),
-        p: () => (shown.panels = !shown.panels),
-        escape: () => session.select(undefined),
-        "?": () => help.showModal(),
-        ...Object.fromEntries(SWITCHES.map(({ name, key }) => [key, () => (shown[name] = !shown[name])])),
-    };
-    // A list that was used with the pointer would keep the focus, and so take every key.
-    for (const list of document.querySelectorAll("select")) {
-        let isPointed = false;
-        list.addEventListener("pointerdown", () => (isPointed = true));
-        list.addEventListener("keydown", () => (isPointed = false));
-        list.addEventListener("change", () => isPointed && list.blur());
-    }
-    addEventListener("keydown", (event) => {
-        const isTyping = event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement;
-        // AltGr, which some keyboards need for brackets, can come as Ctrl and Alt.
-        const isBrowsers = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
-        const act = actions[event.key.toLowerCase()];
-        if (!act || isTyping || isBrowsers || help.open) return;
-        event.preventDefault();
-        act(event);
-        session.changed();
-    });
 }

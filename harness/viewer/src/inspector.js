@@ -9,6 +9,10 @@ import { digits, quantity } from "#viewer/units";
 
 /** A longer list would be slow to open. The rest can be clicked, or named in the address. */
 const MOST_LISTED = 2000;
+/** A value with more letters may be cut short, and is whole under the pointer. */
+const LONG_VALUE = 30;
+/** In pixels: the heading, the plot and a few rows. */
+const LEAST_HEIGHT = 180;
 
 /**
  * Each of an object's values by its label.
@@ -35,7 +39,14 @@ function describe(track, frame) {
         );
         rows.set("rotation", figure.turn().map(digits).join(", "));
     }
-    return new Map([...rows, ...look.facts]);
+    for (const [label, text] of look.facts) rows.set(label, rows.has(label) ? `${rows.get(label)}, ${text}` : text);
+    return rows;
+}
+
+/** Folds the card of differences, if the two together would leave no value in sight. */
+function makeRoom() {
+    const card = part("notices").querySelector("details");
+    if (card && part("details").clientHeight < LEAST_HEIGHT) card.open = false;
 }
 
 export class Inspector {
@@ -45,6 +56,9 @@ export class Inspector {
     #plot = find("plot", HTMLCanvasElement);
     /** @type {Map<Track | undefined, HTMLOptionElement>} */
     #options = new Map();
+    /** @type {Track | undefined} What room was last made for, and in how wide a window. */
+    #selection;
+    #width = 0;
     /** What the rows and the plot were last made from. */
     #labels = "";
     /** @type {unknown[]} */
@@ -54,7 +68,7 @@ export class Inspector {
     constructor(session) {
         this.#session = session;
         const [first, second] = session.recording.films;
-        const others = second?.tracks.filter((track) => !first.find(track.key, 0, track.kind)) ?? [];
+        const others = second?.tracks.filter((track) => !first.twinOf(track, 0)) ?? [];
         this.#options.set(undefined, this.#list.options[0]);
         first.tracks
             .concat(others)
@@ -78,7 +92,7 @@ export class Inspector {
         const groups = [...this.#list.querySelectorAll("optgroup")];
         const group = groups.find(({ label }) => label === track.kind) ?? this.#list.appendChild(make("optgroup", ""));
         group.label = track.kind;
-        const option = group.appendChild(new Option(track.key));
+        const option = group.appendChild(new Option(track.label));
         this.#options.set(track, option);
         return option;
     }
@@ -88,8 +102,11 @@ export class Inspector {
         const option = this.#option(selected.find(Boolean));
         if (!option.selected) option.selected = true;
         part("details").hidden = !selection;
+        const needsRoom = selection !== this.#selection || innerWidth !== this.#width;
+        [this.#selection, this.#width] = [selection, innerWidth];
         if (!selection) return;
         setText(part("name"), selection.key);
+        part("name").title = selection.key;
         setText(part("kind"), selection.key === selection.id ? "" : selection.id);
         part("follow").ariaPressed = String(isFollowing);
         part("playhead").style.left = `${(100 * playback.time) / (recording.lastFrame || 1)}%`;
@@ -103,6 +120,7 @@ export class Inspector {
         );
         part("chart").hidden = !plotted;
         if (plotted) this.#showPlot(selected, plotted[0], plotted[1]);
+        if (needsRoom) makeRoom();
     }
 
     /**
@@ -121,6 +139,7 @@ export class Inspector {
             const row = this.#values.rows[index];
             const [ours, theirs] = columns.map((column) => column.get(label) ?? "none");
             row.classList.toggle("plotted", label === plotted);
+            row.title = ours.length > LONG_VALUE ? ours : "";
             setText(row.cells[1].children[0], ours);
             setText(row.cells[1].children[1], theirs === undefined || theirs === ours ? "" : theirs);
         });
@@ -147,10 +166,16 @@ export class Inspector {
         if (inputs.every((input, index) => input === this.#plotted[index])) return;
         this.#plotted = inputs;
         setText(part("caption"), `${label} over time`);
-        drawPlot(
+        const series = (/** @type {Track | undefined} */ track, /** @type {string | undefined} */ reading) =>
+            reading ? track?.series(reading, this.#session.recording.lastFrame + 1) : undefined;
+        const owner = tracks.find(Boolean);
+        const limit = owner?.looks.flatMap(({ look }) => look.limits).find(([reading]) => reading === label)?.[1];
+        const hasLimit = drawPlot(
             this.#plot,
-            tracks.map((track) => track?.series(label, this.#session.recording.lastFrame + 1)),
+            tracks.map((track) => series(track, label)),
+            series(owner, limit),
             unit,
         );
+        setText(part("limit"), hasLimit && limit ? limit : "");
     }
 }

@@ -1,10 +1,10 @@
-// What stands over the picture: the title, warnings, where two films part, and what the colours mean.
+// What stands around the picture: the title, warnings, where two films part, and what the colours mean.
 
-import { make, part, setText, swatch } from "#viewer/dom";
+import { make, named, part, setText, swatch } from "#viewer/dom";
 import { COLORS, TENSION_RAMP, css } from "#viewer/palette";
+import { partingCard } from "#viewer/parting";
 import { gridCell } from "#viewer/renderer";
 import { quantity } from "#viewer/units";
-/** @import { Recording } from "#viewer/film" */
 /** @import { Session, Switch } from "#viewer/session" */
 
 const HOOK_STATES = ["out of range", "in range", "attracting", "attached", "detachable"];
@@ -30,11 +30,11 @@ export class Legend {
         const { recording, stage } = session;
         const titles = recording.films.map((film) => film.header.title);
         document.title = `${titles.join(" and ")} · tautline`;
-        part("title").append(...titles.map((title, index) => make("span", index ? "other" : "", title)));
+        part("title").append(...titles.map((title, index) => named("span", index ? "other" : "", title)));
         part("notices").append(
             ...recording.films.flatMap((film) => film.header.warnings.map((text) => make("p", "warning", text))),
         );
-        if (recording.films.length > 1) part("notices").append(this.#parting(recording));
+        if (recording.parting) part("notices").append(partingCard(recording.parting));
 
         this.#looks = recording.films.flatMap((film) => film.header.looks);
         const forms = new Set(this.#looks.map((look) => String(look.form)));
@@ -56,34 +56,17 @@ export class Legend {
                 return { name, button };
             },
         );
-    }
-
-    /** @param {Recording} recording */
-    #parting(recording) {
-        const { parting } = recording;
-        if (!parting) return make("p", "card", "They differ in no tick that both show.");
-        const rows = parting.differences.map(({ object, path, values: [ours, theirs] }) =>
-            make(
-                "li",
-                "",
-                make("div", "dim", `${object} ${path}`),
-                make("div", "", ours ?? "none"),
-                make("div", "other", theirs ?? "none"),
-            ),
+        part("reset").addEventListener("click", () => (session.resetCamera(), session.changed()));
+        part("panels").addEventListener(
+            "click",
+            () => ((session.shown.panels = !session.shown.panels), session.changed()),
         );
-        if (parting.unlisted)
-            rows.push(make("li", "dim", `and ${parting.unlisted} more, which tautline diff --all lists`));
-        if (!rows.length)
-            rows.push(make("li", "dim", "Only their recorded hashes do. This build simulates both alike."));
-        const summary = make("summary", "", `They first differ at tick ${recording.tick(parting.frame)}`);
-        const details = make("details", "card", summary, make("ul", "", ...rows));
-        details.open = innerWidth > 720;
-        return details;
     }
 
     update() {
         const { shown, selection, playback } = this.#session;
         document.body.classList.toggle("bare", !shown.panels);
+        part("panels").ariaLabel = shown.panels ? "Hide the panels" : "Show the panels";
         this.#buttons.forEach(({ name, button }) => (button.ariaPressed = String(shown[name])));
         setText(part("grid"), `grid ${quantity(gridCell(this.#session), "m")}`);
 

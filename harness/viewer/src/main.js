@@ -1,10 +1,11 @@
 // Starts the page, and draws it again whenever it plays or something has changed.
 
-import { readAddress, writeAddress } from "#viewer/address";
+import { Address } from "#viewer/address";
 import { find, part, setText, sharpen } from "#viewer/dom";
 import { Recording } from "#viewer/film";
-import { listenToKeys, listenToPointer } from "#viewer/input";
+import { listenToPointer } from "#viewer/input";
 import { Inspector } from "#viewer/inspector";
+import { listenToKeys } from "#viewer/keys";
 import { Legend } from "#viewer/legend";
 import { OTHER_PICKS, Picture } from "#viewer/picture";
 import { Renderer } from "#viewer/renderer";
@@ -13,20 +14,17 @@ import { Timeline } from "#viewer/timeline";
 
 /** After a longer gap, as when the tab was hidden, it plays on from where it was. */
 const LONGEST_GAP_SECONDS = 0.25;
-/** Browsers refuse an address that changes at every frame. */
-const ADDRESS_DELAY_MS = 400;
 
 class Page {
     #canvas;
     #renderer;
     #session;
     #panels;
+    #address;
     #picture = new Picture();
     #isDue = false;
     /** @type {number | undefined} */
     #lastPlayed;
-    /** @type {ReturnType<typeof setTimeout> | undefined} */
-    #addressTimer;
 
     /**
      * @param {HTMLCanvasElement} canvas
@@ -37,7 +35,9 @@ class Page {
         this.#canvas = canvas;
         this.#renderer = new Renderer(gl);
         const session = (this.#session = new Session(recording, () => this.#changed()));
-        this.#panels = [new Legend(session), new Timeline(session), new Inspector(session)];
+        // The timeline comes last, since it fits its events to the room that the others leave.
+        this.#panels = [new Legend(session), new Inspector(session), new Timeline(session)];
+        this.#address = new Address(session);
         listenToKeys(session);
         listenToPointer(canvas, session, (x, y) => this.#click(x, y));
         addEventListener("hashchange", () => this.#obeyAddress());
@@ -49,22 +49,13 @@ class Page {
     }
 
     #obeyAddress() {
-        clearTimeout(this.#addressTimer);
         this.#measure();
-        const refused = readAddress(this.#session, location.hash);
-        setText(
-            part("refused"),
-            refused.length ? `The address has settings that do not apply: ${refused.join(", ")}` : "",
-        );
+        this.#address.read();
         this.#request();
     }
 
     #changed() {
-        clearTimeout(this.#addressTimer);
-        this.#addressTimer = setTimeout(
-            () => history.replaceState(null, "", writeAddress(this.#session)),
-            ADDRESS_DELAY_MS,
-        );
+        this.#address.changed();
         this.#request();
     }
 
@@ -95,7 +86,10 @@ class Page {
         session.follow();
         this.#picture.compose(session);
         this.#renderer.draw(this.#picture, session);
-        if (playback.isPlaying) this.#request();
+        if (playback.isPlaying) {
+            this.#address.played();
+            this.#request();
+        }
         // A script that takes screenshots waits for this.
         document.body.dataset.drawn = session.recording.tick(playback.frame);
     }

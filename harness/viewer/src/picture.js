@@ -28,10 +28,13 @@ export class Picture {
     /** What shows faintly through all that is opaque. */
     markings = new Layer();
     layers = [this.scenery, this.matter, this.glass, this.markings];
+    /** @type {(Track | undefined)[]} */
+    selected = [];
 
     /** @param {Session} session */
     compose(session) {
         this.layers.forEach((layer) => layer.clear());
+        this.selected = session.selected;
         const pixelAt = session.camera.pixelSizes();
         const { frame, time } = session.playback;
         const [first] = session.recording.films;
@@ -39,7 +42,7 @@ export class Picture {
             for (const track of film.tracks.filter((each) => each.has(frame))) {
                 const figure = new Figure(track, time, session.stage.space);
                 const isGhost = film !== first && first.has(frame);
-                if (isGhost && !standsApart(figure, first.find(track.key, frame, track.kind), session)) continue;
+                if (isGhost && !standsApart(figure, first.twinOf(track, frame), session)) continue;
                 draw(new Brush(this, session, film, figure, isGhost, pixelAt));
             }
         }
@@ -90,9 +93,9 @@ export class Brush {
      */
     paint(color, changes = {}) {
         const { track, isAsleep } = this.figure;
-        const { recording, selection } = this.session;
+        const { recording } = this.session;
         const pick = track.number + (this.film === recording.films[0] ? 0 : OTHER_PICKS);
-        const isSelected = selection?.key === track.key && selection.kind === track.kind;
+        const isSelected = this.picture.selected.includes(track);
         const paint = { color, alpha: 1, surface: SURFACE.plain, pick, isAsleep, isSelected, ...changes };
         return this.isGhost ? { ...paint, color: COLORS.other, isAsleep: false } : paint;
     }

@@ -5,19 +5,26 @@ import { COLORS, css } from "#viewer/palette";
 import { quantity, roundUp } from "#viewer/units";
 
 const MARGIN = 3;
+/** A limit that is further above the peak than this many times is left out, since it would flatten the plot. */
+const FARTHEST_LIMIT = 5;
 
 /**
  * @param {HTMLCanvasElement} canvas
  * @param {(Float32Array | undefined)[]} serieses One for each film.
+ * @param {Float32Array | undefined} limit
  * @param {string} unit
+ * @returns {boolean} Whether the limit is drawn.
  */
-export function drawPlot(canvas, serieses, unit) {
+export function drawPlot(canvas, serieses, limit, unit) {
     const { pen, width, height } = sketch(canvas);
     let [least, most] = [0, 0];
     for (const value of serieses.flatMap((series) => [...(series ?? [])])) {
         if (value < least) least = value;
         if (value > most) most = value;
     }
+    const highest = limit?.reduce((found, value) => (value > found ? value : found), 0) ?? 0;
+    const hasLimit = highest > 0 && highest <= FARTHEST_LIMIT * most;
+    if (hasLimit) most = Math.max(most, highest);
     const bottom = least < 0 ? -roundUp(-least) : 0;
     const top = most > 0 ? roundUp(most) : Number(bottom === 0);
     const y = (/** @type {number} */ value) => MARGIN + ((top - value) / (top - bottom)) * (height - 2 * MARGIN);
@@ -40,6 +47,16 @@ export function drawPlot(canvas, serieses, unit) {
         pen.stroke(line);
     });
 
+    pen.strokeStyle = css(COLORS.broken);
+    pen.lineWidth = 1;
+    pen.setLineDash([4, 3]);
+    for (const run of limit && hasLimit ? runs(limit, width) : []) {
+        pen.beginPath();
+        run.forEach(([x, value]) => pen.lineTo(x, y(value)));
+        pen.stroke();
+    }
+    pen.setLineDash([]);
+
     pen.font = "11px system-ui, sans-serif";
     pen.fillStyle = "#c3cad6";
     pen.strokeStyle = "#131823";
@@ -51,6 +68,7 @@ export function drawPlot(canvas, serieses, unit) {
         pen.strokeText(quantity(value, unit), 2, y(value) + shift);
         pen.fillText(quantity(value, unit), 2, y(value) + shift);
     }
+    return hasLimit;
 }
 
 /**

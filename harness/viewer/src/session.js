@@ -66,7 +66,7 @@ export class Session {
         return this.recording.films.map((film) => {
             if (!selection) return undefined;
             const isOwn = film.tracks[selection.number - 1] === selection;
-            return isOwn ? selection : film.find(selection.key, playback.frame, selection.kind);
+            return isOwn ? selection : film.twinOf(selection, playback.frame);
         });
     }
 

@@ -3,10 +3,15 @@
 import { find, make, onScrub, part, setText, sketch, swatch } from "#viewer/dom";
 import { COLORS, css } from "#viewer/palette";
 import { SPEEDS } from "#viewer/playback";
+import { clamp } from "#viewer/vector";
 /** @import { Happening } from "#viewer/events" */
 /** @import { Session } from "#viewer/session" */
 
 const LISTED = 4;
+/** A low picture, as on a phone, has one event over it for each this many pixels. */
+const PIXELS_TO_AN_EVENT = 100;
+/** While it is paused, the list grows to this length for the events of the tick that is shown. */
+const MOST_LISTED = 200;
 /** For how many seconds an event stays in the list over the picture. */
 const NEWS_SECONDS = 1.5;
 
@@ -44,7 +49,7 @@ export class Timeline {
     }
 
     update() {
-        const { playback, recording, events } = this.#session;
+        const { playback, recording } = this.#session;
         const { frame, time, isPlaying } = playback;
         if (this.#markedWidth !== this.#marks.clientWidth) this.#drawMarks();
         part("timeline").style.setProperty("--played", `${(100 * time) / (recording.lastFrame || 1)}%`);
@@ -54,26 +59,40 @@ export class Timeline {
         if (document.activeElement !== this.#tick || this.#tick.dataset.shown !== recording.tick(frame)) {
             this.#tick.value = this.#tick.dataset.shown = recording.tick(frame);
         }
-        setText(part("seconds"), `${recording.seconds(frame).toFixed(2)} s`);
+        setText(part("seconds"), `${recording.clock(frame).toFixed(2)} s`);
         recording.films.forEach((film, index) =>
             setText(part(index ? "other-hash" : "hash"), film.hash(frame) || "no such tick"),
         );
         part("other-hash").classList.toggle("other", recording.differsAt(frame));
-        const since = frame - NEWS_SECONDS * recording.rate(frame);
-        const news = events.filter((event) => event.frame <= frame && event.frame > since);
-        // Touches are too many to read as they fly by.
-        part("news").replaceChildren(
-            ...this.#list(news.filter((event) => event.weight > 1 || (!isPlaying && event.frame === frame)).reverse()),
-        );
+        this.#showNews();
     }
 
-    /** @param {Happening[]} events */
-    #list(events) {
-        const weightiest = events.toSorted((a, b) => b.weight - a.weight).slice(0, LISTED);
-        const rows = weightiest.map(({ frame, text, color }) =>
-            make("div", "", swatch(color), make("b", "", this.#session.recording.tick(frame)), text),
-        );
-        return events.length > LISTED ? [...rows, make("div", "dim", `and ${events.length - LISTED} more`)] : rows;
+    #showNews() {
+        const { playback, recording, events } = this.#session;
+        const { frame, isPlaying } = playback;
+        const since = frame - NEWS_SECONDS * recording.rate(frame);
+        const present = isPlaying ? [] : events.filter((event) => event.frame === frame);
+        // Touches are too many to read as they fly by.
+        const recent = events
+            .filter((event) => event.weight > 1 && event.frame > since && event.frame < frame + Number(isPlaying))
+            .sort((a, b) => b.weight - a.weight || b.frame - a.frame);
+        const news = part("news");
+        const usual = clamp(Math.floor(part("stage").clientHeight / PIXELS_TO_AN_EVENT), 1, LISTED);
+        news.replaceChildren(...this.#list([...present, ...recent], clamp(present.length, usual, MOST_LISTED)));
+        news.classList.toggle("scrolls", news.scrollHeight > news.clientHeight);
+    }
+
+    /**
+     * @param {Happening[]} events The most important first.
+     * @param {number} most
+     */
+    #list(events, most) {
+        const rows = events
+            .slice(0, most)
+            .map(({ frame, text, color }) =>
+                make("div", "", swatch(color), make("b", "", this.#session.recording.tick(frame)), text),
+            );
+        return events.length > most ? [...rows, make("div", "dim", `and ${events.length - most} more`)] : rows;
     }
 
     /**
@@ -84,7 +103,12 @@ export class Timeline {
         const { events, recording } = this.#session;
         const near = events.filter(({ frame }) => Math.abs((frame / recording.lastFrame) * width - x) <= 4);
         const hint = part("hint");
-        hint.replaceChildren(...this.#list(near));
+        hint.replaceChildren(
+            ...this.#list(
+                near.sort((a, b) => b.weight - a.weight),
+                LISTED,
+            ),
+        );
         hint.style.left = `${Math.max(0, Math.min(x - hint.offsetWidth / 2, width - hint.offsetWidth))}px`;
     }
 

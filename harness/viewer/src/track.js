@@ -1,7 +1,7 @@
 // One object's life, decoded a frame at a time so that a long one takes no more memory than its bytes.
 
 import { Bytes } from "#viewer/coding";
-import { BLOCK_FRAMES, READING_STEPS } from "#viewer/format";
+import { BLOCK_FRAMES, READING_STEPS, UNKNOWN } from "#viewer/format";
 /** @import { Look, TrackHeader } from "#viewer/format" */
 
 /** @type {Float64Array} */
@@ -33,6 +33,8 @@ export class Track {
         this.looks = header.looks.map(([frame, look]) => ({ frame, look: looks[look] }));
         /** What the trace calls it. */
         this.key = this.looks[0].look.name || header.id;
+        /** The same, to which its film adds the id if another object is called so too. */
+        this.label = this.key;
     }
 
     /** @param {number} frame */
@@ -79,7 +81,8 @@ export class Track {
         let offset = 1;
         return this.look(frame).readings.map(([label, unit, count]) => {
             const steps = numbers.subarray(offset, (offset += count));
-            return { label, unit, values: Array.from(steps, (step) => Math.sinh(step / READING_STEPS)) };
+            const values = Array.from(steps, (step) => (step === UNKNOWN ? NaN : Math.sinh(step / READING_STEPS)));
+            return { label, unit, values };
         });
     }
 

@@ -26,6 +26,7 @@ export function digits(value) {
  * @param {string} unit
  */
 export function quantity(value, unit) {
+    if (Number.isNaN(value)) return "not known";
     const [size, name] = MULTIPLES[unit]?.find(([least]) => Math.abs(value) >= 0.99995 * least) ?? [1, unit];
     return `${digits(value / size)} ${name}`.trim();
 }

@@ -1,6 +1,6 @@
 // Runs the command, and opens its pages in headless Chromium.
 
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
@@ -24,14 +24,30 @@ export function scratch(name, text) {
 }
 
 /**
- * Runs the command that `TAUTLINE` names, or else the checkout's, and gives its summary.
+ * Runs the command that `TAUTLINE` names, or else the checkout's.
+ * @param {string[]} words
+ */
+function run(words) {
+    const { TAUTLINE } = process.env;
+    const [program, ...first] = TAUTLINE ? [TAUTLINE] : ["cargo", "run", "--quiet", "--bin", "tautline", "--"];
+    return spawnSync(program, [...first, ...words], { cwd: ROOT, encoding: "utf8" });
+}
+
+/**
+ * The summary of a command that must succeed.
  * @param {string[]} words
  */
 export function tautline(...words) {
-    const { TAUTLINE } = process.env;
-    const [program, ...first] = TAUTLINE ? [TAUTLINE] : ["cargo", "run", "--quiet", "--bin", "tautline", "--"];
-    return JSON.parse(execFileSync(program, [...first, ...words, "--json"], { cwd: ROOT, encoding: "utf8" }));
+    const { status, stdout, stderr, error } = run([...words, "--json"]);
+    if (status !== 0) throw error ?? new Error(`tautline ${words.join(" ")}: ${stderr}`);
+    return JSON.parse(stdout);
 }
+
+/**
+ * What a command prints for people, whatever its status.
+ * @param {string[]} words
+ */
+export const printed = (...words) => run(words).stdout;
 
 /**
  * Writes a page, and gives its path.

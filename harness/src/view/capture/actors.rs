@@ -45,8 +45,11 @@ fn rod(id: ActorId, actor: &Actor, max_force: Option<Fx>) -> Figure {
     }
     figure
         .optional("tension", "N", tensions.iter().copied().max_by_key(|tension| tension.abs()))
+        .limited_by("breaks at")
         .optional("at the start", "N", tensions.first().copied())
+        .limited_by("breaks at")
         .optional("at the end", "N", tensions.last().copied())
+        .limited_by("breaks at")
         .optional("breaks at", "N", max_force)
         .reading("rest length", "m", along);
     figure

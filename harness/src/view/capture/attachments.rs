@@ -2,7 +2,7 @@
 
 use tautline::{AttachmentKind, Fx, ParticleSet, Place, Target, Vec3, World};
 
-use super::{brace, name_of_body, name_or_id};
+use super::{brace, name_of};
 use crate::view::figure::{Figure, Form};
 
 pub fn attachments(world: &World) -> impl Iterator<Item = Figure> {
@@ -15,6 +15,7 @@ pub fn attachments(world: &World) -> impl Iterator<Item = Figure> {
             .fact("to", name_of(world, target))
             .fact("type", if props.kind == AttachmentKind::Static { "static" } else { "dynamic" })
             .reading("force", "N", attachment.force())
+            .limited_by("breaks at")
             .optional("breaks at", "N", props.break_force)
             .optional("slips at", "N", props.slide.map(|slide| slide.max_force))
             .number(radius(world, held));
@@ -24,15 +25,6 @@ pub fn attachments(world: &World) -> impl Iterator<Item = Figure> {
         }
         figure
     })
-}
-
-fn name_of(world: &World, target: Target) -> String {
-    match target {
-        Target::Body(id) => name_of_body(world, id),
-        Target::Rope(id) => name_or_id(&world[id].props().name, id),
-        Target::Actor(id) => name_or_id(&world[id].props().name, id),
-        _ => "the world".into(),
-    }
 }
 
 fn radius(world: &World, set: ParticleSet) -> Fx {

@@ -12,6 +12,10 @@ use crate::view::meshes::Meshes;
 /// Those of the last tick.
 pub type Velocities = HashMap<BodyId, Vec3>;
 
+pub fn velocities_of(world: &World) -> Velocities {
+    world.bodies().map(|(id, body)| (id, body.velocity())).collect()
+}
+
 pub fn bodies(world: &World, loads: &Loads, meshes: &mut Meshes, velocities: &mut Velocities) -> Vec<Figure> {
     let figure = |(id, body): (BodyId, &Body)| {
         let props = body.props();
@@ -26,7 +30,7 @@ pub fn bodies(world: &World, loads: &Loads, meshes: &mut Meshes, velocities: &mu
         figure.is_asleep = props.kind == BodyKind::Dynamic && body.is_asleep();
         figure.fact("moves as", kind).pose(body.pose());
         if props.kind == BodyKind::Dynamic {
-            let force = velocities.get(&id).map_or(0.0, |&before| force(body, before, world.settings()));
+            let force = velocities.get(&id).map_or(f64::NAN, |&before| force(body, before, world.settings()));
             figure.reading("force", "N", force).reading("mass", "kg", props.mass);
         }
         figure.reading("load", "N", loads.on(id));
@@ -51,7 +55,7 @@ pub fn bodies(world: &World, loads: &Loads, meshes: &mut Meshes, velocities: &mu
         figure
     };
     let figures = world.bodies().map(figure).collect();
-    *velocities = world.bodies().map(|(id, body)| (id, body.velocity())).collect();
+    *velocities = velocities_of(world);
     figures
 }
 

@@ -1,9 +1,12 @@
 //! Hook groups and loop groups, as their hooking display.
 
-use tautline::{HookPair, Marker, MarkerState, World};
+use tautline::{AnchoringPoint, HookGroup, HookPair, Marker, MarkerState, Seat, Target, World};
 
-use super::{name_or_id, yes_or_no};
+use super::{name_of, name_or_id, yes_or_no};
 use crate::view::figure::{Figure, Form};
+
+const MAX_TENSION: &str = "limit of each hook";
+const AFTER_COUNT: &str = "each breaks after";
 
 pub fn hook_groups(world: &World) -> impl Iterator<Item = Figure> {
     world.hook_groups().map(|(id, group)| {
@@ -20,18 +23,55 @@ pub fn hook_groups(world: &World) -> impl Iterator<Item = Figure> {
         figure
             .fact("hooking state", group.state().label().replace('_', " "))
             .fact("hook", if props.hook { "on" } else { "off" })
-            .fact("detachable", yes_or_no(group.is_detachable()))
-            .reading("force", "N", total_force(group.pairs()));
+            .fact("detachable", yes_or_no(group.is_detachable()));
         if let Some((id, target)) = group.target().and_then(|id| Some((id, world.loop_group(id)?))) {
             figure.fact("target", name_or_id(&target.props().name, id));
         }
-        for (index, pair) in group.pairs().iter().enumerate() {
-            figure.reading(format!("hook {index}"), "N", pair.force());
-        }
-        figure.optional("breaks at", "N", props.breakage.map(|breakage| breakage.max_tension));
+        add_hooks(&mut figure, world, group);
         world.hook_markers(id).for_each(|marker| add_marker(&mut figure, marker, false));
         figure
     })
+}
+
+/// The limits are for each hook, so the greatest force is what is plotted first, and not the sum.
+fn add_hooks(figure: &mut Figure, world: &World, group: &HookGroup) {
+    let (pairs, breakage) = (group.pairs(), group.props().breakage);
+    let greatest = pairs.iter().map(HookPair::force).max().unwrap_or_default();
+    figure.reading("greatest force", "N", greatest).limited_by(MAX_TENSION);
+    figure.reading("total force", "N", total_force(pairs));
+    if let Some(breakage) = breakage {
+        figure.reading(MAX_TENSION, "N", breakage.max_tension);
+        figure.reading(AFTER_COUNT, "ticks", f64::from(breakage.after_count));
+    }
+    for (index, (point, pair)) in group.points().iter().zip(pairs).enumerate() {
+        let state = match pair.partner() {
+            _ if pair.is_broken() => "broken",
+            _ if pair.is_attached() => "attached",
+            Some(_) => "attracting",
+            None => "free",
+        };
+        let label = format!("hook {index}");
+        figure.fact(label.clone(), format!("{state}, on {}", name_of_seat(world, point)));
+        figure.reading(label, "N", pair.force()).limited_by(MAX_TENSION);
+        if breakage.is_some() {
+            let ticks = f64::from(pair.overload_count());
+            figure.reading(format!("hook {index} overloaded"), "ticks", ticks).limited_by(AFTER_COUNT);
+        }
+    }
+    let broken = pairs.iter().filter(|pair| pair.is_broken()).count();
+    if broken > 0 {
+        figure.fact("state", format!("{broken} of {} broken", pairs.len()));
+    }
+}
+
+/// The body, the rope or the actor that a point is on.
+pub fn name_of_seat(world: &World, point: &AnchoringPoint) -> String {
+    match point.seat() {
+        Some(Seat::Body(id, _)) => name_of(world, Target::Body(id)),
+        Some(Seat::Rope(id, _)) => name_of(world, Target::Rope(id)),
+        Some(Seat::Actor(id, _)) => name_of(world, Target::Actor(id)),
+        _ => "nothing".into(),
+    }
 }
 
 pub fn loop_groups(world: &World) -> impl Iterator<Item = Figure> {

@@ -46,7 +46,9 @@ pub fn joints(world: &World) -> impl Iterator<Item = Figure> {
             .fact("child", name_of_body(world, joint.body_a()))
             .fact("parent", joint.body_b().map_or("the world".into(), |body| name_of_body(world, body)))
             .reading("force", "N", joint.force())
+            .limited_by("breaks at")
             .reading("torque", "N·m", joint.torque())
+            .limited_by("breaks at torque")
             .optional("breaks at", "N", props.break_force)
             .optional("breaks at torque", "N·m", props.break_torque);
         if is_wheel {

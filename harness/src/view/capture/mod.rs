@@ -3,6 +3,7 @@
 mod actors;
 mod attachments;
 mod bodies;
+pub mod events;
 mod hooks;
 mod links;
 mod loads;
@@ -11,7 +12,7 @@ mod surroundings;
 
 use std::fmt::Display;
 
-use tautline::{BodyId, Fx, Name, Vec3, World};
+use tautline::{BodyId, Fx, Name, Target, Vec3, World};
 
 use super::figure::Figure;
 use super::meshes::Meshes;
@@ -23,6 +24,11 @@ pub struct Capture {
 }
 
 impl Capture {
+    /// Takes note of the tick before the first that is captured.
+    pub fn lead_in(&mut self, world: &World) {
+        self.velocities = bodies::velocities_of(world);
+    }
+
     /// Call it for each tick in turn, since a body's force comes from its change of velocity.
     pub fn figures(&mut self, world: &World) -> Vec<Figure> {
         let loads = loads::Loads::of(world);
@@ -48,6 +54,15 @@ fn name_or_id(name: &Name, id: impl Display) -> String {
 
 fn name_of_body(world: &World, id: BodyId) -> String {
     name_or_id(&world[id].props().name, id)
+}
+
+fn name_of(world: &World, target: Target) -> String {
+    match target {
+        Target::Body(id) => name_of_body(world, id),
+        Target::Rope(id) => name_or_id(&world[id].props().name, id),
+        Target::Actor(id) => name_or_id(&world[id].props().name, id),
+        _ => "the world".into(),
+    }
 }
 
 /// Where a bar would meet a body, from a point that the body carries. A point inside it needs no bar.

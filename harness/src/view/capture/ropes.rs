@@ -22,8 +22,11 @@ pub fn ropes(world: &World) -> impl Iterator<Item = Figure> {
         let length: f64 = rope.points().zip(rope.points().skip(1)).map(|(a, b)| a.distance(b).to_f64()).sum();
         figure
             .reading("tension", "N", peak)
+            .limited_by("breaks at")
             .reading("at the start", "N", rope.tension()[0])
+            .limited_by("breaks at")
             .reading("at the end", "N", rope.tension()[1])
+            .limited_by("breaks at")
             .optional("breaks at", "N", props.max_force)
             .reading("length", "m", length)
             .reading("rest length", "m", rope.rest_length())
