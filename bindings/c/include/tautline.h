@@ -146,19 +146,21 @@ typedef struct TlVertex {
     float uv[2];
 } TlVertex;
 
-// What a query can find. A null pointer to one means every body that is no sensor, and no rope.
+// What a query can find. A null pointer to one means every body that is no sensor, and nothing else.
 typedef struct TlFilter {
-    // A body or a rope to pass over, or 0.
+    // A body, a rope or an actor to pass over, or 0.
     TlId skip;
     // It must be in one of these categories.
     uint32_t mask;
     bool bodies;
     bool ropes;
+    // Rods, cloth and soft bodies.
+    bool actors;
     // Whether the bodies include sensors.
     bool sensors;
 } TlFilter;
 
-// A place on a body or a rope.
+// A place on a body, a rope or an actor.
 typedef struct TlHit {
     // 0 if the query found nothing.
     TlId id;
@@ -169,6 +171,8 @@ typedef struct TlHit {
     double along;
     struct TlVec3 point;
     struct TlVec3 normal;
+    // On an actor, the nearest particle, as `tl_apply_particle_impulse` takes it.
+    uint32_t particle;
 } TlHit;
 
 // A solid at a pose.

@@ -1,6 +1,6 @@
-//! Rays, casts, overlaps and distances, for bodies and ropes together.
+//! Rays, casts, overlaps and distances, for bodies, ropes and actors together.
 
-use tautline::{BodyId, Error, Filter, Fx, Hit, RopeHit, RopeId, Shape};
+use tautline::{ActorHit, ActorId, BodyId, Error, Filter, Fx, Hit, RopeHit, RopeId, Shape, Vec3};
 
 use crate::ids::{Kinded, wrong_kind};
 use crate::pointers::{Buffer, read_optional, write};
@@ -9,16 +9,18 @@ use crate::values::{double, fixed, pose};
 use crate::world::reading;
 use crate::{TlId, TlQuat, TlStatus, TlVec3, TlWorld};
 
-/// What a query can find. A null pointer to one means every body that is no sensor, and no rope.
+/// What a query can find. A null pointer to one means every body that is no sensor, and nothing else.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct TlFilter {
-    /// A body or a rope to pass over, or 0.
+    /// A body, a rope or an actor to pass over, or 0.
     pub skip: TlId,
     /// It must be in one of these categories.
     pub mask: u32,
     pub bodies: bool,
     pub ropes: bool,
+    /// Rods, cloth and soft bodies.
+    pub actors: bool,
     /// Whether the bodies include sensors.
     pub sensors: bool,
 }
@@ -48,7 +50,7 @@ pub struct TlShape {
     pub kind: u32,
 }
 
-/// A place on a body or a rope.
+/// A place on a body, a rope or an actor.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct TlHit {
@@ -61,25 +63,38 @@ pub struct TlHit {
     pub along: f64,
     pub point: TlVec3,
     pub normal: TlVec3,
+    /// On an actor, the nearest particle, as `tl_apply_particle_impulse` takes it.
+    pub particle: u32,
+}
+
+impl TlHit {
+    fn new(id: TlId, tag: u64, distance: Fx, point: Vec3, normal: Vec3) -> Self {
+        Self {
+            id,
+            tag,
+            distance: double(distance),
+            point: point.into(),
+            normal: normal.into(),
+            ..Self::default()
+        }
+    }
 }
 
 impl From<Hit> for TlHit {
     fn from(Hit { body, tag, distance, point, normal, .. }: Hit) -> Self {
-        Self {
-            id: body.pack(),
-            tag,
-            distance: double(distance),
-            along: 0.0,
-            point: point.into(),
-            normal: normal.into(),
-        }
+        Self::new(body.pack(), tag, distance, point, normal)
     }
 }
 
 impl From<RopeHit> for TlHit {
     fn from(RopeHit { rope, tag, along, distance, point, normal, .. }: RopeHit) -> Self {
-        let [distance, along] = [distance, along].map(double);
-        Self { id: rope.pack(), tag, distance, along, point: point.into(), normal: normal.into() }
+        Self { along: double(along), ..Self::new(rope.pack(), tag, distance, point, normal) }
+    }
+}
+
+impl From<ActorHit> for TlHit {
+    fn from(ActorHit { actor, tag, particle, distance, point, normal, .. }: ActorHit) -> Self {
+        Self { particle, ..Self::new(actor.pack(), tag, distance, point, normal) }
     }
 }
 
@@ -104,26 +119,31 @@ fn reach(max_distance: f64) -> Outcome<Fx> {
     if max_distance >= double(Fx::MAX) { Ok(Fx::MAX) } else { fixed(max_distance, "max_distance") }
 }
 
-/// The hits of a query's twins for bodies and for ropes, as far as the filter wants each.
-unsafe fn hits<B, R>(
+/// The hits of a query among bodies, ropes and actors, as far as the filter wants each.
+unsafe fn hits<B, R, A>(
     filter: *const TlFilter,
     bodies: impl FnOnce(Filter) -> Result<B, Error>,
     ropes: impl FnOnce(Filter) -> Result<R, Error>,
+    actors: impl FnOnce(Filter) -> Result<A, Error>,
 ) -> Outcome<impl Iterator<Item = TlHit>>
 where
     B: IntoIterator<Item = Hit>,
     R: IntoIterator<Item = RopeHit>,
+    A: IntoIterator<Item = ActorHit>,
 {
-    let every_body = TlFilter { skip: 0, mask: u32::MAX, bodies: true, ropes: false, sensors: false };
+    let every_body =
+        TlFilter { skip: 0, mask: u32::MAX, bodies: true, ropes: false, actors: false, sensors: false };
     let wanted = unsafe { read_optional(filter) }.unwrap_or(every_body);
     let mut filter = Filter::default().mask(wanted.mask).sensors(wanted.sensors);
     (filter.skip, filter.skip_rope) = (BodyId::unpack(wanted.skip), RopeId::unpack(wanted.skip));
-    if wanted.skip != 0 && filter.skip.is_none() && filter.skip_rope.is_none() {
-        return Err(wrong_kind(wanted.skip, "body or rope"));
+    filter.skip_actor = ActorId::unpack(wanted.skip);
+    if wanted.skip != 0 && (filter.skip, filter.skip_rope, filter.skip_actor) == (None, None, None) {
+        return Err(wrong_kind(wanted.skip, "body, rope or actor"));
     }
     let bodies = wanted.bodies.then(|| bodies(filter)).transpose()?.into_iter().flatten();
     let ropes = wanted.ropes.then(|| ropes(filter)).transpose()?.into_iter().flatten();
-    Ok(bodies.map(TlHit::from).chain(ropes.map(TlHit::from)))
+    let actors = wanted.actors.then(|| actors(filter)).transpose()?.into_iter().flatten();
+    Ok(bodies.map(TlHit::from).chain(ropes.map(TlHit::from)).chain(actors.map(TlHit::from)))
 }
 
 fn by_rank(a: &TlHit, b: &TlHit) -> std::cmp::Ordering {
@@ -149,10 +169,9 @@ pub unsafe extern "C" fn tl_cast_ray(
             let (origin, direction, reach) =
                 (origin.fixed("origin")?, direction.fixed("direction")?, reach(max_distance)?);
             let bodies = |filter| world.cast_ray(origin, direction, reach, filter);
-            write_first(
-                hit,
-                hits(filter, bodies, |filter| world.cast_ray_at_ropes(origin, direction, reach, filter))?,
-            )
+            let ropes = |filter| world.cast_ray_at_ropes(origin, direction, reach, filter);
+            let actors = |filter| world.cast_ray_at_actors(origin, direction, reach, filter);
+            write_first(hit, hits(filter, bodies, ropes, actors)?)
         })
     }
 }
@@ -173,7 +192,8 @@ pub unsafe extern "C" fn tl_cast_shape(
             let (direction, reach) = (direction.fixed("direction")?, reach(max_distance)?);
             let bodies = |filter| world.cast_shape(&solid, pose, direction, reach, filter);
             let ropes = |filter| world.cast_shape_at_ropes(&solid, pose, direction, reach, filter);
-            write_first(hit, hits(filter, bodies, ropes)?)
+            let actors = |filter| world.cast_shape_at_actors(&solid, pose, direction, reach, filter);
+            write_first(hit, hits(filter, bodies, ropes, actors)?)
         })
     }
 }
@@ -191,7 +211,9 @@ pub unsafe extern "C" fn tl_nearest(
         reading(world, |world| {
             let (point, reach) = (point.fixed("point")?, reach(max_distance)?);
             let bodies = |filter| world.nearest_body(point, reach, filter);
-            write_first(hit, hits(filter, bodies, |filter| world.nearest_rope(point, reach, filter))?)
+            let ropes = |filter| world.nearest_rope(point, reach, filter);
+            let actors = |filter| world.nearest_actor(point, reach, filter);
+            write_first(hit, hits(filter, bodies, ropes, actors)?)
         })
     }
 }
@@ -210,8 +232,9 @@ pub unsafe extern "C" fn tl_overlap(
         reading(world, |world| {
             let (solid, pose) = (shape.solid()?, pose(shape.position, shape.rotation)?);
             let bodies = |filter| world.bodies_overlapping(&solid, pose, filter);
-            let mut all =
-                Vec::from_iter(hits(filter, bodies, |filter| world.ropes_overlapping(&solid, pose, filter))?);
+            let ropes = |filter| world.ropes_overlapping(&solid, pose, filter);
+            let actors = |filter| world.actors_overlapping(&solid, pose, filter);
+            let mut all = Vec::from_iter(hits(filter, bodies, ropes, actors)?);
             all.sort_by(by_rank);
             Buffer { items: found, capacity, count }.fill(all.len(), all.into_iter())
         })

@@ -172,6 +172,31 @@ static void queries_find_bodies_and_ropes(void) {
     tl_world_destroy(world);
 }
 
+static void queries_find_actors(void) {
+    TlWorld *world = open_scene("[[cloth]]\nname = 'sheet'\ncorner = [0, 2, 0]\nu = [2, 0, 0]\nv = [0, 0, 2]\n"
+                                "resolution = [3, 3]");
+    TlId sheet = find(world, "sheet");
+    TlFilter actors = {.mask = UINT32_MAX, .actors = true};
+    TlVec3 above = V(1.1, 5, 0.9), down = V(0, -1, 0);
+    TlShape ball = {above, UNTURNED, V(0.5, 0, 0), TL_SHAPE_KIND_SPHERE};
+    TlHit hit;
+    uint32_t count;
+    OK(tl_cast_ray(world, above, down, 9, &actors, &hit));
+    CHECK(hit.id == sheet && hit.particle == 4);
+    NEAR(hit.distance, 3, 0.05);
+    OK(tl_cast_shape(world, ball, down, 9, &actors, &hit));
+    NEAR(hit.distance, 2.5, 0.05);
+    OK(tl_nearest(world, above, 9, &actors, &hit));
+    NEAR(hit.distance, 3, 0.05);
+    ball.position.y = 2.25;
+    OK(tl_overlap(world, ball, &actors, &hit, 1, &count));
+    CHECK(count == 1 && hit.id == sheet);
+    actors.skip = sheet;
+    OK(tl_cast_ray(world, above, down, 9, &actors, &hit));
+    CHECK(hit.id == 0);
+    tl_world_destroy(world);
+}
+
 static void meshes_have_their_objects_size(void) {
     TlWorld *world = open_scene(HOIST);
     TlVertex vertices[256];
@@ -356,6 +381,7 @@ int main(void) {
     a_landing_has_its_place_and_speed();
     hooks_and_joints_are_read();
     queries_find_bodies_and_ropes();
+    queries_find_actors();
     meshes_have_their_objects_size();
     text_applies_whole_or_not_at_all();
     bad_arguments_give_a_status();

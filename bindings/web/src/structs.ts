@@ -16,7 +16,7 @@ import type {
     WorldEvent,
 } from "./types.js";
 
-export const SIZES = { id: 8, vec3: 24, vertex: 32, pose: 64, contact: 80, hit: 80, event: 168 };
+export const SIZES = { id: 8, vec3: 24, vertex: 32, pose: 64, contact: 80, hit: 88, event: 168 };
 
 export const body = (from: Cursor): Body => ({
     position: from.vec3(),
@@ -87,6 +87,7 @@ export const hit = (from: Cursor): Hit => ({
     along: from.f64(),
     point: from.vec3(),
     normal: from.vec3(),
+    particle: from.u32(),
 });
 
 export const event = (from: Cursor): Omit<WorldEvent, "name" | "otherName"> => ({
@@ -108,8 +109,9 @@ export const event = (from: Cursor): Omit<WorldEvent, "name" | "otherName"> => (
     index: from.u32(),
 });
 
-export function putFilter(to: Cursor, { skip = 0n, mask = -1, bodies = true, ropes = false, sensors = false }: Filter) {
-    to.putU64(skip).putU32(mask).putBool(bodies).putBool(ropes).putBool(sensors);
+export function putFilter(to: Cursor, filter: Filter) {
+    const { skip = 0n, mask = -1, bodies = true, ropes = false, actors = false, sensors = false } = filter;
+    to.putU64(skip).putU32(mask).putBool(bodies).putBool(ropes).putBool(actors).putBool(sensors);
 }
 
 export function putShape(to: Cursor, shape: Shape) {

@@ -137,14 +137,16 @@ export interface WorldEvent {
     otherName: string;
 }
 
-/** What a query can find. By default that is every body that is no sensor, and no rope. */
+/** What a query can find. By default that is every body that is no sensor, and nothing else. */
 export interface Filter {
-    /** A body or a rope to pass over. */
+    /** A body, a rope or an actor to pass over. */
     skip?: Id;
     /** It must be in one of these categories. */
     mask?: number;
     bodies?: boolean;
     ropes?: boolean;
+    /** Rods, cloth and soft bodies. */
+    actors?: boolean;
     sensors?: boolean;
 }
 
@@ -155,7 +157,7 @@ export type Shape = { position: Vec3; rotation?: Quat } & (
     | { type: "capsule" | "cylinder"; radius: number; halfHeight: number }
 );
 
-/** A place on a body or a rope. */
+/** A place on a body, a rope or an actor. */
 export interface Hit {
     id: Id;
     tag: bigint;
@@ -165,6 +167,8 @@ export interface Hit {
     along: number;
     point: Vec3;
     normal: Vec3;
+    /** On an actor, the nearest particle, as `applyParticleImpulse` takes it. */
+    particle: number;
 }
 
 export interface Mesh {

@@ -146,6 +146,18 @@ test("queries find bodies and ropes", () => {
     );
 });
 
+test("queries find actors", () => {
+    const sheet = { name: "sheet", corner: [0, 2, 0], u: [2, 0, 0], v: [0, 0, 2], resolution: [3, 3] };
+    const world = new World("");
+    world.apply({ cloth: [sheet] });
+    const [above, down, id] = [v(1.1, 5, 0.9), v(0, -1, 0), world.find("sheet")];
+    assert.equal(world.castRay(above, down), undefined);
+    assert.equal(world.castRay(above, down, 9, { actors: true, skip: id }), undefined);
+    const hit = world.castRay(above, down, 9, { actors: true });
+    assert.deepEqual([hit.id, hit.particle], [id, 4]);
+    near(hit.distance, 3, 0.05);
+});
+
 test("a mistake throws, and changes nothing", () => {
     const world = new World(HOIST);
     const [load, crate] = [world.find("load"), world.find(NAME)];

@@ -450,13 +450,13 @@ namespace Tautline
     }
 
     /// <summary>
-    ///  What a query can find. A null pointer to one means every body that is no sensor, and no rope.
+    ///  What a query can find. A null pointer to one means every body that is no sensor, and nothing else.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct TlFilter
     {
         /// <summary>
-        ///  A body or a rope to pass over, or 0.
+        ///  A body, a rope or an actor to pass over, or 0.
         /// </summary>
         public ulong skip;
         /// <summary>
@@ -465,6 +465,10 @@ namespace Tautline
         public uint mask;
         [MarshalAs(UnmanagedType.U1)] public bool bodies;
         [MarshalAs(UnmanagedType.U1)] public bool ropes;
+        /// <summary>
+        ///  Rods, cloth and soft bodies.
+        /// </summary>
+        [MarshalAs(UnmanagedType.U1)] public bool actors;
         /// <summary>
         ///  Whether the bodies include sensors.
         /// </summary>
@@ -487,7 +491,7 @@ namespace Tautline
     }
 
     /// <summary>
-    ///  A place on a body or a rope.
+    ///  A place on a body, a rope or an actor.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct TlHit
@@ -507,6 +511,10 @@ namespace Tautline
         public double along;
         public TlVec3 point;
         public TlVec3 normal;
+        /// <summary>
+        ///  On an actor, the nearest particle, as `tl_apply_particle_impulse` takes it.
+        /// </summary>
+        public uint particle;
     }
 
     /// <summary>

@@ -35,6 +35,7 @@ namespace Tautline
         /// <summary>Every body that is no sensor.</summary>
         public static TlFilter Bodies => new TlFilter { mask = uint.MaxValue, bodies = true };
         public static TlFilter Ropes => new TlFilter { mask = uint.MaxValue, ropes = true };
+        public static TlFilter Actors => new TlFilter { mask = uint.MaxValue, actors = true };
         public static TlFilter BodiesAndRopes => new TlFilter { mask = uint.MaxValue, bodies = true, ropes = true };
     }
 
