@@ -1,5 +1,6 @@
 //! Actors: rods, cloth and soft bodies.
 
+pub(crate) mod corotation;
 mod def;
 mod form;
 mod memory;
@@ -9,15 +10,16 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use alloc::{format, vec};
 
+use corotation::{MOST_DEFORMATION, cross, turn_towards};
 use def::Blueprint;
 pub use def::{ActorDef, ActorProps, Material};
 pub(crate) use form::cloth::Fold;
-pub(crate) use form::soft::{Tetrahedron, turn_towards};
-pub(crate) use form::{Anatomy, Cell, Facet, Form, shifted};
+pub(crate) use form::{Anatomy, Cell, Facet, Form, MOST_EDGE, shifted};
 pub(crate) use memory::Graze;
 use serde::{Deserialize, Serialize};
 use tautline_base::error::{Checked, Fault, each_within, is_unit, no_longer_than, require};
 use tautline_base::limits::{MAX_ACTORS, MAX_ANGULAR_SPEED, MAX_SPEED};
+use tautline_base::math::lean::Lean;
 use tautline_base::reusing_clone;
 use tautline_geometry::Aabb;
 pub(crate) use tempo::lame;
@@ -154,7 +156,8 @@ impl Actor {
                 .for_each(|(sum, part)| *sum += offset * part);
         }
         let first = self.rotations[flesh.around(particle).next()?];
-        Some((0..8).fold(first, |rotation, _| turn_towards(rotation, &deformation)))
+        let columns = deformation.columns.map(|column| Lean::from(column).held(MOST_DEFORMATION));
+        Some((0..8).fold(first, |rotation, _| turn_towards(rotation, &columns)))
     }
 
     /// The tension in each segment of a rod, in newtons, averaged over the last tick. Below zero it is
@@ -233,11 +236,12 @@ impl Actor {
     }
 
     /// A vector across one of its triangles, as long as twice the area in cells.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn across(&self, facet: &Facet) -> Vec3 {
         let [a, b, c] = facet.corners;
-        let side = |to: u32| self.form.cell.measure(self.positions[to as usize] - self.positions[a as usize]);
-        side(b).cross(side(c))
+        let (from, cell) = (Lean::from(self.positions[a as usize]), self.form.cell);
+        let [b, c] = [Lean::from(self.positions[b as usize]), Lean::from(self.positions[c as usize])];
+        cross(cell.measure_edge(b - from), cell.measure_edge(c - from)).into()
     }
 
     pub(crate) fn halt(&mut self) {

@@ -7,10 +7,11 @@
 use core::ops::Range;
 
 use tautline_base::math::lean::{Lean, ONE, floor, mul};
+use tautline_base::math::raw::rarely;
 
 use super::Actors;
-use super::staged::{Grain, MOST_EDGE, Staged};
-use crate::model::actor::{Actor, Anatomy};
+use super::staged::{Grain, Staged};
+use crate::model::actor::{Actor, Anatomy, MOST_EDGE};
 use crate::solve::clock::Clock;
 use crate::solve::direct::primal::Stage;
 use crate::tolerances::{
@@ -54,12 +55,13 @@ impl Fibre {
         let offset =
             (grains[self.points[1] as usize].ahead - grains[self.points[0] as usize].ahead).held(MOST_EDGE);
         let green = mul(floor(offset.products(offset)) - self.square, self.inverse);
-        let strain = match green {
-            ..=0 => green,
-            _ if green < ONE / 32 => green - mul(green, green + green / 2),
-            _ => {
-                ONE - (Wide::ONE + Wide::from(Fx::from_bits(green)).times(2)).inverse_sqrt().to_fx().to_bits()
-            }
+        // Half the threads of a light cloth are slack, in no order that a branch could foresee.
+        let taut = green.max(0);
+        let strain = if green < ONE / 32 {
+            green - mul(taut, taut + (taut >> 1))
+        } else {
+            rarely();
+            ONE - (Wide::ONE + Wide::from(Fx::from_bits(green)).times(2)).inverse_sqrt().to_fx().to_bits()
         };
         (offset, strain)
     }

@@ -10,19 +10,23 @@
 //! tetrahedron that is inside out has a strain below −1, and pushes itself right. Lengths are in cells.
 
 use tautline_base::math::Fine;
-use tautline_base::math::lean::{Lean, ONE, floor};
+use tautline_base::math::lean::{Lean, ONE, floor, mul};
 use tautline_base::math::raw::product;
 
 use super::Actors;
 use super::mesh::Point;
-use super::staged::{Grain, MOST_EDGE, Staged};
-use crate::model::actor::{Actor, Anatomy, Tetrahedron, lame, turn_towards};
+use super::staged::{Grain, Staged};
+use crate::model::actor::corotation::{across, axes_of, combined, cross, turn_towards};
+use crate::model::actor::{Actor, Anatomy, MOST_EDGE, lame};
 use crate::solve::clock::Clock;
 use crate::solve::direct::primal::Stage;
 use crate::{Fx, Mat3, Material, Vec3, Wide};
 
 /// Damping at this rate, in 1/s, takes all of a wobble in any substep.
 const MOST_RATE: Fx = Fx::from_int(100_000);
+/// Bounds on a particle's offset, in its body's size, and on the body's spin, in m/s for each such length.
+const MOST_PLACE: Fx = Fx::from_int(256);
+const MOST_SPIN: Fx = Fx::from_int(1 << 19);
 
 /// A tetrahedron during a substep.
 pub(super) struct Lump {
@@ -90,17 +94,18 @@ impl Actors {
         for (tetrahedron, rotation) in flesh.tetrahedra.iter().zip(&mut actor.rotations) {
             let [a, b, c, d] = tetrahedron.corners;
             let corners = [a + first as u32, b + first as u32, c + first as u32, d + first as u32];
-            let edge = |at: usize| {
-                Vec3::from(grains[corners[at] as usize].position - grains[corners[0] as usize].position)
-            };
-            *rotation = turn_towards(
-                *rotation,
-                &Tetrahedron::deformation([edge(1), edge(2), edge(3)], tetrahedron.gradients),
-            );
-            let (axes, [a, b, c]) = (Mat3::from(*rotation), tetrahedron.gradients);
+            let origin = grains[corners[0] as usize].position;
+            let edge = |at: usize| (grains[corners[at] as usize].position - origin).held(MOST_EDGE);
+            let (edges, [a, b, c]) = ([edge(1), edge(2), edge(3)], tetrahedron.gradients);
+            let [a, b, c] = [Lean::from(a), Lean::from(b), Lean::from(c)];
+            let slopes = |axis: usize| Lean([a.0[axis], b.0[axis], c.0[axis]]);
+            let deformation =
+                [combined(&edges, slopes(0)), combined(&edges, slopes(1)), combined(&edges, slopes(2))];
+            *rotation = turn_towards(*rotation, &deformation);
+            let axes = axes_of(*rotation);
             lumps.push(Lump {
                 corners,
-                gradients: [(axes * a).into(), (axes * b).into(), (axes * c).into()],
+                gradients: [combined(&axes, a), combined(&axes, b), combined(&axes, c)],
                 moduli: [
                     Fine::from_wide(moduli[0] * tetrahedron.volume),
                     Fine::from_wide(moduli[1] * tetrahedron.volume),
@@ -122,22 +127,36 @@ impl Actors {
 /// Takes a share of all motion but that of a rigid body, which keeps the momentum and the angular momentum.
 fn damp_wobble(points: &mut [Point], grains: &[Grain], shares: &[Fx], inverse_size: Fine, loss: Fine) {
     let all = Fine::from_wide(Wide::ONE / shares.iter().copied().sum::<Fx>().into());
-    let places = || grains.iter().map(|grain| Vec3::from(grain.position) * inverse_size);
-    let center = places().zip(shares).map(|(place, &share)| place * share).sum::<Vec3>() * all;
-    let drift = points.iter().zip(shares).map(|(point, &share)| point.start * share).sum::<Vec3>() * all;
-    let (mut inertia, mut momentum) = (Mat3::ZERO, Vec3::ZERO);
-    for ((point, place), &share) in points.iter().zip(places()).zip(shares) {
-        let (lever, weighted) = (place - center, (place - center) * share);
-        momentum += weighted.cross(point.start - drift);
-        for ((column, axis), part) in inertia.columns.iter_mut().zip(Vec3::AXES).zip(lever.to_array()) {
-            *column += axis * weighted.dot(lever) - weighted * part;
+    let mean = |[x, y, z]: [i128; 3]| {
+        let part = |sum: i128| (Wide::from_bits(sum) * all).to_fx();
+        Vec3::new(part(x), part(y), part(z))
+    };
+    let place = |grain: &Grain| grain.position.each(|part| times(inverse_size, part)).held(MOST_PLACE);
+    let (mut places, mut velocities) = ([0; 3], [0; 3]);
+    for ((point, grain), share) in points.iter().zip(grains).zip(shares) {
+        let (place, velocity) = (place(grain), Lean::from(point.start));
+        for axis in 0..3 {
+            places[axis] += product(place.0[axis], share.to_bits());
+            velocities[axis] += product(velocity.0[axis], share.to_bits());
         }
     }
-    let Some(inverse) = (Mat3 { columns: inertia.columns.map(|column| column * all) }).inverse() else {
-        return;
-    };
-    let spin = inverse * (momentum * all);
-    for (point, place) in points.iter_mut().zip(places()) {
-        point.change -= (point.start - drift - spin.cross(place - center)) * loss;
+    let (center, drift) = (Lean::from(mean(places)), Lean::from(mean(velocities)));
+    let (mut squares, mut products, mut momentum) = ([0; 3], [0; 3], [0; 3]);
+    for ((point, grain), share) in points.iter().zip(grains).zip(shares) {
+        let lever = place(grain) - center;
+        let weighted = lever.each(|part| mul(part, share.to_bits()));
+        for axis in 0..3 {
+            squares[axis] += product(weighted.0[axis], lever.0[axis]);
+            products[axis] += product(weighted.0[(axis + 1) % 3], lever.0[(axis + 2) % 3]);
+            momentum[axis] += across(weighted, Lean::from(point.start) - drift, axis);
+        }
+    }
+    let ([xx, yy, zz], [yz, zx, xy]) = (mean(squares).to_array(), (-mean(products)).to_array());
+    let columns = [Vec3::new(yy + zz, xy, zx), Vec3::new(xy, zz + xx, yz), Vec3::new(zx, yz, xx + yy)];
+    let Some(inverse) = (Mat3 { columns }).inverse() else { return };
+    let spin = Lean::from(inverse * mean(momentum)).held(MOST_SPIN);
+    for (point, grain) in points.iter_mut().zip(grains) {
+        point.change -=
+            Vec3::from(Lean::from(point.start) - drift - cross(spin, place(grain) - center)) * loss;
     }
 }

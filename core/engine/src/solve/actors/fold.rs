@@ -3,16 +3,23 @@
 //! Folds that ring slowly enough for a substep are forces. Stiffer ones are springs in the matrix, which they fill.
 
 use tautline_base::math::Fine;
-use tautline_base::math::lean::Lean;
+use tautline_base::math::lean::{Lean, mul};
+use tautline_base::math::raw::{narrow, product};
 
 use super::Actors;
 use super::mesh::Point;
-use crate::model::actor::{self, Actor, Anatomy, shifted};
+use super::staged::Grain;
+use crate::model::actor::corotation::combined;
+use crate::model::actor::{self, Actor, Anatomy, MOST_EDGE, shifted};
 use crate::solve::clock::Clock;
 use crate::solve::direct::primal::{Assembly, Graph};
 use crate::solve::ropes::Ropes;
 use crate::tolerances::FOLD_TURN;
 use crate::{Fx, Material, Vec3, Wide};
+
+/// Bounds on a fold's bend and on its force, so that all the folds of a cloth can act on one particle without overflow.
+const MOST_BEND: Fx = Fx::from_int(1 << 16);
+const MOST_FORCE: Fx = Fx::from_int(1 << 8);
 
 /// A fold that is a spring on the sum of its corners' velocities.
 pub(super) struct Fold {
@@ -29,15 +36,31 @@ impl Fold {
     }
 }
 
-/// How far a fold is from its shape at rest, in metres, with its corners at these offsets from the first.
+/// How far a fold is from its shape at rest, in cells. Its normal is taken where the grains will soon be.
 #[inline(always)]
-fn bend(fold: &actor::Fold, at: [Vec3; 4], facing: impl FnOnce() -> [Vec3; 4], actor: &Actor) -> Vec3 {
-    let sum = Vec3::blend(at[1], fold.weights[1], at[2], fold.weights[2]) + at[3] * fold.weights[3];
+fn bend(fold: &actor::Fold, grains: &[Grain], place: impl Fn(&Grain) -> Lean) -> Vec3 {
+    let [a, b, c, d] = fold.corners;
+    let origin = place(&grains[a as usize]);
+    let offset = |corner: u32| (place(&grains[corner as usize]) - origin).held(MOST_EDGE);
+    let weights = Vec3::new(fold.weights[1], fold.weights[2], fold.weights[3]);
+    let sum = combined(&[offset(b), offset(c), offset(d)], weights.into()).into();
     if fold.rest == Fx::ZERO {
         return sum;
     }
-    let normal = actor::Fold::normal(facing().map(|offset| actor.form.cell.measure(offset)));
-    sum - shifted(normal * fold.rest, actor.form.cell.exponent)
+    let soon = fold.corners.map(|corner| (grains[corner as usize].ahead - grains[a as usize].ahead).into());
+    sum - actor::Fold::normal(soon) * fold.rest
+}
+
+/// Adds a fold's force to its grains, for a unit stiffness.
+#[inline(always)]
+fn pull(fold: &actor::Fold, grains: &mut [Grain]) {
+    let bent = Lean::from(bend(fold, grains, |grain| grain.ahead)).held(MOST_BEND);
+    let (moment, mut sum) = (bent.each(|part| mul(part, fold.stiffness.to_bits())), Lean::default());
+    for (&corner, weight) in fold.corners[1..].iter().zip(&fold.weights[1..]) {
+        let force = moment.each(|part| narrow(product(part, weight.to_bits()) >> 32)).held(MOST_FORCE);
+        (grains[corner as usize].force, sum) = (grains[corner as usize].force - force, sum + force);
+    }
+    grains[fold.corners[0] as usize].force = grains[fold.corners[0] as usize].force + sum;
 }
 
 impl Actors {
@@ -50,41 +73,33 @@ impl Actors {
             return;
         };
         let stiffness = form.cell.in_metres(Wide::ONE / bend_compliance, -2).over(clock.rate);
-        let (own, ahead) = (self.list[at].points.clone(), &mut self.ahead);
+        let own = self.list[at].points.clone();
         let is_slow = form.frequency(&actor.props) <= Wide::from(FOLD_TURN).times(clock.rate);
         // A force is taken a little ahead, which damps the ringing of single particles and leaves slow motion alone.
-        let (lead, points) =
-            (if is_slow { clock.h.half().half() } else { clock.h }, &mut self.points[own.clone()]);
-        ahead.clear();
-        ahead.extend(
-            points.iter().zip(&actor.positions).map(|(point, &at)| [at + point.start * lead, Vec3::ZERO]),
-        );
-        let from_first = |at: [Vec3; 4]| at.map(|corner| corner - at[0]);
-        for fold in &weave.folds {
-            let soon = from_first(fold.corners.map(|corner| ahead[corner as usize][0]));
-            if is_slow {
-                let moment = bend(fold, soon, || soon, actor) * fold.stiffness;
-                for (&corner, &weight) in fold.corners.iter().zip(&fold.weights).skip(1) {
-                    let force = moment * weight;
-                    ahead[corner as usize][1] -= force;
-                    ahead[fold.corners[0] as usize][1] += force;
-                }
-                continue;
+        let time = self.cell_time(at, clock);
+        let lead = if is_slow { time.half().half() } else { time };
+        let (points, grains) = (&mut self.points[own.clone()], &mut self.grains[own.clone()]);
+        for (grain, point) in grains.iter_mut().zip(&*points) {
+            (grain.ahead, grain.force) = (grain.position + Lean::from(point.start * lead), Lean::default());
+        }
+        if is_slow {
+            weave.folds.iter().for_each(|fold| pull(fold, grains));
+            let gain = Fine::from_wide((stiffness / form.unit_mass(&actor.props)).over(clock.rate));
+            for (point, grain) in points.iter_mut().zip(&*grains) {
+                let force = clock.covering(shifted(grain.force.into(), form.cell.exponent));
+                point.change += force * grain.lightness * gain;
             }
-            let now = from_first(fold.corners.map(|corner| actor.positions[corner as usize]));
-            self.folds.push(Fold {
+        } else {
+            self.folds.extend(weave.folds.iter().map(|fold| Fold {
                 corners: [0, 1, 2, 3].map(|at| (own.start as u32 + fold.corners[at], fold.weights[at])),
                 hardness: stiffness.over(clock.rate) * fold.stiffness,
-                target: -clock.covering(bend(fold, now, || soon, actor)),
-            });
+                target: -shifted(
+                    clock.covering(bend(fold, grains, |grain| grain.position)),
+                    form.cell.exponent,
+                ),
+            }));
         }
         self.list[at].folds = first..self.folds.len();
-        if is_slow {
-            let gain = Fine::from_wide((stiffness / form.unit_mass(&actor.props)).over(clock.rate));
-            for ((point, [_, force]), share) in points.iter_mut().zip(ahead).zip(&form.shares) {
-                point.change += clock.covering(*force) * share.positive_recip() * gain;
-            }
-        }
     }
 
     pub(super) fn list_folds(&self, at: usize, graph: &mut Graph) {

@@ -3,6 +3,7 @@
 use core::ops::Range;
 
 use tautline_base::limits::MAX_SPEED;
+use tautline_base::math::lean::Lean;
 
 use super::Actors;
 use super::staged::Grain;
@@ -13,7 +14,10 @@ use crate::solve::motion::stop_at_edge;
 use crate::solve::node::{Node, NodeIndex};
 use crate::solve::ropes::Ropes;
 use crate::solve::weather::Weather;
-use crate::{Vec3, Wide};
+use crate::{Fx, Vec3, Wide};
+
+/// No particle's triangles are taken to cover more square cells, so that nothing overflows.
+const MOST_AREA: Fx = Fx::from_int(1 << 24);
 
 #[derive(Clone, Copy)]
 pub(super) struct Point {
@@ -131,10 +135,12 @@ impl Actors {
 fn sum_normals(actor: &Actor, points: &mut [Point]) {
     points.iter_mut().for_each(|point| point.change = Vec3::ZERO);
     for facet in &actor.form.facets {
-        let normal = actor.across(facet);
+        let normal = Lean::from(actor.across(facet));
         for corner in facet.corners {
-            let sum = &mut points[corner as usize].change;
-            *sum += if sum.wide_dot(normal) < Wide::ZERO { -normal } else { normal };
+            let change = &mut points[corner as usize].change;
+            let sum = Lean::from(*change);
+            *change =
+                (if sum.products(normal) < 0 { sum - normal } else { sum + normal }).held(MOST_AREA).into();
         }
     }
 }

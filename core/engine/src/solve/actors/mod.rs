@@ -37,7 +37,7 @@ use crate::solve::weather::Weather;
 use crate::solve::wire::Wires;
 use crate::state::State;
 use crate::tolerances::{ROPE_SLOP, STRAIN_RATE, TOUCHING_MISFIT};
-use crate::{ActorId, Fx, Material, ParticleSet, Vec3, Wide};
+use crate::{ActorId, Fx, Material, ParticleSet, Wide};
 
 /// An actor that moves during this tick.
 struct Player {
@@ -81,8 +81,6 @@ pub(super) struct Actors {
     threads: Vec<thread::Thread>,
     fibres: Vec<fibre::Fibre>,
     folds: Vec<fold::Fold>,
-    /// For each particle of one cloth, where it will soon be, and the force of its folds.
-    ahead: Vec<[Vec3; 2]>,
     braces: brace::Braces,
     lumps: Vec<flesh::Lump>,
     touches: Vec<touch::Touch>,
@@ -159,6 +157,8 @@ impl Actors {
                 (node.mass, node.locks) = (player.mass, [true; 3]);
             }
         }
+        // With these the last tick's plan still fits, unless something touches.
+        self.list_bonds(nodes);
     }
 
     /// Finds what the actors touch as a substep starts, and tells whether the rigs' links may have changed.

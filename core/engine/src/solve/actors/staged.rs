@@ -10,15 +10,14 @@ use tautline_base::math::lean::Lean;
 use tautline_base::math::raw::product;
 
 use super::Actors;
-use crate::model::actor::{Actor, Cell, shifted};
+use crate::model::actor::{Actor, Cell, MOST_EDGE, shifted};
 use crate::solve::clock::Clock;
 use crate::solve::direct::primal::{Solution, Stage, Strikes};
 use crate::solve::ropes::Ropes;
 use crate::{Fx, Vec3};
 
-/// No particle is taken to be further from the first, or to go further, and no edge to be longer, so that nothing overflows.
+/// No particle is taken to be further from the first, or to go further, so that nothing overflows.
 const MOST_OFFSET: Fx = Fx::from_int(1 << 24);
-pub(super) const MOST_EDGE: Fx = Fx::from_int(256);
 
 /// A mesh that takes stages in this substep.
 pub(super) struct Staged {
@@ -78,7 +77,7 @@ impl Actors {
     }
 
     /// The cells that 1 m/s covers in a substep.
-    fn cell_time(&self, at: usize, clock: &Clock) -> Fine {
+    pub(super) fn cell_time(&self, at: usize, clock: &Clock) -> Fine {
         Fine::from_wide(self.list[at].cell.in_metres(clock.h.to_wide(), -1))
     }
 
@@ -92,11 +91,14 @@ impl Actors {
     ) {
         let (player, time) = (&self.list[at], self.cell_time(at, clock));
         let (Some(staged), points) = (&player.staged, &self.points[player.points.clone()]) else { return };
-        for (grain, point) in self.grains[player.points.clone()].iter_mut().zip(points) {
-            if stage.is_first {
+        let (all, own) = (&mut self.grains[..], player.points.clone());
+        if stage.is_first {
+            for (grain, point) in all[own.clone()].iter_mut().zip(points) {
                 (grain.way, grain.sum, grain.stride) =
                     (Lean::from(point.free * time).held(MOST_OFFSET), Lean::default(), Lean::default());
             }
+        }
+        for (grain, point) in all[own.clone()].iter_mut().zip(points) {
             let pushed = if point.is_seated {
                 Lean::from(moved.change(point.unknown).0 * time).held(MOST_OFFSET)
             } else {
@@ -106,17 +108,13 @@ impl Actors {
                 grain.position + pushed + blend(grain.way, stage.times[0], Lean::default(), Fx::ZERO);
             grain.force = Lean::default();
         }
-        self.lumps[staged.lumps.clone()].iter().for_each(|lump| lump.pull(&mut self.grains));
-        self.fibres[player.threads.clone()].iter().for_each(|fibre| fibre.pull(&mut self.grains));
+        self.lumps[staged.lumps.clone()].iter().for_each(|lump| lump.pull(all));
+        self.fibres[player.threads.clone()].iter().for_each(|fibre| fibre.pull(all));
         let gain = stage.gain.times(staged.stages * staged.stages).to_fx();
-        for (grain, point) in self.grains[player.points.clone()].iter_mut().zip(points) {
-            grain.stride = blend(
-                grain.stride,
-                stage.carried,
-                grain.force.held(MOST_EDGE.times(64)),
-                gain * grain.lightness,
-            )
-            .held(MOST_OFFSET);
+        for (grain, point) in all[own].iter_mut().zip(points) {
+            let force = grain.force.held(MOST_EDGE.times(64));
+            grain.stride =
+                blend(grain.stride, stage.carried, force, gain * grain.lightness).held(MOST_OFFSET);
             grain.sum = (grain.sum + grain.stride).held(MOST_OFFSET);
             if point.is_seated {
                 strikes.add(point.unknown, point.mass, grain.velocity(player.cell, clock));

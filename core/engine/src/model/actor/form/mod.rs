@@ -19,6 +19,7 @@ use tautline_base::limits::{
     MAX_ACTOR_PARTICLES, MAX_COORDINATE, MAX_EDGE_LENGTH, MAX_EDGE_RATIO, MAX_PARTICLE_GROUPS,
     MAX_ROD_SEGMENTS, MAX_SLENDERNESS, MIN_SEGMENT_LENGTH,
 };
+use tautline_base::math::lean::Lean;
 use tautline_geometry::{Aabb, LineTree, Stretch};
 
 use super::def::{Blueprint, Recipe};
@@ -67,6 +68,9 @@ pub(crate) struct Form {
     pub anatomy: Anatomy,
 }
 
+/// No edge is taken to be longer, in cells, so that nothing overflows.
+pub(crate) const MOST_EDGE: Fx = Fx::from_int(256);
+
 /// A length of 2^`exponent` metres.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Cell {
@@ -78,6 +82,13 @@ impl Cell {
     #[inline(always)]
     pub fn measure(self, offset: Vec3) -> Vec3 {
         shifted(offset, -self.exponent)
+    }
+
+    /// The same for an edge, in raw bits.
+    #[inline(always)]
+    pub fn measure_edge(self, offset: Lean) -> Lean {
+        let (up, down) = ((-self.exponent).max(0), self.exponent.max(0));
+        offset.held(Fx::from_bits(MOST_EDGE.to_bits() >> up << down)).each(|part| part << up >> down)
     }
 
     /// In metres, a measure of so many dimensions.

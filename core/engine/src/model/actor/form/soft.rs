@@ -7,7 +7,7 @@ use tautline_base::error::{Checked, each_within, unit_rotation, within};
 use tautline_base::limits::{MAX_COORDINATE, MAX_SIZE, MIN_SIZE};
 
 use super::{Anatomy, Elements, Form, along_side, sorted};
-use crate::{Fx, Mat3, Pose, Quat, Vec3, Wide, fx};
+use crate::{Fx, Mat3, Pose, Vec3, Wide};
 
 #[derive(Debug)]
 pub(crate) struct Tetrahedron {
@@ -25,29 +25,6 @@ pub(crate) struct Flesh {
     pub volume: Wide,
     /// A bound on the square of its fastest frequency, at unit λ + 2μ and mean mass.
     pub pitch: Fx,
-}
-
-impl Tetrahedron {
-    /// Σ edgeᵢ ⊗ gradientᵢ, which takes an offset at rest to the present one.
-    #[inline]
-    pub fn deformation(edges: [Vec3; 3], gradients: [Vec3; 3]) -> Mat3 {
-        Mat3 { columns: edges } * Mat3 { columns: gradients }.transpose()
-    }
-}
-
-/// One step from a rotation towards that of a deformation, given in any unit. It leads out of an
-/// inversion by the shortest way.
-#[inline]
-pub(crate) fn turn_towards(rotation: Quat, deformation: &Mat3) -> Quat {
-    let (axes, columns) = (Mat3::from(rotation).columns, deformation.columns);
-    let torque: Vec3 = (0..3).map(|axis| axes[axis].cross(columns[axis])).sum();
-    let stretches = [0, 1, 2].map(|axis| axes[axis].dot(columns[axis]).abs());
-    // The true divisor about each axis is the sum of the other two stretches, which this is never far below.
-    let all = stretches[0] + stretches[1] + stretches[2];
-    let divisor = all - stretches[0].min(stretches[1]).min(stretches[2]) + torque.max_norm();
-    let half_turn =
-        torque * tautline_base::math::Fine::from_wide(Wide::ONE / divisor.max(fx!(0.001)).times(2).into());
-    (Quat::from_parts(half_turn, Fx::ONE) * rotation).renormalized()
 }
 
 impl Flesh {

@@ -90,6 +90,8 @@ pub(super) struct Unknown {
     /// How many freedoms it has: three or four.
     pub size: u8,
     pub locks: [bool; 3],
+    /// Whether it has been struck, or the forward substitution of a strike passes through it.
+    pub is_reached: bool,
     /// No pivot is less than this, which its own mass gives.
     pub least: i64,
     /// Only the lower triangle is used.
@@ -102,12 +104,13 @@ impl Unknown {
     pub fn of_mass(mass: i64) -> Self {
         let diagonal =
             core::array::from_fn(|row| core::array::from_fn(|column| if row == column { mass } else { 0 }));
-        Self { size: 3, locks: [false; 3], least: mass, diagonal, impulse: [0; MOST] }
+        Self { size: 3, locks: [false; 3], is_reached: false, least: mass, diagonal, impulse: [0; MOST] }
     }
 
     /// Adds the momentum of a mass at a velocity.
     #[inline(always)]
     pub fn strike(&mut self, mass: i64, velocity: Lean) {
+        self.is_reached = true;
         for (sum, speed) in self.impulse.iter_mut().zip(velocity.held(crate::Fx::from_int(4096)).0) {
             *sum = sum.wrapping_add(product(mass, speed) << (IMPULSE_BITS - 32));
         }
@@ -169,22 +172,23 @@ impl Matrix {
                 self.eliminate::<4>(at, pattern)
             }
         }
-        self.substitute_all(pattern);
+        self.substitute_all(pattern, true);
     }
 
-    fn substitute_all(&mut self, pattern: Pattern) {
+    /// Unless it is whole, it leaves out the unknowns that no strike has reached. No others depend on those.
+    fn substitute_all(&mut self, pattern: Pattern, is_whole: bool) {
         for at in (0..self.solution.len()).rev() {
-            if self.factor.unknowns[at].size == 3 {
-                self.substitute::<3>(at, pattern)
-            } else {
-                self.substitute::<4>(at, pattern)
+            match self.factor.unknowns[at] {
+                Unknown { is_reached: false, .. } if !is_whole => {}
+                Unknown { size: 3, .. } => self.substitute::<3>(at, pattern),
+                _ => self.substitute::<4>(at, pattern),
             }
         }
     }
 
     /// Comes between a solve and its strikes.
     pub fn clear_impulses(&mut self) {
-        self.factor.unknowns.iter_mut().for_each(|unknown| unknown.impulse = [0; MOST]);
+        self.factor.unknowns.iter_mut().for_each(|own| (own.impulse, own.is_reached) = ([0; MOST], false));
     }
 
     /// Adds the momentum of a mass at a velocity to an unknown, for all later solves too.
@@ -202,34 +206,41 @@ impl Matrix {
     /// Adds what the strikes do to the solution.
     pub fn solve_for_strikes(&mut self, pattern: Pattern) {
         self.earlier.clone_from(&self.solution);
-        self.respond(pattern);
+        self.respond(pattern, true);
         for (speed, &earlier) in self.solution.as_flattened_mut().iter_mut().zip(self.earlier.as_flattened())
         {
             *speed = speed.wrapping_add(earlier);
         }
     }
 
-    /// Makes that alone the solution, by substitution.
-    pub fn respond(&mut self, pattern: Pattern) {
+    /// Makes that alone the solution, by substitution: for the whole matrix, or at least for what was struck.
+    pub fn respond(&mut self, pattern: Pattern, is_whole: bool) {
         for at in 0..self.solution.len() {
-            let (own, mut forward) = (&self.factor.unknowns[at], [0; MOST]);
-            if own.impulse != [0; MOST] {
-                for row in (0..MOST).take(own.size.into()) {
-                    let known = dot(&own.diagonal[row][..row], &forward[..row]);
-                    forward[row] = self.pivots[at][row].of(own.impulse[row].wrapping_sub(known));
-                }
-                for entry in pattern.entries(at) {
-                    let other = &mut self.factor.unknowns[pattern.later[entry] as usize];
-                    for (sum, parts) in
-                        other.impulse.iter_mut().zip(&self.factor.blocks[entry]).take(other.size.into())
-                    {
-                        *sum = sum.wrapping_sub(dot(parts, &forward));
-                    }
-                }
-            }
-            self.solution[at] = forward;
+            self.solution[at] = match self.factor.unknowns[at] {
+                Unknown { is_reached: false, .. } => [0; MOST],
+                Unknown { size: 3, .. } => self.pass_on::<3>(at, pattern),
+                _ => self.pass_on::<4>(at, pattern),
+            };
         }
-        self.substitute_all(pattern);
+        self.substitute_all(pattern, is_whole);
+    }
+
+    /// One step of a forward substitution.
+    #[inline(always)]
+    fn pass_on<const SIZE: usize>(&mut self, at: usize, pattern: Pattern) -> [i64; MOST] {
+        let (own, mut forward, entries) = (&self.factor.unknowns[at], [0; MOST], pattern.entries(at));
+        each_freedom!(row of SIZE => {
+            let known = dot(&own.diagonal[row][..row], &forward[..row]);
+            forward[row] = self.pivots[at][row].of(own.impulse[row].wrapping_sub(known));
+        });
+        for (factor, &other) in self.factor.blocks[entries.clone()].iter().zip(&pattern.later[entries]) {
+            let other = &mut self.factor.unknowns[other as usize];
+            other.is_reached = true;
+            each_freedom!(row of other.size => {
+                other.impulse[row] = other.impulse[row].wrapping_sub(dot(&factor[row][..SIZE], &forward[..SIZE]));
+            });
+        }
+        forward
     }
 
     /// Factors one column of blocks, and takes it from the later ones and from their right-hand sides.

@@ -206,7 +206,7 @@ impl Primal {
             self.matrix.clear_impulses();
             let (speeds, equations) = self.matrix.struck();
             elements.strike(&stage, &Solution { speeds, unit }, &mut Strikes { equations, unit });
-            self.matrix.respond(self.ordering.pattern());
+            self.matrix.respond(self.ordering.pattern(), stage.is_last);
             let speeds = self.matrix.solution.as_flattened_mut().iter_mut();
             for (speed, &unforced) in speeds.zip(self.unforced.as_flattened()) {
                 *speed = speed.wrapping_add(assembly::times(unforced, stage.times[1].to_bits()));

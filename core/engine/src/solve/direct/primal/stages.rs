@@ -25,6 +25,7 @@ const STAGE_TURN: Wide = wide!(1.14);
 #[derive(Clone, Copy, Default)]
 pub(in crate::solve) struct Stage {
     pub is_first: bool,
+    pub is_last: bool,
     pub carried: Fx,
     pub gain: Wide,
     /// The share of the substep that has gone by at its start and at its end.
@@ -61,6 +62,7 @@ impl Stage {
             time = if index == count { Wide::ONE } else { time + stride };
             Self {
                 is_first: index == 1,
+                is_last: index == count,
                 carried: carried.to_fx(),
                 gain,
                 times: [start.to_fx(), time.to_fx()],
