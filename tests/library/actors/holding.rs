@@ -94,8 +94,10 @@ fn four_hooks_lift_a_crate_in_a_net() {
         rig.run(3.5);
         check.at_least("height", rig.position(load).y, 2.0);
         let lift = |rig: &mut Rig| legs.iter().map(|leg| rig[leg.1].force_vector().y.to_f64()).sum();
-        // The damping of what rises at 1 m/s adds to the weight.
-        check.near("lift", mean(rig.watch(1.0, lift)), (mass + 6.0) * G + mass + 12.0, 0.03);
+        // Over a second the lift also pays for the damping, and for the momentum of a crate that shifts in the net.
+        let motion = |rig: &Rig| rig.position(load).y + rig.velocity(load).y;
+        let (before, found) = (motion(&rig), mean(rig.watch(1.0, lift)));
+        check.near("lift", found, (mass + 6.0) * G + mass * (motion(&rig) - before) + 12.0, 0.01);
         rig.remove_actor(net).unwrap();
         check.that(
             rig.loop_groups().count() == 0 && rig[hooks].state() != HookState::Hooked,
