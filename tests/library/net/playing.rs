@@ -9,7 +9,7 @@ use tautline::replay::Options;
 use tautline::rollback::Error;
 use tautline::{Fx, fx};
 
-use super::table::{Table, link};
+use super::table::{Peer, Table, link};
 use super::{start, straight};
 
 #[test]
@@ -37,10 +37,11 @@ fn peers_and_a_spectator_record_the_match_that_the_true_inputs_give() {
             assert!(peer.confirmed.len() > 20 && peer.game.players().eq(0..mode.len()));
             if mode.get(*address).is_none_or(|(prediction, _)| *prediction == 0) {
                 assert_eq!((peer.game.statistics().rollbacks, peer.withdrawn), (0, 0), "{mode:?}");
-            } else if mode[0].1 < 3 {
-                assert!(peer.game.statistics().rollbacks > 10 && peer.withdrawn > 0, "{mode:?}");
             }
         }
+        // A peer that runs behind has the others' inputs in time, and the wall clock decides which one does.
+        let has_guessed = |peer: &Peer| peer.game.statistics().rollbacks > 10 && peer.withdrawn > 0;
+        assert!(mode[0].0 == 0 || mode[0].1 >= 3 || table.peers.values().any(has_guessed), "{mode:?}");
     }
 }
 
