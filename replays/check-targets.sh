@@ -3,9 +3,9 @@
 #
 #     replays/check-targets.sh [--install] [TARGET...]
 #
-# The targets are x86_64, i686, aarch64, s390x, wasm32 and bare-metal, and the default is all of them.
-# bare-metal only builds the core. The standard libraries come from rustup or else, through micromamba,
-# from conda-forge. With --install, missing linkers and emulators are installed with apt-get.
+# The targets are x86_64, i686, aarch64, s390x, wasm32, windows and bare-metal, and the default is all of
+# them. bare-metal only builds the core. The standard libraries come from rustup or else, through
+# micromamba, from conda-forge. With --install, missing linkers and emulators are installed with apt-get.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -26,6 +26,11 @@ describe() {
     aarch64) emulate aarch64 aarch64 arm64 ;;
     s390x) emulate s390x s390x s390x ;;
     wasm32) triple=wasm32-unknown-unknown runner=(node harness/verifier/run.mjs) packages=(nodejs) ;;
+    windows)
+        triple=x86_64-pc-windows-gnu linker=x86_64-w64-mingw32-gcc runner=(wine)
+        packages=(wine wine64 gcc-mingw-w64-x86-64)
+        export WINEPREFIX="$out/wine" WINEPATH="$out/dlls" WINEDEBUG=-all
+        ;;
     bare-metal) triple=thumbv7em-none-eabihf ;;
     *) fail "there is no target $1: choose from ${all[*]}" ;;
     esac
@@ -63,7 +68,29 @@ find_cargo() {
     cargo=(env "PATH=$conda/bin:$PATH" cargo build)
     if [ ! -d "$conda/lib/rustlib/$triple" ]; then
         cargo=(env RUSTC_BOOTSTRAP=1 "${cargo[@]}" "-Zbuild-std=$1")
+        [[ $triple != *-windows-gnu ]] || build_startup "$conda"
     fi
+}
+
+# The GNU target for Windows links two start-up objects, which build-std leaves out.
+build_startup() {
+    local object
+    mkdir -p "$out/startup"
+    for object in rsbegin rsend; do
+        RUSTC_BOOTSTRAP=1 "$1/bin/rustc" --target "$triple" --emit "obj=$out/startup/$object.o" \
+            "$1/lib/rustlib/src/rust/library/rtstartup/$object.rs"
+    done
+    cargo+=(--config "target.$triple.rustflags=['-Lnative=$out/startup']")
+}
+
+# Rust's standard library imports ProcessPrng, which Debian 12's Wine lacks. A Wine that has it takes its own first.
+build_prng() {
+    mkdir -p "$WINEPATH"
+    "$linker" -shared -o "$WINEPATH/bcryptprimitives.dll" -x c - <<'C'
+#include <windows.h>
+#include <ntsecapi.h>
+__declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE bytes, SIZE_T count) { return RtlGenRandom(bytes, count); }
+C
 }
 
 build() {
@@ -85,13 +112,17 @@ check() {
     build -p tautline-verifier
     local verifier="$out/$triple/cross/verifier" replay line
     [ "$1" != wasm32 ] || verifier+=.wasm
+    if [ "$1" = windows ]; then
+        verifier+=.exe
+        build_prng
+    fi
     for replay in replays/*.replay; do
         line=$("${runner[@]}" "$verifier" <"$replay") || failures=$((failures + 1))
         echo "$1: $replay: $line"
     done
 }
 
-all=(x86_64 i686 aarch64 s390x wasm32 bare-metal) install=false targets=() failures=0
+all=(x86_64 i686 aarch64 s390x wasm32 windows bare-metal) install=false targets=() failures=0
 for argument in "$@"; do
     if [ "$argument" = --install ]; then
         install=true
