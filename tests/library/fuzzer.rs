@@ -283,3 +283,18 @@ fn a_bad_call_in_a_scene_is_refused_by_its_cause() {
         assert!(error.to_string().contains(cause), "{error}");
     }
 }
+
+/// Each of these scenes is a case that once failed, as the fuzzer shrank it.
+#[test]
+fn the_cases_that_it_has_found_pass() {
+    let found = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/found");
+    for (folder, ticks, cases) in [("any", 12, 4), ("passive", 100, 1)] {
+        for path in std::fs::read_dir(found.join(folder)).unwrap().map(|entry| entry.unwrap().path()) {
+            let fuzzer =
+                Fuzzer::default().scene(Scene::from_file(&path).unwrap()).passive(folder == "passive");
+            let report = fuzzer.ticks(ticks).run(0, 0..cases);
+            assert_eq!(report.failures.first().map(Failure::to_string), None, "{path:?}");
+            assert_eq!(report.ticks, ticks * cases);
+        }
+    }
+}

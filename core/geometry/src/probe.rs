@@ -82,7 +82,9 @@ impl Shape {
                     .overlapping(bounds, |index| visit(Piece(compound.part(index, &Pose::IDENTITY), index)));
             }
             Layout::Mesh(mesh) => {
-                mesh.tree.overlapping(bounds, |index| visit(Piece(mesh.triangle(index), index)))
+                mesh.tree.overlapping(bounds, |index| visit(Piece(mesh.triangle(index), index)));
+                // What came into a height field's ground from the side would be lifted through its surface.
+                mesh.walls_near(bounds, |index, wall| visit(Piece(wall, index)));
             }
             Layout::Unlinked => {}
         }

@@ -166,3 +166,15 @@ fn a_sleeping_actor_is_not_written_and_wakes_when_something_could_move_it() {
         check.that(!rig[cloth].is_asleep(), "it wakes");
     });
 }
+
+#[test]
+fn a_body_feels_the_orientation_of_a_particle_that_the_world_holds_too() {
+    let mut rig = Rig::space(60);
+    let block = rig.cast(cube(DVec3::ZERO, 1e5, 2));
+    rig.attach(group(block, [0, 1, 2, 3]));
+    rig.run(0.1);
+    let wheel = rig.add(weight(1.0, rig.particles(block)[0]).angular_velocity(vector([1.0, 0.0, 0.0])));
+    rig.attach(group(block, [0]).target(wheel).orientation(true).compliance(wide(1e-6)));
+    rig.run_restoring(1.0);
+    assert!(rig.spin(wheel).length() < 0.05, "it spins at {}", rig.spin(wheel));
+}

@@ -188,3 +188,31 @@ fn a_sleeping_rope_wakes_when_it_is_struck_or_loses_its_support() {
     rig.run(0.5);
     assert!(rig.point(rope, Place::End).y < -1.0);
 }
+
+#[test]
+fn a_rope_that_swings_under_the_rim_of_a_height_field_stays_out_of_its_ground() {
+    sweep([DVec3::X, DVec3::NEG_X, DVec3::Z, DVec3::NEG_Z], |outward, check| {
+        let mut rig = Rig::earth(60);
+        let field = Shape::height_field(5, &[Fx::ZERO; 20], [fixed(1.5), fixed(2.0)]).unwrap();
+        rig.add(BodyDef::fixed().shape(field));
+        let aside = outward.cross(DVec3::Y) * 0.4 + DVec3::Y * RADIUS;
+        let rope = rig.lay(line([outward * 2.5 + aside, outward * 5.0 + aside], 12).static_start(true));
+        let depth = |point: &DVec3| (3.0 - point.dot(outward)).min(-point.y);
+        let deepest = greatest(rig.watch(3.0, |rig| greatest(rig.samples(rope).iter().map(depth))));
+        check.at_most("depth in the ground", deepest, 0.0);
+        check.near("the end's height", rig.point(rope, Place::End).y, -2.0, 0.05);
+    });
+}
+
+#[test]
+fn a_slack_rope_on_the_ground_does_not_push_what_it_is_tied_to() {
+    let mut rig = Rig::earth(60);
+    rig.add(floor());
+    let puck = |x: f64| weight(1.0, [x, 0.1, 0.0]).shape(cuboid([0.1; 3])).friction(Fx::ZERO);
+    let pucks = [-1.0, 1.0].map(|x| rig.add(puck(x)));
+    let rope = line([[-0.9, RADIUS, 0.0], [0.9, RADIUS, 0.0]], 2).mass(fixed(5.0)).tension(fixed(-0.4));
+    rig.link(pucks[0], rope, pucks[1]);
+    rig.run(1.0);
+    let apart = rig.position(pucks[0]).distance(rig.position(pucks[1]));
+    assert!((apart - 2.0).abs() < 0.01, "they are {apart} m apart");
+}

@@ -228,3 +228,15 @@ fn a_drum_winds_up_a_rope_that_is_clamped_to_it_with_no_more_than_its_loads_tens
     assert!(greatest(pulls[10..].iter().copied()) < 1.5 * mass * G);
     assert!((rig.velocity(load).y / (1.5 * arm) - 1.0).abs() < 0.02, "{}", rig.velocity(load));
 }
+
+#[test]
+fn a_segment_that_runs_out_of_vertices_in_a_wrap_stays_out_of_the_peg() {
+    sweep([1, 4, 10], |most, check| {
+        let mut rig = Rig::earth(60);
+        rig.add(peg(Shape::Cylinder { radius: fixed(0.3), half_height: fixed(20.0) }, DVec3::ZERO, 0.0));
+        let pair = rig.drape(0.3, 540.0, [100.0, 80.0], |rope| rope.segments(4).max_subdivisions(most));
+        let nearest =
+            |rig: &mut Rig| least(rig.samples(pair.link.rope).iter().map(|point| point.truncate().length()));
+        check.at_least("distance from the axis", least(rig.watch(2.0, nearest)), 0.3);
+    });
+}

@@ -189,9 +189,6 @@ fn exchange(
     nodes: &mut [Node],
     clock: &Clock,
 ) {
-    if rigs.system.plan.rig_nodes.is_empty() {
-        return;
-    }
     for _ in 0..BLOW_ROUNDS {
         let parts = &mut Parts { graph, nodes, contacts: sets.contacts, joints: sets.joints };
         if !iterative.is_overruled(island, parts) {

@@ -10,6 +10,8 @@ use tautline_base::{Fx, Vec3};
 use super::Mesh;
 use crate::Aabb;
 use crate::checks::at_entry;
+use crate::convex::Convex;
+use crate::exact::Cross;
 
 /// The layout of a height field's vertices.
 #[derive(Clone, Copy)]
@@ -58,6 +60,55 @@ impl Mesh {
             vertices.push(Vec3::new(x, height, z));
         }
         Self::from_welded(vertices, grid.triangles(), Some(grid))
+    }
+
+    /// Visits the triangles that close a height field's ground near a box, each with the index of the one that it hangs from.
+    pub fn walls_near(&self, near: &Aabb, mut visit: impl FnMut(u32, Convex<'static>)) {
+        let Some(Grid { columns, rows, cell }) = self.grid else { return };
+        let (bounds, counts) = (self.bounds(), [columns, rows]);
+        if !bounds.overlaps(near) {
+            return;
+        }
+        let down = |corner: Vec3| Vec3 { y: bounds.min.y, ..corner };
+        let mut face = |index: u32, [a, b, c, d]: [Vec3; 4], normal: Vec3| {
+            if Aabb::of_points([a, b, c, d]).overlaps(near) {
+                let is_clockwise =
+                    Cross::of_triangle([a, b, c]).normalized().is_some_and(|own| own.dot(normal) < Fx::ZERO);
+                let [b, d] = if is_clockwise { [d, b] } else { [b, d] };
+                for corners in [[a, b, c], [a, c, d]] {
+                    visit(index, Convex::triangle(index, corners, normal));
+                }
+            }
+        };
+        let [least, most] = [near.min, near.max].map(|end| [end.x - bounds.min.x, end.z - bounds.min.z]);
+        let index_of = |[column, row]: [u32; 2], stride: u32| row * stride + column;
+        for (across, along, outward) in [(0, 1, Vec3::X), (1, 0, Vec3::Z)] {
+            let cell_at = |place: Fx| {
+                (place.to_bits() / cell[along].to_bits()).clamp(0, (counts[along] - 2).into()) as u32
+            };
+            let is_near = [least[across] <= Fx::ZERO, most[across] >= cell[across].times(counts[across] - 1)];
+            for side in (0..2).filter(|&side| is_near[side as usize]) {
+                let place = |inset: u32, step: u32| {
+                    let mut place = [step; 2];
+                    place[across] = side * (counts[across] - inset);
+                    place
+                };
+                for step in cell_at(least[along])..=cell_at(most[along]) {
+                    let [from, to] =
+                        [step, step + 1].map(|step| self.vertex(index_of(place(1, step), columns)));
+                    let triangle = 2 * index_of(place(2, step), columns - 1) + side;
+                    face(
+                        triangle,
+                        [from, to, down(to), down(from)],
+                        if side == 0 { -outward } else { outward },
+                    );
+                }
+            }
+        }
+        if near.min.y <= bounds.min.y {
+            let corners = [0, columns - 1, rows * columns - 1, (rows - 1) * columns];
+            face(0, corners.map(|corner| down(self.vertex(corner))), -Vec3::Y);
+        }
     }
 
     /// The triangle straight above a point that is inside a height field's ground.

@@ -71,7 +71,7 @@ pub struct RopeProps {
     /// Whether vertices are added where it touches, so that it follows edges and pegs. Otherwise
     /// its segments are rigid sticks. The default is true.
     pub subdivide: bool,
-    /// The most vertices that are added to one segment. The default is 32.
+    /// The most vertices that are added to one segment, but for those that keep it out of a body. The default is 32.
     pub max_subdivisions: u32,
     /// The rate at which an overlap is removed, in 1/s. The default is 10.
     pub contact_hardness: Fx,

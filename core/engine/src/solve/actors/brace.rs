@@ -55,6 +55,17 @@ impl Braces {
 }
 
 impl Actors {
+    /// A brace's target is in its actor's rig, even where something else drives the particle and its tie joins nothing.
+    pub(super) fn list_bracers(&mut self, actor: &Actor, knots: Range<usize>, ropes: &Ropes) -> Range<usize> {
+        let first = self.bracers.len();
+        if matches!(actor.form.anatomy, Anatomy::Soft(_)) {
+            let own = ropes.ties.iter().filter(|tie| knots.contains(&tie.node.among(ropes.first_knot)));
+            let felt = own.filter(|tie| tie.turn.is_some() && tie.role != Role::Drives);
+            self.bracers.extend(felt.map(|tie| tie.anchor.node()));
+        }
+        first..self.bracers.len()
+    }
+
     pub(super) fn list_braces(
         &mut self,
         at: usize,

@@ -53,12 +53,13 @@ struct Player {
     /// Those that are too stiff to be forces.
     folds: Range<usize>,
     braces: Range<usize>,
+    /// Its part of the list of the nodes that feel its braces.
+    bracers: Range<usize>,
     staged: Option<staged::Staged>,
     weaving: fibre::Weaving,
     /// Whether its threads have been readied as struts in this substep.
     is_aimed: bool,
     cell: Cell,
-    size: Fx,
     touches: Range<usize>,
     mass: Wide,
     rig_mass: Wide,
@@ -82,6 +83,7 @@ pub(super) struct Actors {
     fibres: Vec<fibre::Fibre>,
     folds: Vec<fold::Fold>,
     braces: brace::Braces,
+    bracers: Vec<NodeIndex>,
     lumps: Vec<flesh::Lump>,
     touches: Vec<touch::Touch>,
     bonds: Vec<Bond>,
@@ -113,11 +115,13 @@ impl Actors {
         self.fibres.clear();
         self.touches.clear();
         self.bonds.clear();
+        self.bracers.clear();
         for (id, actor) in state.actors.iter().filter(|&(id, _)| takes_part(id)) {
             let knots = ropes.layout.knots_of(id.into());
             let segments = self.list_segments(actor, knots.clone(), ropes, clock);
             let points = self.list_points(actor, knots.clone(), ropes);
             let (threads, weaving) = self.list_fibres(actor, points.start, clock);
+            let bracers = self.list_bracers(actor, knots.clone(), ropes);
             self.list.push(Player {
                 id,
                 forces: Forces::new(&state.header.settings, actor.props.damping, clock),
@@ -129,11 +133,11 @@ impl Actors {
                 threads,
                 folds: 0..0,
                 braces: 0..0,
+                bracers,
                 staged: None,
                 weaving,
                 is_aimed: false,
                 cell: actor.form.cell,
-                size: actor.form.size,
                 touches: 0..0,
                 mass: actor.props.mass.into(),
                 rig_mass: actor.props.mass.into(),

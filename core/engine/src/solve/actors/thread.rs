@@ -8,8 +8,6 @@
 
 use core::ops::Range;
 
-use tautline_base::math::Fine;
-
 use super::mesh::Point;
 use super::{Actors, Player};
 use crate::model::actor::{Actor, Anatomy, Cell, shifted};
@@ -20,8 +18,8 @@ use crate::solve::ropes::Ropes;
 use crate::solve::softness::{CARRIED, PER_BETA};
 use crate::solve::wire::{arc_for, share, slowness_of};
 use crate::tolerances::{
-    ARC_MISFIT, CHAIN_RECOVERY_RATE, FOLLOWED_TURN, NOMINAL_GRAVITY, PATH_SOFTNESS, RECOVERY_SPEED,
-    ROPE_STIFFNESS, STRAIN_RATE, THREAD_PLAY, THREAD_STRAIN, WIRE_PIVOT_SLOP,
+    ARC_MISFIT, CHAIN_RECOVERY_RATE, FOLLOWED_TURN, NOMINAL_GRAVITY, PATH_SOFTNESS, ROPE_STIFFNESS,
+    STRAIN_RATE, THREAD_PLAY, THREAD_STRAIN, WIRE_PIVOT_SLOP,
 };
 use crate::{Fx, Mat3, Vec3, Wide};
 
@@ -184,11 +182,7 @@ impl Actors {
         let player = &mut self.list[at];
         player.is_aimed = true;
         let (threads, most) = (&mut self.threads[player.threads.clone()], player.greatest_hardness());
-        let (rate, recovery) = (
-            clock.stable_rate(ROPE_STIFFNESS),
-            Fine::from_wide(Wide::from(RECOVERY_SPEED) / player.size.into()),
-        );
-        let mut greatest = Wide::ZERO;
+        let (rate, mut greatest) = (clock.stable_rate(ROPE_STIFFNESS), Wide::ZERO);
         for thread in threads.iter_mut() {
             let [from, to] = thread.points;
             let offset = shifted(
@@ -228,8 +222,9 @@ impl Actors {
                 Some(spring) => thread.due.hardness = spring,
                 None => {
                     // Within its play it keeps nearly the length that it has, so one that wrongly acts does little work.
-                    let (play, gently) =
-                        (thread.rest * THREAD_PLAY, thread.rest * recovery + stretch * CHAIN_RECOVERY_RATE);
+                    let play = thread.rest * THREAD_PLAY;
+                    // Threads that are nearly in line lever what hangs on them, and would shoot it off as a bow does.
+                    let gently = thread.rest * STRAIN_RATE + stretch * CHAIN_RECOVERY_RATE;
                     thread.closing = (stretch.max(-play) * rate).min(gently.max(Fx::ZERO))
                         + (stretch + play).min(Fx::ZERO).times(clock.rate);
                     thread.due.hardness = thread.spring.map_or(thread.least, |_| most);

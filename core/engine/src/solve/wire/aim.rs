@@ -185,6 +185,8 @@ impl Wires {
                 let lack = edge.rest * SPREAD_SHARE - edge.length;
                 if lack > Fx::ZERO
                     && !edge.is_rigid
+                    // A slack rope does not push what it is tied to.
+                    && ends.iter().all(|end| end.knot.is_none())
                     && ends.iter().any(|end| end.first_touch != NONE || end.is_brushed)
                     && !(from.slides && to.slides)
                 {

@@ -40,6 +40,7 @@ impl Wires {
         if self.order.iter().any(|&point| self.point(point).kind == Kind::Bend) {
             self.link_points();
             self.prune_bends(clock);
+            self.thin_bends(Surroundings { state, pairs, bodies });
         }
         for wire in 0..self.list.len() {
             self.keep_corners(wire, Surroundings { state, pairs, bodies });
@@ -194,7 +195,7 @@ impl Wires {
             let (places, between) =
                 ([first.position, point.position, last.position], [first.along, last.along]);
             if off_line(places[1], places[0], places[2]) > slop
-                && self.has_room_at(from, point.along)
+                && self.list[wire].most_bends > 0
                 && self.needs_corner([from, self.order[at], self.order[ahead]], around)
             {
                 let (along, point) = (place_of_corner(places, between), self.point(self.order[at]));
@@ -247,13 +248,10 @@ impl Wires {
 
     /// Takes away the bends that have run into something, and those that hold no shape.
     fn prune_bends(&mut self, clock: &Clock) {
-        let (mut last, mut has_straightened, mut in_segment) = (NONE, false, 0);
+        let (mut last, mut has_straightened) = (NONE, false);
         for at in 0..self.order.len() {
             let index = self.order[at];
             let point = self.point(index);
-            if matches!(point.kind, Kind::Particle(_)) {
-                in_segment = 0;
-            }
             if point.is_carried {
                 continue;
             }
@@ -275,10 +273,7 @@ impl Wires {
                 room < Fx::ZERO || overtakes || room < closing.times(2) && is_spare()
             });
             let push = self.push_on(index);
-            let is_gone = if in_segment >= wire.most_bends
-                || meets[0] && from.is_barrier()
-                || meets[1] && to.is_barrier()
-            {
+            let is_gone = if meets[0] && from.is_barrier() || meets[1] && to.is_barrier() {
                 true
             } else if meets[1] && to.kind == Kind::Bend {
                 push <= self.push_on(point.beside[1])
@@ -295,8 +290,42 @@ impl Wires {
                 has_straightened
             };
             self.points[index as usize].is_gone = is_gone;
-            in_segment += u32::from(!is_gone);
             last = if is_gone { last } else { index };
+        }
+    }
+
+    /// Takes the flattest bends from each segment that has too many, but none that holds a body out.
+    fn thin_bends(&mut self, around: Surroundings) {
+        let mut first = 0;
+        for last in 1..self.order.len() {
+            if !matches!(self.point(self.order[last]).kind, Kind::Particle(_)) {
+                continue;
+            }
+            let inner = core::mem::replace(&mut first, last) + 1..last;
+            let most = self.wire_of(self.order[last]).most_bends as usize;
+            let is_bend = |point: &Point| point.kind == Kind::Bend && !point.is_gone;
+            while self.order[inner.clone()].iter().filter(|&&at| is_bend(self.point(at))).count() > most {
+                let bends = self.order[inner.clone()].iter().filter(|&&at| is_bend(self.point(at)));
+                let corners = bends.map(|&at| [self.next_kept(at, 0), at, self.next_kept(at, 1)]);
+                let flattest = corners.min_by_key(|corner| {
+                    let [from, bend, to] = corner.map(|at| self.point(at).position);
+                    off_line(bend, from, to)
+                });
+                match flattest.filter(|&corner| !self.needs_corner(corner, around)) {
+                    Some([_, bend, _]) => self.points[bend as usize].is_gone = true,
+                    None => break,
+                }
+            }
+        }
+    }
+
+    /// The nearest point to one side of an inner one that is neither carried nor gone.
+    fn next_kept(&self, mut point: u32, side: usize) -> u32 {
+        loop {
+            point = self.point(point).beside[side];
+            if !self.point(point).is_gone {
+                return point;
+            }
         }
     }
 

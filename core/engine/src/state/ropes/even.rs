@@ -36,7 +36,9 @@ impl Respacing {
                 continue;
             }
             let [from, to] = [first, last].map(|index| rope.along_particle(index));
-            let wanted = ((to - from) / rope.spacing().inner).round().min((to - from) / MIN_SEGMENT_LENGTH);
+            // It takes an inner particle to keep the momentum.
+            let wanted = ((to - from) / rope.spacing().inner).round().max(Fx::from_int(2));
+            let wanted = wanted.min((to - from) / MIN_SEGMENT_LENGTH);
             let count = (wanted.to_int() as u32).clamp(1, last - first + room);
             room = room + (last - first) - count;
             self.divide(rope, [from, to], count);

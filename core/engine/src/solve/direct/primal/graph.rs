@@ -31,7 +31,7 @@ struct Vertex {
 pub(in crate::solve) struct Graph {
     pub(super) shape: Shape,
     vertices: Vec<Vertex>,
-    /// For each node of the rig at hand.
+    /// For each node. One that is not in the rig at hand has [`FIXED`].
     of_nodes: Vec<u32>,
     least_compliance: Wide,
 }
@@ -49,6 +49,11 @@ impl Graph {
             self.of_nodes[at] =
                 if turns || node.locks != [true; 3] { self.push(vertex, turns) } else { FIXED };
         }
+    }
+
+    /// Leaves no vertex for a later rig to find.
+    pub(super) fn finish(&mut self, own: &[NodeIndex]) {
+        own.iter().for_each(|&at| self.of_nodes[at] = FIXED);
     }
 
     #[inline(always)]

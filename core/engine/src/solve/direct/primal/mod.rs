@@ -160,6 +160,7 @@ impl Primal {
         let mut given = Assembly::new(&mut self.matrix.given, self.ordering.pattern(), self.unit);
         self.terms.add_all(&mut given, problem.rows);
         problem.elements.seat(&seats, problem.nodes);
+        graph.finish(own);
         self.factor_and_solve(problem.elements, problem.budget);
         self.iterate(problem)
     }
