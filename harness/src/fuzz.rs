@@ -12,6 +12,9 @@ use crate::failure::{Failure, Status};
 use crate::output::Output;
 use crate::report::{Progress, Summary};
 
+/// The summary names no more later cases than this for each kind of failure.
+const MOST_LISTED: usize = 20;
+
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Decides every case
@@ -134,7 +137,9 @@ impl Arguments {
             .map(|scene| format!("# {}\n{scene}", repeat.replace(char::is_control, " ")));
         let mut lines = format!("\n{failure}\n");
         if failure.count > 1 {
-            lines += &format!("{} cases fail in this way\n", failure.count);
+            let others = Vec::from_iter(failure.others.iter().take(MOST_LISTED).map(u64::to_string));
+            let more = if failure.others.len() > MOST_LISTED { " and more" } else { "" };
+            lines += &format!("{} cases fail in this way: also {}{more}\n", failure.count, others.join(", "));
         }
         let mut files = Vec::new();
         for (extension, bytes) in
@@ -149,10 +154,10 @@ impl Arguments {
             }
         }
         files.iter().for_each(|file| lines += &format!("saved {file}\n"));
-        let fuzz::Failure { case, count, check, tick, message, differences, .. } = failure;
+        let fuzz::Failure { case, count, others, check, tick, message, differences, .. } = failure;
         let fields = json!({
-            "case": case, "count": count, "check": check.to_string(), "tick": tick, "message": message,
-            "differences": differences, "files": files, "repeat": repeat,
+            "case": case, "count": count, "others": others, "check": check.to_string(), "tick": tick,
+            "message": message, "differences": differences, "files": files, "repeat": repeat,
         });
         (format!("{lines}repeat it with: {repeat}\n"), fields)
     }

@@ -83,6 +83,12 @@ impl<'a> StateView<'a> {
         Some(particles.motion()[0][particles.particle("particles", place).ok()? as usize])
     }
 
+    /// The length of an ordinary substep, in seconds.
+    pub fn substep(self) -> Fx {
+        let settings = &self.0.header.settings;
+        Fx::ONE.over(settings.tick_rate * settings.substep_count())
+    }
+
     /// The mass, position and velocity of each particle of each rope and actor.
     pub fn particles(self) -> impl Iterator<Item = (Wide, Vec3, Vec3)> {
         self.0.particle_sets().map(|set| self.0.particles(set)).flat_map(|particles| {

@@ -28,8 +28,8 @@ struct Done<I> {
 struct Tally<I> {
     waiting: BTreeMap<u64, Done<I>>,
     report: Report,
-    /// The first case of each kind of fault, and how many there were.
-    faults: Vec<(u64, Straight<I>, Fault, u64)>,
+    /// The first case of each kind of fault, and the numbers of the later ones.
+    faults: Vec<(u64, Straight<I>, Fault, Vec<u64>)>,
     is_over: bool,
 }
 
@@ -43,8 +43,8 @@ impl<I> Tally<I> {
             let Some((straight, fault)) = done.failed else { continue };
             self.is_over = !keep_going;
             match self.faults.iter_mut().find(|(.., known, _)| known.is_like(&fault)) {
-                Some((.., count)) => *count += 1,
-                None => self.faults.push((done.number, straight, fault, 1)),
+                Some((.., others)) => others.push(done.number),
+                None => self.faults.push((done.number, straight, fault, Vec::new())),
             }
         }
     }
@@ -80,8 +80,11 @@ impl<G: Game + DeserializeOwned> Fuzzer<G> {
             work();
         });
         let Tally { report, faults, .. } = tally.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let failure =
-            |(case, straight, fault, count)| Failure { count, ..self.shrink(seed, case, straight, fault) };
+        let failure = |(case, straight, fault, others): (_, _, _, Vec<u64>)| Failure {
+            count: 1 + others.len() as u64,
+            others,
+            ..self.shrink(seed, case, straight, fault)
+        };
         Report { failures: faults.into_iter().map(failure).collect(), ..report }
     }
 
@@ -111,6 +114,7 @@ impl<G: Game + DeserializeOwned> Fuzzer<G> {
             seed,
             case,
             count: 1,
+            others: Vec::new(),
             check,
             tick,
             message,

@@ -22,12 +22,14 @@ struct Energy {
 impl Energy {
     fn of(world: &World) -> Self {
         let (gravity, mut energy) = (world.settings().gravity, Self::default());
+        // A velocity is that of the last substep, so it belongs to the place halfway through that.
+        let lag = StateView::of(world).substep().half();
         for (_, body) in world.bodies().filter(|(_, body)| body.props().kind == BodyKind::Dynamic) {
             let (props, (moments, axes)) = (body.props(), body.principal_inertia());
             energy.add(
                 props.mass.into(),
                 gravity * props.gravity_scale,
-                body.center_of_mass(),
+                body.center_of_mass() - body.velocity() * lag,
                 body.velocity(),
             );
             let spin = (body.rotation() * axes).inverse() * body.angular_velocity();
@@ -36,7 +38,7 @@ impl Energy {
             }
         }
         for (mass, position, velocity) in StateView::of(world).particles() {
-            energy.add(mass, gravity, position, velocity);
+            energy.add(mass, gravity, position - velocity * lag, velocity);
         }
         energy
     }

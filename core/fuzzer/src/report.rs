@@ -63,6 +63,8 @@ pub struct Failure {
     pub case: u64,
     /// How many cases failed in this way.
     pub count: u64,
+    /// The numbers of the later ones, which are not shrunk.
+    pub others: Vec<u64>,
     /// The check that it failed.
     pub check: Check,
     /// The tick that was wrong or was never reached, counted from the start.
