@@ -50,7 +50,9 @@ impl Watch {
                 crossed,
                 stretch: (length - rope.rest_length()) / rope.rest_length().max(LEAST_LENGTH),
             };
-            if let Some(was) = before.get(&id).filter(|_| self.is_tame || !had_commands) {
+            // One that a command has buried is crushed by the ground's pushing it out.
+            let is_fair = |was: &&Seen| self.is_tame || !had_commands && was.crossed.is_empty();
+            if let Some(was) = before.get(&id).filter(is_fair) {
                 now.follows(was, tick, world, rope)?;
             }
             self.seen.insert(id, now);
