@@ -5,7 +5,7 @@ use tautline::{BodyDef, Character, Fx, Shape, fx};
 
 use super::person;
 use crate::check::{greatest, sweep};
-use crate::rig::{G, RATES, Rig, fixed, ground, slab, turn, vector};
+use crate::rig::{G, RATES, Rig, fixed, ground, line, slab, turn, vector};
 
 /// A slope through the origin that rises along x, and the soles of a character that rests on it above that.
 fn slope(angle: f64) -> (BodyDef, DVec3) {
@@ -199,4 +199,19 @@ fn in_the_air_it_steers_only_by_its_air_force() {
         rig.run(1.0);
         assert!(rig.velocity(flier).distance(DVec3::new(speed, -G, 0.0)) < 1e-4);
     }
+}
+
+#[test]
+fn a_slack_rope_keeps_its_length_behind_one_who_runs_up_stairs() {
+    sweep([(false, 60), (true, 60), (false, 120)], |(is_mesh, rate), check| {
+        let mut rig = Rig::earth(rate);
+        stairs(&mut rig, [0.18, 0.3], is_mesh);
+        let [ahead, behind] = [0.0, -2.0].map(|x| rig.stand([x, 0.0, 0.0]));
+        let path = [rig.position(behind), DVec3::new(-1.0, 0.5, 1.6), rig.position(ahead)];
+        let link = rig.link(behind, line(path, 20), ahead);
+        [ahead, behind].into_iter().for_each(|climber| rig.go(climber, [4.0, 0.0, 0.0]));
+        let stretch = greatest(rig.watch(1.6, |rig| rig.stretch(link.rope)));
+        check.at_most("stretch", stretch, 0.01);
+        check.near("the last one's height", rig.soles(behind).y, 6.0 * 0.18, 0.02);
+    });
 }

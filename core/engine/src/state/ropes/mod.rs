@@ -1,6 +1,7 @@
 //! Ropes in a state, with what is attached to them.
 
 mod cut;
+mod draw;
 mod ends;
 pub(crate) mod even;
 mod join;

@@ -20,7 +20,7 @@ pub(super) struct Stop {
     pub goal: Vec3,
     pub holder: Option<BodyId>,
     pub is_held: bool,
-    /// Whether its goal is further away than the rope's radius.
+    /// Whether its goal is further away than the rope's radius, or an eighth of that on a character.
     pub is_moved: bool,
 }
 
@@ -37,6 +37,9 @@ impl Stop {
     #[inline]
     fn held_at(self, goal: Vec3, state: &State) -> Self {
         let least = state.ropes[self.rope].props.radius.min(TELEPORT_STRETCH.half());
+        // A slope lifts a character a little in every tick.
+        let walks = self.holder.is_some_and(|body| state.bodies[body].gait.is_some());
+        let least = if walks { least.over(8) } else { least };
         Self {
             goal: goal.each_at_most(MAX_COORDINATE),
             is_held: true,

@@ -8,6 +8,7 @@ use alloc::vec::Vec;
 use tautline_base::limits::MAX_COORDINATE;
 use tautline_base::sort::sort_by_unique_key;
 
+use super::draw::draw;
 use super::route::{Obstacles, Route};
 use super::stops::{Stop, Stops};
 use super::surroundings::Surroundings;
@@ -70,18 +71,33 @@ impl Teleports {
         let tips = [0, state.ropes[id].segments()].map(|particle| Stop::free(id, particle, state));
         let all = [tips[0]].into_iter().chain(stops.iter().copied()).chain([tips[1]]);
         for ends in all.clone().zip(all.skip(1)).map(<[Stop; 2]>::from) {
-            if ends[0].particle < ends[1].particle
-                && (ends[0].is_moved || ends[1].is_moved)
-                && self.find_route(ends, state, tree)
-            {
+            if ends[0].particle >= ends[1].particle || !ends[0].is_moved && !ends[1].is_moved {
+                continue;
+            }
+            if self.find_route(ends, state, tree) {
                 state.ropes[id].lay_along(&self.best, &self.wraps);
                 is_laid = true;
+            } else if self.draw_after(ends, state, tree) {
+                state.ropes[id].move_vertices(&self.best);
             }
         }
         if is_laid {
             stops.iter().for_each(|stop| state.ropes[id].positions[stop.particle as usize] = stop.goal);
         }
         is_laid
+    }
+
+    /// Draws a stretch after its ends, as the `best` line, and tells whether that changes it. The ends stay for the solver to place.
+    fn draw_after(&mut self, ends: [Stop; 2], state: &State, tree: &BodyTree) -> bool {
+        let rope = &state.ropes[ends[0].rope];
+        let near = Surroundings::new(state, tree, rope, ends).with_margin(ends);
+        rope.list_line(ends.map(|end| end.particle), &mut self.best);
+        let is_drawn = rope.can_be_drawn()
+            && draw(&mut self.best, ends.map(|end| end.is_held.then_some(end.goal)), &near);
+        for (at, end) in [0, self.best.len() - 1].into_iter().zip(ends).filter(|(_, end)| end.is_held) {
+            self.best[at].position = end.origin;
+        }
+        is_drawn
     }
 
     /// Finds the `best` line for the stretch between two stops, and tells whether it needs a new one.
