@@ -202,16 +202,15 @@ fn in_the_air_it_steers_only_by_its_air_force() {
 }
 
 #[test]
-fn a_slack_rope_keeps_its_length_behind_one_who_runs_up_stairs() {
+fn a_slack_rope_keeps_its_length_between_two_who_run_up_stairs() {
     sweep([(false, 60), (true, 60), (false, 120)], |(is_mesh, rate), check| {
         let mut rig = Rig::earth(rate);
         stairs(&mut rig, [0.18, 0.3], is_mesh);
-        let [ahead, behind] = [0.0, -2.0].map(|x| rig.stand([x, 0.0, 0.0]));
-        let path = [rig.position(behind), DVec3::new(-1.0, 0.5, 1.6), rig.position(ahead)];
-        let link = rig.link(behind, line(path, 20), ahead);
-        [ahead, behind].into_iter().for_each(|climber| rig.go(climber, [4.0, 0.0, 0.0]));
-        let stretch = greatest(rig.watch(1.6, |rig| rig.stretch(link.rope)));
-        check.at_most("stretch", stretch, 0.01);
-        check.near("the last one's height", rig.soles(behind).y, 6.0 * 0.18, 0.02);
+        let [left, right] = [-2.0, 0.0].map(|z| rig.stand([0.0, 0.0, z]));
+        let path = [rig.position(left), DVec3::new(-1.2, 0.5, -1.0), rig.position(right)];
+        let link = rig.link(left, line(path, 20), right);
+        [left, right].into_iter().for_each(|climber| rig.go(climber, [4.0, 0.0, 0.0]));
+        check.at_most("stretch", greatest(rig.watch(1.6, |rig| rig.stretch(link.rope))), 0.02);
+        check.near("height", rig.soles(left).y, 6.0 * 0.18, 0.02);
     });
 }

@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use tautline_base::limits::MAX_COORDINATE;
 use tautline_base::sort::sort_by_unique_key;
 
-use super::draw::draw;
+use super::draw::Draw;
 use super::route::{Obstacles, Route};
 use super::stops::{Stop, Stops};
 use super::surroundings::Surroundings;
@@ -28,6 +28,7 @@ pub(crate) struct Teleports {
     route: Route,
     best: Vec<Vertex>,
     wraps: Vec<Touch>,
+    draw: Draw,
 }
 
 /// Where a stretch starts from, before its ends are trailed to their holders.
@@ -77,8 +78,8 @@ impl Teleports {
             if self.find_route(ends, state, tree) {
                 state.ropes[id].lay_along(&self.best, &self.wraps);
                 is_laid = true;
-            } else if self.draw_after(ends, state, tree) {
-                state.ropes[id].move_vertices(&self.best);
+            } else {
+                self.draw_after(ends, state, tree);
             }
         }
         if is_laid {
@@ -87,17 +88,16 @@ impl Teleports {
         is_laid
     }
 
-    /// Draws a stretch after its ends, as the `best` line, and tells whether that changes it. The ends stay for the solver to place.
-    fn draw_after(&mut self, ends: [Stop; 2], state: &State, tree: &BodyTree) -> bool {
+    /// Draws a stretch after ends that have not jumped.
+    fn draw_after(&mut self, ends: [Stop; 2], state: &mut State, tree: &BodyTree) {
         let rope = &state.ropes[ends[0].rope];
-        let near = Surroundings::new(state, tree, rope, ends).with_margin(ends);
-        rope.list_line(ends.map(|end| end.particle), &mut self.best);
-        let is_drawn = rope.can_be_drawn()
-            && draw(&mut self.best, ends.map(|end| end.is_held.then_some(end.goal)), &near);
-        for (at, end) in [0, self.best.len() - 1].into_iter().zip(ends).filter(|(_, end)| end.is_held) {
-            self.best[at].position = end.origin;
+        if !rope.can_be_drawn() {
+            return;
         }
-        is_drawn
+        rope.list_line(ends.map(|end| end.particle), &mut self.draw.line);
+        if self.draw.after(ends, &Surroundings::new(state, tree, rope, ends).with_margin(ends)) {
+            self.draw.write(&mut state.ropes[ends[0].rope]);
+        }
     }
 
     /// Finds the `best` line for the stretch between two stops, and tells whether it needs a new one.
