@@ -354,7 +354,7 @@ impl Wires {
         if coil.body.replace(on.id).is_none() {
             let (point, tip) = (wire.tips[coil.end], &mut self.points[wire.tips[coil.end] as usize]);
             coil.turns.push(Turn { point, place: on.space.take_in(tip.position), heading: Vec3::ZERO });
-            (tip.is_wound, tip.is_carried) = (true, true);
+            (tip.is_wound, tip.is_carried, tip.edges) = (true, true, [NONE; 2]);
             let own = Point::new(tip.wire, Kind::Departure, tip.along, tip.position, tip.velocity, tip.pull);
             let own = Point { end: tip.end, is_pinned: true, is_shielded: true, ..own };
             (coil.departure, wire.ends[coil.end]) = (self.points.len() as u32, self.points.len() as u32);
