@@ -148,7 +148,7 @@ test("queries find bodies and ropes", () => {
 
 test("queries find actors", () => {
     const sheet = { name: "sheet", corner: [0, 2, 0], u: [2, 0, 0], v: [0, 0, 2], resolution: [3, 3] };
-    const world = new World("");
+    const world = new World("[world]");
     world.apply({ cloth: [sheet] });
     const [above, down, id] = [v(1.1, 5, 0.9), v(0, -1, 0), world.find("sheet")];
     assert.equal(world.castRay(above, down), undefined);
