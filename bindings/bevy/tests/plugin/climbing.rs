@@ -75,6 +75,16 @@ impl Party {
         }
     }
 
+    /// These players cannot see a boulder, and one may have rolled to where they mean to stand.
+    fn clear_boulders(&mut self) {
+        let clear = |bodies: Query<(Entity, &Role)>, mut commands: Commands| {
+            for (entity, _) in bodies.iter().filter(|(_, role)| **role == Role::Boulder) {
+                commands.entity(entity).despawn();
+            }
+        };
+        self.0.world_mut().run_system_once(clear).unwrap();
+    }
+
     /// The second stands at the foot of a cliff. The first climbs on it, and then hauls it up.
     fn scale(&mut self, edge: f32, foot: f32) {
         let (stool, top, rest) = (edge - 0.35, foot + 2.0, Input::default());
@@ -103,6 +113,7 @@ fn two_who_help_each_other_reach_the_summit() {
     party.play(|[a, b], _| {
         (!a.is_at(22.0, 2.8) || !b.is_at(20.0, 2.8)).then(|| [cross(a, 22.0), cross(b, 20.0)])
     });
+    party.clear_boulders();
     party.play(|[a, b], _| (b.at.x < 23.0).then(|| [a.make_for(22.0), b.jump_for(23.5, 9.0)]));
     party.scale(24.0, 2.8);
     party.play(|[a, b], progress| progress.won_at.is_none().then(|| [a.make_for(28.0), b.make_for(27.0)]));
