@@ -56,6 +56,20 @@ pub(super) enum Core<'a> {
     },
 }
 
+impl Core<'_> {
+    /// Of its bounds in its own frame, if it is centred in those.
+    #[inline(always)]
+    pub fn half_extents(self) -> Option<Vec3> {
+        match self {
+            Self::Point => Some(Vec3::ZERO),
+            Self::Segment { half_height } => Some(Vec3 { y: half_height, ..Vec3::ZERO }),
+            Self::Box { half_extents } => Some(half_extents),
+            Self::Cylinder { radius, half_height } => Some(Vec3::new(radius, half_height, radius)),
+            Self::Hull(_) | Self::Triangle { .. } => None,
+        }
+    }
+}
+
 /// All the points within `radius` of a core.
 #[derive(Clone, Copy)]
 pub(super) struct Convex<'a> {

@@ -71,9 +71,11 @@ impl Shape {
     pub fn pieces_near<'a>(&'a self, bounds: &Aabb, mut visit: impl FnMut(Piece<'a>)) {
         match self.layout() {
             Layout::Convex(core, radius) => {
-                let piece = Convex::unplaced(core, radius);
-                if matches!(core, Core::Hull(_)) || piece.aabb().overlaps(bounds) {
-                    visit(Piece(piece, 0));
+                if core
+                    .half_extents()
+                    .is_none_or(|half| Aabb::about(Vec3::ZERO, half).grown(radius).overlaps(bounds))
+                {
+                    visit(Piece(Convex::unplaced(core, radius), 0));
                 }
             }
             Layout::Compound(compound) => {
@@ -101,6 +103,14 @@ impl Shape {
             Layout::Mesh(mesh) => Some(Piece(mesh.triangle(index), index)),
             Layout::Unlinked => None,
         }
+    }
+
+    /// The whole of a convex shape.
+    #[doc(hidden)]
+    #[inline]
+    pub fn only_piece(&self) -> Option<Piece<'_>> {
+        let Layout::Convex(core, radius) = self.layout() else { return None };
+        Some(Piece(Convex::unplaced(core, radius), 0))
     }
 
     /// Whether it is a height field, which has a solid under it.
@@ -262,6 +272,11 @@ impl Piece<'_> {
         None
     }
 
+    /// Whether a point is on it or in it, as [`meet_core`](Self::meet_core) judges that.
+    pub fn holds_core(&self, point: Vec3, core: Fx) -> bool {
+        self.surface(point).distance <= core.over(32)
+    }
+
     /// When any part of a moving stretch is within `core`, on its way to half of that or to nearer than it began. One that
     /// starts on the piece or in it is left to go on.
     pub fn meet_core(&self, from: [Vec3; 2], to: [Vec3; 2], core: Fx) -> Option<Meeting> {
@@ -389,9 +404,7 @@ impl Piece<'_> {
 /// The nearest points of two stretches, as shares of each.
 pub fn nearest_between([a, b]: [[Vec3; 2]; 2]) -> [Fx; 2] {
     let (first, second, apart) = (a[1] - a[0], b[1] - b[0], b[0] - a[0]);
-    let share = |part: Wide, whole: Wide| {
-        if whole == Wide::ZERO { fx!(0.5) } else { (part / whole).to_fx().clamp(Fx::ZERO, Fx::ONE) }
-    };
+    let share = |part: Wide, whole: Wide| if whole == Wide::ZERO { fx!(0.5) } else { part.share_of(whole) };
     let onto = |line: Vec3, offset: Vec3| share(offset.wide_dot(line), line.length_squared());
     // The first stretch as seen along the second.
     let axis = second.normalized().unwrap_or(Vec3::ZERO);

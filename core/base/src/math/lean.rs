@@ -96,6 +96,14 @@ pub fn over_root(value: u64, square: u64, bits: u32) -> u64 {
     (value * super::root::rough_inverse_root(square << zeros)) >> (62 - zeros / 2 - bits)
 }
 
+/// The length of a vector in a plane, to about four digits.
+#[inline(always)]
+pub fn plane_length(x: i64, y: i64) -> Fx {
+    let spare = (x.unsigned_abs() | y.unsigned_abs()).checked_ilog2().unwrap_or(0).saturating_sub(14);
+    let square = ((x >> spare).pow(2) + (y >> spare).pow(2)) as u64;
+    Fx::from_bits((over_root(square, square.max(1), 0) << spare).min(i64::MAX as u64) as i64)
+}
+
 /// A vector of raw bits.
 #[derive(Clone, Copy, Default)]
 #[doc(hidden)]

@@ -1,6 +1,6 @@
-//! Square roots without a division: a table gives eight bits of 1/√x, and each Newton step doubles them.
+//! Square roots without a division: a table gives eight bits of 1/√x, a Newton step doubles them, and a series gives the rest.
 
-use super::raw::{high, product};
+use super::raw::high;
 
 /// 2¹⁴/√x at the middle of each 256th of x, from a quarter up.
 const SEEDS: [u16; 192] = {
@@ -15,14 +15,12 @@ const SEEDS: [u16; 192] = {
 /// 2⁶²/√x, within 2⁴, for an x from a quarter up to one that has 64 fractional bits.
 #[inline]
 pub const fn inverse_root(x: u64) -> u64 {
-    let (mut inverse, mut steps) = ((SEEDS[(x >> 56) as usize - 64] as u64) << 48, 3);
-    while steps > 0 {
-        // 1 − x·inverse², with 60 fractional bits.
-        let miss = (1 << 60) - high(high(x, inverse), inverse) as i64;
-        inverse = inverse.wrapping_add_signed((product((inverse >> 1) as i64, miss << 4) >> 64) as i64);
-        steps -= 1;
-    }
-    inverse
+    // With e = 1 − x·y², it is y·(1 + e/2 + 3e²/8 + 5e³/16 + 35e⁴/128). Unlike Newton's steps, the terms wait for e alone.
+    let rough = rough_inverse_root(x);
+    let miss = ((1 << 62) - high(x, (rough * rough) << 2)) << 2;
+    let (square, last) = (high(miss, miss), 5 * (1 << 60) + 35 * (miss >> 7));
+    let share = (miss >> 1) + (3 * square >> 3) + high(square, high(miss, last));
+    (rough << 32) + high(rough << 32, share)
 }
 
 /// 2³⁰/√x for the same x, after one step: too small by at most 2⁻¹⁵ of itself.
@@ -59,6 +57,15 @@ mod tests {
     use proptest::test_runner::{Config, TestRng, TestRunner};
 
     use super::*;
+
+    #[test]
+    fn an_inverse_root_is_within_its_bound_on_either_side_of_every_seed() {
+        for x in (64..256_u64).flat_map(|top| (0..=64).map(move |part| (top << 56) + (part << 50).max(1) - 1))
+        {
+            let miss = (1 << 60) - high(high(x, inverse_root(x)), inverse_root(x)) as i64;
+            assert!(miss.abs() <= 4, "{x}: {miss}");
+        }
+    }
 
     #[test]
     fn a_root_is_the_nearest_whole_number_at_any_size() {

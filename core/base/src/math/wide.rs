@@ -81,6 +81,18 @@ impl Wide {
         Self::from_bits(raw::scale(inverse as i128, (shift / 2) as i32 - 30))
     }
 
+    /// Its share of a whole, from 0 to 1 and to nine digits. That takes one short division.
+    #[inline(always)]
+    #[doc(hidden)]
+    pub fn share_of(self, whole: Self) -> Fx {
+        if self <= Self::ZERO || self >= whole {
+            return if self > Self::ZERO && whole > Self::ZERO { Fx::ONE } else { Fx::ZERO };
+        }
+        let zeros = whole.to_bits().leading_zeros() - 1;
+        let [part, whole] = [(self.to_bits() << zeros >> 64) as u64, (whole.to_bits() << zeros >> 64) as u64];
+        Fx::from_bits((part / ((whole >> 32) + 1)) as i64)
+    }
+
     /// The value times `2^exponent`.
     #[inline(always)]
     #[doc(hidden)]

@@ -4,9 +4,10 @@
 //! guessed wrongly adds no energy, and it leaves the solver no choices to try.
 
 use tautline_base::limits::MAX_SPEED;
+use tautline_base::math::lean::plane_length;
 
 use crate::tolerances::{BREAKAWAY_SPEED, CREEP_SPEED, TOUCHING_MISFIT};
-use crate::{Fx, Vec3, Wide};
+use crate::{Fx, Wide};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Drag {
@@ -28,7 +29,7 @@ pub(super) struct Review {
 /// A speed of slip from its two parts.
 #[inline(always)]
 pub(super) fn speed_of(along: Fx, across: Fx) -> Fx {
-    Vec3::new(along, across, Fx::ZERO).length().min(MAX_SPEED)
+    plane_length(along.to_bits(), across.to_bits()).min(MAX_SPEED)
 }
 
 /// The speed of slip of a contact that is loosened with all the others on its rope or actor.

@@ -1,7 +1,7 @@
 //! Writes a contact's rows into a lane of a batch, and reads its impulses back.
 
 use tautline_base::limits::MAX_SIZE;
-use tautline_base::math::lean::{Lean, ONE, mul, over_root};
+use tautline_base::math::lean::{Lean, ONE, mul, plane_length};
 use tautline_base::math::unsaturated::LeanVector;
 use tautline_base::simd::divider::Divider;
 use tautline_base::simd::lanes::{FACTOR_BITS, WIDTH, Words};
@@ -140,14 +140,6 @@ fn put_arm(to: &mut [Words; 3], place: usize, arm: Lean, share: u64) -> i64 {
 #[cold]
 fn cut_short(arm: Lean) -> Lean {
     arm.each(|part| part.clamp(-MOST, MOST))
-}
-
-/// The length of a vector in a plane, to about four digits.
-#[inline(always)]
-fn radius(x: i64, y: i64) -> Fx {
-    let spare = (x.unsigned_abs() | y.unsigned_abs()).checked_ilog2().unwrap_or(0).saturating_sub(14);
-    let square = ((x >> spare).pow(2) + (y >> spare).pow(2)) as u64;
-    Fx::from_bits((over_root(square, square.max(1), 0) << spare) as i64)
 }
 
 /// The part of a contact's relative motion that no record holds: a kinematic body's, a belt's, and that of going round.
@@ -320,7 +312,7 @@ impl Lane {
         let coefficient = shifted(contact.friction, self.twist_shift - FRICTION_BITS as i32);
         for (at, point) in batch.points[..count].iter_mut().enumerate() {
             let ([x, y], mass) = (offsets[at], mass(linear[2] + turning[at]));
-            let arm = if count > 1 { radius(x, y) } else { contact.least_radius };
+            let arm = if count > 1 { plane_length(x, y) } else { contact.least_radius };
             point.mass.0[place] = mass;
             point.lever.bias.0[place] = match has_bias {
                 true => unit.word(slip.z + spin.x * Fx::from_bits(y) - spin.y * Fx::from_bits(x), MOST_GAP),
