@@ -133,8 +133,12 @@ pub const BRUSH_SOFTNESS: i32 = -4;
 /// It gets bends once both ropes bear so many times the load that makes a rope tense, and loses them below an eighth
 /// of that. Bends that run through a whipping rope would stretch it.
 pub const BENDING_LOADS: u32 = 4;
+/// A rope that slips along itself faster than this, in m/s, needs as great a load to be knotted as two ropes do.
+pub const DRAWING_SPEED: Fx = fx!(0.5);
 /// How fast a wire may stretch and not be solved again, in lengths a second. Over [`ROPE_STIFFNESS`], it is the stretch left.
 pub const STRAIN_RATE: Fx = fx!(0.06);
+/// A rope takes up this much of a character's step as a strain, which it sheds gently. More of the step jerks the other end.
+pub const CLIMBING_STRAIN: Fx = fx!(0.002);
 /// An edge that lies on something spreads to this share of its length, at up to the speed, in m/s. So a rope that falls
 /// end first coils, and one that is a little slack pushes nothing.
 pub const SPREAD_SHARE: Fx = fx!(0.9375);
@@ -147,6 +151,8 @@ pub const KNOT_REACH: u32 = 12;
 /// The most contacts of one wire with ropes that are brushes and bear no load. Its others are nudges, solved in this many rounds.
 pub const MOST_BRUSHES: u32 = 32;
 pub const NUDGE_ROUNDS: u32 = 4;
+/// It may have so many more for each of its edges that do bear a load. Only ropes that overlap could need more.
+pub const BRUSHES_PER_EDGE: u32 = 6;
 /// The acceleration, in m/s², that turns a contact's force or a rope's tension into a mass that it bears.
 pub const NOMINAL_GRAVITY: u32 = 10;
 /// A rig that touches is not solved again for an error in its speeds of less than this, in m/s or rad/s.
@@ -158,6 +164,8 @@ pub const TENSE_ACCELERATION: Fx = fx!(30);
 pub const LEAST_STOP_TURN: Fx = fx!(0.04);
 /// A turn is wound on a drum while its rope leaves it within this of the cone of friction, in radians, and until twice that.
 pub const COIL_PLAY: Fx = fx!(0.005);
+/// A vertex that is squeezed between two things goes no more than so many radii along them in a substep.
+pub const SQUEEZED_TRAVEL: u32 = 16;
 /// The most contacts of one vertex.
 pub const MOST_TOUCHES: usize = 4;
 
@@ -207,6 +215,10 @@ pub const CLOSING_ROUNDS: u32 = 24;
 pub const SOLVES_PER_PASS: u32 = 2;
 pub const CLOSING_SOLVES: u32 = 8;
 pub const ROUND_SOLVES: u32 = 4;
+/// Its contacts among ropes and actors may bring the products of blocks in a factorisation to so many for each vertex, or
+/// to so many times what it takes without them. One towel on another takes about 150.
+pub const FILL_PER_VERTEX: u64 = 512;
+pub const FILL_GROWTH: u64 = 4;
 /// One that is cut short seeks no speed at all if it would gain an eighth of its energy, and that of this speed, in m/s.
 pub const FLINGING_SPEED: Fx = fx!(0.25);
 /// Rounds without progress after which it moves one row at a time, which cannot cycle.

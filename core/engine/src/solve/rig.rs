@@ -33,6 +33,7 @@ pub(super) struct Weight {
     budget: u32,
     /// Whether it has been solved since the rigs were last planned.
     is_factored: bool,
+    is_last_pass: bool,
 }
 
 /// How often a rig that touches has been solved in this substep.
@@ -145,6 +146,7 @@ impl Rigs {
                 .all(|(_, owner)| matches!(owner, Owner::Joint(_) | Owner::Contact(_))),
             budget: 0,
             is_factored: false,
+            is_last_pass: false,
         }
     }
 
@@ -260,7 +262,8 @@ impl Rigs {
             |count: fn(Solves) -> u32| own.iter().fold(0, |most, &node| count(solves[node]).max(most));
         let (first, taken, spent) =
             (own.first().copied(), most_of(|solves| solves.taken), most_of(|solves| solves.spent));
-        let mut budget = Budget { spent, most: weight.passes * SOLVES_PER_PASS };
+        let mut budget =
+            Budget { spent, most: weight.passes * SOLVES_PER_PASS, has_pass: !weight.is_last_pass };
         let outcome = system.solve_touching(
             rig,
             nodes,
@@ -331,8 +334,10 @@ impl Rigs {
         let rig = self.system.plan.rigs[index].clone();
         self.weights[index].is_factored = true;
         for pass in 0..self.weights[index].passes {
+            self.weights[index].is_last_pass = pass + 1 == self.weights[index].passes;
             let has_converged = self.pass(&rig, index, sets, nodes, clock);
             let weight = &mut self.weights[index];
+            weight.is_last_pass = false;
             // Ropes set their own count of passes.
             if has_converged || weight.budget == 0 && (weight.is_touching || weight.is_rigid && pass > 0) {
                 break;

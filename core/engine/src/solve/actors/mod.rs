@@ -70,6 +70,8 @@ struct Player {
     most_sinking: Fx,
     /// How often its friction has proved far off in this substep.
     misjudged: u32,
+    /// How often a contact has had to act in this substep that was left out of the matrix.
+    overlooked: u32,
 }
 
 #[derive(Default)]
@@ -145,6 +147,7 @@ impl Actors {
                 leeway: TOUCHING_MISFIT,
                 most_sinking: (actor.props.radius * ROPE_SLOP).over(4).times(clock.rate),
                 misjudged: 0,
+                overlooked: 0,
             });
         }
     }
@@ -205,7 +208,7 @@ impl Actors {
             let spread = tautline_geometry::Aabb::of_points(actor.velocities.iter().copied()).half_extents();
             self.list[at].leeway =
                 spread.max_norm().over(4).min(actor.form.size * STRAIN_RATE).max(TOUCHING_MISFIT);
-            (self.list[at].misjudged, self.list[at].burden) = (0, Wide::ZERO);
+            (self.list[at].misjudged, self.list[at].overlooked, self.list[at].burden) = (0, 0, Wide::ZERO);
             if self.list[at].is_rod {
                 self.accelerate_rod(at, nodes, ropes, weather, clock);
                 continue;

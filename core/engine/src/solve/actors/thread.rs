@@ -16,7 +16,7 @@ use crate::solve::direct::Status;
 use crate::solve::direct::primal::{Assembly, Latch, Solution, Stance, Strut, Verdict};
 use crate::solve::ropes::Ropes;
 use crate::solve::softness::{CARRIED, PER_BETA};
-use crate::solve::wire::{arc_for, share, slowness_of};
+use crate::solve::wire::{arc_for, slowness_of};
 use crate::tolerances::{
     ARC_MISFIT, CHAIN_RECOVERY_RATE, FOLLOWED_TURN, NOMINAL_GRAVITY, PATH_SOFTNESS, ROPE_STIFFNESS,
     STRAIN_RATE, THREAD_PLAY, THREAD_STRAIN, WIRE_PIVOT_SLOP,
@@ -205,7 +205,7 @@ impl Actors {
             thread.drift = turning.cross(player.cell.measure(direction * thread.length));
             let parting = match thread.due.stiffening > thread.mass.scaled(-6) {
                 true => {
-                    thread.drift.lerp(own, share(thread.mass, thread.mass + thread.due.stiffening.times(2)))
+                    thread.drift.lerp(own, thread.mass.share_of(thread.mass + thread.due.stiffening.times(2)))
                 }
                 false => own,
             };

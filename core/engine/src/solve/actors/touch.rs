@@ -153,6 +153,10 @@ impl Touch {
         parts.filter(|part| part.1 != Fx::ZERO).map(|part| part.0 as usize)
     }
 
+    fn is_on_body(&self) -> bool {
+        matches!(self.graze.other, Member::Body(_))
+    }
+
     fn slots(&self) -> &[Slot] {
         &self.slots[..usize::from(self.count).min(6)]
     }
@@ -213,14 +217,16 @@ impl Touch {
             [self.leaving - normal.dot(free), self.axes[1].dot(belt - free), self.axes[2].dot(belt - free)];
         self.drag.first_slip = speed_of(self.axes[1].dot(start - belt), self.axes[2].dot(start - belt));
         // A body is one more border of the matrix, however many contacts it has.
-        let is_cheap = matches!(self.graze.other, Member::Body(_)) && self.split == 1;
+        let is_cheap = self.is_on_body() && self.split == 1;
         self.is_listed |= is_cheap || self.latch.is_free() || gap < self.thickness.over(32);
         if self.is_idle || !self.is_listed {
             return self.latch = Latch::acting(false);
         }
         for (rank, slot) in self.slots().iter().enumerate() {
             graph.couple([slot.vertex; 2], 3);
-            self.slots()[..rank].iter().for_each(|other| graph.couple([slot.vertex, other.vertex], 0));
+            for pair in self.slots()[..rank].iter().map(|other| [slot.vertex, other.vertex]) {
+                if self.is_on_body() { graph.couple(pair, 0) } else { graph.couple_contact(pair, 0) }
+            }
         }
     }
 
@@ -266,8 +272,9 @@ impl Touch {
         let drag = (self.given * self.drag.aim(self.slip)).min(self.borne.scaled(-RIGID_SOFTNESS));
         let push = if acts { self.borne.scaled(-PATH_SOFTNESS) } else { Wide::ZERO };
         self.stiffness = [push, drag].map(|hardness| unit.hardness(hardness, self.bits));
+        let add = if self.is_on_body() { Assembly::add_row } else { Assembly::add_contact_row };
         for axis in (0..3).filter(|&axis| self.stiffness[axis.min(1)] != 0) {
-            self.with_row(axis, |row| assembly.add_row(row, self.stiffness[axis.min(1)], self.miss(axis)));
+            self.with_row(axis, |row| add(assembly, row, self.stiffness[axis.min(1)], self.miss(axis)));
         }
     }
 
@@ -356,6 +363,8 @@ impl Actors {
             if touch.gap < -touch.thickness.times(2) {
                 touch.borne = player.mass.scaled(PATH_SOFTNESS + 2);
             }
+            // A blow that runs on from contact to contact would take a pass for each.
+            touch.is_listed |= player.overlooked > 2;
             touch.list(velocities, graph, clock);
         }
     }
@@ -378,6 +387,7 @@ impl Actors {
         verdict.is_rough = misfit > player.leeway.into()
             && misfit > touches.iter().map(|touch| touch.push * touch.lightness).sum::<Wide>().scaled(-5);
         player.misjudged += u32::from(verdict.is_rough);
+        player.overlooked += u32::from(verdict.is_stale);
         touches
             .iter_mut()
             .take_while(|_| player.misjudged > 1)

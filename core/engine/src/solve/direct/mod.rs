@@ -134,7 +134,8 @@ impl System {
     /// Solves a rig's rows, and applies their impulses to its nodes. Tells whether the budget was enough.
     pub fn solve(&mut self, rig: &Rig, nodes: &mut [Node], budget: &mut u32) -> bool {
         if rig.is_touching {
-            let (rows, budget) = (&mut self.rows[rig.rows.clone()], &mut Budget { spent: 0, most: *budget });
+            let (rows, budget) =
+                (&mut self.rows[rig.rows.clone()], &mut Budget { spent: 0, most: *budget, has_pass: false });
             let problem = Problem { plan: &self.plan, rig, rows, nodes, elements: &mut (), budget };
             return self.bare.solve(problem, &mut self.graph) == Outcome::Solved;
         }

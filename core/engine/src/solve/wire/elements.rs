@@ -156,9 +156,9 @@ impl Elements for RigWires<'_> {
             }
             for &at in &wires.placed[wire.brushes.clone()] {
                 let [first, second] = wires.brushes[at as usize].edges;
-                first
-                    .into_iter()
-                    .for_each(|a| second.into_iter().for_each(|b| graph.couple([a, b].map(vertex), 1)));
+                first.into_iter().for_each(|a| {
+                    second.into_iter().for_each(|b| graph.couple_contact([a, b].map(vertex), 1))
+                });
             }
         }
     }

@@ -8,6 +8,7 @@ use tautline_base::math::raw::{mul_shift, narrow, product, scale};
 use super::cholesky::{Block, Equations, IMPULSE_BITS, MOST, Pattern, SPEED_BITS, dot};
 use super::graph::FIXED;
 use super::latch::Latch;
+use super::ordering::Ordering;
 use super::unit::Unit;
 use crate::{Fx, Vec3, Wide};
 
@@ -118,11 +119,12 @@ pub(in crate::solve) struct Assembly<'a> {
     pub(super) equations: &'a mut Equations,
     pub(super) pattern: Pattern<'a>,
     pub unit: Unit,
+    is_jammed: bool,
 }
 
 impl<'a> Assembly<'a> {
-    pub(super) fn new(equations: &'a mut Equations, pattern: Pattern<'a>, unit: Unit) -> Self {
-        Self { equations, pattern, unit }
+    pub(super) fn new(equations: &'a mut Equations, ordering: &'a Ordering, unit: Unit) -> Self {
+        Self { equations, pattern: ordering.pattern(), unit, is_jammed: ordering.is_jammed }
     }
 
     /// Adds to the first `N` freedoms of an unknown, unless that is fixed.
@@ -200,8 +202,19 @@ impl<'a> Assembly<'a> {
         self.add_impulse(strut.ends[1], [x, y, z, slide.to_bits()], impulse, -1);
     }
 
-    /// Adds the same stiffness as a strut's for a weighted sum of the velocities of four points.
+    /// Adds a contact with the same stiffness as a strut's, for a weighted sum of the velocities of four points.
     pub fn add_blend(&mut self, points: [(u32, Fx); 4], normal: Vec3, along: (i64, Fx), across: (i64, Vec3)) {
+        if self.is_jammed {
+            let moving =
+                || points.into_iter().filter(|&(unknown, weight)| unknown != FIXED && weight != Fx::ZERO);
+            let part = Fx::ONE.over(moving().count() as u32);
+            let (along, across) = ((along.0, along.1 * part), (across.0, across.1 * part));
+            return moving().for_each(|point| self.add_points(&[point], normal, along, across));
+        }
+        self.add_points(&points, normal, along, across);
+    }
+
+    fn add_points(&mut self, points: &[(u32, Fx)], normal: Vec3, along: (i64, Fx), across: (i64, Vec3)) {
         let Local { matrix, impulse } = Local::about(normal, along, across);
         for (at, &(unknown, weight)) in points.iter().enumerate().filter(|(_, point)| point.1 != Fx::ZERO) {
             let weighted: [[i64; 3]; 3] =
@@ -228,6 +241,17 @@ impl<'a> Assembly<'a> {
             for &(other, Lean(theirs)) in &parts[..at] {
                 self.add_between::<3, 3>([unknown, other], |row, column| times(forces[row], theirs[column]));
             }
+        }
+    }
+
+    /// The same for a contact among ropes and actors. In a jam each unknown makes up an equal part of the miss by itself,
+    /// which cuts motion short and needs no block between two of them.
+    pub fn add_contact_row(&mut self, parts: &[(u32, Lean)], stiffness: i64, miss: Fx) {
+        match self.is_jammed {
+            true => {
+                parts.chunks(1).for_each(|part| self.add_row(part, stiffness, miss.over(parts.len() as u32)))
+            }
+            false => self.add_row(parts, stiffness, miss),
         }
     }
 

@@ -40,6 +40,7 @@ impl Graph {
     pub(super) fn start(&mut self, own: &[NodeIndex], nodes: &[Node]) {
         self.shape.turns.clear();
         self.shape.pairs.clear();
+        self.shape.contacts.clear();
         self.vertices.clear();
         self.of_nodes.resize(nodes.len(), FIXED);
         self.least_compliance = Wide::MAX;
@@ -78,14 +79,28 @@ impl Graph {
     /// Makes room for so many springs between two vertices.
     #[inline(always)]
     pub fn couple(&mut self, pair: [u32; 2], springs: u32) {
+        if self.count_springs(pair, springs) {
+            self.shape.pairs.push(pair);
+        }
+    }
+
+    /// The same for a contact among ropes and actors, which does without that room in a jam.
+    #[inline(always)]
+    pub fn couple_contact(&mut self, pair: [u32; 2], springs: u32) {
+        if self.count_springs(pair, springs) {
+            self.shape.contacts.push(pair);
+        }
+    }
+
+    /// Tells whether they are between two unknowns.
+    #[inline(always)]
+    fn count_springs(&mut self, pair: [u32; 2], springs: u32) -> bool {
         for vertex in pair {
             if let Some(vertex) = self.vertices.get_mut(vertex as usize) {
                 vertex.springs += springs;
             }
         }
-        if pair[0] != pair[1] && pair[0].max(pair[1]) != FIXED {
-            self.shape.pairs.push(pair);
-        }
+        pair[0] != pair[1] && pair[0].max(pair[1]) != FIXED
     }
 
     /// Makes room for a spring of this compliance.

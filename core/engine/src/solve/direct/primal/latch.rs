@@ -80,6 +80,12 @@ impl Latch {
         self.now.status == Status::Free
     }
 
+    /// Whether it is free and seeks a speed.
+    #[inline(always)]
+    pub fn seeks(self) -> bool {
+        self.is_free() && !self.is_halted
+    }
+
     /// A miss that was measured against a target, as the constraint now seeks it.
     #[inline(always)]
     pub fn miss(self, miss: Fx, target: Fx) -> Fx {

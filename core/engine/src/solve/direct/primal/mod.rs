@@ -79,6 +79,8 @@ impl Elements for () {}
 pub(in crate::solve) struct Budget {
     pub spent: u32,
     pub most: u32,
+    /// Whether a pass is left in which it could be listed again.
+    pub has_pass: bool,
 }
 
 impl Budget {
@@ -157,7 +159,7 @@ impl Primal {
         self.matrix.clear(self.ordering.pattern());
         seats.add_masses(&mut self.matrix.given);
         self.terms.write(links, problem.rows, &seats, problem.nodes);
-        let mut given = Assembly::new(&mut self.matrix.given, self.ordering.pattern(), self.unit);
+        let mut given = Assembly::new(&mut self.matrix.given, &self.ordering, self.unit);
         self.terms.add_all(&mut given, problem.rows);
         problem.elements.seat(&seats, problem.nodes);
         graph.finish(own);
@@ -188,7 +190,7 @@ impl Primal {
 
     fn factor_and_solve(&mut self, elements: &mut impl Elements, budget: &mut Budget) {
         let pattern = self.ordering.pattern();
-        elements.add_to(&mut Assembly::new(self.matrix.start(), pattern, self.unit));
+        elements.add_to(&mut Assembly::new(self.matrix.start(), &self.ordering, self.unit));
         self.matrix.solve(pattern);
         self.take_stages(elements);
         budget.spent += 1;
@@ -235,20 +237,18 @@ impl Primal {
             let solution = Solution { speeds: &self.matrix.solution, unit: self.unit };
             let releases = budget.releases();
             let verdict = self.terms.review(&solution, rows, releases) | elements.review(&solution, releases);
-            if verdict.is_stale && !budget.is_overdrawn() {
+            if verdict.is_stale && budget.has_pass && !budget.is_overdrawn() {
                 break Outcome::Stale;
             }
             let can_mend = verdict.is_wrong && verdict.can_move && !budget.is_overdrawn();
             if !can_mend && (!verdict.is_rough || budget.is_spent()) {
-                break if verdict.is_wrong { Outcome::CutShort } else { Outcome::Solved };
+                break if verdict.is_wrong || verdict.is_stale { Outcome::CutShort } else { Outcome::Solved };
             }
-            self.terms
-                .turn(&mut Assembly::new(&mut self.matrix.given, self.ordering.pattern(), self.unit), rows);
+            self.terms.turn(&mut Assembly::new(&mut self.matrix.given, &self.ordering, self.unit), rows);
             self.factor_and_solve(elements, budget);
         };
         if outcome == Outcome::CutShort && self.flings(nodes) {
-            self.terms
-                .halt(&mut Assembly::new(&mut self.matrix.given, self.ordering.pattern(), self.unit), rows);
+            self.terms.halt(&mut Assembly::new(&mut self.matrix.given, &self.ordering, self.unit), rows);
             elements.halt();
             // It stands in for the last solve.
             self.factor_and_solve(elements, &mut { *budget });
