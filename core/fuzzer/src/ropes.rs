@@ -119,6 +119,8 @@ fn is_loose(world: &World, id: RopeId, rope: &Rope) -> bool {
         |target: Target| matches!(target, Target::Rope(other) | Target::RopeAt(other, _) if other == id);
     let is_wall = |other: Target| matches!(other, Target::Body(body) if world.body(body).is_some_and(|body| body.props().kind == BodyKind::Fixed));
     is_usual
+        // A thicker one may lie round a body.
+        && props.radius.times(2) < rope.rest_length()
         && world.settings().substeps.is_none()
         && world.settings().tick_rate >= 30
         && rope.velocities().iter().all(|velocity| velocity.length() < TAME_SPEED)
