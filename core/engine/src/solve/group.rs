@@ -104,7 +104,7 @@ impl Group {
         joints.list(state, |pair| islands.takes_pair(pair, substeps), bodies, ropes, clock);
         contacts.list(&collisions.found, &state.bodies, bodies, !joints.bearings.is_empty(), clock);
         self.rigid.lay_out(Scene { state, collisions, bodies, clock }, islands, ropes, contacts, joints);
-        wires.load(state, &collisions.pairs, nearness, bodies, ropes, clock);
+        wires.load(state, collisions, bodies, ropes, clock);
         actors.add_hubs(state, &mut bodies.nodes);
         if !wires.is_empty() {
             wires.shape(state, (collisions, true), bodies, ropes, weather, clock);
@@ -175,7 +175,7 @@ impl Group {
         if !sets.wires.is_empty() {
             // A round may take any body into a rig, with what contacts do to it from here on.
             bodies.nodes.iter_mut().for_each(|node| node.solved = node.velocity);
-            sets.wires.aim(state, &mut bodies.nodes, sets.ropes, clock);
+            sets.wires.aim(false, state, &mut bodies.nodes, sets.ropes, clock);
         }
         rigs.solve(sets, &mut bodies.nodes, &state.ropes, clock);
         ended("rigs");

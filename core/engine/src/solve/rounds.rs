@@ -66,7 +66,7 @@ impl Rounds<'_, '_> {
         sets.wires.begin_round(is_listed, state, bodies, clock);
         sets.wires.rebuild(state, bodies, sets.ropes, weather, clock);
         rigs.rearrange_keeping_rows(sets, &bodies.nodes, &state.ropes);
-        sets.wires.aim(state, &mut bodies.nodes, sets.ropes, clock);
+        sets.wires.aim(true, state, &mut bodies.nodes, sets.ropes, clock);
         agenda.list_rigs(sets.wires.unsettled_hubs(), rigs);
         agenda.islands.clear();
         for &rig in &agenda.rigs {

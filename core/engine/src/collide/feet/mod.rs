@@ -53,6 +53,11 @@ impl Feet {
         self.stances.binary_search_by_key(&id, |stance| stance.id).ok().map(|at| &self.stances[at])
     }
 
+    /// How far a body has been put up or down as this tick began.
+    pub fn lift_of(&self, id: BodyId) -> Fx {
+        self.stance_of(id).map_or(Fx::ZERO, |stance| stance.lift.abs())
+    }
+
     /// Finds the ground of each character that has woken since the last call, and puts it at the height of that.
     pub fn plant(&mut self, state: &mut State, pairs: &mut Pairs, tick: Fine) {
         let known = self.stances.len();

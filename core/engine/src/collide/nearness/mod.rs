@@ -19,7 +19,7 @@ use crate::state::State;
 use crate::state::ropes::even::Respacing;
 use crate::state::ropes::teleport::Teleports;
 use crate::tolerances::CONTACT_MARGIN;
-use crate::{Body, BodyId, Fx, ParticleSet, Pose, Rope, RopeId, Target, Vec3, Wide};
+use crate::{Body, BodyId, Fx, ParticleSet, Pose, Rope, RopeId, Shape, Target, Vec3, Wide};
 
 /// A rope that collides, and how far it may get during the tick.
 #[derive(Clone, Copy)]
@@ -237,7 +237,7 @@ impl Nearness {
         self.extents.clear();
         self.lines.clear();
         for (id, rope) in state.ropes.iter().filter(|(_, rope)| rope.props.enabled && rope.props.collide) {
-            let margin = self.margin(id.into(), rope, state, tick);
+            let margin = self.margin(id.into(), rope, state, tick) + rope.corner_reach();
             let bounds = rope.bounds(self.simd).grown(margin);
             self.extents.push(Extent { id, bounds, margin, blow: Fx::ZERO, line: None });
         }
@@ -371,10 +371,7 @@ pub(crate) fn is_straight(rope: &Rope) -> bool {
 
 /// Whether a rope runs so steadily away from the convex body that holds an end that it cannot touch it in this tick.
 fn leaves(rope: &Rope, end: u32, (id, body): (BodyId, &Body), margin: Fx) -> bool {
-    let Some(piece) = body.collider().filter(|shape| shape.is_convex()).and_then(|shape| shape.piece_at(0))
-    else {
-        return false;
-    };
+    let Some(piece) = body.collider().and_then(Shape::only_piece) else { return false };
     if rope.touches.iter().any(|touch| touch.other == Touched::Body(id)) {
         return false;
     }
@@ -394,8 +391,8 @@ fn leaves(rope: &Rope, end: u32, (id, body): (BodyId, &Body), margin: Fx) -> boo
         (body.pose.rotation * beyond.normal, Fx::ONE.over(4), margin - surface.distance)
     };
     let rises = |at: u32| {
-        let along = (rope.along_particle(at) - rope.along_particle(end)).abs();
-        way.dot(rope.positions[at as usize] - pin) >= (along * slope).min(clear)
+        let height = way.dot(rope.positions[at as usize] - pin);
+        height >= clear || height >= (rope.along_particle(at) - rope.along_particle(end)).abs() * slope
     };
     if is_straight {
         way.dot(far - pin) >= rope.rest_length * slope

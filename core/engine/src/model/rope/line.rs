@@ -113,6 +113,12 @@ impl Rope {
         }
     }
 
+    /// How far the corners that it was drawn through stand out from the line of its particles.
+    pub(crate) fn corner_reach(&self) -> Fx {
+        let reach = |corner: &Bend| (corner.position - self.vertex_at(corner.along).position).max_norm();
+        self.corners.iter().map(reach).max().unwrap_or_default()
+    }
+
     /// Makes bends of the corners that it was drawn through.
     pub(crate) fn keep_corners(&mut self) {
         if !self.corners.is_empty() {

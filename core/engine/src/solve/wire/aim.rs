@@ -13,25 +13,24 @@ use crate::solve::ropes::Ropes;
 use crate::solve::softness::{CARRIED, PER_BETA};
 use crate::state::State;
 use crate::tolerances::{
-    BACKSTOP_PLAY, CALM_SUBSTEP_RATE, CHAIN_RECOVERY_RATE, FOLLOWED_TURN, PATH_SOFTNESS, RECOVERY_SPEED,
-    SPREAD_SHARE, SPREADING_SPEED, SUBSTEP_RATE, TOUCHING_MISFIT, WAVE_LOSS,
+    BACKSTOP_PLAY, CALM_SUBSTEP_RATE, CHAIN_RECOVERY_RATE, CLIMBING_STRAIN, FOLLOWED_TURN, PATH_SOFTNESS,
+    RECOVERY_SPEED, SPREAD_SHARE, SPREADING_SPEED, SUBSTEP_RATE, TOUCHING_MISFIT, WAVE_LOSS,
 };
 use crate::{Fx, Vec3, Wide};
 
 /// No edge is stiffer than this many times its whole stretch between two knots.
 const MOST_PARTS: Fx = Fx::from_int(4096);
 
-/// A part over its whole, to nine digits. That takes one short division.
-#[inline(always)]
-pub(in crate::solve) fn share(part: Wide, whole: Wide) -> Fx {
-    let zeros = (whole.to_bits() | 1).leading_zeros().max(1) - 1;
-    let [part, whole] = [part.min(whole), whole].map(|value| (value.to_bits().max(0) << zeros >> 64) as u64);
-    Fx::from_bits((part / (whole >> 32).max(1)) as i64)
-}
-
 impl Wires {
-    /// For those that are not settled.
-    pub(in crate::solve) fn aim(&mut self, state: &State, nodes: &mut [Node], ropes: &Ropes, clock: &Clock) {
+    /// For those that are not settled. If this substep has solved them before, it `is_again`, and goes on from that.
+    pub(in crate::solve) fn aim(
+        &mut self,
+        is_again: bool,
+        state: &State,
+        nodes: &mut [Node],
+        ropes: &Ropes,
+        clock: &Clock,
+    ) {
         for wire in 0..self.list.len() {
             if self.list[wire].is_settled {
                 continue;
@@ -46,7 +45,7 @@ impl Wires {
             let legs = self.list[wire].legs.clone();
             let (stiffness, mut first) = (state.ropes[self.list[wire].id].props.stiffness, legs.start);
             for leg in legs.clone() {
-                self.aim_leg(leg, nodes, ropes, clock);
+                self.aim_leg((leg, is_again), nodes, ropes, clock);
                 if leg + 1 == legs.end || self.point(self.legs[leg].points[1]).knot.is_some() {
                     self.aim_lengths(wire, first..leg + 1, stiffness, clock);
                     first = leg + 1;
@@ -82,7 +81,7 @@ impl Wires {
         }
     }
 
-    fn aim_leg(&mut self, at: usize, nodes: &[Node], ropes: &Ropes, clock: &Clock) {
+    fn aim_leg(&mut self, (at, is_again): (usize, bool), nodes: &[Node], ropes: &Ropes, clock: &Clock) {
         let (leg, mut drift) = (&self.legs[at], Vec3::ZERO);
         let slowness = slowness_of(leg.rest, clock);
         if leg.is_held {
@@ -91,7 +90,7 @@ impl Wires {
             drift = stops[1].0 - stops[0].0;
             // A light stop would buzz for ever if its own velocity went unresisted.
             if let Some(mass) = stops.iter().map(|stop| stop.1).filter(|&mass| mass != Wide::ZERO).min() {
-                drift = drift * share(mass, mass + (first.pull + first.leg_pull) * slowness);
+                drift = drift * mass.share_of(mass + (first.pull + first.leg_pull) * slowness);
             }
         }
         let leg = &mut self.legs[at];
@@ -112,14 +111,20 @@ impl Wires {
             let stiffening = (from.pull + from.leg_pull) * edge.slowness;
             edge.drift =
                 if drift == Vec3::ZERO { drift } else { drift * (edge.rest * per_rest).min(Fx::ONE) };
-            let parting = edge.drift.lerp(own, share(mass, mass + stiffening.times(2)));
+            let parting = edge.drift.lerp(own, mass.share_of(mass + stiffening.times(2)));
             // A free tail keeps its own motion, as a chain does. A held leg that did would ring after a snatch.
             if !leg.is_held {
                 edge.kept =
                     ((parting - edge.drift) * (Fx::ONE - WAVE_LOSS), stiffening.times(2) + mass.scaled(-3));
             }
+            let (parting, feed) = match is_again {
+                true => (to.solved.linear - from.solved.linear, to.solved.slide - from.solved.slide),
+                false => (parting, to.start.slide - from.start.slide),
+            };
             edge.due = Sizing {
                 arc: arc_for(parting, edge.direction(), edge.slowness),
+                parting,
+                feed,
                 stiffening,
                 leg_pull: from.leg_pull,
             };
@@ -152,7 +157,7 @@ impl Wires {
             }
             let drawn = if is_taut { (-leg.slack).clamp(Fx::ZERO, own) } else { Fx::ZERO };
             (excess[0], excess[1]) = (excess[0] + own - drawn, excess[1] + drawn);
-            leg.drawn = if drawn < own { share(drawn.into(), own.into()) } else { Fx::ONE };
+            leg.drawn = if drawn < own { Wide::from(drawn).share_of(own.into()) } else { Fx::ONE };
         }
         let slip = if work == Wide::ZERO { Fx::ZERO } else { (work / (rigid * rest)).to_fx() };
         let allowed = [
@@ -160,8 +165,17 @@ impl Wires {
             slip + drawing_speed(excess[1], inward, slip, clock),
         ];
         let stiffness = clock.stable_rate(stiffness);
+        // A step up is a motion that the rope must resist, as it does any other. It would else pile up as a stretch.
+        let whole = excess[0] + excess[1];
+        let overdue = (whole - rest * CLIMBING_STRAIN).times(clock.tick_rate).min(wire.climbing);
+        let haste = if overdue > Fx::ZERO { overdue / whole } else { Fx::ZERO };
         let rates = [0, 1].map(|kind| {
-            if excess[kind] * stiffness <= allowed[kind] { stiffness } else { allowed[kind] / excess[kind] }
+            let rate = if excess[kind] * stiffness <= allowed[kind] {
+                stiffness
+            } else {
+                allowed[kind] / excess[kind]
+            };
+            (rate + haste).min(Fx::ONE.times(clock.rate))
         });
         // A bungee that substeps can follow is stepped as such a spring is.
         let is_followed = springy.is_some_and(|springy| springy <= wire.rig_mass * rest * FOLLOWED_TURN);
@@ -187,10 +201,16 @@ impl Wires {
                     && !edge.is_rigid
                     // A slack rope does not push what it is tied to.
                     && ends.iter().all(|end| end.knot.is_none())
-                    && ends.iter().any(|end| end.first_touch != NONE || end.is_brushed)
                     && !(from.slides && to.slides)
                 {
-                    let speed = (lack * stiffness).min(SPREADING_SPEED);
+                    let speed = if ends.iter().any(|end| end.first_touch != NONE || end.is_brushed) {
+                        (lack * stiffness).min(SPREADING_SPEED)
+                    } else if wire.meets_ropes && lack > edge.rest.over(4) {
+                        // In the air it only stops collapsing, or it would fold back inside itself.
+                        Fx::ZERO
+                    } else {
+                        continue;
+                    };
                     edge.spreading = (-before() < speed).then_some(speed);
                 }
             }

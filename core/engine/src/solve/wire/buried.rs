@@ -2,6 +2,7 @@
 
 use tautline_geometry::{Aabb, project_point};
 
+use super::obstacle::Space;
 use super::{Kind, Point, Wires};
 use crate::collide::broad_phase::Pairs;
 use crate::model::particles::Particles;
@@ -46,7 +47,11 @@ impl Wires {
             pairs.near(&Aabb::of_points([pin.position]).grown(wire.radius), |id| {
                 let (body, rope) = (&state.bodies[id], &state.ropes[wire.id]);
                 let Some(shape) = body.collider().filter(|_| rope.may_touch_body(id, body)) else { return };
-                let height = |position| project_point(shape, &body.pose, position).distance;
+                let (space, whole) = (Space::of(body.pose), shape.only_piece());
+                let height = |position| match &whole {
+                    Some(piece) => piece.surface(space.take_in(position)).distance,
+                    None => project_point(shape, &body.pose, position).distance,
+                };
                 let depth = wire.radius - height(pin.position);
                 if depth <= wire.slop {
                     return;
@@ -81,6 +86,9 @@ impl Wires {
 
     #[inline]
     pub(super) fn is_exempt(&self, point: &Point, body: BodyId) -> bool {
-        point.is_shielded || point.kind == Kind::Slide || self.is_buried(point.wire, [point.along; 2], body)
+        point.is_shielded
+            || point.is_covered
+            || point.kind == Kind::Slide
+            || self.is_buried(point.wire, [point.along; 2], body)
     }
 }

@@ -12,7 +12,7 @@ use super::{NONE, Point, Wires};
 use crate::solve::clock::Clock;
 use crate::solve::direct::primal::Stance;
 use crate::state::State;
-use crate::tolerances::MOST_BRUSHES;
+use crate::tolerances::{BRUSHES_PER_EDGE, MOST_BRUSHES};
 use crate::{Fx, Vec3, Wide, fx};
 
 /// The most steps towards the meeting of two edges. A pair that needs more only grazes.
@@ -49,10 +49,29 @@ pub(super) struct Crossings {
     pairs: Vec<[u32; 2]>,
 }
 
+/// Whether two edges stay further apart than a distance along the line between their middles.
+#[inline]
+fn are_parted([a, b]: [&Moving; 2], distance: Fx) -> bool {
+    let axis = a.from[0] + a.from[1] - b.from[0] - b.from[1];
+    let heights = |edge: &Moving| {
+        let [first, second] =
+            [axis.wide_dot(edge.from[0] - a.from[0]), axis.wide_dot(edge.from[1] - a.from[0])];
+        [[first, second], [first + axis.wide_dot(edge.moves[0]), second + axis.wide_dot(edge.moves[1])]]
+    };
+    let (above, below, least) = (heights(a), heights(b), Wide::product(distance, axis.rough_length()));
+    (0..2).all(|time| above[time][0].min(above[time][1]) - below[time][0].max(below[time][1]) > least)
+}
+
 /// Where on each of two edges they first come within `reach` and `slop`, and close in, and the direction from the
 /// second to the first. Edges that already lie well inside each other are left so, unless they
 /// clearly cross.
 fn meet([a, b]: [&Moving; 2], reach: Fx, slop: Fx) -> Option<([Fx; 2], Vec3)> {
+    if a.from.iter().any(|&one| b.from.iter().any(|&other| (one - other).max_norm() < reach.over(16))) {
+        return None;
+    }
+    if are_parted([a, b], reach + slop) {
+        return None;
+    }
     let passing = a.moves.iter().flat_map(|&one| b.moves.map(|other| (one - other).rough_length()));
     let safe_step = reach.over(4) / passing.fold(Fx::EPSILON, Fx::max);
     let mut time = Fx::ZERO;
@@ -115,9 +134,7 @@ impl Wires {
             lines.push((wire.meets_ropes && !wire.is_swept).then(|| tree.add(keys, stretch)));
         }
         let mut note = |[a, b]: [u32; 2]| {
-            pairs.extend(
-                (self.edges[a as usize].points[1] != self.edges[b as usize].points[0]).then_some([a, b]),
-            );
+            pairs.extend((!self.follows_on([a, b].map(|edge| &self.edges[edge as usize]))).then_some([a, b]));
             ControlFlow::Continue(())
         };
         for &[a, b] in &self.meetings {
@@ -140,6 +157,16 @@ impl Wires {
         self.crossings = crossings;
     }
 
+    /// Whether an edge is next to an earlier one, or so nearly in line with it that they are nearest where they are joined.
+    #[inline]
+    fn follows_on(&self, [first, second]: [&Edge; 2]) -> bool {
+        let (end, start) = (self.point(first.points[1]), self.point(second.points[0]));
+        first.points[1] == second.points[0]
+            || end.wire == start.wire
+                && start.along - end.along < self.list[end.wire as usize].radius.times(4)
+                && first.direction().dot(second.direction()) > Fx::ONE.half()
+    }
+
     fn moving(&self, edge: u32) -> Moving {
         let points = self.edges[edge as usize].points;
         let ends = points.map(|point| self.point(point));
@@ -154,7 +181,7 @@ impl Wires {
 
     pub(super) fn list_crossings(&mut self) {
         self.crossed.clear();
-        self.list.iter_mut().for_each(|wire| wire.last_crossing = NONE);
+        self.list.iter_mut().for_each(|wire| (wire.last_crossing, wire.crossing_count) = (NONE, 0));
         for at in 0..self.touches.len() {
             if let Touch { point, other: Other::Rope(other), .. } = self.touches[at] {
                 self.note_crossing(Part::Touch(at), [point, other].map(|point| self.point(point).wire));
@@ -168,6 +195,7 @@ impl Wires {
             let before =
                 core::mem::replace(&mut self.list[wire as usize].last_crossing, self.crossed.len() as u32);
             self.crossed.push((part, before));
+            self.list[wire as usize].crossing_count += 1;
         }
     }
 
@@ -195,11 +223,12 @@ impl Wires {
         knots(0).any(|one| knots(1).any(|other| (one.position - other.position).max_norm() < reach))
     }
 
-    /// Whether a loaded touch holds two places apart.
-    pub(super) fn is_held_apart(&self, places: [Spot; 2], reach: Fx) -> bool {
+    /// Whether a pinch holds two places apart. The edges that fold at it overlap, and a contact between them would fight it.
+    pub(super) fn is_held_apart(&self, places: [Spot; 2], edges: [[u32; 2]; 2], reach: Fx) -> bool {
         let is_at = |point: u32, side: usize| {
+            let span = if edges[side].contains(&point) { reach.times(2) } else { reach.half() };
             self.point(point).wire == places[side].wire
-                && (self.point(point).along - places[side].along).abs() < reach.half()
+                && (self.point(point).along - places[side].along).abs() < span
         };
         self.crossings_of(places[0].wire).any(|part| match part {
             Part::Touch(at) => match self.touches[at] {
@@ -240,14 +269,18 @@ impl Wires {
         if self.are_joined(places, edges)
             || self.runs_on_towards(edges, -normal, reach)
             || self.runs_on_towards([edges[1], edges[0]], normal, reach)
-            || is_tense(0) && is_tense(1) && self.is_held_apart(places, reach)
+            || self.is_held_apart(places, edges, reach)
             || self.crossings_of(brush.wires[0]).any(is_known)
         {
             return;
         }
-        let has_room = is_tense(0) && is_tense(1)
-            || self.is_in_knot(&brush)
-            || brush.wires.iter().all(|&wire| self.crossings_of(wire).count() < MOST_BRUSHES as usize);
+        let per_edge =
+            if is_tense(0) && is_tense(1) || self.is_in_knot(&brush) { BRUSHES_PER_EDGE } else { 0 };
+        let has_room = brush
+            .wires
+            .iter()
+            .map(|&wire| &self.list[wire as usize])
+            .all(|wire| wire.crossing_count < MOST_BRUSHES + per_edge * wire.edges.len() as u32);
         self.place_brush(&mut brush, state, clock);
         let sinking = brush.leaving - normal.dot(self.passing(&brush, |point| &point.solved));
         let is_urgent = sinking

@@ -10,8 +10,13 @@
 //! The second steps the pull's direction implicitly, so that light points lie still under any load.
 //! It resists only what differs from the leg's own drift, so a swing is not damped. The first is
 //! linear, and would let a snatch pull a slack leg past straight. The leg's backstop prevents that.
+//!
+//! The arc grows with the square of the edge's turn. Where that turn is large, the strut **leans**: it is the tangent to the
+//! length at the last solution, so that each solve is a step of Newton's method (Nocedal and Wright, chapter 18).
 
 use core::ops::Range;
+
+use tautline_base::math::unsaturated::{LeanScalar, LeanVector};
 
 use super::{Flow, Point, Wire, Wires};
 use crate::solve::clock::Clock;
@@ -20,12 +25,19 @@ use crate::solve::direct::primal::Stance;
 use crate::solve::direct::primal::{Assembly, Latch, Shortfall, Solution, Strut, Unit, Verdict};
 use crate::solve::path::{arc_share, snatch_rate};
 use crate::tolerances::{ARC_MISFIT, PATH_SOFTNESS, STRING_SURPRISE, WHIP_TURN, WIRE_PIVOT_SLOP};
-use crate::{Fx, Vec3, Wide};
+use crate::{Fx, Vec3, Wide, fx};
+
+/// The sines between which an edge's strut leans with it. Below the first, an arc is all but constant.
+const LEAST_LEAN: Fx = fx!(0.03125);
+const MOST_LEAN: Fx = fx!(0.866);
 
 /// What an edge's springs are sized by.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Sizing {
     pub arc: Fx,
+    /// The velocity of its second point against its first that the arc is for, and how fast rope then runs in between them.
+    pub parting: Vec3,
+    pub feed: Fx,
     /// Its sideways stiffness, as a mass.
     pub stiffening: Wide,
     /// The backstop's share of its pull.
@@ -36,6 +48,7 @@ pub(super) struct Edge {
     pub points: [u32; 2],
     pub leg: usize,
     pub strut: Strut,
+    direction: Vec3,
     pub rest: Fx,
     pub length: Fx,
     /// h / length, in s/m.
@@ -56,8 +69,12 @@ pub(super) struct Edge {
     /// In the last solve, and in the next.
     pub used: Sizing,
     pub due: Sizing,
-    /// How fast it slackens with no impulse.
+    /// How fast it slackens with no impulse, and by how much less it does along its strut.
     slackening: Fx,
+    lag: Fx,
+    /// The parting that its strut is a tangent at, and the one that its sideways stiffness does not resist.
+    tangent_at: Vec3,
+    unresisted: Vec3,
     /// The last solve's. That may be a push.
     pub impulse: Wide,
     /// How much faster it could have lengthened, if it was slack, or how much too fast it did.
@@ -98,7 +115,7 @@ pub(in crate::solve) fn arc_for(parting: Vec3, direction: Vec3, slowness: Fx) ->
     let outward = parting.dot(direction);
     let twice = (parting.length_squared() - Wide::product(outward, outward)).to_fx() * slowness;
     match twice * slowness {
-        turn_squared if turn_squared <= crate::fx!(0.75) => twice * arc_share(turn_squared),
+        turn_squared if turn_squared <= fx!(0.75) => twice * arc_share(turn_squared),
         _ => slowness.positive_recip().half(),
     }
 }
@@ -120,6 +137,7 @@ impl Edge {
             points,
             leg: 0,
             strut: Strut { direction, ..Strut::default() },
+            direction,
             rest,
             length,
             slowness: slowness_of(length.max(rest).max(wire.slop.over(4)), clock),
@@ -133,6 +151,9 @@ impl Edge {
             used: Sizing::default(),
             due: Sizing::default(),
             slackening: Fx::ZERO,
+            lag: Fx::ZERO,
+            tangent_at: Vec3::ZERO,
+            unresisted: Vec3::ZERO,
             impulse: Wide::ZERO,
             room: Fx::ZERO,
             overrun: Fx::ZERO,
@@ -142,7 +163,37 @@ impl Edge {
 
     #[inline(always)]
     pub fn direction(&self) -> Vec3 {
-        self.strut.direction
+        self.direction
+    }
+
+    /// Turns its strut to where its pull will point as the substep ends. `free` is its parting with no impulse.
+    #[inline(always)]
+    fn lean(&mut self, free: Vec3, pull: Wide) {
+        (self.strut.direction, self.lag, self.unresisted) = (self.direction, Fx::ZERO, self.drift());
+        let turning = self.used.parting - self.unresisted;
+        if self.strut.latch.seeks() && !self.is_rigid && turning.max_norm() * self.slowness > LEAST_LEAN {
+            self.lean_far(free, pull);
+        }
+    }
+
+    #[inline]
+    fn lean_far(&mut self, free: Vec3, pull: Wide) {
+        let bounded = |speed: Vec3| match speed.rough_length() * self.slowness > MOST_LEAN {
+            true => speed.at_most(MOST_LEAN / self.slowness),
+            false => speed,
+        };
+        let aside = bounded(self.across(self.used.parting));
+        let turning = bounded(aside - self.across(self.unresisted));
+        let sines = turning.lean_mul(self.slowness);
+        let square = sines.lean_dot(sines);
+        let way = self.direction.lean_mul(Fx::ONE - square.lean_mul(arc_share(square))) + sines;
+        // One Newton step leaves it no longer than a unit, which keeps the matrix definite.
+        self.strut.direction = way.lean_mul(fx!(1.5) - way.lean_dot(way).half());
+        self.tangent_at = aside + self.direction * (self.used.feed - self.target());
+        self.lag = (self.direction - self.strut.direction).dot(self.tangent_at - free);
+        // The strut now gives the part of the sideways force that goes with its own pull.
+        self.unresisted =
+            self.tangent_at - turning + turning * (pull * self.slowness).share_of(self.used.stiffening);
     }
 
     #[inline(always)]
@@ -157,7 +208,7 @@ impl Edge {
 
     #[inline(always)]
     fn miss(&self) -> Fx {
-        self.strut.latch.miss(self.target() - self.slackening, self.target())
+        self.strut.latch.miss(self.target() - self.slackening + self.lag, self.target())
     }
 
     /// Takes its impulse from a solution, and gives the status that it is due.
@@ -202,25 +253,35 @@ impl Edge {
         is_sound: bool,
         verdict: &mut Verdict,
     ) -> [Fx; 2] {
-        let (parting, least, used) =
+        let (parting, least, mut used) =
             (to.solved.linear - from.solved.linear, ARC_MISFIT.over(4), self.used.arc);
         let acts = from.pull > Wide::ZERO || self.is_rigid;
-        if parting.max_norm() * self.slowness <= Fx::ONE.over(if acts { 64 } else { 16 })
+        if self.strut.direction != self.direction {
+            used += (self.strut.direction - self.direction).dot(parting - self.tangent_at);
+        } else if parting.max_norm() * self.slowness <= Fx::ONE.over(if acts { 64 } else { 16 })
             && (used <= least || !acts)
         {
             return [Fx::ZERO; 2];
         }
         let arc = arc_for(parting, self.direction(), self.slowness);
         let (excess, stretching) = (if acts { used - arc } else { Fx::ZERO }, arc - used - self.room);
-        if stretching > most.times(4)
-            && self.across(parting - self.drift()).max_norm() * self.slowness > WHIP_TURN.half()
-        {
+        let turn = || self.across(parting - self.drift()).max_norm() * self.slowness;
+        // Beyond the greatest arc, a strut that leans would let any stretch through.
+        let is_beyond = || self.strut.direction != self.direction && turn() > MOST_LEAN;
+        if stretching > most.times(4) && turn() > WHIP_TURN.half() || is_beyond() {
             self.due.stiffening =
                 self.due.stiffening.max(self.used.stiffening.times(3) + from.mass.min(to.mass));
             (verdict.is_wrong, verdict.can_move) = (true, true);
+            if self.strut.direction != self.direction {
+                (self.due.parting, self.due.arc) =
+                    (self.drift, arc_for(self.drift, self.direction, self.slowness));
+            }
             return [Fx::ZERO; 2];
         }
-        self.due.arc = if is_sound { arc } else { arc.min(used) };
+        if is_sound || arc < self.used.arc || !self.is_rigid {
+            (self.due.arc, self.due.parting, self.due.feed) =
+                (arc, parting, to.solved.slide - from.solved.slide);
+        }
         [stretching, excess - arc.over(16)].map(|error| error.max(Fx::ZERO))
     }
 }
@@ -233,15 +294,17 @@ impl Leg {
             points[end] == wire.ends[end] && wire.reels[end].is_some_and(|reel| reel.grip().is_some())
         });
         let can_part = !from.is_driven || !to.is_driven;
+        let has_backstop = is_held && can_part && edges.len() > 1 && wire.give.is_none() && !slips;
         Self {
             points,
-            has_backstop: is_held && can_part && edges.len() > 1 && wire.give.is_none() && !slips,
+            has_backstop,
+            // Eliminating the one point between its ends couples them anyway.
+            is_braced: has_backstop && edges.len() == 2,
             edges,
             strut: Strut { direction, ..Strut::default() },
             rest,
             slack: rest - offset.dot(direction),
             is_held,
-            is_braced: false,
             acts: false,
             target: Fx::ZERO,
             miss: Fx::ZERO,
@@ -296,6 +359,7 @@ impl Wires {
         };
         for edge in &mut self.edges[wire.edges.clone()] {
             let ends @ [from, to] = edge.points.map(|point| &points[point as usize]);
+            edge.strut.direction = edge.direction;
             edge.slackening = seat(&mut edge.strut, ends, edge.hardness);
             let is_foreseen = || {
                 edge.closing + edge.due.arc - slackening([&from.start, &to.start], edge.direction())
@@ -319,12 +383,10 @@ impl Wires {
             let [from, to] = edge.points.map(|point| &self.points[point as usize]);
             edge.strut.latch.turn();
             edge.used = edge.due;
-            let mut across = (0, Vec3::ZERO);
+            let (mut across, free) = ((0, Vec3::ZERO), to.free.linear - from.free.linear);
+            edge.lean(free, from.pull);
             if edge.used.stiffening > from.mass.min(to.mass).scaled(-6) {
-                across = (
-                    assembly.unit.hardness(edge.used.stiffening, 0),
-                    to.free.linear - from.free.linear - edge.drift(),
-                );
+                across = (assembly.unit.hardness(edge.used.stiffening, 0), free - edge.unresisted);
                 if edge.used.leg_pull > Wide::ZERO {
                     // The backstop's share of the pull straightens the leg too.
                     let askew = edge.across(-self.legs[edge.leg].strut.direction);
@@ -338,12 +400,13 @@ impl Wires {
                 let soft = Strut {
                     stiffness: assembly.unit.hardness(mass, 0),
                     latch: Latch::acting(true),
+                    direction: edge.direction,
                     ..edge.strut
                 };
                 assembly.add_strut(&soft, speed - edge.slackening, (0, Vec3::ZERO));
             }
             if let Some(grip) = edge.grip.filter(|_| edge.strut.latch.status() == Status::AtMost) {
-                assembly.push_strut(&edge.strut, (edge.direction(), -Fx::ONE), grip);
+                assembly.push_strut(&edge.strut, (edge.strut.direction, -Fx::ONE), grip);
             }
         }
         for leg in self.legs[wire.legs.clone()].iter_mut().filter(|leg| leg.is_braced) {
@@ -438,12 +501,13 @@ impl Edge {
 
     /// Its force on its first point in the last solve, as a part of the tick's mean.
     pub fn force(&self, [from, to]: [&Point; 2], leg: &Leg, clock: &Clock) -> Vec3 {
-        let turning = (to.solved.linear - from.solved.linear - self.drift())
-            * clock.force(self.used.stiffening)
-            - leg.strut.direction * clock.force(self.used.leg_pull);
+        let (along, turning) =
+            (self.strut.direction, to.solved.linear - from.solved.linear - self.unresisted);
+        let turning = (turning - along * along.dot(turning)) * clock.force(self.used.stiffening)
+            - self.across(leg.strut.direction * clock.force(self.used.leg_pull));
         let slackening = slackening([&from.solved, &to.solved], self.direction());
         let spreading =
             self.spreader([from, to]).map_or(Wide::ZERO, |(mass, speed)| mass * (speed - slackening));
-        self.direction() * clock.force(self.impulse + spreading) + self.across(turning)
+        along * clock.force(self.impulse) + self.direction * clock.force(spreading) + turning
     }
 }

@@ -22,6 +22,16 @@ struct Halt {
     goals: [Vec3; 3],
 }
 
+/// How an edge is kept clear. Each is surer than the one before it, and stretches the rope more.
+#[derive(Clone, Copy, PartialEq)]
+enum Remedy {
+    /// It goes on along the surface.
+    Glide,
+    Stop,
+    /// The same for what cannot move. A rope that is crushed has no clear way, and then the level comes first.
+    StopAtLevel,
+}
+
 impl Wires {
     /// Puts the two edges of a point in doubt.
     pub(super) fn doubt(&mut self, point: u32) {
@@ -38,25 +48,25 @@ impl Wires {
             let wire = self.point(last).wire;
             let others = self.doubts.partition_point(|&first| self.point(first).wire < wire);
             let budget = FAILSAFE_SWEEPS * self.list[wire as usize].order.len();
-            // A rope that is crushed has no clear way, and then the level comes first.
-            for heeds_movers in
-                [true, false].into_iter().flat_map(|heeds| core::iter::repeat_n(heeds, budget))
+            let remedies =
+                [(Remedy::Glide, budget / 2), (Remedy::Stop, budget), (Remedy::StopAtLevel, budget)];
+            for remedy in remedies.into_iter().flat_map(|(remedy, count)| core::iter::repeat_n(remedy, count))
             {
                 let Some(&first) = self.doubts[others..].last() else { break };
                 self.doubts.pop();
-                self.clear_edge(first, heeds_movers, around, clock);
+                self.clear_edge(first, remedy, around, clock);
             }
             self.doubts.truncate(others);
         }
     }
 
-    fn clear_edge(&mut self, first: u32, heeds_movers: bool, around: Surroundings, clock: &Clock) {
+    fn clear_edge(&mut self, first: u32, remedy: Remedy, around: Surroundings, clock: &Clock) {
         let ends = [first, self.point(first).beside[1]];
         if ends[1] == NONE {
             return;
         }
         ends.into_iter().for_each(|end| self.points[end as usize].find_goal(clock));
-        let Some(Halt { share, goals, .. }) = self.first_halt(ends, heeds_movers, around, clock) else {
+        let Some(Halt { share, goals, .. }) = self.first_halt(ends, remedy, around, clock) else {
             return;
         };
         let bend = self.point_between(ends, share);
@@ -80,7 +90,7 @@ impl Wires {
     fn first_halt(
         &mut self,
         ends: [u32; 2],
-        heeds_movers: bool,
+        remedy: Remedy,
         around: Surroundings,
         clock: &Clock,
     ) -> Option<Halt> {
@@ -90,7 +100,7 @@ impl Wires {
         self.list_near(wire, &Aabb::of_points(lines.into_iter().flatten()).grown(core), around);
         let mut first = None::<Halt>;
         for on in self.near.iter().filter_map(|&id| self.obstacle(id, around.state, around.bodies)) {
-            if on.node != WORLD && !heeds_movers {
+            if on.node != WORLD && remedy == Remedy::StopAtLevel {
                 continue;
             }
             let next = Space::of(on.next_pose(around.bodies, clock));
@@ -104,8 +114,13 @@ impl Wires {
                 if first.as_ref().is_none_or(|first| time < first.time)
                     && !self.is_buried(wire, [place; 2], on.id)
                 {
-                    let lift = surface.normal * (core - surface.distance);
-                    let places = [from[0].lerp(to[0], time), from[1].lerp(to[1], time), point];
+                    let goal = to[0].lerp(to[1], share);
+                    let places = match remedy {
+                        Remedy::Glide if surface.normal.dot(goal - point) < Fx::ZERO => [to[0], to[1], goal],
+                        _ => [from[0].lerp(to[0], time), from[1].lerp(to[1], time), point],
+                    };
+                    let height = surface.distance + surface.normal.dot(places[2] - point);
+                    let lift = surface.normal * (core - height).max(Fx::ZERO);
                     first =
                         Some(Halt { time, share, goals: places.map(|place| next.take_out(place + lift)) });
                 }
@@ -186,8 +201,37 @@ impl Wires {
         }
     }
 
+    /// Takes out of a wire's shape the points that have run through a bend from one side. They have gone straight on, off
+    /// the line.
+    fn make_way_for(&mut self, bend: u32, side: usize, around: Surroundings) {
+        loop {
+            let (passed, along) = (self.point(bend).beside[side], self.point(bend).along);
+            let point = self.point(passed);
+            let has_run_through = if side == 0 { point.along >= along } else { point.along <= along };
+            if !has_run_through || point.slides || point.is_barrier() {
+                return;
+            }
+            let beyond = point.beside[side];
+            if self
+                .needs_corner(if side == 0 { [beyond, passed, bend] } else { [bend, passed, beyond] }, around)
+            {
+                return;
+            }
+            let point = &mut self.points[passed as usize];
+            *(if point.kind == Kind::Bend { &mut point.is_gone } else { &mut point.is_carried }) = true;
+            self.points[bend as usize].beside[side] = beyond;
+            self.points[beyond as usize].beside[1 - side] = bend;
+        }
+    }
+
     /// Takes away the bends that have slid past a neighbour. One that is needed goes back between the two.
     pub(super) fn drop_overtakers(&mut self, around: Surroundings) {
+        for at in 0..self.order.len() {
+            let index = self.order[at];
+            if matches!(self.point(index), Point { slides: true, is_gone: false, is_carried: false, .. }) {
+                (0..2).for_each(|side| self.make_way_for(index, side, around));
+            }
+        }
         for wire in 0..self.list.len() {
             let (mut last, mut limit) = (self.list[wire].ends[0], -Fx::MAX);
             let mut at = self.point(last).beside[1];

@@ -15,7 +15,7 @@ use super::obstacle::Obstacle;
 use super::touch::{Other, Touch};
 use crate::solve::clock::Clock;
 use crate::solve::drag::{Drag, loosened};
-use crate::tolerances::PATH_SOFTNESS;
+use crate::tolerances::{PATH_SOFTNESS, SQUEEZED_TRAVEL};
 use crate::{Fx, RopeProps, Vec3, Wide, fx};
 
 #[derive(Clone, Copy, Default)]
@@ -134,6 +134,13 @@ impl Wires {
         if touch.push > Wide::ZERO {
             let plain = touch.push * touch.friction.plain;
             limits = [Self::limit_along(touch, 0, tensions, plain), (plain, false)];
+            if touch.is_squeezed {
+                // With no friction, a wedge would shoot the point along its planes to far beyond where they hold.
+                let share =
+                    Wide::from(touch.slip * clock.h).share_of(wire.radius.times(SQUEEZED_TRAVEL).into());
+                let least = touch.push * share;
+                limits.iter_mut().for_each(|limit| limit.0 = limit.0.max(least));
+            }
             if let (Other::Rope(other), true) = (touch.other, touch.slides[1]) {
                 limits[1] = Self::limit_along(touch, 1, self.tensions_at(other), plain);
             }

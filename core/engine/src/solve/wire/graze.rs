@@ -165,8 +165,10 @@ impl Wires {
             let Some(touch) = self.touches.last_mut() else { continue };
             touch.set_gap(touch.gap + normal.dot(bend.position - position), hardness, clock);
             let short = touch.leaving - speeds[0] * weights[0] - speeds[1] * weights[1];
-            touch.leaving =
+            let due =
                 speeds[end] + short * weights[end] / (weights[0] * weights[0] + weights[1] * weights[1]);
+            // An end that was made to rise would lift whatever hangs on the rope.
+            touch.leaving = due.min(touch.leaving.max(Fx::ZERO));
             touch.is_passing = true;
             if short <= Fx::from_bits(1 << 22) || self.point(ends[end]).is_shielded {
                 self.touches.pop();

@@ -4,24 +4,25 @@ use super::brush::Brush;
 use super::reel::Reel;
 use super::touch::{Other, Touch};
 use super::{Kind, NONE, Point, Wire, Wires};
-use crate::collide::broad_phase::Pairs;
+use crate::collide::Collisions;
 use crate::collide::nearness::Nearness;
 use crate::model::body::Layers;
+use crate::model::particles::Particles;
 use crate::model::rope::Touched;
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
 use crate::solve::node::{Node, NodeIndex, WORLD};
 use crate::solve::ropes::Ropes;
+use crate::solve::tie::{Anchor, Role};
 use crate::state::State;
 use crate::tolerances::{ROPE_SLOP, STRAIN_RATE, TENSE_ACCELERATION};
-use crate::{Body, Fx, Rope, RopeId, Wide};
+use crate::{Body, Fx, Rope, RopeId, RopeProps, Wide};
 
 impl Wires {
     pub(in crate::solve) fn load(
         &mut self,
         state: &mut State,
-        pairs: &Pairs,
-        nearness: &Nearness,
+        Collisions { pairs, nearness, feet, .. }: &Collisions,
         bodies: &mut Bodies,
         ropes: &Ropes,
         clock: &Clock,
@@ -61,7 +62,10 @@ impl Wires {
             };
             let (index, count) = (first + knot.particle as u32, self.knots.len());
             let point = &mut self.points[index as usize];
-            let holder = bodies.mover_of(knot.end.carrier).map(|mover| &state.bodies[mover.id]);
+            let holder = bodies.mover_of(knot.end.carrier).map(|mover| mover.id);
+            self.list[point.wire as usize].climbing +=
+                holder.map_or(Fx::ZERO, |id| feet.lift_of(id).times(clock.tick_rate));
+            let holder = holder.map(|id| &state.bodies[id]);
             let is_bare = |body: &Body| body.is_dynamic() && body.collider().is_none();
             (point.knot, point.node, point.is_driven) = (Some(at), knot.end.node, knot.driver.is_some());
             point.is_pinned = point.is_driven || knot.end.carrier != knot.end.node;
@@ -78,6 +82,7 @@ impl Wires {
             |id: RopeId| self.list.binary_search_by_key(&id, |wire| wire.id).ok().map(|at| at as u32);
         let pairs_once = nearness.meetings().iter().filter(|[a, b]| a <= b);
         self.meetings.extend(pairs_once.filter_map(|&[a, b]| Some([index_of(a)?, index_of(b)?])));
+        self.cover_splices(state, ropes);
         self.add_slides(state, ropes, clock);
         self.sort();
         self.find_buried_pins(state, pairs);
@@ -122,7 +127,13 @@ impl Wires {
             slide: bend.slide,
             ..Point::new(wire, Kind::Bend, bend.along, bend.position, bend.velocity, impulse(bend.pull))
         }));
-        self.order.extend(first..self.points.len() as u32);
+        let mut bends = (first + rope.segments() + 1..self.points.len() as u32).peekable();
+        for particle in first..=first + rope.segments() {
+            let is_before =
+                |&bend: &u32| self.points[bend as usize].along < self.points[particle as usize].along;
+            self.order.extend(core::iter::from_fn(|| bends.next_if(is_before)).chain([particle]));
+        }
+        self.order.extend(bends);
         let (props, spacing) = (&rope.props, rope.spacing());
         self.list.push(Wire {
             id,
@@ -154,6 +165,7 @@ impl Wires {
             rigidity: props.bending_stiffness.into(),
             reels: Reel::of(id, state, clock),
             hauled: Wide::ZERO,
+            climbing: Fx::ZERO,
             meets_actors: nearness.meets_actors(id),
             meets_ropes: nearness.meets_ropes(id),
             own_pull: Wide::from(rope.props.mass) * TENSE_ACCELERATION * clock.h,
@@ -162,7 +174,30 @@ impl Wires {
             is_swept: false,
             is_disturbed: false,
             last_crossing: NONE,
+            crossing_count: 0,
         });
+    }
+
+    /// Covers each point that is tied rigidly to one in the same place, which meets all that it does.
+    fn cover_splices(&mut self, state: &State, ropes: &Ropes) {
+        for tie in ropes.ties.iter().filter(|tie| tie.role == Role::Leads) {
+            let Anchor::Knot { node, offset } = tie.anchor else { continue };
+            let [Some(own), Some(other)] = [tie.node, node].map(|node| self.point_at(node)) else { continue };
+            let [(a, slop), (b, _)] =
+                [own, other].map(|at| self.wire_of(at)).map(|wire| (&state.ropes[wire.id], wire.slop));
+            let filter = |props: &RopeProps| (props.collide, props.push_bodies, props.categories, props.mask);
+            let is_alike = filter(&a.props) == filter(&b.props)
+                && a.ignored() == b.ignored()
+                && a.props.radius <= b.props.radius;
+            // So the last of a ring of ties keeps its contacts.
+            let is_open = own != other && !self.point(other).is_covered;
+            self.points[own as usize].is_covered |= is_alike && is_open && offset.rough_length() <= slop;
+        }
+    }
+
+    /// The point that is a knot's node, if that is of a wire.
+    fn point_at(&self, node: NodeIndex) -> Option<u32> {
+        self.knots.binary_search_by_key(&node, |&point| self.point(point).node).ok().map(|at| self.knots[at])
     }
 
     /// Gives each sliding attachment the bend that it had, or else a new one.

@@ -45,7 +45,6 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::direct::primal::Stance;
-pub(super) use aim::share;
 use brush::Brush;
 use buried::Buried;
 use coil::Coil;
@@ -106,6 +105,8 @@ struct Point {
     is_driven: bool,
     /// What holds it keeps it out of other bodies, or cannot be stopped by them, so it has no contacts.
     is_shielded: bool,
+    /// It is tied to a point of a wire whose contacts serve both. A second set would only fight the first.
+    is_covered: bool,
     /// Whether it was an unknown in the last substep, or may have been struck since.
     was_own: bool,
     is_carried: bool,
@@ -167,6 +168,7 @@ impl Point {
             is_pinned: false,
             is_driven: false,
             is_shielded: false,
+            is_covered: false,
             was_own: true,
             is_carried: false,
             is_gone: false,
@@ -257,6 +259,8 @@ struct Wire {
     reels: [Option<Reel>; 2],
     /// What would weigh as much as a winch with a greatest force pulls.
     hauled: Wide,
+    /// How fast the characters that hold it go up or down their ground in this tick, which is in no velocity.
+    climbing: Fx,
     /// Whether it may meet a rope in this tick, itself included.
     meets_ropes: bool,
     /// The same for an actor, which may bend it at any particle.
@@ -270,8 +274,9 @@ struct Wire {
     /// Whether its solved motion has been swept, and whether that found what it must be solved again for.
     is_swept: bool,
     is_disturbed: bool,
-    /// During a sweep, the end of its list in `crossed`.
+    /// During a sweep, the end of its list in `crossed`, and the length of that.
     last_crossing: u32,
+    crossing_count: u32,
 }
 
 impl Wire {

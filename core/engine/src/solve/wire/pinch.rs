@@ -109,8 +109,11 @@ impl Wires {
                 && (end.kind == Kind::Bend || end.is_barrier())
         });
         let has_room = |side: usize| serves[side] || self.has_room_at(nearer[side], bends[side].along);
-        let is_needless =
-            self.is_held_apart([0, 1].map(|side| self.spot(brush.edges[side], brush.shares[side])), reach);
+        let is_needless = self.is_held_apart(
+            [0, 1].map(|side| self.spot(brush.edges[side], brush.shares[side])),
+            brush.edges,
+            reach,
+        );
         if is_needless || !has_room(0) || !has_room(1) {
             return is_needless;
         }
@@ -139,7 +142,8 @@ impl Wires {
         let square = (own[0] + own[1]).cross(others[0] + others[1]);
         let square = if square.dot(touch.normal) < Fx::ZERO { -square } else { square };
         // Where a rope folds it has no heading to speak of, and is pushed against its pull.
-        let pulls = if touch.grasp.is_tense { own[0] - own[1] + others[1] - others[0] } else { Vec3::ZERO };
+        let folds = own[0] - own[1] + others[1] - others[0];
+        let pulls = if touch.grasp.is_tense { folds } else { Vec3::ZERO };
         let is_crossed = square.length_squared() > Wide::ONE || pulls.dot(touch.normal) > Fx::ONE;
         let normal =
             if is_crossed { square + pulls + touch.normal } else { offset - heading * offset.dot(heading) };
@@ -160,10 +164,12 @@ impl Wires {
         } else {
             reach.half()
         };
-        let most_gap = if touch.push > Wide::ZERO { reach.half() } else { a.slop.min(b.slop) };
+        // The edges of a fold lie inside the rope that it goes round, so no brush could take over from it.
+        let is_hooked = folds.dot(normal) > Fx::ONE.half();
+        let most_gap = if is_hooked || touch.push > Wide::ZERO { reach.half() } else { a.slop.min(b.slop) };
         let ends = [touch.point, other];
         let is_loaded = touch.push.times(8) > a.own_pull.max(b.own_pull).times(BENDING_LOADS);
-        is_loaded
+        (is_loaded || is_hooked)
             && !self.are_joined(ends.map(|at| self.spot([at; 2], Fx::ZERO)), ends.map(|at| [at; 2]))
             && nearness.may_meet(a.id, b.id)
             && touch.gap <= most_gap

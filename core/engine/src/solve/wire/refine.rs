@@ -8,7 +8,7 @@ use super::crossing::are_square;
 use super::touch::Touch;
 use super::{Point, Wires};
 use crate::state::State;
-use crate::tolerances::{BENDING_LOADS, KNOT_MARGIN, KNOT_SPACING};
+use crate::tolerances::{BENDING_LOADS, DRAWING_SPEED, KNOT_MARGIN, KNOT_SPACING};
 use crate::{Fx, Wide};
 
 /// A stretch of a wire.
@@ -44,16 +44,13 @@ impl Wires {
         (0..2).all(|side| self.is_knotted(brush.wires[side], [brush.along[side]; 2]))
     }
 
-    /// The impulse in each of a brush's ropes that is a load. A rope that is drawn against itself needs little.
+    /// The impulse in each of a brush's ropes that is a load. A rope that is drawn against itself needs little, but one
+    /// that is only thrown against itself presses as hard.
     fn least_loads(&self, brush: &Brush) -> [Wide; 2] {
+        let is_drawn = brush.wires[0] == brush.wires[1]
+            && self.passing(brush, |point| &point.solved).max_norm() < DRAWING_SPEED;
         let own = brush.wires.map(|wire| self.list[wire as usize].own_pull);
-        own.map(|own| {
-            if brush.wires[0] == brush.wires[1] {
-                own.over(BENDING_LOADS * 2)
-            } else {
-                own.times(BENDING_LOADS)
-            }
-        })
+        own.map(|own| if is_drawn { own.over(BENDING_LOADS * 2) } else { own.times(BENDING_LOADS) })
     }
 
     /// Whether a load presses a brush: both its ropes bear one, or one does and a body backs the other.

@@ -1,6 +1,6 @@
 //! Decides, before each substep, which points of a wire make its shape.
 
-use tautline_base::sort::sort_by_unique_key;
+use tautline_base::sort::restore_order;
 
 use super::failsafe::place_of_corner;
 use super::obstacle::Surroundings;
@@ -65,26 +65,14 @@ impl Wires {
     /// Puts the points in order, and drops those that are gone. Nothing passes a wire's ends.
     pub(super) fn sort(&mut self) {
         let Self { order, points, list, .. } = self;
-        let (mut last, mut is_in_order) = ((0, -Fx::MAX), true);
-        order.retain(|&point| {
-            let Point { wire, along, is_gone, is_wound, .. } = points[point as usize];
-            let is_gone = is_gone || is_wound;
-            is_in_order &= is_gone || core::mem::replace(&mut last, (wire, along)) < (wire, along);
-            !is_gone
-        });
-        let key = |&index: &u32| {
+        order.retain(|&point| !points[point as usize].is_gone && !points[point as usize].is_wound);
+        restore_order(order, |&index| {
             let point = &points[index as usize];
             (point.wire, point.end, point.along, index)
-        };
-        if !is_in_order {
-            sort_by_unique_key(order, key);
-        }
+        });
         let mut from = 0;
         for (wire, own) in list.iter_mut().zip(0..) {
             let count = order[from..].partition_point(|&point| points[point as usize].wire == own);
-            if [order[from], order[from + count - 1]] != wire.ends {
-                sort_by_unique_key(&mut order[from..from + count], key);
-            }
             (wire.order, from) = (from..from + count, from + count);
         }
     }
@@ -280,13 +268,24 @@ impl Wires {
             } else if meets[0] && from.kind == Kind::Bend {
                 true
             } else {
+                // In the air, a shape that one substep changes is not worth its short edges, which would whip.
+                let change = || {
+                    (point.velocity - from.velocity)
+                        .rough_length()
+                        .max((to.velocity - point.velocity).rough_length())
+                };
+                let least_off = match point.first_touch {
+                    NONE => (change() * clock.h).clamp(wire.slop.half(), wire.radius.half()),
+                    _ => wire.slop.half(),
+                };
                 // Two in a row could together cut far more than either.
                 has_straightened = !has_straightened
                     && push == Wide::ZERO
+                    && point.partner == NONE
                     // One that was added where the rope comes off a curve would only be added again.
                     && self.touches_of(index).all(|touch| touch.is_flat || touch.gap > wire.slop.over(4))
                     && !self.is_knotted(point.wire, [from.along, to.along])
-                    && off_line(point.position, from.position, to.position) < wire.slop.half();
+                    && off_line(point.position, from.position, to.position) < least_off;
                 has_straightened
             };
             self.points[index as usize].is_gone = is_gone;

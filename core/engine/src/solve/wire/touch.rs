@@ -67,6 +67,8 @@ pub(super) struct Touch {
     pub latch: Latch,
     pub stance: Stance,
     pub is_on_knot: bool,
+    /// Whether something else pushes its point the opposite way.
+    pub is_squeezed: bool,
     /// In the last solve: its impulse along the normal, which may be a pull, or else how fast it sank.
     pub impulse: Wide,
     pub sinking: Fx,
@@ -184,12 +186,20 @@ impl Wires {
             }
             for point in wire.shaping(&self.edges) {
                 let mut next = self.points[point].first_touch;
+                let own = self.placed.len();
                 while let Some(touch) = touches.get_mut(next as usize) {
                     self.placed.push(next);
                     next = touch.next;
                     touch.springs = self.spring_count..self.spring_count + touch.spring_count();
                     self.spring_count = touch.springs.end;
                     self.place_touch(touch, state, bodies, clock);
+                }
+                for &at in &self.placed[own..] {
+                    let is_opposed = |&other: &u32| {
+                        let [one, other] = [at, other].map(|at| &touches[at as usize]);
+                        one.other != other.other && one.normal.dot(other.normal) < -Fx::ONE.half()
+                    };
+                    touches[at as usize].is_squeezed = self.placed[own..].iter().any(is_opposed);
                 }
             }
             self.list[at].touches = first..self.placed.len();
@@ -280,7 +290,9 @@ impl Wires {
         let heading = (behind + ahead).cross(normal);
         let across = heading.normalized().filter(|_| heading.max_norm() > fx!(0.001));
         let mut across = across.unwrap_or_else(|| normal.perpendicular());
-        if let Some(crease) = touch.crease.filter(|_| touch.slides[0]) {
+        // A bend must stay on a sharp edge. On a round surface, any place across the rope will do as well.
+        let is_sharp = || (touch.site - touch.hub).dot(normal) < self.wire_of(touch.point).radius.times(3);
+        if let Some(crease) = touch.crease.filter(|_| touch.slides[0] && is_sharp()) {
             let crease = (crease - normal * crease.dot(normal)).normalized().unwrap_or(across);
             // A rope within 30° of a crease has no place on it: that would run along the rope like a cut through scissors.
             if crease.dot(across).abs() > fx!(0.5) {
