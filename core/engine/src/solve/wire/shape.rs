@@ -293,7 +293,8 @@ impl Wires {
         }
     }
 
-    /// Takes the flattest bends from each segment that has too many, but none that holds a body out.
+    /// Takes the flattest bends from each segment that is nearly full, but none that holds a body out. A rope that winds on
+    /// needs the room.
     fn thin_bends(&mut self, around: Surroundings) {
         let mut first = 0;
         for last in 1..self.order.len() {
@@ -301,7 +302,7 @@ impl Wires {
                 continue;
             }
             let inner = core::mem::replace(&mut first, last) + 1..last;
-            let most = self.wire_of(self.order[last]).most_bends as usize;
+            let most = (self.wire_of(self.order[last]).most_bends as usize * 7).div_ceil(8);
             let is_bend = |point: &Point| point.kind == Kind::Bend && !point.is_gone;
             while self.order[inner.clone()].iter().filter(|&&at| is_bend(self.point(at))).count() > most {
                 let bends = self.order[inner.clone()].iter().filter(|&&at| is_bend(self.point(at)));
