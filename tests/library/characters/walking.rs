@@ -210,7 +210,21 @@ fn a_slack_rope_keeps_its_length_between_two_who_run_up_stairs() {
         let path = [rig.position(left), DVec3::new(-1.2, 0.5, -1.0), rig.position(right)];
         let link = rig.link(left, line(path, 20), right);
         [left, right].into_iter().for_each(|climber| rig.go(climber, [4.0, 0.0, 0.0]));
-        check.at_most("stretch", greatest(rig.watch(1.6, |rig| rig.stretch(link.rope))), 0.02);
+        check.at_most("stretch", greatest(rig.watch(1.6, |rig| rig.stretch(link.rope))), 0.01);
         check.near("height", rig.soles(left).y, 6.0 * 0.18, 0.02);
+    });
+}
+
+#[test]
+fn a_taut_rope_keeps_its_length_while_one_tows_another_up_stairs() {
+    sweep([(false, 60), (true, 60), (false, 120)], |(is_mesh, rate), check| {
+        let mut rig = Rig::earth(rate);
+        stairs(&mut rig, [0.18, 0.3], is_mesh);
+        let [leader, follower] = [0.0, -1.5].map(|x| rig.stand([x, 0.0, 0.0]));
+        let link = rig.link(leader, line([rig.position(leader), rig.position(follower)], 20), follower);
+        rig.go(leader, [4.0, 0.0, 0.0]);
+        rig.go(follower, [2.5, 0.0, 0.0]);
+        check.at_most("stretch", greatest(rig.watch(2.5, |rig| rig.stretch(link.rope))), 0.01);
+        check.near("height", rig.soles(follower).y, 6.0 * 0.18, 0.02);
     });
 }

@@ -2,7 +2,7 @@ use glam::DVec3;
 use tautline::{Fx, Place, Target};
 
 use super::{RADIUS, floor};
-use crate::check::{greatest, least, sweep};
+use crate::check::{greatest, least, mean, sweep};
 use crate::rig::{G, Rig, fixed, line, vector, weight};
 
 #[test]
@@ -17,11 +17,32 @@ fn a_sling_hangs_in_another_rope_like_a_link() {
             line([[0.0, -2.0, -0.5], [0.0, -0.9, 0.0], [0.0, -2.0, 0.5]], 11).mass(fixed(0.1)),
             load,
         );
-        rig.run(2.0);
+        rig.run(1.8);
+        let forces = rig.watch(0.2, |rig| rig.force(upper.start));
         // The ropes' thickness blunts the V, which makes its legs steeper by up to a diameter in a metre.
         check.near("force", rig.force(upper.start), (mass + 0.2) * G / 2.0_f64.sqrt(), 0.03);
+        check.at_most("its chatter", greatest(forces.clone()) / least(forces) - 1.0, 0.1);
         check.close("the load", rig.position(load), [0.0, -2.1 + 2.0 * RADIUS, 0.0], 0.02);
         check.at_most("stretch", rig.worst_stretch(), 0.001);
+    });
+}
+
+#[test]
+fn a_narrow_sling_stays_on_its_line_while_its_load_bounces() {
+    sweep([(5.0, 9), (90.0, 9), (300.0, 8), (300.0, 11)], |(mass, segments), check| {
+        let mut rig = Rig::earth(60);
+        let path = [[-2.0, 0.0, 0.0], [0.0, -0.2, 0.0], [2.0, 0.0, 0.0]];
+        let main = rig.link(Target::World, line(path, 19), Target::World);
+        let load = rig.add(weight(mass, [0.0, -1.2, 0.0]));
+        let drawn = [[0.0, -1.2, -0.2], [0.0, -0.15, -0.06], [0.0, -0.15, 0.06], [0.0, -1.2, 0.2]];
+        rig.link(load, line(drawn, segments), load);
+        for _ in 0..4 {
+            rig.run(0.5);
+            rig.apply_impulse(load, vector([0.0, 0.5 * mass, 0.0])).unwrap();
+        }
+        rig.run(1.0);
+        let lift = |rig: &mut Rig| rig[main.start].force_vector().y.to_f64().abs();
+        check.near("what one end bears", mean(rig.watch(0.5, lift)), (mass + 2.0) * G / 2.0, 0.03);
     });
 }
 

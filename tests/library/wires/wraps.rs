@@ -1,7 +1,7 @@
 use std::f64::consts::TAU;
 
 use glam::DVec3;
-use tautline::{BodyDef, BodyId, BodyKind, Fx, JointDef, Pose, Shape, Target, Vec3, World};
+use tautline::{BodyDef, BodyId, BodyKind, Fx, JointDef, Place, Pose, Shape, Target, Vec3, World};
 
 use super::{RADIUS, arc, cylinder, level, peg};
 use crate::check::{greatest, least, mean, sweep};
@@ -161,6 +161,22 @@ fn a_rope_turns_a_sheave_without_slipping() {
 }
 
 #[test]
+fn a_splice_runs_over_a_smooth_peg_as_one_rope_does() {
+    sweep([(0.25, 100.0), (0.2, 230.0), (0.3, 40.0)], |(radius, light), check| {
+        let (mut rig, arm) = (Rig::earth(60), radius + RADIUS);
+        rig.add(peg(cylinder(radius), DVec3::ZERO, 0.0));
+        let [low, splice, high] = [[-arm, -5.0, 0.0], [-arm, -0.5, 0.0], [arm, -1.0, 0.0]].map(DVec3::from);
+        let loads = [(light, low), (1.1 * light, high)].map(|(mass, at)| rig.add(weight(mass, at)));
+        let over = [vec![splice], arc([0.0; 2], arm, [180.0, 0.0], 0.0), vec![high]].concat();
+        let upper = rig.lay(line(over, 20).mass(fixed(0.1)));
+        rig.tie(upper, Place::End, loads[1]);
+        rig.link(loads[0], line([low, splice], 20).mass(fixed(0.1)), upper);
+        rig.run(3.0);
+        check.near("speed", rig.velocity(loads[0]).y, 3.0 * G / 21.0, 0.1);
+    });
+}
+
+#[test]
 fn a_rope_slides_along_a_sloping_bar_and_off_its_end() {
     let mut rig = Rig::earth(60);
     let tilted = glam::DQuat::from_rotation_x(0.05) * level();
@@ -185,9 +201,10 @@ fn a_rope_that_may_add_few_vertices_or_none_still_holds_its_load_on_the_peg() {
         check.at_most(
             "energy gained, as a height",
             greatest(seen.iter().map(|at| at.0)) / (1_900.0 * G),
-            0.03,
+            0.001,
         );
         check.at_least("height", rig.position(pair.loads[0]).y, -6.2);
+        check.near("tension", rig.force(pair.link.start), 1_000.0 * G, 0.05);
         let most_seen = seen[10..].iter().map(|at| at.1).max().unwrap();
         check.at_most("added vertices", most_seen as f64, if subdivide { 7.0 } else { 0.0 });
         check.at_most("stretch", rig.worst_stretch(), 0.01);

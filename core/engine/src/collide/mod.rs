@@ -81,7 +81,7 @@ impl Collisions {
                 state.sort_contacts_by_rest();
                 self.pairs.trees.bodies.update(&mut state.bodies);
                 self.find(state, tick);
-                self.nearness.find(state, &self.pairs, tick);
+                self.nearness.find(state, &self.pairs, &self.feet, tick);
                 let mut sleepers = core::mem::take(&mut self.sleepers);
                 let new = self.pairs_that_may_push().take_while(|_| may_wake).map(|[a, b]| Bond::new(a, b));
                 let new = new.chain(self.nearness.bonds.iter().copied());

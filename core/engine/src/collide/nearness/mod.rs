@@ -11,6 +11,7 @@ use tautline_base::simd::Level;
 use tautline_geometry::{Aabb, Bvh, Line, LineTree, Stretch, project_point};
 
 use super::broad_phase::{Moving, Pairs};
+use super::feet::Feet;
 use crate::model::body::speed;
 use crate::model::particles::{Particles, extremes};
 use crate::model::rope::Touched;
@@ -18,7 +19,7 @@ use crate::model::sleep::Bond;
 use crate::state::State;
 use crate::state::ropes::even::Respacing;
 use crate::state::ropes::teleport::Teleports;
-use crate::tolerances::CONTACT_MARGIN;
+use crate::tolerances::{CONTACT_MARGIN, TOUCH_DISTANCE};
 use crate::{Body, BodyId, Fx, ParticleSet, Pose, Rope, RopeId, Shape, Target, Vec3, Wide};
 
 /// A rope that collides, and how far it may get during the tick.
@@ -103,12 +104,15 @@ impl Nearness {
         self.meeting.binary_search_by_key(&id, |pair| pair[0]).is_ok()
     }
 
-    pub fn find(&mut self, state: &mut State, pairs: &Pairs, tick: Fine) {
+    pub fn find(&mut self, state: &mut State, pairs: &Pairs, feet: &Feet, tick: Fine) {
         self.bonds.clear();
         self.exposed.clear();
         self.wired.clear();
         self.meeting.clear();
         self.list_holds(state);
+        // Only a wire resists a character's step.
+        let stepping = self.held.iter().filter(|held| feet.lift_of(held.1) > TOUCH_DISTANCE);
+        self.wired.extend(stepping.filter_map(|held| held.0.rope()).filter(|&id| state.ropes[id].is_awake()));
         self.update_ignored(state);
         self.teleports.follow(state, &pairs.trees.bodies);
         self.measure(state, tick);
