@@ -27,6 +27,8 @@ impl Wires {
         self.spring_count = 0;
         self.edges.clear();
         self.legs.clear();
+        // An index that outlived its edge could name one of another island, and differ between thread counts.
+        self.points.iter_mut().for_each(|point| point.edges = [NONE; 2]);
         self.list_edges(clock);
         self.renew_brushes(nearness);
         self.finish_build(state, bodies, ropes, weather, clock);
