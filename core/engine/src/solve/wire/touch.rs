@@ -145,6 +145,12 @@ impl Touch {
             .flatten()
     }
 
+    /// Whether another thing pushes the same point the opposite way.
+    #[inline]
+    pub fn opposes(&self, other: &Self) -> bool {
+        self.other != other.other && self.normal.dot(other.normal) < -Fx::ONE.half()
+    }
+
     fn spring_count(&self) -> usize {
         3 + usize::from(self.slides[0]) + usize::from(self.slides[1] || self.slide.is_some())
     }
@@ -195,10 +201,7 @@ impl Wires {
                     self.place_touch(touch, state, bodies, clock);
                 }
                 for &at in &self.placed[own..] {
-                    let is_opposed = |&other: &u32| {
-                        let [one, other] = [at, other].map(|at| &touches[at as usize]);
-                        one.other != other.other && one.normal.dot(other.normal) < -Fx::ONE.half()
-                    };
+                    let is_opposed = |&other: &u32| touches[at as usize].opposes(&touches[other as usize]);
                     touches[at as usize].is_squeezed = self.placed[own..].iter().any(is_opposed);
                 }
             }
