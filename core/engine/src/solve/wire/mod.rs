@@ -280,6 +280,11 @@ struct Wire {
 }
 
 impl Wire {
+    /// How many bends a segment keeps. The rest of its room is for new contacts.
+    fn lasting_bends(&self) -> usize {
+        (self.most_bends as usize * 7).div_ceil(8)
+    }
+
     /// Its points that are not carried, in order.
     #[inline(always)]
     fn shaping<'a>(&self, edges: &'a [Edge]) -> impl Iterator<Item = usize> + use<'a> {

@@ -109,7 +109,7 @@ impl Wires {
         for at in 0..self.knotted.len() {
             let Knotted { wire, along: [start, end] } = self.knotted[at];
             let (wire, spacing) = (&self.list[wire as usize], self.list[wire as usize].radius * KNOT_SPACING);
-            let order = &self.order[wire.order.clone()];
+            let (order, most) = (&self.order[wire.order.clone()], wire.lasting_bends());
             let mut from =
                 order[order.partition_point(|&at| self.point(at).along <= start).saturating_sub(1)];
             from = if self.point(from).is_carried { self.point(from).beside[0] } else { from };
@@ -119,7 +119,7 @@ impl Wires {
             {
                 let rest = next - last;
                 let along = (last + spacing.min(rest.half())).max(start.min(next - spacing));
-                if next <= start || rest <= spacing + spacing.half() || !self.has_room_at(from, along) {
+                if next <= start || rest <= spacing + spacing.half() || self.bends_at(from, along) >= most {
                     from = to;
                     continue;
                 }

@@ -293,8 +293,7 @@ impl Wires {
         }
     }
 
-    /// Takes the flattest bends from each segment that is nearly full, but none that holds a body out. A rope that winds on
-    /// needs the room.
+    /// Takes the flattest bends from each segment that has too many to last, but none that holds a body out.
     fn thin_bends(&mut self, around: Surroundings) {
         let mut first = 0;
         for last in 1..self.order.len() {
@@ -302,7 +301,7 @@ impl Wires {
                 continue;
             }
             let inner = core::mem::replace(&mut first, last) + 1..last;
-            let most = (self.wire_of(self.order[last]).most_bends as usize * 7).div_ceil(8);
+            let most = self.wire_of(self.order[last]).lasting_bends();
             let is_bend = |point: &Point| point.kind == Kind::Bend && !point.is_gone;
             while self.order[inner.clone()].iter().filter(|&&at| is_bend(self.point(at))).count() > most {
                 let bends = self.order[inner.clone()].iter().filter(|&&at| is_bend(self.point(at)));
@@ -385,6 +384,11 @@ impl Wires {
 
     /// Whether the segment at a place on a point's wire may have another bend.
     pub(super) fn has_room_at(&self, point: u32, along: Fx) -> bool {
+        self.bends_at(point, along) < self.wire_of(point).most_bends as usize
+    }
+
+    /// How many bends the segment at such a place has.
+    pub(super) fn bends_at(&self, point: u32, along: Fx) -> usize {
         let wire = self.wire_of(point);
         let (order, sorted) =
             (&self.order[wire.order.clone()], self.list.last().map_or(0, |last| last.order.end));
@@ -396,7 +400,7 @@ impl Wires {
             self.point(at).wire == self.point(point).wire
                 && (self.point(at).along - along).abs() < wire.segment
         };
-        old + self.order[sorted..].iter().filter(is_beside).count() < wire.most_bends as usize
+        old + self.order[sorted..].iter().filter(is_beside).count()
     }
 
     /// Nearly the same as the first of [`heading`](Self::heading).
