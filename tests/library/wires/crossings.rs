@@ -1,9 +1,9 @@
 use glam::DVec3;
-use tautline::{Fx, Place, Target};
+use tautline::{Fx, Place, RopeDef, Target};
 
 use super::{RADIUS, floor};
 use crate::check::{greatest, least, mean, sweep};
-use crate::rig::{G, Rig, fixed, line, vector, weight};
+use crate::rig::{G, Rig, cuboid, fixed, line, vector, weight};
 
 #[test]
 fn a_sling_hangs_in_another_rope_like_a_link() {
@@ -43,6 +43,26 @@ fn a_narrow_sling_stays_on_its_line_while_its_load_bounces() {
         rig.run(1.0);
         let lift = |rig: &mut Rig| rig[main.start].force_vector().y.to_f64().abs();
         check.near("what one end bears", mean(rig.watch(0.5, lift)), (mass + 2.0) * G / 2.0, 0.03);
+    });
+}
+
+#[test]
+fn linked_ropes_stay_linked_however_they_are_shaken() {
+    sweep(0..24_u32, |case, check| {
+        let (mut rig, mass) = (Rig::earth([30, 60][case as usize % 2]), 10.0 * 1.2_f64.powi(case as i32));
+        let thin = |rope: RopeDef| rope.radius(fixed(0.01));
+        let load = rig.add(weight(mass, [0.0, -2.4, 0.0]).shape(cuboid([0.1, 0.1, 0.35])));
+        let upper = line([[-0.6, 0.0, 0.0], [0.0, -1.2, 0.0], [0.6, 0.0, 0.0]], 7 + case);
+        rig.link(Target::World, thin(upper), Target::World);
+        let sling = line([[0.0, -2.29, -0.3], [0.0, -0.95, 0.0], [0.0, -2.29, 0.3]], 30 - case);
+        rig.link(load, thin(sling), load);
+        for kick in 0..3 {
+            rig.run(1.0);
+            let (sin, cos) = f64::from(3 * case + kick).sin_cos();
+            rig.apply_impulse(load, vector(DVec3::new(5.0 * cos, 1.5, 5.0 * sin) * mass)).unwrap();
+        }
+        rig.run(1.5);
+        check.at_least("the load's height", rig.position(load).y, -2.8);
     });
 }
 

@@ -12,11 +12,13 @@ use super::{NONE, Point, Wires};
 use crate::solve::clock::Clock;
 use crate::solve::direct::primal::Stance;
 use crate::state::State;
-use crate::tolerances::{BRUSHES_PER_EDGE, MOST_BRUSHES};
+use crate::tolerances::{BRUSHES_PER_EDGE, CORE_SHARE, MOST_BRUSHES};
 use crate::{Fx, Vec3, Wide, fx};
 
 /// The most steps towards the meeting of two edges. A pair that needs more only grazes.
 const MOST_STEPS: u32 = 32;
+/// The steps of bisection that find when two edges go through each other.
+const HALVINGS: u32 = 12;
 
 /// A contact between two ropes.
 #[derive(Clone, Copy)]
@@ -39,6 +41,17 @@ struct Moving {
     points: [u32; 2],
     from: [Vec3; 2],
     moves: [Vec3; 2],
+}
+
+impl Moving {
+    #[inline(always)]
+    fn at(&self, time: Fx) -> [Vec3; 2] {
+        [0, 1].map(|end| self.from[end] + self.moves[end] * time)
+    }
+
+    fn shares_an_end(&self, other: &Self, within: Fx) -> bool {
+        self.from.iter().any(|&one| other.from.iter().any(|&other| (one - other).max_norm() < within))
+    }
 }
 
 #[derive(Default)]
@@ -66,17 +79,11 @@ fn are_parted([a, b]: [&Moving; 2], distance: Fx) -> bool {
 /// second to the first. Edges that already lie well inside each other are left so, unless they
 /// clearly cross.
 fn meet([a, b]: [&Moving; 2], reach: Fx, slop: Fx) -> Option<([Fx; 2], Vec3)> {
-    if a.from.iter().any(|&one| b.from.iter().any(|&other| (one - other).max_norm() < reach.over(16))) {
-        return None;
-    }
-    if are_parted([a, b], reach + slop) {
-        return None;
-    }
     let passing = a.moves.iter().flat_map(|&one| b.moves.map(|other| (one - other).rough_length()));
     let safe_step = reach.over(4) / passing.fold(Fx::EPSILON, Fx::max);
     let mut time = Fx::ZERO;
     for _ in 0..MOST_STEPS {
-        let lines = [a, b].map(|edge| [0, 1].map(|end| edge.from[end] + edge.moves[end] * time));
+        let lines = [a, b].map(|edge| edge.at(time));
         let shares = nearest_between(lines);
         let offset = lines[0][0].lerp(lines[0][1], shares[0]) - lines[1][0].lerp(lines[1][1], shares[1]);
         let normal = offset.normalized()?;
@@ -105,6 +112,28 @@ fn meet([a, b]: [&Moving; 2], reach: Fx, slop: Fx) -> Option<([Fx; 2], Vec3)> {
         time = (time + (height / closing).max(safe_step)).min(Fx::ONE);
     }
     None
+}
+
+/// Where on each of two edges their centre lines go through each other, and the direction that would stop the first.
+/// They do so at a time when their four ends are in one plane (Provot, 1997).
+fn pass_through([a, b]: [&Moving; 2], reach: Fx) -> Option<([Fx; 2], Vec3)> {
+    let square = |[a, b]: [[Vec3; 2]; 2]| (a[1] - a[0]).cross(b[1] - b[0]);
+    let volume = |time: Fx| square([a.at(time), b.at(time)]).wide_dot(a.at(time)[0] - b.at(time)[0]);
+    let (mut times, is_above) = ([Fx::ZERO, Fx::ONE], volume(Fx::ZERO) > Wide::ZERO);
+    if (volume(Fx::ONE) > Wide::ZERO) == is_above {
+        return None;
+    }
+    for _ in 0..HALVINGS {
+        let middle = (times[0] + times[1]).half();
+        times[usize::from((volume(middle) > Wide::ZERO) != is_above)] = middle;
+    }
+    let (lines, near) = ([a, b].map(|edge| edge.at(times[0])), reach.over(32));
+    let (shares, way) = (nearest_between(lines), square(lines).normalized()?);
+    let apart = |[a, b]: [[Vec3; 2]; 2]| a[0].lerp(a[1], shares[0]) - b[0].lerp(b[1], shares[1]);
+    let normal = if is_above { way } else { -way };
+    // Edges that start inside each other have no sides to keep.
+    (apart(lines).max_norm() < near && normal.dot(apart([a.from, b.from])) > near.over(8))
+        .then_some((shares, normal))
 }
 
 /// Whether two lines are at 30° or more.
@@ -150,8 +179,15 @@ impl Wires {
         for pair in pairs.iter() {
             let [a, b] = pair.map(|edge| self.moving(edge));
             let [of_a, of_b] = [a, b].map(|edge| self.wire_of(edge.points[0]));
-            if let Some(meeting) = meet([&a, &b], of_a.radius + of_b.radius, of_a.slop.min(of_b.slop)) {
+            let (reach, slop) = (of_a.radius + of_b.radius, of_a.slop.min(of_b.slop));
+            if a.shares_an_end(&b, reach.over(16)) || are_parted([&a, &b], reach + slop) {
+                continue;
+            }
+            if let Some(meeting) = meet([&a, &b], reach, slop) {
                 self.cross([a.points, b.points], meeting, may_add, state, clock);
+            }
+            if let Some(meeting) = pass_through([&a, &b], reach) {
+                self.block([a.points, b.points], meeting, may_add, state, clock);
             }
         }
         self.crossings = crossings;
@@ -224,21 +260,24 @@ impl Wires {
     }
 
     /// Whether a pinch holds two places apart. The edges that fold at it overlap, and a contact between them would fight it.
+    /// It cannot keep the core of a narrow fold clear, though.
     pub(super) fn is_held_apart(&self, places: [Spot; 2], edges: [[u32; 2]; 2], reach: Fx) -> bool {
         let is_at = |point: u32, side: usize| {
             let span = if edges[side].contains(&point) { reach.times(2) } else { reach.half() };
             self.point(point).wire == places[side].wire
                 && (self.point(point).along - places[side].along).abs() < span
         };
-        self.crossings_of(places[0].wire).any(|part| match part {
-            Part::Touch(at) => match self.touches[at] {
-                Touch { point, other: Other::Rope(other), .. } => {
-                    is_at(point, 0) && is_at(other, 1) || is_at(point, 1) && is_at(other, 0)
-                }
-                _ => false,
-            },
-            Part::Brush(_) => false,
-        })
+        let is_shallow = places[0].position.distance(places[1].position) > reach * CORE_SHARE;
+        is_shallow
+            && self.crossings_of(places[0].wire).any(|part| match part {
+                Part::Touch(at) => match self.touches[at] {
+                    Touch { point, other: Other::Rope(other), .. } => {
+                        is_at(point, 0) && is_at(other, 1) || is_at(point, 1) && is_at(other, 0)
+                    }
+                    _ => false,
+                },
+                Part::Brush(_) => false,
+            })
     }
 
     /// Whether an edge and the next both head within 30° of a direction, for a reach or more. Another edge that meets the first
@@ -250,6 +289,35 @@ impl Wires {
             edges.iter().all(|edge| edge.is_some_and(heads))
                 && edges[end].is_some_and(|next| next.length >= reach && !other.contains(&next.points[end]))
         })
+    }
+
+    /// Adds a brush for edges that would go through each other, whatever other contacts were meant to prevent that.
+    fn block(
+        &mut self,
+        edges: [[u32; 2]; 2],
+        (shares, normal): ([Fx; 2], Vec3),
+        may_add: bool,
+        state: &State,
+        clock: &Clock,
+    ) {
+        let places = [0, 1].map(|side| self.spot(edges[side], shares[side]));
+        let mut brush = Brush::new(places.map(|at| at.wire), places.map(|at| at.along), normal, Wide::ZERO);
+        if !self.are_joined(places, edges) && self.has_room_for(&brush, BRUSHES_PER_EDGE) {
+            self.place_brush(&mut brush, state, clock);
+            brush.stance = Stance::Acts;
+            self.add_new_brush(brush, may_add);
+        }
+    }
+
+    fn has_room_for(&self, brush: &Brush, per_edge: u32) -> bool {
+        let mut wires = brush.wires.iter().map(|&wire| &self.list[wire as usize]);
+        wires.all(|wire| wire.crossing_count < MOST_BRUSHES + per_edge * wire.edges.len() as u32)
+    }
+
+    fn add_new_brush(&mut self, brush: Brush, is_urgent: bool) {
+        self.note_crossing(Part::Brush(self.brushes.len()), brush.wires);
+        self.brushes.push(brush);
+        brush.wires.into_iter().for_each(|wire| self.list[wire as usize].is_disturbed |= is_urgent);
     }
 
     fn cross(
@@ -276,20 +344,13 @@ impl Wires {
         }
         let per_edge =
             if is_tense(0) && is_tense(1) || self.is_in_knot(&brush) { BRUSHES_PER_EDGE } else { 0 };
-        let has_room = brush
-            .wires
-            .iter()
-            .map(|&wire| &self.list[wire as usize])
-            .all(|wire| wire.crossing_count < MOST_BRUSHES + per_edge * wire.edges.len() as u32);
         self.place_brush(&mut brush, state, clock);
         let sinking = brush.leaving - normal.dot(self.passing(&brush, |point| &point.solved));
         let is_urgent = sinking
             > brush.wires.iter().map(|&wire| self.list[wire as usize].most_sinking).sum::<Fx>().times(2);
-        if has_room && (may_add || !is_urgent) {
+        if self.has_room_for(&brush, per_edge) && (may_add || !is_urgent) {
             brush.stance = if sinking > Fx::ZERO { Stance::Acts } else { Stance::Open };
-            self.note_crossing(Part::Brush(self.brushes.len()), brush.wires);
-            self.brushes.push(brush);
-            brush.wires.into_iter().for_each(|wire| self.list[wire as usize].is_disturbed |= is_urgent);
+            self.add_new_brush(brush, is_urgent);
         } else if sinking > Fx::ZERO {
             self.add_nudge(brush);
         }
