@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use tautline_base::math::lean::Lean;
+use tautline_base::sort::sort_by_unique_key;
 
 use super::Actors;
 use crate::model::actor::{Actor, Anatomy, shifted};
@@ -17,6 +18,14 @@ use crate::solve::ropes::Ropes;
 use crate::solve::tie::Role;
 use crate::tolerances::{HOOK_TURN_RATE, PATH_SOFTNESS, RECOVERY};
 use crate::{Fx, Vec3, Wide};
+
+/// A tie that holds a particle's orientation.
+pub(super) struct Bracer {
+    knot: usize,
+    tie: usize,
+    /// What feels it is in its actor's rig, even where something else drives the particle and its tie joins nothing.
+    pub felt: NodeIndex,
+}
 
 struct Brace {
     arms: Range<usize>,
@@ -55,15 +64,25 @@ impl Braces {
 }
 
 impl Actors {
-    /// A brace's target is in its actor's rig, even where something else drives the particle and its tie joins nothing.
-    pub(super) fn list_bracers(&mut self, actor: &Actor, knots: Range<usize>, ropes: &Ropes) -> Range<usize> {
-        let first = self.bracers.len();
+    pub(super) fn list_bracers(&mut self, ropes: &Ropes) {
+        self.bracers.clear();
+        let ties = ropes.ties.iter().enumerate().filter(|(_, tie)| tie.turn.is_some());
+        self.bracers.extend(ties.map(|(at, tie)| Bracer {
+            knot: tie.node.among(ropes.first_knot),
+            tie: at,
+            felt: if tie.role == Role::Drives { WORLD } else { tie.anchor.node() },
+        }));
+        sort_by_unique_key(&mut self.bracers, |bracer| (bracer.knot, bracer.tie));
+    }
+
+    /// Only a soft body needs braces.
+    pub(super) fn bracers_of(&self, actor: &Actor, knots: Range<usize>) -> Range<usize> {
+        let before = |knot| self.bracers.partition_point(|bracer| bracer.knot < knot);
         if matches!(actor.form.anatomy, Anatomy::Soft(_)) {
-            let own = ropes.ties.iter().filter(|tie| knots.contains(&tie.node.among(ropes.first_knot)));
-            let felt = own.filter(|tie| tie.turn.is_some() && tie.role != Role::Drives);
-            self.bracers.extend(felt.map(|tie| tie.anchor.node()));
+            before(knots.start)..before(knots.end)
+        } else {
+            0..0
         }
-        first..self.bracers.len()
     }
 
     pub(super) fn list_braces(
@@ -77,9 +96,9 @@ impl Actors {
         let (player, Braces { list, arms, parts, terms }) = (&mut self.list[at], &mut self.braces);
         let Anatomy::Soft(flesh) = &actor.form.anatomy else { return };
         let (first_brace, cell) = (list.len(), shifted(Vec3::X, actor.form.cell.exponent).x);
-        for tie in &ropes.ties {
-            let knot = tie.node.among(ropes.first_knot);
-            let Some(turn) = tie.turn.filter(|_| player.knots.contains(&knot)) else { continue };
+        for &Bracer { knot, tie, .. } in &self.bracers[player.bracers.clone()] {
+            let tie = &ropes.ties[tie];
+            let Some(turn) = tie.turn else { continue };
             let (particle, first, mut error) = (ropes.knots[knot].particle, arms.len(), Vec3::ZERO);
             terms.clear();
             terms.extend(

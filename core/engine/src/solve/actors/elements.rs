@@ -40,7 +40,9 @@ impl Actors {
                 .filter(|point| point.knot.is_some())
                 .map(|point| point.node);
             let touched = self.touches[own.touches.clone()].iter().map(|touch| touch.holder);
-            let others = knots.chain(touched).chain(self.bracers[own.bracers.clone()].iter().copied());
+            let others = knots
+                .chain(touched)
+                .chain(self.bracers[own.bracers.clone()].iter().map(|bracer| bracer.felt));
             self.bonds.push(Bond { actor, node: WORLD });
             for node in others.filter(|&node| node != own.hub && nodes[node].is_movable()) {
                 if self.bonds.last() != Some(&Bond { actor, node }) {

@@ -53,7 +53,7 @@ struct Player {
     /// Those that are too stiff to be forces.
     folds: Range<usize>,
     braces: Range<usize>,
-    /// Its part of the list of the nodes that feel its braces.
+    /// Its part of the list of bracers.
     bracers: Range<usize>,
     staged: Option<staged::Staged>,
     weaving: fibre::Weaving,
@@ -85,7 +85,7 @@ pub(super) struct Actors {
     fibres: Vec<fibre::Fibre>,
     folds: Vec<fold::Fold>,
     braces: brace::Braces,
-    bracers: Vec<NodeIndex>,
+    bracers: Vec<brace::Bracer>,
     lumps: Vec<flesh::Lump>,
     touches: Vec<touch::Touch>,
     bonds: Vec<Bond>,
@@ -117,13 +117,13 @@ impl Actors {
         self.fibres.clear();
         self.touches.clear();
         self.bonds.clear();
-        self.bracers.clear();
+        self.list_bracers(ropes);
         for (id, actor) in state.actors.iter().filter(|&(id, _)| takes_part(id)) {
             let knots = ropes.layout.knots_of(id.into());
             let segments = self.list_segments(actor, knots.clone(), ropes, clock);
             let points = self.list_points(actor, knots.clone(), ropes);
             let (threads, weaving) = self.list_fibres(actor, points.start, clock);
-            let bracers = self.list_bracers(actor, knots.clone(), ropes);
+            let bracers = self.bracers_of(actor, knots.clone());
             self.list.push(Player {
                 id,
                 forces: Forces::new(&state.header.settings, actor.props.damping, clock),
