@@ -19,7 +19,7 @@ pub const fn inverse_root(x: u64) -> u64 {
     let rough = rough_inverse_root(x);
     let miss = ((1 << 62) - high(x, (rough * rough) << 2)) << 2;
     let (square, last) = (high(miss, miss), 5 * (1 << 60) + 35 * (miss >> 7));
-    let share = (miss >> 1) + (3 * square >> 3) + high(square, high(miss, last));
+    let share = (miss >> 1) + ((3 * square) >> 3) + high(square, high(miss, last));
     (rough << 32) + high(rough << 32, share)
 }
 

@@ -37,6 +37,7 @@ impl Wires {
         for wire in self.list.iter().filter(|wire| !wire.is_swept) {
             wire.shaping(&self.edges).for_each(|point| self.points[point].find_goal(clock));
         }
+        self.rein_in(clock);
         let Self { grazes, points, list, .. } = self;
         grazes.retain(|graze| list[points[graze.point() as usize].wire as usize].is_swept);
         let known = grazes.len();
