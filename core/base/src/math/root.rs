@@ -60,7 +60,8 @@ mod tests {
 
     #[test]
     fn an_inverse_root_is_within_its_bound_on_either_side_of_every_seed() {
-        for x in (64..256_u64).flat_map(|top| (0..=64).map(move |part| (top << 56) + (part << 50).max(1) - 1))
+        for x in
+            (64..256_u64).flat_map(|top| (0..=64).map(move |part| (top << 56) + ((part << 50).max(1) - 1)))
         {
             let miss = (1 << 60) - high(high(x, inverse_root(x)), inverse_root(x)) as i64;
             assert!(miss.abs() <= 4, "{x}: {miss}");
