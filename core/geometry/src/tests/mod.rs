@@ -4,6 +4,7 @@ mod building;
 mod contacts;
 mod distances;
 mod masses;
+mod probes;
 mod queries;
 mod reference;
 mod shortcuts;

@@ -4,13 +4,16 @@
 //! The distance to a convex piece is a convex function, so each tangent of it is a plane that the
 //! piece lies behind. The searches here only ever step up to such planes.
 
+mod nearest;
+
+pub use nearest::{nearest_along, nearest_between, nearest_in_triangle};
 use tautline_base::math::lean::Lean;
 use tautline_base::{Fx, Mat3, Pose, Vec3, Wide, fx};
 
 use crate::convex::{Convex, Core, Frame};
-use crate::distance::{gap, to_point};
+use crate::distance::to_point;
 use crate::shape::Layout;
-use crate::{Aabb, Shape, Workspace};
+use crate::{Aabb, Shape};
 
 /// No two things in a world are farther apart.
 const ANY_DISTANCE: Fx = fx!(20_000_000);
@@ -251,7 +254,7 @@ impl Piece<'_> {
             let ends = [0, 1].map(|end| from[end] + moves[end] * time);
             let at_ends = ends.map(|end| self.surface(end));
             let allowed = reach.min(at_ends[0].distance.min(at_ends[1].distance) - slop);
-            let (share, surface) = self.nearest_on(ends, at_ends, slop.over(16))?;
+            let (share, surface) = self.nearest_on(ends, at_ends, slop.over(16), Fx::MAX)?;
             let point = ends[0].lerp(ends[1], share);
             if surface.distance < allowed {
                 let is_through = time == Fx::ZERO && surface.distance < allowed - reach + slop;
@@ -284,7 +287,7 @@ impl Piece<'_> {
         let (mut time, mut least) = (Fx::ZERO, core.half());
         for _ in 0..2 * MOST_STEPS {
             let ends = [0, 1].map(|end| from[end] + moves[end] * time);
-            let (share, surface) = self.nearest_on(ends, ends.map(|end| self.surface(end)), slop)?;
+            let (share, surface) = self.nearest_on(ends, ends.map(|end| self.surface(end)), slop, Fx::MAX)?;
             let point = ends[0].lerp(ends[1], share);
             least = least.min(surface.distance - slop.over(16));
             let until_plane = |end: usize| {
@@ -334,114 +337,4 @@ impl Piece<'_> {
         }
         None
     }
-
-    /// The nearest point of a stretch, as a share of it, if that is between its ends and within `reach`.
-    pub fn nearest_inside(&self, ends: [Vec3; 2], at_ends: [Surface; 2], reach: Fx) -> Option<(Fx, Surface)> {
-        let [fall, rise] =
-            [-at_ends[0].normal, at_ends[1].normal].map(|normal| normal.dot(ends[1] - ends[0]));
-        let may_reach = (at_ends[0].distance - fall).max(at_ends[1].distance - rise) < reach;
-        if fall <= Fx::ZERO || rise <= Fx::ZERO || !may_reach {
-            return None;
-        }
-        self.nearest_on(ends, at_ends, fx!(1e-6)).filter(|(_, surface)| surface.distance < reach)
-    }
-
-    /// The same for the inside of a triangle: the corners' weights, the point, and the surface there.
-    pub fn nearest_in_face(
-        &self,
-        corners @ [a, b, c]: [Vec3; 3],
-        reach: Fx,
-        workspace: &mut Workspace,
-    ) -> Option<([Fx; 3], Vec3, Surface)> {
-        let across = (b - a).cross(c - a);
-        let (normal, area) = (across.normalized()?, across.length());
-        let found = gap(&self.0, &Convex::triangle(0, corners, normal), reach, &mut workspace.expansion)?;
-        let point = found.far_point();
-        let [second, third] =
-            [(c, a), (a, b)].map(|(from, to)| (to - from).cross(point - from).dot(normal) / area);
-        let weights = [Fx::ONE - second - third, second, third];
-        let is_inside =
-            weights.iter().all(|&weight| weight > fx!(0.001)) && found.normal.dot(normal).abs() > fx!(0.99);
-        is_inside.then_some((
-            weights,
-            point,
-            Surface { normal: found.normal, distance: found.distance, hub: found.point },
-        ))
-    }
-
-    /// The nearest point of a stretch, as a share of it. `None` if that is on a triangle.
-    fn nearest_on(&self, [a, b]: [Vec3; 2], at_ends: [Surface; 2], slop: Fx) -> Option<(Fx, Surface)> {
-        let slope = |surface: &Surface| surface.normal.dot(b - a);
-        let (mut low, mut high) = ((Fx::ZERO, at_ends[0]), (Fx::ONE, at_ends[1]));
-        if slope(&low.1) >= Fx::ZERO || slope(&high.1) <= Fx::ZERO {
-            return Some(if slope(&low.1) >= Fx::ZERO { low } else { high });
-        }
-        let mut nearest = low;
-        for _ in 0..MOST_STEPS {
-            // The tangents at either side of the least distance cross below it.
-            let (fall, rise, width) = (-slope(&low.1), slope(&high.1), high.0 - low.0);
-            let step =
-                ((low.1.distance - high.1.distance + rise * width) / (fall + rise)).clamp(Fx::ZERO, width);
-            let bound = low.1.distance - fall * step;
-            nearest = (low.0 + step, self.surface(a.lerp(b, low.0 + step)));
-            match slope(&nearest.1) {
-                slope if slope == Fx::ZERO => return Some(nearest),
-                slope if slope < Fx::ZERO => low = nearest,
-                _ => high = nearest,
-            }
-            if nearest.1.distance - bound <= slop {
-                break;
-            }
-        }
-        let (fall, rise) = (-slope(&low.1), slope(&high.1));
-        let square_to_stretch = low.1.normal.lerp(high.1.normal, fall / (fall + rise));
-        nearest.1.normal =
-            square_to_stretch.normalized().filter(|_| square_to_stretch.max_norm() > fx!(0.001))?;
-        Some(nearest)
-    }
-}
-
-/// The nearest points of two stretches, as shares of each.
-pub fn nearest_between([a, b]: [[Vec3; 2]; 2]) -> [Fx; 2] {
-    let (first, second, apart) = (a[1] - a[0], b[1] - b[0], b[0] - a[0]);
-    let share = |part: Wide, whole: Wide| if whole == Wide::ZERO { fx!(0.5) } else { part.share_of(whole) };
-    let onto = |line: Vec3, offset: Vec3| share(offset.wide_dot(line), line.length_squared());
-    // The first stretch as seen along the second.
-    let axis = second.normalized().unwrap_or(Vec3::ZERO);
-    let on_first = onto(first - axis * first.dot(axis), apart);
-    let on_second = onto(second, first * on_first - apart);
-    [onto(first, apart + second * on_second), on_second]
-}
-
-/// The same as they are seen along a unit direction.
-pub fn nearest_along(stretches: [[Vec3; 2]; 2], view: Vec3) -> [Fx; 2] {
-    let flat = |point: Vec3| point - view * view.dot(point - stretches[0][0]);
-    nearest_between(stretches.map(|ends| ends.map(flat)))
-}
-
-/// The nearest point of a triangle to a point, as the weights of its corners. A triangle with no area is its edges.
-pub fn nearest_in_triangle(corners: [Vec3; 3], point: Vec3) -> [Fx; 3] {
-    let edges = [0, 1, 2].map(|from| corners[(from + 1) % 3] - corners[from]);
-    // Twice the area that each edge makes with the point, which is below zero if that lies beyond it.
-    let areas = edges[0]
-        .normalized()
-        .and_then(|first| first.cross(edges[1]).normalized())
-        .map(|normal| [0, 1, 2].map(|from| normal.cross(edges[from]).wide_dot(point - corners[from])));
-    if let Some(areas) = areas.filter(|areas| areas.iter().all(|&area| area > Wide::ZERO)) {
-        let [second, third] = [areas[2], areas[0]].map(|area| (area / areas.into_iter().sum()).to_fx());
-        return [Fx::ONE - second - third, second, third];
-    }
-    let on_edge = |from: usize| {
-        let (offset, square) = (point - corners[from], edges[from].length_squared());
-        let share = match offset.wide_dot(edges[from]) {
-            reach if reach <= Wide::ZERO => Fx::ZERO,
-            reach if reach >= square => Fx::ONE,
-            reach => (reach / square).to_fx(),
-        };
-        ((offset - edges[from] * share).length_squared(), from, share)
-    };
-    let beyond = (0..3)
-        .filter(|&from| areas.map_or(from == 0 || edges[1] != Vec3::ZERO, |areas| areas[from] <= Wide::ZERO));
-    let (_, from, share) = beyond.map(on_edge).min().unwrap_or_default();
-    Vec3::AXES[from].lerp(Vec3::AXES[(from + 1) % 3], share).to_array()
 }
