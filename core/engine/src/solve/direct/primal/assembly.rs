@@ -4,6 +4,7 @@ use core::array::from_fn;
 
 use tautline_base::math::lean::Lean;
 use tautline_base::math::raw::{mul_shift, narrow, product, scale};
+use tautline_base::math::unsaturated::LeanVector;
 
 use super::cholesky::{Block, Equations, IMPULSE_BITS, MOST, Pattern, SPEED_BITS, dot};
 use super::graph::FIXED;
@@ -97,7 +98,7 @@ impl Local<MOST> {
         if across != 0 {
             // The direction is a unit only to nine digits, which must not leave a stiffness below zero.
             let (kept, aside) = (across - (across >> 28), aside.each_at_most(MOST_MISS.over(4)));
-            let aside = (aside - direction * direction.dot(aside)).to_array();
+            let aside = (aside - direction.lean_mul(direction.lean_dot(aside))).to_array();
             for row in 0..3 {
                 excess[row] -= times(kept, unit[row]);
                 local.impulse[row] = local.impulse[row].wrapping_add(pull(across, aside[row]));

@@ -140,6 +140,22 @@ pub(super) fn dot(a: &[i64], b: &[i64]) -> i128 {
     a.iter().zip(b).fold(0, |sum: i128, (&a, &b)| sum.wrapping_add(product(a, b)))
 }
 
+/// An entry less the top word of a dot product, to within two units. It leaves out the carries between the products, and
+/// rounds every other one up so that their errors cancel.
+#[inline(always)]
+fn less_top(entry: i64, signed: &[i64], other: &[i64]) -> i64 {
+    signed.iter().zip(other).enumerate().fold(entry, |left, (at, (&a, &b))| match at % 2 {
+        0 => left.wrapping_sub(top(product(a, b))),
+        _ => left.wrapping_add(top(product(a, b))),
+    })
+}
+
+/// A row of the factor for [`less_top`], with every other sign changed.
+#[inline(always)]
+fn alternating([a, b, c, d]: [i64; MOST]) -> [i64; MOST] {
+    [a, b.wrapping_neg(), c, d.wrapping_neg()]
+}
+
 #[inline(always)]
 fn less(whole: i64, sum: i128) -> i128 {
     (i128::from(whole) << 64).wrapping_sub(sum)
@@ -273,24 +289,26 @@ impl Matrix {
                 }
                 factor[row] = parts;
                 other.impulse[row] = other.impulse[row].wrapping_sub(dot(&parts[..SIZE], &forward[..SIZE]));
+                let parts = alternating(parts);
                 for (entry, earlier) in other.diagonal[row][..=row].iter_mut().zip(&*factor) {
-                    *entry = entry.wrapping_sub(top(dot(&parts[..SIZE], &earlier[..SIZE])));
+                    *entry = less_top(*entry, &parts[..SIZE], &earlier[..SIZE]);
                 }
             });
         }
         for (rank, (first, &one)) in column.iter().zip(later).enumerate().take(later.len().saturating_sub(1))
         {
             let (mut entry, columns) = (pattern.starts[one as usize] as usize, unknowns[one as usize].size);
+            let first = first.map(alternating);
             for (second, &other) in column[rank + 1..].iter().zip(&later[rank + 1..]) {
                 while pattern.later[entry] != other {
                     entry += 1;
                 }
                 let block = &mut later_factors[entry - entries.end];
-                for (row, parts) in block.iter_mut().zip(second).take(unknowns[other as usize].size.into()) {
+                each_freedom!(row of unknowns[other as usize].size => {
                     each_freedom!(at of columns => {
-                        row[at] = row[at].wrapping_sub(top(dot(&parts[..SIZE], &first[at][..SIZE])));
+                        block[row][at] = less_top(block[row][at], &first[at][..SIZE], &second[row][..SIZE]);
                     });
-                }
+                });
             }
         }
     }

@@ -127,7 +127,8 @@ impl Latch {
         let status = if self.is_free() && self.releases >= releases { Status::Free } else { due };
         let cuts = status == Status::Free && has_gap && (releases == 0 || status != due);
         self.next = Setting { status, is_cut_short: self.now.is_cut_short || cuts };
-        self.will_turn()
+        // Reading back both bytes at once would wait for their stores.
+        status != self.now.status || cuts && !self.now.is_cut_short
     }
 
     /// The same for one with a bound that is not zero, such as friction or a motor. That stays on its bound.
