@@ -7,6 +7,7 @@
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
+use tautline_base::math::unsaturated::LeanVector;
 use tautline_base::sort::sort_by_unique_key;
 use tautline_geometry::{Aabb, Line, LineTree, Stretch, nearest_between, nearest_in_triangle};
 
@@ -66,7 +67,7 @@ impl<'a> Skin<'a> {
         &self,
         (tree, swept): (&mut LineTree, &mut Vec<Aabb>),
         (frame, stray): (Vec3, Fx),
-        headings: impl Fn(&Facet) -> u8,
+        headings: impl Fn(usize) -> u8,
         clock: &Clock,
     ) -> Line {
         let ways = self.positions.iter().zip(self.velocities);
@@ -75,10 +76,10 @@ impl<'a> Skin<'a> {
             Aabb::of_points([at, at + (own - frame) * clock.h]).grown(self.radius + stray)
         }));
         tree.add(0..self.facets.len() as u32, |rank| {
-            let facet @ &Facet { corners: [a, b, c], .. } = self.facet(rank).1;
+            let (facet, &Facet { corners: [a, b, c], .. }) = self.facet(rank);
             Stretch {
                 bounds: swept[a as usize].union(&swept[b as usize]).union(&swept[c as usize]),
-                headings: headings(facet),
+                headings: headings(facet as usize),
             }
         })
     }
@@ -151,6 +152,23 @@ impl Meeting<'_> {
         }
     }
 
+    /// Whether two facets are too far apart to meet in this substep, as seen along the line between their middles.
+    fn are_apart(&self, facets: [&Facet; 2], at: [[Vec3; 3]; 2]) -> bool {
+        let Some(way) = (0..3).map(|corner| at[0][corner] - at[1][corner]).sum::<Vec3>().normalized() else {
+            return false;
+        };
+        let height = |point: &Vec3| way.lean_dot(*point - at[0][0]);
+        let gap = at[0].iter().map(height).fold(Fx::MAX, Fx::min)
+            - at[1].iter().map(height).fold(-Fx::MAX, Fx::max);
+        let speeds = |side: usize| {
+            Aabb::of_points(facets[side].corners.map(|corner| self.skins[side].velocities[corner as usize]))
+        };
+        let (first, second) = (speeds(0), speeds(1));
+        let passing =
+            (first.max - second.min).zip(second.max - first.min, Fx::max).rough_length() * self.clock.h;
+        gap > self.skins[0].radius + self.skins[1].radius + self.stray + passing + passing.half()
+    }
+
     fn probe(&self, ranks: [u32; 2], found: &mut Vec<Candidate>) {
         let facets @ [(index, a), (_, b)] = [0, 1].map(|side| self.skins[side].facet(ranks[side]));
         let at = [0, 1].map(|side| self.skins[side].corners(facets[side].1));
@@ -163,6 +181,9 @@ impl Meeting<'_> {
             {
                 return;
             }
+        }
+        if self.are_apart([a, b], at) {
+            return;
         }
         for (side, mark) in [(0, 0), (1, if self.rest.is_some() { 0 } else { THEIRS })] {
             let ((index, own), (_, other)) = (facets[side], facets[1 - side]);
@@ -196,20 +217,22 @@ impl Meeting<'_> {
 /// The ways along the axes in which a rod's segment goes on, or a cloth's triangle faces. A part of either in which all share
 /// one cannot meet itself (Volino and Magnenat-Thalmann, 1994).
 #[inline]
-fn headings(actor: &Actor, facet: &Facet) -> u8 {
+fn headings(actor: &Actor, normals: &[Vec3], facet: usize) -> u8 {
     let way = match &actor.form.anatomy {
-        Anatomy::Cloth(weave) if weave.is_one_piece => actor.across(facet),
+        Anatomy::Cloth(weave) if weave.is_one_piece => normals[facet],
         Anatomy::Rod(_) => {
-            actor.positions[facet.corners[1] as usize] - actor.positions[facet.corners[0] as usize]
+            let [from, to, _] = actor.form.facets[facet].corners;
+            actor.positions[to as usize] - actor.positions[from as usize]
         }
         _ => return 0,
     };
     Stretch::headings(way, way.max_norm().over(8).max(Fx::EPSILON))
 }
 
-fn may_meet_itself(actor: &Actor) -> bool {
-    let share = |shared: u8, facet| Some(shared & headings(actor, facet)).filter(|&shared| shared != 0);
-    actor.form.facets.iter().try_fold(u8::MAX, share).is_none()
+fn may_meet_itself(actor: &Actor, normals: &[Vec3]) -> bool {
+    let share =
+        |shared: u8, facet| Some(shared & headings(actor, normals, facet)).filter(|&shared| shared != 0);
+    (0..actor.form.facets.len()).try_fold(u8::MAX, share).is_none()
 }
 
 /// Keeps the nearest few of each feature, but none of a corner's that lies under a nearer one's plane.
@@ -285,7 +308,8 @@ impl Actors {
     ) {
         let id = self.list[at].id;
         let (actor, mut brusher) = (&state.actors[id], core::mem::take(&mut self.brusher));
-        for set in nearness.sets_near(id).filter(|&set| set != id || may_meet_itself(actor)) {
+        let normals = &self.normals[self.list[at].normals.clone()];
+        for set in nearness.sets_near(id).filter(|&set| set != id || may_meet_itself(actor, normals)) {
             let mut knock = super::graze::knock(id, state, nearness, bodies);
             let (other, holder): (u32, NodeIndex) = match set {
                 ParticleSet::Rope(rope) => {
@@ -321,7 +345,7 @@ impl Actors {
             let own = meeting.skins[0].add_to(
                 (tree, swept),
                 frame,
-                |facet| if set == id { headings(actor, facet) } else { 0 },
+                |facet| if set == id { headings(actor, normals, facet) } else { 0 },
                 clock,
             );
             let mut visit = |ranks| {

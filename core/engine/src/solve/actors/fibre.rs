@@ -6,11 +6,12 @@
 
 use core::ops::Range;
 
-use tautline_base::math::lean::{Lean, ONE, floor, mul};
-use tautline_base::math::raw::rarely;
+use tautline_base::math::lean::{Lean, ONE, floor, lift, mul, top};
+use tautline_base::math::raw::{product, rarely};
 
-use super::Actors;
 use super::staged::{Grain, Staged};
+use super::thread::Springs;
+use super::{Actors, Player};
 use crate::model::actor::{Actor, Anatomy, MOST_EDGE};
 use crate::solve::clock::Clock;
 use crate::solve::direct::primal::Stage;
@@ -35,15 +36,21 @@ pub(super) struct Weaving {
     pub loaded_for: Fx,
     /// The impulse of a unit of force of its springs.
     unit: Wide,
+    pub springs: Springs,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Fibre {
-    points: [u32; 2],
+    pub points: [u32; 2],
     /// Its length at rest, the square of that, and one over twice the square.
-    rest: Fx,
+    pub rest: Fx,
     square: i64,
-    inverse: i64,
+    pub inverse: i64,
+    /// The square of its length at a stretch of 3%, with twice the fractional bits.
+    far_square: i128,
+    /// As its thread has them.
+    pub share: Fx,
+    pub breadth: Fx,
     /// In the units of a grain's force: when it is taut, and when it is not.
     stiffness: [i64; 2],
 }
@@ -52,25 +59,30 @@ impl Fibre {
     /// The offset between its ends, and its stretch over its length. That is rough in compression.
     #[inline(always)]
     fn measure(&self, grains: &[Grain]) -> (Lean, i64) {
-        let offset =
-            (grains[self.points[1] as usize].ahead - grains[self.points[0] as usize].ahead).held(MOST_EDGE);
-        let green = mul(floor(offset.products(offset)) - self.square, self.inverse);
+        let offset = grains[self.points[1] as usize].ahead - grains[self.points[0] as usize].ahead;
+        let square = offset.products(offset);
+        if square >= self.far_square {
+            rarely();
+            return self.measure_far(offset.held(MOST_EDGE));
+        }
+        let green = mul(floor(square) - self.square, self.inverse);
         // Half the threads of a light cloth are slack, in no order that a branch could foresee.
         let taut = green.max(0);
-        let strain = if green < ONE / 32 {
-            green - mul(taut, taut + (taut >> 1))
-        } else {
-            rarely();
-            ONE - (Wide::ONE + Wide::from(Fx::from_bits(green)).times(2)).inverse_sqrt().to_fx().to_bits()
-        };
-        (offset, strain)
+        (offset, green - mul(taut, taut + (taut >> 1)))
+    }
+
+    /// The same for a stretch that is too great for a series.
+    #[inline(always)]
+    fn measure_far(&self, offset: Lean) -> (Lean, i64) {
+        let green = Fx::from_bits(mul(floor(offset.products(offset)) - self.square, self.inverse));
+        (offset, ONE - (Wide::ONE + Wide::from(green).times(2)).inverse_sqrt().to_fx().to_bits())
     }
 
     #[inline(always)]
-    pub fn pull(&self, grains: &mut [Grain]) {
+    fn pull(&self, grains: &mut [Grain]) {
         let (offset, strain) = self.measure(grains);
         let tension = mul(strain, self.stiffness[usize::from(strain < 0)]);
-        let force = offset.each(|part| mul(part, tension));
+        let force = offset.each(|part| top(product(lift(part, 22), lift(tension, 10))));
         let [from, to] = [self.points[0] as usize, self.points[1] as usize];
         grains[from].force = grains[from].force + force;
         grains[to].force = grains[to].force - force;
@@ -82,6 +94,12 @@ impl Fibre {
     }
 }
 
+/// Out of line, the loop keeps what it needs in registers.
+#[inline(never)]
+pub(super) fn pull_fibres(fibres: &[Fibre], grains: &mut [Grain]) {
+    fibres.iter().for_each(|fibre| fibre.pull(grains));
+}
+
 /// The mean of some strains, each counted by itself, so that it is that of the threads which bear the load.
 fn borne_strain(strains: impl Iterator<Item = Fx>) -> Fx {
     let (sum, squares) = strains
@@ -90,7 +108,7 @@ fn borne_strain(strains: impl Iterator<Item = Fx>) -> Fx {
 }
 
 impl Actors {
-    /// Lists a cloth's threads, as springs and as struts.
+    /// Lists a cloth's threads as springs.
     pub(super) fn list_fibres(
         &mut self,
         actor: &Actor,
@@ -121,22 +139,30 @@ impl Actors {
         for thread in &weave.threads {
             let taut = taut * if spring.is_some() { thread.breadth } else { thread.share };
             let slack = taut.min(crumpling_stage * thread.share + buckling_stage * thread.inverse);
+            let square = (thread.length * thread.length).to_bits();
             self.fibres.push(Fibre {
                 points: thread.ends.map(|end| first_point as u32 + end),
                 rest: thread.length,
-                square: (thread.length * thread.length).to_bits(),
+                square,
+                far_square: i128::from(square + square / 16) << 32,
+                share: thread.share,
+                breadth: thread.breadth,
                 inverse: thread.inverse.to_bits(),
                 stiffness: [taut, slack].map(|own| if stages.is_some() { own.to_bits() } else { 0 }),
             });
         }
-        let springs = super::thread::Springs {
+        let springs = Springs {
+            column: Wide::from(actor.props.mass)
+                .over(form.points.len().isqrt() as u32)
+                .times(NOMINAL_GRAVITY)
+                * clock.h,
             spring: spring.map(|spring| spring * mass),
             crumpling: crumpling * mass,
             buckling: buckling * mass,
         };
-        self.list_threads(actor, first_point, springs, clock);
         let weaving = Weaving {
             stages,
+            springs,
             may_be_loaded: spring.is_none(),
             loaded_for: actor.cache.first().copied().unwrap_or_default().min(SMOOTH_TIME),
             unit: form
@@ -147,14 +173,18 @@ impl Actors {
     }
 
     /// Chooses how a cloth is solved in this substep.
-    pub(super) fn weave(&mut self, at: usize, clock: &Clock) {
+    pub(super) fn weave(&mut self, at: usize, actor: &Actor, clock: &Clock) {
+        let Player { weaving, threads, .. } = &self.list[at];
+        if threads.is_empty() && (weaving.loaded_for > Fx::ZERO || weaving.stages.is_none()) {
+            self.list_threads(at, actor.cache.get(1..).unwrap_or_default(), clock);
+        }
         let player = &mut self.list[at];
         let weaving = &mut player.weaving;
         if weaving.loaded_for > Fx::ZERO {
-            let (own, per_unit) = (player.threads.clone(), Wide::ONE / weaving.unit);
-            let pulls = self.threads[own.clone()]
+            let per_unit = Wide::ONE / weaving.unit;
+            let pulls = self.threads[player.threads.clone()]
                 .iter()
-                .zip(&self.fibres[own])
+                .zip(&self.fibres[player.fibres.clone()])
                 .filter(|(thread, _)| thread.pull > Wide::ZERO);
             let strains = pulls
                 .map(|(thread, fibre)| (thread.pull * per_unit).to_fx() * fibre.modulus().positive_recip());
@@ -176,14 +206,14 @@ impl Actors {
         }
         self.move_grains(at, clock);
         let (player, grains) = (&mut self.list[at], &self.grains);
-        let strains = self.fibres[player.threads.clone()]
+        let strains = self.fibres[player.fibres.clone()]
             .iter()
             .map(|fibre| Fx::from_bits(fibre.measure(grains).1.max(0)));
         if borne_strain(strains) <= LOADED_STRAIN {
             return false;
         }
         (player.staged, player.weaving.loaded_for) = (None, SMOOTH_TIME);
-        self.threads[player.threads.clone()].iter_mut().for_each(super::thread::Thread::forget);
+        self.list_threads(at, &[], clock);
         true
     }
 }

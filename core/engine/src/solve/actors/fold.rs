@@ -4,7 +4,6 @@
 
 use tautline_base::math::Fine;
 use tautline_base::math::lean::{Lean, mul};
-use tautline_base::math::raw::{narrow, product};
 
 use super::Actors;
 use super::mesh::Point;
@@ -16,10 +15,6 @@ use crate::solve::direct::primal::{Assembly, Graph};
 use crate::solve::ropes::Ropes;
 use crate::tolerances::FOLD_TURN;
 use crate::{Fx, Material, Vec3, Wide};
-
-/// Bounds on a fold's bend and on its force, so that all the folds of a cloth can act on one particle without overflow.
-const MOST_BEND: Fx = Fx::from_int(1 << 16);
-const MOST_FORCE: Fx = Fx::from_int(1 << 8);
 
 /// A fold that is a spring on the sum of its corners' velocities.
 pub(super) struct Fold {
@@ -54,10 +49,10 @@ fn bend(fold: &actor::Fold, grains: &[Grain], place: impl Fn(&Grain) -> Lean) ->
 /// Adds a fold's force to its grains, for a unit stiffness.
 #[inline(always)]
 fn pull(fold: &actor::Fold, grains: &mut [Grain]) {
-    let bent = Lean::from(bend(fold, grains, |grain| grain.ahead)).held(MOST_BEND);
-    let (moment, mut sum) = (bent.each(|part| mul(part, fold.stiffness.to_bits())), Lean::default());
-    for (&corner, weight) in fold.corners[1..].iter().zip(&fold.weights[1..]) {
-        let force = moment.each(|part| narrow(product(part, weight.to_bits()) >> 32)).held(MOST_FORCE);
+    let (bent, mut sum) =
+        (Lean::from(bend(fold, grains, |grain| grain.ahead)).held(fold.most_bend), Lean::default());
+    for (&corner, gain) in fold.corners[1..].iter().zip(fold.gains) {
+        let force = bent.each(|part| mul(part, gain.to_bits()));
         (grains[corner as usize].force, sum) = (grains[corner as usize].force - force, sum + force);
     }
     grains[fold.corners[0] as usize].force = grains[fold.corners[0] as usize].force + sum;

@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use tautline_base::math::unsaturated::{LeanMatrix, LeanVector};
 use tautline_geometry::{Aabb, Piece, Shape, Surface, Workspace};
 
 use super::Actors;
@@ -27,6 +28,8 @@ pub(super) const SAG: Fx = fx!(0.001);
 pub(super) struct Grazer {
     /// The particles of one actor in the space of one body, each with the nearest surface if that body is one piece.
     placed: Vec<(Vec3, Option<Surface>)>,
+    /// For each, a bit for each side of that body's bounds that it is beyond (Cohen and Sutherland's outcodes).
+    outcodes: Vec<u8>,
     workspace: Workspace,
 }
 
@@ -42,12 +45,12 @@ struct Near {
 
 impl Near {
     fn foot(&self) -> Vec3 {
-        self.point - self.surface.normal * self.surface.distance
+        self.point - self.surface.normal.lean_mul(self.surface.distance)
     }
 
     /// Whether another's foot is no higher than this surface, as on the next triangle of a flat floor.
     fn hides(&self, other: &Self) -> bool {
-        self.surface.normal.dot(other.foot() - self.foot()) <= NEARER
+        self.surface.normal.lean_dot(other.foot() - self.foot()) <= NEARER
             && other.surface.distance >= self.surface.distance - NEARER
     }
 }
@@ -82,7 +85,6 @@ impl Grazer {
         &mut self,
         (shape, meets): (&Shape, impl Fn(u32) -> bool),
         facet: &Facet,
-        bounds: &Aabb,
         reach: Fx,
         found: &mut Option<[Nearest; 7]>,
     ) {
@@ -101,7 +103,7 @@ impl Grazer {
         if found.is_some() {
             return;
         }
-        shape.pieces_near(&bounds.grown(reach), |piece: Piece<'_>| {
+        shape.pieces_near(&Aabb::of_points(at).grown(reach), |piece: Piece<'_>| {
             if !meets(piece.index()) {
                 return;
             }
@@ -111,7 +113,8 @@ impl Grazer {
             });
             // The piece lies behind the plane of each nearest surface.
             let bound = |from: usize| {
-                let heights = [1, 2].map(|step| surfaces[from].normal.dot(at[(from + step) % 3] - at[from]));
+                let heights =
+                    [1, 2].map(|step| surfaces[from].normal.lean_dot(at[(from + step) % 3] - at[from]));
                 surfaces[from].distance + heights[0].min(heights[1]).min(Fx::ZERO)
             };
             let (least, nearest) =
@@ -163,6 +166,13 @@ impl Grazer {
     }
 }
 
+#[inline]
+fn outcode(point: Vec3, bounds: &Aabb) -> u8 {
+    let sides = |own: Fx, least: Fx, most: Fx| u8::from(own < least) | u8::from(own > most) << 1;
+    let Aabb { min, max } = bounds;
+    sides(point.x, min.x, max.x) | sides(point.y, min.y, max.y) << 2 | sides(point.z, min.z, max.z) << 4
+}
+
 /// The greatest speed at which an actor and a body that is near it close. That body can drive it at anything else.
 pub(super) fn knock(id: ActorId, state: &State, nearness: &Nearness, bodies: &Bodies) -> Fx {
     let closing = |body: BodyId| {
@@ -204,21 +214,25 @@ impl Actors {
         let layers = Layers { categories: actor.props.categories, mask: actor.props.mask };
         let meets = |part| body.is_plain || body.part_layers(part).meet(layers);
         self.grazer.placed.clear();
-        self.grazer
-            .placed
-            .extend(actor.positions.iter().map(|&point| (axes.transpose_mul(point - pose.position), None)));
+        self.grazer.placed.extend(
+            actor.positions.iter().map(|&point| (axes.lean_transpose_mul(point - pose.position), None)),
+        );
+        self.grazer.outcodes.clear();
+        self.grazer.outcodes.extend(self.grazer.placed.iter().map(|&(point, _)| outcode(point, &near_body)));
         for (facet, index) in actor.form.facets.iter().zip(0u32..) {
-            let (bounds, mut found) =
-                (Aabb::of_points(facet.corners.map(|corner| self.grazer.placed[corner as usize].0)), None);
-            if near_body.overlaps(&bounds) {
-                self.grazer.probe((shape, meets), facet, &bounds, reach, &mut found);
+            let [a, b, c] = facet.corners.map(|corner| corner as usize);
+            if self.grazer.outcodes[a] & self.grazer.outcodes[b] & self.grazer.outcodes[c] != 0 {
+                continue;
             }
+            let mut found = None;
+            self.grazer.probe((shape, meets), facet, reach, &mut found);
             let features =
                 found.iter().flatten().zip(0..).filter(|&(_, at)| at >= 3 || facet.owns_corner[at as usize]);
             for (near, feature) in
                 features.flat_map(|(nearest, feature)| nearest.iter().map(move |near| (near, feature)))
             {
-                let (point, normal) = (pose.position + axes * near.foot(), axes * near.surface.normal);
+                let (point, normal) =
+                    (pose.position + axes.lean_mul(near.foot()), axes.lean_mul(near.surface.normal));
                 let gap = near.surface.distance - radius
                     + if feature < 3 { Fx::ZERO } else { SAG.min(radius.half()) };
                 let spot = [0, 1, 2].map(|at| (facet.corners[at], near.weights[at]));

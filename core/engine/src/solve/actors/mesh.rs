@@ -78,12 +78,21 @@ impl Actors {
         first..self.points.len()
     }
 
+    /// Lists a vector across each of a cloth's triangles.
+    pub(super) fn list_normals(&mut self, at: usize, actor: &Actor) {
+        let first = self.normals.len();
+        if matches!(actor.form.anatomy, Anatomy::Cloth(_)) {
+            self.normals.extend(actor.form.facets.iter().map(|facet| actor.across(facet)));
+        }
+        self.list[at].normals = first..self.normals.len();
+    }
+
     /// Applies gravity, damping, wind and water.
     pub(super) fn accelerate_points(&mut self, at: usize, actor: &Actor, nodes: &[Node], weather: &Weather) {
         let (forces, points) = (&self.list[at].forces, &mut self.points[self.list[at].points.clone()]);
         let has_faces = forces.exposure.is_some() && matches!(actor.form.anatomy, Anatomy::Cloth(_));
         if has_faces {
-            sum_normals(actor, points);
+            sum_normals(actor, &self.normals[self.list[at].normals.clone()], points);
         }
         for ((point, &position), &velocity) in points.iter_mut().zip(&actor.positions).zip(&actor.velocities)
         {
@@ -132,10 +141,10 @@ impl Actors {
 }
 
 /// Leaves in each point's change a vector across the cloth there, on either side.
-fn sum_normals(actor: &Actor, points: &mut [Point]) {
+fn sum_normals(actor: &Actor, normals: &[Vec3], points: &mut [Point]) {
     points.iter_mut().for_each(|point| point.change = Vec3::ZERO);
-    for facet in &actor.form.facets {
-        let normal = Lean::from(actor.across(facet));
+    for (facet, &normal) in actor.form.facets.iter().zip(normals) {
+        let normal = Lean::from(normal);
         for corner in facet.corners {
             let change = &mut points[corner as usize].change;
             let sum = Lean::from(*change);

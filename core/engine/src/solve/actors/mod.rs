@@ -37,7 +37,7 @@ use crate::solve::weather::Weather;
 use crate::solve::wire::Wires;
 use crate::state::State;
 use crate::tolerances::{ROPE_SLOP, STRAIN_RATE, TOUCHING_MISFIT};
-use crate::{ActorId, Fx, Material, ParticleSet, Wide};
+use crate::{ActorId, Fx, Material, ParticleSet, Vec3, Wide};
 
 /// An actor that moves during this tick.
 struct Player {
@@ -49,9 +49,12 @@ struct Player {
     knots: Range<usize>,
     segments: Range<usize>,
     points: Range<usize>,
+    /// Its threads as springs, and as struts if it has needed those in this tick.
+    fibres: Range<usize>,
     threads: Range<usize>,
     /// Those that are too stiff to be forces.
     folds: Range<usize>,
+    normals: Range<usize>,
     braces: Range<usize>,
     /// Its part of the list of bracers.
     bracers: Range<usize>,
@@ -80,10 +83,10 @@ pub(super) struct Actors {
     segments: Vec<rod::Segment>,
     points: Vec<mesh::Point>,
     grains: Vec<staged::Grain>,
-    /// Each thread is in both.
     threads: Vec<thread::Thread>,
     fibres: Vec<fibre::Fibre>,
     folds: Vec<fold::Fold>,
+    normals: Vec<Vec3>,
     braces: brace::Braces,
     bracers: Vec<brace::Bracer>,
     lumps: Vec<flesh::Lump>,
@@ -122,7 +125,7 @@ impl Actors {
             let knots = ropes.layout.knots_of(id.into());
             let segments = self.list_segments(actor, knots.clone(), ropes, clock);
             let points = self.list_points(actor, knots.clone(), ropes);
-            let (threads, weaving) = self.list_fibres(actor, points.start, clock);
+            let (fibres, weaving) = self.list_fibres(actor, points.start, clock);
             let bracers = self.bracers_of(actor, knots.clone());
             self.list.push(Player {
                 id,
@@ -132,8 +135,10 @@ impl Actors {
                 knots,
                 segments,
                 points,
-                threads,
+                fibres,
+                threads: 0..0,
                 folds: 0..0,
+                normals: 0..0,
                 braces: 0..0,
                 bracers,
                 staged: None,
@@ -178,8 +183,10 @@ impl Actors {
         clock: &Clock,
     ) -> bool {
         self.touches.clear();
+        self.normals.clear();
         for at in 0..self.list.len() {
             let (first, actor) = (self.touches.len(), &state.actors[self.list[at].id]);
+            self.list_normals(at, actor);
             self.find_grazes(at, state, nearness, (bodies, ropes), clock);
             touch::resume(&mut self.touches[first..], &actor.grazes, clock);
             let grazes = self.touches.len();
@@ -217,7 +224,7 @@ impl Actors {
             self.place_grains(at, actor);
             if matches!(actor.form.anatomy, Anatomy::Cloth(_)) {
                 self.unfold(at, actor, clock);
-                self.weave(at, clock);
+                self.weave(at, actor, clock);
             } else {
                 self.shape_flesh(at, actor, clock);
                 self.list_braces(at, actor, nodes, ropes, clock);

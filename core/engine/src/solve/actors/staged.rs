@@ -3,6 +3,7 @@
 //! Those are a soft body's tetrahedra, and the threads of a cloth that bears little more than itself. Their cost is linear in
 //! the particles. A particle that nothing else acts on is then no unknown at all. Lengths are in cells.
 
+use core::array::from_fn;
 use core::ops::Range;
 
 use tautline_base::math::Fine;
@@ -10,6 +11,7 @@ use tautline_base::math::lean::Lean;
 use tautline_base::math::raw::product;
 
 use super::Actors;
+use super::fibre::pull_fibres;
 use crate::model::actor::{Actor, Cell, MOST_EDGE, shifted};
 use crate::solve::clock::Clock;
 use crate::solve::direct::primal::{Solution, Stage, Strikes};
@@ -109,13 +111,13 @@ impl Actors {
             grain.force = Lean::default();
         }
         self.lumps[staged.lumps.clone()].iter().for_each(|lump| lump.pull(all));
-        self.fibres[player.threads.clone()].iter().for_each(|fibre| fibre.pull(all));
+        pull_fibres(&self.fibres[player.fibres.clone()], all);
         let gain = stage.gain.times(staged.stages * staged.stages).to_fx();
         for (grain, point) in all[own].iter_mut().zip(points) {
             let force = grain.force.held(MOST_EDGE.times(64));
-            grain.stride =
-                blend(grain.stride, stage.carried, force, gain * grain.lightness).held(MOST_OFFSET);
-            grain.sum = (grain.sum + grain.stride).held(MOST_OFFSET);
+            let stride = blend(grain.stride, stage.carried, force, gain * grain.lightness);
+            let sum = Lean(from_fn(|at| grain.sum.0[at].wrapping_add(stride.0[at]))).held(MOST_OFFSET);
+            (grain.stride, grain.sum) = (sum - grain.sum, sum);
             if point.is_seated {
                 strikes.add(point.unknown, point.mass, grain.velocity(player.cell, clock));
             }

@@ -8,9 +8,11 @@
 
 use core::ops::Range;
 
+use tautline_base::math::unsaturated::{LeanScalar, LeanVector};
+
 use super::mesh::Point;
 use super::{Actors, Player};
-use crate::model::actor::{Actor, Anatomy, Cell, shifted};
+use crate::model::actor::{MOST_EDGE, shifted};
 use crate::solve::clock::Clock;
 use crate::solve::direct::Status;
 use crate::solve::direct::primal::{Assembly, Latch, Solution, Stance, Strut, Verdict};
@@ -18,8 +20,8 @@ use crate::solve::ropes::Ropes;
 use crate::solve::softness::{CARRIED, PER_BETA};
 use crate::solve::wire::{arc_for, slowness_of};
 use crate::tolerances::{
-    ARC_MISFIT, CHAIN_RECOVERY_RATE, FOLLOWED_TURN, NOMINAL_GRAVITY, PATH_SOFTNESS, ROPE_STIFFNESS,
-    STRAIN_RATE, THREAD_PLAY, THREAD_STRAIN, WIRE_PIVOT_SLOP,
+    ARC_MISFIT, CHAIN_RECOVERY_RATE, FOLLOWED_TURN, PATH_SOFTNESS, ROPE_STIFFNESS, STRAIN_RATE, THREAD_PLAY,
+    THREAD_STRAIN, WIRE_PIVOT_SLOP,
 };
 use crate::{Fx, Mat3, Vec3, Wide};
 
@@ -46,6 +48,8 @@ pub(super) struct Thread {
     hardening: Fx,
     pub strut: Strut,
     length: Fx,
+    /// From its first point to its second, in cells.
+    lever: Vec3,
     slowness: Fx,
     /// How fast it seeks to slacken while it acts, and while it does not.
     closing: Fx,
@@ -65,17 +69,16 @@ pub(super) struct Thread {
 
 /// A cloth's stiffnesses as masses: of a thread of unit breadth if it is compliant, and against compression for each share of
 /// a particle and for each half cell⁻².
+#[derive(Clone, Copy, Default)]
 pub(super) struct Springs {
     pub spring: Option<Wide>,
     pub crumpling: Wide,
     pub buckling: Wide,
+    /// The impulse of what hangs on one thread of a curtain.
+    pub column: Wide,
 }
 
 impl Thread {
-    pub fn forget(&mut self) {
-        (self.pull, self.stance) = (Wide::ZERO, Stance::Open);
-    }
-
     /// Its tension in the last substep, or less than none if it pushed.
     pub fn memory(&self, clock: &Clock) -> Fx {
         if self.stance == Stance::Released { -Fx::ONE } else { self.pull.times(clock.rate).to_fx() }
@@ -102,18 +105,22 @@ impl Thread {
 }
 
 /// The spin, in m/s for each cell, that is nearest to the motion of threads when each counts by its stiffening.
-fn mean_turning(threads: &[Thread], cell: Cell, points: &[Point]) -> Vec3 {
+fn mean_turning(threads: &[Thread], points: &[Point]) -> Vec3 {
     let loaded = || threads.iter().filter(|thread| thread.due.stiffening > thread.mass.scaled(-6));
     let all: Wide = loaded().map(|thread| thread.due.stiffening).sum();
     if all == Wide::ZERO {
         return Vec3::ZERO;
     }
-    let (per_all, mut moments, mut momentum) = (Wide::ONE / all, Mat3::ZERO, Vec3::ZERO);
+    let (mut moments, mut momentum) = (Mat3::ZERO, Vec3::ZERO);
     for thread in loaded() {
-        let ([from, to], lever) = (thread.ends(points), cell.measure(thread.strut.direction * thread.length));
-        let weighted = lever * (thread.due.stiffening * per_all).to_fx();
-        momentum += weighted.cross(to.start - from.start);
-        moments.columns.iter_mut().zip(lever.to_array()).for_each(|(sum, part)| *sum += weighted * part);
+        let ([from, to], lever) = (thread.ends(points), thread.lever);
+        let weighted = lever.lean_mul(thread.due.stiffening.share_of(all));
+        momentum += weighted.lean_cross(to.start - from.start);
+        moments
+            .columns
+            .iter_mut()
+            .zip(lever.to_array())
+            .for_each(|(sum, part)| *sum += weighted.lean_mul(part));
     }
     // Threads that all run one way say nothing of a spin about that.
     let trace = moments.columns[0].x + moments.columns[1].y + moments.columns[2].z;
@@ -137,44 +144,34 @@ impl Player {
 }
 
 impl Actors {
-    pub(super) fn list_threads(
-        &mut self,
-        actor: &Actor,
-        first_point: usize,
-        springs: Springs,
-        clock: &Clock,
-    ) {
-        let (form, Springs { spring, crumpling, buckling }) = (&*actor.form, springs);
-        let Anatomy::Cloth(weave) = &form.anatomy else { return };
-        // What hangs on one thread of a curtain, which may stretch that ten times as far as a load does.
-        let column =
-            Wide::from(actor.props.mass).over(form.points.len().isqrt() as u32).times(NOMINAL_GRAVITY)
-                * clock.h;
+    /// Lists a cloth's threads anew, with the `tensions` that they are remembered by.
+    pub(super) fn list_threads(&mut self, at: usize, tensions: &[Fx], clock: &Clock) {
+        let player = &mut self.list[at];
+        let Springs { spring, crumpling, buckling, column } = player.weaving.springs;
+        // Its own weight may stretch a thread ten times as far as a load does.
         let (slight, hardening) = (column.over(10), Fx::ONE / (THREAD_STRAIN * ROPE_STIFFNESS));
-        for (at, own) in weave.threads.iter().enumerate() {
-            let (points, tension) =
-                (own.ends.map(|end| first_point as u32 + end), actor.cache.get(at + 1).copied());
-            let [from, to] = points.map(|point| self.points[point as usize].mass);
-            let rest = shifted(Vec3::X * own.length, form.cell.exponent).x;
-            let (per_rest, spring) = (rest.positive_recip(), spring.map(|spring| spring * own.breadth));
-            let softness = crumpling * own.share + buckling * own.inverse;
-            self.threads.push(Thread {
-                points,
+        let first = self.threads.len();
+        self.threads.extend(self.fibres[player.fibres.clone()].iter().enumerate().map(|(at, own)| {
+            let tension = tensions.get(at).copied().unwrap_or_default();
+            let [from, to] = own.points.map(|point| self.points[point as usize].mass);
+            let rest = shifted(Vec3::X * own.rest, player.cell.exponent).x;
+            let (hardening, spring) =
+                (hardening * rest.positive_recip(), spring.map(|spring| spring * own.breadth));
+            let softness = crumpling * own.share + buckling * Fx::from_bits(own.inverse);
+            Thread {
+                points: own.points,
                 rest,
                 mass: from.min(to),
                 softness: spring.map_or(softness, |spring| spring.min(softness)),
                 spring,
-                least: slight * (hardening * per_rest),
-                hardening: hardening * per_rest,
-                stance: if tension.is_some_and(|tension| tension < Fx::ZERO) {
-                    Stance::Released
-                } else {
-                    Stance::Open
-                },
-                pull: Wide::from(tension.unwrap_or_default().max(Fx::ZERO)) * clock.h,
+                least: slight * hardening,
+                hardening,
+                stance: if tension < Fx::ZERO { Stance::Released } else { Stance::Open },
+                pull: Wide::from(tension.max(Fx::ZERO)) * clock.h,
                 ..Thread::default()
-            });
-        }
+            }
+        }));
+        player.threads = first..self.threads.len();
     }
 
     /// Sets what a cloth's threads seek in a substep.
@@ -185,10 +182,9 @@ impl Actors {
         let (rate, mut greatest) = (clock.stable_rate(ROPE_STIFFNESS), Wide::ZERO);
         for thread in threads.iter_mut() {
             let [from, to] = thread.points;
-            let offset = shifted(
-                (self.grains[to as usize].position - self.grains[from as usize].position).into(),
-                player.cell.exponent,
-            );
+            let lever = self.grains[to as usize].position - self.grains[from as usize].position;
+            let offset = shifted(lever.into(), player.cell.exponent);
+            thread.lever = lever.held(MOST_EDGE).into();
             thread.strut.direction = offset.normalized().unwrap_or(Vec3::Y);
             thread.length = offset.dot(thread.strut.direction);
             thread.slowness = slowness_of(thread.length.max(thread.rest), clock);
@@ -198,11 +194,11 @@ impl Actors {
             greatest = greatest.max(thread.pull);
         }
         player.burden = clock.weighing(greatest);
-        let turning = mean_turning(threads, player.cell, &self.points);
+        let turning = mean_turning(threads, &self.points);
         for thread in threads {
             let ([from, to], direction) = (thread.ends(&self.points), thread.strut.direction);
             let (own, stretch) = (to.start - from.start, thread.length - thread.rest);
-            thread.drift = turning.cross(player.cell.measure(direction * thread.length));
+            thread.drift = turning.cross(thread.lever);
             let parting = match thread.due.stiffening > thread.mass.scaled(-6) {
                 true => {
                     thread.drift.lerp(own, thread.mass.share_of(thread.mass + thread.due.stiffening.times(2)))
@@ -222,9 +218,9 @@ impl Actors {
                 Some(spring) => thread.due.hardness = spring,
                 None => {
                     // Within its play it keeps nearly the length that it has, so one that wrongly acts does little work.
-                    let play = thread.rest * THREAD_PLAY;
+                    let play = thread.rest.lean_mul(THREAD_PLAY);
                     // Threads that are nearly in line lever what hangs on them, and would shoot it off as a bow does.
-                    let gently = thread.rest * STRAIN_RATE + stretch * CHAIN_RECOVERY_RATE;
+                    let gently = thread.rest.lean_mul(STRAIN_RATE) + stretch * CHAIN_RECOVERY_RATE;
                     thread.closing = (stretch.max(-play) * rate).min(gently.max(Fx::ZERO))
                         + (stretch + play).min(Fx::ZERO).times(clock.rate);
                     thread.due.hardness = thread.spring.map_or(thread.least, |_| most);
@@ -238,9 +234,10 @@ impl Actors {
         for thread in &mut self.threads[self.list[at].struts()] {
             let ([from, to], direction) = (thread.ends(&self.points), thread.strut.direction);
             (thread.strut.ends, thread.slackening) =
-                ([from.unknown, to.unknown], direction.dot(from.free - to.free));
-            let is_foreseen =
-                || thread.closing + thread.due.arc - direction.dot(from.start - to.start) > -WIRE_PIVOT_SLOP;
+                ([from.unknown, to.unknown], direction.lean_dot(from.free - to.free));
+            let is_foreseen = || {
+                thread.closing + thread.due.arc - direction.lean_dot(from.start - to.start) > -WIRE_PIVOT_SLOP
+            };
             thread.strut.latch = thread.stance.guess(thread.pull > Wide::ZERO, is_foreseen);
         }
     }

@@ -4,6 +4,7 @@
 //! of it until it acts.
 
 use tautline_base::math::lean::Lean;
+use tautline_base::math::unsaturated::{LeanScalar, LeanVector};
 
 use super::Actors;
 use super::mesh::Point;
@@ -175,10 +176,12 @@ impl Touch {
             self.split = count as u8;
             let mut add = |vertex: u32, knot: Option<usize>, weight: Fx, own: [Vec3; 2]| {
                 if weight != Fx::ZERO {
-                    let weight = weight * sign;
+                    let weight = weight.lean_mul(sign);
                     self.slots[count % 6] =
                         Slot { vertex, unknown: FIXED, weight, knot: knot.map(|at| at as u32) };
-                    (velocities, count) = ([0, 1].map(|at| velocities[at] + own[at] * weight), count + 1);
+                    velocities[0] += own[0].lean_mul(weight);
+                    velocities[1] += own[1].lean_mul(weight);
+                    count += 1;
                 }
             };
             match site {
@@ -212,7 +215,7 @@ impl Touch {
         let is_foreseen = || self.leaving - normal.dot(start) > WIRE_PIVOT_SLOP;
         self.latch = self.stance.guess(self.push > Wide::ZERO, is_foreseen);
         let (belt, across) = (self.belt, normal.perpendicular());
-        self.axes = [normal, across, normal.cross(across)];
+        self.axes = [normal, across, normal.lean_cross(across)];
         self.misses =
             [self.leaving - normal.dot(free), self.axes[1].dot(belt - free), self.axes[2].dot(belt - free)];
         self.drag.first_slip = speed_of(self.axes[1].dot(start - belt), self.axes[2].dot(start - belt));
@@ -253,10 +256,14 @@ impl Touch {
     #[inline(always)]
     fn with_row<T>(&self, axis: usize, call: impl FnOnce(&[(u32, Lean)]) -> T) -> T {
         let (mut parts, mut count) = ([(FIXED, Lean::default()); 6], 0);
-        let slots = self.slots().iter().filter(|slot| slot.unknown != FIXED);
-        let spins = self.spins.iter().filter(|spin| spin.0 != FIXED).map(|spin| (spin.0, spin.1[axis]));
-        for part in slots.map(|slot| (slot.unknown, (self.axes[axis] * slot.weight).into())).chain(spins) {
-            (parts[count], count) = (part, count + 1);
+        for slot in self.slots().iter().filter(|slot| slot.unknown != FIXED) {
+            let way = self.axes[axis];
+            parts[count] =
+                (slot.unknown, if slot.weight == Fx::ONE { way } else { way.lean_mul(slot.weight) }.into());
+            count += 1;
+        }
+        for spin in self.spins.iter().filter(|spin| spin.0 != FIXED) {
+            (parts[count], count) = ((spin.0, spin.1[axis]), count + 1);
         }
         call(&parts[..count])
     }

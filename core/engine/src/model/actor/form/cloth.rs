@@ -35,7 +35,14 @@ pub(crate) struct Fold {
     pub rest: Fx,
     /// The edge's length over the breadth that shares its angle.
     pub stiffness: Fx,
+    /// That times the weights of its last three corners.
+    pub gains: [Fx; 3],
+    /// The bend at which one of those gives [`MOST_FORCE`].
+    pub most_bend: Fx,
 }
+
+/// A bound on a fold's force, so that all the folds of a cloth can act on one particle without overflow.
+const MOST_FORCE: Fx = Fx::from_int(1 << 8);
 
 #[derive(Debug)]
 pub(crate) struct Weave {
@@ -70,7 +77,10 @@ impl Fold {
         weights[0] = -(weights[1] + weights[2] + weights[3]);
         let rest = (1..4).map(|corner| at[corner] * weights[corner]).sum::<Vec3>().dot(Self::normal(at));
         let rest = if rest.abs() < fx!(1e-5) { Fx::ZERO } else { rest };
-        Self { corners, weights, rest, stiffness: at[1].length() / heights.half() * RELAXATION }
+        let stiffness = at[1].length() / heights.half() * RELAXATION;
+        let gains = Vec3::new(weights[1], weights[2], weights[3]) * stiffness;
+        let most_bend = (MOST_FORCE / gains.max_norm().max(Fx::ONE.over(256))).max(Fx::EPSILON);
+        Self { corners, weights, rest, stiffness, gains: gains.to_array(), most_bend }
     }
 }
 

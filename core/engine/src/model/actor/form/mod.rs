@@ -20,6 +20,7 @@ use tautline_base::limits::{
     MAX_ROD_SEGMENTS, MAX_SLENDERNESS, MIN_SEGMENT_LENGTH,
 };
 use tautline_base::math::lean::Lean;
+use tautline_base::math::raw::rarely;
 use tautline_geometry::{Aabb, LineTree, Stretch};
 
 use super::def::{Blueprint, Recipe};
@@ -100,7 +101,12 @@ impl Cell {
 /// A vector times 2^`exponent`, which is that of a cell or of one over a cell.
 #[inline(always)]
 pub(crate) fn shifted(vector: Vec3, exponent: i32) -> Vec3 {
-    vector * Fx::from_bits(1 << (32 + exponent))
+    let bits = Lean::from(vector);
+    if !bits.is_within(1 << (62 - exponent.max(1))) {
+        rarely();
+        return vector * Fx::from_bits(1 << (32 + exponent));
+    }
+    if exponent < 0 { bits.coarser(-exponent as u32) } else { bits.each(|part| part << exponent) }.into()
 }
 
 impl Recipe {
