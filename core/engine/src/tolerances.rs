@@ -133,7 +133,7 @@ pub const BRUSH_SOFTNESS: i32 = -4;
 /// It gets bends once both ropes bear so many times the load that makes a rope tense, and loses them below an eighth
 /// of that. Bends that run through a whipping rope would stretch it.
 pub const BENDING_LOADS: u32 = 4;
-/// A rope that slips along itself faster than this, in m/s, needs as great a load to be knotted as two ropes do.
+/// Ropes that slip along each other faster than this, in m/s, need as great a load to be knotted as to be pinched.
 pub const DRAWING_SPEED: Fx = fx!(0.5);
 /// How fast a wire may stretch and not be solved again, in lengths a second. Over [`ROPE_STIFFNESS`], it is the stretch left.
 pub const STRAIN_RATE: Fx = fx!(0.06);

@@ -49,6 +49,7 @@ fn furnish(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
     match dice.below(5) {
         0 => party(world, dice),
         1 => tangle(world, dice),
+        2 if dice.percent(50) => reef(world, dice),
         2 => knot(world, dice),
         3 => drum(world, dice),
         _ => net(world, dice),
@@ -156,6 +157,29 @@ fn knot(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
     let load =
         world.create_body(load.mass(dice.pick(&[fx!(2), fx!(100), fx!(5_000)])).linear_damping(fx!(2)))?;
     world.create_attachment(AttachmentDef::new(rope, Place::End).target(load)).map(drop)
+}
+
+/// A load hangs from two ropes that a loose reef knot joins. It holds or slips, as the friction falls out.
+fn reef(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
+    let side = [
+        vec3!(0.025, 0.22, 0.028),
+        vec3!(0.025, 0.12, 0.028),
+        vec3!(0.035, 0.05, 0),
+        vec3!(0.07, 0, -0.028),
+        vec3!(0.11, -0.05, 0),
+        vec3!(0.1, -0.12, 0.028),
+        vec3!(0.055, -0.16, 0.028),
+    ];
+    let bight = side.into_iter().chain(side.into_iter().rev().map(|at| Vec3::new(-at.x, at.y, at.z)));
+    let points = [vec3!(0.025, 1.5, 0)].into_iter().chain(bight).chain([vec3!(-0.125, 1, 0.028)]);
+    let (middle, friction) = (vec3!(0, 4, 0), dice.share());
+    let upper = RopeDef::through(points.clone().map(|at| middle + at)).static_start(true);
+    world.create_rope(upper.segments(4 + dice.below(30)).friction(friction))?;
+    let lower = RopeDef::through(points.map(|at| middle + Vec3::new(at.x, -at.y, -at.z)));
+    let lower = world.create_rope(lower.segments(4 + dice.below(30)).friction(friction))?;
+    let load = BodyDef::dynamic().position(middle + vec3!(0.025, -1.5, 0)).linear_damping(fx!(5));
+    let load = world.create_body(load.mass(dice.pick(&[fx!(2), fx!(100), fx!(5_000)])))?;
+    world.create_attachment(AttachmentDef::new(lower, Place::Start).target(load)).map(drop)
 }
 
 /// A motor winds a load up on a drum, which is level or tilted.

@@ -28,7 +28,7 @@ fn overhand(mass: f64, speed: f64, segments: u32) -> (Rig, BodyId, Link) {
 #[test]
 fn an_overhand_knot_draws_tight_and_keeps_its_thickness() {
     sweep(
-        [(1.0, 0.0, 60), (100.0, 0.0, 20), (100.0, 6.0, 100), (10_000.0, 3.0, 40)],
+        [(1.0, 0.0, 60), (100.0, 0.0, 20), (100.0, 0.0, 2), (100.0, 6.0, 100), (10_000.0, 3.0, 40)],
         |(mass, speed, segments), check| {
             let (mut rig, load, link) = overhand(mass, speed, segments);
             let run = rig.watch(3.0, |rig| [rig.worst_stretch(), rig.force(link.end)]);

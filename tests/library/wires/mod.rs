@@ -8,6 +8,7 @@ mod drums;
 mod friction;
 mod games;
 mod hardness;
+mod hitches;
 mod joins;
 mod knots;
 mod rollback;

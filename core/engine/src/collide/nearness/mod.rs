@@ -117,7 +117,13 @@ impl Nearness {
         self.teleports.follow(state, &pairs.trees.bodies);
         self.measure(state, tick);
         for at in 0..self.extents.len() {
+            let known = self.wired.len();
             self.extents[at].blow = self.find_bodies(self.extents[at], state, pairs, tick);
+            if self.wired.len() == known {
+                // As a span it would lose its bends, and with them a loose knot.
+                let extent = &mut self.extents[at];
+                extent.margin += state.ropes[extent.id].bend_reach();
+            }
         }
         self.find_ropes(state);
         self.find_near_actors(state, pairs, tick);
@@ -325,7 +331,7 @@ impl Nearness {
         let Extent { margin, line, .. } = &mut self.extents[extent];
         *line.get_or_insert_with(|| {
             self.points.clear();
-            self.points.extend(rope.points());
+            self.points.extend(rope.drawn_line());
             self.lines.add(0..self.points.len() as u32 - 1, |at| {
                 let ends @ [from, to] = [at, at + 1].map(|at| self.points[at as usize]);
                 let headings = Stretch::headings(to - from, (to - from).max_norm().half().max(Fx::EPSILON));
@@ -341,16 +347,18 @@ impl Nearness {
 
     /// Whether two parts of a rope are near each other in the world, but not along it.
     fn may_fold(&mut self, extent: usize, rope: &Rope) -> bool {
-        let points = &rope.positions;
-        let chord = points[points.len() - 1] - points[0];
-        // What only ever goes on in one direction cannot come back.
-        if is_straight(rope) || points.windows(2).all(|pair| (pair[1] - pair[0]).wide_dot(chord) > Wide::ZERO)
-        {
+        if is_straight(rope) {
             return false;
         }
-        let line = self.line_of((extent, rope));
         self.points.clear();
-        self.points.extend(rope.points());
+        self.points.extend(rope.drawn_line());
+        let chord = self.points[self.points.len() - 1] - self.points[0];
+        // What only ever goes on in one direction cannot come back.
+        if self.points.windows(2).all(|pair| (pair[1] - pair[0]).wide_dot(chord) > Wide::ZERO) {
+            return false;
+        }
+        // This leaves the same points.
+        let line = self.line_of((extent, rope));
         self.lengths.clear();
         self.lengths.extend(self.points.windows(2).scan(Fx::ZERO, |sum, pair| {
             let length = (pair[1] - pair[0]).max_norm();

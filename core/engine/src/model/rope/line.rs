@@ -59,7 +59,11 @@ impl Rope {
 
     /// Its centre line: the position of each of its [`vertices`](Self::vertices).
     pub fn points(&self) -> impl ExactSizeIterator<Item = Vec3> + Clone {
-        let (mut particles, mut bends) = (0, &self.bends[..]);
+        self.line_through(&self.bends)
+    }
+
+    fn line_through(&self, mut bends: &[Bend]) -> impl ExactSizeIterator<Item = Vec3> + Clone {
+        let mut particles = 0;
         (0..self.positions.len() + bends.len()).map(move |_| match bends.split_first() {
             Some((bend, later)) if bend.along < self.along_particle(particles) => {
                 bends = later;
@@ -115,8 +119,25 @@ impl Rope {
 
     /// How far the corners that it was drawn through stand out from the line of its particles.
     pub(crate) fn corner_reach(&self) -> Fx {
-        let reach = |corner: &Bend| (corner.position - self.vertex_at(corner.along).position).max_norm();
-        self.corners.iter().map(reach).max().unwrap_or_default()
+        self.reach_of(&self.corners)
+    }
+
+    /// The same for its bends.
+    pub(crate) fn bend_reach(&self) -> Fx {
+        self.reach_of(&self.bends)
+    }
+
+    fn reach_of(&self, bends: &[Bend]) -> Fx {
+        let reach = |bend: &Bend| {
+            let (segment, share) = self.locate(bend.along);
+            (bend.position - self.positions[segment].lerp(self.positions[segment + 1], share)).max_norm()
+        };
+        bends.iter().map(reach).max().unwrap_or_default()
+    }
+
+    /// Its centre line as it will be once it is a wire: until its first step, that goes through its drawn corners.
+    pub(crate) fn drawn_line(&self) -> impl Iterator<Item = Vec3> {
+        self.line_through(if self.corners.is_empty() { &self.bends } else { &self.corners })
     }
 
     /// Makes bends of the corners that it was drawn through.

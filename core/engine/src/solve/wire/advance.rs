@@ -51,7 +51,7 @@ impl Wires {
         }
         for at in 0..self.brushes.len() {
             let brush = &self.brushes[at];
-            let (is_loaded, is_beside) = (self.is_loaded(brush), self.is_beside(brush));
+            let (is_loaded, is_beside) = (self.bears(brush, self.is_drawn(brush)), self.is_beside(brush));
             let knots = brush.parts().into_iter().filter(|&(point, _)| self.point(point).knot.is_some());
             knots.for_each(|(point, part)| push(self.point(point), self.brush_force(brush, clock) * part));
             (self.brushes[at].is_loaded, self.brushes[at].is_beside) = (is_loaded && !is_beside, is_beside);

@@ -173,11 +173,11 @@ impl Wires {
         self.brushes = brushes;
     }
 
-    /// The impulse that runs right through the leg of one of a brush's edges. Edges that jam against each other in a
-    /// slack rope can pull with any force, but that is no load.
+    /// The impulse that comes into the leg of one of a brush's edges at either end. A knot's tail is slack, so it need not
+    /// run through. Edges that jam against each other in a slack rope can pull with any force, but that is no load.
     pub(super) fn load_at(&self, brush: &Brush, side: usize) -> Wide {
         let leg = &self.legs[self.edges[self.point(brush.edges[side][0]).edges[1] as usize].leg];
-        self.tension(&self.edges[leg.edges.start]).min(self.tension(&self.edges[leg.edges.end - 1]))
+        self.tension(&self.edges[leg.edges.start]).max(self.tension(&self.edges[leg.edges.end - 1]))
     }
 
     /// The impulse of the touches at the ends of one of a brush's edges.

@@ -14,13 +14,12 @@ impl Wires {
     /// Puts a touch between two bends in the place of each brush that a load presses, so that the ropes can fold there and
     /// run through it. It follows a substep's motion.
     pub(in crate::solve) fn bend_at_loaded_brushes(&mut self, state: &State, clock: &Clock) {
-        if !self.brushes.iter().any(|brush| brush.is_loaded) {
+        let pinches = self.touches.iter().filter(|touch| matches!(touch.other, Other::Rope(_)));
+        if !self.brushes.iter().any(|brush| brush.is_loaded) && pinches.take(2).count() < 2 {
             return self.list_knotted();
         }
         self.list_crossings();
-        for at in 0..self.brushes.len() {
-            self.brushes[at].is_pinching = self.brushes[at].is_loaded && self.is_lone(&self.brushes[at]);
-        }
+        self.sort_crossings();
         let mut brushes = core::mem::take(&mut self.brushes);
         for alike in brushes.chunk_by_mut(|a, b| a.wires == b.wires) {
             for at in 0..alike.len() {
@@ -35,25 +34,53 @@ impl Wires {
         self.link_points();
     }
 
-    /// Whether a brush is where one rope crosses another or goes round it, with no other loaded contact of theirs nearby.
-    fn is_lone(&self, brush: &Brush) -> bool {
-        let reach = self.reach_of(brush);
-        let is_near = |wires: [u32; 2], along: [Fx; 2]| {
-            let along = if wires == brush.wires { along } else { [along[1], along[0]] };
+    /// Tells the loaded contacts that are lone crossings from those that make a knot. Pinches that began far apart make one
+    /// too, as a loose knot draws tight.
+    fn sort_crossings(&mut self) {
+        for at in 0..self.brushes.len() {
+            let brush = &self.brushes[at];
+            self.brushes[at].is_pinching = brush.is_loaded
+                && brush.wires[0] != brush.wires[1]
+                && !self.has_neighbour(brush, false)
+                && !self.is_in_knot(brush);
+        }
+        for at in 0..self.brushes.len() {
+            // What is enough to draw a knot is too little for a pinch.
+            if self.brushes[at].is_pinching && !self.bears(&self.brushes[at], false) {
+                (self.brushes[at].is_pinching, self.brushes[at].is_loaded) = (false, false);
+            }
+        }
+        for at in 0..self.touches.len() {
+            let pinch = self.brush_for(&self.touches[at]);
+            if let Some(pinch) =
+                pinch.filter(|pinch| pinch.push > Wide::ZERO && self.has_neighbour(pinch, true))
+            {
+                self.newly_knotted.extend(self.knotted_round(&pinch));
+            }
+        }
+    }
+
+    /// Whether a contact's two ropes have another loaded one nearby. That is further along both, or else on the far side
+    /// of a pinch, as in a round turn.
+    fn has_neighbour(&self, brush: &Brush, is_pinch: bool) -> bool {
+        let (reach, [first, second]) = (self.reach_of(brush), brush.wires);
+        let is_near = |other: &Brush, has_pinch: bool| {
+            let (along, normal) = match other.wires == brush.wires {
+                true => (other.along, other.normal),
+                false => ([other.along[1], other.along[0]], -other.normal),
+            };
             let [a, b] = [0, 1].map(|side| (along[side] - brush.along[side]).abs());
-            wires.contains(&brush.wires[1])
-                && a.min(b) > reach + reach.half()
+            (other.wires == [first, second] || other.wires == [second, first])
+                && (a.min(b) > reach + reach.half()
+                    || has_pinch && normal.dot(brush.normal) < -Fx::ONE.half())
                 && a.max(b) < reach.times(KNOT_REACH)
         };
-        let has_neighbour = self.crossings_of(brush.wires[0]).any(|part| match part {
-            Part::Brush(at) => {
-                self.brushes[at].is_loaded && is_near(self.brushes[at].wires, self.brushes[at].along)
-            }
-            Part::Touch(at) => {
-                self.brush_for(&self.touches[at]).is_some_and(|other| is_near(other.wires, other.along))
-            }
-        });
-        brush.wires[0] != brush.wires[1] && !has_neighbour && !self.is_in_knot(brush)
+        // A rope may bear any number of slings.
+        let count = |wire: u32| self.list[wire as usize].crossing_count;
+        self.crossings_of(if count(second) < count(first) { second } else { first }).any(|part| match part {
+            Part::Brush(at) => self.brushes[at].is_loaded && is_near(&self.brushes[at], is_pinch),
+            Part::Touch(at) => self.brush_for(&self.touches[at]).is_some_and(|other| is_near(&other, true)),
+        })
     }
 
     /// The brush that would do the work of a touch between two ropes.

@@ -44,19 +44,22 @@ impl Wires {
         (0..2).all(|side| self.is_knotted(brush.wires[side], [brush.along[side]; 2]))
     }
 
-    /// The impulse in each of a brush's ropes that is a load. A rope that is drawn against itself needs little, but one
-    /// that is only thrown against itself presses as hard.
-    fn least_loads(&self, brush: &Brush) -> [Wide; 2] {
-        let is_drawn = brush.wires[0] == brush.wires[1]
-            && self.passing(brush, |point| &point.solved).max_norm() < DRAWING_SPEED;
+    /// Whether a brush's ropes are drawn against each other, and not thrown.
+    pub(super) fn is_drawn(&self, brush: &Brush) -> bool {
+        self.passing(brush, |point| &point.solved).max_norm() < DRAWING_SPEED
+    }
+
+    /// The impulse in each of a brush's ropes that is a load. Ropes that are drawn need little, but those that are only
+    /// thrown press as hard.
+    fn least_loads(&self, brush: &Brush, is_drawn: bool) -> [Wide; 2] {
         let own = brush.wires.map(|wire| self.list[wire as usize].own_pull);
         own.map(|own| if is_drawn { own.over(BENDING_LOADS * 2) } else { own.times(BENDING_LOADS) })
     }
 
     /// Whether a load presses a brush: both its ropes bear one, or one does and a body backs the other.
-    pub(super) fn is_loaded(&self, brush: &Brush) -> bool {
-        let least = self.least_loads(brush);
-        let bears = |side: usize| self.load_at(brush, side) > least[side];
+    pub(super) fn bears(&self, brush: &Brush, is_drawn: bool) -> bool {
+        let least = self.least_loads(brush, is_drawn);
+        let is_tense = |side: usize| self.load_at(brush, side) > least[side];
         let is_backed = |side: usize| self.pressing_at(brush, side) > least[side];
         // Strands that only run side by side press with a small part of their tension.
         let slight = || {
@@ -66,7 +69,7 @@ impl Wires {
         };
         brush.push > least[0].max(least[1])
             && brush.push > slight()
-            && (0..2).any(|side| bears(side) && (bears(1 - side) || is_backed(1 - side)))
+            && (0..2).any(|side| is_tense(side) && (is_tense(1 - side) || is_backed(1 - side)))
     }
 
     /// Whether a brush is between turns that lie side by side on a body. They have their shape from that.
@@ -77,19 +80,24 @@ impl Wires {
             && !are_square(brush.edges.map(|edge| edge.map(|point| self.point(point).position)))
     }
 
+    /// What a contact makes knotted, on each of its wires.
+    pub(super) fn knotted_round(&self, brush: &Brush) -> [Knotted; 2] {
+        let margin = self.reach_of(brush) * KNOT_MARGIN;
+        let around = |side: usize| [brush.along[side] - margin, brush.along[side] + margin];
+        [0, 1].map(|side| Knotted { wire: brush.wires[side], along: around(side) })
+    }
+
     /// Finds what is knotted from the brushes that have just been solved, and that are not to become pinches.
     pub(super) fn list_knotted(&mut self) {
         let known = self.knotted.len();
         let mut found = core::mem::take(&mut self.newly_knotted);
         for brush in self.brushes.iter().filter(|brush| known > 0 || brush.is_loaded) {
-            let least = self.least_loads(brush);
+            let least = self.least_loads(brush, self.is_drawn(brush));
             let load = self.load_at(brush, 0).max(self.load_at(brush, 1));
             if brush.is_loaded
                 || !brush.is_beside && self.is_in_knot(brush) && load.times(8) > least[0].max(least[1])
             {
-                let margin = self.reach_of(brush) * KNOT_MARGIN;
-                let around = |side: usize| [brush.along[side] - margin, brush.along[side] + margin];
-                found.extend([0, 1].map(|side| Knotted { wire: brush.wires[side], along: around(side) }));
+                found.extend(self.knotted_round(brush));
             }
         }
         found.sort_unstable();
