@@ -166,6 +166,8 @@ pub const LEAST_STOP_TURN: Fx = fx!(0.04);
 pub const COIL_PLAY: Fx = fx!(0.005);
 /// A vertex that is squeezed between two things goes no more than so many radii along them in a substep.
 pub const SQUEEZED_TRAVEL: u32 = 16;
+/// The most rope that a squeezed point stands for, in radii. A longer edge mostly lies outside the squeeze.
+pub const SQUEEZED_LENGTH: u32 = 8;
 /// The most contacts of one vertex.
 pub const MOST_TOUCHES: usize = 4;
 

@@ -15,7 +15,7 @@ use super::obstacle::Obstacle;
 use super::touch::{Other, Touch};
 use crate::solve::clock::Clock;
 use crate::solve::drag::{Drag, loosened};
-use crate::tolerances::{PATH_SOFTNESS, SQUEEZED_TRAVEL};
+use crate::tolerances::{PATH_SOFTNESS, SQUEEZED_LENGTH, SQUEEZED_TRAVEL};
 use crate::{Fx, RopeProps, Vec3, Wide, fx};
 
 #[derive(Clone, Copy, Default)]
@@ -119,6 +119,16 @@ impl Wires {
         (of_tension + (touch.push - pressing) * friction.plain, pressing.times(2) > touch.push)
     }
 
+    /// The length of rope that a point stands for, in radii. A squeezed point is that much harder, as on a Winkler
+    /// foundation, or a crowd of slack vertices would take the squeeze off those that bear the load.
+    fn squeezed_length(&self, point: u32) -> Fx {
+        let radius = self.wire_of(point).radius;
+        let edges = self.point(point).edges.into_iter().filter_map(|at| self.edges.get(at as usize));
+        let length: Fx =
+            edges.map(|edge| edge.rest.clamp(radius.over(8), radius.times(SQUEEZED_LENGTH))).sum();
+        length.half() / radius
+    }
+
     /// Finds a contact's hardness and its limits of friction from the last known forces. Tells whether tension presses it.
     #[inline]
     pub(super) fn size_touch(&mut self, at: usize, clock: &Clock) -> bool {
@@ -131,6 +141,9 @@ impl Wires {
         } else {
             borne.max(wire.rig_mass)
         };
+        if touch.is_squeezed {
+            borne = borne * self.squeezed_length(touch.point);
+        }
         if touch.push > Wide::ZERO {
             let plain = touch.push * touch.friction.plain;
             limits = [Self::limit_along(touch, 0, tensions, plain), (plain, false)];

@@ -352,7 +352,6 @@ impl Wires {
 
     /// A point's touches, as they were last listed.
     fn touches_of(&self, point: u32) -> impl Iterator<Item = &Touch> {
-        let first = self.touches.get(self.point(point).first_touch as usize);
-        core::iter::successors(first, |touch| self.touches.get(touch.next as usize))
+        self.point(point).touches_in(&self.touches)
     }
 }

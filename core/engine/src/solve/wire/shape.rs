@@ -123,7 +123,7 @@ impl Wires {
     /// Carries each particle that a bend is about to pass, and each that lies straight between its
     /// neighbours and is near a bend or under a tension that keeps it so.
     fn choose_carried(&mut self, wire: usize, clock: &Clock) {
-        let (wire, points) = (&self.list[wire], &mut self.points);
+        let (wire, points, touches) = (&self.list[wire], &mut self.points, &self.touches);
         let order = &self.order[wire.order.clone()];
         // A wave crosses 2^(level + 1) segments within a substep or so at this impulse × 4^level.
         let taut = (wire.density * wire.segment * wire.segment).times(clock.rate).scaled(-1);
@@ -153,9 +153,14 @@ impl Wires {
                 && !wire.meets_actors
                 && point.pull + point.leg_pull
                     >= taut.scaled(2 * index.trailing_zeros() as i32).max(Wide::from_bits(1));
+            // A squeeze that rested on one or two points would be lost with them.
+            let is_squeezed = || {
+                let mut own = point.touches_in(touches);
+                own.next().is_some_and(|first| own.any(|other| first.opposes(other)))
+            };
+            let is_spare = (is_near || is_taut) && wire.rigidity == Wide::ZERO && !is_squeezed();
             let point = &mut points[order[at] as usize];
-            (point.is_carried, point.is_passed) =
-                (is_passed || (is_near || is_taut) && wire.rigidity == Wide::ZERO, is_passed);
+            (point.is_carried, point.is_passed) = (is_passed || is_spare, is_passed);
             point.slides = false;
         }
         keep_shape(points, order, wire.slop.half());

@@ -96,6 +96,14 @@ impl Default for Other {
     }
 }
 
+impl Point {
+    /// Its own, out of those of all wires.
+    #[inline(always)]
+    pub(super) fn touches_in<'a>(&self, all: &'a [Touch]) -> impl Iterator<Item = &'a Touch> + use<'a> {
+        core::iter::successors(all.get(self.first_touch as usize), |touch| all.get(touch.next as usize))
+    }
+}
+
 impl Touch {
     pub fn new(point: u32, other: Other, normal: Vec3, wires: &Wires, state: &State) -> Self {
         let props = |point| &state.ropes[wires.wire_of(point).id].props;

@@ -1,0 +1,77 @@
+//! Ropes that friction holds in a vice, or drives round pulleys.
+
+use glam::DVec3;
+use tautline::{BodyId, BodyKind, JointDef, Place, Target, Vec3};
+
+use super::{RADIUS, arc, cylinder, peg};
+use crate::check::{least, mean, sweep};
+use crate::joints::velocity_motor;
+use crate::rig::{G, Rig, cuboid, fixed, line, slab, vector, weight};
+
+/// Two jaws pinch a loaded rope, whose slack tail then falls on them. The load is a share of what their friction holds.
+fn vice(squeeze: f64, share: f64, tail: f64) -> (Rig, BodyId) {
+    let (mut rig, jaw) = (Rig::earth(60), [0.1, 0.2, 0.2]);
+    rig.add(slab([-0.1 - RADIUS, 0.0, 0.0], jaw));
+    let jaw = rig.add(weight(5.0, [0.1 + RADIUS, 0.0, 0.0]).shape(cuboid(jaw)));
+    rig.create_joint(JointDef::slider(jaw, Vec3::X).motor(velocity_motor(-0.1, squeeze))).unwrap();
+    let load = rig.add(weight(share * 2.0 * 0.5 * squeeze / G, [0.0, -2.0, 0.0]));
+    let rope = line([[0.0, tail, 0.0], [0.0, -2.0, 0.0]], (10.0 * tail) as u32 + 20).mass(fixed(0.4));
+    let link = rig.link(Target::World, rope, load);
+    rig.retune_body(load, |props| props.gravity_scale = fixed(0.0)).unwrap();
+    rig.run(0.5);
+    rig.retune_body(load, |props| props.gravity_scale = fixed(1.0)).unwrap();
+    rig.run(0.5);
+    rig.remove_attachment(link.start).unwrap();
+    (rig, load)
+}
+
+#[test]
+fn a_vice_holds_a_rope_up_to_the_friction_of_its_two_jaws() {
+    sweep([(200.0, 2.4), (2_000.0, 2.2), (200_000.0, 1.7)], |(squeeze, tail), check| {
+        let (mut rig, load) = vice(squeeze, 0.62, tail);
+        rig.run(3.0);
+        check.at_most("the slip", -2.0 - rig.position(load).y, 0.01);
+
+        let (mut rig, load) = vice(squeeze, 1.5, tail);
+        rig.run(0.5);
+        check.near(
+            "the acceleration of a greater load",
+            -rig.velocity(load).y / 0.5,
+            G * (1.0 - 1.0 / 1.5),
+            0.05,
+        );
+    });
+}
+
+#[test]
+fn a_pinched_rope_has_the_same_future_from_any_tick_s_bytes() {
+    let (mut rig, load) = vice(2_000.0, 0.5, 1.0);
+    rig.run_restoring(1.0);
+    assert!(rig.position(load).y > -2.01);
+}
+
+#[test]
+fn a_spliced_belt_drives_a_braked_pulley_with_the_brake_s_torque() {
+    sweep([(6.0, 5.0), (2.0, 15.0)], |(spin, brake), check| {
+        let (mut rig, arm) = (Rig::earth(60), 0.2 + RADIUS);
+        let mut pulley = |x: f64, tune: &dyn Fn(JointDef) -> JointDef| {
+            let place = DVec3::X * x;
+            let body = rig.add(peg(cylinder(0.2), place, 0.5).kind(BodyKind::Dynamic).mass(fixed(5.0)));
+            rig.create_joint(tune(JointDef::hinge(body, vector(place), Vec3::Z))).unwrap()
+        };
+        let driver = pulley(-1.0, &|axle| axle.motor(velocity_motor(spin, 40.0)));
+        let driven = pulley(1.0, &|axle| axle.max_friction(fixed(brake)));
+        let bights = [arc([1.0, 0.0], arm, [90.0, -90.0], 0.0), arc([-1.0, 0.0], arm, [270.0, 90.0], 0.0)];
+        let points = [vec![DVec3::Y * arm], bights.concat(), vec![DVec3::Y * arm]].concat();
+        let belt = rig.lay(line(points, 40).tension(fixed(0.02)).axial_stiffness(fixed(20_000.0)));
+        rig.tie(belt, Place::End, belt);
+        rig.run(1.0);
+        // The splice goes round a pulley in this time.
+        let run =
+            rig.watch(2.0, |rig| [rig[driven].angle_rate(), rig[driver].effort()].map(|one| one.to_f64()));
+        let [rates, torques] = [0, 1].map(|at| run.iter().map(move |tick| tick[at].abs()));
+        check.near("the driven pulley's speed", mean(rates.clone()), spin, 0.03);
+        check.at_least("its least speed", least(rates), 0.75 * spin);
+        check.near("the driver's torque", mean(torques), brake, 0.1);
+    });
+}
