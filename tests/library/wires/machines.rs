@@ -4,7 +4,7 @@ use glam::DVec3;
 use tautline::{BodyId, BodyKind, JointDef, Place, Target, Vec3};
 
 use super::{RADIUS, arc, cylinder, peg};
-use crate::check::{least, mean, sweep};
+use crate::check::{greatest, least, mean, sweep};
 use crate::joints::velocity_motor;
 use crate::rig::{G, Rig, cuboid, fixed, line, slab, vector, weight};
 
@@ -52,7 +52,7 @@ fn a_pinched_rope_has_the_same_future_from_any_tick_s_bytes() {
 
 #[test]
 fn a_spliced_belt_drives_a_braked_pulley_with_the_brake_s_torque() {
-    sweep([(6.0, 5.0), (2.0, 15.0)], |(spin, brake), check| {
+    sweep([(6.0, 5.0, 40), (2.0, 15.0, 40), (12.0, 5.0, 22)], |(spin, brake, segments), check| {
         let (mut rig, arm) = (Rig::earth(60), 0.2 + RADIUS);
         let mut pulley = |x: f64, tune: &dyn Fn(JointDef) -> JointDef| {
             let place = DVec3::X * x;
@@ -63,15 +63,18 @@ fn a_spliced_belt_drives_a_braked_pulley_with_the_brake_s_torque() {
         let driven = pulley(1.0, &|axle| axle.max_friction(fixed(brake)));
         let bights = [arc([1.0, 0.0], arm, [90.0, -90.0], 0.0), arc([-1.0, 0.0], arm, [270.0, 90.0], 0.0)];
         let points = [vec![DVec3::Y * arm], bights.concat(), vec![DVec3::Y * arm]].concat();
-        let belt = rig.lay(line(points, 40).tension(fixed(0.02)).axial_stiffness(fixed(20_000.0)));
+        let belt = rig.lay(line(points, segments).tension(fixed(0.02)).axial_stiffness(fixed(20_000.0)));
         rig.tie(belt, Place::End, belt);
         rig.run(1.0);
         // The splice goes round a pulley in this time.
-        let run =
-            rig.watch(2.0, |rig| [rig[driven].angle_rate(), rig[driver].effort()].map(|one| one.to_f64()));
-        let [rates, torques] = [0, 1].map(|at| run.iter().map(move |tick| tick[at].abs()));
+        let run = rig.watch(2.0, |rig| {
+            let hubs = rig.centre_line(belt).into_iter().map(|at| (at.abs() - DVec3::X).truncate().length());
+            [rig[driven].angle_rate().to_f64(), rig[driver].effort().to_f64(), arm - least(hubs)]
+        });
+        let [rates, torques, depths] = [0, 1, 2].map(|at| run.iter().map(move |tick| tick[at]));
         check.near("the driven pulley's speed", mean(rates.clone()), spin, 0.03);
-        check.at_least("its least speed", least(rates), 0.75 * spin);
-        check.near("the driver's torque", mean(torques), brake, 0.1);
+        check.at_most("its ripple", greatest(rates.map(|rate| (rate / spin - 1.0).abs())), 0.25);
+        check.near("the driver's torque", mean(torques).abs(), brake, 0.1);
+        check.at_most("how far a vertex sinks into a pulley", greatest(depths), RADIUS / 3.0);
     });
 }

@@ -337,4 +337,18 @@ impl Piece<'_> {
         }
         None
     }
+
+    /// For a stretch that lies on a piece with both ends, one of which draws it out along the curve: the place for a new
+    /// vertex, once that sags by a quarter of `slop`. It is near the `moving` end, so that each lies no deeper than the last.
+    pub fn meet_unrolling(&self, ends: [Vec3; 2], moving: usize, reach: Fx, slop: Fx) -> Option<Meeting> {
+        let share = Fx::ONE.over(4).times(1 + 2 * moving as u32);
+        let (point, [from, to]) = (ends[0].lerp(ends[1], share), ends.map(|end| self.surface(end).distance));
+        let surface = self.surface(point);
+        (surface.distance < reach.min(from + (to - from) * share) - slop.over(4)).then_some(Meeting {
+            time: Fx::ZERO,
+            share,
+            point,
+            surface,
+        })
+    }
 }

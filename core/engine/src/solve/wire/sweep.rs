@@ -263,11 +263,14 @@ impl Wires {
             [0, 1].map(|at| [a.ends[at], b.ends[at]]),
             if on.is_convex { wire.radius } else { wire.radius - wire.slop },
         );
-        let winds = a.is_wound != b.is_wound;
-        let mut meeting = winds
-            .then(|| piece.meet_winding(lines, b.is_wound.into(), wire.radius, wire.slop))
-            .flatten()
-            .or_else(|| piece.meet_stretch(lines[0], lines[1], reach, wire.slop))?;
+        let slides = [a, b].map(|way| self.point(way.point).slides);
+        let on_curve = match [a.is_wound, b.is_wound] {
+            [false, false] => None,
+            [true, true] if slides[0] == slides[1] => None,
+            [true, true] => piece.meet_unrolling(lines[0], slides[0].into(), wire.radius, wire.slop),
+            [_, is_second] => piece.meet_winding(lines, is_second.into(), wire.radius, wire.slop),
+        };
+        let mut meeting = on_curve.or_else(|| piece.meet_stretch(lines[0], lines[1], reach, wire.slop))?;
         // The bend is put where it will stay, which the rope that meets the body has yet to reach.
         let [share, _] = nearest_along([lines[0], [meeting.point; 2]], meeting.surface.normal);
         meeting.share = if share > Fx::ZERO && share < Fx::ONE { share } else { meeting.share };
