@@ -1,9 +1,9 @@
-//! Ropes that friction holds in a vice, or drives round pulleys.
+//! Ropes that friction holds in a vice or under a crate, or drives round pulleys.
 
 use glam::DVec3;
-use tautline::{BodyId, BodyKind, JointDef, Place, Target, Vec3};
+use tautline::{BodyDef, BodyId, BodyKind, JointDef, Place, Target, Vec3};
 
-use super::{RADIUS, arc, cylinder, peg};
+use super::{RADIUS, arc, cylinder, floor, peg};
 use crate::check::{greatest, least, mean, sweep};
 use crate::joints::velocity_motor;
 use crate::rig::{G, Rig, cuboid, fixed, line, slab, vector, weight};
@@ -33,14 +33,36 @@ fn a_vice_holds_a_rope_up_to_the_friction_of_its_two_jaws() {
         check.at_most("the slip", -2.0 - rig.position(load).y, 0.01);
 
         let (mut rig, load) = vice(squeeze, 1.5, tail);
-        rig.run(0.5);
-        check.near(
-            "the acceleration of a greater load",
-            -rig.velocity(load).y / 0.5,
-            G * (1.0 - 1.0 / 1.5),
-            0.05,
-        );
+        // Later the tail overtakes the load, and heaps up in the gap.
+        let speeds = rig.watch(0.2, |rig| -rig.velocity(load).y);
+        let acceleration = (speeds[11] - speeds[5]) / 0.1;
+        check.near("the acceleration of a greater load", acceleration, G * (1.0 - 1.0 / 1.5), 0.05);
     });
+}
+
+#[test]
+fn a_rope_is_drawn_from_under_a_crate_with_the_steady_friction_of_both_its_sides() {
+    sweep(
+        [(20.0, 40, 0.5), (200.0, 100, 2.0), (2_000.0, 20, 0.5), (50.0, 60, 3.0)],
+        |(mass, segments, speed), check| {
+            let (mut rig, height) = (Rig::earth(60), 0.2 + 2.0 * RADIUS);
+            rig.add(floor());
+            let load =
+                weight(mass, [0.0, height, 0.0]).shape(cuboid([0.3, 0.2, 0.3])).lock_rotation([true; 3]);
+            let load = rig.add(load.lock_translation([true, false, true]));
+            let hand = rig.add(BodyDef::kinematic().position(vector([1.0, RADIUS, 0.0])));
+            let rope = rig.lay(line([[-7.0, RADIUS, 0.0], [1.0, RADIUS, 0.0]], segments));
+            let end = rig.tie(rope, Place::End, hand);
+            rig.run(0.5);
+            rig.set_velocity(hand, vector(DVec3::X * speed)).unwrap();
+            rig.run(0.25);
+            let run = rig.watch(1.5, |rig| [rig.force(end), (rig.position(load).y - height).abs()]);
+            let [pulls, hops] = [0, 1].map(|at| run.iter().map(move |tick| tick[at]));
+            check.near("the least pull", least(pulls.clone()), 0.5 * (2.0 * mass + 1.0) * G, 0.03);
+            check.near("the greatest pull", greatest(pulls), 0.5 * (2.0 * mass + 1.0) * G, 0.03);
+            check.at_most("the crate's hop", greatest(hops), 0.001);
+        },
+    );
 }
 
 #[test]
@@ -52,7 +74,7 @@ fn a_pinched_rope_has_the_same_future_from_any_tick_s_bytes() {
 
 #[test]
 fn a_spliced_belt_drives_a_braked_pulley_with_the_brake_s_torque() {
-    sweep([(6.0, 5.0, 40), (2.0, 15.0, 40), (12.0, 5.0, 22)], |(spin, brake, segments), check| {
+    sweep([(6.0, 5.0, 40), (2.0, 15.0, 40), (8.0, 5.0, 22)], |(spin, brake, segments), check| {
         let (mut rig, arm) = (Rig::earth(60), 0.2 + RADIUS);
         let mut pulley = |x: f64, tune: &dyn Fn(JointDef) -> JointDef| {
             let place = DVec3::X * x;

@@ -243,6 +243,19 @@ impl Piece<'_> {
         None
     }
 
+    /// Where a point passes nearest, if it comes no nearer than `least`. It starts over the surface `first`, whose plane
+    /// would turn it away from a corner that it only glances.
+    pub fn glance(&self, [from, to]: [Vec3; 2], first: Surface, least: Fx) -> Option<(Vec3, Surface)> {
+        if first.distance < least || first.normal.dot(to - from) >= Fx::ZERO {
+            return None;
+        }
+        let last =
+            Some(self.surface(to)).filter(|last| last.distance >= least && last.normal != first.normal)?;
+        let (share, surface) =
+            self.nearest_on([from, to], [first, last], (first.distance - least).over(4), Fx::MAX)?;
+        (surface.distance >= least).then(|| (from.lerp(to, share), surface))
+    }
+
     /// When the inside of a moving stretch comes within `reach`, and `slop` nearer than both its
     /// ends. A stretch that already passes through the piece is left to go on.
     pub fn meet_stretch(&self, from: [Vec3; 2], to: [Vec3; 2], reach: Fx, slop: Fx) -> Option<Meeting> {

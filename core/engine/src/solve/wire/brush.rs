@@ -15,7 +15,9 @@ use crate::solve::direct::Status;
 use crate::solve::direct::primal::Stance;
 use crate::solve::direct::primal::{Assembly, Latch, Solution, Verdict};
 use crate::state::State;
-use crate::tolerances::{BREAKAWAY_SPEED, BRUSH_SOFTNESS, CONTACT_RECOVERY_SPEED, WIRE_PIVOT_SLOP};
+use crate::tolerances::{
+    BREAKAWAY_SPEED, BRUSH_SOFTNESS, CONTACT_RECOVERY_SPEED, CREEP_SPEED, RIGID_SOFTNESS, WIRE_PIVOT_SLOP,
+};
 use crate::{Fx, RopeId, Vec3, Wide};
 
 #[derive(Clone, Copy, Default)]
@@ -39,6 +41,8 @@ pub(super) struct Brush {
     pub is_beside: bool,
     /// Whether a pinch takes its place.
     pub is_pinching: bool,
+    /// As it was last placed.
+    is_in_knot: bool,
     pub stance: Stance,
     pub latch: Latch,
     /// The mass that it bears in this substep, and the stiffness that the last solve gave it for that.
@@ -143,8 +147,9 @@ impl Wires {
         let ([a, b], reach) =
             (brush.wires.map(|wire| &state.ropes[self.list[wire as usize].id].props), self.reach_of(brush));
         let gap = brush.normal.dot(places[0] - places[1]) - reach;
+        brush.is_in_knot = self.is_in_knot(brush);
         // Outside a knot only a deep overlap is undone, or a heap would creep.
-        let recovery = (-gap - reach.over(if self.is_in_knot(brush) { 32 } else { 4 })).max(Fx::ZERO)
+        let recovery = (-gap - reach.over(if brush.is_in_knot { 32 } else { 4 })).max(Fx::ZERO)
             * clock.stable_rate(a.contact_hardness);
         brush.leaving = recovery.min(CONTACT_RECOVERY_SPEED) - gap.max(Fx::ZERO).times(clock.rate);
         (brush.gap, brush.friction) = (gap, Friction::between(a, b).plain);
@@ -174,10 +179,13 @@ impl Wires {
     }
 
     /// The impulse that comes into the leg of one of a brush's edges at either end. A knot's tail is slack, so it need not
-    /// run through. Edges that jam against each other in a slack rope can pull with any force, but that is no load.
+    /// run through. Edges that jam in a slack rope can pull with any force, but that is no load.
     pub(super) fn load_at(&self, brush: &Brush, side: usize) -> Wide {
         let leg = &self.legs[self.edges[self.point(brush.edges[side][0]).edges[1] as usize].leg];
-        self.tension(&self.edges[leg.edges.start]).max(self.tension(&self.edges[leg.edges.end - 1]))
+        let [a, b] = [leg.edges.start, leg.edges.end - 1].map(|at| self.tension(&self.edges[at]));
+        // Any slack rope that hangs against itself has its own weight at one end.
+        let is_own = brush.wires[0] == brush.wires[1];
+        a.min(b).max(a.max(b) - if is_own { self.list[brush.wires[0] as usize].own_pull } else { Wide::ZERO })
     }
 
     /// The impulse of the touches at the ends of one of a brush's edges.
@@ -209,9 +217,11 @@ impl Wires {
         let (start, free) =
             (self.passing(brush, |point| &point.start), self.passing(brush, |point| &point.free));
         let (mass, speed) = (self.borne_mass(brush, clock), brush.normal.dot(start));
+        // A knot must not creep, but a heap would be slow to give way.
+        let least = if brush.is_in_knot { CREEP_SPEED } else { BREAKAWAY_SPEED };
         let brush = &mut self.brushes[at];
         (brush.free, brush.mass) = (free, brush.mass.max(mass));
-        brush.slowness = (start - brush.normal * speed).length().max(BREAKAWAY_SPEED).positive_recip();
+        brush.slowness = (start - brush.normal * speed).length().max(least).positive_recip();
         brush.latch = brush.stance.guess(brush.push > Wide::ZERO, || brush.leaving - speed > WIRE_PIVOT_SLOP);
     }
 
@@ -224,7 +234,8 @@ impl Wires {
         brush.latch.turn();
         let hardness = brush.mass.scaled(-BRUSH_SOFTNESS);
         brush.stiffness = if brush.latch.is_free() { assembly.unit.hardness(hardness, 0) } else { 0 };
-        brush.drag = (brush.push * brush.friction * brush.slowness).min(hardness);
+        let most = if brush.is_in_knot { brush.mass.scaled(-RIGID_SOFTNESS) } else { hardness };
+        brush.drag = (brush.push * brush.friction * brush.slowness).min(most);
         if brush.stiffness != 0 || brush.drag != Wide::ZERO {
             let across = (assembly.unit.hardness(brush.drag, 0), -brush.free);
             assembly.add_blend(unknowns, brush.normal, (brush.stiffness, brush.miss()), across);

@@ -117,6 +117,8 @@ struct Point {
     is_brushed: bool,
     /// Whether a bend is about to pass it, so that it must be carried whatever its shape.
     is_passed: bool,
+    /// Whether it is a free particle that two things push opposite ways as the substep starts.
+    is_squeezed: bool,
     /// Whether it has been stopped since its rig was solved.
     is_halted: bool,
     /// Whether a leg ends at it.
@@ -175,6 +177,7 @@ impl Point {
             is_wound: false,
             is_brushed: false,
             is_passed: false,
+            is_squeezed: false,
             is_halted: false,
             is_stop: false,
             slides: false,

@@ -5,7 +5,7 @@ use tautline_geometry::{Aabb, Meeting, Piece, Surface};
 use super::coil::OWN_TURN;
 use super::friction::Friction;
 use super::touch::{Other, Touch};
-use super::{Kind, NONE, Wires};
+use super::{Kind, NONE, Point, Wires};
 use crate::collide::broad_phase::Pairs;
 use crate::collide::nearness::Nearness;
 use crate::model::particles::Particles;
@@ -206,12 +206,33 @@ impl Wires {
             }
             _ => return false,
         };
-        self.lay(touch, on, (point.position, surface), crease, clock);
+        let body = &bodies.nodes[on.node];
+        // The planes of two corners would make a wedge of a gap that the rope fits.
+        let glance = best.filter(|_| point.is_squeezed && !touch.grasp.is_tense).and_then(|(_, _, piece)| {
+            let step = (point.velocity - body.velocity.at(point.position - body.position)) * clock.h;
+            let least = surface.distance.min(wire.radius) - wire.slop.over(8);
+            let way = [local, local + on.space.turn_in(step)];
+            self.is_pulled(touch.point, step).then(|| piece.glance(way, surface, least)).flatten()
+        });
+        let under =
+            glance.map_or((point.position, surface), |(site, surface)| (on.space.take_out(site), surface));
+        self.lay(touch, on, under, crease, clock);
         if touch.grasp.is_tense && (point.kind != Kind::Bend || self.is_knotted(point.wire, [point.along; 2]))
         {
-            touch.go_round(point.velocity, &bodies.nodes[on.node], clock);
+            touch.go_round(point.velocity, body, clock);
         }
         true
+    }
+
+    /// Whether an edge pulls a point on its way. Only then does it get into a gap that it just fits, since rope that is
+    /// squeezed there is thinner.
+    pub(super) fn is_pulled(&self, point: u32, way: Vec3) -> bool {
+        let point = self.point(point);
+        let [behind, ahead] = point.beside.map(|at| self.points.get(at as usize));
+        let leads = |to: &Point, pull: Wide| {
+            pull > Wide::ZERO && (to.position - point.position).wide_dot(way) > Wide::ZERO
+        };
+        behind.is_some_and(|to| leads(to, to.pull)) || ahead.is_some_and(|to| leads(to, point.pull))
     }
 
     pub(super) fn lay_on(&self, touch: &mut Touch, on: &Obstacle, piece: u32, state: &State) {

@@ -60,19 +60,16 @@ impl Wires {
         }
     }
 
-    /// Whether a contact's two ropes have another loaded one nearby. That is further along both, or else on the far side
-    /// of a pinch, as in a round turn.
+    /// Whether a contact's two ropes have another loaded one nearby. That is further along both, or else half a turn round
+    /// from a pinch, which is further than a sling goes.
     fn has_neighbour(&self, brush: &Brush, is_pinch: bool) -> bool {
         let (reach, [first, second]) = (self.reach_of(brush), brush.wires);
         let is_near = |other: &Brush, has_pinch: bool| {
-            let (along, normal) = match other.wires == brush.wires {
-                true => (other.along, other.normal),
-                false => ([other.along[1], other.along[0]], -other.normal),
-            };
+            let along =
+                if other.wires == brush.wires { other.along } else { [other.along[1], other.along[0]] };
             let [a, b] = [0, 1].map(|side| (along[side] - brush.along[side]).abs());
             (other.wires == [first, second] || other.wires == [second, first])
-                && (a.min(b) > reach + reach.half()
-                    || has_pinch && normal.dot(brush.normal) < -Fx::ONE.half())
+                && (a.min(b) > reach + reach.half() || has_pinch && a.max(b) > reach * Fx::PI)
                 && a.max(b) < reach.times(KNOT_REACH)
         };
         // A rope may bear any number of slings.

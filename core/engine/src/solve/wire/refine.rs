@@ -94,10 +94,16 @@ impl Wires {
         for brush in self.brushes.iter().filter(|brush| known > 0 || brush.is_loaded) {
             let least = self.least_loads(brush, self.is_drawn(brush));
             let load = self.load_at(brush, 0).max(self.load_at(brush, 1));
-            if brush.is_loaded
-                || !brush.is_beside && self.is_in_knot(brush) && load.times(8) > least[0].max(least[1])
-            {
+            if brush.is_loaded {
                 found.extend(self.knotted_round(brush));
+            } else if !brush.is_beside && self.is_in_knot(brush) && load.times(8) > least[0].max(least[1]) {
+                // It keeps a knot but does not widen it, or that would spread along strands that only run side by side.
+                for (Knotted { wire, along: [from, to] }, at) in
+                    self.knotted_round(brush).into_iter().zip(brush.along)
+                {
+                    let own = self.knotted_from(wire, at).next();
+                    found.extend(own.map(|own| Knotted { wire, along: [from.max(own[0]), to.min(own[1])] }));
+                }
             }
         }
         found.sort_unstable();

@@ -153,14 +153,13 @@ impl Wires {
                 && !wire.meets_actors
                 && point.pull + point.leg_pull
                     >= taut.scaled(2 * index.trailing_zeros() as i32).max(Wide::from_bits(1));
+            let mut own = point.touches_in(touches);
+            let is_squeezed = own.next().is_some_and(|first| own.any(|other| first.opposes(other)));
             // A squeeze that rested on one or two points would be lost with them.
-            let is_squeezed = || {
-                let mut own = point.touches_in(touches);
-                own.next().is_some_and(|first| own.any(|other| first.opposes(other)))
-            };
-            let is_spare = (is_near || is_taut) && wire.rigidity == Wide::ZERO && !is_squeezed();
+            let is_spare = (is_near || is_taut) && wire.rigidity == Wide::ZERO && !is_squeezed;
             let point = &mut points[order[at] as usize];
-            (point.is_carried, point.is_passed) = (is_passed || is_spare, is_passed);
+            (point.is_carried, point.is_passed, point.is_squeezed) =
+                (is_passed || is_spare, is_passed, is_squeezed);
             point.slides = false;
         }
         keep_shape(points, order, wire.slop.half());

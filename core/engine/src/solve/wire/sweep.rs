@@ -245,8 +245,16 @@ impl Wires {
         if self.is_exempt(point, on.id) {
             return None;
         }
-        let meeting = piece.meet_point(way.ends[0], way.ends[1], least, wire.slop.over(8));
-        let meeting = meeting.filter(|meeting| self.is_new(way.point, on, meeting))?;
+        let play = wire.slop.over(8);
+        let mut meeting = piece.meet_point(way.ends[0], way.ends[1], least, play)?;
+        if self.is_pulled(way.point, on.space.turn_out(way.ends[1] - way.ends[0]))
+            && let Some(glance) = piece.glance([meeting.point, way.ends[1]], meeting.surface, least - play)
+        {
+            (meeting.point, meeting.surface) = glance;
+        }
+        if !self.is_new(way.point, on, &meeting) {
+            return None;
+        }
         let heading = on.space.turn_in(self.heading(way.point).0);
         let crease = crease(piece, meeting.point, heading, wire.radius);
         Some(Graze::new(Place::Point(way.point), on.id, meeting, crease, way.ends[1]))
