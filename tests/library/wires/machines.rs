@@ -1,4 +1,4 @@
-//! Ropes that friction holds in a vice or under a crate, or drives round pulleys.
+//! Ropes that friction holds in a vice or under a crate, or drives between rollers and round pulleys.
 
 use glam::DVec3;
 use tautline::{BodyDef, BodyId, BodyKind, JointDef, Place, Target, Vec3};
@@ -63,6 +63,35 @@ fn a_rope_is_drawn_from_under_a_crate_with_the_steady_friction_of_both_its_sides
             check.at_most("the crate's hop", greatest(hops), 0.001);
         },
     );
+}
+
+#[test]
+fn rollers_that_pinch_a_rope_haul_its_load_at_their_speed() {
+    sweep([(20.0, 60), (500.0, 20)], |(mass, segments), check| {
+        let (mut rig, arm) = (Rig::earth(60), 0.1 + RADIUS);
+        let [driver, idler] = [-arm, arm].map(|x| {
+            rig.add(peg(cylinder(0.1), DVec3::X * x, 0.5).kind(BodyKind::Dynamic).mass(fixed(10.0)))
+        });
+        let carriage = rig.add(weight(5.0, DVec3::X * arm));
+        let squeeze = velocity_motor(-0.1, 10.0 * mass * G);
+        rig.create_joint(JointDef::slider(carriage, Vec3::X).motor(squeeze)).unwrap();
+        rig.create_joint(JointDef::hinge(idler, vector(DVec3::X * arm), Vec3::Z).parent(carriage)).unwrap();
+        let axle = JointDef::hinge(driver, vector(DVec3::X * -arm), Vec3::Z);
+        let axle = rig.create_joint(axle.motor(velocity_motor(0.0, 5_000.0))).unwrap();
+        let ends = [[0.0, 0.3, 0.0], [0.0, -4.0, 0.0]];
+        // A float keeps the tail out of the rollers.
+        let float = rig.add(weight(2.0, ends[0]).gravity_scale(fixed(-1.0)));
+        let load = rig.add(weight(mass, ends[1]));
+        let link = rig.link(float, line(ends, segments), load);
+        let hold = rig.tie(link.rope, Place::Start, Target::World);
+        rig.run(0.5);
+        rig.remove_attachment(hold).unwrap();
+        rig.retune_joint(axle, |props| props.motor = Some(velocity_motor(8.0, 5_000.0))).unwrap();
+        rig.run(0.5);
+        let speeds = rig.watch(2.0, |rig| rig.velocity(load).y);
+        check.near("the least speed", least(speeds.clone()), 8.0 * arm, 0.03);
+        check.near("the greatest speed", greatest(speeds), 8.0 * arm, 0.03);
+    });
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use tautline_base::sort::restore_order;
 
 use super::failsafe::place_of_corner;
-use super::obstacle::Surroundings;
+use super::obstacle::{SAME_NORMAL, Surroundings};
 use super::touch::Other;
 use super::{Kind, NONE, Point, Wires};
 use crate::collide::Collisions;
@@ -154,12 +154,13 @@ impl Wires {
                 && point.pull + point.leg_pull
                     >= taut.scaled(2 * index.trailing_zeros() as i32).max(Wide::from_bits(1));
             let mut own = point.touches_in(touches);
-            let is_squeezed = own.next().is_some_and(|first| own.any(|other| first.opposes(other)));
-            // A squeeze that rested on one or two points would be lost with them.
-            let is_spare = (is_near || is_taut) && wire.rigidity == Wide::ZERO && !is_squeezed;
+            let squeeze = own.next().and_then(|first| Some([first, own.find(|other| first.opposes(other))?]));
+            // Between two faces, a squeeze that rested on one or two points would be lost with them.
+            let is_clamped = squeeze.is_some_and(|[a, b]| a.normal.dot(b.normal) < -SAME_NORMAL);
+            let is_spare = (is_near || is_taut) && wire.rigidity == Wide::ZERO && !is_clamped;
             let point = &mut points[order[at] as usize];
             (point.is_carried, point.is_passed, point.is_squeezed) =
-                (is_passed || is_spare, is_passed, is_squeezed);
+                (is_passed || is_spare, is_passed, squeeze.is_some());
             point.slides = false;
         }
         keep_shape(points, order, wire.slop.half());
