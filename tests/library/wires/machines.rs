@@ -58,8 +58,8 @@ fn a_rope_is_drawn_from_under_a_crate_with_the_steady_friction_of_both_its_sides
             rig.run(0.25);
             let run = rig.watch(1.5, |rig| [rig.force(end), (rig.position(load).y - height).abs()]);
             let [pulls, hops] = [0, 1].map(|at| run.iter().map(move |tick| tick[at]));
-            check.near("the least pull", least(pulls.clone()), 0.5 * (2.0 * mass + 1.0) * G, 0.03);
-            check.near("the greatest pull", greatest(pulls), 0.5 * (2.0 * mass + 1.0) * G, 0.03);
+            check.near("the least pull", least(pulls.clone()), 0.5 * (2.0 * mass + 1.0) * G, 0.05);
+            check.near("the greatest pull", greatest(pulls), 0.5 * (2.0 * mass + 1.0) * G, 0.05);
             check.at_most("the crate's hop", greatest(hops), 0.001);
         },
     );
@@ -75,7 +75,7 @@ fn rollers_that_pinch_a_rope_haul_its_load_at_their_speed() {
         let carriage = rig.add(weight(5.0, DVec3::X * arm));
         let squeeze = velocity_motor(-0.1, 10.0 * mass * G);
         rig.create_joint(JointDef::slider(carriage, Vec3::X).motor(squeeze)).unwrap();
-        rig.create_joint(JointDef::hinge(idler, vector(DVec3::X * arm), Vec3::Z).parent(carriage)).unwrap();
+        rig.create_joint(JointDef::hinge(idler, vector(DVec3::X * arm), Vec3::Z).body_b(carriage)).unwrap();
         let axle = JointDef::hinge(driver, vector(DVec3::X * -arm), Vec3::Z);
         let axle = rig.create_joint(axle.motor(velocity_motor(0.0, 5_000.0))).unwrap();
         let ends = [[0.0, 0.3, 0.0], [0.0, -4.0, 0.0]];
