@@ -8,6 +8,7 @@ mod queries;
 mod refusals;
 mod rods;
 mod rollback;
+mod sliding;
 mod soft;
 
 use glam::DVec3;

@@ -48,6 +48,29 @@ impl Near {
         self.point - self.surface.normal.lean_mul(self.surface.distance)
     }
 
+    /// Takes the plane where its feature passes nearest, if that only glances the piece. Its own plane would stop it at a
+    /// seam, or make a wedge of a gap that it fits. `way` gives the place and the step of each of the facet's corners.
+    #[inline]
+    fn glancing(self, shape: &Shape, radius: Fx, way: impl Fn(usize) -> [Vec3; 2]) -> Self {
+        let own = || (0..3).filter(|&corner| self.weights[corner] != Fx::ZERO);
+        let step: Vec3 = own().map(|corner| way(corner)[1].lean_mul(self.weights[corner])).sum();
+        let clear = self.surface.distance.min(radius);
+        if self.surface.distance + self.surface.normal.lean_dot(step) >= clear - NEARER {
+            return self;
+        }
+        let (ends, least) = ([self.point, self.point + step], clear - SAG.min(radius.half()).half());
+        let glance = shape.piece_at(self.part).and_then(|piece| piece.glance(ends, self.surface, least));
+        let Some((site, surface)) = glance else { return self };
+        let height = |point: Vec3| surface.distance + surface.normal.dot(point - site);
+        // One point of an edge can pass a piece that the rest of it runs into.
+        let is_clear = own().map(&way).all(|[place, step]| height(place).min(height(place + step)) >= least);
+        if is_clear {
+            Self { surface: Surface { distance: height(self.point), ..surface }, ..self }
+        } else {
+            self
+        }
+    }
+
     /// Whether another's foot is no higher than this surface, as on the next triangle of a flat floor.
     fn hides(&self, other: &Self) -> bool {
         self.surface.normal.lean_dot(other.foot() - self.foot()) <= NEARER
@@ -195,16 +218,18 @@ impl Actors {
         let id = self.list[at].id;
         let reach =
             state.actors[id].props.radius + GRAZE_MARGIN + knock(id, state, nearness, around.0) * clock.h;
-        nearness.bodies_near(id).for_each(|body| self.find_grazes_on(at, body, reach, state, around));
+        nearness
+            .bodies_near(id)
+            .for_each(|body| self.find_grazes_on(at, (body, reach), state, around, clock));
     }
 
     fn find_grazes_on(
         &mut self,
         at: usize,
-        id: BodyId,
-        reach: Fx,
+        (id, reach): (BodyId, Fx),
         state: &State,
         (bodies, ropes): (&Bodies, &Ropes),
+        clock: &Clock,
     ) {
         let (actor, body, node) = (&state.actors[self.list[at].id], &state.bodies[id], bodies.node_of(id));
         let (Some(shape), pose) = (body.collider(), bodies.present_pose(id, body)) else { return };
@@ -231,6 +256,14 @@ impl Actors {
             for (near, feature) in
                 features.flat_map(|(nearest, feature)| nearest.iter().map(move |near| (near, feature)))
             {
+                let near = near.glancing(shape, radius, |corner| {
+                    let at = facet.corners[corner] as usize;
+                    let carried = bodies.nodes[node].velocity.at(actor.positions[at] - center);
+                    [
+                        self.grazer.placed[at].0,
+                        axes.lean_transpose_mul((actor.velocities[at] - carried) * clock.h),
+                    ]
+                });
                 let (point, normal) =
                     (pose.position + axes.lean_mul(near.foot()), axes.lean_mul(near.surface.normal));
                 let gap = near.surface.distance - radius

@@ -20,6 +20,7 @@ use crate::solve::wire::Wires;
 use crate::store::index::Mention;
 use crate::tolerances::{
     CONTACT_RECOVERY_SPEED, GRAZE_RECOVERY_RATE, PATH_SOFTNESS, RIGID_SOFTNESS, WIRE_PIVOT_SLOP,
+    WRAP_SOFTNESS,
 };
 use crate::{Fx, ParticleSet, Vec3, Wide, fx};
 
@@ -272,12 +273,13 @@ impl Touch {
         if axis == 0 { self.latch.miss(self.misses[0], self.leaving) } else { self.misses[axis] }
     }
 
-    fn add_to(&mut self, assembly: &mut Assembly) {
+    fn add_to(&mut self, assembly: &mut Assembly, is_on_threads: bool) {
         self.latch.turn();
         let (unit, acts) = (assembly.unit, self.latch.is_free());
         self.given = if self.is_listed && !self.is_idle { self.push * self.friction } else { Wide::ZERO };
         let drag = (self.given * self.drag.aim(self.slip)).min(self.borne.scaled(-RIGID_SOFTNESS));
-        let push = if acts { self.borne.scaled(-PATH_SOFTNESS) } else { Wide::ZERO };
+        let softness = if is_on_threads && self.split > 1 { WRAP_SOFTNESS } else { PATH_SOFTNESS };
+        let push = if acts { self.borne.scaled(-softness) } else { Wide::ZERO };
         self.stiffness = [push, drag].map(|hardness| unit.hardness(hardness, self.bits));
         let add = if self.is_on_body() { Assembly::add_row } else { Assembly::add_contact_row };
         for axis in (0..3).filter(|&axis| self.stiffness[axis.min(1)] != 0) {
@@ -381,7 +383,10 @@ impl Actors {
     }
 
     pub(super) fn add_touches(&mut self, at: usize, assembly: &mut Assembly) {
-        self.touches[self.list[at].touches.clone()].iter_mut().for_each(|touch| touch.add_to(assembly));
+        let player = &self.list[at];
+        self.touches[player.touches.clone()]
+            .iter_mut()
+            .for_each(|touch| touch.add_to(assembly, player.has_struts()));
     }
 
     pub(super) fn review_touches(&mut self, at: usize, solution: &Solution, releases: u8) -> Verdict {
