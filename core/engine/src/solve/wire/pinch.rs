@@ -14,8 +14,9 @@ impl Wires {
     /// Puts a touch between two bends in the place of each brush that a load presses, so that the ropes can fold there and
     /// run through it. It follows a substep's motion.
     pub(in crate::solve) fn bend_at_loaded_brushes(&mut self, state: &State, clock: &Clock) {
-        let pinches = self.touches.iter().filter(|touch| matches!(touch.other, Other::Rope(_)));
-        if !self.brushes.iter().any(|brush| brush.is_loaded) && pinches.take(2).count() < 2 {
+        // The rest must change nothing if this returns, or one island would depend on whether another shares its thread.
+        let is_pinch = |touch: &Touch| matches!(touch.other, Other::Rope(_));
+        if !self.brushes.iter().any(|brush| brush.is_loaded) && !self.touches.iter().any(is_pinch) {
             return self.list_knotted();
         }
         self.list_crossings();
