@@ -180,13 +180,15 @@ fn a_splice_runs_over_a_smooth_peg_as_one_rope_does() {
 fn a_rope_slides_along_a_sloping_bar_and_off_its_end() {
     let mut rig = Rig::earth(60);
     let tilted = glam::DQuat::from_rotation_x(0.05) * level();
-    let bar = rig.add(peg(cylinder(0.1), DVec3::ZERO, 0.0).rotation(turn(tilted)));
+    rig.add(peg(cylinder(0.1), DVec3::ZERO, 0.0).rotation(turn(tilted)));
     let pair = rig.drape(0.11, 180.0, [100.0; 2], |rope| rope);
     let hung = rig.watch(0.5, |rig| rig.force(pair.link.start));
     assert!(greatest(hung) > 0.9 * 100.0 * G);
     rig.run(4.0);
     assert!(rig.position(pair.loads[0]).y < -10.0);
-    assert!(rig.rope_contacts().all(|contact| contact.other != Target::Body(bar)));
+    // Its two legs fall side by side, and may touch each other.
+    let is_itself = |other| matches!(other, Target::Rope(id) | Target::RopeAt(id, _) if id == pair.link.rope);
+    assert!(rig.rope_contacts().all(|contact| is_itself(contact.other)));
 }
 
 #[test]
