@@ -148,6 +148,12 @@ pub const KNOT_SPACING: Fx = fx!(1.5);
 pub const KNOT_MARGIN: Fx = fx!(2);
 /// Two loaded contacts between two ropes make a knot if they are within so many diameters on both.
 pub const KNOT_REACH: u32 = 12;
+/// A knot stays locked while its loads are within this share of those that it has held, and within so many radians. In a hitch
+/// of two turns it is worth 0.01 of friction.
+pub const LOCK_PLAY: Fx = fx!(0.125);
+/// Those loads are smoothed over this time, in seconds, in which a load hardly starts to move. A knot that is locked askew
+/// takes as long to line up, or it would drop its load.
+pub const LOCK_TIME: Fx = fx!(0.0625);
 /// The most contacts of one wire with ropes that are brushes and bear no load. Its others are nudges, solved in this many rounds.
 pub const MOST_BRUSHES: u32 = 32;
 pub const NUDGE_ROUNDS: u32 = 4;

@@ -183,7 +183,7 @@ impl Islands {
         for &id in &collisions.nearness.wired {
             if let Some(entry) = self.entry_mut(id.into()) {
                 (entry.is_restless, entry.has_wire) = (true, true);
-                entry.has_pile |= !state.ropes[id].cache.knotted.is_empty();
+                entry.has_pile |= state.ropes[id].has_working_knot();
                 let rope = &state.ropes[id];
                 (entry.may_be_smooth, entry.smooth_ticks) = (
                     rope.props.axial_stiffness.is_none() && rope.props.bending_stiffness == Fx::ZERO,

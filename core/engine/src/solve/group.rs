@@ -72,6 +72,8 @@ impl Group {
             self.excess_solves = self.excess_solves.max(self.rigs.excess_solves());
         }
         self.has_strayed = stop_tunnelling(state, collisions, &mut self.bodies) || self.wires.has_strayed;
+        self.wires
+            .watch_knots(Surroundings { state, pairs: &collisions.pairs, bodies: &self.bodies }, &self.clock);
         self.rigid.finish_tick(&mut self.contacts);
         self.contacts.finish(&state.bodies, &self.bodies, &self.clock);
         ended("storing");

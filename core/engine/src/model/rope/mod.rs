@@ -3,6 +3,7 @@
 mod def;
 mod join;
 mod line;
+mod lock;
 mod particles;
 pub(crate) mod path;
 pub(crate) mod redraw;
@@ -18,6 +19,7 @@ use alloc::{format, vec};
 pub use def::{RopeDef, RopeProps};
 pub(crate) use line::Bend;
 pub use line::Vertex;
+pub(crate) use lock::{Run, Watch};
 pub(crate) use path::Path;
 use path::share_of;
 use redraw::Drawing;
@@ -61,11 +63,13 @@ pub(crate) struct RopeCache {
     pub coils: [Option<(BodyId, Fx)>; 2],
     /// The stretches of a wire that are knotted, in order.
     pub knotted: Vec<[Fx; 2]>,
+    /// Its parts of the knots that are locked, or are watched for that.
+    pub runs: Vec<Run>,
     /// For how many ticks it has been a wire in a smooth island.
     pub smooth_ticks: u16,
 }
 
-reusing_clone!(RopeCache { rate, pulls, paths, snatch_rate, forces, coils, knotted, smooth_ticks });
+reusing_clone!(RopeCache { rate, pulls, paths, snatch_rate, forces, coils, knotted, runs, smooth_ticks });
 
 impl RopeCache {
     /// For when its spans are no longer those that it was found for.

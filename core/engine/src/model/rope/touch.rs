@@ -79,6 +79,7 @@ impl Rope {
         self.cache.forces.clear();
         self.cache.coils = [None; 2];
         self.cache.knotted.clear();
+        self.cache.runs.clear();
     }
 
     pub(super) fn check_touches(&self) -> Checked {

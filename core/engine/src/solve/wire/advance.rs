@@ -5,7 +5,7 @@ use tautline_base::math::Fine;
 
 use super::edge::Edge;
 use super::obstacle::Surroundings;
-use super::{Kind, Point, Wires};
+use super::{Kind, NONE, Point, Wires};
 use crate::solve::clock::Clock;
 use crate::solve::ropes::Ropes;
 use crate::store::Store;
@@ -90,6 +90,7 @@ impl Wires {
         self.rub(h);
         self.turn_reels(h);
         self.move_coils(around);
+        self.move_locks(around, clock);
         self.drop_overtakers(around);
         self.link_points();
     }
@@ -100,7 +101,7 @@ impl Wires {
             if self.points[index].is_gone {
                 continue;
             }
-            if self.points[index].is_carried && !self.points[index].is_wound {
+            if matches!(self.points[index], Point { is_carried: true, is_wound: false, member: NONE, .. }) {
                 self.carry(index);
             }
             let point = &mut self.points[index];
@@ -138,7 +139,7 @@ impl Wires {
                 let indices =
                     [edges[0].points[0], edges[0].points[1], edges[1].points[1]].map(|at| at as usize);
                 let Ok([behind, point, ahead]) = self.points.get_disjoint_mut(indices) else { continue };
-                let is_plain = |point: &Point| point.knot.is_none() && !point.slides;
+                let is_plain = |point: &Point| point.knot.is_none() && !point.slides && point.member == NONE;
                 let is_like = |other: &Point| (other.mass - point.mass).abs() <= point.mass.scaled(-8);
                 if is_plain(behind) && is_plain(point) && is_plain(ahead) && is_like(behind) && is_like(ahead)
                 {

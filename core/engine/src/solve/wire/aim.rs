@@ -2,6 +2,7 @@
 
 use core::ops::Range;
 
+use tautline_base::limits::MAX_SPEED;
 use tautline_geometry::Aabb;
 
 use super::edge::{Sizing, arc_for, slackening, slowness_of};
@@ -31,15 +32,18 @@ impl Wires {
         ropes: &Ropes,
         clock: &Clock,
     ) {
-        for wire in 0..self.list.len() {
-            if self.list[wire].is_settled {
-                continue;
-            }
-            for &knot in &self.knots[self.list[wire].knots.clone()] {
+        for wire in self.list.iter().filter(|wire| !wire.is_settled) {
+            for &knot in &self.knots[wire.knots.clone()] {
                 let point = &mut self.points[knot as usize];
                 let (node, blow) = (&mut nodes[point.node], core::mem::take(&mut point.blow));
                 node.free.linear += if node.is_movable() { blow } else { Vec3::ZERO };
                 point.start.linear = node.start.linear;
+            }
+        }
+        self.aim_locks(nodes, ropes);
+        for wire in 0..self.list.len() {
+            if self.list[wire].is_settled {
+                continue;
             }
             self.find_leeway(wire);
             let legs = self.list[wire].legs.clone();
@@ -63,7 +67,7 @@ impl Wires {
     }
 
     /// The velocity of what holds a stop, and its mass, which is zero if nothing can move it.
-    fn stop_at(&self, index: u32, nodes: &[Node], ropes: &Ropes) -> (Vec3, Wide) {
+    pub(super) fn stop_at(&self, index: u32, nodes: &[Node], ropes: &Ropes) -> (Vec3, Wide) {
         let point = self.point(index);
         let own = point.start.linear;
         match point.knot {
@@ -71,6 +75,7 @@ impl Wires {
             None if point.kind == Kind::Departure => {
                 (own, nodes[self.coils_of(point.wire)[usize::from(point.end > 0)].clamp.node].mass)
             }
+            None if let Some(stop) = self.lock_stop(point, nodes) => stop,
             None => {
                 // One that lies on a rope is held by what holds that.
                 let under = self.points.get(point.partner as usize).map_or([NONE; 2], |other| other.beside);
@@ -143,7 +148,7 @@ impl Wires {
         for leg in legs.iter_mut() {
             // Only a chord that is too long draws the load in. The rest of a stretch goes by straightening the leg, or into its slack edges.
             let (mut own, is_taut) = (Fx::ZERO, leg.is_taut());
-            for edge in &mut self.edges[leg.edges.clone()] {
+            for edge in self.edges[leg.edges.clone()].iter_mut().filter(|edge| !edge.is_locked) {
                 let (per_rest, stretch) = (edge.rest.positive_recip(), edge.length - edge.rest);
                 edge.hardness = rigid * (rest * per_rest).min(MOST_PARTS);
                 edge.hardness =
@@ -182,6 +187,10 @@ impl Wires {
         for leg in legs {
             let rate = rates[0] + (rates[1] - rates[0]) * leg.drawn;
             for edge in &mut self.edges[leg.edges.clone()] {
+                if edge.is_locked {
+                    edge.closing = -MAX_SPEED;
+                    continue;
+                }
                 edge.closing = match edge.length - edge.rest {
                     lack if lack < Fx::ZERO && edge.is_rigid && wire.give.is_none() => {
                         (lack * stiffness).max(-RECOVERY_SPEED * (edge.rest / rest))

@@ -84,7 +84,9 @@ impl Wires {
     pub(super) fn edge_at(&self, wire: u32, along: Fx) -> usize {
         let own = self.list[wire as usize].edges.clone();
         let before = self.edges[own.clone()].partition_point(|edge| self.point(edge.points[1]).along < along);
-        (own.start + before).min(own.end - 1)
+        let at = (own.start + before).min(own.end - 1);
+        // A shortcut is not where the rope is, so a place at its end belongs to the next edge.
+        at + usize::from(self.edges[at].is_locked && along >= self.point(self.edges[at].points[1]).along)
     }
 
     pub(super) fn reach_of(&self, brush: &Brush) -> Fx {
@@ -114,7 +116,11 @@ impl Wires {
         let onwards = [0, 1].map(|side| {
             let end = [Fx::ZERO, Fx::ONE].iter().position(|&end| shares[side] == end);
             let next = end.map_or(NONE, |end| self.point(self.edges[edges[side]].points[end]).edges[end]);
-            if next == NONE { edges[side] } else { next as usize }
+            if next == NONE || self.is_shortcut(self.edges[next as usize].points) {
+                edges[side]
+            } else {
+                next as usize
+            }
         });
         if onwards != edges {
             (edges, shares) = (onwards, nearest_between(lines(onwards)));
@@ -129,6 +135,7 @@ impl Wires {
         let [first, second] = brush.wires.map(|wire| self.list[wire as usize].id);
         offset.dot(normal) - reach <= if brush.push > Wide::ZERO { reach.half() } else { reach.over(4) }
             && edges[0].abs_diff(edges[1]) > usize::from(first == second)
+            && !self.are_in_one_lock(edges.map(|at| self.edges[at].points))
             && nearness.may_meet(first, second)
             && !self.are_joined([a, b], edges.map(|at| self.edges[at].points))
     }

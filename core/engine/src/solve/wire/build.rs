@@ -118,7 +118,8 @@ impl Wires {
                 let points = [index, self.points[index as usize].beside[1]];
                 self.points[points[0] as usize].edges[1] = self.edges.len() as u32;
                 self.points[points[1] as usize].edges = [self.edges.len() as u32, NONE];
-                self.edges.push(Edge::new(points, points.map(|at| &self.points[at as usize]), wire, clock));
+                let ends = points.map(|at| &self.points[at as usize]);
+                self.edges.push(Edge::new(points, ends, self.locks.beyond(ends[0]).is_some(), wire, clock));
                 index = points[1];
             }
             wire.edges = first..self.edges.len();

@@ -59,7 +59,8 @@ pub(super) struct Crossings {
     tree: LineTree,
     /// For each wire that is being swept.
     lines: Vec<Option<Line>>,
-    pairs: Vec<[u32; 2]>,
+    /// The ends of two edges or stretches of locks.
+    pairs: Vec<[[u32; 2]; 2]>,
 }
 
 /// Whether two edges stay further apart than a distance along the line between their middles.
@@ -154,6 +155,12 @@ impl Wires {
         for wire in &self.list {
             let stretch = |edge: u32| {
                 let edge = &self.edges[edge as usize];
+                if edge.is_locked {
+                    return Stretch {
+                        bounds: self.swept_behind(edge.points).grown(wire.radius),
+                        headings: 0,
+                    };
+                }
                 let [a, b] = edge.points.map(|point| self.point(point));
                 let headings = |offset: Vec3| Stretch::headings(offset, edge.rest.half());
                 let bounds = Aabb::of_points([a.position, b.position, a.goal, b.goal]).grown(wire.radius);
@@ -163,7 +170,13 @@ impl Wires {
             lines.push((wire.meets_ropes && !wire.is_swept).then(|| tree.add(keys, stretch)));
         }
         let mut note = |[a, b]: [u32; 2]| {
-            pairs.extend((!self.follows_on([a, b].map(|edge| &self.edges[edge as usize]))).then_some([a, b]));
+            let edges = [a, b].map(|edge| &self.edges[edge as usize]);
+            let ends = edges.map(|edge| edge.points);
+            if !edges[0].is_locked && !edges[1].is_locked {
+                pairs.extend((!self.follows_on(edges)).then_some(ends));
+            } else if !self.are_in_one_lock(ends) {
+                self.pair_stretches(ends, pairs);
+            }
             ControlFlow::Continue(())
         };
         for &[a, b] in &self.meetings {
@@ -177,7 +190,7 @@ impl Wires {
             self.list_crossings();
         }
         for pair in pairs.iter() {
-            let [a, b] = pair.map(|edge| self.moving(edge));
+            let [a, b] = pair.map(|ends| self.moving(ends));
             let [of_a, of_b] = [a, b].map(|edge| self.wire_of(edge.points[0]));
             let (reach, slop) = (of_a.radius + of_b.radius, of_a.slop.min(of_b.slop));
             if a.shares_an_end(&b, reach.over(16)) || are_parted([&a, &b], reach + slop) {
@@ -203,8 +216,7 @@ impl Wires {
                 && first.direction().dot(second.direction()) > Fx::ONE.half()
     }
 
-    fn moving(&self, edge: u32) -> Moving {
-        let points = self.edges[edge as usize].points;
+    fn moving(&self, points: [u32; 2]) -> Moving {
         let ends = points.map(|point| self.point(point));
         Moving { points, from: ends.map(|end| end.position), moves: ends.map(|end| end.goal - end.position) }
     }
@@ -302,7 +314,10 @@ impl Wires {
     ) {
         let places = [0, 1].map(|side| self.spot(edges[side], shares[side]));
         let mut brush = Brush::new(places.map(|at| at.wire), places.map(|at| at.along), normal, Wide::ZERO);
-        if !self.are_joined(places, edges) && self.has_room_for(&brush, BRUSHES_PER_EDGE) {
+        if !self.are_joined(places, edges)
+            && !self.touch_hidden(edges)
+            && self.has_room_for(&brush, BRUSHES_PER_EDGE)
+        {
             self.place_brush(&mut brush, state, clock);
             brush.stance = Stance::Acts;
             self.add_new_brush(brush, may_add);
@@ -333,15 +348,16 @@ impl Wires {
         let reach = self.reach_of(&brush);
         let is_known =
             |part: Part| matches!(part, Part::Brush(at) if self.brushes[at].is_like(&brush, reach.half()));
-        let is_tense = |side: usize| self.is_tense(&self.edges[self.point(edges[side][0]).edges[1] as usize]);
         if self.are_joined(places, edges)
             || self.runs_on_towards(edges, -normal, reach)
             || self.runs_on_towards([edges[1], edges[0]], normal, reach)
             || self.is_held_apart(places, edges, reach)
             || self.crossings_of(brush.wires[0]).any(is_known)
+            || self.touch_hidden(edges)
         {
             return;
         }
+        let is_tense = |side: usize| self.is_tense(&self.edges[self.point(edges[side][0]).edges[1] as usize]);
         let per_edge =
             if is_tense(0) && is_tense(1) || self.is_in_knot(&brush) { BRUSHES_PER_EDGE } else { 0 };
         self.place_brush(&mut brush, state, clock);

@@ -59,6 +59,8 @@ pub(super) struct Edge {
     pub grip: Option<Wide>,
     /// Whether it is of a cable, and so pushes too.
     pub is_rigid: bool,
+    /// Whether it is within a lock, and so never acts.
+    pub is_locked: bool,
     pub closing: Fx,
     /// The velocity of its second point against its first that its pull does not resist.
     pub drift: Vec3,
@@ -128,7 +130,13 @@ pub(super) fn slackening([from, to]: [&Flow; 2], direction: Vec3) -> Fx {
 
 impl Edge {
     #[inline]
-    pub fn new(points: [u32; 2], [from, to]: [&Point; 2], wire: &Wire, clock: &Clock) -> Self {
+    pub fn new(
+        points: [u32; 2],
+        [from, to]: [&Point; 2],
+        is_locked: bool,
+        wire: &Wire,
+        clock: &Clock,
+    ) -> Self {
         let (offset, rest) = (to.position - from.position, (to.along - from.along).max(Fx::ZERO));
         let direction = offset.normalized().unwrap_or(Vec3::Y);
         let length = offset.dot(direction);
@@ -144,6 +152,7 @@ impl Edge {
             hardness: Wide::ZERO,
             grip: reels.filter_map(|reel| reel.grip()).min(),
             is_rigid: wire.rigidity > Wide::ZERO,
+            is_locked,
             closing: Fx::ZERO,
             drift: Vec3::ZERO,
             kept: Default::default(),

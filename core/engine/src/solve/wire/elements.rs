@@ -27,9 +27,10 @@ impl Bond {
 
 impl Wires {
     pub(super) fn list_bonds(&mut self, nodes: &[Node]) {
-        self.bonds.clear();
+        let mut bonds = core::mem::take(&mut self.bonds);
+        bonds.clear();
         for (own, wire) in self.list.iter().zip(0..) {
-            let first = self.bonds.len();
+            let first = bonds.len();
             let knots = self.knots[own.knots.clone()].iter().map(|&point| self.points[point as usize].node);
             let hub_of = |wire: u32| self.list[wire as usize].hub;
             let touches = self.placed[own.touches.clone()].iter().map(|&at| &self.touches[at as usize]);
@@ -39,10 +40,11 @@ impl Wires {
             });
             let brushed =
                 self.placed[own.brushes.clone()].iter().map(|&at| hub_of(self.brushes[at as usize].wires[1]));
-            self.bonds.push(Bond { wire, node: WORLD });
+            bonds.push(Bond { wire, node: WORLD });
             for node in knots
                 .chain(touched)
                 .chain(brushed)
+                .chain(self.locked_to(wire))
                 .chain(
                     self.coils[2 * wire as usize..][..2]
                         .iter()
@@ -51,13 +53,14 @@ impl Wires {
                 )
                 .filter(|&node| node != own.hub && nodes[node].is_movable())
             {
-                if self.bonds.last() != Some(&Bond { wire, node }) {
-                    self.bonds.push(Bond { wire, node });
+                if bonds.last() != Some(&Bond { wire, node }) {
+                    bonds.push(Bond { wire, node });
                 }
             }
-            self.bonds[first..].sort_unstable();
+            bonds[first..].sort_unstable();
         }
-        self.bonds.dedup();
+        bonds.dedup();
+        self.bonds = bonds;
     }
 
     /// The elements of a rig that has these wires.
@@ -117,11 +120,12 @@ impl RigWires<'_> {
 impl Elements for RigWires<'_> {
     fn list(&mut self, graph: &mut Graph, nodes: &[Node]) {
         for &wire in self.own {
-            let Wires { list, edges, legs, points, .. } = &mut *self.wires;
+            let Wires { list, edges, legs, points, locks, .. } = &mut *self.wires;
             legs[list[wire as usize].legs.clone()].iter_mut().for_each(|leg| leg.is_braced |= leg.acts);
             for index in list[wire as usize].shaping(edges) {
                 let point = &mut points[index];
                 point.vertex = match nodes.get(point.node.at()) {
+                    None if locks.is_borne_by(point) => graph.add_turning_point(point.mass),
                     None => graph.add_point(point.mass, point.slides.then_some(point.tangent)),
                     Some(node) => {
                         point.free.linear = node.velocity.linear;
@@ -137,6 +141,7 @@ impl Elements for RigWires<'_> {
             {
                 graph.couple([vertex(coil.departure), graph.vertex_of(coil.clamp.node)], 12);
             }
+            wires.list_locks(wires.point(wire.ends[0]).wire, graph);
             graph.allow_for(wire.inverse_mass.scaled(RIGID_SOFTNESS));
             wires.edges[wire.edges.clone()].iter().for_each(|edge| graph.couple(edge.points.map(vertex), 2));
             for [behind, ahead] in
@@ -174,6 +179,7 @@ impl Elements for RigWires<'_> {
             let wires = &mut *self.wires;
             wires.seat_lengths(wire as usize, seats.unit);
             wires.seat_clamps(wire as usize, seats, nodes, self.clock);
+            wires.seat_locks(wire, seats, nodes);
             for at in wires.list[wire as usize].touches.clone() {
                 wires.seat_touch(wires.placed[at] as usize, seats, nodes, self.clock);
             }
@@ -188,6 +194,7 @@ impl Elements for RigWires<'_> {
             let wires = &mut *self.wires;
             wires.add_lengths(wire as usize, assembly);
             wires.add_clamps(wire, assembly);
+            wires.add_locks(wire, assembly, self.clock);
             wires.add_flexes(wire as usize, assembly, self.clock);
             for at in wires.list[wire as usize].touches.clone() {
                 wires.touches[wires.placed[at] as usize].add_to(assembly, &mut wires.springs);
@@ -217,6 +224,7 @@ impl Elements for RigWires<'_> {
                 let (linear, slide) = solution.change(point.unknown);
                 point.solved = Flow { linear: point.free.linear + linear, slide: point.free.slide + slide };
             }
+            wires.review_locks(wire, solution);
             verdict |= wires.review_lengths(wire as usize, solution, releases);
         }
         let is_sound = !verdict.is_wrong && !verdict.is_rough && releases > 1;

@@ -62,7 +62,7 @@ impl Wires {
 
     fn clear_edge(&mut self, first: u32, remedy: Remedy, around: Surroundings, clock: &Clock) {
         let ends = [first, self.point(first).beside[1]];
-        if ends[1] == NONE {
+        if ends[1] == NONE || self.lock_beyond(first).is_some() {
             return;
         }
         ends.into_iter().for_each(|end| self.points[end as usize].find_goal(clock));
@@ -173,6 +173,7 @@ impl Wires {
                 let [from, point, to] =
                     [behind.points[0], behind.points[1], ahead.points[1]].map(|at| &self.points[at as usize]);
                 let is_free = point.knot.is_none()
+                    && point.member == NONE
                     && point.first_touch == NONE
                     && point.partner == NONE
                     && !point.is_brushed;

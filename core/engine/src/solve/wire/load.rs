@@ -1,6 +1,7 @@
 //! Turns the state's ropes into wires for one tick.
 
 use super::brush::Brush;
+use super::obstacle::Surroundings;
 use super::reel::Reel;
 use super::touch::{Other, Touch};
 use super::{Kind, NONE, Point, Wire, Wires};
@@ -8,7 +9,7 @@ use crate::collide::Collisions;
 use crate::collide::nearness::Nearness;
 use crate::model::body::Layers;
 use crate::model::particles::Particles;
-use crate::model::rope::Touched;
+use crate::model::rope::{self, Touched};
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
 use crate::solve::node::{Node, NodeIndex, WORLD};
@@ -41,6 +42,7 @@ impl Wires {
         self.meetings.clear();
         self.drums.clear();
         self.knotted.clear();
+        self.locks.clear();
         for (at, strand) in ropes.strands.iter().enumerate() {
             if nearness.is_wired(strand.id) {
                 state.ropes[strand.id].keep_corners();
@@ -91,8 +93,18 @@ impl Wires {
         if !self.drums.is_empty() {
             self.sort();
         }
-        for at in 0..self.list.len() {
-            self.resume_touches(at, state, clock);
+        self.resume_locks(Surroundings { state, pairs, bodies });
+        for wire in 0..self.list.len() as u32 {
+            for old in &state.ropes[self.list[wire as usize].id].touches {
+                if self.dormant_in(wire, old).is_none() {
+                    let touch = self.resume_touch(wire, old, state, clock);
+                    self.touches.extend(touch);
+                }
+            }
+        }
+        for at in 0..if self.locks.are_none() { 0 } else { self.brushes.len() } {
+            let Brush { wires, along, .. } = self.brushes[at];
+            (0..2).for_each(|side| self.expose(wires[side], along[side]));
         }
     }
 
@@ -223,39 +235,40 @@ impl Wires {
         }
     }
 
-    fn resume_touches(&mut self, wire: usize, state: &State, clock: &Clock) {
-        let rope = &state.ropes[self.list[wire].id];
-        for old in &rope.touches {
-            let Some(grasp) = old.grasp else {
-                if let Touched::Rope(id, along) = old.other
-                    && let Some(other) = self.find(id).map(|other| self.point(other.ends[0]).wire)
-                {
-                    let push = Wide::from(old.force) * clock.h;
-                    self.brushes.push(Brush::new([wire as u32, other], [old.along, along], old.normal, push));
-                }
-                continue;
-            };
-            let point = self.nearest_point(&self.list[wire], old.along);
-            let other = match old.other {
-                Touched::Body(id) => state.bodies.get(id).map(|_| Other::Body(id)),
-                Touched::Rope(id, along) => {
-                    self.find(id).map(|wire| Other::Rope(self.nearest_point(wire, along)))
-                }
-            };
-            if let Some(other) = other.filter(|&other| other != Other::Rope(point)) {
-                let mut touch = Touch::new(point, other, old.normal, self, state);
-                (touch.grasp, touch.push) = (grasp, Wide::from(grasp.push) * clock.h);
-                self.touches.push(touch);
-            }
-        }
+    /// Gives the touch for a stored contact of a wire, or else adds its brush.
+    pub(super) fn resume_touch(
+        &mut self,
+        wire: u32,
+        old: &rope::Touch,
+        state: &State,
+        clock: &Clock,
+    ) -> Option<Touch> {
+        let Some(grasp) = old.grasp else {
+            let Touched::Rope(id, along) = old.other else { return None };
+            let (other, push) = (self.wire_for(id)?.0, Wide::from(old.force) * clock.h);
+            self.brushes.push(Brush::new([wire, other], [old.along, along], old.normal, push));
+            return None;
+        };
+        let nearest = |wire: &Wire, along: Fx| self.order[self.nearest_in_order(wire, along)];
+        let point = nearest(&self.list[wire as usize], old.along);
+        let other = match old.other {
+            Touched::Body(id) => state.bodies.get(id).map(|_| Other::Body(id))?,
+            Touched::Rope(id, along) => Other::Rope(nearest(self.find(id)?, along)),
+        };
+        let push = Wide::from(grasp.push) * clock.h;
+        (other != Other::Rope(point)).then(|| Touch {
+            grasp,
+            push,
+            ..Touch::new(point, other, old.normal, self, state)
+        })
     }
 
-    /// Of a bend and a particle at one place, it is the bend.
-    fn nearest_point(&self, wire: &Wire, along: Fx) -> u32 {
-        let order = &self.order[wire.order.clone()];
-        let beyond = order.partition_point(|&point| self.point(point).along <= along);
-        let around = order[beyond.saturating_sub(1)..].iter().take(2).copied();
-        around.min_by_key(|&point| (self.point(point).along - along).abs()).unwrap_or(wire.ends[0])
+    /// Where in `order` a wire's nearest point to a place is. Of a bend and a particle at one place, it is the bend.
+    pub(super) fn nearest_in_order(&self, wire: &Wire, along: Fx) -> usize {
+        let beyond =
+            self.order[wire.order.clone()].partition_point(|&point| self.point(point).along <= along);
+        let around = wire.order.clone().skip(beyond.saturating_sub(1)).take(2);
+        around.min_by_key(|&at| (self.point(self.order[at]).along - along).abs()).unwrap_or(wire.order.start)
     }
 }
 

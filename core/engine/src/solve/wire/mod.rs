@@ -26,6 +26,7 @@ mod flex;
 mod friction;
 mod graze;
 mod load;
+mod lock;
 mod nudge;
 mod obstacle;
 mod pinch;
@@ -53,6 +54,7 @@ use edge::{Edge, Leg};
 pub(super) use edge::{arc_for, slowness_of};
 pub(super) use elements::Bond;
 use graze::Graze;
+use lock::Locks;
 use nudge::Nudge;
 pub(super) use obstacle::Surroundings;
 use reel::Reel;
@@ -84,6 +86,8 @@ enum Kind {
     Slide,
     /// Where it leaves a coil.
     Departure,
+    /// A bend in a knot that is locked.
+    Locked,
 }
 
 #[derive(Clone, Copy)]
@@ -99,7 +103,9 @@ struct Point {
     /// σ for a bend, and a winch's speed for an end. It is how fast `along` grows, unless the rope is stretched.
     slide: Fx,
     knot: Option<usize>,
-    /// It is held to the world or to a body.
+    /// Which member of the locks it is, if any.
+    member: u32,
+    /// It is held to the world, to a body or to a lock.
     is_pinned: bool,
     /// What holds it gives it its velocity.
     is_driven: bool,
@@ -167,6 +173,7 @@ impl Point {
             velocity,
             slide: Fx::ZERO,
             knot: None,
+            member: NONE,
             is_pinned: false,
             is_driven: false,
             is_shielded: false,
@@ -210,7 +217,7 @@ impl Point {
 
     /// Whether it is a particle or a bend that nothing holds.
     fn is_plain(&self) -> bool {
-        self.knot.is_none() && self.end == 0 && self.kind != Kind::Slide
+        self.knot.is_none() && self.end == 0 && self.kind != Kind::Slide && self.member == NONE
     }
 
     /// Whether no bend may pass it.
@@ -313,6 +320,7 @@ pub(super) struct Wires {
     /// In order, and apart from each other.
     knotted: Vec<Knotted>,
     newly_knotted: Vec<Knotted>,
+    locks: Locks,
     /// Two for each wire, and those that are wound by their bodies.
     coils: Vec<Coil>,
     drums: Vec<(BodyId, usize)>,

@@ -167,7 +167,7 @@ impl Wires {
         }
     }
 
-    fn renew_on_body(
+    pub(super) fn renew_on_body(
         &self,
         touch: &mut Touch,
         on: &Obstacle,

@@ -18,6 +18,21 @@ pub(super) struct Knotted {
     pub along: [Fx; 2],
 }
 
+impl Knotted {
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.wire == other.wire && self.along[0] <= other.along[1] && other.along[0] <= self.along[1]
+    }
+
+    pub fn holds(&self, other: &Self) -> bool {
+        self.wire == other.wire && self.union(other) == *self
+    }
+
+    /// With another of the same wire, and all between them.
+    pub fn union(&self, other: &Self) -> Self {
+        Self { along: [self.along[0].min(other.along[0]), self.along[1].max(other.along[1])], ..*self }
+    }
+}
+
 impl Wires {
     pub(super) fn resume_knotted(&mut self, state: &State) {
         for (own, wire) in self.list.iter().zip(0..) {
@@ -96,7 +111,11 @@ impl Wires {
             let load = self.load_at(brush, 0).max(self.load_at(brush, 1));
             if brush.is_loaded {
                 found.extend(self.knotted_round(brush));
-            } else if !brush.is_beside && self.is_in_knot(brush) && load.times(8) > least[0].max(least[1]) {
+            } else if !brush.is_beside
+                && self.is_in_knot(brush)
+                && !self.is_on_lock(brush)
+                && load.times(8) > least[0].max(least[1])
+            {
                 // It keeps a knot but does not widen it, or that would spread along strands that only run side by side.
                 for (Knotted { wire, along: [from, to] }, at) in
                     self.knotted_round(brush).into_iter().zip(brush.along)
@@ -106,6 +125,7 @@ impl Wires {
                 }
             }
         }
+        found.extend(self.locks.stretches());
         found.sort_unstable();
         found.dedup_by(|later, kept| {
             let overlaps = later.wire == kept.wire && later.along[0] <= kept.along[1];
@@ -133,7 +153,11 @@ impl Wires {
             {
                 let rest = next - last;
                 let along = (last + spacing.min(rest.half())).max(start.min(next - spacing));
-                if next <= start || rest <= spacing + spacing.half() || self.bends_at(from, along) >= most {
+                if next <= start
+                    || rest <= spacing + spacing.half()
+                    || self.lock_beyond(from).is_some()
+                    || self.bends_at(from, along) >= most
+                {
                     from = to;
                     continue;
                 }

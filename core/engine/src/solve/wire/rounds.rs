@@ -41,13 +41,16 @@ impl Wires {
         let Self { grazes, points, list, .. } = self;
         grazes.retain(|graze| list[points[graze.point() as usize].wire as usize].is_swept);
         let known = grazes.len();
+        let around = Surroundings { state, pairs: &collisions.pairs, bodies };
+        self.guard_locks(around, clock);
         self.sweep_ropes(state, clock, !is_last);
         self.solve_nudges(&bodies.nodes, clock);
-        self.sweep_bodies(Surroundings { state, pairs: &collisions.pairs, bodies }, clock);
+        self.sweep_bodies(around, clock);
         self.list.iter_mut().for_each(|wire| wire.is_swept = true);
         if !is_last {
             self.weigh_grazes(known, state, bodies, clock);
         }
+        self.open_locks(is_last, around, clock);
         self.list.iter().any(|wire| wire.is_disturbed)
     }
 

@@ -31,6 +31,7 @@ impl Wires {
                     (rope.positions[index as usize], rope.velocities[index as usize]);
             }
         }
+        self.start_locks(bodies);
         self.start_reels(clock);
         self.list_touches();
         for wire in 0..self.list.len() {
@@ -127,8 +128,7 @@ impl Wires {
         let order = &self.order[wire.order.clone()];
         // A wave crosses 2^(level + 1) segments within a substep or so at this impulse × 4^level.
         let taut = (wire.density * wire.segment * wire.segment).times(clock.rate).scaled(-1);
-        let is_free =
-            |point: &Point| matches!(point.kind, Kind::Particle(_)) && point.knot.is_none() && point.end == 0;
+        let is_free = |point: &Point| matches!(point.kind, Kind::Particle(_)) && point.is_plain();
         let (mut behind, mut ahead) = (0, 0);
         for at in 0..order.len() {
             let point = &points[order[at] as usize];

@@ -34,7 +34,9 @@ impl Wires {
     }
 
     pub(in crate::solve) fn store(&self, state: &mut State, clock: &Clock) {
-        for (wire, coils) in self.list.iter().zip(self.coils.as_chunks::<2>().0) {
+        self.store_locks(state);
+        for ((wire, coils), index) in self.list.iter().zip(self.coils.as_chunks::<2>().0).zip(0..) {
+            self.keep_dormant(index, state);
             let (rope, length) = (&mut state.ropes[wire.id], self.place(wire.tips[1]));
             // It may be spans in the next tick, which need short substeps for a snatch.
             for leg in self.legs[wire.legs.clone()].iter().filter(|leg| leg.rest > wire.segment) {
@@ -42,7 +44,6 @@ impl Wires {
                 rope.cache.snatch_rate = rope.cache.snatch_rate.max(rate);
             }
             rope.bends.clear();
-            rope.touches.clear();
             let [first, last] = coils.each_ref().map(|coil| coil.turns.iter().map(|turn| turn.point));
             for index in first.chain(self.order[wire.order.clone()].iter().copied()).chain(last.rev()) {
                 let (point, along) = (self.point(index), self.place(index));

@@ -160,7 +160,8 @@ impl Wires {
     #[inline(always)]
     fn way(&self, point: u32, ends: [Vec3; 2], on: &Obstacle) -> Way {
         let (wire, mut count, mut deepest) = (self.wire_of(point), 0, None::<Fx>);
-        let mut is_wound = self.point(point).kind == Kind::Departure && on.is_drum;
+        let mut is_wound =
+            self.point(point).kind == Kind::Departure && on.is_drum || self.is_locked_on(point, on.id);
         for touch in self.touches_of(point) {
             count += 1;
             if touch.other == Other::Body(on.id) && !touch.is_passing {
@@ -215,6 +216,9 @@ impl Wires {
         };
         for (at, _) in bounds.iter().enumerate().filter(|(_, bounds)| bounds.overlaps(&own)) {
             let (a, b) = (&ways[at], &ways[at + 1]);
+            if self.lock_beyond(a.point).is_some() {
+                continue;
+            }
             let least = a.edge_least.min(b.edge_least).max(core);
             let parts = |plane: &Plane| a.clears(plane, least) && b.clears(plane, least);
             let plane = known.filter(parts).unwrap_or_else(|| {

@@ -29,7 +29,14 @@ impl State {
             anchor.catch_up(&self.bodies);
         }
         self.blame_body(id, self.check_still_controllable(id, props))?;
+        let old = &self.bodies[id].props;
+        let is_new_surface = (old.friction, old.surface_velocity, &old.shape)
+            != (props.friction, props.surface_velocity, &props.shape);
         self.change_body(id, |body| body.retune(props))?;
+        if is_new_surface {
+            // What a hitch has been seen to hold says nothing about another surface.
+            self.ropes.change_mentioning(id, |rope| rope.cache.runs.clear());
+        }
         if is_new_kind {
             self.reseat_gears_of(id);
         }

@@ -48,6 +48,10 @@ impl State {
         if let Some(spacing) = rope.segmentation.spacing.as_mut().filter(|_| props.mass != rope.props.mass) {
             spacing.density = Wide::from(props.mass) / rope.rest_length.into();
         }
+        let grip = |props: &RopeProps| (props.friction, props.friction_pull, props.radius, props.subdivide);
+        if grip(props) != grip(&rope.props) {
+            rope.cache.runs.clear();
+        }
         rope.props = props.clone();
         self.wake(id);
         Ok(())
@@ -60,6 +64,7 @@ impl State {
         rope.halt();
         rope.touches.clear();
         rope.cache.forces.clear();
+        rope.cache.runs.clear();
         rope.tensions.fill(Fx::ZERO);
         rope.cache.forget_spans();
         (rope.end_tensions, rope.rest) = ([Fx::ZERO; 2], Rest::Asleep(ALONE));

@@ -70,6 +70,11 @@ impl Graph {
         self.push(Vertex { mass, locks: [false; 3], tangent, springs: 0 }, false)
     }
 
+    /// Adds a point that turns too. Its inertia is its mass, in the units that its spin is given.
+    pub fn add_turning_point(&mut self, mass: Wide) -> u32 {
+        self.push(Vertex { mass, locks: [false; 3], tangent: None, springs: 0 }, true)
+    }
+
     /// For a node of the rig, or [`NodeIndex::NONE`].
     #[inline(always)]
     pub fn vertex_of(&self, node: NodeIndex) -> u32 {
