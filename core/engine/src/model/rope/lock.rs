@@ -43,15 +43,15 @@ pub(crate) struct Run {
     /// At each end: the smoothed pull that holds it, and the range of that over the knot's greatest which it has held.
     pub supports: [Fx; 2],
     pub shares: [[Fx; 2]; 2],
-    /// While it is locked: the direction of each pull that it was locked under, and a checksum of its vertices.
+    /// While it is locked: the direction of each pull that it was locked under, and checksums of its vertices.
     pub headings: [Vec3; 2],
-    pub stamp: i64,
+    pub stamps: [i64; 2],
 }
 
 impl Run {
     pub fn new(watch: Watch, along: [Fx; 2]) -> Self {
         let (marks, headings) = ([Vec3::ZERO; 2], [Vec3::ZERO; 2]);
-        Self { watch, along, marks, supports: [Fx::ZERO; 2], shares: [NOTHING; 2], headings, stamp: 0 }
+        Self { watch, along, marks, supports: [Fx::ZERO; 2], shares: [NOTHING; 2], headings, stamps: [0; 2] }
     }
 }
 

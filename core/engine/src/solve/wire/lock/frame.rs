@@ -1,13 +1,12 @@
 //! A lock in its rig. Three springs hold each held member on the piece, and three more step the turning of the pulls' levers
 //! implicitly. The rope in the piece weighs on its held members, as that of any edge does on the edge's ends.
 
-use super::{Lock, Locks, Member};
+use super::{Exit, Lock, Locks, Member};
 use crate::model::twist::Twist;
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
 use crate::solve::direct::primal::{Assembly, FIXED, Graph, Hold, Seats, Solution, Spring, Third};
 use crate::solve::node::{Node, NodeIndex};
-use crate::solve::ropes::Ropes;
 use crate::solve::wire::edge::Edge;
 use crate::solve::wire::obstacle::{Space, Surroundings};
 use crate::solve::wire::springs::Writer;
@@ -38,12 +37,15 @@ impl Wires {
         members.map(|member| self.point(member.point)).filter(|point| !point.is_carried)
     }
 
-    /// The edges by which ropes leave a lock, each with its side of the point that it leaves from.
-    pub(super) fn edges_out_of(&self, lock: usize) -> impl Iterator<Item = (&Edge, usize)> {
-        self.locks.runs[self.locks.list[lock].runs.clone()].iter().flat_map(move |run| {
-            let ends = [run.shaping.start, run.shaping.end - 1].map(|end| self.locks.members[end].point);
-            [0, 1].map(|side| (&self.edges[self.point(ends[side]).edges[side] as usize], side))
-        })
+    pub(super) fn exits_of(&self, lock: usize) -> impl Iterator<Item = Exit> + use<> {
+        self.locks.list[lock].runs.clone().flat_map(|run| [0, 1].map(|side| Exit { run, side }))
+    }
+
+    /// The member at an exit, and the edge by which the rope leaves it.
+    pub(super) fn leaving(&self, Exit { run, side }: Exit) -> (&Point, &Edge) {
+        let own = &self.locks.runs[run].shaping;
+        let point = self.point(self.locks.members[[own.start, own.end - 1][side]].point);
+        (point, &self.edges[point.edges[side] as usize])
     }
 
     /// The bodies and the hubs that a wire's locks join it to.
@@ -54,61 +56,9 @@ impl Wires {
         })
     }
 
-    /// For a held member: the velocity that it has from what holds its lock, and the mass of that.
-    pub(in crate::solve::wire) fn lock_stop(&self, point: &Point, nodes: &[Node]) -> Option<(Vec3, Wide)> {
-        let lock = &self.locks.list[self.locks.members.get(point.member as usize)?.lock as usize];
-        Some(match lock.watch.body {
-            Some(_) => (point.start.linear, nodes[lock.body].mass),
-            None => (lock.drift.at(point.position - lock.frame.position), lock.holding),
-        })
-    }
-
-    /// Finds each free lock's drift, which is its motion if it had no mass. Its legs do not resist that, so a swing is not damped.
-    pub(in crate::solve::wire) fn aim_locks(&mut self, nodes: &[Node], ropes: &Ropes) {
-        for at in 0..self.locks.list.len() {
-            let lock = &self.locks.list[at];
-            if !lock.watch.is_locked || lock.watch.body.is_some() || self.list[lock.wire as usize].is_settled
-            {
-                continue;
-            }
-            let ends = self.edges_out_of(at).map(|(edge, side)| self.point(edge.points[1 - side]).position);
-            let (middle, most) = (tautline_geometry::Aabb::of_points(ends).center(), self.load_on(at));
-            // For each leg that holds it: where that comes from, its stop, and its stiffness across it.
-            let stays = || {
-                self.edges_out_of(at).filter_map(|(edge, side)| {
-                    let leg = &self.legs[edge.leg];
-                    let far = self.point(leg.points[side]);
-                    let stop = match self.locks.members.get(far.member as usize).map(|far| far.lock as usize)
-                    {
-                        Some(other) if other == at => return None,
-                        Some(other) if self.locks.list[other].watch.body.is_none() => {
-                            (far.start.linear, Wide::ZERO)
-                        }
-                        _ => self.stop_at(leg.points[side], nodes, ropes),
-                    };
-                    let (offset, share) = (far.position - middle, self.tension(edge).share_of(most));
-                    let nearness = offset.length().max(self.list[far.wire as usize].radius).positive_recip();
-                    leg.is_held.then_some((offset * nearness * nearness, stop, share * nearness))
-                })
-            };
-            let (mut whole, mut linear, mut holding) = (Fx::EPSILON, Vec3::ZERO, None::<Wide>);
-            for (_, (velocity, mass), stiffness) in stays() {
-                (whole, linear) = (whole + stiffness, linear + velocity * stiffness);
-                holding = holding.into_iter().chain((mass != Wide::ZERO).then_some(mass)).min();
-            }
-            let (linear, spin) =
-                (linear / whole, |(way, (velocity, _), stiffness): (Vec3, (Vec3, Wide), Fx)| {
-                    way.cross(velocity - linear / whole) * (stiffness / whole)
-                });
-            let (angular, lock) = (stays().map(spin).sum::<Vec3>(), &mut self.locks.list[at]);
-            let drift = Twist { linear: linear + angular.cross(lock.frame.position - middle), angular };
-            (lock.drift, lock.holding) = (drift.within_limits(), holding.unwrap_or_default());
-        }
-    }
-
     /// The greatest impulse along an edge that leaves a lock.
     pub(super) fn load_on(&self, lock: usize) -> Wide {
-        self.edges_out_of(lock).map(|(edge, _)| self.tension(edge)).max().unwrap_or_default()
+        self.exits_of(lock).map(|exit| self.tension(self.leaving(exit).1)).max().unwrap_or_default()
     }
 
     pub(in crate::solve::wire) fn list_locks(&self, wire: u32, graph: &mut Graph) {
@@ -170,14 +120,13 @@ impl Wires {
             if *turns {
                 let lag = Wide::from(LOCK_TIME).max(clock.h.to_wide());
                 let lag = if watch.body.is_some() { clock.h.to_wide() } else { lag };
-                let moment = |(edge, side): (&Edge, usize)| {
-                    self.tension(edge)
-                        * (self.point(edge.points[1 - side]).position - frame.position).rough_length()
+                let moment = |(point, edge): (&Point, &Edge)| {
+                    self.tension(edge) * (point.position - frame.position).rough_length()
                 };
                 add(
                     FIXED,
                     Vec3::ZERO,
-                    self.edges_out_of(at).map(moment).sum::<Wide>() * lag,
+                    self.exits_of(at).map(|exit| moment(self.leaving(exit))).sum::<Wide>() * lag,
                     &|writer, axis| {
                         writer.write(
                             axis,

@@ -6,6 +6,7 @@ use core::ops::Range;
 
 use tautline_geometry::Aabb;
 
+use super::watch::with_play;
 use crate::model::rope::Watch;
 use crate::solve::clock::Clock;
 use crate::solve::wire::Wires;
@@ -37,9 +38,9 @@ impl Wires {
                     point.find_goal(clock);
                 }
             }
-            let Watch { smoothed, loads: [_, held], .. } = lock.watch;
+            let Watch { smoothed, loads, .. } = lock.watch;
             let most =
-                smoothed + (held + held * LOCK_PLAY - smoothed) * LOCK_TIME.times(clock.rate).max(Fx::ONE);
+                smoothed + (*with_play(loads).end() - smoothed) * LOCK_TIME.times(clock.rate).max(Fx::ONE);
             let mut runs = lock.runs.clone();
             self.locks.list[at].is_failing |=
                 self.demand_on(at, clock) > most || runs.any(|run| self.is_reached(at, run, around, clock));
@@ -148,10 +149,8 @@ impl Wires {
                 self.list[wire as usize].is_disturbed = true;
             }
         }
-        for lock in 0..self.locks.list.len() {
-            if self.locks.list[lock].is_failing && !is_last {
-                self.thaw(lock, around, clock);
-            }
+        if !is_last {
+            self.thaw(around, clock);
         }
     }
 }

@@ -4,6 +4,9 @@
 //! range of each that the knot has held, for as long as it keeps that shape. So a swing thaws it only until it has been
 //! through a whole period.
 
+use core::ops::RangeInclusive;
+
+use super::pull::Pull;
 use super::{Lock, Run};
 use crate::model::rope::Watch;
 use crate::solve::clock::Clock;
@@ -11,10 +14,14 @@ use crate::solve::wire::Wires;
 use crate::solve::wire::obstacle::Surroundings;
 use crate::state::State;
 use crate::tolerances::{LOCK_PLAY, LOCK_TIME, SLEEP_TIME};
-use crate::{Fx, Vec3};
+use crate::{Fx, Quat, Vec3};
 
 fn widened([least, most]: [Fx; 2], value: Fx) -> [Fx; 2] {
     [least.min(value), most.max(value)]
+}
+
+pub(super) fn with_play([least, most]: [Fx; 2]) -> RangeInclusive<Fx> {
+    least - least * LOCK_PLAY..=most + most * LOCK_PLAY
 }
 
 impl Wires {
@@ -132,35 +139,32 @@ impl Wires {
 
     fn review_locked(&mut self, at: usize, clock: &Clock) {
         let (load, members) = (self.take_pulls(at, clock), self.locks.members_of(at));
-        let (lock, least) = (&mut self.locks.list[at], Fx::ONE - LOCK_PLAY);
-        let (turn, mut holds) = (
-            lock.turn(),
-            !lock.is_failing
-                && (lock.watch.loads[0] * least..=lock.watch.loads[1] * (Fx::ONE + LOCK_PLAY))
-                    .contains(&lock.watch.smoothed),
-        );
+        let lock = &mut self.locks.list[at];
         lock.growth = load / core::mem::replace(&mut lock.watch.load, load).max(Fx::EPSILON);
-        let runs = &mut self.locks.runs[lock.runs.clone()];
-        let greatest = runs
-            .iter()
-            .flat_map(|run| run.pulls)
-            .map(|pull| pull.force.rough_length())
-            .max()
-            .unwrap_or_default();
-        for Run { stored, pulls, .. } in runs {
-            stored.headings = stored.headings.map(|heading| turn * heading);
-            // A tail holds a hitch by however little it pulls, but must pull hard to do anything else.
-            holds &= (0..2).all(|end| {
-                let ([fewest, most], aside) =
-                    (stored.shares[end], pulls[end].force - stored.headings[end] * pulls[end].force.length());
-                (fewest * least..=most + (most + Fx::ONE) * LOCK_PLAY)
-                    .contains(&(stored.supports[end] / lock.watch.smoothed))
-                    && aside.rough_length() <= greatest * LOCK_PLAY
-            });
-        }
+        lock.turned = lock.turn().into();
         for member in self.locks.members[members].iter().filter(|member| !member.is_last) {
             let point = &mut self.points[member.point as usize];
             (point.pull, point.pull_sum) = (member.pull * lock.growth, point.pull_sum * lock.growth);
+        }
+        let (runs, Watch { smoothed, loads, .. }) = (&mut self.locks.runs[lock.runs.clone()], lock.watch);
+        let ends =
+            runs.iter().flat_map(|run| [0, 1].map(|end| (run.pulls[end].force, run.stored.headings[end])));
+        let (greatest, heading) = ends.max_by_key(|(force, _)| force.length_squared()).unwrap_or_default();
+        // A free knot lines up with its load, so only the angles between its pulls count.
+        let turn = match greatest.normalized().zip((lock.turned * heading).normalized()) {
+            Some((is, was)) if lock.watch.body.is_none() => Quat::from_arc(was, is) * lock.turn(),
+            _ => lock.turn(),
+        };
+        let mut holds = !lock.is_failing && with_play(loads).contains(&smoothed);
+        for Run { stored, pulls, .. } in runs {
+            for (end, Pull { force, .. }) in pulls.iter().enumerate() {
+                stored.headings[end] = turn * stored.headings[end];
+                let (share, [fewest, most]) = (stored.supports[end] / smoothed, stored.shares[end]);
+                // A tail holds a hitch by however little it pulls, but must pull hard to do anything else.
+                holds &= with_play([fewest, most + LOCK_PLAY]).contains(&share)
+                    && (*force - stored.headings[end] * force.length()).rough_length()
+                        <= greatest.rough_length() * LOCK_PLAY;
+            }
         }
         if !holds {
             lock.unlock();
@@ -176,7 +180,7 @@ impl Wires {
             for Run { wire, stored, .. } in &self.locks.runs[lock.runs.clone()] {
                 let (own, mut stored) = (&self.list[*wire as usize], *stored);
                 if lock.watch.is_locked {
-                    stored.stamp = self.stamp(self.order_between(*wire, stored.along));
+                    stored.stamps = self.stamps(self.order_between(*wire, stored.along));
                 }
                 stored.along = stored.along.map(|along| along - self.point(own.tips[0]).along);
                 stored.watch = Watch { key, ..lock.watch };
