@@ -13,6 +13,7 @@ mod dice;
 mod energy;
 mod generator;
 mod guard;
+mod knots;
 mod passive;
 mod report;
 mod roped;

@@ -7,8 +7,8 @@ use tautline_engine::{
     fx, vec3,
 };
 
-use super::Dice;
 use super::shapes::plump;
+use super::{Dice, knots};
 
 /// The ground has so many cells each way, each this wide.
 const CELLS: u32 = 12;
@@ -18,6 +18,7 @@ pub(super) fn play(world: &mut World, dice: &mut Dice) {
     if world.tick() == 0 {
         return furnish(world, dice).expect("a roped world is within the limits");
     }
+    knots::play(world, dice);
     // Drums stop and reverse.
     for id in Vec::from_iter(world.joints().map(|(id, _)| id).filter(|_| dice.percent(2))) {
         _ = world.retune_joint(id, |props| {
@@ -49,8 +50,7 @@ fn furnish(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
     match dice.below(5) {
         0 => party(world, dice),
         1 => tangle(world, dice),
-        2 if dice.percent(50) => reef(world, dice),
-        2 => knot(world, dice),
+        2 => knots::furnish(world, dice),
         3 => drum(world, dice),
         _ => net(world, dice),
     }
@@ -138,48 +138,6 @@ fn net(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
         fx!(1_000),
     ]));
     world.create_body(load.shape(plump(dice))).map(drop)
-}
-
-/// A load draws an overhand knot tight.
-fn knot(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
-    let (middle, size) = (vec3!(0, 4, 0), fx!(0.04) + dice.share().over(25));
-    let trefoil = (0..=40).map(|at| fx!(2.5) - fx!(0.125).times(at)).map(|turn| {
-        let [(sine, cosine), twice, thrice] = [1, 2, 3].map(|count| turn.times(count).sin_cos());
-        Vec3::new(cosine - twice.1.times(2) + fx!(3.2), -sine - twice.0.times(2), -thrice.0) * size
-    });
-    let [top, above, below, bottom] =
-        [fx!(15), fx!(7), fx!(-7), fx!(-25)].map(|height| Vec3::Y * height * size);
-    let points = [top, above].into_iter().chain(trefoil).chain([below, bottom]).map(|point| middle + point);
-    let line =
-        RopeDef::through(points).segments(20 + dice.below(40)).friction(dice.share()).static_start(true);
-    let rope = world.create_rope(line)?;
-    let load = BodyDef::dynamic().position(middle + bottom).velocity(dice.vector(fx!(2), Fx::ONE));
-    let load =
-        world.create_body(load.mass(dice.pick(&[fx!(2), fx!(100), fx!(5_000)])).linear_damping(fx!(2)))?;
-    world.create_attachment(AttachmentDef::new(rope, Place::End).target(load)).map(drop)
-}
-
-/// A load hangs from two ropes that a loose reef knot joins. It holds or slips, as the friction falls out.
-fn reef(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
-    let side = [
-        vec3!(0.025, 0.22, 0.028),
-        vec3!(0.025, 0.12, 0.028),
-        vec3!(0.035, 0.05, 0),
-        vec3!(0.07, 0, -0.028),
-        vec3!(0.11, -0.05, 0),
-        vec3!(0.1, -0.12, 0.028),
-        vec3!(0.055, -0.16, 0.028),
-    ];
-    let bight = side.into_iter().chain(side.into_iter().rev().map(|at| Vec3::new(-at.x, at.y, at.z)));
-    let points = [vec3!(0.025, 1.5, 0)].into_iter().chain(bight).chain([vec3!(-0.125, 1, 0.028)]);
-    let (middle, friction) = (vec3!(0, 4, 0), dice.share());
-    let upper = RopeDef::through(points.clone().map(|at| middle + at)).static_start(true);
-    world.create_rope(upper.segments(4 + dice.below(30)).friction(friction))?;
-    let lower = RopeDef::through(points.map(|at| middle + Vec3::new(at.x, -at.y, -at.z)));
-    let lower = world.create_rope(lower.segments(4 + dice.below(30)).friction(friction))?;
-    let load = BodyDef::dynamic().position(middle + vec3!(0.025, -1.5, 0)).linear_damping(fx!(5));
-    let load = world.create_body(load.mass(dice.pick(&[fx!(2), fx!(100), fx!(5_000)])))?;
-    world.create_attachment(AttachmentDef::new(lower, Place::Start).target(load)).map(drop)
 }
 
 /// A motor winds a load up on a drum, which is level or tilted.

@@ -6,7 +6,9 @@
 use std::collections::BTreeMap;
 use std::prelude::v1::*;
 
-use tautline_engine::{BodyId, BodyKind, Filter, Fx, Rope, RopeId, RopeProps, Target, Vec3, World, fx};
+use tautline_engine::{
+    BodyId, BodyKind, Filter, Fx, Pose, Quat, Rope, RopeId, RopeProps, Shape, Target, Vec3, World, fx,
+};
 
 use super::Check;
 use super::report::Fault;
@@ -22,6 +24,8 @@ struct Seen {
     particles: Vec<Vec3>,
     crossed: Vec<BodyId>,
     stretch: Fx,
+    /// Whether a command has left its core in a wall, and it is not out yet. It then has no side to keep to.
+    is_buried: bool,
 }
 
 pub(super) struct Watch {
@@ -45,13 +49,18 @@ impl Watch {
             );
             crossed.sort_unstable();
             crossed.dedup();
+            let may_be_buried =
+                !self.is_tame && (had_commands || before.get(&id).is_none_or(|was| was.is_buried));
             let now = Seen {
+                is_buried: may_be_buried
+                    && points.windows(2).any(|pair| is_in_wall(world, rope, pair[0], pair[1])),
                 particles: rope.particles().to_vec(),
                 crossed,
                 stretch: (length - rope.rest_length()) / rope.rest_length().max(LEAST_LENGTH),
             };
             // One that a command has buried is crushed by the ground's pushing it out.
-            let is_fair = |was: &&Seen| self.is_tame || !had_commands && was.crossed.is_empty();
+            let is_fair =
+                |was: &&Seen| self.is_tame || !had_commands && was.crossed.is_empty() && !was.is_buried;
             if let Some(was) = before.get(&id).filter(is_fair) {
                 now.follows(was, tick, world, rope)?;
             }
@@ -99,15 +108,23 @@ impl Seen {
 fn walls_between(world: &World, rope: &Rope, from: Vec3, to: Vec3) -> Vec<BodyId> {
     let hits =
         world.cast_ray_all(from, to - from, from.distance(to), Filter::default().mask(rope.props().mask));
-    let is_wall = |&id: &BodyId| {
-        let props = world[id].props();
-        props.kind == BodyKind::Fixed && props.collide && props.mask & rope.props().categories != 0
-    };
-    hits.unwrap_or_default()
-        .into_iter()
-        .map(|hit| hit.body)
-        .filter(|id| rope.props().collide && is_wall(id))
-        .collect()
+    hits.unwrap_or_default().into_iter().map(|hit| hit.body).filter(|&id| is_wall(world, rope, id)).collect()
+}
+
+/// Whether the inner half of a straight stretch of a rope overlaps such a body.
+fn is_in_wall(world: &World, rope: &Rope, from: Vec3, to: Vec3) -> bool {
+    let core = Shape::Capsule { radius: rope.props().radius.half(), half_height: from.distance(to).half() };
+    let pose = Pose::new((from + to).map(Fx::half), Quat::from_arc(Vec3::Y, to - from));
+    let hits = world.bodies_overlapping(&core, pose, Filter::default().mask(rope.props().mask));
+    hits.unwrap_or_default().iter().any(|hit| is_wall(world, rope, hit.body))
+}
+
+fn is_wall(world: &World, rope: &Rope, id: BodyId) -> bool {
+    let props = world[id].props();
+    rope.props().collide
+        && props.kind == BodyKind::Fixed
+        && props.collide
+        && props.mask & rope.props().categories != 0
 }
 
 /// Whether a rope collides as usual, is not fast, and has nothing to bear but itself.

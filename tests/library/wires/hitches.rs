@@ -10,7 +10,7 @@ use crate::check::{greatest, least, mean, sweep};
 use crate::rig::{G, Rig, fixed, line, vector, weight};
 
 /// A load that hangs from two ropes, which a loose reef knot joins.
-fn reef(mass: f64, friction: f64, segments: u32) -> (Rig, BodyId, [RopeId; 2]) {
+pub(super) fn reef(mass: f64, friction: f64, segments: u32) -> (Rig, BodyId, [RopeId; 2]) {
     let side = [
         [0.025, 0.22, 0.028],
         [0.025, 0.12, 0.028],

@@ -11,7 +11,7 @@ use crate::check::{greatest, mean, sweep};
 use crate::rig::{G, Link, Rig, cuboid, fixed, line, vector, weight};
 
 /// A load that falls at a speed, on a rope with a loose overhand knot.
-fn overhand(mass: f64, speed: f64, segments: u32) -> (Rig, BodyId, Link) {
+pub(super) fn overhand(mass: f64, speed: f64, segments: u32) -> (Rig, BodyId, Link) {
     let trefoil = (0..=60).map(|at| 2.5 - f64::from(at) / 12.0).map(|turn: f64| {
         let (x, y) = (turn.cos() - 2.0 * (2.0 * turn).cos() + 3.2, -turn.sin() - 2.0 * (2.0 * turn).sin());
         DVec3::new(x, y, -(3.0 * turn).sin()) * 0.04

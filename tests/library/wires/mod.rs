@@ -11,6 +11,7 @@ mod hardness;
 mod hitches;
 mod joins;
 mod knots;
+mod locks;
 mod machines;
 mod rollback;
 mod scenes;

@@ -187,6 +187,8 @@ pub(crate) trait Particles {
     fn particle_mass(&self, index: u32) -> Wide;
     /// Drops what no longer holds once a particle has been put elsewhere.
     fn forget_around(&mut self, _index: u32) {}
+    /// Passes a change of a particle's velocity to whatever else shares its mass.
+    fn share_change(&mut self, _index: u32, _change: Vec3) {}
 
     fn last_particle(&self) -> u32 {
         self.motion()[0].len() as u32 - 1
@@ -210,8 +212,10 @@ pub(crate) trait Particles {
         let index = self.particle("particle", place)?;
         let mass = self.particle_mass(index);
         let velocity = &mut self.motion_mut()[1][index as usize];
-        *velocity =
+        let struck =
             (*velocity + impulse.map(|part| (Wide::from(part) / mass).to_fx())).shortened_into(MAX_SPEED);
+        let change = struck - core::mem::replace(velocity, struck);
+        self.share_change(index, change);
         Ok(())
     }
 

@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 
 use tautline_base::error::Checked;
+use tautline_base::limits::MAX_SPEED;
 use tautline_geometry::Aabb;
 
 use super::Rope;
@@ -65,6 +66,18 @@ impl Particles for Rope {
 
     fn particle_mass(&self, index: u32) -> Wide {
         Self::particle_mass(self, index)
+    }
+
+    /// The bends on its two segments have taken over some of its mass.
+    fn share_change(&mut self, index: u32, change: Vec3) {
+        let [before, own, after] = [index.saturating_sub(1), index, (index + 1).min(self.segments())]
+            .map(|at| self.along_particle(at));
+        let bends = self.bends.iter_mut().chain(&mut self.corners);
+        for bend in bends.filter(|bend| before < bend.along && bend.along < after) {
+            let far = if bend.along < own { before } else { after };
+            bend.velocity =
+                (bend.velocity + change * ((bend.along - far) / (own - far))).shortened_into(MAX_SPEED);
+        }
     }
 
     fn forget_around(&mut self, index: u32) {
