@@ -26,7 +26,7 @@ use serde_json::Value;
 use games::GAMES;
 use measure::{Entrant, Outcome, measure};
 use rows::{ROWS, Row};
-use windings::WINDINGS;
+use windings::{LOCKED_KNOT, WINDINGS};
 
 /// Runs the same scenes in tautline and in Rapier. A ratio is Rapier's cost over tautline's.
 #[derive(Parser)]
@@ -60,6 +60,7 @@ fn row_names() -> impl Iterator<Item = &'static str> {
         .map(|row| row.name)
         .chain(GAMES.iter().map(|game| game.name))
         .chain(WINDINGS.iter().map(|winding| winding.name))
+        .chain([LOCKED_KNOT])
 }
 
 fn main() -> ExitCode {
@@ -100,11 +101,14 @@ fn main() -> ExitCode {
         ratios.push((game.name, both.map(|ratios| ratios.mean)));
         tails.push((format!("{}_p99", game.name), both.map(|ratios| ratios.p99)));
     }
-    for (at, winding) in WINDINGS.iter().filter(|winding| is_wanted(winding.name)).enumerate() {
-        if at == 0 {
-            windings::print_heading();
-        }
+    if is_wanted(LOCKED_KNOT) || WINDINGS.iter().any(|winding| is_wanted(winding.name)) {
+        windings::print_heading();
+    }
+    for winding in WINDINGS.iter().filter(|winding| is_wanted(winding.name)) {
         tails.push((format!("{}_over_pulley", winding.name), windings::compare(winding, options.passes)));
+    }
+    if is_wanted(LOCKED_KNOT) {
+        tails.push((format!("{LOCKED_KNOT}_over_plain"), Some(windings::compare_locked(options.passes))));
     }
     if options.json {
         let means = ratios.iter().map(|&(name, ratio)| (name.to_owned(), ratio));

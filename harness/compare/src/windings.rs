@@ -1,4 +1,4 @@
-//! The rows for a knot and a drum. Rapier holds neither, so each is weighed against tautline's own pulley.
+//! The rows for a knot and a drum. Rapier holds neither, so each is weighed against tautline's own pulley, or its plain rope.
 
 use std::f64::consts::TAU;
 
@@ -23,6 +23,8 @@ pub struct Winding {
 pub const WINDINGS: &[Winding] =
     &[Winding { name: "knot", world: knot, ticks: 240 }, Winding { name: "drum", world: drum, ticks: 624 }];
 
+pub const LOCKED_KNOT: &str = "locked_knot";
+
 /// A tonne draws a loose overhand knot tight, in a rope of 50 segments.
 fn knot() -> Result<World, Error> {
     let trefoil = (0..=80).map(|at| 2.5 * (1.0 - f64::from(at) / 40.0)).map(|turn: f64| {
@@ -30,11 +32,14 @@ fn knot() -> Result<World, Error> {
         on_grid(DVec3::new(x, y, -(3.0 * turn).sin()) * 0.04)
     });
     let [top, above, below, bottom] = [0.6, 0.25, -0.25, -1.5].map(|height| DVec3::Y * height);
-    let points = [top, above].into_iter().chain(trefoil).chain([below, bottom]);
+    hanging(&Vec::from_iter([top, above].into_iter().chain(trefoil).chain([below, bottom]).map(vector)))
+}
+
+fn hanging(points: &[Vec3]) -> Result<World, Error> {
     let mut world = World::new(Settings::default().sleep(false))?;
-    let load = BodyDef::dynamic().position(vector(bottom)).mass(fx!(1_000)).linear_damping(fx!(10));
+    let load = BodyDef::dynamic().position(points[points.len() - 1]).mass(fx!(1_000)).linear_damping(fx!(10));
     let load = world.create_body(load)?;
-    let rope = world.create_rope(RopeDef::through(points.map(vector)).segments(50).static_start(true))?;
+    let rope = world.create_rope(RopeDef::through(points.iter().copied()).segments(50).static_start(true))?;
     world.create_attachment(AttachmentDef::new(rope, Place::End).target(load))?;
     Ok(world)
 }
@@ -117,4 +122,31 @@ pub fn compare(winding: &Winding, passes: u32) -> Option<f64> {
     }
     println!("{name:<17} {:<9} {ratio:>35.2}", "ratio");
     Some(ratio)
+}
+
+/// Prints the row of a knot that has stopped slipping, while its load swings. Gives its cost over that of a plain rope.
+pub fn compare_locked(passes: u32) -> f64 {
+    let swinging = |world: Result<World, Error>| {
+        let mut world = world?;
+        (0..240).for_each(|_| world.step());
+        for load in Vec::from_iter(world.bodies().map(|(id, _)| id)) {
+            world.retune_body(load, |props| props.linear_damping = Fx::ZERO)?;
+            world.set_velocity(load, Vec3::X)?;
+        }
+        Ok::<_, Error>(world)
+    };
+    let mut tallies = [Tally::default(), Tally::default()];
+    for _ in 0..passes {
+        let mut worlds = [knot(), hanging(&[Vec3::ZERO, Vec3::Y * fx!(-2.5)])]
+            .map(|world| swinging(world).expect("the scenes are within tautline's limits"));
+        for side in (0..2).cycle().take(2 * 1_200 / ROLLBACK).flat_map(|side| [side; ROLLBACK]) {
+            let cost = micros(|| worlds[side].step());
+            tallies[side].add(cost, worlds[side].ropes().map(|(_, rope)| rope.points().len()).sum());
+        }
+    }
+    let ratio = tallies[0].micros / tallies[1].micros;
+    tallies[0].print(LOCKED_KNOT, "knot");
+    tallies[1].print(LOCKED_KNOT, "plain");
+    println!("{LOCKED_KNOT:<17} {:<9} {ratio:>9.2}", "ratio");
+    ratio
 }

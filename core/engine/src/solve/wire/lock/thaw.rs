@@ -85,7 +85,8 @@ impl Wires {
             if let Touched::Rope(id, along) = &mut touch.other {
                 *along -= self.wire_for(*id).map_or(Fx::ZERO, |(other, _)| start(other));
             }
-            (touch.normal, touch.force) = (*turned * touch.normal, touch.force * *growth);
+            (touch.normal, touch.force) =
+                ((*turned * touch.normal).each_at_most(Fx::ONE), touch.force * *growth);
             touch.grasp.iter_mut().for_each(|grasp| grasp.push *= *growth);
             true
         });
