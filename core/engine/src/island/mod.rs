@@ -58,9 +58,9 @@ struct Entry {
     /// Whether it has a wire, and one that is no passing one or was so in the last tick too.
     has_wire: bool,
     had_wire: bool,
-    /// Whether it lets its island be smooth, which of ropes only a wire that is no spring does.
+    /// Whether it lets its island be smooth.
     may_be_smooth: bool,
-    /// Of the island: for how long all its ropes have been smooth, and whether this tick has ended that.
+    /// Of the island: for how long all its ropes and actors have been smooth, and whether this tick has ended that.
     smooth_ticks: u16,
     is_jolted: bool,
     /// Of a body, as the tick began.
@@ -185,16 +185,13 @@ impl Islands {
                 (entry.is_restless, entry.has_wire) = (true, true);
                 entry.has_pile |= state.ropes[id].has_working_knot();
                 let rope = &state.ropes[id];
-                (entry.may_be_smooth, entry.smooth_ticks) = (
-                    rope.props.axial_stiffness.is_none() && rope.props.bending_stiffness == Fx::ZERO,
-                    rope.cache.smooth_ticks,
-                );
                 entry.had_wire = !rope.cache.forces.is_empty() || rope.needs_wire() || rope.is_uneven();
                 entry.still_speed =
                     if state.ropes[id].touches.is_empty() { FREE_SLEEP_SPEED } else { SLEEP_SPEED };
             }
         }
         self.grant_sleep_speeds(state);
+        self.resume_smooth_ticks(state, collisions);
         // Parents come first, so one pass leaves every entry pointing at its root.
         for index in 0..self.entries.len() {
             let entry = self.entries[index];

@@ -5,14 +5,15 @@ use tautline_base::limits::MAX_SUBSTEPS;
 use super::{ASLEEP, Entry, Islands, Mobility, may_be_calm, ticks};
 use crate::collide::Collisions;
 use crate::collide::nearness::{Nearness, is_straight};
+use crate::model::actor::Anatomy;
 use crate::model::particles::extremes::{bounds, step_bounds};
 use crate::model::sleep::Member;
 use crate::state::State;
 use crate::tolerances::{
-    BLOW_TRAVEL, FOLD_TRAVEL, FOLLOWED_BLOW, MEMBER_SEGMENTS, SMOOTH_ACCELERATION, SMOOTH_SUBSTEP_RATE,
-    SMOOTH_TIME, SNATCH_STRAIN, SPIN_BUDGET, SUBSTEP_TURN, WHIP_BUDGET, WHIP_TURN,
+    BLOW_TRAVEL, FOLD_TRAVEL, FOLLOWED_BLOW, MEMBER_SEGMENTS, ROPE_SLOP, SMOOTH_ACCELERATION,
+    SMOOTH_SUBSTEP_RATE, SMOOTH_TIME, SNATCH_STRAIN, SPIN_BUDGET, SUBSTEP_TURN, WHIP_BUDGET, WHIP_TURN,
 };
-use crate::{BodyId, Fx, Rope, RopeId, Settings, Target, Vec3, fx};
+use crate::{Actor, BodyId, Fx, Rope, RopeId, Settings, Target, Vec3, fx};
 
 /// A set of substep counts.
 #[derive(Clone, Copy, Default)]
@@ -66,6 +67,19 @@ fn substeps_for_fold(rope: &Rope, nearness: &Nearness, settings: &Settings) -> u
     if is_straight(rope) { 1 } else { substeps_for(passing, most, settings) }
 }
 
+/// Whether an actor is a cloth whose threads are struts, as a wire's edges are, and too slow for any of them to whip. It must
+/// not slide either, since it has no bends, and its own edges would catch in a long substep.
+fn is_taut_sheet(actor: &Actor, nearness: &Nearness) -> bool {
+    let Anatomy::Cloth(weave) = &actor.form.anatomy else { return false };
+    let passing = || bounds(&actor.velocities, nearness.simd).half_extents().max_norm().times(2);
+    let grazes = actor.grazes.iter().map(|graze| (graze.push, graze.slip));
+    let mut contacts = grazes.chain(actor.brushes.iter().map(|brush| (brush.push, brush.slip)));
+    let most_slip = (actor.props.radius * ROPE_SLOP).times(SMOOTH_SUBSTEP_RATE);
+    actor.cache.loaded_for > Fx::ZERO
+        && contacts.all(|(push, slip)| push == Fx::ZERO || slip <= most_slip)
+        && passing() <= (weave.spacing * WHIP_TURN).times(SMOOTH_SUBSTEP_RATE)
+}
+
 /// The fewest substeps that a member asks of its island.
 fn wish(member: Member, state: &State, nearness: &Nearness) -> u32 {
     let settings = &state.header.settings;
@@ -103,23 +117,46 @@ impl Entry {
 }
 
 impl Islands {
-    /// Counts this tick towards the smoothness of the islands that have wires.
+    /// Tells each rope and actor whether it lets its island be smooth, and for how long it has.
+    pub(super) fn resume_smooth_ticks(&mut self, state: &State, collisions: &Collisions) {
+        for entry in &mut self.entries {
+            (entry.may_be_smooth, entry.smooth_ticks) = match entry.member {
+                Member::Body(_) => continue,
+                Member::Rope(id) => {
+                    let rope = &state.ropes[id];
+                    let is_spring =
+                        rope.props.axial_stiffness.is_some() || rope.props.bending_stiffness > Fx::ZERO;
+                    // A free rope that is taut is only a load path.
+                    (!is_spring && (entry.has_wire || is_straight(rope)), rope.cache.smooth_ticks)
+                }
+                Member::Actor(id) => {
+                    let actor = &state.actors[id];
+                    (is_taut_sheet(actor, &collisions.nearness), actor.cache.smooth_ticks)
+                }
+            };
+        }
+    }
+
+    /// Counts this tick towards the smoothness of the islands that are steady.
     pub(super) fn count_smooth_ticks(&mut self, state: &mut State) {
         let most = SMOOTH_ACCELERATION.over(state.header.settings.tick_rate);
         for index in 0..self.entries.len() {
             let Entry { member, parent, velocity, .. } = self.entries[index];
-            if let (Member::Body(id), root @ Entry { has_wire: true, .. }) =
+            if let (Member::Body(id), root @ Entry { is_steady: true, .. }) =
                 (member, &mut self.entries[parent as usize])
             {
                 root.is_jolted |= (state.bodies[id].velocity - velocity).rough_length() > most;
             }
         }
         for entry in &self.entries {
-            if let (Member::Rope(id), root) = (entry.member, &self.entries[entry.parent as usize]) {
-                let is_smooth = root.is_steady && !root.is_jolted && entry.may_be_smooth;
-                let count = &mut state.ropes[id].cache.smooth_ticks;
-                *count = if is_smooth { count.saturating_add(1) } else { 0 };
-            }
+            let count = match entry.member {
+                Member::Body(_) => continue,
+                Member::Rope(id) => &mut state.ropes[id].cache.smooth_ticks,
+                Member::Actor(id) => &mut state.actors[id].cache.smooth_ticks,
+            };
+            let root = &self.entries[entry.parent as usize];
+            let is_smooth = root.is_steady && !root.is_jolted && entry.may_be_smooth;
+            *count = if is_smooth { count.saturating_add(1) } else { 0 };
         }
     }
 

@@ -55,11 +55,21 @@ pub struct Actor {
     /// Its contacts with ropes, with itself and with the actors after it, by ascending id and feature.
     #[serde(default)]
     pub(crate) brushes: Vec<Graze<ParticleSet>>,
-    /// In the last substep: the sizes of the force and the torque of each segment of a rod, or for how long a cloth stays loaded
-    /// and each thread's tension.
     #[serde(skip)]
-    pub(crate) cache: Vec<Fx>,
+    pub(crate) cache: ActorCache,
 }
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct ActorCache {
+    /// In the last substep: the sizes of the force and the torque of each segment of a rod, or each thread's tension.
+    pub forces: Vec<Fx>,
+    /// For how many seconds a cloth is still taken to be loaded.
+    pub loaded_for: Fx,
+    /// For how many ticks it has been in a smooth island.
+    pub smooth_ticks: u16,
+}
+
+reusing_clone!(ActorCache { forces, loaded_for, smooth_ticks });
 
 reusing_clone!(Actor {
     props,
@@ -215,7 +225,7 @@ impl Actor {
             rest: Rest::STIRRED,
             gust: Gust::default(),
             brushes: Vec::new(),
-            cache: Vec::new(),
+            cache: ActorCache::default(),
             form: Arc::new(form),
         })
     }
@@ -357,7 +367,7 @@ impl Particles for Actor {
 
 impl Stored for Actor {
     type Id = ActorId;
-    type Cache = Vec<Fx>;
+    type Cache = ActorCache;
     const PLURAL: &'static str = "actors";
     const MOST: u32 = MAX_ACTORS;
     const PAGE: usize = 1;

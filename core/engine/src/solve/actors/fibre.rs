@@ -164,7 +164,7 @@ impl Actors {
             stages,
             springs,
             may_be_loaded: spring.is_none(),
-            loaded_for: actor.cache.first().copied().unwrap_or_default().min(SMOOTH_TIME),
+            loaded_for: actor.cache.loaded_for.min(SMOOTH_TIME),
             unit: form
                 .cell
                 .in_metres(mass.times(clock.rate).times(stages.unwrap_or(1)).times(stages.unwrap_or(1)), 1),
@@ -176,7 +176,7 @@ impl Actors {
     pub(super) fn weave(&mut self, at: usize, actor: &Actor, clock: &Clock) {
         let Player { weaving, threads, .. } = &self.list[at];
         if threads.is_empty() && (weaving.loaded_for > Fx::ZERO || weaving.stages.is_none()) {
-            self.list_threads(at, actor.cache.get(1..).unwrap_or_default(), clock);
+            self.list_threads(at, &actor.cache.forces, clock);
         }
         let player = &mut self.list[at];
         let weaving = &mut player.weaving;

@@ -265,13 +265,14 @@ impl Actors {
     pub(super) fn store(&self, state: &mut State, nodes: &[Node], ropes: &Ropes, clock: &Clock) {
         for player in &self.list {
             let actor = &mut state.actors[player.id];
-            actor.cache.clear();
+            actor.cache.forces.clear();
+            actor.cache.loaded_for = player.weaving.loaded_for.max(Fx::ZERO);
             if player.is_rod {
                 self.store_rod(player, actor, nodes, ropes, clock);
             } else if player.staged.is_none() {
-                actor.cache.push(player.weaving.loaded_for);
                 actor
                     .cache
+                    .forces
                     .extend(self.threads[player.threads.clone()].iter().map(|thread| thread.memory(clock)));
             }
             for knot in &ropes.knots[player.knots.clone()] {

@@ -153,8 +153,8 @@ impl Actors {
         for (bone, index) in spine.bones.iter().zip(0..) {
             let compliance =
                 |stiffness| Wide::from(bone.length).times(clock.rate).times(clock.rate) / stiffness;
-            let last =
-                [0, 1].map(|kind| actor.cache.get(2 * index as usize + kind).copied().unwrap_or_default());
+            let last = [0, 1]
+                .map(|kind| actor.cache.forces.get(2 * index as usize + kind).copied().unwrap_or_default());
             self.segments.push(Segment {
                 nodes: [first.plus(index as usize), first.plus(index as usize + 1)],
                 half: bone.half,
@@ -226,6 +226,6 @@ impl Actors {
         let segments = &self.segments[player.segments.clone()];
         actor.tensions.iter_mut().zip(segments).for_each(|(tension, segment)| *tension = segment.tension);
         let force = |impulse: Wide| impulse.times(clock.rate).to_fx();
-        actor.cache.extend(segments.iter().flat_map(|segment| segment.impulses.map(force)));
+        actor.cache.forces.extend(segments.iter().flat_map(|segment| segment.impulses.map(force)));
     }
 }
