@@ -185,9 +185,6 @@ pub const OWN_STRAIN: Fx = fx!(0.002);
 pub const LOADED_STRAIN: Fx = fx!(0.009);
 /// A loaded cloth's thread is as hard as gives it this strain under its tension. Harder threads stress each other.
 pub const THREAD_STRAIN: Fx = fx!(0.0001);
-/// The compliance of a contact of a loaded cloth's edge or face, as a power of two of the inverse mass that it bears. A wrap
-/// has more such contacts than it needs. Harder ones stress each other, and their friction then locks it.
-pub const WRAP_SOFTNESS: i32 = -2;
 /// A thread that is slack by less than this share of its length is held as it is, if it acts.
 pub const THREAD_PLAY: Fx = fx!(0.0025);
 /// A slack thread pushes as a spring that rings at this rate, in rad/s, and with so many times its cloth's bending

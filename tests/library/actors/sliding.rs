@@ -77,8 +77,16 @@ fn a_cloth_or_a_rod_is_drawn_from_under_a_crate_with_the_friction_of_both_its_si
 #[test]
 fn a_strap_is_drawn_over_a_bar_by_the_capstan_law() {
     sweep(
-        [(0.3, 41, 0.5), (0.3, 81, 0.5), (0.1, 81, 0.2), (0.1, 81, 0.5)],
-        |(bar, rows, friction), check| {
+        [
+            (0.3, 41, 0.5, 0.5),
+            (0.3, 41, 0.5, 1.5),
+            (0.3, 81, 0.5, 0.5),
+            (0.3, 81, 0.5, 1.5),
+            (0.1, 81, 0.2, 0.5),
+            (0.1, 81, 0.5, 0.5),
+            (0.1, 81, 0.5, 0.7),
+        ],
+        |(bar, rows, friction, speed), check| {
             let (mut rig, arm) = (Rig::earth(60), bar + RADIUS);
             let shape = Shape::Cylinder { radius: fixed(bar), half_height: fx!(1) };
             let level = turn(DQuat::from_rotation_x(PI / 2.0));
@@ -99,7 +107,7 @@ fn a_strap_is_drawn_over_a_bar_by_the_capstan_law() {
             let load = rig.add(weight(20.0, middle(rows - 1)));
             rig.hold(strap, 2 * rows - 2..2 * rows, load);
             let hold = rig.hold(strap, 0..2, hand);
-            let pulls = pulls(&mut rig, (hand, hold), DVec3::NEG_Y * 0.5);
+            let pulls = pulls(&mut rig, (hand, hold), DVec3::NEG_Y * speed);
             check.near("the mean pull", mean(pulls), 20.0 * G * (friction * PI).exp(), 0.2);
         },
     );

@@ -19,8 +19,8 @@ use crate::solve::ropes::Ropes;
 use crate::solve::wire::Wires;
 use crate::store::index::Mention;
 use crate::tolerances::{
-    CONTACT_RECOVERY_SPEED, GRAZE_RECOVERY_RATE, PATH_SOFTNESS, RIGID_SOFTNESS, WIRE_PIVOT_SLOP,
-    WRAP_SOFTNESS,
+    CALM_SUBSTEP_RATE, CONTACT_RECOVERY_SPEED, GRAZE_RECOVERY_RATE, NOMINAL_GRAVITY, PATH_SOFTNESS,
+    RIGID_SOFTNESS, ROPE_SLOP, WIRE_PIVOT_SLOP,
 };
 use crate::{Fx, ParticleSet, Vec3, Wide, fx};
 
@@ -80,6 +80,8 @@ pub(super) struct Touch {
     misses: [Fx; 3],
     /// The mass that it must bear.
     borne: Wide,
+    /// Its stiffness along its normal, as a mass.
+    hardness: Wide,
     /// One over the mass of the lighter of the two things, beside which its errors must be small.
     lightness: Wide,
     is_idle: bool,
@@ -134,6 +136,7 @@ impl Touch {
             leaving: Fx::ZERO,
             misses: [Fx::ZERO; 3],
             borne: Wide::ZERO,
+            hardness: Wide::ZERO,
             lightness: Wide::ZERO,
             is_idle: true,
             is_listed: false,
@@ -207,9 +210,14 @@ impl Touch {
         velocities
     }
 
-    fn list(&mut self, [start, free]: [Vec3; 2], graph: &mut Graph, clock: &Clock) {
+    fn list(&mut self, [start, free]: [Vec3; 2], is_on_threads: bool, graph: &mut Graph, clock: &Clock) {
         let (normal, gap) = (self.graze.normal, self.gap + self.graze.held);
-        let recovery = (-gap * clock.stable_rate(GRAZE_RECOVERY_RATE)).min(CONTACT_RECOVERY_SPEED);
+        let (hardness, rate) = match is_on_threads && self.split > 1 {
+            true => self.wrap_spring(clock),
+            false => (self.borne.scaled(-PATH_SOFTNESS), clock.stable_rate(GRAZE_RECOVERY_RATE)),
+        };
+        self.hardness = hardness;
+        let recovery = (-gap * rate).min(CONTACT_RECOVERY_SPEED);
         self.leaving = if gap > Fx::ZERO { -gap.times(clock.rate) } else { recovery };
         let movable = self.slots().iter().filter(|slot| slot.vertex != FIXED);
         self.is_idle = movable.map(|slot| slot.weight * slot.weight).sum::<Fx>() < LEAST_MOBILITY;
@@ -232,6 +240,15 @@ impl Touch {
                 if self.is_on_body() { graph.couple(pair, 0) } else { graph.couple_contact(pair, 0) }
             }
         }
+    }
+
+    /// The hardness and the rate of recovery of a contact of a loaded cloth's edge or face. It is a spring that gives by a
+    /// rope's slop under the whole tension, with little damping. A wrap has more such contacts than it needs, and they close at
+    /// odd speeds as it slides. A damper would turn those into pushes, whose friction would raise the tension without end.
+    fn wrap_spring(&self, clock: &Clock) -> (Wide, Fx) {
+        let rate = Fx::ONE.times(clock.rate.min(CALM_SUBSTEP_RATE));
+        let speed = self.thickness * ROPE_SLOP * rate;
+        (self.borne.times(NOMINAL_GRAVITY) * clock.h * speed.positive_recip(), rate)
     }
 
     fn seat(&mut self, seats: &Seats, nodes: &[Node]) {
@@ -273,13 +290,12 @@ impl Touch {
         if axis == 0 { self.latch.miss(self.misses[0], self.leaving) } else { self.misses[axis] }
     }
 
-    fn add_to(&mut self, assembly: &mut Assembly, is_on_threads: bool) {
+    fn add_to(&mut self, assembly: &mut Assembly) {
         self.latch.turn();
         let (unit, acts) = (assembly.unit, self.latch.is_free());
         self.given = if self.is_listed && !self.is_idle { self.push * self.friction } else { Wide::ZERO };
         let drag = (self.given * self.drag.aim(self.slip)).min(self.borne.scaled(-RIGID_SOFTNESS));
-        let softness = if is_on_threads && self.split > 1 { WRAP_SOFTNESS } else { PATH_SOFTNESS };
-        let push = if acts { self.borne.scaled(-softness) } else { Wide::ZERO };
+        let push = if acts { self.hardness } else { Wide::ZERO };
         self.stiffness = [push, drag].map(|hardness| unit.hardness(hardness, self.bits));
         let add = if self.is_on_body() { Assembly::add_row } else { Assembly::add_contact_row };
         for axis in (0..3).filter(|&axis| self.stiffness[axis.min(1)] != 0) {
@@ -374,7 +390,7 @@ impl Actors {
             }
             // A blow that runs on from contact to contact would take a pass for each.
             touch.is_listed |= player.overlooked > 2;
-            touch.list(velocities, graph, clock);
+            touch.list(velocities, player.has_struts(), graph, clock);
         }
     }
 
@@ -384,9 +400,7 @@ impl Actors {
 
     pub(super) fn add_touches(&mut self, at: usize, assembly: &mut Assembly) {
         let player = &self.list[at];
-        self.touches[player.touches.clone()]
-            .iter_mut()
-            .for_each(|touch| touch.add_to(assembly, player.has_struts()));
+        self.touches[player.touches.clone()].iter_mut().for_each(|touch| touch.add_to(assembly));
     }
 
     pub(super) fn review_touches(&mut self, at: usize, solution: &Solution, releases: u8) -> Verdict {
