@@ -130,8 +130,16 @@ impl Wires {
             }
             let [a, b] = [0, 1].map(|side| {
                 let (wire, slop) = (wires[side], self.list[wires[side] as usize].slop);
-                let ends = [(0, -slop), (1, slop)]
-                    .map(|(end, beyond)| self.edges[self.edge_at(wire, along[side] + beyond)].points[end]);
+                let ends = [(0, -slop), (1, slop)].map(|(end, beyond)| {
+                    // A rope's end or a held particle stays outside, with its edge.
+                    let points = self.edges[self.edge_at(wire, along[side] + beyond)].points;
+                    let [outer, inner] = [points[end], points[1 - end]];
+                    if self.point(outer).is_barrier() && self.point(outer).member == NONE {
+                        inner
+                    } else {
+                        outer
+                    }
+                });
                 let at = self.stretch_from(wire, along[side]);
                 pressed[at].1 =
                     pressed[at].1.union(&Knotted { wire, along: ends.map(|end| self.point(end).along) });
