@@ -211,6 +211,34 @@ fn a_rope_that_is_winched_over_an_edge_allocates_nothing_once_warm() -> Result<(
     Ok(())
 }
 
+#[test]
+fn a_hitch_that_locks_and_thaws_allocates_nothing_once_warm() -> Result<(), Error> {
+    let scene = tautline::scene::Scene::parse(include_str!("../../replays/hitches.toml")).unwrap();
+    let (mut world, mut ring) = (scene.world(), Default::default());
+    let [bar, load] = ["rough-bar", "held"].map(|name| world.find_body(name).unwrap());
+    world.remove_rope(world.find_rope("greased-line").unwrap())?;
+    // With less friction its turns press on each other, which makes it a knot.
+    let rope = world.find_rope("rough-line").unwrap();
+    world.retune_body(bar, |props| props.friction = fx!(0.5))?;
+    world.retune_rope(rope, |props| props.friction = fx!(0.5))?;
+    world.retune_body(load, |props| props.linear_damping = fx!(8))?;
+    world.retune(|settings| settings.sleep = false)?;
+    let start = world.snapshot();
+    let mut jerk = |world: &mut World| {
+        world.load(&start);
+        play(world, &mut ring, 150);
+        let middle = |world: &World| world[rope].position_at(Place::At(fx!(2))).unwrap();
+        let before = middle(world);
+        play(world, &mut ring, 5);
+        assert!(middle(world).distance(before) < fx!(1e-8), "it is not locked");
+        world.set_velocity(load, -Vec3::Y).unwrap();
+        play(world, &mut ring, 5);
+    };
+    jerk(&mut world);
+    assert_eq!(allocations(|| jerk(&mut world)), 0);
+    Ok(())
+}
+
 /// Only this thread's share is counted. The others run the same code.
 #[test]
 fn ropes_that_fall_on_a_floor_in_turn_allocate_nothing_once_warm_on_any_threads() -> Result<(), Error> {

@@ -7,7 +7,7 @@ use crate::{Fx, fx};
 pub const SUBSTEP_RATE: u32 = 240;
 /// The same for a calm island: ropes and loads that touch nothing and in which nothing can snatch.
 pub const CALM_SUBSTEP_RATE: u32 = 120;
-/// The same for a smooth island: wires that do not stretch, on bodies that have for so many seconds had less than this
+/// The same for a smooth island: wires and loaded cloth that do not stretch, on bodies that have for so many seconds had less than this
 /// acceleration, in m/s². What a long substep gets wrong grows with that.
 pub const SMOOTH_SUBSTEP_RATE: u32 = 60;
 pub const SMOOTH_TIME: Fx = fx!(0.2);

@@ -291,3 +291,23 @@ fn a_knot_has_the_same_future_from_any_tick_s_bytes_as_it_locks_and_thaws() {
         assert!(hung.is_rigid(), "{knot:?}");
     }
 }
+
+#[test]
+fn knots_lock_and_thaw_alike_on_any_threads() {
+    let hashes = [1, 3].map(|threads| {
+        let mut hung = Hung::loose(Knot::Hitch, 100.0);
+        let (other, _, link) = overhand(100.0, 0.0, 120);
+        for (aside, mass) in [(5.0, 30.0), (10.0, 3_000.0)] {
+            let points = Vec::from_iter(
+                other.centre_line(link.rope).into_iter().map(|at| at + DVec3::new(aside, 4.0, 0.0)),
+            );
+            let load = hung.rig.add(weight(mass, points[points.len() - 1]).linear_damping(fixed(8.0)));
+            hung.rig.link(Target::World, line(points, 30), load);
+        }
+        hung.rig.set_threads(threads).unwrap();
+        let mut hung = hung.settle();
+        hung.rig.set_velocity(hung.load, vector(DVec3::NEG_Y)).unwrap();
+        hung.rig.watch(1.0, |rig| rig.hash())
+    });
+    assert_eq!(hashes[0], hashes[1]);
+}

@@ -75,8 +75,8 @@ impl Wires {
             let is_knotted = self.locks.runs[lock.runs.clone()]
                 .iter()
                 .all(|run| self.is_knotted(run.wire, run.stored.along));
-            let is_over =
-                lock.is_over || !lock.watch.is_locked && !(is_knotted && self.has_kept_shape(at, around));
+            let is_still = lock.watch.is_locked || is_knotted && self.has_kept_shape(at, around);
+            let is_over = lock.is_over || !is_still;
             self.locks.list[at].is_over = is_over;
             if self.locks.list[at].watch.is_locked {
                 self.review_locked(at, clock);
