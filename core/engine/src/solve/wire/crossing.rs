@@ -137,6 +137,11 @@ fn pass_through([a, b]: [&Moving; 2], reach: Fx) -> Option<([Fx; 2], Vec3)> {
         .then_some((shares, normal))
 }
 
+/// Adds to one of several lists that share a buffer, each entry with the place of the one before it.
+fn append(lists: &mut Vec<(Part, u32)>, part: Part, last: &mut u32) {
+    lists.push((part, core::mem::replace(last, lists.len() as u32)));
+}
+
 /// Whether two lines are at 30° or more.
 pub(super) fn are_square(lines: [[Vec3; 2]; 2]) -> bool {
     let [a, b] = lines.map(|[from, to]| (to - from).normalized().unwrap_or_default());
@@ -229,28 +234,53 @@ impl Wires {
 
     pub(super) fn list_crossings(&mut self) {
         self.crossed.clear();
-        self.list.iter_mut().for_each(|wire| (wire.last_crossing, wire.crossing_count) = (NONE, 0));
+        for wire in &mut self.list {
+            (wire.last_crossing, wire.last_pinch, wire.crossing_count) = (NONE, NONE, 0);
+            self.edges[wire.edges.clone()].iter_mut().for_each(|edge| edge.last_brush = NONE);
+        }
         for at in 0..self.touches.len() {
             if let Touch { point, other: Other::Rope(other), .. } = self.touches[at] {
                 self.note_crossing(Part::Touch(at), [point, other].map(|point| self.point(point).wire));
             }
         }
-        (0..self.brushes.len()).for_each(|at| self.note_crossing(Part::Brush(at), self.brushes[at].wires));
+        (0..self.brushes.len()).for_each(|at| self.note_brush(at));
     }
 
     pub(super) fn note_crossing(&mut self, part: Part, [a, b]: [u32; 2]) {
         for wire in core::iter::once(a).chain((b != a).then_some(b)) {
-            let before =
-                core::mem::replace(&mut self.list[wire as usize].last_crossing, self.crossed.len() as u32);
-            self.crossed.push((part, before));
-            self.list[wire as usize].crossing_count += 1;
+            let wire = &mut self.list[wire as usize];
+            wire.crossing_count += 1;
+            append(&mut self.crossed, part, &mut wire.last_crossing);
+            if let Part::Touch(_) = part {
+                append(&mut self.crossed, part, &mut wire.last_pinch);
+            }
         }
     }
 
-    /// A wire's touches and brushes with ropes, from the last to the first.
+    fn note_brush(&mut self, at: usize) {
+        let Brush { wires, along, .. } = self.brushes[at];
+        let edge = self.edge_at(wires[0], along[0]);
+        self.note_crossing(Part::Brush(at), wires);
+        append(&mut self.crossed, Part::Brush(at), &mut self.edges[edge].last_brush);
+    }
+
+    /// One of the lists in `crossed`, from the last to the first.
+    fn crossings_up_to(&self, last: u32) -> impl Iterator<Item = Part> {
+        let entry = |at: u32| self.crossed.get(at as usize);
+        core::iter::successors(entry(last), move |&&(_, before)| entry(before)).map(|&(part, _)| part)
+    }
+
+    /// A wire's touches and brushes with ropes.
     pub(super) fn crossings_of(&self, wire: u32) -> impl Iterator<Item = Part> {
-        let last = self.crossed.get(self.list[wire as usize].last_crossing as usize);
-        core::iter::successors(last, |&&(_, before)| self.crossed.get(before as usize)).map(|&(part, _)| part)
+        self.crossings_up_to(self.list[wire as usize].last_crossing)
+    }
+
+    /// Whether there is a brush as good as a new one, within a distance along the ropes.
+    fn is_known(&self, brush: &Brush, within: Fx) -> bool {
+        let [first, last] =
+            [-within, within].map(|offset| self.edge_at(brush.wires[0], brush.along[0] + offset));
+        let mut near = self.edges[first..=last].iter().flat_map(|edge| self.crossings_up_to(edge.last_brush));
+        near.any(|part| matches!(part, Part::Brush(at) if self.brushes[at].is_like(brush, within)))
     }
 
     /// Whether two places on edges are as good as one: beside each other in a rope, or by held particles that overlap.
@@ -281,7 +311,7 @@ impl Wires {
         };
         let is_shallow = places[0].position.distance(places[1].position) > reach * CORE_SHARE;
         is_shallow
-            && self.crossings_of(places[0].wire).any(|part| match part {
+            && self.crossings_up_to(self.list[places[0].wire as usize].last_pinch).any(|part| match part {
                 Part::Touch(at) => match self.touches[at] {
                     Touch { point, other: Other::Rope(other), .. } => {
                         is_at(point, 0) && is_at(other, 1) || is_at(point, 1) && is_at(other, 0)
@@ -330,8 +360,8 @@ impl Wires {
     }
 
     fn add_new_brush(&mut self, brush: Brush, is_urgent: bool) {
-        self.note_crossing(Part::Brush(self.brushes.len()), brush.wires);
         self.brushes.push(brush);
+        self.note_brush(self.brushes.len() - 1);
         brush.wires.into_iter().for_each(|wire| self.list[wire as usize].is_disturbed |= is_urgent);
     }
 
@@ -346,13 +376,11 @@ impl Wires {
         let places = [0, 1].map(|side| self.spot(edges[side], shares[side]));
         let mut brush = Brush::new(places.map(|at| at.wire), places.map(|at| at.along), normal, Wide::ZERO);
         let reach = self.reach_of(&brush);
-        let is_known =
-            |part: Part| matches!(part, Part::Brush(at) if self.brushes[at].is_like(&brush, reach.half()));
         if self.are_joined(places, edges)
             || self.runs_on_towards(edges, -normal, reach)
             || self.runs_on_towards([edges[1], edges[0]], normal, reach)
             || self.is_held_apart(places, edges, reach)
-            || self.crossings_of(brush.wires[0]).any(is_known)
+            || self.is_known(&brush, reach.half())
             || self.touch_hidden(edges)
         {
             return;

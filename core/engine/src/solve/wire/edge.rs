@@ -18,7 +18,7 @@ use core::ops::Range;
 
 use tautline_base::math::unsaturated::{LeanScalar, LeanVector};
 
-use super::{Flow, Point, Wire, Wires};
+use super::{Flow, NONE, Point, Wire, Wires};
 use crate::solve::clock::Clock;
 use crate::solve::direct::Status;
 use crate::solve::direct::primal::Stance;
@@ -84,6 +84,8 @@ pub(super) struct Edge {
     overrun: Fx,
     /// How fast its winch slipped in that.
     pub slip: Fx,
+    /// During a sweep, the end of the list of the brushes whose first place is on it.
+    pub last_brush: u32,
 }
 
 pub(super) struct Leg {
@@ -167,6 +169,7 @@ impl Edge {
             room: Fx::ZERO,
             overrun: Fx::ZERO,
             slip: Fx::ZERO,
+            last_brush: NONE,
         }
     }
 

@@ -186,6 +186,7 @@ impl Wires {
             is_swept: false,
             is_disturbed: false,
             last_crossing: NONE,
+            last_pinch: NONE,
             crossing_count: 0,
         });
     }

@@ -284,8 +284,9 @@ struct Wire {
     /// Whether its solved motion has been swept, and whether that found what it must be solved again for.
     is_swept: bool,
     is_disturbed: bool,
-    /// During a sweep, the end of its list in `crossed`, and the length of that.
+    /// During a sweep, the ends of its lists in `crossed` of all its contacts and of its pinches, and how many the first has.
     last_crossing: u32,
+    last_pinch: u32,
     crossing_count: u32,
 }
 
@@ -341,7 +342,7 @@ pub(super) struct Wires {
     near: Vec<BodyId>,
     sweeper: Sweeper,
     crossings: Crossings,
-    /// Each wire's contacts with ropes, as lists of a touch or a brush and the entry before.
+    /// The contacts between ropes of each wire and each edge, as lists of a touch or a brush and the entry before.
     crossed: Vec<(crossing::Part, u32)>,
     /// Whether this tick has swept against an awake body that is not among its nodes.
     pub has_strayed: bool,
