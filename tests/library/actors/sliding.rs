@@ -74,6 +74,30 @@ fn a_cloth_or_a_rod_is_drawn_from_under_a_crate_with_the_friction_of_both_its_si
     });
 }
 
+/// A hand holds a strap that goes over a bar to a load of 20 kg.
+fn strap(bar: f64, rows: u32, friction: f64) -> (Rig, (BodyId, AttachmentId), BodyId) {
+    let (mut rig, arm) = (Rig::earth(60), bar + RADIUS);
+    let shape = Shape::Cylinder { radius: fixed(bar), half_height: fx!(1) };
+    let level = turn(DQuat::from_rotation_x(PI / 2.0));
+    rig.add(BodyDef::fixed().shape(shape).rotation(level).friction(fixed(friction)));
+    let middle = |row: u32| {
+        let along = (PI * arm + 3.0) * f64::from(row) / f64::from(rows - 1) - 0.5;
+        let wrapped = along.clamp(0.0, PI * arm);
+        DQuat::from_rotation_z(wrapped / arm) * DVec3::new(arm, along - wrapped, 0.0)
+    };
+    let points = (0..rows).flat_map(|row| [-0.1, 0.1].map(|z| vector(middle(row) + DVec3::Z * z)));
+    let corners = (0..rows - 1).map(|row| 2 * row);
+    let triangles = corners.flat_map(|at| [[at, at + 1, at + 2], [at + 1, at + 3, at + 2]]);
+    let strap =
+        ActorDef::cloth_mesh(points.collect(), triangles.collect()).mass(fixed(0.2)).radius(fixed(RADIUS));
+    let strap = rig.cast(strap.friction(fixed(friction)));
+    let hand = rig.add(BodyDef::kinematic().position(vector(middle(0))));
+    let load = rig.add(weight(20.0, middle(rows - 1)));
+    rig.hold(strap, 2 * rows - 2..2 * rows, load);
+    let hold = rig.hold(strap, 0..2, hand);
+    (rig, (hand, hold), load)
+}
+
 #[test]
 fn a_strap_is_drawn_over_a_bar_by_the_capstan_law() {
     sweep(
@@ -87,28 +111,17 @@ fn a_strap_is_drawn_over_a_bar_by_the_capstan_law() {
             (0.1, 81, 0.5, 0.7),
         ],
         |(bar, rows, friction, speed), check| {
-            let (mut rig, arm) = (Rig::earth(60), bar + RADIUS);
-            let shape = Shape::Cylinder { radius: fixed(bar), half_height: fx!(1) };
-            let level = turn(DQuat::from_rotation_x(PI / 2.0));
-            rig.add(BodyDef::fixed().shape(shape).rotation(level).friction(fixed(friction)));
-            let middle = |row: u32| {
-                let along = (PI * arm + 3.0) * f64::from(row) / f64::from(rows - 1) - 0.5;
-                let wrapped = along.clamp(0.0, PI * arm);
-                DQuat::from_rotation_z(wrapped / arm) * DVec3::new(arm, along - wrapped, 0.0)
-            };
-            let points = (0..rows).flat_map(|row| [-0.1, 0.1].map(|z| vector(middle(row) + DVec3::Z * z)));
-            let corners = (0..rows - 1).map(|row| 2 * row);
-            let triangles = corners.flat_map(|at| [[at, at + 1, at + 2], [at + 1, at + 3, at + 2]]);
-            let strap = ActorDef::cloth_mesh(points.collect(), triangles.collect())
-                .mass(fixed(0.2))
-                .radius(fixed(RADIUS));
-            let strap = rig.cast(strap.friction(fixed(friction)));
-            let hand = rig.add(BodyDef::kinematic().position(vector(middle(0))));
-            let load = rig.add(weight(20.0, middle(rows - 1)));
-            rig.hold(strap, 2 * rows - 2..2 * rows, load);
-            let hold = rig.hold(strap, 0..2, hand);
-            let pulls = pulls(&mut rig, (hand, hold), DVec3::NEG_Y * speed);
+            let (mut rig, held, _) = strap(bar, rows, friction);
+            let pulls = pulls(&mut rig, held, DVec3::NEG_Y * speed);
             check.near("the mean pull", mean(pulls), 20.0 * G * (friction * PI).exp(), 0.2);
         },
     );
+}
+
+#[test]
+fn a_coarse_strap_that_starts_cutting_into_its_bar_stays_on_it() {
+    let (mut rig, _, load) = strap(0.03, 31, 0.5);
+    let start = rig.position(load).y;
+    rig.run(1.5);
+    assert!(start - rig.position(load).y < 0.1);
 }

@@ -212,7 +212,8 @@ impl Touch {
 
     fn list(&mut self, [start, free]: [Vec3; 2], is_on_threads: bool, graph: &mut Graph, clock: &Clock) {
         let (normal, gap) = (self.graze.normal, self.gap + self.graze.held);
-        let (hardness, rate) = match is_on_threads && self.split > 1 {
+        // A spring would let a cloth that has sunk to its middle go on through.
+        let (hardness, rate) = match is_on_threads && self.split > 1 && self.gap > -self.thickness {
             true => self.wrap_spring(clock),
             false => (self.borne.scaled(-PATH_SOFTNESS), clock.stable_rate(GRAZE_RECOVERY_RATE)),
         };
