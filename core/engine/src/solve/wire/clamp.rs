@@ -7,7 +7,7 @@
 use tautline_base::limits::{MAX_COORDINATE, MAX_SPEED};
 
 use super::coil::{Coil, Turn, axis_of};
-use super::friction::Friction;
+use super::friction::{Friction, capstan_ratio};
 use super::obstacle::Space;
 use super::springs::Writer;
 use super::{Point, Wires};
@@ -182,9 +182,8 @@ impl Wires {
                 pulls(coil.departure, pull);
             }
             for [from, to] in coil.turns.array_windows().rev() {
-                let held =
-                    coil.clamp.friction * (to.heading - core::mem::replace(&mut onward, to.heading)).length();
-                pull = pull * (Fx::ONE + held + (held * held).half()).positive_recip();
+                let headings = [core::mem::replace(&mut onward, to.heading), to.heading];
+                pull = pull * capstan_ratio(coil.clamp.friction, headings).positive_recip();
                 pulls([from, to][coil.end].point, pull);
             }
             if let Some(knot) = self.points[coil.turns[0].point as usize].knot.map(|at| &mut ropes.knots[at])

@@ -87,6 +87,12 @@ impl Friction {
     }
 }
 
+/// The capstan law's e^(μ·θ) for the small turn between two directions.
+pub(super) fn capstan_ratio(friction: Fx, [behind, ahead]: [Vec3; 2]) -> Fx {
+    let exponent = friction * (ahead - behind).length();
+    Fx::ONE + exponent + (exponent * exponent).half()
+}
+
 /// Within 1% for any value that is not negative, and far closer below 1.
 fn tanh(value: Fx) -> Fx {
     let (value, square) = (value.min(fx!(3.5)), value.min(fx!(3.5)) * value.min(fx!(3.5)));

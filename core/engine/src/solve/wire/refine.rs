@@ -41,11 +41,16 @@ impl Wires {
         }
     }
 
+    /// The index of the first knotted stretch that ends beyond a place.
+    #[inline]
+    pub(super) fn stretch_from(&self, wire: u32, along: Fx) -> usize {
+        self.knotted.partition_point(|one| (one.wire, one.along[1]) < (wire, along))
+    }
+
     /// Those of a wire that end beyond a place, in order.
     #[inline]
     pub(super) fn knotted_from(&self, wire: u32, along: Fx) -> impl Iterator<Item = [Fx; 2]> {
-        let later =
-            &self.knotted[self.knotted.partition_point(|one| (one.wire, one.along[1]) < (wire, along))..];
+        let later = &self.knotted[self.stretch_from(wire, along)..];
         later.iter().take_while(move |one| one.wire == wire).map(|one| one.along)
     }
 

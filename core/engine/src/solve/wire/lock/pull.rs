@@ -7,6 +7,7 @@ use super::Run;
 use crate::solve::clock::Clock;
 use crate::solve::wire::Wires;
 use crate::solve::wire::edge::Edge;
+use crate::solve::wire::friction::capstan_ratio;
 use crate::solve::wire::touch::{Other, Touch};
 use crate::{BodyId, Fx, Vec3, Wide};
 
@@ -40,13 +41,13 @@ impl Wires {
                     .get(self.point(stop).edges[side] as usize)
                     .filter(|_| self.point(stop).is_plain())
             {
-                let [behind, ahead] = self.directions(stop);
-                let held = touch.friction.pull * (ahead - behind).length();
-                (last, wrap) = (next, wrap * (Fx::ONE + held + (held * held).half()));
+                (last, wrap) = (next, wrap * capstan_ratio(touch.friction.pull, self.directions(stop)));
             }
-            let free = self.force_along(last, side, clock).length();
+            let force = self.force_along(first, side, clock);
+            let free = if last.points == first.points { force } else { self.force_along(last, side, clock) }
+                .length();
             Pull {
-                force: self.force_along(first, side, clock),
+                force,
                 demand: free / wrap,
                 support: free * wrap,
                 is_held: self.point(self.legs[last.leg].points[side]).is_stop,

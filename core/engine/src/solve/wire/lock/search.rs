@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use super::watch::with_play;
 use super::{Lock, Locks, Run};
 use crate::model::particles::Particles;
 use crate::model::rope::{self, Watch};
@@ -58,22 +59,18 @@ impl Wires {
         let is_plain = |run: &Run| {
             let order = self.order_between(run.wire, run.stored.along);
             pressing += self.touches_on(order.clone()).map(|touch| touch.push).sum();
-            let (wire, [start, end], [least, most]) =
-                (&self.list[run.wire as usize], run.stored.along, watch.loads);
-            let stretch = wire
-                .give
-                .map_or(Fx::ZERO, |give| (give * (most + most * LOCK_PLAY - least) * (end - start)).to_fx());
+            let (wire, [start, end], range) = (
+                &self.list[run.wire as usize],
+                run.stored.along,
+                *with_play(watch.loads).end() - watch.loads[0],
+            );
+            let stretch = wire.give.map_or(Fx::ZERO, |give| (give * range * (end - start)).to_fx());
             stretch <= wire.slop
                 && self.can_lock(run.wire, order.clone(), watch.body, around)
                 && self.is_only_on(order, watch.body)
         };
         self.locks.runs[runs.clone()].iter().all(is_plain)
             && (watch.body.is_none() || pressing >= Wide::from(watch.load) * clock.h)
-    }
-
-    /// The first knotted stretch that ends beyond a place.
-    fn stretch_from(&self, wire: u32, along: Fx) -> usize {
-        self.knotted.partition_point(|one| (one.wire, one.along[1]) < (wire, along))
     }
 
     /// Whether a brush presses too hard to be left out of a lock.
