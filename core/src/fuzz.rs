@@ -33,7 +33,8 @@
 //! assert_eq!(report.failures[0].actions.len(), 2); // It takes two jumps.
 //! ```
 //!
-//! docs/determinism.md has more.
+//! A game that is restored from bytes gets a call of `Game::relink`. A failure's replay and scene include
+//! a tick that panicked. docs/determinism.md has more.
 
 pub use tautline_fuzzer::{Check, Coverage, Dice, Failure, Fuzzer, NoGame, Report};
 #[doc(hidden)]

@@ -12,6 +12,12 @@ use super::{Bone, Matrix, Mesh, Style, matrix, within_tick};
 
 /// One rope's mesh, bones and line, in buffers that each update reuses. Keep one for each rope: it
 /// remembers how the rope was turned, so that it never spins about its own axis.
+///
+/// A tube is closed at both ends, and keeps its thickness through corners of up to 120°. It does not twist
+/// along the rope. Where a fold or a jump would spin it, it follows at 0.2 rad per update.
+///
+/// A skinned mesh changes only with the rope's length, segments or radius. Its bind pose is the unstretched
+/// rope along +z from the origin.
 #[derive(Clone, Debug, Default)]
 pub struct RopeDrawing {
     style: Style,
@@ -72,6 +78,9 @@ impl RopeDrawing {
     /// Draws a rope at a `share`, from 0 to 1, of the way from one tick to the next. The two may
     /// differ in their contacts, lengths and segments. `before` may also be the rope that `after` was
     /// cut from.
+    ///
+    /// A contact corner that both have stays a corner. At a winch, the end stays in place and the material
+    /// moves.
     pub fn update_between(&mut self, before: &Rope, after: &Rope, share: f32) {
         self.line.read(before, after, within_tick(share), self.origin);
         let mode = self.mode(after);

@@ -23,6 +23,9 @@ pub enum Axis {
 
 /// A mesh to repeat along a rope, once for each drawn segment. Each copy is scaled so that one
 /// repeat fills its segment. Clones share the mesh.
+///
+/// `Style::radius_change` scales a copy's width. Without `Style::smooth`, the copies follow the physical
+/// segments, even where the rope has contact vertices.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SegmentMesh {
     pub(crate) mesh: Arc<Mesh>,
@@ -58,6 +61,9 @@ impl SegmentMesh {
         /// How much further each copy is turned about the rope than the last, in radians.
         repeat_rotation(f32) => repeat_rotation;
         /// Blends each vertex between its nearest bones, so that copies bend with the rope.
+        ///
+        /// If the style has fewer `segments` than the rope, and the rope has `subdivide` off, the copies are
+        /// spread over the physical segments and each bends with several bones.
         bendable(bool) => bendable;
     }
 

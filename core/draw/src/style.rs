@@ -48,7 +48,8 @@ impl Style {
         segments(u32) => segments;
         /// How many sides the tube has. The default is 8.
         sides(u32) => sides;
-        /// How often the joints of smooth bones are averaged with their neighbours. The default is 2.
+        /// How often the joints of smooth bones move halfway to the middle of their neighbours.
+        /// The default is 2.
         smoothing_passes(u32) => smoothing_passes;
         /// The tube's radius, in metres. The default is the rope's own.
         radius(f32) => radius;

@@ -61,7 +61,7 @@ impl<C, S> RollbackPlugin<C, S> {
     }
 
     /// How many confirmed ticks a report holds. They must outlast the interval of desync detection and a round
-    /// trip. The default is 120.
+    /// trip. Each is a copy of the world. The default is 120.
     #[must_use]
     pub fn kept_ticks(self, kept_ticks: u32) -> Self {
         Self { kept_ticks, ..self }

@@ -112,6 +112,8 @@ impl SimulatedNetwork {
 
     /// Puts this network in front of a real socket, to try a game on a bad link. What the socket
     /// receives then passes through it. What it sends does not, so wrap each peer's.
+    ///
+    /// Call [`pass`](Self::pass) before each `advance` of the match.
     pub fn wrap<A: Address, S: NonBlockingSocket<A>>(
         &self,
         socket: S,

@@ -26,6 +26,27 @@ struct Recording {
 /// the `rollback` module for an example.
 ///
 /// The session's frame 0 is the tick that the world starts at.
+///
+/// # Memory
+/// At the first frame it makes one save for each frame of the prediction window and two more, or none in
+/// lockstep. It reuses them, so handling requests soon allocates nothing apart from the game's commands. A
+/// recording's buffers grow to fit the longest prediction and the busiest tick. ggrs itself allocates each
+/// list of requests, and a sync test allocates a copy of the game's fields.
+///
+/// # Faults of ggrs
+/// A driver does not see packets, so its caller must handle these. A [`Match`](crate::net::Match) is safe
+/// from them.
+///
+/// - The handshake compares neither the start nor the build. Compare `World::hash` and `SIMULATION_REVISION`
+///   first.
+/// - Desync detection is off until you call `with_desync_detection_mode`. It sees few frames with sparse
+///   saving, and none in lockstep.
+/// - In lockstep, ggrs drops a packet that was sent before the last one was acknowledged, and resends it
+///   after 200 ms. At 60 Hz, with 4 frames of latency and an input delay of 2, a match gains only 3 ticks in
+///   15 frames.
+/// - `UdpNonBlockingSocket` binds every interface. `net::UdpSocket` works with any session.
+/// - ggrs panics on an input delay of 128 or more, on a truncated input packet, and when a player is
+///   disconnected while the session is exactly caught up with that player's inputs.
 pub struct Driver<G: Game> {
     /// In a sync test, each tick is noted with its first run.
     history: History<G, FirstRun>,
@@ -120,7 +141,8 @@ impl<G: Game> Driver<G> {
     }
 
     /// Runs one tick with no session, for a game whose players are all on this machine. It takes
-    /// each player's input, and the tick is confirmed at once.
+    /// each player's input, and the tick is confirmed at once. A recording is the same as that of a match
+    /// with those inputs.
     ///
     /// # Errors
     /// [`Error::Recording`] comes after the tick has run. [`Error::Invalid`] means that the game's

@@ -17,6 +17,8 @@ use super::Error;
 /// [`Serialize`]. Keep what never changes, such as a scene, in an `Arc` marked `#[serde(skip)]`.
 /// Its methods run again after a rollback, so they must depend on nothing but `self` and their
 /// arguments.
+///
+/// If the state holds a `Vec`, write `clone_from` by hand, because the derived one allocates.
 pub trait Game: Clone + Serialize {
     /// What one player does in one tick. Every value must serialise to the same size, so it can
     /// hold no `Option`, `Vec` or `String`.

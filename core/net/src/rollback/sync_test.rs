@@ -13,6 +13,9 @@ use super::{Config, Driver, Error, Game, Player};
 
 /// A run under a [`ggrs::SyncTestSession`], which rolls back at every tick and compares the runs.
 ///
+/// It is stricter than ggrs's own test, which compares only a frame's later runs with each other and skips
+/// the first and last ticks. A `Driver` under any `SyncTestSession` also compares with the first run.
+///
 /// ```
 /// # mod tautline { pub use tautline_engine::*; pub use tautline_net::*; }
 /// use tautline::World;

@@ -77,6 +77,25 @@ enum Role<G: Game + 'static> {
 /// One peer of a match, with the world and the game. See the `net` module for an example.
 ///
 /// The peers' addresses are of any type `A` that ggrs takes.
+///
+/// A match is `Send` if the game is and ggrs's `sync-send` feature is on, which requires the same of every
+/// socket.
+///
+/// # Starting
+/// Peers compare the protocol, the format version, the simulation revision, the number of seats, the input's
+/// size, the hashes of the world and the game, and `MatchDef::content`. If a latecomer differs, only the
+/// latecomer gets the error. If two processes have one seat's key, the later one gets the seat.
+///
+/// # Catching up
+/// A newcomer or a spectator follows one player's confirmed ticks, and turns to another player if that one
+/// goes silent. If it is more than 300 ticks behind, it first gets a snapshot of the world and the game,
+/// without the starting geometry. A player whose process only stalled catches up from the last 16,384 ticks
+/// of inputs, and keeps its recording whole.
+///
+/// # Splits
+/// When a split network heals, the side with more players keeps the match, or with equal numbers the side
+/// with the lowest seat. The others are restored from it, and their recordings end. Players who stalled count
+/// as a side only if they resume within 20 ticks of being dropped.
 pub struct Match<G: Game + 'static, A: Address = SocketAddr> {
     def: MatchDef<A>,
     post: Post<A>,
@@ -128,6 +147,9 @@ impl<G: Game + DeserializeOwned, A: Address> Match<G, A> {
 
     /// Does one frame's work. Call it at the world's tick rate, in every stage, with the time since
     /// the last call. A player gains at most one tick. A spectator's input is not used.
+    ///
+    /// It never blocks, and runs no new tick while it lacks inputs. A peer that is ahead of the others skips
+    /// one call in four until they have caught up.
     ///
     /// # Errors
     /// [`Error::Mismatch`] if a peer's start or build differs, [`Error::Abandoned`] if there is
@@ -236,6 +258,9 @@ impl<G: Game, A: Address> Match<G, A> {
 
     /// Records the match from the confirmed tick on, inputs included. If this peer then joins by a
     /// snapshot, the recording starts there. A failure comes as [`Notice::RecordingStopped`].
+    ///
+    /// Two files that start at the same tick agree byte for byte as far as the shorter one goes, apart from
+    /// its end mark, even if a peer was killed.
     ///
     /// # Errors
     /// It is being recorded already.
