@@ -125,6 +125,23 @@ fn a_world_that_is_cloned_into_keeps_its_buffers() {
 }
 
 #[test]
+fn a_load_is_towed_without_allocating() -> Result<(), Error> {
+    let (mut world, end) = (World::default(), vec3!(0, -2, 0));
+    let hand = world.create_body(BodyDef::kinematic())?;
+    let load =
+        world.create_body(BodyDef::dynamic().position(end).shape(Shape::Sphere { radius: fx!(0.2) }))?;
+    let rope = world.create_rope(RopeDef::through([Vec3::ZERO, end]))?;
+    world.create_attachment(AttachmentDef::new(rope, Place::Start).target(hand))?;
+    world.create_attachment(AttachmentDef::new(rope, Place::End).target(load))?;
+    for tick in 1..100 {
+        world.set_pose(hand, Vec3::Y * fx!(0.1).times(tick))?;
+        assert!(allocations(|| world.step()) == 0 || tick < 10, "at tick {tick}");
+    }
+    assert!(world[load].position().y > fx!(7.8));
+    Ok(())
+}
+
+#[test]
 fn ropes_grow_calm_beside_a_rod_without_allocating() -> Result<(), Error> {
     let mut world = World::new(tautline::Settings::default().sleep(false))?;
     let (top, end) = (Vec3::ZERO, vec3!(1, -5, 0));

@@ -38,6 +38,8 @@ pub const SNATCH_STRAIN: Fx = fx!(0.005);
 /// and each segment of a wire, counts as so many segments.
 pub const WHIP_BUDGET: u64 = 6_000_000;
 pub const MEMBER_SEGMENTS: u32 = 200;
+/// A wire that is near nothing but itself costs this much for a segment, and as much as a member for each contact.
+pub const AIRBORNE_SEGMENTS: u32 = 24;
 /// Whatever the budget, a fold runs along no more than so many segments of a wire in a substep. More tears it apart.
 pub const FOLD_TRAVEL: Fx = fx!(1.5);
 

@@ -1,4 +1,4 @@
-//! Worlds of ropes that touch, as games have them: a roped party on a mesh, a tangle, a net, a knot or a drum.
+//! Worlds of ropes that touch, as games have them: a roped party on a mesh, a tangle, a net, a knot, a drum or a hoist.
 
 use std::prelude::v1::*;
 
@@ -27,6 +27,11 @@ pub(super) fn play(world: &mut World, dice: &mut Dice) {
             }
         });
     }
+    if let Some(hook) = world.find_body("hook").filter(|_| dice.percent(30)) {
+        let step = dice.pick(&[fx!(0.02), fx!(0.02), fx!(0.2), fx!(0.2), fx!(2)]);
+        let shift = Vec3::Y * step * dice.share() + dice.vector(step.over(4), step);
+        _ = world.set_pose(hook, world[hook].position() + shift);
+    }
     // Players run and hop, and hands draw ropes out of a heap.
     let driven = world
         .bodies()
@@ -47,11 +52,12 @@ pub(super) fn play(world: &mut World, dice: &mut Dice) {
 fn furnish(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
     let ground = ground(dice)?;
     world.create_body(BodyDef::fixed().shape(ground))?;
-    match dice.below(5) {
+    match dice.below(6) {
         0 => party(world, dice),
         1 => tangle(world, dice),
         2 => knots::furnish(world, dice),
         3 => drum(world, dice),
+        4 => hoist(world, dice),
         _ => net(world, dice),
     }
 }
@@ -108,6 +114,26 @@ fn tangle(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
             let hand = world.create_body(BodyDef::kinematic().position(height + reach))?;
             world.create_attachment(AttachmentDef::new(rope, Place::Start).target(hand))?;
         }
+    }
+    Ok(())
+}
+
+/// A hook that is put up and aside tows a load on slings, which may have cargo on it.
+fn hoist(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
+    let (top, deck) = (vec3!(0, 3, 0), vec3!(0, 1, 0));
+    let hook = world.create_body(BodyDef::fixed().name("hook").position(top))?;
+    let pallet = BodyDef::dynamic().shape(Shape::Box { half_extents: vec3!(0.6, 0.1, 0.6) });
+    let pallet = world.create_body(pallet.position(deck).mass(dice.pick(&[fx!(20), fx!(2_000)])))?;
+    let corners =
+        [vec3!(0.5, 0.1, 0.5), vec3!(-0.5, 0.1, -0.5), vec3!(0.5, 0.1, -0.5), vec3!(-0.5, 0.1, 0.5)];
+    for &corner in &corners[..2 + dice.below(3) as usize] {
+        let sling = world.create_rope(RopeDef::through([top, deck + corner]).segments(6 + dice.below(15)))?;
+        world.create_attachment(AttachmentDef::new(sling, Place::Start).target(hook))?;
+        world.create_attachment(AttachmentDef::new(sling, Place::End).target(pallet))?;
+    }
+    if dice.percent(50) {
+        let cargo = BodyDef::dynamic().shape(Shape::Box { half_extents: Vec3::splat(fx!(0.15)) });
+        world.create_body(cargo.position(deck + vec3!(0, 0.25, 0)).mass(fx!(10)))?;
     }
     Ok(())
 }

@@ -9,5 +9,6 @@ mod slack;
 mod swings;
 mod teleports;
 pub mod theory;
+mod towing;
 mod tumbling;
 mod waves;

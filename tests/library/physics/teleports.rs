@@ -14,17 +14,17 @@ fn put(rig: &mut Rig, body: BodyId, position: DVec3) {
 }
 
 #[test]
-fn a_load_is_drawn_in_gently_and_left_at_rest() {
-    // The load's mass, how far its holder is moved, the segments and the tick rate.
-    let moves = [(50.0, 30.0, 20, 60), (1.0, 3.0, 20, 60), (1e4, 10.0, 100, 20), (5.0, 1.0, 4, 240)];
+fn a_load_that_is_put_out_of_reach_is_drawn_in_gently_and_left_at_rest() {
+    // The load's mass, how far it is moved, the segments and the tick rate.
+    let moves = [(50.0, 30.0, 20, 60), (1.0, 3.0, 20, 60), (1e4, 10.0, 100, 20), (5.0, 2.5, 4, 240)];
     sweep(moves, |(mass, distance, segments, rate), check| {
         let (mut rig, start, goal) = (Rig::space(rate), DVec3::NEG_Y * 2.0, DVec3::X * distance);
         let (hand, load) = (rig.add(BodyDef::kinematic()), rig.add(weight(mass, start)));
         rig.link(hand, line([DVec3::ZERO, start], segments), load);
-        put(&mut rig, hand, goal);
+        put(&mut rig, load, goal);
         let speeds = rig.watch(distance / DRAWING_SPEED + 2.0, |rig| rig.velocity(load).length());
         check.at_most("greatest speed", greatest(speeds), 1.05 * DRAWING_SPEED);
-        check.near("distance from the holder", rig.position(load).distance(goal), 2.0, 0.05);
+        check.near("distance from the holder", rig.position(load).length(), 2.0, 0.05);
         check.at_most("last speed", rig.velocity(load).length(), 0.05);
     });
 }
@@ -167,7 +167,7 @@ fn a_rope_goes_round_what_stands_in_its_way() {
 }
 
 #[test]
-fn a_rope_that_cannot_reach_stays_on_its_peg_and_draws_its_load_up_gently() {
+fn a_rope_that_cannot_reach_stays_on_its_peg_and_takes_its_load_up() {
     sweep(
         [(0.25, 50.0, [0.0, -2.0]), (0.01, 50.0, [0.0, -2.0]), (0.25, 5_000.0, [3.0, 0.0])],
         |(radius, mass, [x, y]), check| {
@@ -185,10 +185,10 @@ fn a_rope_that_cannot_reach_stays_on_its_peg_and_draws_its_load_up_gently() {
             rig.run(0.5);
             let goal = ends[0] + DVec3::new(x, y, 0.0);
             put(&mut rig, hand, goal);
-            let [_, crossings, speed] = worst(&mut rig, rope, 8.0);
+            let [stretch, crossings, speed] = worst(&mut rig, rope, 2.0);
             check.at_most("crossings", crossings, 0.0);
-            check.at_most("speed", speed, 1.05 * DRAWING_SPEED);
-            check.at_most("last stretch", rig.stretch(rope), 0.01);
+            check.at_most("speed", speed, 0.3);
+            check.at_most("stretch", stretch, 0.01);
             // The tangent from the holder, and the arc on to where the load hangs.
             let tangent = (goal.length_squared() - reach * reach).sqrt();
             let arc = reach * (std::f64::consts::PI - goal.y.atan2(goal.x) - (tangent / reach).atan());

@@ -38,7 +38,9 @@ fn folded_fall(share: f64) -> f64 {
 #[test]
 fn the_tip_of_a_folded_chain_outruns_a_free_fall() {
     assert!((folded_fall(1.0) - 0.847).abs() < 0.001);
-    sweep([(100, 0.1), (200, 0.05), (50, 0.3)], |(segments, gap), check| {
+    // A rope that collides with itself would rub in a narrow fold.
+    let chains = [(100, 0.1, false), (200, 0.05, false), (50, 0.3, true), (100, 0.2, true), (200, 0.2, true)];
+    sweep(chains, |(segments, gap, collides), check| {
         let (length, radius, share) = (5.0, gap / 2.0, 0.9);
         let depth = (length - PI * radius) / 2.0;
         let fold = (0..=16).map(|step| f64::from(step) * PI / 16.0);
@@ -46,7 +48,7 @@ fn the_tip_of_a_folded_chain_outruns_a_free_fall() {
             fold.map(|turn| DVec3::new(radius - radius * turn.cos(), -depth - radius * turn.sin(), 0.0));
         let drawn = [DVec3::ZERO].into_iter().chain(fold).chain([DVec3::X * gap]);
         let mut rig = Rig::earth(60);
-        let rope = rig.lay(line(drawn, segments).static_start(true).collide_self(false));
+        let rope = rig.lay(line(drawn, segments).static_start(true).collide_self(collides));
         let fallen = rig.watch(1.0, |rig| -rig.point(rope, Place::End).y / length);
         let after = fallen.iter().position(|&own| own > share).unwrap();
         let ticks = after as f64 + (share - fallen[after - 1]) / (fallen[after] - fallen[after - 1]);

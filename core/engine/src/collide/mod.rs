@@ -9,6 +9,7 @@ pub(crate) mod patch;
 pub(crate) mod ranges;
 mod recycling;
 pub(crate) mod seams;
+mod tow;
 
 use alloc::vec::Vec;
 
@@ -22,6 +23,7 @@ use recycling::may_recycle;
 use seams::Seams;
 use tautline_base::math::Fine;
 use tautline_base::sort::sort_by_unique_key;
+use tow::Tow;
 
 use crate::model::sleep::{Bond, Member, Rest};
 use crate::state::State;
@@ -42,6 +44,7 @@ pub(crate) struct Collisions {
     pub arrivals: Vec<([BodyId; 2], Fx)>,
     narrow_phase: NarrowPhase,
     seams: Seams,
+    tow: Tow,
     sleepers: Vec<Member>,
     /// The last tick's pairs that touched.
     touched: Vec<[BodyId; 2]>,
@@ -71,12 +74,16 @@ impl Collisions {
         let may_wake = state.contacts.len() < state.bodies.slot_count() as usize
             || state.bodies.iter().any(|(_, body)| body.is_dynamic() && !body.rest.is_awake());
         self.feet.clear();
+        let mut is_first = true;
         loop {
             self.sleepers.clear();
             let old = state.contacts.iter().chain(state.resting_contacts.iter());
             let old = old.take_while(|_| may_wake).filter_map(bond_of);
             self.sleepers.extend(state.bonds().chain(old).filter_map(|bond| state.sleeper_in(bond)));
             if self.sleepers.is_empty() {
+                if core::mem::take(&mut is_first) {
+                    self.tow.follow(state, &mut self.pairs);
+                }
                 self.feet.plant(state, &mut self.pairs, tick);
                 state.sort_contacts_by_rest();
                 self.pairs.trees.bodies.update(&mut state.bodies);

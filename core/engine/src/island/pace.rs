@@ -10,8 +10,9 @@ use crate::model::particles::extremes::{bounds, step_bounds};
 use crate::model::sleep::Member;
 use crate::state::State;
 use crate::tolerances::{
-    BLOW_TRAVEL, FOLD_TRAVEL, FOLLOWED_BLOW, MEMBER_SEGMENTS, ROPE_SLOP, SMOOTH_ACCELERATION,
-    SMOOTH_SUBSTEP_RATE, SMOOTH_TIME, SNATCH_STRAIN, SPIN_BUDGET, SUBSTEP_TURN, WHIP_BUDGET, WHIP_TURN,
+    AIRBORNE_SEGMENTS, BLOW_TRAVEL, FOLD_TRAVEL, FOLLOWED_BLOW, MEMBER_SEGMENTS, ROPE_SLOP,
+    SMOOTH_ACCELERATION, SMOOTH_SUBSTEP_RATE, SMOOTH_TIME, SNATCH_STRAIN, SPIN_BUDGET, SUBSTEP_TURN,
+    WHIP_BUDGET, WHIP_TURN,
 };
 use crate::{Actor, BodyId, Fx, Rope, RopeId, Settings, Target, Vec3, fx};
 
@@ -65,6 +66,18 @@ fn substeps_for_fold(rope: &Rope, nearness: &Nearness, settings: &Settings) -> u
     let passing = bounds(&rope.velocities, nearness.simd).half_extents().max_norm().times(2);
     let most = rope.rest_length.over(rope.segments()) * FOLD_TRAVEL;
     if is_straight(rope) { 1 } else { substeps_for(passing, most, settings) }
+}
+
+/// What a substep of a rope costs, in segments of a free one.
+fn cost_of(id: RopeId, rope: &Rope, nearness: &Nearness) -> u32 {
+    let whole = rope.segments() * MEMBER_SEGMENTS;
+    match nearness.is_wired(id) {
+        false => rope.segments(),
+        true if nearness.is_airborne(id) => {
+            whole.min(rope.segments() * AIRBORNE_SEGMENTS + rope.touches.len() as u32 * MEMBER_SEGMENTS)
+        }
+        true => whole,
+    }
 }
 
 /// Whether an actor is a cloth whose threads are struts, as a wire's edges are, and too slow for any of them to whip. It must
@@ -309,7 +322,7 @@ impl Islands {
         }
         for (id, rope) in state.ropes.iter() {
             if let Some(root) = self.root_mut(id.into()) {
-                root.segments += rope.segments() * if nearness.is_wired(id) { MEMBER_SEGMENTS } else { 1 };
+                root.segments += cost_of(id, rope, nearness);
             }
         }
         for root in self.entries.iter_mut().filter(|root| root.whip_substeps > 1) {

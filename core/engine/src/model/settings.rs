@@ -17,7 +17,7 @@ pub struct Settings {
     /// Ticks in a second. The default is 60.
     pub tick_rate: u32,
     /// Substeps in a tick. The default, `None`, makes 240 or more in a second, so that the physics
-    /// hardly depends on the tick rate, and half of that for loads that only hang or swing gently.
+    /// hardly depends on the tick rate, and a half or a quarter of that for what moves gently.
     pub substeps: Option<u32>,
     /// Whether what has come to rest may sleep. The default is true.
     pub sleep: bool,

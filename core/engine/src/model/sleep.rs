@@ -39,7 +39,7 @@ impl Rest {
 }
 
 /// Something that can sleep.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Member {
     Body(BodyId),
     Rope(RopeId),

@@ -33,7 +33,8 @@ impl World {
         self.run(Command::RetuneBody(body, changed(self.state.bodies.find(body)?.props(), change)))
     }
 
-    /// Puts a body somewhere at once, without passing through what lies between.
+    /// Puts a body somewhere at once, without passing through what lies between. Its ropes follow in the next step,
+    /// and a fixed or kinematic body tows the loads that they would no longer reach.
     pub fn set_pose(&mut self, body: BodyId, pose: impl Into<Pose>) -> Result<(), Error> {
         self.run(Command::SetPose(body, pose.into()))
     }

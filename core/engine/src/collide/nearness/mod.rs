@@ -18,6 +18,7 @@ use crate::model::rope::Touched;
 use crate::model::sleep::Bond;
 use crate::state::State;
 use crate::state::ropes::even::Respacing;
+use crate::state::ropes::lead::Lead;
 use crate::state::ropes::teleport::Teleports;
 use crate::tolerances::{CONTACT_MARGIN, TOUCH_DISTANCE};
 use crate::{Body, BodyId, Fx, ParticleSet, Pose, Rope, RopeId, Shape, Target, Vec3, Wide};
@@ -104,6 +105,14 @@ impl Nearness {
         self.meeting.binary_search_by_key(&id, |pair| pair[0]).is_ok()
     }
 
+    /// Whether a rope may touch itself, and nothing else.
+    pub fn is_airborne(&self, id: RopeId) -> bool {
+        let later = &self.meeting[self.meeting.partition_point(|pair| pair[0] < id)..];
+        later.iter().take_while(|pair| pair[0] == id).eq([&[id; 2]])
+            && !self.meets_actors(id)
+            && self.exposed.binary_search_by_key(&id, |pair| pair.0).is_err()
+    }
+
     pub fn find(&mut self, state: &mut State, pairs: &Pairs, feet: &Feet, tick: Fine) {
         self.bonds.clear();
         self.exposed.clear();
@@ -114,7 +123,7 @@ impl Nearness {
         let stepping = self.held.iter().filter(|held| feet.lift_of(held.1) > TOUCH_DISTANCE);
         self.wired.extend(stepping.filter_map(|held| held.0.rope()).filter(|&id| state.ropes[id].is_awake()));
         self.update_ignored(state);
-        self.teleports.follow(state, &pairs.trees.bodies);
+        self.teleports.follow(state, &pairs.trees.bodies, &mut Lead::default());
         self.measure(state, tick);
         for at in 0..self.extents.len() {
             let known = self.wired.len();

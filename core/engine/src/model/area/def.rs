@@ -23,7 +23,7 @@ pub enum Medium {
         /// In m/s, along the world's axes.
         flow: Vec3,
         /// The rate at which a floating body takes up the flow and loses its spin, in 1/s. For any
-        /// body, the rate is this times the mass that it displaces over its own.
+        /// body, the rate is this times the mass that it displaces over its own and its added mass.
         damping: Fx,
     },
 }

@@ -124,7 +124,7 @@ impl Searcher<'_> {
     }
 
     /// Visits the hits within a limit. Each visit gives the distance beyond which no more are wanted.
-    fn search_actors(
+    pub fn search_actors(
         self,
         probe: Probe<'_>,
         limit: Fx,

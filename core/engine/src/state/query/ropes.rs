@@ -117,7 +117,13 @@ impl Searcher<'_> {
     }
 
     /// Visits the hits within a limit. Each visit gives the distance beyond which no more are wanted.
-    fn search_ropes(self, probe: Probe<'_>, limit: Fx, filter: Filter, mut visit: impl FnMut(RopeHit) -> Fx) {
+    pub fn search_ropes(
+        self,
+        probe: Probe<'_>,
+        limit: Fx,
+        filter: Filter,
+        mut visit: impl FnMut(RopeHit) -> Fx,
+    ) {
         let (mut search, mut wanted) = (Search::new(probe), limit);
         let region = search.region;
         let cost = |bounds: &Aabb| region.least_distance(bounds);

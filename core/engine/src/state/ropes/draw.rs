@@ -20,6 +20,8 @@ pub(super) struct Draw {
     pub line: Vec<Vertex>,
     /// For each time that the rope has run through a corner, the place along it that was there and the one that is.
     runs: Vec<[Fx; 2]>,
+    /// The stretch that no slack has taken up.
+    pub left: Fx,
 }
 
 fn excess_of([from, to]: &[Vertex; 2]) -> Fx {
@@ -28,7 +30,7 @@ fn excess_of([from, to]: &[Vertex; 2]) -> Fx {
 
 impl Draw {
     /// Draws its line after the ends that are held, and leaves those for the solver to place. Tells whether slack has taken up
-    /// some of the stretch. A taut rope is left to the solver too, which draws its loads in.
+    /// some of the stretch.
     pub fn after(&mut self, ends: [Stop; 2], obstacles: &impl Obstacles) -> bool {
         self.runs.clear();
         self.place_ends(ends, |end| end.goal);
@@ -43,9 +45,9 @@ impl Draw {
                 break;
             }
         }
-        let after = self.excess();
+        self.left = self.excess();
         self.place_ends(ends, |end| end.origin);
-        after < before - before.over(8)
+        self.left < before - before.over(8)
     }
 
     fn place_ends(&mut self, ends: [Stop; 2], place: impl Fn(Stop) -> Vec3) {

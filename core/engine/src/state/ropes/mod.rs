@@ -5,6 +5,8 @@ mod draw;
 mod ends;
 pub(crate) mod even;
 mod join;
+pub(crate) mod lead;
+mod leaders;
 mod places;
 mod redraw;
 mod repose;

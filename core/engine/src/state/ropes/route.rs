@@ -31,6 +31,8 @@ pub(super) trait Obstacles {
 #[derive(Default)]
 pub(super) struct Route {
     pub line: Vec<Vertex>,
+    /// Whether a stretch that a load could have caused is taken out too.
+    pub is_exact: bool,
     /// The way that is being pulled tight, with the distance along it to each corner.
     way: Vec<(Vec3, Fx)>,
     loose: Vec<(Vec3, Fx)>,
@@ -45,7 +47,7 @@ fn most_of(holds: impl Fn(Fx) -> bool) -> Fx {
     if holds(Fx::ONE) { Fx::ONE } else { (1..=HALVINGS).fold(Fx::ZERO, halved) }
 }
 
-fn drawn_length(line: &[Vertex]) -> Fx {
+pub(super) fn drawn_length(line: &[Vertex]) -> Fx {
     line.windows(2).map(|pair| pair[0].position.distance(pair[1].position)).sum()
 }
 
@@ -100,11 +102,11 @@ impl Route {
         let (whole, mut beyond) = (self.rope_before(last), drawn_length(&self.line[entry..]));
         for at in entry..=last {
             self.pull_to(self.line[at].position, obstacles);
+            let rest = whole - self.rope_before(at);
+            let can_stay = if self.is_exact { beyond <= rest } else { is_within(beyond, rest) };
             if at == last {
                 self.tighten(whole, obstacles);
-            } else if self.way_length() > self.rope_before(at)
-                || !is_within(beyond, whole - self.rope_before(at))
-            {
+            } else if self.way_length() > self.rope_before(at) || !can_stay {
                 beyond -= self.line[at].position.distance(self.line[at + 1].position);
                 continue;
             }

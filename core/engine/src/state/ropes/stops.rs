@@ -5,9 +5,10 @@ use alloc::vec::Vec;
 use tautline_base::limits::MAX_COORDINATE;
 use tautline_base::sort::sort_by_unique_key;
 
+use super::leaders::Leaders;
 use crate::model::attachment::Pin;
 use crate::state::State;
-use crate::tolerances::TELEPORT_STRETCH;
+use crate::tolerances::{TELEPORT_STRETCH, TOUCH_DISTANCE};
 use crate::{AttachmentKind, BodyId, Fx, RopeId, Seat, Target, Vec3, Wide};
 
 /// An end of a stretch of rope.
@@ -20,18 +21,34 @@ pub(super) struct Stop {
     pub goal: Vec3,
     pub holder: Option<BodyId>,
     pub is_held: bool,
-    /// Whether its goal is further away than the rope's radius, or an eighth of that on a character.
+    /// Whether it pulls on its holder.
+    pub pulls: bool,
+    /// Whether its goal is further away than the rope's radius, an eighth of that on a character, or at all on a leader.
     pub is_moved: bool,
 }
 
 impl Stop {
     pub fn free(rope: RopeId, particle: u32, state: &State) -> Self {
         let origin = state.ropes[rope].positions[particle as usize];
-        Self { rope, particle, origin, goal: origin, holder: None, is_held: false, is_moved: false }
+        Self {
+            rope,
+            particle,
+            origin,
+            goal: origin,
+            holder: None,
+            is_held: false,
+            pulls: false,
+            is_moved: false,
+        }
     }
 
     pub fn travel(&self) -> Fx {
         self.origin.distance(self.goal)
+    }
+
+    /// Whether it is further from its goal than a step leaves it.
+    fn is_displaced(&self) -> bool {
+        (self.goal - self.origin).max_norm() > TOUCH_DISTANCE
     }
 
     #[inline]
@@ -106,11 +123,22 @@ fn stop_of(rope: RopeId, pin: &Pin, target: Target, state: &State) -> Stop {
     Stop { holder, ..Stop::free(rope, state.ropes[rope].particle_at(pin.along), state).held_at(goal, state) }
 }
 
+/// Visits the bodies that are not where the particles that they hold are. One can come twice.
+pub(super) fn each_displaced_holder(state: &State, mut visit: impl FnMut(BodyId)) {
+    each_pin(state, |rope, pin, target, hold, _| {
+        let stop = stop_of(rope, pin, target, state);
+        stop.holder
+            .filter(|_| hold != Hold::Yielding && stop.is_displaced())
+            .into_iter()
+            .for_each(&mut visit);
+    });
+}
+
 impl Stops {
     /// By rope and particle. There are none unless some holder has moved. A tie between ropes holds one of them only once
     /// the other is among those `laid`, so the first to be laid takes the knot along.
-    pub fn list(&mut self, state: &State, laid: &[RopeId]) -> &[Stop] {
-        let mut has_moved = !laid.is_empty();
+    pub fn list(&mut self, state: &State, laid: &[RopeId], leaders: &Leaders) -> &[Stop] {
+        let mut has_moved = !laid.is_empty() || !leaders.is_empty();
         each_pin(state, |rope, pin, target, hold, _| {
             has_moved |= hold != Hold::Yielding && stop_of(rope, pin, target, state).is_moved;
         });
@@ -120,12 +148,19 @@ impl Stops {
             let particles = self.holds.chunk_by(|a, b| (a.0.rope, a.0.particle) == (b.0.rope, b.0.particle));
             self.list.extend(particles.map(|holds| {
                 // As docs/ropes.md says of several attachments on one particle.
-                let leads = |&(rank, held): &(usize, &(Stop, Hold, _))| {
+                let prevails = |&(rank, held): &(usize, &(Stop, Hold, _))| {
                     held.1 == Hold::Rigid || held.1 == Hold::Static && rank == 0
                 };
-                let (lead, any) = (holds.iter().rev().enumerate().find(leads), holds[0].0);
-                let stop = lead.map_or(any.held_at(any.origin, state), |(_, held)| held.0);
-                Stop { is_held: stop.is_held || holds.iter().any(|held| held.0.is_held), ..stop }
+                let (last, (any, how, _)) = (holds.iter().rev().enumerate().find(prevails), holds[0]);
+                // A spring is towed as it is stretched.
+                let yielded = || (any.held_at(any.origin + leaders.shift_of(any.holder), state), how);
+                let (stop, how) = last.map_or_else(yielded, |(_, held)| (held.0, held.1));
+                Stop {
+                    is_held: stop.is_held || holds.iter().any(|held| held.0.is_held),
+                    pulls: how != Hold::Static,
+                    is_moved: stop.is_moved || leaders.has(stop.holder) && stop.is_displaced(),
+                    ..stop
+                }
             }));
             self.list.retain(|stop| stop.is_held);
         }

@@ -2,6 +2,7 @@
 
 use tautline_geometry::{Aabb, is_clear, project_point};
 
+use super::leaders::Leaders;
 use super::route::Obstacles;
 use super::stops::Stop;
 use crate::model::particles::Particles;
@@ -11,10 +12,17 @@ use crate::state::trees::BodyTree;
 use crate::tolerances::{ROPE_SLOP, TELEPORT_STRETCH};
 use crate::{BodyId, Fx, Pose, Rope, Shape, Vec3, Vertex};
 
+/// Where the bodies are. One that has just been towed may have landed on the old line, and is then on no side of it.
+#[derive(Clone, Copy)]
+pub(super) struct Site<'a> {
+    pub tree: &'a BodyTree,
+    pub leaders: &'a Leaders,
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Surroundings<'a> {
     pub state: &'a State,
-    tree: &'a BodyTree,
+    site: Site<'a>,
     rope: &'a Rope,
     /// Its holders, if any way out of them will do.
     passed: [Option<BodyId>; 2],
@@ -41,7 +49,7 @@ impl Obstacles for Surroundings<'_> {
 }
 
 impl<'a> Surroundings<'a> {
-    pub fn new(state: &'a State, tree: &'a BodyTree, rope: &'a Rope, ends: [Stop; 2]) -> Self {
+    pub fn new(state: &'a State, site: Site<'a>, rope: &'a Rope, ends: [Stop; 2]) -> Self {
         let radius = rope.props.radius;
         let is_passed = |end: Stop, id: BodyId| {
             let (body, is_touched) =
@@ -51,7 +59,7 @@ impl<'a> Surroundings<'a> {
         };
         let passed = ends.map(|end| end.holder.filter(|&id| is_passed(end, id)));
         let arrivals = ends.map(|end| end.is_moved.then_some(end.goal));
-        Self { state, tree, rope, passed, arrivals, margin: Fx::ZERO }
+        Self { state, site, rope, passed, arrivals, margin: Fx::ZERO }
     }
 
     /// Keeps as far from things as a rope does that lies on a curve, or else as its moved ends can.
@@ -94,12 +102,14 @@ impl<'a> Surroundings<'a> {
     fn each_body_in(&self, bounds: Aabb, mut visit: impl FnMut(BodyId, &Shape, &Pose)) {
         let mut visit = |id: BodyId| {
             let body = &self.state.bodies[id];
-            let is_heeded = self.rope.may_touch_body(id, body) && !self.passed.contains(&Some(id));
+            let is_heeded = self.rope.may_touch_body(id, body)
+                && !self.passed.contains(&Some(id))
+                && self.site.leaders.shift_of(Some(id)) == Vec3::ZERO;
             if let Some(shape) = body.collider().filter(|_| is_heeded && body.bounds.overlaps(&bounds)) {
                 visit(id, shape, &body.pose);
             }
         };
-        self.tree.awake_in(&bounds, &mut visit);
-        self.tree.resting_in(&bounds, visit);
+        self.site.tree.awake_in(&bounds, &mut visit);
+        self.site.tree.resting_in(&bounds, visit);
     }
 }

@@ -9,13 +9,14 @@ use tautline_base::limits::MAX_COORDINATE;
 use tautline_base::sort::sort_by_unique_key;
 
 use super::draw::Draw;
-use super::route::{Obstacles, Route};
+use super::lead::Lead;
+use super::route::{Obstacles, Route, drawn_length};
 use super::stops::{Stop, Stops};
-use super::surroundings::Surroundings;
+use super::surroundings::{Site, Surroundings};
 use crate::model::rope::{Bend, Touch};
 use crate::state::State;
 use crate::state::trees::BodyTree;
-use crate::tolerances::{ROPE_SLOP, TELEPORT_STRETCH};
+use crate::tolerances::{ROPE_SLOP, TELEPORT_STRETCH, TOUCH_DISTANCE};
 use crate::{Fx, Rope, RopeId, Vec3, Vertex};
 
 #[derive(Default)]
@@ -43,17 +44,21 @@ enum Start {
 
 impl Teleports {
     /// A rope that is tied to one that is laid anew follows that in turn.
-    pub fn follow(&mut self, state: &mut State, tree: &BodyTree) {
+    pub fn follow(&mut self, state: &mut State, tree: &BodyTree, lead: &mut Lead) {
         self.laid.clear();
+        lead.pulls.clear();
+        lead.leaders.sort();
         let mut stops = core::mem::take(&mut self.stops);
         loop {
             let known = self.laid.len();
-            for own in stops.list(state, &self.laid).chunk_by(|a, b| a.rope == b.rope) {
-                if self.lay_rope(own, state, tree) && self.laid[..known].binary_search(&own[0].rope).is_err()
+            for own in stops.list(state, &self.laid, &lead.leaders).chunk_by(|a, b| a.rope == b.rope) {
+                if self.lay_rope(own, state, tree, lead)
+                    && self.laid[..known].binary_search(&own[0].rope).is_err()
                 {
                     self.laid.push(own[0].rope);
                 }
             }
+            lead.leaders.forget_shifts();
             if self.laid.len() == known {
                 break;
             }
@@ -63,7 +68,7 @@ impl Teleports {
     }
 
     /// Tells whether any stretch needed it.
-    fn lay_rope(&mut self, stops: &[Stop], state: &mut State, tree: &BodyTree) -> bool {
+    fn lay_rope(&mut self, stops: &[Stop], state: &mut State, tree: &BodyTree, lead: &mut Lead) -> bool {
         let (id, mut is_laid) = (stops[0].rope, false);
         if !stops.iter().any(|stop| stop.is_moved) {
             return false;
@@ -75,33 +80,80 @@ impl Teleports {
             if ends[0].particle >= ends[1].particle || !ends[0].is_moved && !ends[1].is_moved {
                 continue;
             }
-            if self.find_route(ends, state, tree) {
-                state.ropes[id].lay_along(&self.best, &self.wraps);
-                is_laid = true;
-            } else {
-                self.draw_after(ends, state, tree);
+            let tows = lead.tows(ends, state);
+            let first = if tows { lead.departure(ends, state) } else { ends[0] };
+            let last = if tows { lead.departure([ends[1], first], state) } else { ends[1] };
+            is_laid |= self.lay_stretch(([first, last], tows), state, tree, lead);
+            for (end, departure) in ends.into_iter().zip([first, last]) {
+                state.ropes[id].carry(end.particle, departure);
             }
         }
-        if is_laid {
-            stops.iter().for_each(|stop| state.ropes[id].positions[stop.particle as usize] = stop.goal);
+        // No later round would know how far a spring has been towed.
+        let is_placed = |stop: &&Stop| is_laid || lead.leaders.shift_of(stop.holder) != Vec3::ZERO;
+        for stop in stops.iter().filter(is_placed) {
+            state.ropes[id].positions[stop.particle as usize] = stop.goal;
         }
         is_laid
     }
 
-    /// Draws a stretch after ends that have not jumped.
-    fn draw_after(&mut self, ends: [Stop; 2], state: &mut State, tree: &BodyTree) {
-        let rope = &state.ropes[ends[0].rope];
-        if !rope.can_be_drawn() {
-            return;
+    /// The same for one of them. It notes what its load would have to do for it to reach.
+    fn lay_stretch(
+        &mut self,
+        (ends, tows): ([Stop; 2], bool),
+        state: &mut State,
+        tree: &BodyTree,
+        lead: &mut Lead,
+    ) -> bool {
+        let (id, site) = (ends[0].rope, Site { tree, leaders: &lead.leaders });
+        let [from, to] = ends.map(|end| state.ropes[id].along_particle(end.particle));
+        let has_jumped = self.has_jumped(ends, state, site);
+        // One that cannot be drawn is too long only if an earlier round has laid it so.
+        let has_jumped = has_jumped || tows && !state.ropes[id].can_be_drawn() && !Route::fits(&self.old);
+        if !has_jumped {
+            if !state.ropes[id].can_be_drawn() {
+                return false;
+            }
+            self.draw_after(ends, state, site);
+            if !tows || self.draw.left <= TOUCH_DISTANCE {
+                return false;
+            }
         }
+        self.route.is_exact = tows;
+        self.find_route(if tows { Lead::loosened(ends, state) } else { ends }, state, site);
+        let excess = drawn_length(&self.best) - (to - from);
+        let pulls = tows && excess > TOUCH_DISTANCE;
+        if pulls {
+            lead.pull(ends, (&self.best, &self.wraps), excess);
+        }
+        // Drawing keeps its contacts, and will mostly do once its load has followed a small move.
+        if !has_jumped && (pulls || lead.is_laden(ends, state)) {
+            return false;
+        }
+        state.ropes[id].lay_along(&self.best, &self.wraps);
+        true
+    }
+
+    /// Draws a stretch after ends that have not jumped.
+    fn draw_after(&mut self, ends: [Stop; 2], state: &mut State, site: Site) {
+        let rope = &state.ropes[ends[0].rope];
         rope.list_line(ends.map(|end| end.particle), &mut self.draw.line);
-        if self.draw.after(ends, &Surroundings::new(state, tree, rope, ends).with_margin(ends)) {
+        if self.draw.after(ends, &Surroundings::new(state, site, rope, ends).with_margin(ends)) {
             self.draw.write(&mut state.ropes[ends[0].rope]);
         }
     }
 
-    /// Finds the `best` line for the stretch between two stops, and tells whether it needs a new one.
-    fn find_route(&mut self, mut ends: [Stop; 2], state: &State, tree: &BodyTree) -> bool {
+    /// Whether the stretch between two stops needs a new line, however slack it is.
+    fn has_jumped(&mut self, ends: [Stop; 2], state: &State, site: Site) -> bool {
+        let rope = &state.ropes[ends[0].rope];
+        rope.list_line(ends.map(|end| end.particle), &mut self.old);
+        let (near, last) = (Surroundings::new(state, site, rope, ends), self.old.len() - 1);
+        (self.old[0].position, self.old[last].position) = (ends[0].origin, ends[1].origin);
+        near.has_jumped(ends[0], self.old[1].position)
+            || near.has_jumped(ends[1], self.old[last - 1].position)
+    }
+
+    /// Finds the `best` line for it.
+    fn find_route(&mut self, mut ends: [Stop; 2], state: &State, site: Site) {
         let rope = &state.ropes[ends[0].rope];
         rope.list_line(ends.map(|end| end.particle), &mut self.old);
         // The end that has moved further leads.
@@ -112,12 +164,7 @@ impl Teleports {
         }
         let last = self.old.len() - 1;
         (self.old[0].position, self.old[last].position) = (ends[0].origin, ends[1].origin);
-        let near = Surroundings::new(state, tree, rope, ends);
-        if !near.has_jumped(ends[0], self.old[1].position)
-            && !near.has_jumped(ends[1], self.old[last - 1].position)
-        {
-            return false;
-        }
+        let near = Surroundings::new(state, site, rope, ends);
         self.choose_route(ends, &near.with_margin(ends));
         if is_reversed {
             self.best.reverse();
@@ -127,7 +174,6 @@ impl Teleports {
         let bends = self.best.iter().filter(|vertex| is_stretched && vertex.particle.is_none());
         self.wraps.clear();
         self.wraps.extend(bends.filter_map(|bend| near.wrap_at(bend)));
-        true
     }
 
     /// A stretch with an end that has stayed keeps its wraps, even if it is then too short. One that has moved as a whole
@@ -233,6 +279,22 @@ impl Rope {
         };
         line.clear();
         line.extend(self.vertices().filter(is_own));
+    }
+
+    /// Takes what lies between a held particle and another stop as far as that is to go.
+    fn carry(&mut self, held: u32, stop: Stop) {
+        let (shift, [first, last]) =
+            (stop.goal - stop.origin, [held.min(stop.particle), held.max(stop.particle)]);
+        if first == last {
+            return;
+        }
+        let places = self.along_particle(first)..self.along_particle(last);
+        let bends =
+            self.bends.iter_mut().filter(|bend| places.contains(&bend.along)).map(|bend| &mut bend.position);
+        for position in bends.chain(&mut self.positions[first as usize + 1..last as usize]) {
+            *position = (*position + shift).each_at_most(MAX_COORDINATE);
+        }
+        self.positions[stop.particle as usize] = stop.goal.each_at_most(MAX_COORDINATE);
     }
 
     /// Puts the stretch between two particles on a line. It keeps its contacts where it has not moved.
