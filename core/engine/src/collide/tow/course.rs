@@ -1,6 +1,6 @@
 //! Moves a convoy as far as it can go, sliding along what it meets.
 
-use tautline_geometry::{Sweep, Workspace, cast_shape, closest};
+use tautline_geometry::{Sweep, Workspace, cast_shape};
 
 use super::convoy::{Convoy, Links};
 use crate::collide::broad_phase::Pairs;
@@ -10,7 +10,7 @@ use crate::state::State;
 use crate::state::query::Region;
 use crate::state::query::probe::Probe;
 use crate::tolerances::{CONTACT_MARGIN, TOUCH_DISTANCE};
-use crate::{BodyId, Filter, Fx, Pose, Vec3};
+use crate::{BodyId, Filter, Fx, Hit, Pose, Vec3};
 
 /// How many things a convoy may meet in one round.
 const MEETINGS: u32 = 16;
@@ -92,17 +92,14 @@ impl Way<'_> {
             let at = &other.body.pose;
             let hit =
                 other.among_parts(|parts| cast_shape(shape, &pose, heading, length, parts, at, work))?;
-            let overlap = other.among_parts(|parts| closest(shape, &pose, parts, at, Fx::ZERO, work));
-            Some(match overlap.filter(|_| hit.distance == Fx::ZERO) {
-                Some(overlap) => other.hit(overlap.distance, hit.point, -overlap.normal, hit.part),
-                None => other.hit(hit.distance, hit.point, hit.normal, hit.part),
-            })
+            Some(other.hit(hit.distance, hit.point, hit.normal, hit.part))
         });
-        let mut first = hit.map(|hit| Meeting {
-            distance: hit.distance.max(Fx::ZERO),
-            other: hit.body.into(),
-            normal: hit.normal,
-            depth: (-hit.distance).max(Fx::ZERO),
+        let mut first = hit.map(|Hit { body: other, distance, normal, .. }| {
+            let overlap = state.shaped(other).ok().filter(|_| distance == Fx::ZERO);
+            let overlap = overlap.and_then(|other| other.near_shape(shape, &pose, Fx::ZERO, work));
+            let (normal, depth) =
+                overlap.map_or((normal, Fx::ZERO), |overlap| (overlap.normal, -overlap.distance));
+            Meeting { distance, other: other.into(), normal, depth }
         });
         let mut meet = |other: Member, may_touch: bool, distance: Fx, normal: Vec3| {
             if may_touch && normal.dot(heading) < Fx::ZERO && !convoy.holds(other, links) {
