@@ -14,6 +14,10 @@ use super::{Dice, knots};
 const CELLS: u32 = 12;
 const CELL: Fx = fx!(2);
 
+/// Each builds something round a place.
+type Set = fn(&mut World, Vec3, &mut Dice) -> Result<(), Error>;
+const SETS: [Set; 4] = [party, tangle, drum, net];
+
 pub(super) fn play(world: &mut World, dice: &mut Dice) {
     if world.tick() == 0 {
         return furnish(world, dice).expect("a roped world is within the limits");
@@ -53,13 +57,12 @@ fn furnish(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
     let ground = ground(dice)?;
     world.create_body(BodyDef::fixed().shape(ground))?;
     match dice.below(6) {
-        0 => party(world, dice),
-        1 => tangle(world, dice),
-        2 => knots::furnish(world, dice),
-        3 => drum(world, dice),
-        4 => hoist(world, dice),
-        _ => net(world, dice),
+        0 => knots::furnish(world, dice)?,
+        1 => hoist(world, dice)?,
+        _ => dice.pick(&SETS)(world, Vec3::ZERO, dice)?,
     }
+    // Threads take a second set apart from the first, which shows whether one depends on the other.
+    if dice.percent(50) { dice.pick(&SETS)(world, Vec3::Z * CELL.times(4), dice) } else { Ok(()) }
 }
 
 /// A rough mesh whose highest points are at zero.
@@ -76,14 +79,14 @@ fn ground(dice: &mut Dice) -> Result<Shape, Error> {
     )
 }
 
-fn party(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
+fn party(world: &mut World, site: Vec3, dice: &mut Dice) -> Result<(), Error> {
     let post = BodyDef::fixed()
-        .position(vec3!(0, 1, -1.2))
+        .position(site + vec3!(0, 1, -1.2))
         .shape(Shape::Cylinder { radius: fx!(0.15), half_height: fx!(2) });
     world.create_body(post)?;
     let mut last = None;
     for seat in 0..2 + dice.below(3) {
-        let place = Vec3::new(fx!(2).times(seat) - fx!(3), fx!(0.9), Fx::ZERO);
+        let place = site + Vec3::new(fx!(2).times(seat) - fx!(3), fx!(0.9), Fx::ZERO);
         let player = BodyDef::dynamic()
             .position(place)
             .mass(fx!(80))
@@ -101,9 +104,10 @@ fn party(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
     Ok(())
 }
 
-fn tangle(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
+fn tangle(world: &mut World, site: Vec3, dice: &mut Dice) -> Result<(), Error> {
     for layer in 1..=2 + dice.below(4) {
-        let ((sine, cosine), height) = ((dice.share() * Fx::TAU).sin_cos(), Vec3::Y * fx!(0.12).times(layer));
+        let ((sine, cosine), height) =
+            ((dice.share() * Fx::TAU).sin_cos(), site + Vec3::Y * fx!(0.12).times(layer));
         let (reach, middle) = (
             Vec3::new(cosine, Fx::ZERO, sine) * fx!(1.5),
             Vec3::new(dice.share().half(), Fx::ZERO, dice.share().half()),
@@ -139,13 +143,13 @@ fn hoist(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
 }
 
 /// Ropes that are tied wherever they cross catch a load.
-fn net(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
+fn net(world: &mut World, site: Vec3, dice: &mut Dice) -> Result<(), Error> {
     let (count, mesh, height) = (2 + dice.below(3), fx!(0.4), dice.pick(&[fx!(0.3), fx!(2)]));
     let (half, slack) = (mesh.times(count + 1).half(), dice.share().over(8));
     let mut lines = Vec::new();
     for (along, across) in [(Vec3::X, Vec3::Z), (Vec3::Z, Vec3::X)] {
         for at in 1..=count {
-            let middle = across * (mesh.times(at) - half) + Vec3::Y * height;
+            let middle = site + across * (mesh.times(at) - half) + Vec3::Y * height;
             let line =
                 RopeDef::through([middle - along * half, middle + along * half]).segments(2 * count + 2);
             lines.push(world.create_rope(line.tension(-slack).static_start(true).static_end(true))?);
@@ -157,7 +161,7 @@ fn net(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
             world.create_attachment(AttachmentDef::new(rope, Place::Particle(2 * at)).target(other))?;
         }
     }
-    let place = Vec3::new(dice.share().over(4), height + Fx::ONE + dice.share(), dice.share().over(4));
+    let place = site + Vec3::new(dice.share().over(4), height + Fx::ONE + dice.share(), dice.share().over(4));
     let load = BodyDef::dynamic().position(place).rotation(dice.rotation()).mass(dice.pick(&[
         fx!(5),
         fx!(100),
@@ -167,9 +171,9 @@ fn net(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
 }
 
 /// A motor winds a load up on a drum, which is level or tilted.
-fn drum(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
+fn drum(world: &mut World, site: Vec3, dice: &mut Dice) -> Result<(), Error> {
     let (middle, radius, mass) =
-        (vec3!(0, 8, 0), fx!(0.1) + dice.share().over(5), dice.pick(&[fx!(5), fx!(200), fx!(5_000)]));
+        (site + vec3!(0, 8, 0), fx!(0.1) + dice.share().over(5), dice.pick(&[fx!(5), fx!(200), fx!(5_000)]));
     let tilt = dice.share().over(5);
     let rotation = Quat::from_axis_angle(Vec3::X, Fx::FRAC_PI_2 - dice.pick(&[Fx::ZERO, tilt]));
     let barrel = BodyDef::dynamic().shape(Shape::Cylinder { radius, half_height: fx!(2) }).mass(fx!(50));

@@ -236,6 +236,7 @@ impl Wires {
         if has_changed {
             let points = &self.points;
             self.touches.retain(|touch| touch.points().all(|point| !points[point as usize].is_wound));
+            self.list_touches();
         }
         has_changed
     }

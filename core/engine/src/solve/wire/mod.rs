@@ -364,6 +364,9 @@ impl Wires {
 
     /// A point's touches, as they were last listed.
     fn touches_of(&self, point: u32) -> impl Iterator<Item = &Touch> {
-        self.point(point).touches_in(&self.touches)
+        // A stale list would lead into another island's touches, and so differ between thread counts.
+        self.point(point)
+            .touches_in(&self.touches)
+            .inspect(move |touch| debug_assert!(touch.points().any(|own| own == point)))
     }
 }

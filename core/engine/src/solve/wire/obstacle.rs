@@ -164,6 +164,7 @@ impl Wires {
         }
         if has_twins {
             touches.retain(|touch| !touch.is_passing);
+            self.list_touches();
         }
     }
 

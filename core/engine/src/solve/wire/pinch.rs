@@ -22,11 +22,9 @@ impl Wires {
         self.list_crossings();
         self.sort_crossings();
         let mut brushes = core::mem::take(&mut self.brushes);
-        for alike in brushes.chunk_by_mut(|a, b| a.wires == b.wires) {
-            for at in 0..alike.len() {
-                alike[at].is_pinching =
-                    alike[at].is_pinching && self.bend_at(&mut self.merged(&alike[at], alike), state, clock);
-            }
+        for at in 0..brushes.len() {
+            brushes[at].is_pinching = brushes[at].is_pinching
+                && self.bend_at(&mut self.merged(&brushes[at], &brushes), state, clock);
         }
         brushes.retain(|brush| !brush.is_pinching);
         self.brushes = brushes;
@@ -103,13 +101,15 @@ impl Wires {
         }
     }
 
-    /// The edges that meet at a vertex can each have a brush there.
-    fn merged(&self, brush: &Brush, alike: &[Brush]) -> Brush {
+    /// The edges that meet at a vertex can each have a brush there. Those of other wires may lie between them in the list.
+    fn merged(&self, brush: &Brush, all: &[Brush]) -> Brush {
         let is_beside = |other: &&Brush| {
-            (0..2).all(|side| (other.along[side] - brush.along[side]).abs() < self.reach_of(brush).half())
+            other.wires == brush.wires
+                && (0..2)
+                    .all(|side| (other.along[side] - brush.along[side]).abs() < self.reach_of(brush).half())
         };
         let mut merged = Brush::new(brush.wires, brush.along, brush.normal, Wide::ZERO);
-        for other in alike.iter().filter(is_beside).filter(|other| other.push > Wide::ZERO) {
+        for other in all.iter().filter(is_beside).filter(|other| other.push > Wide::ZERO) {
             merged.push += other.push;
             let share = (other.push / merged.push).to_fx();
             merged.along =
