@@ -33,7 +33,7 @@ pub(super) fn play(world: &mut World, dice: &mut Dice) {
     }
     if let Some(hook) = world.find_body("hook").filter(|_| dice.percent(30)) {
         let step = dice.pick(&[fx!(0.02), fx!(0.02), fx!(0.2), fx!(0.2), fx!(2)]);
-        let shift = Vec3::Y * step * dice.share() + dice.vector(step.over(4), step);
+        let shift = Vec3::Y * step * (dice.share() + Fx::ONE.half()) + dice.vector(step.over(4), step);
         _ = world.set_pose(hook, world[hook].position() + shift);
     }
     // Players run and hop, and hands draw ropes out of a heap.

@@ -26,6 +26,8 @@ struct Seen {
     stretch: Fx,
     /// Whether a command has left its core in a wall, and it is not out yet. It then has no side to keep to.
     is_buried: bool,
+    /// Whether a command has left some of its edges stretched, and they still are. Slack in others can hide that for a while.
+    is_torn: bool,
 }
 
 pub(super) struct Watch {
@@ -51,7 +53,11 @@ impl Watch {
             crossed.dedup();
             let may_be_buried =
                 !self.is_tame && (had_commands || before.get(&id).is_none_or(|was| was.is_buried));
+            let may_be_torn =
+                !self.is_tame && (had_commands || before.get(&id).is_none_or(|was| was.is_torn));
             let now = Seen {
+                is_torn: may_be_torn
+                    && excess(rope) > rope.rest_length().max(LEAST_LENGTH) * MOST_STRETCH.half(),
                 is_buried: may_be_buried
                     && points.windows(2).any(|pair| is_in_wall(world, rope, pair[0], pair[1])),
                 particles: rope.particles().to_vec(),
@@ -96,12 +102,21 @@ impl Seen {
         if rope.props().axial_stiffness.is_none()
             && self.stretch > MOST_STRETCH
             && was.stretch <= MOST_STRETCH
+            && !was.is_torn
         {
             let detail = format_args!(" by {:.1}%", self.stretch.times(100));
             return Err(Fault::new(Check::Stretch, tick, "a rope has stretched", detail));
         }
         Ok(())
     }
+}
+
+/// By how much its edges are too long, in all.
+fn excess(rope: &Rope) -> Fx {
+    let edges = rope.vertices().zip(rope.vertices().skip(1));
+    edges
+        .map(|(from, to)| (from.position.distance(to.position) - (to.along - from.along)).max(Fx::ZERO))
+        .sum()
 }
 
 /// The fixed bodies on a straight way that a rope should keep out of.

@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use glam::{DQuat, DVec3};
-use tautline::{BodyDef, BodyKind, Pose, Shape, Target, Vec3, fx, vec3};
+use tautline::{ActorDef, AttachmentDef, BodyDef, BodyKind, Pose, Shape, Target, Vec3, fx, vec3};
 
 use super::theory::period;
 use crate::check::{greatest, sweep};
@@ -70,6 +70,23 @@ fn each_shape_has_the_inertia_of_its_solid() {
             check.near("moment", rig.inertia(body).col(axis)[axis], moment, 1e-5);
             check.near("spin from a twist", rig.spin(body)[axis], twist.x.to_f64() / moment, 1e-4);
         }
+    });
+}
+
+#[test]
+fn a_body_that_falls_past_something_keeps_its_course() {
+    sweep([(30, 0.03), (60, 0.02)], |(rate, gap), check| {
+        let (mut rig, ball) = (Rig::earth(rate), Shape::Sphere { radius: fixed(0.2) });
+        rig.retune(|settings| settings.sleep = false).unwrap();
+        // A cloth takes longer substeps than a ball does, and shares them with what comes near.
+        let curtain =
+            ActorDef::cloth_grid(vec3!(0, 0, -0.5), [Vec3::Z, -Vec3::Y], [4, 4]).group("rail", 0..4);
+        let curtain = rig.create_actor(curtain).unwrap();
+        rig.attach(AttachmentDef::named_group(curtain, "rail"));
+        let [near, far] = [0.21 + gap, 50.0].map(|x| rig.add(weight(1.0, [x, 2.0, 0.0]).shape(ball.clone())));
+        rig.run_restoring(1.5);
+        check.close("velocity", rig.velocity(near), rig.velocity(far), 1e-5);
+        check.close("position", rig.position(near) - DVec3::X * (0.21 + gap - 50.0), rig.position(far), 1e-5);
     });
 }
 

@@ -19,7 +19,7 @@ const COARSER: u32 = 10;
 /// Whether two bodies are where a step left them, and will not use up their margin in this one.
 #[inline]
 pub(super) fn may_recycle([a, b]: [&Moving; 2]) -> bool {
-    let is_unchanged = |body: &Body| body.cache.is_stepped || !body.rest.is_awake();
+    let is_unchanged = |body: &Body| body.cache.is_stepped() || !body.rest.is_awake();
     is_unchanged(a.body)
         && is_unchanged(b.body)
         && (a.shift - b.shift).rough_length() + a.swing + b.swing <= CONTACT_MARGIN - MANIFOLD_LEEWAY

@@ -17,7 +17,7 @@ pub(super) fn immerse(mover: &mut Mover, node: &mut Node, state: &State, clock: 
         body.pose.position - body.velocity.map(|part| part.over(clock.tick_rate)),
         body.pose.rotation,
     );
-    let had = if body.cache.is_stepped {
+    let had = if body.cache.is_stepped() {
         state.added_mass(body, &before, clock.h).unwrap_or_default().0
     } else {
         added

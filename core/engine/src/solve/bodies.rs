@@ -115,9 +115,9 @@ impl Bodies {
         self.movers.iter().zip(&mut self.nodes[1..]).for_each(|(mover, node)| mover.advance(node, clock));
     }
 
-    pub fn store(&self, state: &mut State) {
+    pub fn store(&self, state: &mut State, clock: &Clock) {
         for (mover, node) in self.movers[..self.first_ghost].iter().zip(&self.nodes[1..]) {
-            mover.store(node, &mut state.bodies[mover.id]);
+            mover.store(node, &mut state.bodies[mover.id], clock);
         }
     }
 }

@@ -214,7 +214,7 @@ impl Group {
     pub fn store(&mut self, state: &mut State, islands: &mut Islands) {
         let is_calm = self.is_calm(state);
         let Self { bodies, ropes, joints, wires, actors, clock, .. } = self;
-        bodies.store(state);
+        bodies.store(state, clock);
         self.followers.store(state, bodies);
         self.controls.store(state);
         ropes.store(&mut state.ropes, clock);

@@ -11,7 +11,7 @@ use tautline_base::math::unsaturated::{LeanMatrix, LeanRotation, LeanScalar, Lea
 
 use super::clock::Clock;
 use super::node::{Node, Rotor};
-use crate::model::body::{Travel, turn_root, unlocked};
+use crate::model::body::{Arrival, Travel, turn_root, unlocked};
 use crate::model::twist::Twist;
 use crate::{Body, BodyId, Fx, Mat3, Pose, Quat, Vec3, Wide, fx};
 
@@ -103,6 +103,13 @@ impl Mover {
                 locks: props.rotation_locks(),
             });
             (mover.fall, mover.twist) = Self::kicks(body, gravity, clock);
+            // Its island's pace is not foreseen when it comes near something, or leaves that.
+            if let Arrival::Flown(had) = body.cache.arrival
+                && u32::from(had.get()) != clock.substeps
+            {
+                let ratio = Fx::ONE.times(clock.substeps).over(u32::from(had.get()));
+                node.velocity.linear += mover.fall * (ratio - Fx::ONE).half();
+            }
             mover.linear_loss = clock.loss(props.linear_damping);
             mover.angular_loss = clock.loss(props.angular_damping);
             let can_tumble = props.rotation_locks() == [false; 3] && !mover.is_isotropic;
@@ -209,12 +216,15 @@ impl Mover {
     }
 
     /// Writes the tick's result back.
-    pub fn store(&self, node: &Node, body: &mut Body) {
+    pub fn store(&self, node: &Node, body: &mut Body, clock: &Clock) {
         let mut pose = node.pose(body);
         if self.is_isotropic && pose.rotation != body.pose.rotation {
             pose.rotation = pose.rotation.renormalized();
         }
         store_motion(pose, node.velocity, body);
+        let pushed = node.velocity.linear - node.start.linear - self.fall;
+        let flies = pushed.max_norm() < self.fall.max_norm().over(8);
+        body.cache.arrival = Arrival::in_flight(flies.then_some(clock.substeps));
     }
 }
 
@@ -235,7 +245,6 @@ fn store_motion(pose: Pose, velocity: Twist, body: &mut Body) {
     (body.force, body.torque, body.travel) = (Vec3::ZERO, Vec3::ZERO, travel);
     stop_at_edge(&mut pose.position, &mut body.velocity);
     body.place(pose);
-    body.cache.is_stepped = true;
 }
 
 /// Holds a point inside the world, and stops it along any axis on which it has left.

@@ -68,7 +68,10 @@ pub(super) fn change_pace(state: &mut State, islands: &Islands, bodies: &Bodies,
             let angular =
                 shifted(node.velocity.angular, node.start.angular, most / body.spread.gyration.max_norm());
             // A velocity beyond the limits is refused, and the one that the body has will do.
+            let arrival = body.cache.arrival;
             let _ = body.set_velocities(linear, angular);
+            body.cache.arrival = arrival;
+            body.cache.retime(Some(substeps));
         }
     }
 }

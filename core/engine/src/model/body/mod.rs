@@ -6,6 +6,7 @@ mod inertia;
 mod surface;
 
 use alloc::boxed::Box;
+use core::num::NonZeroU8;
 
 pub(crate) use character::Gait;
 pub use character::{Character, Ground};
@@ -70,12 +71,41 @@ pub struct Body {
     pub(crate) cache: BodyCache,
 }
 
+/// How a body has come to be where it is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Arrival {
+    #[default]
+    Placed,
+    Stepped,
+    /// In free flight. Its velocity is that of the middle of the last of so many substeps.
+    Flown(NonZeroU8),
+}
+
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct BodyCache {
-    /// Whether it is as a step left it, so that what its contacts remember still holds.
-    pub is_stepped: bool,
+    pub arrival: Arrival,
     /// Its shift and its turn during those ticks of its island's lull in which it was not still.
     pub tremor: Option<[Vec3; 2]>,
+}
+
+impl BodyCache {
+    /// Whether the body is as a step left it, so that what its contacts remember still holds.
+    pub fn is_stepped(&self) -> bool {
+        self.arrival != Arrival::Placed
+    }
+
+    /// Notes the substeps that the velocity of a body in flight now goes with, if it goes with any.
+    pub fn retime(&mut self, substeps: Option<u32>) {
+        if let Arrival::Flown(_) = self.arrival {
+            self.arrival = Arrival::in_flight(substeps);
+        }
+    }
+}
+
+impl Arrival {
+    pub fn in_flight(substeps: Option<u32>) -> Self {
+        substeps.and_then(|count| NonZeroU8::new(count as u8)).map_or(Self::Stepped, Self::Flown)
+    }
 }
 
 reusing_clone!(Body {
@@ -219,7 +249,7 @@ impl Body {
 
     /// Sets the pose, and the bounds that follow from it.
     pub(crate) fn place(&mut self, pose: Pose) {
-        (self.pose, self.cache.is_stepped) = (pose, false);
+        (self.pose, self.cache.arrival) = (pose, Arrival::Placed);
         self.bounds = self.collider().map_or(Aabb::EMPTY, |shape| shape.aabb(&pose));
     }
 
@@ -289,7 +319,10 @@ impl Body {
     pub(crate) fn set_velocities(&mut self, linear: Option<Vec3>, angular: Option<Vec3>) -> Checked {
         self.check_velocities(linear.unwrap_or_default(), angular.unwrap_or_default())?;
         self.end_travel();
-        self.velocity = linear.unwrap_or(self.velocity);
+        if let Some(linear) = linear {
+            self.velocity = linear;
+            self.cache.retime(None);
+        }
         self.angular_velocity = angular.unwrap_or(self.angular_velocity);
         self.hold_velocities();
         Ok(())

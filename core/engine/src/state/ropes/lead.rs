@@ -38,6 +38,8 @@ pub(crate) struct Lead {
     put: Vec<BodyId>,
     /// The ropes on which another rope, an actor or a grip bears, by ascending id.
     laden: Vec<RopeId>,
+    /// The knotted or wound ropes that have been laid tight, and are waiting for their loads.
+    pub(super) laid: Vec<RopeId>,
     pub pulls: Vec<Pull>,
 }
 
@@ -61,7 +63,7 @@ fn bearers(ends: [Stop; 2], state: &State) -> impl Iterator<Item = BodyId> {
 impl Lead {
     /// Tells whether any body leads.
     pub fn find(&mut self, state: &State) -> bool {
-        let is_put = |body: &Body| !body.cache.is_stepped && body.rest.is_awake() && !body.is_dynamic();
+        let is_put = |body: &Body| !body.cache.is_stepped() && body.rest.is_awake() && !body.is_dynamic();
         self.put.clear();
         if state.ropes.slot_count() > 0 && state.bodies.unsealed().any(|(_, body)| is_put(body)) {
             each_displaced_holder(state, |id| self.put.extend(is_put(&state.bodies[id]).then_some(id)));
@@ -70,6 +72,7 @@ impl Lead {
             return false;
         }
         self.leaders.clear();
+        self.laid.clear();
         self.leaders.add(&self.put, Vec3::ZERO);
         self.list_laden(state);
         true

@@ -106,17 +106,14 @@ impl Teleports {
     ) -> bool {
         let (id, site) = (ends[0].rope, Site { tree, leaders: &lead.leaders });
         let [from, to] = ends.map(|end| state.ropes[id].along_particle(end.particle));
-        let has_jumped = self.has_jumped(ends, state, site);
-        // One that cannot be drawn is too long only if an earlier round has laid it so.
-        let has_jumped = has_jumped || tows && !state.ropes[id].can_be_drawn() && !Route::fits(&self.old);
-        if !has_jumped {
-            if !state.ropes[id].can_be_drawn() {
-                return false;
-            }
+        let can_be_drawn = state.ropes[id].can_be_drawn();
+        // A knot or a coil that an earlier round has undone is no reason to leave the rope stretched.
+        let has_jumped = self.has_jumped(ends, state, site) || !can_be_drawn && lead.laid.contains(&id);
+        if !has_jumped && can_be_drawn {
             self.draw_after(ends, state, site);
-            if !tows || self.draw.left <= TOUCH_DISTANCE {
-                return false;
-            }
+        }
+        if !has_jumped && (!tows || can_be_drawn && self.draw.left <= TOUCH_DISTANCE) {
+            return false;
         }
         self.route.is_exact = tows;
         self.find_route(if tows { Lead::loosened(ends, state) } else { ends }, state, site);
@@ -126,10 +123,11 @@ impl Teleports {
             lead.pull(ends, (&self.best, &self.wraps), excess);
         }
         // Drawing keeps its contacts, and will mostly do once its load has followed a small move.
-        if !has_jumped && (pulls || lead.is_laden(ends, state)) {
+        if !has_jumped && (pulls || !can_be_drawn || lead.is_laden(ends, state)) {
             return false;
         }
         state.ropes[id].lay_along(&self.best, &self.wraps);
+        lead.laid.extend((pulls && !can_be_drawn).then_some(id));
         true
     }
 
