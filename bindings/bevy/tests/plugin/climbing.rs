@@ -75,6 +75,18 @@ impl Party {
         }
     }
 
+    /// Stands until the next boulder is dropped, so that a run sets off at a known time before the one after it.
+    fn wait_for_a_boulder(&mut self) {
+        let count =
+            |bodies: Query<&Role, Added<Role>>| bodies.iter().filter(|&role| *role == Role::Boulder).count();
+        let count = self.0.register_system(count);
+        self.0.world_mut().run_system(count).unwrap();
+        self.0.insert_resource(Hands::default());
+        while self.0.world_mut().run_system(count).unwrap() == 0 {
+            self.0.update();
+        }
+    }
+
     /// These players cannot see a boulder, and one may have rolled to where they mean to stand.
     fn clear_boulders(&mut self) {
         let clear = |bodies: Query<(Entity, &Role)>, mut commands: Commands| {
@@ -110,6 +122,7 @@ fn two_who_help_each_other_reach_the_summit() {
         jump: [13.5..14.2, 16.7..17.4].iter().any(|edge| edge.contains(&it.at.x)),
         ..it.make_for(x)
     };
+    party.wait_for_a_boulder();
     party.play(|[a, b], _| {
         (!a.is_at(22.0, 2.8) || !b.is_at(20.0, 2.8)).then(|| [cross(a, 22.0), cross(b, 20.0)])
     });
