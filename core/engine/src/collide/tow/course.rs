@@ -4,13 +4,12 @@ use tautline_geometry::{Sweep, Workspace, cast_shape};
 
 use super::convoy::{Convoy, Links};
 use crate::collide::broad_phase::Pairs;
-use crate::model::particles::Particles;
 use crate::model::sleep::Member;
 use crate::state::State;
 use crate::state::query::Region;
 use crate::state::query::probe::Probe;
 use crate::tolerances::{CONTACT_MARGIN, TOUCH_DISTANCE};
-use crate::{BodyId, Filter, Fx, Hit, Pose, Vec3};
+use crate::{BodyId, Filter, Fx, Hit, ParticleSet, Pose, Vec3};
 
 /// How many things a convoy may meet in one round.
 const MEETINGS: u32 = 16;
@@ -101,7 +100,9 @@ impl Way<'_> {
                 overlap.map_or((normal, Fx::ZERO), |overlap| (overlap.normal, -overlap.distance));
             Meeting { distance, other: other.into(), normal, depth }
         });
-        let mut meet = |other: Member, may_touch: bool, distance: Fx, normal: Vec3| {
+        let mut meet = |set: ParticleSet, distance: Fx, normal: Vec3| {
+            let (particles, other) = (state.particles(set), Member::from(set));
+            let may_touch = particles.matter().collide && particles.may_touch_body(id, body);
             if may_touch && normal.dot(heading) < Fx::ZERO && !convoy.holds(other, links) {
                 let meetings =
                     first.into_iter().chain([Meeting { distance, other, normal, depth: Fx::ZERO }]);
@@ -110,24 +111,8 @@ impl Way<'_> {
             length
         };
         let probe = Probe::Cast { shape, pose, direction: heading };
-        searcher.search_ropes(probe, length, filter, |hit| {
-            let rope = &state.ropes[hit.rope];
-            meet(
-                hit.rope.into(),
-                rope.props.collide && rope.may_touch_body(id, body),
-                hit.distance,
-                hit.normal,
-            )
-        });
-        searcher.search_actors(probe, length, filter, |hit| {
-            let actor = &state.actors[hit.actor];
-            meet(
-                hit.actor.into(),
-                actor.props.collide && actor.may_touch_body(id, body),
-                hit.distance,
-                hit.normal,
-            )
-        });
+        searcher.search_ropes(probe, length, filter, |hit| meet(hit.rope.into(), hit.distance, hit.normal));
+        searcher.search_actors(probe, length, filter, |hit| meet(hit.actor.into(), hit.distance, hit.normal));
         first
     }
 }
