@@ -185,7 +185,7 @@ fn a_rope_that_cannot_reach_stays_on_its_peg_and_takes_its_load_up() {
             rig.run(0.5);
             let goal = ends[0] + DVec3::new(x, y, 0.0);
             put(&mut rig, hand, goal);
-            let [stretch, crossings, speed] = worst(&mut rig, rope, 2.0);
+            let [stretch, crossings, speed] = worst(&mut rig, rope, 8.0);
             check.at_most("crossings", crossings, 0.0);
             check.at_most("speed", speed, 0.3);
             check.at_most("stretch", stretch, 0.01);

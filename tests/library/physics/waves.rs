@@ -39,7 +39,14 @@ fn folded_fall(share: f64) -> f64 {
 fn the_tip_of_a_folded_chain_outruns_a_free_fall() {
     assert!((folded_fall(1.0) - 0.847).abs() < 0.001);
     // A rope that collides with itself would rub in a narrow fold.
-    let chains = [(100, 0.1, false), (200, 0.05, false), (50, 0.3, true), (100, 0.2, true), (200, 0.2, true)];
+    let chains = [
+        (100, 0.1, false),
+        (200, 0.05, false),
+        (50, 0.3, false),
+        (50, 0.3, true),
+        (100, 0.2, true),
+        (200, 0.2, true),
+    ];
     sweep(chains, |(segments, gap, collides), check| {
         let (length, radius, share) = (5.0, gap / 2.0, 0.9);
         let depth = (length - PI * radius) / 2.0;
