@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::{ControlFlow, Range};
 
-use tautline_base::{Fx, Vec3};
+use tautline_base::{Fx, Vec3, Wide};
 
 use crate::Aabb;
 
@@ -23,6 +23,9 @@ impl Stretch {
         ways(offset.x) | ways(offset.y) << 2 | ways(offset.z) << 4
     }
 }
+
+/// A heading that all the stretches of a crushed run have.
+const CRUSHED: u8 = 1 << 7;
 
 /// A run of one line's stretches in a tree.
 #[derive(Clone, Copy, Default)]
@@ -80,6 +83,22 @@ impl LineTree {
             Stretch { bounds: a.bounds.union(&b.bounds), headings: a.headings & b.headings };
     }
 
+    /// Marks the runs of a line that are **crushed**: they take up more volume than their bounds have. Such runs are inside
+    /// themselves, and have as many pairs as the square of their length. No search gives a pair of two crushed stretches.
+    pub fn mark_crushed(&mut self, line: Line, volume_of: &impl Fn(Range<u32>) -> Wide) {
+        let Stretch { bounds, headings } = self.nodes[line.node as usize];
+        if line.count == 1 || headings != 0 {
+            return;
+        }
+        let size = bounds.half_extents().map(|half| half.times(2));
+        if volume_of(line.first..line.first + line.count) > Wide::product(size.x, size.y) * size.z {
+            let below = &mut self.nodes[line.node as usize..][..2 * line.count as usize - 1];
+            below.iter_mut().for_each(|node| node.headings |= CRUSHED);
+        } else {
+            line.halves().into_iter().for_each(|half| self.mark_crushed(half, volume_of));
+        }
+    }
+
     /// Visits the pairs of a stretch of one line and a stretch of another whose bounds overlap.
     #[inline(always)]
     pub fn pairs(
@@ -87,8 +106,10 @@ impl LineTree {
         [a, b]: [Line; 2],
         visit: &mut impl FnMut([u32; 2]) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let overlaps = self.nodes[a.node as usize].bounds.overlaps(&self.nodes[b.node as usize].bounds);
-        if overlaps { self.descend([a, b], visit) } else { ControlFlow::Continue(()) }
+        let [first, second] = [a, b].map(|line| &self.nodes[line.node as usize]);
+        let may_meet =
+            first.bounds.overlaps(&second.bounds) && first.headings & second.headings & CRUSHED == 0;
+        if may_meet { self.descend([a, b], visit) } else { ControlFlow::Continue(()) }
     }
 
     fn descend(
@@ -151,6 +172,33 @@ mod tests {
         };
         let bounds = Aabb::of_points([point(at), point(at + 1)]).grown(Fx::ONE.over(16));
         Stretch { bounds, headings: Stretch::headings(point(at + 1) - point(at), Fx::ONE.over(4)) }
+    }
+
+    /// The pairs within a line that is 12 cm thick, and whose stretches are half a metre long.
+    fn folds_of(count: u32, stretch: impl Fn(u32) -> Stretch, may_be_crushed: bool) -> u32 {
+        let (mut tree, mut found) = (LineTree::default(), 0);
+        let line = tree.add(0..count, stretch);
+        if may_be_crushed {
+            tree.mark_crushed(line, &|run| Wide::from(Fx::PI.over(512)).times(run.len() as u32));
+        }
+        _ = tree.folds(line, &mut |_| {
+            found += 1;
+            ControlFlow::Continue(())
+        });
+        found
+    }
+
+    #[test]
+    fn only_a_line_that_is_inside_itself_loses_pairs() {
+        let raised = |at: u32| Stretch {
+            bounds: stretch(at).bounds.moved(Vec3::Y * Fx::ONE.times(at).over(500)),
+            ..stretch(at)
+        };
+        assert_eq!(folds_of(1_000, raised, true), folds_of(1_000, raised, false));
+        // A coil, and then a pile in which every turn is in one place.
+        let piled = |at: u32| raised(if at < 600 { at } else { 600 + at % 13 });
+        let [few, many] = [2_000, 4_000].map(|count| folds_of(count, piled, true));
+        assert!(many < 3 * few && 8 * many < folds_of(4_000, piled, false), "{few}, {many}");
     }
 
     #[test]

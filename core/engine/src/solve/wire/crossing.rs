@@ -1,14 +1,14 @@
 //! Finds where wires touch each other and themselves.
 
 use alloc::vec::Vec;
-use core::ops::ControlFlow;
+use core::ops::{ControlFlow, Range};
 
 use tautline_geometry::{Aabb, Line, LineTree, Stretch, nearest_along, nearest_between};
 
 use super::brush::Brush;
 use super::edge::Edge;
 use super::touch::{Other, Touch};
-use super::{NONE, Point, Wires};
+use super::{NONE, Point, Wire, Wires};
 use crate::solve::clock::Clock;
 use crate::solve::direct::primal::Stance;
 use crate::state::State;
@@ -172,7 +172,9 @@ impl Wires {
                 Stretch { bounds, headings: headings(b.position - a.position) & headings(b.goal - a.goal) }
             };
             let keys = wire.edges.start as u32..wire.edges.end as u32;
-            lines.push((wire.meets_ropes && !wire.is_swept).then(|| tree.add(keys, stretch)));
+            let line = (wire.meets_ropes && !wire.is_swept).then(|| tree.add(keys, stretch));
+            line.into_iter().for_each(|line| tree.mark_crushed(line, &|run| self.volume_of(wire, run)));
+            lines.push(line);
         }
         let mut note = |[a, b]: [u32; 2]| {
             let edges = [a, b].map(|edge| &self.edges[edge as usize]);
@@ -209,6 +211,12 @@ impl Wires {
             }
         }
         self.crossings = crossings;
+    }
+
+    fn volume_of(&self, wire: &Wire, edges: Range<u32>) -> Wide {
+        let (first, last) = (&self.edges[edges.start as usize], &self.edges[edges.end as usize - 1]);
+        let length = self.point(last.points[1]).along - self.point(first.points[0]).along;
+        Wide::product(wire.radius, wire.radius) * Fx::PI * length
     }
 
     /// Whether an edge is next to an earlier one, or so nearly in line with it that they are nearest where they are joined.

@@ -45,6 +45,8 @@ mod touch;
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use tautline_base::limits::MAX_SPEED;
+
 use super::direct::primal::Stance;
 use brush::Brush;
 use buried::Buried;
@@ -212,7 +214,7 @@ impl Point {
 
     #[inline(always)]
     fn find_goal(&mut self, clock: &Clock) {
-        self.goal = self.position + self.solved.linear * clock.h;
+        self.goal = self.position + self.solved.linear.shortened_into(MAX_SPEED) * clock.h;
     }
 
     /// Whether it is a particle or a bend that nothing holds.
