@@ -123,6 +123,22 @@ fn a_swing_wraps_a_peg_and_unwraps_and_keeps_its_height() {
 }
 
 #[test]
+fn a_swing_gains_no_energy_as_its_rope_lands_on_a_peg() {
+    // Each lands at another time in its substep.
+    sweep(0..8, |shift, check| {
+        let mut rig = Rig::earth(60);
+        rig.add(peg(cylinder(0.24), [-0.6 - 0.004 * f64::from(shift), -1.5, 0.0], 0.0));
+        let (load, link) = rig.hang(3_000.0, leaning(2.4, 87.0), 17);
+        let height = |rig: &Rig| rig.position(load).y + rig.velocity(load).length_squared() / (2.0 * G);
+        let seen = rig.watch(0.95, |rig| (height(rig), rig.added_vertices(link.rope)));
+        let landing = seen.iter().position(|at| at.1 > 0).unwrap();
+        // A velocity is half a substep old, which is worth 2 cm to a load that rises so fast.
+        let gain = greatest(seen[landing..].iter().map(|at| at.0)) - seen[landing - 1].0;
+        check.at_most("the gain in metres", gain, 0.02);
+    });
+}
+
+#[test]
 fn a_tethered_ball_winds_onto_a_post_at_one_speed() {
     let riding = [10.0, 10.000_1, 10.001, 10.01].map(|speed| (speed, 0.5, true));
     sweep(

@@ -148,7 +148,8 @@ impl Wires {
                 if self.points[points[1] as usize].is_stop || at + 1 == wire.edges.end {
                     let ends = points.map(|point| &self.points[point as usize]);
                     let leg = Leg::new(points, ends, first..at + 1, wire);
-                    if !leg.has_backstop {
+                    // A backstop that does not act would never renew what those of earlier legs have left.
+                    if !leg.has_backstop || ends[0].leg_pull == Wide::ZERO {
                         for edge in &self.edges[first..=at] {
                             let point = &mut self.points[edge.points[0] as usize];
                             point.pull += core::mem::replace(&mut point.leg_pull, Wide::ZERO);

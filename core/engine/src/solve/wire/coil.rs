@@ -7,7 +7,7 @@
 
 use alloc::vec::Vec;
 
-use tautline_geometry::{Aabb, Piece, Surface};
+use tautline_geometry::{Aabb, Piece, Plane, Surface};
 
 use super::clamp::Clamp;
 use super::friction::Friction;
@@ -19,7 +19,7 @@ use crate::solve::clock::Clock;
 use crate::solve::node::WORLD;
 use crate::state::State;
 use crate::tolerances::COIL_PLAY;
-use crate::{BodyId, Fx, Vec3, fx};
+use crate::{BodyId, Fx, Pose, Vec3, fx};
 
 /// The index of a piece that is a stretch of another rope's coil, and of one of a rope's own.
 pub(super) const WOUND: u32 = NONE - 1;
@@ -183,7 +183,7 @@ impl Wires {
         let mut has_changed = false;
         for at in 0..2 * self.list.len() {
             let (wire, side) = (&self.list[at / 2], 1 - at % 2);
-            let (last, count) = (wire.ends[at % 2], self.coils[at].turns.len());
+            let last = wire.ends[at % 2];
             let mut next = self.point(last).beside[side];
             if !self.point(last).is_pinned {
                 continue;
@@ -206,7 +206,7 @@ impl Wires {
                         break;
                     }
                 }
-                (next, on.is_drum) = (self.point(next).beside[side], true);
+                (next, on.is_drum, has_changed) = (self.point(next).beside[side], true, true);
                 self.list_drums();
             }
             if self.coils[at].body.is_none() {
@@ -227,8 +227,8 @@ impl Wires {
                         ))
             {
                 self.wind_off(at);
+                has_changed = true;
             }
-            has_changed |= self.coils[at].turns.len() != count;
             if self.coils[at].body.is_none() {
                 self.list_drums();
             }
@@ -318,11 +318,13 @@ impl Wires {
 
     /// How many of a coil's turns no other body can reach in this substep.
     fn clear_turns(&mut self, coil: usize, on: &Obstacle, around: Surroundings, clock: &Clock) -> usize {
-        let (wire, node) = (coil as u32 / 2, &around.bodies.nodes[on.node]);
+        let (wire, radius) = (coil as u32 / 2, self.list[coil / 2].radius);
         let local = Aabb::of_points(self.coils[coil].turns.iter().map(|turn| turn.place));
-        let bounds = Aabb::placer(&on.space.pose)(local);
-        self.list_near(wire, &bounds.grown(self.list[wire as usize].radius), around);
-        let (turns, radius) = (&self.coils[coil].turns, self.list[wire as usize].radius);
+        let way = |on: &Obstacle| [on.space.pose, on.next_pose(around.bodies, clock)];
+        let swept = |[from, to]: [Pose; 2]| local.placed(&from).union(&local.placed(&to));
+        let own = way(on);
+        self.list_near(wire, &swept(own).grown(radius), around);
+        let (turns, reach) = (&self.coils[coil].turns, radius - self.list[coil / 2].slop);
         let mut clear = turns.len();
         for other in self
             .near
@@ -330,19 +332,19 @@ impl Wires {
             .filter(|&&id| id != on.id)
             .filter_map(|&id| self.obstacle(id, around.state, around.bodies))
         {
-            let (space, passing) =
-                (Space::of(other.space.pose.relative(&on.space.pose)), &around.bodies.nodes[other.node]);
-            let drift = passing.velocity.at(node.position - passing.position) - node.velocity.linear;
-            let reach = radius.half() + drift.rough_length() * clock.h;
-            other.shape.pieces_near(&Aabb::placer(&space.pose)(local).grown(reach), |piece| {
-                let mut plane = piece.plane_before(space.take_out(turns[0].place), reach);
+            let passing = way(&other);
+            let poses = [0, 1].map(|time| passing[time].relative(&own[time]));
+            let spaces = poses.map(Space::of);
+            other.shape.pieces_near(&swept(poses).grown(reach), |piece| {
+                let mut plane = piece.plane_before(spaces[0].take_out(turns[0].place), reach);
                 let is_clear = |pair: &&[Turn; 2]| {
-                    let ends = pair.map(|turn| space.take_out(turn.place));
-                    if !ends.iter().all(|&end| plane.is_below(end, reach)) {
-                        plane = piece.plane_before((ends[0] + ends[1]).map(Fx::half), reach);
+                    let ends = spaces.map(|space| pair.map(|turn| space.take_out(turn.place)));
+                    let parts =
+                        |plane: &Plane| ends.as_flattened().iter().all(|&end| plane.is_below(end, reach));
+                    if !parts(&plane) {
+                        plane = piece.plane_before((ends[0][0] + ends[0][1]).map(Fx::half), reach);
                     }
-                    ends.iter().all(|&end| plane.is_below(end, reach))
-                        || self.is_buried(wire, [self.point(pair[1].point).along; 2], other.id)
+                    parts(&plane) || self.is_buried(wire, [self.point(pair[1].point).along; 2], other.id)
                 };
                 clear = 1 + turns[..clear].array_windows().take_while(is_clear).count();
             });

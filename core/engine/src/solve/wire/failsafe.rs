@@ -69,10 +69,10 @@ impl Wires {
         let Some(Halt { share, goals, .. }) = self.first_halt(ends, remedy, around, clock) else {
             return;
         };
-        let bend = self.point_between(ends, share);
+        let bend = self.point_on_way(ends, share);
         let is_inside = ends.iter().all(|&end| self.point(end).along != bend.along);
         if is_inside && self.has_room_at(first, bend.along) {
-            let solved = Flow { linear: clock.covering(goals[2] - bend.position), slide: Fx::ZERO };
+            let solved = Flow { linear: clock.covering(goals[2] - bend.position), ..bend.solved };
             let bend = self.add_bend(Point { solved, beside: ends, ..bend });
             self.points[ends[0] as usize].beside[1] = bend;
             self.points[ends[1] as usize].beside[0] = bend;

@@ -140,17 +140,12 @@ impl Wires {
         clock: &Clock,
     ) {
         let (share, [from, to]) = (graze.meeting.share, ends.map(|end| *self.point(end)));
-        let (mut bend, radius) = (self.point_between(ends, share), self.wire_of(ends[0]).radius);
+        let (bend, radius) = (self.point_on_way(ends, share), self.wire_of(ends[0]).radius);
         if self.points[known..].iter().any(|other| (other.along - bend.along).abs() < radius) {
             return;
         }
         if self.has_room_at(ends[0], bend.along) {
-            let running = self.edges[from.edges[1] as usize].direction()
-                * (from.solved.slide + (to.solved.slide - from.solved.slide) * share);
-            bend.solved =
-                Flow { linear: from.solved.linear.lerp(to.solved.linear, share) - running, slide: Fx::ZERO };
-            bend.mass = from.mass.min(to.mass);
-            let bend = self.add_bend(bend);
+            let bend = self.add_bend(Point { mass: from.mass.min(to.mass), ..bend });
             self.doubts.extend([ends[0], bend]);
             return self.add_touch(bend, on, graze, state, clock);
         }
@@ -189,6 +184,19 @@ impl Wires {
             touch.force += touch.normal * clock.force(point.mass * speed);
             touch.grasp.push = touch.push.times(clock.rate).to_fx();
             self.doubt(self.touches[at].point);
+        }
+    }
+
+    /// The same through a substep that is solved. Where the rope runs through the edge's ends, it runs through this too.
+    pub(super) fn point_on_way(&self, ends: [u32; 2], share: Fx) -> Point {
+        let [from, to] = ends.map(|end| self.point(end));
+        let slide = from.solved.slide + (to.solved.slide - from.solved.slide) * share;
+        let tangent = if slide == Fx::ZERO { None } else { (to.position - from.position).normalized() };
+        Point {
+            solved: Flow { linear: from.solved.linear.lerp(to.solved.linear, share), slide },
+            slides: tangent.is_some(),
+            tangent: tangent.unwrap_or_default(),
+            ..self.point_between(ends, share)
         }
     }
 

@@ -172,7 +172,9 @@ impl Touch {
         let body = &nodes[self.body];
         let carried = body.start.at(self.hub - body.position);
         let slip = if self.slides[0] { Vec3::ZERO } else { self.axes[0] * self.axes[0].dot(own - carried) };
-        (!matches!(self.other, Other::Rope(_))).then_some((carried + slip, nodes[self.felt].mass))
+        // One that has yet to land would be held off the surface by its own legs, which would then do work on its load.
+        let landing = self.normal * self.normal.dot(own - carried).max(self.leaving).min(Fx::ZERO);
+        (!matches!(self.other, Other::Rope(_))).then_some((carried + slip + landing, nodes[self.felt].mass))
     }
 
     pub fn surface_velocity(&self, nodes: &[Node]) -> Vec3 {
