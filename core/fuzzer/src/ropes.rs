@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 use std::prelude::v1::*;
 
+use tautline_base::limits::MIN_SIZE;
 use tautline_engine::{
     BodyId, BodyKind, Filter, Fx, Pose, Quat, Rope, RopeId, RopeProps, Shape, Target, Vec3, World, fx,
 };
@@ -51,6 +52,7 @@ impl Watch {
             );
             crossed.sort_unstable();
             crossed.dedup();
+            crossed.retain(|&wall| !is_tied_in(world, id, wall));
             let may_be_buried =
                 !self.is_tame && (had_commands || before.get(&id).is_none_or(|was| was.is_buried));
             let may_be_torn =
@@ -124,6 +126,16 @@ fn walls_between(world: &World, rope: &Rope, from: Vec3, to: Vec3) -> Vec<BodyId
     let hits =
         world.cast_ray_all(from, to - from, from.distance(to), Filter::default().mask(rope.props().mask));
     hits.unwrap_or_default().into_iter().map(|hit| hit.body).filter(|&id| is_wall(world, rope, id)).collect()
+}
+
+/// Whether a load has taken a rope into a wall, as through the open side of a height field. It then has to cross that.
+fn is_tied_in(world: &World, id: RopeId, wall: BodyId) -> bool {
+    let own = world.attachments().filter(|(_, held)| held.actor() == id && !held.is_broken());
+    let mut pins = own.flat_map(|(_, held)| held.places()).filter_map(|place| world[id].position_at(place));
+    pins.any(|pin| {
+        let hits = world.bodies_overlapping(&Shape::Sphere { radius: MIN_SIZE }, pin, Filter::default());
+        hits.unwrap_or_default().iter().any(|hit| hit.body == wall)
+    })
 }
 
 /// Whether the inner half of a straight stretch of a rope overlaps such a body.

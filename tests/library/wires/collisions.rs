@@ -216,3 +216,14 @@ fn a_slack_rope_on_the_ground_does_not_push_what_it_is_tied_to() {
     let apart = rig.position(pucks[0]).distance(rig.position(pucks[1]));
     assert!((apart - 2.0).abs() < 0.01, "they are {apart} m apart");
 }
+
+#[test]
+fn a_ball_that_falls_over_a_ropes_fixed_end_does_not_stretch_it() {
+    sweep([0.88, 0.9, 0.92, 1.0], |x, check| {
+        let mut rig = Rig::earth(60);
+        let ball = weight(5.0, [x, 1.0, 0.1]).shape(Shape::Sphere { radius: fixed(0.3) });
+        rig.add(ball.velocity(vector([0.0, -5.0, 0.0])));
+        rig.lay(line([[0.0; 3], [1.0, 0.0, 0.0]], 5).static_end(true));
+        check.at_most("stretch", greatest(rig.watch(0.5, |rig| rig.worst_stretch())), 0.007);
+    });
+}

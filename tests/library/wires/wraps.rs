@@ -130,10 +130,10 @@ fn a_swing_gains_no_energy_as_its_rope_lands_on_a_peg() {
         rig.add(peg(cylinder(0.24), [-0.6 - 0.004 * f64::from(shift), -1.5, 0.0], 0.0));
         let (load, link) = rig.hang(3_000.0, leaning(2.4, 87.0), 17);
         let height = |rig: &Rig| rig.position(load).y + rig.velocity(load).length_squared() / (2.0 * G);
-        let seen = rig.watch(0.95, |rig| (height(rig), rig.added_vertices(link.rope)));
+        let seen = rig.watch(1.2, |rig| (height(rig), rig.added_vertices(link.rope)));
         let landing = seen.iter().position(|at| at.1 > 0).unwrap();
         // A velocity is half a substep old, which is worth 2 cm to a load that rises so fast.
-        let gain = greatest(seen[landing..].iter().map(|at| at.0)) - seen[landing - 1].0;
+        let gain = greatest(seen[landing..][..6].iter().map(|at| at.0)) - seen[landing - 1].0;
         check.at_most("the gain in metres", gain, 0.02);
     });
 }

@@ -288,10 +288,11 @@ impl Actors {
     pub(super) fn site(&self, at: usize, actor: &Actor, spot: Spot, point: Vec3) -> Site {
         let player = &self.list[at];
         if player.is_rod {
-            let (particle, _) = if spot[0].1 >= fx!(0.5) { spot[0] } else { spot[1] };
+            let [near, far] = if spot[0].1 >= fx!(0.5) { [spot[0], spot[1]] } else { [spot[1], spot[0]] };
             return Site::Node {
-                node: player.hub.plus(particle as usize),
-                lever: point - actor.positions[particle as usize],
+                node: player.hub.plus(near.0 as usize),
+                lever: point - mean(spot, &actor.positions),
+                beside: Some((player.hub.plus(far.0 as usize), Fx::ONE - near.1)),
             };
         }
         let parts = spot.map(|(particle, weight)| (player.points.start as u32 + particle, weight));

@@ -280,7 +280,7 @@ impl Actors {
                 if !matches!(own, Site::Mesh { parts } if parts.iter().any(is_held)) {
                     let (graze, sites) = (
                         Graze::new(id.into(), index * 8 + feature, point, normal),
-                        [own, Site::Node { node, lever: point - center }],
+                        [own, Site::Node { node, lever: point - center, beside: None }],
                     );
                     let friction = (actor.props.friction * body.finish(near.part).friction).sqrt();
                     self.touches.push(Touch::new(graze, sites, node, [gap, radius, friction]));

@@ -42,6 +42,9 @@ pub(super) enum Site {
     Node {
         node: NodeIndex,
         lever: Vec3,
+        /// The segment's other particle, and its share. A rod's skin is straight between them however they are turned, so
+        /// its lever is from that line.
+        beside: Option<(NodeIndex, Fx)>,
     },
 }
 
@@ -199,10 +202,20 @@ impl Touch {
                         .for_each(|(end, weight)| add(end.vertex, end.knot, weight, [end.start, end.free]));
                     self.borne = self.borne.max(clock.weighing(ends[0].0.pull));
                 }
-                Site::Node { node: at, lever } => {
-                    let node = &nodes[at];
-                    let vertex = if node.is_movable() { graph.vertex_of(at) } else { FIXED };
-                    add(vertex, None, Fx::ONE, [node.start.at(lever), node.velocity.at(lever)]);
+                Site::Node { node, lever, beside } => {
+                    let turning =
+                        [nodes[node].start, nodes[node].velocity].map(|own| own.angular.cross(lever));
+                    let share = Fx::ONE - beside.map_or(Fx::ZERO, |(_, share)| share);
+                    for (at, weight) in core::iter::once((node, share)).chain(beside) {
+                        let node = &nodes[at];
+                        let vertex = if node.is_movable() { graph.vertex_of(at) } else { FIXED };
+                        add(
+                            vertex,
+                            None,
+                            weight,
+                            [node.start.linear + turning[0], node.velocity.linear + turning[1]],
+                        );
+                    }
                 }
             }
         }
@@ -258,7 +271,7 @@ impl Touch {
             .take(self.count.into())
             .for_each(|slot| slot.unknown = seats.of_vertex(slot.vertex));
         for ((spin, site), sign) in self.spins.iter_mut().zip(self.sites).zip([Fx::ONE, -Fx::ONE]) {
-            if let Site::Node { node, lever } = site
+            if let Site::Node { node, lever, .. } = site
                 && nodes[node].is_movable()
                 && let (unknown, true) = seats.of_node(node)
             {
@@ -348,7 +361,7 @@ impl Touch {
     /// Raises the floors of its nodes to bear the last known push, which turns them back like a spring.
     pub fn raise_floors(&self, nodes: &mut [Node], clock: &Clock) {
         for site in self.sites {
-            if let Site::Node { node, lever } = site
+            if let Site::Node { node, lever, .. } = site
                 && self.push > Wide::ZERO
                 && nodes[node].is_movable()
             {

@@ -145,7 +145,9 @@ impl Wires {
                 meets = meets || is_cut(&piece, places)
             });
         }
-        let own = [points[0], points[2]].map(|point| self.point(point).along);
+        // The edges that are as good as joined to it hold nothing out. They would keep a spike that has run past them.
+        let joined = self.list[wire as usize].radius.times(4);
+        let own = [self.point(points[0]).along - joined, self.point(points[2]).along + joined];
         let mut others = self
             .meetings
             .iter()

@@ -178,7 +178,8 @@ impl Wires {
                 from = self.order[at];
                 continue;
             }
-            if !point.is_gone && !point.is_passed || !point.was_own {
+            let had_to_go = |point: &Point| (point.is_gone || point.is_passed) && point.was_own;
+            if !had_to_go(point) {
                 continue;
             }
             while ahead <= at || !is_node(ahead) {
@@ -187,9 +188,11 @@ impl Wires {
             let [first, last] = [from, self.order[ahead]].map(|at| self.point(at));
             let (places, between) =
                 ([first.position, point.position, last.position], [first.along, last.along]);
+            // Of several in a row, each is weighed against the next. A chord to the last could already be in the body.
+            let next = self.order[at + 1..ahead].iter().find(|&&next| had_to_go(self.point(next)));
             if off_line(places[1], places[0], places[2]) > slop
                 && self.list[wire].most_bends > 0
-                && self.needs_corner([from, self.order[at], self.order[ahead]], around)
+                && self.needs_corner([from, self.order[at], *next.unwrap_or(&self.order[ahead])], around)
             {
                 let (along, point) = (place_of_corner(places, between), self.point(self.order[at]));
                 let bend =

@@ -225,9 +225,10 @@ impl Wires {
                 let plane = piece.plane_before((a.ends[0] + b.ends[0]).map(Fx::half), least);
                 if !parts(&plane) {
                     note(self.meet_edge(piece, [a, b], on));
-                    // The fail-safe lets an edge go on that starts in a piece, as one does that is tied there.
+                    // No fail-safe can keep an edge out of a piece that one of its ends is free to be in.
                     let is_in = |way: &Way| {
-                        self.is_exempt(self.point(way.point), on.id) && piece.holds_core(way.ends[0], core)
+                        self.is_exempt(self.point(way.point), on.id)
+                            && way.ends.iter().any(|&end| piece.holds_core(end, core))
                     };
                     let is_clear = a.clears(&plane, core) && b.clears(&plane, core);
                     doubts.extend((!is_clear && !is_in(a) && !is_in(b)).then_some(a.point));
