@@ -62,12 +62,16 @@ fn a_clove_hitch_holds_on_a_rough_bar_and_slips_on_a_smooth_one() {
         let loads = ["held", "dropped"].map(|name| rig.find_body(name).unwrap());
         loads.into_iter().for_each(|load| rig.retune_body(load, |props| props.mass = fixed(mass)).unwrap());
         let start = loads.map(|load| rig.position(load).y);
-        rig.run(2.5);
+        rig.run(4.0);
+        let dropped = start[1] - rig.position(loads[1]).y;
+        // It takes up its slack for some seconds more.
+        rig.remove_body(loads[1]).unwrap();
+        rig.run(8.0);
         let settled = rig.position(loads[0]).y;
-        rig.run(1.5);
+        rig.run(3.0);
         check.at_most("the drop on the rough bar", start[0] - settled, 0.25);
-        check.at_most("its creep", settled - rig.position(loads[0]).y, 0.005);
-        check.at_least("the drop on the smooth bar", start[1] - rig.position(loads[1]).y, 1.0);
+        check.at_most("its creep", settled - rig.position(loads[0]).y, 0.001);
+        check.at_least("the drop on the smooth bar", dropped, 1.0);
     });
 }
 
