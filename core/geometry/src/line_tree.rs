@@ -26,6 +26,8 @@ impl Stretch {
 
 /// A heading that all the stretches of a crushed run have.
 const CRUSHED: u8 = 1 << 7;
+/// A shorter run has few pairs anyway, and needs them to part again.
+const LEAST_CRUSHED: u32 = 64;
 
 /// A run of one line's stretches in a tree.
 #[derive(Clone, Copy, Default)]
@@ -87,7 +89,7 @@ impl LineTree {
     /// themselves, and have as many pairs as the square of their length. No search gives a pair of two crushed stretches.
     pub fn mark_crushed(&mut self, line: Line, volume_of: &impl Fn(Range<u32>) -> Wide) {
         let Stretch { bounds, headings } = self.nodes[line.node as usize];
-        if line.count == 1 || headings != 0 {
+        if line.count < LEAST_CRUSHED || headings != 0 {
             return;
         }
         let size = bounds.half_extents().map(|half| half.times(2));
