@@ -121,8 +121,10 @@ pub const FOLLOWED_BLOW: Fx = fx!(250);
 pub const SWEEP_ROUNDS: u32 = 4;
 /// How fast a rope creeps over what holds it by all of its friction, in m/s.
 pub const CREEP_SPEED: Fx = fx!(0.000001);
-/// The speed that it is taken to have once that is not enough, in m/s.
+/// The speed that it is taken to have once that is not nearly enough, in m/s. Below it, the speed grows in each solve by
+/// so many times the share by which friction is over its limit.
 pub const BREAKAWAY_SPEED: Fx = fx!(0.001);
+pub const BREAKAWAY_GAIN: u32 = 4;
 /// An edge or a contact of a wire stays slack if it errs by less than this, in m/s. Many are just about
 /// to act, and each that is tried costs a solve.
 pub const WIRE_PIVOT_SLOP: Fx = fx!(0.0001);

@@ -110,3 +110,18 @@ fn a_rope_that_is_trailed_over_flush_tiles_pulls_with_its_friction_alone() {
         check.near("the highest point", greatest(seen.iter().map(|at| at.1)), RADIUS, 0.05);
     });
 }
+
+#[test]
+fn a_wrap_that_only_just_holds_does_not_creep() {
+    sweep([(180.0, 30.0), (540.0, 2_000.0), (900.0, 2_000.0)], |(degrees, mass): (f64, f64), check| {
+        let mut rig = Rig::earth(60);
+        rig.retune(|settings| settings.sleep = false).unwrap();
+        rig.add(peg(cylinder(0.25), [0.0; 3], 0.3));
+        let tail = mass / (0.95 * 0.3 * degrees.to_radians()).exp();
+        let pair = rig.drape(0.25, degrees, [mass, tail], |rope| rope.mass(fixed(0.01)).friction(fixed(0.3)));
+        rig.run(3.0);
+        let settled = rig.position(pair.loads[0]).y;
+        rig.run(3.0);
+        check.at_most("its creep", settled - rig.position(pair.loads[0]).y, 0.00003);
+    });
+}

@@ -6,7 +6,7 @@
 use tautline_base::limits::MAX_SPEED;
 use tautline_base::math::lean::plane_length;
 
-use crate::tolerances::{BREAKAWAY_SPEED, CREEP_SPEED, TOUCHING_MISFIT};
+use crate::tolerances::{BREAKAWAY_GAIN, BREAKAWAY_SPEED, CREEP_SPEED, TOUCHING_MISFIT};
 use crate::{Fx, Wide};
 
 #[derive(Clone, Copy, Default)]
@@ -53,8 +53,13 @@ impl Drag {
     #[inline(always)]
     pub fn review(&self, [given, limit]: [Wide; 2], slip: Fx) -> Review {
         let excess = given * (slip * self.slowness) - limit;
-        // A contact that breaks away would take many solves to gather speed from a creep.
-        let next = if excess > limit.scaled(-7) { slip.max(BREAKAWAY_SPEED) } else { slip };
+        // A contact that breaks away would take many solves to gather speed from a creep. One that is only a little over
+        // its limit must not let go, or it would overload the next, and a wrap that holds would creep.
+        let next = match excess {
+            _ if slip >= BREAKAWAY_SPEED || excess <= Wide::ZERO => slip,
+            excess if excess >= limit => BREAKAWAY_SPEED,
+            excess => (slip + (slip * (excess / limit).to_fx()).times(BREAKAWAY_GAIN)).min(BREAKAWAY_SPEED),
+        };
         // A drag that lagged a slip that changes would give too much as that gathers speed, and let it creep on for long.
         let gain = (slip - self.first_slip).clamp(-slip.over(4), slip.half());
         // Too little friction on a slow slip takes many solves to mend, and does little harm.

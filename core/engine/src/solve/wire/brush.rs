@@ -195,9 +195,10 @@ impl Wires {
         a.min(b).max(a.max(b) - if is_own { self.list[brush.wires[0] as usize].own_pull } else { Wide::ZERO })
     }
 
-    /// The impulse of the touches at the ends of one of a brush's edges.
+    /// The impulse of the touches at the ends of one of a brush's edges. Those that squeeze a point bear on each other.
     pub(super) fn pressing_at(&self, brush: &Brush, side: usize) -> Wide {
-        brush.edges[side].into_iter().flat_map(|point| self.touches_of(point)).map(|touch| touch.push).sum()
+        let touches = brush.edges[side].into_iter().flat_map(|point| self.touches_of(point));
+        touches.filter(|touch| !touch.is_squeezed).map(|touch| touch.push).sum()
     }
 
     /// What a brush must bear: its ropes, or else what would weigh as much as their loads and the bodies that press there.
