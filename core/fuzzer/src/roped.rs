@@ -125,7 +125,9 @@ fn tangle(world: &mut World, site: Vec3, dice: &mut Dice) -> Result<(), Error> {
 /// A hook that is put up and aside tows a load on slings, which may have cargo on it.
 fn hoist(world: &mut World, dice: &mut Dice) -> Result<(), Error> {
     let (top, deck) = (vec3!(0, 3, 0), vec3!(0, 1, 0));
-    let hook = world.create_body(BodyDef::fixed().name("hook").position(top))?;
+    let airship = BodyDef::dynamic().mass(fx!(20_000)).gravity_scale(Fx::ZERO);
+    let hook = if dice.percent(30) { airship } else { BodyDef::fixed() };
+    let hook = world.create_body(hook.name("hook").position(top))?;
     let pallet = BodyDef::dynamic().shape(Shape::Box { half_extents: vec3!(0.6, 0.1, 0.6) });
     let pallet = world.create_body(pallet.position(deck).mass(dice.pick(&[fx!(20), fx!(2_000)])))?;
     let corners =

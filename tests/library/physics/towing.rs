@@ -1,4 +1,4 @@
-//! A holder that cannot give way, and is put somewhere else, tows its load at once and gives it no speed.
+//! A holder that is put somewhere else tows its load at once and gives it no speed.
 
 use glam::{DVec3, Vec3Swizzles};
 use tautline::{BodyDef, BodyId, JointDef, Shape, Target, wide};
@@ -33,6 +33,23 @@ fn a_load_goes_to_the_nearest_place_that_its_rope_reaches() {
         check.at_most("stretch", greatest(rig.watch(0.25, |rig| rig.stretch(link.rope))), 1e-3);
         check.close("the load", rig.position(load), nearest, 0.005);
         check.at_most("speed", rig.velocity(load).length(), 0.01);
+    });
+}
+
+#[test]
+fn a_dynamic_body_tows_what_is_no_heavier() {
+    sweep([(1.0, 3.0), (80.0, 0.1), (80.0, 30.0), (81.0, 3.0)], |(mass, rise), check| {
+        let mut rig = Rig::space(60);
+        let [leader, load] = [(80.0, 0.0), (mass, -2.0)]
+            .map(|(mass, y)| rig.add(crate_of(mass).position(vector(DVec3::Y * y))));
+        rig.link(leader, line([DVec3::ZERO, DVec3::NEG_Y * 2.0], 20), load);
+        rig.run(0.1);
+        put(&mut rig, leader, DVec3::Y * rise);
+        rig.step();
+        let towed = if mass <= 80.0 { rise } else { 0.0 };
+        check.close("the leader", rig.position(leader), DVec3::Y * rise, 0.005);
+        check.close("the load", rig.position(load), DVec3::Y * (towed - 2.0), 0.005);
+        check.at_most("speed", rig.velocity(load).length(), 0.1);
     });
 }
 

@@ -1,4 +1,4 @@
-//! Tows what hangs from a body that was put somewhere else and cannot give way, so that the rope between them keeps its length.
+//! Tows what hangs from a body that was put somewhere else, so that the rope between them keeps its length.
 //!
 //! The move is in no velocity. A solver that took it back within a tick would fling the load, and one that is gentle leaves the
 //! rope stretched for long. So the load's position is projected onto what its ropes can reach, and it gains no speed.

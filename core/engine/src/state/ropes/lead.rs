@@ -35,6 +35,7 @@ impl Pull {
 #[derive(Default)]
 pub(crate) struct Lead {
     pub leaders: Leaders,
+    /// The leaders that a command has moved, by ascending id.
     put: Vec<BodyId>,
     /// The ropes on which another rope, an actor or a grip bears, by ascending id.
     laden: Vec<RopeId>,
@@ -63,7 +64,7 @@ fn bearers(ends: [Stop; 2], state: &State) -> impl Iterator<Item = BodyId> {
 impl Lead {
     /// Tells whether any body leads.
     pub fn find(&mut self, state: &State) -> bool {
-        let is_put = |body: &Body| !body.cache.is_stepped() && body.rest.is_awake() && !body.is_dynamic();
+        let is_put = |body: &Body| !body.cache.is_stepped() && body.rest.is_awake();
         self.put.clear();
         if state.ropes.slot_count() > 0 && state.bodies.unsealed().any(|(_, body)| is_put(body)) {
             each_displaced_holder(state, |id| self.put.extend(is_put(&state.bodies[id]).then_some(id)));
@@ -71,6 +72,7 @@ impl Lead {
         if self.put.is_empty() {
             return false;
         }
+        self.put.sort_unstable();
         self.leaders.clear();
         self.laid.clear();
         self.leaders.add(&self.put, Vec3::ZERO);
@@ -91,9 +93,21 @@ impl Lead {
         self.laden.sort_unstable();
     }
 
+    /// Whether what holds one end of a stretch must follow what holds the other. A dynamic body that was put somewhere
+    /// tows nothing heavier, and nothing else that was put.
+    fn follows(&self, [own, other]: [Stop; 2], state: &State) -> bool {
+        let is_put = |id: BodyId| self.put.binary_search(&id).is_ok();
+        let Some(leader) = other.holder.filter(|&id| self.leaders.has(Some(id))) else { return false };
+        let gives_way = |id: BodyId| {
+            let [load, leader] = [id, leader].map(|id| &state.bodies[id]);
+            !is_put(id) && load.is_dynamic() && load.props.mass <= leader.props.mass
+        };
+        !state.bodies[leader].is_dynamic() || !is_put(leader) || own.holder.is_some_and(gives_way)
+    }
+
     /// Whether a stretch of rope may tow what holds it.
-    pub(super) fn tows(&self, ends: [Stop; 2], state: &State) -> bool {
-        ends.iter().any(|end| self.leaders.has(end.holder))
+    pub(super) fn tows(&self, ends @ [first, second]: [Stop; 2], state: &State) -> bool {
+        (self.follows(ends, state) || self.follows([second, first], state))
             && ends.iter().all(|end| end.is_held)
             && state.ropes[ends[0].rope].props.axial_stiffness.is_none()
     }
@@ -127,13 +141,19 @@ impl Lead {
     }
 
     /// Notes the pulls of a stretch that lies tight along a line, which is longer than it by `excess`.
-    pub(super) fn pull(&mut self, stretch: [Stop; 2], (line, wraps): (&[Vertex], &[Touch]), excess: Fx) {
+    pub(super) fn pull(
+        &mut self,
+        stretch: [Stop; 2],
+        (line, wraps): (&[Vertex], &[Touch]),
+        excess: Fx,
+        state: &State,
+    ) {
         let corners = [line[1], line[line.len() - 2]];
         for (side, corner) in corners.into_iter().enumerate() {
             let (own, other) = (stretch[side], stretch[1 - side]);
             if let (Some(load), Some(leader)) = (own.holder, other.holder)
                 && own.pulls
-                && self.leaders.has(other.holder)
+                && self.follows([own, other], state)
             {
                 let (end, rank) = (own.goal, self.pulls.len());
                 let post = wraps.iter().find(|wrap| wrap.along == corner.along).and_then(body_of);

@@ -1,4 +1,4 @@
-//! The bodies that were put somewhere else and that no rope can pull back, with all that they have towed in this tick.
+//! The bodies that were put somewhere else, with all that they have towed in this tick.
 
 use alloc::vec::Vec;
 

@@ -120,7 +120,7 @@ impl Teleports {
         let excess = drawn_length(&self.best) - (to - from);
         let pulls = tows && excess > TOUCH_DISTANCE;
         if pulls {
-            lead.pull(ends, (&self.best, &self.wraps), excess);
+            lead.pull(ends, (&self.best, &self.wraps), excess, state);
         }
         // Drawing keeps its contacts, and will mostly do once its load has followed a small move.
         if !has_jumped && (pulls || !can_be_drawn || lead.is_laden(ends, state)) {
