@@ -22,7 +22,10 @@ fn a_sling_hangs_in_another_rope_like_a_link() {
         // The ropes' thickness blunts the V, which makes its legs steeper by up to a diameter in a metre.
         check.near("force", rig.force(upper.start), (mass + 0.2) * G / 2.0_f64.sqrt(), 0.03);
         check.at_most("its chatter", greatest(forces.clone()) / least(forces) - 1.0, 0.1);
-        check.close("the load", rig.position(load), [0.0, -2.1 + 2.0 * RADIUS, 0.0], 0.02);
+        let place = rig.position(load);
+        check.close("the load", place.with_x(0.0), [0.0, -2.1 + 2.0 * RADIUS, 0.0], 0.015);
+        // Friction holds the sling wherever in the blunt tip it has landed.
+        check.at_most("its distance from the tip", place.x.abs(), 2.0 * RADIUS);
         check.at_most("stretch", rig.worst_stretch(), 0.001);
     });
 }
