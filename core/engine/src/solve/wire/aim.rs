@@ -127,7 +127,7 @@ impl Wires {
                 false => (parting, to.start.slide - from.start.slide),
             };
             edge.due = Sizing {
-                arc: arc_for(parting, edge.direction(), edge.slowness),
+                arc: arc_for(parting, edge.direction(), edge.slowness_fed(feed)),
                 parting,
                 feed,
                 stiffening,

@@ -178,6 +178,15 @@ impl Edge {
         self.direction
     }
 
+    /// Its slowness as the substep ends, if rope runs into it. A short edge would else seem to turn much too far.
+    #[inline(always)]
+    pub fn slowness_fed(&self, feed: Fx) -> Fx {
+        match feed * self.slowness {
+            growth if growth > Fx::ONE.over(16) => self.slowness * (Fx::ONE + growth).positive_recip(),
+            _ => self.slowness,
+        }
+    }
+
     /// Turns its strut to where its pull will point as the substep ends. `free` is its parting with no impulse.
     #[inline(always)]
     fn lean(&mut self, free: Vec3, pull: Wide) {
@@ -190,13 +199,14 @@ impl Edge {
 
     #[inline]
     fn lean_far(&mut self, free: Vec3, pull: Wide) {
-        let bounded = |speed: Vec3| match speed.rough_length() * self.slowness > MOST_LEAN {
-            true => speed.at_most(MOST_LEAN / self.slowness),
+        let slowness = self.slowness_fed(self.used.feed);
+        let bounded = |speed: Vec3| match speed.rough_length() * slowness > MOST_LEAN {
+            true => speed.at_most(MOST_LEAN / slowness),
             false => speed,
         };
         let aside = bounded(self.across(self.used.parting));
         let turning = bounded(aside - self.across(self.unresisted));
-        let sines = turning.lean_mul(self.slowness);
+        let sines = turning.lean_mul(slowness);
         let square = sines.lean_dot(sines);
         let way = self.direction.lean_mul(Fx::ONE - square.lean_mul(arc_share(square))) + sines;
         // One Newton step leaves it no longer than a unit, which keeps the matrix definite.
@@ -205,7 +215,7 @@ impl Edge {
         self.lag = (self.direction - self.strut.direction).dot(self.tangent_at - free);
         // The strut now gives the part of the sideways force that goes with its own pull.
         self.unresisted =
-            self.tangent_at - turning + turning * (pull * self.slowness).share_of(self.used.stiffening);
+            self.tangent_at - turning + turning * (pull * slowness).share_of(self.used.stiffening);
     }
 
     #[inline(always)]
@@ -275,9 +285,11 @@ impl Edge {
         {
             return [Fx::ZERO; 2];
         }
-        let arc = arc_for(parting, self.direction(), self.slowness);
+        let feed = to.solved.slide - from.solved.slide;
+        let slowness = self.slowness_fed(feed);
+        let arc = arc_for(parting, self.direction(), slowness);
         let (excess, stretching) = (if acts { used - arc } else { Fx::ZERO }, arc - used - self.room);
-        let turn = || self.across(parting - self.drift()).max_norm() * self.slowness;
+        let turn = || self.across(parting - self.drift()).max_norm() * slowness;
         // Beyond the greatest arc, a strut that leans would let any stretch through.
         let is_beyond = || self.strut.direction != self.direction && turn() > MOST_LEAN;
         if stretching > most.times(4) && turn() > WHIP_TURN.half() || is_beyond() {
@@ -291,8 +303,7 @@ impl Edge {
             return [Fx::ZERO; 2];
         }
         if is_sound || arc < self.used.arc || !self.is_rigid {
-            (self.due.arc, self.due.parting, self.due.feed) =
-                (arc, parting, to.solved.slide - from.solved.slide);
+            (self.due.arc, self.due.parting, self.due.feed) = (arc, parting, feed);
         }
         [stretching, excess - arc.over(16)].map(|error| error.max(Fx::ZERO))
     }
