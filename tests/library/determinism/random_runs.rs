@@ -97,7 +97,7 @@ proptest! {
 
 #[test]
 fn the_generator_has_every_command_accepted_and_refused_and_raises_every_event() {
-    let ticks: Vec<Tick> = (0..40).flat_map(|seed| [seed, !seed ^ 32]).flat_map(straight_run).collect();
+    let ticks: Vec<Tick> = (0..100).flat_map(|seed| [seed, !seed ^ 32]).flat_map(straight_run).collect();
     let commands = |accepted| {
         let outcomes = ticks.iter().flat_map(|tick| &tick.0);
         outcomes

@@ -71,7 +71,10 @@ impl Wires {
         };
         let bend = self.point_on_way(ends, share);
         let is_inside = ends.iter().all(|&end| self.point(end).along != bend.along);
-        if is_inside && self.has_room_at(first, bend.along) {
+        // Only a bend can hold back an edge whose end cannot be stopped, however full its segment is.
+        let is_towed =
+            self.wire_of(first).most_bends > 0 && ends.iter().any(|&end| self.point(end).is_shielded);
+        if is_inside && (is_towed || self.has_room_at(first, bend.along)) {
             let solved = Flow { linear: clock.covering(goals[2] - bend.position), ..bend.solved };
             let bend = self.add_bend(Point { solved, beside: ends, ..bend });
             self.points[ends[0] as usize].beside[1] = bend;

@@ -11,12 +11,14 @@ use crate::collide::nearness::Nearness;
 use crate::model::particles::Particles;
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
-use crate::solve::node::{NodeIndex, WORLD};
+use crate::solve::node::{Node, NodeIndex, WORLD};
 use crate::state::State;
 use crate::{Body, BodyId, Fx, Mat3, Pose, Quat, Shape, Vec3, Wide, fx};
 
 /// Two normals that agree this well belong to one contact.
 pub(super) const SAME_NORMAL: Fx = fx!(0.9995);
+/// A body that turns less than this in a substep, in radians, hardly overtakes what slides on it.
+const LEAST_OVERTAKING_TURN: Fx = fx!(0.01);
 
 /// A pose that takes many points in and out. Most of a level is not turned.
 #[derive(Clone, Copy)]
@@ -218,11 +220,33 @@ impl Wires {
         let under =
             glance.map_or((point.position, surface), |(site, surface)| (on.space.take_out(site), surface));
         self.lay(touch, on, under, crease, clock);
+        if let Some((_, _, piece)) = best {
+            touch.leaving += self.overtaking(touch, (&piece, surface), on, body, clock);
+        }
         if touch.grasp.is_tense && (point.kind != Kind::Bend || self.is_knotted(point.wire, [point.along; 2]))
         {
             touch.go_round(point.velocity, body, clock);
         }
         true
+    }
+
+    /// How fast a face or an edge that turns would overtake a point that slides along it. That is the Coriolis term of the gap.
+    fn overtaking(
+        &self,
+        touch: &Touch,
+        (piece, surface): (&Piece, Surface),
+        on: &Obstacle,
+        body: &Node,
+        clock: &Clock,
+    ) -> Fx {
+        let (point, spin) = (self.point(touch.point), body.velocity.angular);
+        if spin.max_norm() * clock.h < LEAST_OVERTAKING_TURN || on.is_drum {
+            return Fx::ZERO;
+        }
+        let own = point.velocity + self.rough_heading(touch.point) * point.slide;
+        let step = (own - body.velocity.at(on.space.take_out(surface.hub) - body.position)) * clock.h;
+        let travel = piece.surface(on.space.take_in(point.position + step)).hub - surface.hub;
+        touch.normal.dot(spin.cross(on.space.turn_out(travel)))
     }
 
     /// Whether an edge pulls a point on its way. Only then does it get into a gap that it just fits, since rope that is
