@@ -25,7 +25,7 @@ pub const CALM_SWING_RATE: Fx = fx!(2.5);
 pub const CALM_SLACK: Fx = fx!(0.005);
 pub const CALM_PARTING_SPEED: Fx = fx!(0.1);
 
-/// Substeps are shortened so that a body on a joint or against another turns no more than this in each, in radians.
+/// Substeps are shortened so that a body on a joint or against anything turns no more than this in each, in radians.
 pub const SUBSTEP_TURN: Fx = fx!(0.125);
 /// They are shortened no further than leaves an island's members this many substeps in a second, all together.
 pub const SPIN_BUDGET: u32 = 7_680;
@@ -178,6 +178,8 @@ pub const COIL_PLAY: Fx = fx!(0.005);
 pub const SQUEEZED_TRAVEL: u32 = 16;
 /// The most rope that a squeezed point stands for, in radii. A longer edge mostly lies outside the squeeze.
 pub const SQUEEZED_LENGTH: u32 = 8;
+/// A body that turns less than this in a substep, in radians, hardly overtakes a rope or an actor that slides on it.
+pub const LEAST_OVERTAKING_TURN: Fx = fx!(0.01);
 /// The most contacts of one vertex.
 pub const MOST_TOUCHES: usize = 4;
 

@@ -1,11 +1,11 @@
 //! Actors against ropes, each other and themselves.
 
 use glam::DVec3;
-use tautline::{ActorDef, ActorId, ParticleSet, Place, Snapshot, Target, World, fx};
+use tautline::{ActorDef, ActorId, BodyDef, ParticleSet, Place, Snapshot, Target, World, fx};
 
 use super::{cube, floor, pole, sheet};
 use crate::check::{greatest, least, mean, sweep};
-use crate::rig::{G, Rig, fixed, line, vector, weight};
+use crate::rig::{G, Rig, cuboid, fixed, line, vector, weight};
 
 const KINDS: [&str; 4] = ["rope", "rod", "cloth", "soft body"];
 
@@ -254,4 +254,46 @@ fn each_pair_has_the_same_future_when_it_is_restored() {
         }
         assert!(touched, "{over} on {under}");
     }
+}
+
+#[test]
+fn each_kind_slides_out_along_a_spinning_paddle_as_a_bead_does() {
+    sweep(
+        KINDS.into_iter().flat_map(|kind| [(kind, 3.0), (kind, 8.0), (kind, 30.0)]),
+        |(kind, spin), check| {
+            let (mut rig, height) = (Rig::space(60), 0.04);
+            let paddle = BodyDef::kinematic().shape(cuboid([8.0, 0.02, 1.0])).friction(fx!(0));
+            let paddle = rig.add(paddle.angular_velocity(vector(DVec3::Z * spin)));
+            let ends = [-0.2, 0.2].map(|z| DVec3::new(0.5, height, z));
+            let actor = match kind {
+                "rope" => None,
+                "rod" => Some(ActorDef::rod(ends.map(vector), 4)),
+                "cloth" => Some(sheet([0.45, height, -0.05], 0.1, 3)),
+                _ => Some(ActorDef::soft_box(vector([0.5, height + 0.05, 0.0]), vector([0.05; 3]), [2; 3])),
+            };
+            let set: ParticleSet = match actor {
+                Some(def) => rig.cast(def.mass(fx!(0.1)).radius(fx!(0.02))).into(),
+                None => rig.lay(line(ends, 4)).into(),
+            };
+            let seen = rig.watch(2.0 / spin, |rig| {
+                let points = match set {
+                    ParticleSet::Rope(id) => rig[id].particles(),
+                    ParticleSet::Actor(id) => rig[id].particles(),
+                    _ => unreachable!(),
+                };
+                Vec::from_iter(
+                    points.iter().map(|&point| rig.rotation(paddle).inverse() * DVec3::from(point)),
+                )
+            });
+            check.at_least(
+                "the least height",
+                least(seen.iter().flatten().map(|point| point.y)),
+                height - 0.0004 * spin,
+            );
+            // It starts at rest, so on the paddle it starts with the speed that its height gives.
+            let (last, angle) = (&seen[seen.len() - 1], spin * seen.len() as f64 / 60.0);
+            let [reach, lever] = [0, 1].map(|axis| mean(last.iter().map(|point| point[axis])));
+            check.near("its distance from the axis", reach, 0.5 * angle.cosh() + lever * angle.sinh(), 0.05);
+        },
+    );
 }

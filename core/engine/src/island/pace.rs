@@ -180,7 +180,7 @@ impl Islands {
             let root = &mut self.entries[root as usize];
             root.substeps = root.substeps.max(wish(member, state, &collisions.nearness));
         }
-        self.follow_spins(state);
+        self.follow_spins(state, &collisions.nearness);
         self.follow_whips(state, &collisions.nearness);
         let settings = &state.header.settings;
         let calm = settings.calm_substep_count();
@@ -199,8 +199,8 @@ impl Islands {
         self.match_neighbours(state, collisions);
     }
 
-    /// Shortens the substeps of an island in which a body spins fast on a joint or against another, as far as its budget goes.
-    fn follow_spins(&mut self, state: &State) {
+    /// Shortens the substeps of an island in which a body spins fast on a joint or against anything, as far as its budget goes.
+    fn follow_spins(&mut self, state: &State, nearness: &Nearness) {
         let settings = &state.header.settings;
         if settings.substeps.is_some() {
             return;
@@ -213,16 +213,22 @@ impl Islands {
             }
         };
         let is_fast = |spin: Vec3| spin.rough_length() > SUBSTEP_TURN.times(SMOOTH_SUBSTEP_RATE);
-        for index in 0..self.entries.len() {
-            if let Entry { member: Member::Body(id), has_contact: true, .. } = self.entries[index]
+        let mut note_outline = |islands: &mut Self, member: Member| {
+            if let Member::Body(id) = member
                 && let body = &state.bodies[id]
                 && is_fast(body.angular_velocity)
             {
                 let spin = body.angular_velocity.length();
                 let shown = body.swing(body.pose.rotation, body.angular_velocity / spin) / body.reach;
-                note(self, id, spin * shown.min(Fx::ONE));
+                note(islands, id, spin * shown.min(Fx::ONE));
+            }
+        };
+        for index in 0..self.entries.len() {
+            if let Entry { member, has_contact: true, .. } = self.entries[index] {
+                note_outline(self, member);
             }
         }
+        nearness.bonds.iter().flat_map(|bond| bond.members).for_each(|member| note_outline(self, member));
         for member in state
             .couplings()
             .flat_map(|(_, coupling, _)| coupling.bodies())

@@ -209,6 +209,12 @@ impl Piece<'_> {
         Surface { normal: gap.normal, distance: gap.distance - self.0.radius, hub }
     }
 
+    /// How fast its face or edge, as that turns at a spin, overtakes a point that takes a step along it. That is the Coriolis
+    /// term of their gap.
+    pub fn overtaking(&self, point: Vec3, surface: Surface, step: Vec3, spin: Vec3) -> Fx {
+        surface.normal.dot(spin.cross(self.surface(point + step).hub - surface.hub))
+    }
+
     /// The direction of the edge or the axis that the surface turns round, between two points on
     /// either side of one. `None` where it is flat.
     pub fn crease(&self, point: Vec3, step: Vec3) -> Option<Vec3> {

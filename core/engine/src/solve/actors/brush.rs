@@ -88,7 +88,7 @@ impl<'a> Skin<'a> {
 /// A point of a skin, as a mean of its particles.
 type Spot = [(u32, Fx); 3];
 
-fn mean(spot: Spot, values: &[Vec3]) -> Vec3 {
+pub(super) fn mean(spot: Spot, values: &[Vec3]) -> Vec3 {
     let origin = values[spot[0].0 as usize];
     origin
         + Vec3::blend(

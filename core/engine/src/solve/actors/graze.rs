@@ -6,16 +6,17 @@ use tautline_base::math::unsaturated::{LeanMatrix, LeanVector};
 use tautline_geometry::{Aabb, Piece, Shape, Surface, Workspace};
 
 use super::Actors;
+use super::brush::mean;
 use super::touch::{Site, Touch};
 use crate::collide::nearness::Nearness;
 use crate::model::actor::{Facet, Graze};
 use crate::model::body::Layers;
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
-use crate::solve::node::WORLD;
+use crate::solve::node::{WORLD, bend};
 use crate::solve::ropes::Ropes;
 use crate::state::State;
-use crate::tolerances::{GRAZE_MARGIN, MOST_TOUCHES};
+use crate::tolerances::{GRAZE_MARGIN, LEAST_OVERTAKING_TURN, MOST_TOUCHES};
 use crate::{ActorId, BodyId, Fx, Mat3, Vec3, fx};
 
 /// Distances that differ by less than this are alike, in metres.
@@ -283,9 +284,21 @@ impl Actors {
                         [own, Site::Node { node, lever: point - center, beside: None }],
                     );
                     let friction = (actor.props.friction * body.finish(near.part).friction).sqrt();
-                    self.touches.push(Touch::new(graze, sites, node, [gap, radius, friction]));
-                    self.touches.last_mut().expect("it was just added").belt =
-                        body.belt_velocity(near.part, pose.rotation);
+                    let mut touch = Touch::new(graze, sites, node, [gap, radius, friction]);
+                    touch.belt = body.belt_velocity(near.part, pose.rotation);
+                    let motion = bodies.nodes[node].velocity;
+                    if motion.angular.max_norm() * clock.h >= LEAST_OVERTAKING_TURN {
+                        let lever = pose.position + axes * near.surface.hub - center;
+                        let passing = mean(spot, &actor.velocities) - motion.at(lever);
+                        let [step, spin] =
+                            [passing * clock.h, motion.angular].map(|own| axes.transpose_mul(own));
+                        let piece = shape.piece_at(near.part);
+                        touch.overtaking = normal.dot(bend(motion.angular, lever, clock.h))
+                            + piece.map_or(Fx::ZERO, |piece| {
+                                piece.overtaking(near.point, near.surface, step, spin)
+                            });
+                    }
+                    self.touches.push(touch);
                 }
             }
         }

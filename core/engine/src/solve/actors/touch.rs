@@ -69,6 +69,8 @@ pub(super) struct Touch {
     friction: Fx,
     /// How fast the surface of a body runs there, by itself.
     pub belt: Vec3,
+    /// How much faster it must leave a body, because that turns.
+    pub overtaking: Fx,
     /// The normal, and two directions across it.
     axes: [Vec3; 3],
     /// The first side's come first, and `split` are those.
@@ -130,6 +132,7 @@ impl Touch {
             thickness,
             friction,
             belt: Vec3::ZERO,
+            overtaking: Fx::ZERO,
             axes: [graze.normal; 3],
             slots: Default::default(),
             split: 0,
@@ -232,7 +235,7 @@ impl Touch {
         };
         self.hardness = hardness;
         let recovery = (-gap * rate).min(CONTACT_RECOVERY_SPEED);
-        self.leaving = if gap > Fx::ZERO { -gap.times(clock.rate) } else { recovery };
+        self.leaving = self.overtaking + if gap > Fx::ZERO { -gap.times(clock.rate) } else { recovery };
         let movable = self.slots().iter().filter(|slot| slot.vertex != FIXED);
         self.is_idle = movable.map(|slot| slot.weight * slot.weight).sum::<Fx>() < LEAST_MOBILITY;
         let is_foreseen = || self.leaving - normal.dot(start) > WIRE_PIVOT_SLOP;

@@ -13,12 +13,11 @@ use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
 use crate::solve::node::{Node, NodeIndex, WORLD};
 use crate::state::State;
+use crate::tolerances::LEAST_OVERTAKING_TURN;
 use crate::{Body, BodyId, Fx, Mat3, Pose, Quat, Shape, Vec3, Wide, fx};
 
 /// Two normals that agree this well belong to one contact.
 pub(super) const SAME_NORMAL: Fx = fx!(0.9995);
-/// A body that turns less than this in a substep, in radians, hardly overtakes what slides on it.
-const LEAST_OVERTAKING_TURN: Fx = fx!(0.01);
 
 /// A pose that takes many points in and out. Most of a level is not turned.
 #[derive(Clone, Copy)]
@@ -230,7 +229,7 @@ impl Wires {
         true
     }
 
-    /// How fast a face or an edge that turns would overtake a point that slides along it. That is the Coriolis term of the gap.
+    /// How much faster a point that slides on a piece must leave it, because that turns.
     fn overtaking(
         &self,
         touch: &Touch,
@@ -245,8 +244,12 @@ impl Wires {
         }
         let own = point.velocity + self.rough_heading(touch.point) * point.slide;
         let step = (own - body.velocity.at(on.space.take_out(surface.hub) - body.position)) * clock.h;
-        let travel = piece.surface(on.space.take_in(point.position + step)).hub - surface.hub;
-        touch.normal.dot(spin.cross(on.space.turn_out(travel)))
+        piece.overtaking(
+            on.space.take_in(point.position),
+            surface,
+            on.space.turn_in(step),
+            on.space.turn_in(spin),
+        )
     }
 
     /// Whether an edge pulls a point on its way. Only then does it get into a gap that it just fits, since rope that is
