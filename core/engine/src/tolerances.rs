@@ -178,7 +178,7 @@ pub const COIL_PLAY: Fx = fx!(0.005);
 pub const SQUEEZED_TRAVEL: u32 = 16;
 /// The most rope that a squeezed point stands for, in radii. A longer edge mostly lies outside the squeeze.
 pub const SQUEEZED_LENGTH: u32 = 8;
-/// A body that turns less than this in a substep, in radians, hardly overtakes a rope or an actor that slides on it.
+/// A body that turns less than this in a substep, in radians, hardly overtakes what slides on it.
 pub const LEAST_OVERTAKING_TURN: Fx = fx!(0.01);
 /// The most contacts of one vertex.
 pub const MOST_TOUCHES: usize = 4;

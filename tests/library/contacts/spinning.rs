@@ -76,3 +76,19 @@ fn a_weighted_ball_rocks_for_minutes_and_gains_nothing() {
         check.near("share of its rocking that is kept", kept, 0.98, 0.025);
     });
 }
+
+#[test]
+fn a_ball_and_a_box_slide_out_along_a_flipper_as_a_bead_does() {
+    let beads = [(Shape::Sphere { radius: fixed(0.05) }, 0.05), (cuboid([0.05; 3]), 0.0)];
+    sweep([(0, 3.0), (1, 8.0), (0, 15.0), (1, 30.0)], |(shape, spin), check| {
+        let (mut rig, height) = (Rig::space(60), 0.07);
+        let flipper = BodyDef::kinematic().shape(cuboid([8.0, 0.02, 1.0])).friction(fixed(0.0));
+        let flipper = rig.add(flipper.angular_velocity(vector(DVec3::Z * spin)));
+        let (shape, restitution) = beads[shape].clone();
+        let bead = rig.add(weight(1.0, [0.5, height, 0.0]).shape(shape).restitution(fixed(restitution)));
+        let seen = rig.watch(2.0 / spin, |rig| rig.rotation(flipper).inverse() * rig.position(bead));
+        check.at_least("the least height", least(seen.iter().map(|at| at.y)), height - 0.0007 * spin);
+        let angle = spin * seen.len() as f64 / 60.0;
+        check.near("its reach", seen[seen.len() - 1].x, 0.5 * angle.cosh() + height * angle.sinh(), 0.05);
+    });
+}

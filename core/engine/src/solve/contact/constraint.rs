@@ -21,7 +21,8 @@ use crate::solve::clock::Clock;
 use crate::solve::node::{Node, NodeIndex, Rotor, WORLD, bend};
 use crate::store::Store;
 use crate::tolerances::{
-    CONTACT_MARGIN, IMPACT_SPEED, LEAST_PATCH, MOST_ARM, NOMINAL_GRAVITY, RELEASE_SPEED, TOUCH_DISTANCE,
+    CONTACT_MARGIN, IMPACT_SPEED, LEAST_OVERTAKING_TURN, LEAST_PATCH, MOST_ARM, NOMINAL_GRAVITY,
+    RELEASE_SPEED, TOUCH_DISTANCE,
 };
 use crate::{Body, Contact, Fx, Vec3, Wide};
 use tautline_base::math::Fine;
@@ -396,7 +397,22 @@ impl ContactConstraint {
     /// What is added to its bodies' relative velocity before that is held to nothing.
     #[inline(always)]
     pub fn bias(&self, nodes: &[Node], clock: &Clock) -> Vec3 {
-        self.arc(nodes, clock) + self.texture.belt
+        self.arc(nodes, clock) + self.overtaking(nodes, clock) + self.texture.belt
+    }
+
+    /// The Coriolis term of its gap: a face that turns overtakes what slides or rolls along it, as a flipper does a ball.
+    #[inline(always)]
+    fn overtaking(&self, nodes: &[Node], clock: &Clock) -> Vec3 {
+        let spin = |side: usize| nodes[self.nodes[side]].start.angular;
+        let turns = |face: usize| spin(face).max_norm() * clock.h >= LEAST_OVERTAKING_TURN;
+        // Two bodies that bounce off each other would gain energy by it.
+        let lasts = |face: usize| self.restitution == Fx::ZERO || !self.is_movable[face];
+        let Some(face) = self.patch.face.filter(|&face| lasts(face) && turns(face)) else {
+            return Vec3::ZERO;
+        };
+        let Twist { linear, angular } = self.relative(nodes, |node| node.start);
+        let passing = linear - angular.cross(self.rolls()[1 - face]);
+        self.patch.normal * (self.patch.normal.dot(passing.cross(spin(face))) * clock.h)
     }
 
     /// The relative velocity that two bodies must add for their points to end a substep together, as each goes along
