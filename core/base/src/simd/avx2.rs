@@ -9,7 +9,7 @@ use fearless_simd::{Avx2, Simd, SimdFrom, i32x8, i64x2, i64x4, kernel};
 
 use super::Backend;
 use super::lanes::{FACTOR_BITS, Lanes, Record, WIDTH, Words, find};
-use super::operations::avx2_operations;
+use super::operations::x86_operations;
 use super::triples::{Padded, Scale, Triples};
 use crate::math::lean::Lean;
 
@@ -72,8 +72,8 @@ impl Lanes for Avx2 {
     type Narrow = __m256i;
     type Broad = Halves;
 
-    avx2_operations! {
-        _proof;
+    x86_operations! {
+        _proof: Avx2;
         splat(value: i32) -> __m256i = _mm256_set1_epi32(value);
         add(a: __m256i, b: __m256i) -> __m256i = _mm256_add_epi32(a, b);
         sub(a: __m256i, b: __m256i) -> __m256i = _mm256_sub_epi32(a, b);
@@ -164,8 +164,8 @@ impl Triples for Avx2 {
     type Vector = __m256i;
     type Short = __m256i;
 
-    avx2_operations! {
-        _proof;
+    x86_operations! {
+        _proof: Avx2;
         pack(vector: Lean) -> __m256i = _mm256_set_epi64x(0, vector.0[2], vector.0[1], vector.0[0]);
         load(from: &Padded) -> __m256i = i64x4::simd_from(_proof, from.0).into();
         pad(vector: __m256i) -> Padded = Padded(i64x4::simd_from(_proof, vector).into());

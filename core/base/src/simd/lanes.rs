@@ -1,6 +1,6 @@
 //! Arithmetic on eight 32-bit values at once, with the same bits on every processor.
 //!
-//! Data lies in [`Words`]. A [`Lanes`] works on some or all of their eight places: AVX2 on all, NEON and
+//! Data lies in [`Words`]. A [`Lanes`] works on some or all of their eight places: AVX2 and AVX-512 on all, NEON and
 //! WebAssembly on four, and plain integers on one. Every operation is exact or wraps, alike in each, and none looks
 //! across places but [`Word::any`], which may only be used to skip work that would change nothing.
 
@@ -202,7 +202,7 @@ mod tests {
     use proptest::test_runner::TestRunner;
 
     use super::*;
-    use crate::dispatch;
+    use crate::dispatch_lanes;
     use crate::simd::Level;
 
     #[inline(always)]
@@ -230,11 +230,11 @@ mod tests {
     fn every_kind_of_lanes_gives_what_wrapping_integers_do() {
         let word = prop_oneof![any::<i32>(), -2..2, Just(i32::MIN), Just(i32::MAX), Just(1 << 27)];
         let words = prop::array::uniform3(prop::array::uniform8(word));
-        let cases = (words, any::<[Record; WIDTH]>(), any::<bool>());
-        let outcome = TestRunner::deterministic().run(&cases, |(given, before, scalar)| {
+        let cases = (words, any::<[Record; WIDTH]>(), 0..3_usize);
+        let outcome = TestRunner::deterministic().run(&cases, |(given, before, kind)| {
             let (mut results, mut records) = ([Words::default(); 4], before);
-            let level = if scalar { Level::PLAIN } else { Level::default() };
- dispatch!(level, simd => every_operation(simd.lanes(), given.map(Words), &mut results, &mut records));
+            let level = [Level::PLAIN, Level { broad: None, ..Level::default() }, Level::default()][kind];
+            dispatch_lanes!(level, lanes => every_operation(lanes, given.map(Words), &mut results, &mut records));
             for (lane, place) in [3, 0, 7, 1, 6, 2, 5, 4].into_iter().enumerate() {
                 let ([a, b, c], mut record) = (given.map(|words| words[lane]), before[place]);
                 record[0][1] = record[0][0].wrapping_add(i64::from(a) * i64::from(b));

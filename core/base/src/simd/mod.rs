@@ -3,6 +3,8 @@
 //! Hot loops are written against [`Lanes`], [`Triples`] and [`Divider`](divider::Divider), and run through
 //! [`dispatch!`](crate::dispatch).
 
+#[cfg(all(feature = "std", target_arch = "x86_64"))]
+mod avx512;
 pub mod divider;
 pub mod lanes;
 mod operations;
@@ -34,10 +36,32 @@ mod native {
     }
 }
 
+#[cfg(all(feature = "std", target_arch = "x86_64"))]
+use avx512::Broad;
 use lanes::Lanes;
 use native::Native;
 pub use plain::Plain;
 use triples::Triples;
+
+/// No other family has a second width of lanes.
+#[cfg(not(all(feature = "std", target_arch = "x86_64")))]
+#[derive(Clone, Copy)]
+pub enum Broad {}
+
+#[cfg(not(all(feature = "std", target_arch = "x86_64")))]
+impl Broad {
+    fn detect() -> Option<Self> {
+        None
+    }
+
+    pub fn enable<R>(self, _: impl FnOnce() -> R) -> R {
+        match self {}
+    }
+
+    pub fn lanes(self) -> impl Lanes {
+        Plain.lanes()
+    }
+}
 
 /// One family of processors' way to do the arithmetic.
 pub trait Backend: Copy {
@@ -56,24 +80,27 @@ pub trait Backend: Copy {
 #[derive(Clone, Copy)]
 pub struct Level {
     pub native: Option<Native>,
+    /// Lanes that are quicker than the backend's own.
+    pub broad: Option<Broad>,
     pub divides_by_table: bool,
 }
 
 impl Level {
-    pub const PLAIN: Self = Self { native: None, divides_by_table: false };
+    pub const PLAIN: Self = Self { native: None, broad: None, divides_by_table: false };
 }
 
 impl Default for Level {
     fn default() -> Self {
         let native = native::detect();
-        Self { native, divides_by_table: native.is_some_and(Backend::divides_slowly) }
+        Self { native, broad: Broad::detect(), divides_by_table: native.is_some_and(Backend::divides_slowly) }
     }
 }
 
 impl PartialEq for Level {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        (self.native.is_some(), self.divides_by_table) == (other.native.is_some(), other.divides_by_table)
+        let choices = |level: &Self| [level.native.is_some(), level.broad.is_some(), level.divides_by_table];
+        choices(self) == choices(other)
     }
 }
 
@@ -97,7 +124,7 @@ macro_rules! dispatch {
     ($level:expr, $simd:ident, $divider:ident => $work:expr) => {{
         use $crate::simd::Backend as _;
         match $level {
-            $crate::simd::Level { native: Some($simd), divides_by_table: true } => {
+            $crate::simd::Level { native: Some($simd), divides_by_table: true, .. } => {
                 let $divider = $crate::simd::divider::Table;
                 $simd.enable(
                     #[inline(always)]
@@ -110,4 +137,24 @@ macro_rules! dispatch {
             }
         }
     }};
+}
+
+/// The same as [`dispatch!`](crate::dispatch) for work that needs only [`Lanes`], and so can take the broadest.
+#[macro_export]
+macro_rules! dispatch_lanes {
+    ($level:expr, $lanes:ident => $work:expr) => {
+        match $level.broad {
+            Some(broad) => broad.enable(
+                #[inline(always)]
+                || {
+                    let $lanes = broad.lanes();
+                    $work
+                },
+            ),
+            None => $crate::dispatch!($level, backend => {
+                let $lanes = backend.lanes();
+                $work
+            }),
+        }
+    };
 }

@@ -9,15 +9,15 @@ macro_rules! plain_operations {
     )+};
 }
 
-/// The same for `Avx2`, whose intrinsics the bodies may use. They know it by the name that comes first.
+/// The same for a level of x86-64, whose intrinsics the bodies may use. They know it by the name that comes first.
 #[cfg(all(feature = "std", target_arch = "x86_64"))]
-macro_rules! avx2_operations {
-    ($proof:ident; $($name:ident($($argument:ident: $type:ty),+) -> $output:ty = $body:expr;)+) => {$(
+macro_rules! x86_operations {
+    ($proof:ident: $level:ident; $($name:ident($($argument:ident: $type:ty),+) -> $output:ty = $body:expr;)+) => {$(
         #[inline(always)]
         fn $name(self, $($argument: $type),+) -> $output {
             kernel!(
                 #[inline(always)]
-                fn operation($proof: Avx2, $($argument: $type),+) -> $output {
+                fn operation($proof: $level, $($argument: $type),+) -> $output {
                     $body
                 }
             );
@@ -26,6 +26,6 @@ macro_rules! avx2_operations {
     )+};
 }
 
-#[cfg(all(feature = "std", target_arch = "x86_64"))]
-pub(super) use avx2_operations;
 pub(super) use plain_operations;
+#[cfg(all(feature = "std", target_arch = "x86_64"))]
+pub(super) use x86_operations;

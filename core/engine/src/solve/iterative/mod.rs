@@ -22,10 +22,10 @@ use kernel::{Batch, MOST_GAP, MOST_PUSH, Stage, Tolerances};
 use lane::{Context, Lane};
 use layout::Layout;
 use records::Records;
-use tautline_base::dispatch;
 use tautline_base::simd::Level;
 use tautline_base::simd::divider::Divider;
 use tautline_base::simd::lanes::{Lanes, Record};
+use tautline_base::{dispatch, dispatch_lanes};
 use unit::{Unit, factor};
 
 use super::clock::Clock;
@@ -156,7 +156,7 @@ impl Iterative {
                 block.warm_start(parts.joints, &mut self.records, island.unit, self.softness[1], &self.clock);
             }
             let (batches, records) = (&mut self.batches[island.batches.clone()], &mut self.records.list);
-            dispatch!(self.simd, backend => warm_start(backend.lanes(), batches, records));
+            dispatch_lanes!(self.simd, lanes => warm_start(lanes, batches, records));
         }
         for &node in rigged {
             if let Some(island) = self.active_island_of(node, parts.graph) {
@@ -328,7 +328,7 @@ impl Iterative {
             let island = self.islands[index.0 as usize].clone();
             let tolerances = self.tolerances(island.unit, island.is_crash);
             let (batches, records) = (&mut self.batches[island.batches.clone()], &self.records.list);
-            dispatch!(self.simd, backend => advance(backend.lanes(), batches, records, &tolerances));
+            dispatch_lanes!(self.simd, lanes => advance(lanes, batches, records, &tolerances));
             self.iterate(index, Stage::Relax, 0);
             if island.has_rebounds {
                 let is_alone = island.lanes.len() + island.blocks.len() == 1;
@@ -435,10 +435,10 @@ fn iterate(
     }
     match stage {
         Stage::Solve => {
-            dispatch!(simd, backend => each(backend.lanes(), batches, records, (Stage::Solve, iteration), tolerances))
+            dispatch_lanes!(simd, lanes => each(lanes, batches, records, (Stage::Solve, iteration), tolerances))
         }
         _ => {
-            dispatch!(simd, backend => each(backend.lanes(), batches, records, (stage, iteration), tolerances))
+            dispatch_lanes!(simd, lanes => each(lanes, batches, records, (stage, iteration), tolerances))
         }
     }
 }
