@@ -125,12 +125,13 @@ pub const fn with_sign(magnitude: u128, negative: bool) -> i128 {
 /// `a * b / 2^shift` through a 192-bit product, rounded and saturated. `shift` is in 1..=62.
 #[inline(always)]
 pub const fn mul_shift(a: i128, b: i64, shift: u32) -> i128 {
-    let (high, low) = (a >> shift, a as i64 & ((1 << shift) - 1));
-    let fraction = product(low, b) + ((1 << (shift - 1)) + (((a >> 64) as i64 ^ b) >> 63)) as i128;
-    if high as i64 as i128 == high {
-        return product(high as i64, b) + (fraction >> shift);
+    let (top, low) = ((a >> 64) as i64, a as i64 & ((1 << shift) - 1));
+    let fraction = product(low, b) + ((1 << (shift - 1)) + ((top ^ b) >> 63)) as i128;
+    // Testing the shifted value itself would have the compiler multiply all 128 bits of it.
+    if top << (64 - shift) >> (64 - shift) == top {
+        return product((a >> shift) as i64, b) + (fraction >> shift);
     }
-    huge_product(high, b, fraction >> shift)
+    huge_product(a >> shift, b, fraction >> shift)
 }
 
 /// `a * b`, saturated.

@@ -2,11 +2,11 @@
 
 use super::raw::high;
 
-/// 2¹⁴/√x at the middle of each 256th of x, from a quarter up.
-const SEEDS: [u16; 192] = {
-    let (mut seeds, mut at) = ([0; 192], 0);
+/// 2¹⁴/√x at the middle of each 256th of x, from a quarter up. It has a place for any byte, so no index is checked.
+const SEEDS: [u16; 256] = {
+    let (mut seeds, mut at) = ([0; 256], 64);
     while at < seeds.len() {
-        seeds[at] = ((1u64 << 37) / (2 * at as u64 + 129)).isqrt() as u16;
+        seeds[at] = ((1u64 << 37) / (2 * at as u64 + 1)).isqrt() as u16;
         at += 1;
     }
     seeds
@@ -26,7 +26,8 @@ pub const fn inverse_root(x: u64) -> u64 {
 /// 2³⁰/√x for the same x, after one step: too small by at most 2⁻¹⁵ of itself.
 #[inline(always)]
 pub(super) const fn rough_inverse_root(x: u64) -> u64 {
-    let seed = SEEDS[(x >> 56) as usize - 64] as u64;
+    debug_assert!(x >= 1 << 62);
+    let seed = SEEDS[(x >> 56) as usize] as u64;
     (seed * ((3 << 30) - ((((x >> 32) + 1) * (seed * seed)) >> 30) - 1)) >> 15
 }
 

@@ -59,7 +59,17 @@ impl Fx {
     }
 
     /// `numerator / denominator`, to nearest.
+    #[inline]
     pub const fn from_ratio(numerator: i64, denominator: i64) -> Self {
+        // Most shares of a length need no more than 64 bits, and so no call of the long division.
+        if 0 <= numerator && numerator < 1 << 31 && denominator > 0 {
+            let top = ((numerator as u64) << 32) + denominator as u64 / 2;
+            return Self::from_bits((top / denominator as u64) as i64);
+        }
+        Self::from_long_ratio(numerator, denominator)
+    }
+
+    const fn from_long_ratio(numerator: i64, denominator: i64) -> Self {
         Self::from_bits(raw::narrow(raw::divide((numerator as i128) << 32, denominator as i128)))
     }
 

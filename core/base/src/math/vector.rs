@@ -263,19 +263,20 @@ pub(super) fn unit<const N: usize>(components: [Fx; N]) -> Option<[Fx; N]> {
         return None;
     }
     let zeros = any_bits.leading_zeros();
-    let (mut parts, mut square) = ([0; N], 0);
-    for (part, component) in parts.iter_mut().zip(components) {
-        let size = (component.to_bits().unsigned_abs() << zeros >> 2) as i64;
-        *part = if component < Fx::ZERO { -size } else { size };
-        square += raw::product(size, size) as u128;
+    let (mut sizes, mut square) = ([0; N], 0);
+    for (size, component) in sizes.iter_mut().zip(components) {
+        *size = component.to_bits().unsigned_abs() << zeros >> 2;
+        square += raw::product(*size as i64, *size as i64) as u128;
     }
-    // The square is from 2¹²² to under 2¹²⁶.
-    let is_small = square < 1 << 124;
-    let inverse = (inverse_root((square >> if is_small { 60 } else { 62 }) as u64)
-        >> if is_small { 1 } else { 2 }) as i64;
+    // The square is from 2¹²² to under 2¹²⁶. Which half of that is a toss-up, so no branch may ask.
+    let top = (square >> 64) as u64;
+    let spare = (top.leading_zeros() / 2 - 1) % 2;
+    let inverse = inverse_root(top << (2 + 2 * spare) | (square as u64) >> (62 - 2 * spare)) >> (2 - spare);
     let mut unit = [Fx::ZERO; N];
-    for (component, part) in unit.iter_mut().zip(parts) {
-        *component = Fx::from_bits(raw::round_shift(raw::product(part, inverse), 91) as i64);
+    for ((part, size), component) in unit.iter_mut().zip(sizes).zip(components) {
+        let (rounded, sign) =
+            (((raw::high(size, inverse) + (1 << 26)) >> 27) as i64, component.to_bits() >> 63);
+        *part = Fx::from_bits((rounded ^ sign) - sign);
     }
     Some(unit)
 }
