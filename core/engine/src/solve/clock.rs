@@ -2,7 +2,7 @@
 
 use tautline_base::math::Fine;
 
-use crate::tolerances::{CONTACT_RATE, NOMINAL_GRAVITY};
+use crate::tolerances::{CONTACT_RATE, LEAST_OVERTAKING_TURN, NOMINAL_GRAVITY};
 use crate::{Fx, Settings, Vec3, Wide};
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -67,6 +67,12 @@ impl Clock {
         let x = Wide::from(damping) * self.h;
         let growth = x + (x * x).scaled(-1) + x * x * x / crate::wide!(6);
         Fine::from_wide(growth / (Wide::ONE + growth))
+    }
+
+    /// Whether a body turns so far in a substep that it overtakes what slides on it.
+    #[inline(always)]
+    pub fn overtakes(&self, spin: Vec3) -> bool {
+        spin.max_norm() * self.h >= LEAST_OVERTAKING_TURN
     }
 
     /// A rate of recovery in 1/s, held to what removes half an error in a substep.

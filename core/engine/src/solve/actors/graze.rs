@@ -16,7 +16,7 @@ use crate::solve::clock::Clock;
 use crate::solve::node::{WORLD, bend};
 use crate::solve::ropes::Ropes;
 use crate::state::State;
-use crate::tolerances::{GRAZE_MARGIN, LEAST_OVERTAKING_TURN, MOST_TOUCHES};
+use crate::tolerances::{GRAZE_MARGIN, MOST_TOUCHES};
 use crate::{ActorId, BodyId, Fx, Mat3, Vec3, fx};
 
 /// Distances that differ by less than this are alike, in metres.
@@ -287,7 +287,7 @@ impl Actors {
                     let mut touch = Touch::new(graze, sites, node, [gap, radius, friction]);
                     touch.belt = body.belt_velocity(near.part, pose.rotation);
                     let motion = bodies.nodes[node].velocity;
-                    if motion.angular.max_norm() * clock.h >= LEAST_OVERTAKING_TURN {
+                    if clock.overtakes(motion.angular) {
                         let lever = pose.position + axes * near.surface.hub - center;
                         let passing = mean(spot, &actor.velocities) - motion.at(lever);
                         let [step, spin] =

@@ -21,8 +21,7 @@ use crate::solve::clock::Clock;
 use crate::solve::node::{Node, NodeIndex, Rotor, WORLD, bend};
 use crate::store::Store;
 use crate::tolerances::{
-    CONTACT_MARGIN, IMPACT_SPEED, LEAST_OVERTAKING_TURN, LEAST_PATCH, MOST_ARM, NOMINAL_GRAVITY,
-    RELEASE_SPEED, TOUCH_DISTANCE,
+    CONTACT_MARGIN, IMPACT_SPEED, LEAST_PATCH, MOST_ARM, NOMINAL_GRAVITY, RELEASE_SPEED, TOUCH_DISTANCE,
 };
 use crate::{Body, Contact, Fx, Vec3, Wide};
 use tautline_base::math::Fine;
@@ -404,10 +403,9 @@ impl ContactConstraint {
     #[inline(always)]
     fn overtaking(&self, nodes: &[Node], clock: &Clock) -> Vec3 {
         let spin = |side: usize| nodes[self.nodes[side]].start.angular;
-        let turns = |face: usize| spin(face).max_norm() * clock.h >= LEAST_OVERTAKING_TURN;
         // Two bodies that bounce off each other would gain energy by it.
         let lasts = |face: usize| self.restitution == Fx::ZERO || !self.is_movable[face];
-        let Some(face) = self.patch.face.filter(|&face| lasts(face) && turns(face)) else {
+        let Some(face) = self.patch.face.filter(|&face| lasts(face) && clock.overtakes(spin(face))) else {
             return Vec3::ZERO;
         };
         let Twist { linear, angular } = self.relative(nodes, |node| node.start);

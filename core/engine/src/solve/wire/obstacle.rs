@@ -13,7 +13,6 @@ use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
 use crate::solve::node::{Node, NodeIndex, WORLD};
 use crate::state::State;
-use crate::tolerances::LEAST_OVERTAKING_TURN;
 use crate::{Body, BodyId, Fx, Mat3, Pose, Quat, Shape, Vec3, Wide, fx};
 
 /// Two normals that agree this well belong to one contact.
@@ -239,7 +238,7 @@ impl Wires {
         clock: &Clock,
     ) -> Fx {
         let (point, spin) = (self.point(touch.point), body.velocity.angular);
-        if spin.max_norm() * clock.h < LEAST_OVERTAKING_TURN || on.is_drum {
+        if !clock.overtakes(spin) || on.is_drum {
             return Fx::ZERO;
         }
         let own = point.velocity + self.rough_heading(touch.point) * point.slide;
