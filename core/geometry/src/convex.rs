@@ -26,6 +26,13 @@ impl Frame {
         self.rotation.transpose_mul(world - self.origin)
     }
 
+    /// Whether its axes are not those of the space that it lies in.
+    #[inline(always)]
+    pub fn is_turned(&self) -> bool {
+        let [x, y, _] = &self.rotation.columns;
+        *x != Vec3::X || *y != Vec3::Y
+    }
+
     /// The local y axis, along which capsules and cylinders lie.
     #[inline]
     pub fn axis(&self) -> Vec3 {

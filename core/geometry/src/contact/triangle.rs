@@ -70,7 +70,7 @@ impl<'a> Facing<'a> {
     }
 
     /// The gap from the piece, which is most often at an edge that it [`overhangs`](Self::overhangs).
-    /// It may be `None` if it is more than `limit`.
+    /// It may be `None` or rough if it is more than `limit`.
     pub fn gap(
         &self,
         piece: &Convex,
@@ -86,8 +86,12 @@ impl<'a> Facing<'a> {
         for wanted in [true, false] {
             for (edge, corners) in [[a, b, c], [b, c, a], [c, a, b]].iter().enumerate() {
                 if overhangs[edge] == wanted
-                    && let Some(gap) =
-                        gap_at_edge(piece, *corners, self.normal.lean_cross(self.border.outwards[edge]))
+                    && let Some(gap) = gap_at_edge(
+                        piece,
+                        *corners,
+                        self.normal.lean_cross(self.border.outwards[edge]),
+                        limit,
+                    )
                 {
                     return Some(gap);
                 }

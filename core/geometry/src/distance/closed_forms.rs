@@ -72,6 +72,7 @@ pub(crate) fn square_to_both(a: &Segment, b: &Segment) -> Vec3 {
     Cross::of(a.axis, b.axis).normalized().filter(|_| is_askew).unwrap_or_else(|| a.axis.perpendicular())
 }
 
+#[inline]
 pub(super) fn from_box(half_extents: Vec3, point: Vec3) -> (Vec3, Fx) {
     let beyond = point.map(Fx::abs) - half_extents;
     let outside = beyond.map(|part| part.max(Fx::ZERO));
@@ -88,6 +89,10 @@ pub(super) fn from_cylinder(radius: Fx, half_height: Fx, point: Vec3) -> (Vec3, 
     // In the plane through the axis and the point, a cylinder is a rectangle.
     let outward = outwards(point);
     let section = Vec3::new(outward.dot(point), point.y, Fx::ZERO);
+    let (beside, beyond) = (section.x - radius, point.y.abs() - half_height);
+    if beyond <= beside.min(Fx::ZERO) {
+        return (outward, beside);
+    }
     let (normal, distance) = from_box(Vec3::new(radius, half_height, Fx::MAX), section);
     (Vec3 { y: normal.y, ..outward * normal.x }, distance)
 }

@@ -14,7 +14,7 @@ pub(super) use epa::Expansion;
 use tautline_base::{Fx, Vec3};
 pub(super) use to_segment::{gap_at_edge, gap_of_box_and_capsule};
 
-use crate::convex::{Convex, Core};
+use crate::convex::{Convex, Core, Frame};
 use tautline_base::math::unsaturated::LeanMatrix;
 
 /// The closest points of two pieces, or the shortest way out of their overlap.
@@ -74,12 +74,9 @@ pub(super) fn is_within(a: &Convex, b: &Convex, limit: Fx) -> bool {
 }
 
 /// The gap from a piece's core to a point. It may be `None` if it is more than `limit`.
+#[inline]
 pub(super) fn to_point(piece: &Convex, point: Vec3, limit: Fx) -> Option<Gap> {
     let frame = &piece.frame;
-    let placed = |(normal, distance): (Vec3, Fx)| {
-        let normal = frame.rotation.lean_mul(normal);
-        Gap { normal, distance, point: point - normal * distance }
-    };
     match piece.core {
         Core::Point => closed_forms::between_points(frame.origin, point, limit, || Vec3::Y),
         Core::Segment { half_height } => {
@@ -87,18 +84,28 @@ pub(super) fn to_point(piece: &Convex, point: Vec3, limit: Fx) -> Option<Gap> {
             closed_forms::between_points(nearest, point, limit, || frame.rotation.columns[0])
         }
         Core::Box { half_extents } => {
-            Some(placed(closed_forms::from_box(half_extents, frame.to_local(point))))
+            Some(in_frame(frame, point, |local| closed_forms::from_box(half_extents, local)))
         }
         Core::Cylinder { radius, half_height } => {
-            Some(placed(closed_forms::from_cylinder(radius, half_height, frame.to_local(point))))
+            Some(in_frame(frame, point, |local| closed_forms::from_cylinder(radius, half_height, local)))
         }
         Core::Triangle { corners, normal, .. } => {
             let (normal, distance) = closed_forms::from_triangle(corners, normal, point - frame.origin);
             Some(Gap { normal, distance, point: point - normal * distance })
         }
-        Core::Hull(hull) => Some(
-            gjk::search(piece, &Convex::point(point), limit)?
-                .unwrap_or_else(|_| placed(closed_forms::from_inside_hull(hull, frame.to_local(point)))),
-        ),
+        Core::Hull(hull) => {
+            Some(gjk::search(piece, &Convex::point(point), limit)?.unwrap_or_else(|_| {
+                in_frame(frame, point, |local| closed_forms::from_inside_hull(hull, local))
+            }))
+        }
     }
+}
+
+/// The gap to a point, from the normal and the distance that it has in a frame.
+#[inline(always)]
+fn in_frame(frame: &Frame, point: Vec3, measure: impl FnOnce(Vec3) -> (Vec3, Fx)) -> Gap {
+    let (offset, is_turned) = (point - frame.origin, frame.is_turned());
+    let (normal, distance) = measure(if is_turned { frame.rotation.transpose_mul(offset) } else { offset });
+    let normal = if is_turned { frame.rotation.lean_mul(normal) } else { normal };
+    Gap { normal, distance, point: point - normal * distance }
 }

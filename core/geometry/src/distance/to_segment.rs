@@ -11,9 +11,9 @@ use super::{Gap, Segment, between_segments, from_to, is_sharp};
 use crate::convex::{Convex, Core};
 use tautline_base::math::unsaturated::{LeanMatrix, LeanVector};
 
-/// The gap from a ball, a capsule, a box or a cylinder to a segment.
+/// The gap from a ball, a capsule, a box or a cylinder to a segment. Beyond `limit` it may be a rough one.
 #[inline]
-fn gap_to_segment(piece: &Convex, segment: &Segment) -> Option<Gap> {
+fn gap_to_segment(piece: &Convex, segment: &Segment, limit: Fx) -> Option<Gap> {
     let frame = &piece.frame;
     let local = || Segment {
         center: frame.rotation.lean_transpose_mul(segment.center - frame.origin),
@@ -32,7 +32,7 @@ fn gap_to_segment(piece: &Convex, segment: &Segment) -> Option<Gap> {
         }
         Core::Box { half_extents } => return box_to_segment(half_extents, &local()).map(placed),
         Core::Cylinder { radius, half_height } => {
-            return cylinder_to_segment(radius, half_height, &local()).map(placed);
+            return cylinder_to_segment(radius, half_height, &local(), limit).map(placed);
         }
         Core::Hull(_) | Core::Triangle { .. } => return None,
     };
@@ -47,7 +47,7 @@ fn gap_to_segment(piece: &Convex, segment: &Segment) -> Option<Gap> {
 #[inline]
 pub(crate) fn gap_of_box_and_capsule(a: &Convex, b: &Convex) -> Option<Gap> {
     let from_box = |cuboid: &Convex, capsule: &Convex, half_height| {
-        let gap = gap_to_segment(cuboid, &Segment::along_axis(capsule, half_height))?;
+        let gap = gap_to_segment(cuboid, &Segment::along_axis(capsule, half_height), Fx::MAX)?;
         Some(Gap { distance: gap.distance - capsule.radius, ..gap })
     };
     match (&a.core, &b.core) {
@@ -59,9 +59,9 @@ pub(crate) fn gap_of_box_and_capsule(a: &Convex, b: &Convex) -> Option<Gap> {
 
 /// The gap from a piece to a triangle, if it is at the edge from `from` to `to`, whose unit direction
 /// is `axis`. It is so if the third corner is no nearer along the normal of the edge's own gap.
-pub(crate) fn gap_at_edge(piece: &Convex, [from, to, tip]: [Vec3; 3], axis: Vec3) -> Option<Gap> {
+pub(crate) fn gap_at_edge(piece: &Convex, [from, to, tip]: [Vec3; 3], axis: Vec3, limit: Fx) -> Option<Gap> {
     let half = (to - from).map(Fx::half);
-    let gap =
-        gap_to_segment(piece, &Segment { center: from + half, axis, half_length: half.lean_dot(axis) })?;
+    let edge = Segment { center: from + half, axis, half_length: half.lean_dot(axis) };
+    let gap = gap_to_segment(piece, &edge, limit)?;
     (gap.normal.wide_dot(tip - gap.far_point()) >= Wide::ZERO).then_some(gap)
 }

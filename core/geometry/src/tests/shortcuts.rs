@@ -65,7 +65,9 @@ fn a_gap_at_a_triangles_edge_is_that_of_the_search() {
         let triangle = Convex::triangle(0, corners, Cross::of_triangle(corners).normalized().unwrap());
         let mut piece = piece(&shape, &pose);
         bring_to(gap, &mut piece, &triangle);
-        if let Some(found) = gap_at_edge(&piece, corners, (corners[1] - corners[0]).normalized().unwrap()) {
+        if let Some(found) =
+            gap_at_edge(&piece, corners, (corners[1] - corners[0]).normalized().unwrap(), Fx::MAX)
+        {
             assert_same_gap(&piece, &triangle, found);
             found_at_edges.borrow_mut().push(std::mem::discriminant(&shape));
         }

@@ -72,7 +72,11 @@ fn edge_bounds(rope: &Rope, margin: Fx) -> impl Iterator<Item = Aabb> {
 fn reach_of<'a>(body: &'a Body, state: &State, tick: Fine) -> Option<impl Fn(Aabb) -> bool + use<'a>> {
     let (shape, to_local) = (body.collider()?, Aabb::placer(&body.pose.relative(&Pose::IDENTITY)));
     let Moving { shift, swing, .. } = Moving::of(body, state.header.settings.gravity, tick);
-    Some(move |bounds: Aabb| shape.may_reach(&to_local(bounds.union(&bounds.moved(-shift)).grown(swing))))
+    let swept = body.bounds.union(&body.bounds.moved(shift)).grown(swing);
+    Some(move |bounds: Aabb| {
+        swept.overlaps(&bounds)
+            && shape.may_reach(&to_local(bounds.union(&bounds.moved(-shift)).grown(swing)))
+    })
 }
 
 impl Nearness {
