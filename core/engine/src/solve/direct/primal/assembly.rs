@@ -2,7 +2,7 @@
 
 use core::array::from_fn;
 
-use tautline_base::math::lean::Lean;
+use tautline_base::math::lean::{Lean, lift, top};
 use tautline_base::math::raw::{mul_shift, narrow, product, scale};
 use tautline_base::math::unsaturated::LeanVector;
 
@@ -25,6 +25,12 @@ pub(super) fn bounded(miss: Fx) -> Fx {
 #[inline(always)]
 pub(super) fn times(a: i64, b: i64) -> i64 {
     (product(a, b) >> 32) as i64
+}
+
+/// The same for a stiffness and a part within ±8, which spares the shift across two words.
+#[inline(always)]
+fn times_small(stiffness: i64, part: i64) -> i64 {
+    top(product(lift(stiffness, 4), lift(part, 28)))
 }
 
 /// What a spring adds to a right-hand side, for its stiffness times one part.
@@ -91,7 +97,7 @@ impl Local<MOST> {
     #[inline(always)]
     fn about(direction: Vec3, (along, miss): (i64, Fx), (across, aside): (i64, Vec3)) -> Self {
         let (unit, miss) = (Lean::from(direction).0, bounded(miss));
-        let forces = unit.map(|part| times(along, part));
+        let forces = unit.map(|part| times_small(along, part));
         let mut local = Self { matrix: [[0; MOST]; MOST], impulse: [0; MOST] };
         let mut excess = forces;
         (0..3).for_each(|row| local.impulse[row] = pull(forces[row], miss));
@@ -100,13 +106,13 @@ impl Local<MOST> {
             let (kept, aside) = (across - (across >> 28), aside.each_at_most(MOST_MISS.over(4)));
             let aside = (aside - direction.lean_mul(direction.lean_dot(aside))).to_array();
             for row in 0..3 {
-                excess[row] -= times(kept, unit[row]);
+                excess[row] -= times_small(kept, unit[row]);
                 local.impulse[row] = local.impulse[row].wrapping_add(pull(across, aside[row]));
             }
         }
         for row in 0..3 {
             for (column, &part) in unit[..=row].iter().enumerate() {
-                let entry = times(excess[row], part) + if row == column { across } else { 0 };
+                let entry = times_small(excess[row], part) + if row == column { across } else { 0 };
                 (local.matrix[row][column], local.matrix[column][row]) = (entry, entry);
             }
             (local.matrix[3][row], local.matrix[row][3]) = (-forces[row], -forces[row]);
@@ -269,6 +275,9 @@ impl<'a> Assembly<'a> {
     #[inline]
     fn add_springs<const OWN: usize, const N: usize>(&mut self, hold: &Hold, springs: &[Spring]) {
         let mut local = Local { matrix: [[0_i64; N]; N], impulse: [0_i128; N] };
+        // Only the parts of a spin can be large.
+        let times =
+            |stiffness, part| if N > MOST { times(stiffness, part) } else { times_small(stiffness, part) };
         for Spring { parts, stiffness, miss } in springs.iter().filter(|spring| spring.stiffness != 0) {
             for row in (0..N).filter(|&row| parts[row] != 0) {
                 let force = times(*stiffness, parts[row]);

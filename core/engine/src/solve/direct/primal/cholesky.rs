@@ -1,14 +1,15 @@
-//! A sparse block Cholesky factorisation in fixed point, with its two substitutions.
+//! A sparse block Cholesky factorisation in fixed point, in the form L·D·Lᵀ, with its two substitutions.
 //!
-//! The matrix is in whole units of mass, with a diagonal below 2⁶⁰. So each entry of the factor is below 2³⁰, has 32
-//! fractional bits to spare, and the top word of a sum of their products is in units again. That errs by a few units,
-//! however stiff the stiffest row is. Sums wrap, which is exact whenever the total fits.
+//! The matrix is in whole units of mass, with a diagonal below 2⁶⁰. Each column is scaled by a power of two that is near
+//! the root of its pivot, and so no root is taken. An entry is then below 2³¹, has 32 fractional bits to spare, and the top
+//! word of a sum of products is in units again. That errs by a few units, however stiff the stiffest row is. Sums wrap,
+//! which is exact whenever the total fits.
 
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use tautline_base::math::lean::{Lean, inverse_root, top};
-use tautline_base::math::raw::{narrow, product};
+use tautline_base::math::lean::{Lean, top};
+use tautline_base::math::raw::{high, narrow, product};
 
 /// The most freedoms of one unknown. For one that has three, the last of each row and column is not read.
 pub(super) const MOST: usize = 4;
@@ -57,30 +58,48 @@ impl Pattern<'_> {
     }
 }
 
-/// One over the root of a pivot: `digits` over 2^(61 + `shift`).
+/// A pivot p, as −4^`shift`/p with 62 fractional bits. That is from −1/2 to −2, or zero for a freedom that is locked.
+///
+/// A number that the compiler knows to be positive would take it two products where one will do.
 #[derive(Clone, Copy, Default)]
 struct Pivot {
-    digits: i64,
+    inverse: i64,
     shift: u32,
 }
 
 impl Pivot {
+    /// One division gives half the digits, and a Newton step the rest.
     #[inline(always)]
     fn new(pivot: i64) -> Self {
-        let zeros = pivot.leading_zeros() & !1;
-        Self { digits: (inverse_root((pivot as u64) << zeros) >> 1) as i64, shift: 32 - zeros / 2 }
+        let zeros = pivot.leading_zeros();
+        let digits = (pivot as u64) << zeros;
+        let rough = (u64::MAX / ((digits >> 32) + 1)) << 31;
+        let inverse = rough + high(rough, ((1 << 63) - 1 - high(digits, rough)) << 1);
+        Self { inverse: !(inverse >> (1 + zeros % 2)) as i64, shift: (64 - zeros) / 2 }
     }
 
-    /// A sum of products with the factor's entries, over the root.
+    /// An entry of its column with what earlier columns add to it, negated and over the power of two.
+    #[inline(always)]
+    fn scaled(self, entry: i64, added: i128) -> i64 {
+        entry.wrapping_add(top(added)).wrapping_neg() << (32 - self.shift % 32)
+    }
+
+    /// That as an entry of the factor: over the pivot, and times the power of two.
+    #[inline(always)]
+    fn factor(self, scaled: i64) -> i64 {
+        top(product(scaled, self.inverse)) << 2
+    }
+
+    /// A sum of products with the factor's entries, over the power of two.
     #[inline(always)]
     fn of(self, sum: i128) -> i64 {
-        (product(narrow(sum >> (32 | (self.shift % 32))), self.digits) >> 61) as i64
+        narrow(sum >> (32 | (self.shift % 32)))
     }
 
-    /// The same for an entry of the matrix less such a sum, which always fits.
+    /// What a part of a forward substitution starts the backward one with.
     #[inline(always)]
-    fn of_entry(self, entry: i64, taken: i128) -> i64 {
-        (product((less(entry, taken) >> (32 | (self.shift % 32))) as i64, self.digits) >> 61) as i64
+    fn divided(self, forward: i64) -> i64 {
+        narrow(-product(forward, self.inverse) >> 62)
     }
 }
 
@@ -150,15 +169,10 @@ fn less_top(entry: i64, signed: &[i64], other: &[i64]) -> i64 {
     })
 }
 
-/// A row of the factor for [`less_top`], with every other sign changed.
+/// A row for [`less_top`], from one that is [scaled](Pivot::scaled) and so negated.
 #[inline(always)]
 fn alternating([a, b, c, d]: [i64; MOST]) -> [i64; MOST] {
-    [a, b.wrapping_neg(), c, d.wrapping_neg()]
-}
-
-#[inline(always)]
-fn less(whole: i64, sum: i128) -> i128 {
-    (i128::from(whole) << 64).wrapping_sub(sum)
+    [a.wrapping_neg(), b, c.wrapping_neg(), d]
 }
 
 impl Matrix {
@@ -256,7 +270,7 @@ impl Matrix {
                 other.impulse[row] = other.impulse[row].wrapping_sub(dot(&factor[row][..SIZE], &forward[..SIZE]));
             });
         }
-        forward
+        core::array::from_fn(|row| if row < SIZE { self.pivots[at][row].divided(forward[row]) } else { 0 })
     }
 
     /// Factors one column of blocks, and takes it from the later ones and from their right-hand sides.
@@ -266,39 +280,41 @@ impl Matrix {
         let Equations { unknowns, blocks } = &mut self.factor;
         let Unknown { diagonal: own, least, impulse, locks, .. } = &mut unknowns[at];
         each_freedom!(row of SIZE => {
+            let mut scaled = [0; MOST];
             for column in 0..row {
-                let taken = dot(&own[row][..column], &own[column][..column]);
-                own[row][column] = pivots[column].of_entry(own[row][column], taken);
+                let added = dot(&scaled[..column], &own[column][..column]);
+                scaled[column] = pivots[column].scaled(own[row][column], added);
+                own[row][column] = pivots[column].factor(scaled[column]);
             }
-            let left = own[row][row].wrapping_sub(top(dot(&own[row][..row], &own[row][..row])));
+            let left = own[row][row].wrapping_add(top(dot(&scaled[..row], &own[row][..row])));
             if locks.get(row) != Some(&true) {
                 pivots[row] = Pivot::new(left.max(*least));
             }
             forward[row] = pivots[row].of(impulse[row].wrapping_sub(dot(&own[row][..row], &forward[..row])));
+            self.solution[at][row] = pivots[row].divided(forward[row]);
         });
         let (own, entries) = (*own, pattern.entries(at));
-        (self.pivots[at], self.solution[at]) = (pivots, forward);
+        self.pivots[at] = pivots;
         let (column, later_factors) = blocks[entries.start..].split_at_mut(entries.len());
         let later = &pattern.later[entries.clone()];
-        for (factor, &other) in column.iter_mut().zip(later) {
-            let other = &mut unknowns[other as usize];
-            each_freedom!(row of other.size => {
-                let mut parts = factor[row];
+        // From the last, so that each block meets the finished factors of those after it.
+        for (rank, &one) in later.iter().enumerate().rev() {
+            let (factor, other, mut first) =
+                (&mut column[rank], &mut unknowns[one as usize], Block::default());
+            let columns = other.size;
+            each_freedom!(row of columns => {
+                let (mut scaled, mut parts) = ([0; MOST], factor[row]);
                 for at in 0..SIZE {
-                    parts[at] = pivots[at].of_entry(parts[at], dot(&parts[..at], &own[at][..at]));
+                    scaled[at] = pivots[at].scaled(parts[at], dot(&scaled[..at], &own[at][..at]));
+                    parts[at] = pivots[at].factor(scaled[at]);
                 }
-                factor[row] = parts;
+                (factor[row], first[row]) = (parts, alternating(scaled));
                 other.impulse[row] = other.impulse[row].wrapping_sub(dot(&parts[..SIZE], &forward[..SIZE]));
-                let parts = alternating(parts);
                 for (entry, earlier) in other.diagonal[row][..=row].iter_mut().zip(&*factor) {
-                    *entry = less_top(*entry, &parts[..SIZE], &earlier[..SIZE]);
+                    *entry = less_top(*entry, &first[row][..SIZE], &earlier[..SIZE]);
                 }
             });
-        }
-        for (rank, (first, &one)) in column.iter().zip(later).enumerate().take(later.len().saturating_sub(1))
-        {
-            let (mut entry, columns) = (pattern.starts[one as usize] as usize, unknowns[one as usize].size);
-            let first = first.map(alternating);
+            let mut entry = pattern.starts[one as usize] as usize;
             for (second, &other) in column[rank + 1..].iter().zip(&later[rank + 1..]) {
                 while pattern.later[entry] != other {
                     entry += 1;
