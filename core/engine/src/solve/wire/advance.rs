@@ -31,7 +31,9 @@ impl Wires {
         let mut push = |point: &Point, force: Vec3| {
             point.knot.into_iter().for_each(|knot| ropes.knots[knot].holding -= force)
         };
-        for point in self.knots.iter().map(|&knot| &self.points[knot as usize]) {
+        let knots = self.knots.iter().map(|&knot| &self.points[knot as usize]);
+        // The rows of its ties give the force on any other.
+        for point in knots.filter(|point| point.end != 0 || point.is_driven) {
             for (side, sign) in [-Fx::ONE, Fx::ONE].into_iter().enumerate() {
                 let Some(edge) = self.edges.get(point.edges[side] as usize) else { continue };
                 let leg = &self.legs[edge.leg];

@@ -48,8 +48,17 @@ impl Wires {
             self.find_leeway(wire);
             let legs = self.list[wire].legs.clone();
             let (stiffness, mut first) = (state.ropes[self.list[wire].id].props.stiffness, legs.start);
+            let mut behind = None;
             for leg in legs.clone() {
-                self.aim_leg((leg, is_again), nodes, ropes, clock);
+                let stops = self.legs[leg].is_held.then(|| {
+                    let [from, to] = self.legs[leg].points;
+                    [
+                        behind.unwrap_or_else(|| self.stop_at(from, nodes, ropes)),
+                        self.stop_at(to, nodes, ropes),
+                    ]
+                });
+                behind = stops.map(|stops| stops[1]);
+                self.aim_leg((leg, is_again), stops, clock);
                 if leg + 1 == legs.end || self.point(self.legs[leg].points[1]).knot.is_some() {
                     self.aim_lengths(wire, first..leg + 1, stiffness, clock);
                     first = leg + 1;
@@ -78,20 +87,26 @@ impl Wires {
             None if let Some(stop) = self.lock_stop(point, nodes) => stop,
             None => {
                 // One that lies on a rope is held by what holds that.
-                let under = self.points.get(point.partner as usize).map_or([NONE; 2], |other| other.beside);
-                let near = [index, point.partner, under[0], under[1]].into_iter().filter(|&at| at != NONE);
-                let mut holders = near.flat_map(|at| self.touches_of(at)).filter(|touch| touch.is_stop());
-                holders.find_map(|touch| touch.holder(own, nodes)).unwrap_or((own, point.mass))
+                let holder = |at: u32| {
+                    self.touches_of(at)
+                        .filter(|touch| touch.is_stop())
+                        .find_map(|touch| touch.holder(own, nodes))
+                };
+                let of_partner = || {
+                    let [behind, ahead] = self.points.get(point.partner as usize)?.beside;
+                    [point.partner, behind, ahead].into_iter().filter(|&at| at != NONE).find_map(holder)
+                };
+                holder(index).or_else(of_partner).unwrap_or((own, point.mass))
             }
         }
     }
 
-    fn aim_leg(&mut self, (at, is_again): (usize, bool), nodes: &[Node], ropes: &Ropes, clock: &Clock) {
+    /// One that is held has two [stops](Self::stop_at).
+    fn aim_leg(&mut self, (at, is_again): (usize, bool), stops: Option<[(Vec3, Wide); 2]>, clock: &Clock) {
         let (leg, mut drift) = (&self.legs[at], Vec3::ZERO);
         let slowness = slowness_of(leg.rest, clock);
-        if leg.is_held {
-            let (first, stops) =
-                (self.point(leg.points[0]), leg.points.map(|point| self.stop_at(point, nodes, ropes)));
+        if let Some(stops) = stops {
+            let first = self.point(leg.points[0]);
             drift = stops[1].0 - stops[0].0;
             // A light stop would buzz for ever if its own velocity went unresisted.
             if let Some(mass) = stops.iter().map(|stop| stop.1).filter(|&mass| mass != Wide::ZERO).min() {

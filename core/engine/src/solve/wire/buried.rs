@@ -52,7 +52,8 @@ impl Wires {
                     Some(piece) => piece.surface(space.take_in(position)).distance,
                     None => project_point(shape, &body.pose, position).distance,
                 };
-                let depth = wire.radius - height(pin.position);
+                let under = whole.map(|piece| piece.surface(space.take_in(pin.position)));
+                let depth = wire.radius - under.map_or_else(|| height(pin.position), |under| under.distance);
                 if depth <= wire.slop {
                     return;
                 }
@@ -60,7 +61,12 @@ impl Wires {
                 let point = |at: &u32| &self.points[*at as usize];
                 let (earlier, later) =
                     order.split_at(order.partition_point(|at| point(at).along < pin.along));
-                let is_inside = |position| height(position) < -wire.slop;
+                // A convex body lies behind its plane at the pin, and most ropes lead away from that.
+                let plane = under.map(|under| (space.turn_out(under.normal), under.distance));
+                let is_inside = |position: Vec3| {
+                    plane.is_none_or(|(normal, base)| base + normal.dot(position - pin.position) < -wire.slop)
+                        && height(position) < -wire.slop
+                };
                 let [behind, ahead] = [
                     way_out(pin, earlier.iter().rev().map(point), is_inside),
                     way_out(pin, later.iter().map(point), is_inside),

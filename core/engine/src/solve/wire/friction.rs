@@ -64,8 +64,8 @@ impl Friction {
         {
             return self.wraps[side] = [self.pull * (ahead - behind).rough_length().half(), self.pull];
         }
-        let sine = (ahead - behind).length().half();
-        self.wraps[side] = if sine < fx!(0.02) || self.pull == Fx::ZERO {
+        let sine = if self.pull == Fx::ZERO { Fx::ZERO } else { (ahead - behind).length().half() };
+        self.wraps[side] = if sine < fx!(0.02) {
             [self.pull * sine, self.pull]
         } else {
             let square = sine * sine;

@@ -187,6 +187,18 @@ impl Wires {
         }
     }
 
+    /// A bend that would leave an edge as it is.
+    pub(super) fn point_between(&self, ends: [u32; 2], share: Fx) -> Point {
+        let [from, to] = ends.map(|end| self.point(end));
+        let (along, position) =
+            (from.along + (to.along - from.along) * share, from.position.lerp(to.position, share));
+        let velocity = Point::velocity_between(from, to, share);
+        Point {
+            leg_pull: from.leg_pull,
+            ..Point::new(from.wire, Kind::Bend, along, position, velocity, from.pull)
+        }
+    }
+
     /// The same through a substep that is solved. Where the rope runs through the edge's ends, it runs through this too.
     pub(super) fn point_on_way(&self, ends: [u32; 2], share: Fx) -> Point {
         let [from, to] = ends.map(|end| self.point(end));
@@ -197,18 +209,6 @@ impl Wires {
             slides: tangent.is_some(),
             tangent: tangent.unwrap_or_default(),
             ..self.point_between(ends, share)
-        }
-    }
-
-    /// A bend that would leave an edge as it is.
-    pub(super) fn point_between(&self, ends: [u32; 2], share: Fx) -> Point {
-        let [from, to] = ends.map(|end| self.point(end));
-        let (along, position) =
-            (from.along + (to.along - from.along) * share, from.position.lerp(to.position, share));
-        let velocity = Point::velocity_between(from, to, share);
-        Point {
-            leg_pull: from.leg_pull,
-            ..Point::new(from.wire, Kind::Bend, along, position, velocity, from.pull)
         }
     }
 }

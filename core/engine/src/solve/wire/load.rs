@@ -266,10 +266,10 @@ impl Wires {
 
     /// Where in `order` a wire's nearest point to a place is. Of a bend and a particle at one place, it is the bend.
     pub(super) fn nearest_in_order(&self, wire: &Wire, along: Fx) -> usize {
-        let beyond =
-            self.order[wire.order.clone()].partition_point(|&point| self.point(point).along <= along);
-        let around = wire.order.clone().skip(beyond.saturating_sub(1)).take(2);
-        around.min_by_key(|&at| (self.point(self.order[at]).along - along).abs()).unwrap_or(wire.order.start)
+        let (own, start) = (&self.order[wire.order.clone()], wire.order.start);
+        let first = own.partition_point(|&point| self.point(point).along <= along).saturating_sub(1);
+        let apart = |at: usize| own.get(at).map_or(Fx::MAX, |&point| (self.point(point).along - along).abs());
+        start + first + usize::from(apart(first + 1) < apart(first))
     }
 }
 

@@ -189,10 +189,10 @@ impl Wires {
             let (places, between) =
                 ([first.position, point.position, last.position], [first.along, last.along]);
             // Of several in a row, each is weighed against the next. A chord to the last could already be in the body.
-            let next = self.order[at + 1..ahead].iter().find(|&&next| had_to_go(self.point(next)));
+            let next = || self.order[at + 1..ahead].iter().find(|&&next| had_to_go(self.point(next)));
             if off_line(places[1], places[0], places[2]) > slop
                 && self.list[wire].most_bends > 0
-                && self.needs_corner([from, self.order[at], *next.unwrap_or(&self.order[ahead])], around)
+                && self.needs_corner([from, self.order[at], *next().unwrap_or(&self.order[ahead])], around)
             {
                 let (along, point) = (place_of_corner(places, between), self.point(self.order[at]));
                 let bend =

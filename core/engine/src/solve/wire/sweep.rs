@@ -11,7 +11,7 @@ use tautline_geometry::{Aabb, Meeting, Piece, Plane, nearest_along};
 
 use super::graze::{Graze, Place};
 use super::obstacle::{Obstacle, SAME_NORMAL, Space, Surroundings, crease};
-use super::touch::Other;
+use super::touch::{Other, Touch};
 use super::{Kind, Wires};
 use crate::model::twist::Twist;
 use crate::solve::bodies::Bodies;
@@ -247,7 +247,12 @@ impl Wires {
     #[inline(never)]
     fn meet_point(&self, piece: &Piece, way: &Way, least: Fx, on: &Obstacle) -> Option<Graze> {
         let (point, wire) = (self.point(way.point), self.wire_of(way.point));
-        if self.is_exempt(point, on.id) {
+        // All of a piece is behind the plane of its own touch. Turns and a height field's walls have no index to themselves.
+        let is_own = |touch: &Touch| {
+            touch.other == Other::Body(on.id) && touch.piece == piece.index() && !touch.is_passing
+        };
+        let is_held_out = !on.is_drum && !on.shape.is_ground() && self.touches_of(way.point).any(is_own);
+        if is_held_out || self.is_exempt(point, on.id) {
             return None;
         }
         let play = wire.slop.over(8);
