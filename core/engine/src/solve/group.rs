@@ -236,6 +236,10 @@ impl Group {
         }
     }
 
+    pub fn span_count(&self) -> usize {
+        self.ropes.spans.len()
+    }
+
     /// Sizes the buffers for the ropes that `other` holds, so that an island's first change of count does
     /// not allocate in a world that has long been warm. It must be done with its tick.
     pub fn make_room_for(&mut self, other: &Self, state: &State, islands: &Islands) {

@@ -17,6 +17,8 @@ const CALM: usize = 0;
 const USUAL: usize = 1;
 /// A whip doubles the usual count up to four times, and each of those has a place that is sized in advance.
 const LAST_SPARE: usize = USUAL + 4;
+/// That is for a world of up to so many spans. A larger one would triple its memory for whips that take few of its ropes.
+const MOST_SPARE_SPANS: usize = 256;
 
 #[derive(Default)]
 pub(super) struct Groups {
@@ -58,7 +60,9 @@ impl Groups {
         self.in_use().for_each(|group| group.change_pace(state, islands));
         if let Some([calm, usual, spares @ ..]) = self.list.get_mut(..=LAST_SPARE) {
             calm.make_room_for(usual, state, islands);
-            spares.iter_mut().for_each(|spare| spare.make_room_for(usual, state, islands));
+            if usual.span_count() <= MOST_SPARE_SPANS {
+                spares.iter_mut().for_each(|spare| spare.make_room_for(usual, state, islands));
+            }
         }
     }
 
