@@ -13,7 +13,7 @@ use super::clamp::Clamp;
 use super::friction::Friction;
 use super::obstacle::{Obstacle, Space, Surroundings};
 use super::touch::{Other, Touch};
-use super::{Kind, NONE, Point, Wires};
+use super::{Kind, NONE, Point, Wire, Wires};
 use crate::solve::bodies::Bodies;
 use crate::solve::clock::Clock;
 use crate::solve::node::WORLD;
@@ -261,6 +261,17 @@ impl Wires {
         heading.dot(place - from) > (point.along - last.along).abs() - wire.slop.half()
             && (is_on_drum && self.is_seated(coil, on, [place, heading, ahead], COIL_PLAY, state)
                 || self.wraps_on(coil, next, on, fx!(-0.9)))
+            && !self.cuts_into(point.wire, on, [from, place])
+    }
+
+    /// Whether a stretch cuts into a drum or its turns by half its radius, as one may that has just lost a bend. The next
+    /// sweep would give it another, but a turn is not swept, and so would stay sunk.
+    fn cuts_into(&self, wire: u32, on: &Obstacle, ends: [Vec3; 2]) -> bool {
+        let (&Wire { radius, slop, .. }, mut cuts) = (&self.list[wire as usize], false);
+        self.pieces_near(wire, on, &Aabb::of_points(ends).grown(radius), |piece| {
+            cuts = cuts || piece.meet_stretch(ends, ends, radius.half(), slop).is_some();
+        });
+        cuts
     }
 
     /// Whether the rope from a vertex on stays on its drum until it has turned by the angle with this cosine. What lies
