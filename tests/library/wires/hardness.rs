@@ -141,3 +141,22 @@ fn a_tight_strap_does_not_press_a_light_crate_into_the_floor() {
     assert!(rig.position(load).y > 0.399, "{}", rig.position(load));
     assert!((rig.tension(rope, Place::Start) / pull - 1.0).abs() < 0.05);
 }
+
+#[test]
+fn a_load_falls_freely_past_its_own_slack() {
+    let cases = [
+        (100.0, [0.4287362513, 0.0003328209], 24),
+        (1_000.0, [0.315093123, -0.0000926583], 16),
+        (1_000.0, [0.1986571619, -0.0006137396], 24),
+        (10_000.0, [0.3780350681, -0.000033955], 32),
+        (10_000.0, [0.5402203212, -0.0229815502], 16),
+    ];
+    sweep(cases, |(mass, [x, z], segments), check| {
+        let mut rig = Rig::earth(60);
+        let load = rig.add(weight(mass, [0.0, -1.0, 0.0]));
+        rig.link(Target::World, line([[0.0; 3], [x, -3.0, z], [0.0, -1.0, 0.0]], segments), load);
+        // The rope comes taut after 0.9 s.
+        rig.run(0.85);
+        check.near("speed", -rig.velocity(load).y, G * 0.85, 0.05);
+    });
+}

@@ -16,7 +16,8 @@ use crate::solve::direct::primal::Stance;
 use crate::solve::direct::primal::{Assembly, Latch, Solution, Verdict};
 use crate::state::State;
 use crate::tolerances::{
-    BREAKAWAY_SPEED, BRUSH_SOFTNESS, CONTACT_RECOVERY_SPEED, CREEP_SPEED, RIGID_SOFTNESS, WIRE_PIVOT_SLOP,
+    BREAKAWAY_GAIN, BREAKAWAY_SPEED, BRUSH_SOFTNESS, CONTACT_RECOVERY_SPEED, CREEP_SPEED, RIGID_SOFTNESS,
+    WIRE_PIVOT_SLOP,
 };
 use crate::{Fx, RopeId, Vec3, Wide};
 
@@ -190,8 +191,12 @@ impl Wires {
     pub(super) fn load_at(&self, brush: &Brush, side: usize) -> Wide {
         let leg = &self.legs[self.edges[self.point(brush.edges[side][0]).edges[1] as usize].leg];
         let [a, b] = [leg.edges.start, leg.edges.end - 1].map(|at| self.tension(&self.edges[at]));
-        // Any slack rope that hangs against itself has its own weight at one end.
         let is_own = brush.wires[0] == brush.wires[1];
+        // A leg that is tied at both ends has no tail. A pull at one end is that of a load which has fallen onto its own slack.
+        if is_own && leg.points.iter().all(|&end| self.point(end).knot.is_some()) {
+            return a.min(b);
+        }
+        // Any slack rope that hangs against itself has its own weight at one end.
         a.min(b).max(a.max(b) - if is_own { self.list[brush.wires[0] as usize].own_pull } else { Wide::ZERO })
     }
 
@@ -219,7 +224,8 @@ impl Wires {
         first - second
     }
 
-    /// Friction is a drag that gives its limit at the speed of slip with which the substep began.
+    /// Friction is a drag that gives its limit at the speed of slip with which the substep began. Ropes that strike each other
+    /// may slip as fast as they closed.
     pub(super) fn seat_brush(&mut self, at: usize, clock: &Clock) {
         let brush = &self.brushes[at];
         let (start, free) =
@@ -229,7 +235,7 @@ impl Wires {
         let least = if brush.is_in_knot { CREEP_SPEED } else { BREAKAWAY_SPEED };
         let brush = &mut self.brushes[at];
         (brush.free, brush.mass) = (free, brush.mass.max(mass));
-        brush.slowness = (start - brush.normal * speed).length().max(least).positive_recip();
+        brush.slowness = (start - brush.normal * speed).length().max(-speed).max(least).positive_recip();
         brush.latch = brush.stance.guess(brush.push > Wide::ZERO, || brush.leaving - speed > WIRE_PIVOT_SLOP);
     }
 
@@ -280,14 +286,38 @@ impl Wires {
             is_rough = mass > brush.mass.times(2);
             self.brushes[at].mass = self.brushes[at].mass.max(mass);
         }
+        is_rough |= self.loosen_brush(at);
         Verdict { is_wrong, can_move, is_rough, is_stale: false }
+    }
+
+    /// Softens the drag of a loaded brush that a blow has made slip much faster than it was to. That would else give many
+    /// times Coulomb's limit, and lock as a wedge does. Tells whether it must be solved again for that.
+    ///
+    /// A slow slip is left to gather speed over the substeps. So is a knot's, where one that let go would overload the next.
+    fn loosen_brush(&mut self, at: usize) -> bool {
+        let brush = &self.brushes[at];
+        if brush.is_in_knot || brush.drag == Wide::ZERO || brush.push <= self.least_loads(brush, true)[0] {
+            return false;
+        }
+        let slip = self.slip_of(brush).length();
+        let growth = slip * brush.slowness;
+        let is_overloaded = slip >= CONTACT_RECOVERY_SPEED && growth > Fx::ONE + Fx::ONE.over(4);
+        if is_overloaded {
+            // It is taken to go on gathering speed as it has.
+            self.brushes[at].slowness = (slip * growth.min(Fx::ONE.times(BREAKAWAY_GAIN))).positive_recip();
+        }
+        is_overloaded
+    }
+
+    /// The velocity with which its first edge slipped on its second in the last solve.
+    fn slip_of(&self, brush: &Brush) -> Vec3 {
+        let passing = self.passing(brush, |point| &point.solved);
+        passing - brush.normal * brush.normal.dot(passing)
     }
 
     /// A brush's force on its first edge in the last solve, as a part of the tick's mean.
     pub(super) fn brush_force(&self, brush: &Brush, clock: &Clock) -> Vec3 {
-        let passing = self.passing(brush, |point| &point.solved);
-        let slip = passing - brush.normal * brush.normal.dot(passing);
-        brush.normal * clock.force(brush.impulse) - slip * clock.force(brush.drag)
+        brush.normal * clock.force(brush.impulse) - self.slip_of(brush) * clock.force(brush.drag)
     }
 
     /// The last substep's brushes, and its nudges that pushed, each after its first rope.

@@ -225,7 +225,7 @@ impl Wires {
         let (end, start) = (self.point(first.points[1]), self.point(second.points[0]));
         first.points[1] == second.points[0]
             || end.wire == start.wire
-                && start.along - end.along < self.list[end.wire as usize].radius.times(4)
+                && start.along - end.along < self.list[end.wire as usize].joined_length()
                 && first.direction().dot(second.direction()) > Fx::ONE.half()
     }
 
@@ -295,7 +295,14 @@ impl Wires {
     /// Nothing could part them, and the least miss would take any force.
     pub(super) fn are_joined(&self, places: [Spot; 2], edges: [[u32; 2]; 2]) -> bool {
         let reach: Fx = edges.iter().map(|edge| self.wire_of(edge[0]).radius).sum();
-        if places[0].wire == places[1].wire && (places[0].along - places[1].along).abs() < reach.times(2) {
+        let apart = (places[0].along - places[1].along).abs();
+        // Across less than a right angle, a contact would only fight the rope between the two as that is drawn away.
+        let is_open = || {
+            (places[0].position - places[1].position).length_squared().times(2) > Wide::product(apart, apart)
+        };
+        if places[0].wire == places[1].wire
+            && (apart < self.wire_of(edges[0][0]).joined_length() || is_open())
+        {
             return true;
         }
         let knots = |side: usize| {

@@ -149,7 +149,7 @@ impl Wires {
             });
         }
         // The edges that are as good as joined to it hold nothing out. They would keep a spike that has run past them.
-        let joined = self.list[wire as usize].radius.times(4);
+        let joined = self.list[wire as usize].joined_length();
         let own = [self.point(points[0]).along - joined, self.point(points[2]).along + joined];
         let mut others = self
             .meetings

@@ -298,6 +298,11 @@ impl Wire {
         (self.most_bends as usize * 7).div_ceil(8)
     }
 
+    /// Two places that are nearer along it than this are as good as joined: no contact could part them.
+    fn joined_length(&self) -> Fx {
+        self.radius.times(4)
+    }
+
     /// Its points that are not carried, in order.
     #[inline(always)]
     fn shaping<'a>(&self, edges: &'a [Edge]) -> impl Iterator<Item = usize> + use<'a> {

@@ -71,7 +71,7 @@ impl Wires {
 
     /// The impulse in each of a brush's ropes that is a load. Ropes that are drawn need little, but those that are only
     /// thrown press as hard.
-    fn least_loads(&self, brush: &Brush, is_drawn: bool) -> [Wide; 2] {
+    pub(super) fn least_loads(&self, brush: &Brush, is_drawn: bool) -> [Wide; 2] {
         let own = brush.wires.map(|wire| self.list[wire as usize].own_pull);
         own.map(|own| if is_drawn { own.over(BENDING_LOADS * 2) } else { own.times(BENDING_LOADS) })
     }
