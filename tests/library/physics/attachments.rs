@@ -262,7 +262,8 @@ fn a_rope_tied_to_itself_makes_a_loop_that_carries_a_load() {
     sweep([(100.0, 20), (10_000.0, 60)], |(mass, rate), check| {
         let mut rig = Rig::earth(rate);
         let drawn = [[0.0, 0.0, 0.0], [0.6, -0.8, 0.0], [0.0, -1.6, 0.0], [-0.6, -0.8, 0.0], [0.0, 0.0, 0.0]];
-        let rope = rig.lay(line(drawn, 24).damping(fx!(3)));
+        // Friction between the two strands could hold any small difference in their shares.
+        let rope = rig.lay(line(drawn, 24).damping(fx!(3)).friction(fx!(0)));
         let load = rig.add(weight(mass, drawn[2]).linear_damping(fx!(3)));
         let top = rig.tie(rope, Place::Start, Target::World);
         let splice = rig.tie(rope, Place::End, (rope, Place::Start));
@@ -270,7 +271,7 @@ fn a_rope_tied_to_itself_makes_a_loop_that_carries_a_load() {
         rig.run(5.0);
         check.near("depth", -rig.position(load).y, 2.0, 0.005);
         check.near("force at the top", rig.force(top), (mass + 1.0) * G, 0.02);
-        check.near("force in the splice", rig.force(splice), (mass + 1.0) * G / 2.0, 0.05);
+        check.near("force in the splice", rig.force(splice), (mass + 1.0) * G / 2.0, 0.03);
     });
 }
 
