@@ -32,6 +32,12 @@ impl Climber {
         Input { jump: self.at.y < height, ..self.make_for(x) }
     }
 
+    /// The same, and hops over whatever has stopped it far from the place.
+    fn hop_for(self, x: f32, height: f32) -> Input {
+        let is_stopped = self.stands && self.speed.abs() < 0.05 && (x - self.at.x).abs() > 0.5;
+        Input { jump: self.at.y < height || is_stopped, ..self.make_for(x) }
+    }
+
     fn is_at(self, x: f32, height: f32) -> bool {
         self.stands && (self.at.x - x).abs() < 0.15 && self.at.y > height
     }
@@ -102,7 +108,7 @@ impl Party {
         let (stool, top, rest) = (edge - 0.35, foot + 2.0, Input::default());
         self.play(|[a, b], _| {
             let is_ready = a.is_at(stool - 1.0, foot) && b.is_at(stool, foot);
-            (!is_ready).then(|| [a.jump_for(stool - 1.0, foot), b.jump_for(stool, foot)])
+            (!is_ready).then(|| [a.hop_for(stool - 1.0, foot), b.jump_for(stool, foot)])
         });
         self.play(|[a, _], _| (!a.is_at(edge + 1.5, top)).then(|| [a.jump_for(edge + 1.5, top), rest]));
         self.play(|[_, b], _| {
