@@ -111,8 +111,6 @@ pub const ROPE_SLOP: Fx = fx!(0.1666);
 /// that a substep may spend on that.
 pub const CORE_SHARE: Fx = fx!(0.375);
 pub const FAILSAFE_SWEEPS: usize = 4;
-/// How far a wire's leg may stretch before its backstop holds it, in metres.
-pub const BACKSTOP_PLAY: Fx = fx!(0.0005);
 /// Substeps are shortened so that a body comes at a rope by no more than this in each, in metres, up to
 /// the speed, in m/s. A longer step throws short edges past each other.
 pub const BLOW_TRAVEL: Fx = fx!(0.08);

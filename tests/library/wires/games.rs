@@ -42,11 +42,11 @@ fn roped_players_put_no_rope_through_a_mesh_and_no_false_tension_in_one() {
 }
 
 /// So many ropes each way, half a metre apart, tied at each crossing and to the world.
-fn net(rig: &mut Rig, count: u32) -> Vec<RopeId> {
+fn net(rig: &mut Rig, count: u32, slack: f64) -> Vec<RopeId> {
     let half = 0.25 * f64::from(count + 1);
     let mut lay = |along: DVec3, across: DVec3, at: u32| {
         let middle = across * (0.5 * f64::from(at) - half);
-        let rope = line([middle - along * half, middle + along * half], 2 * count + 2).tension(fixed(-0.04));
+        let rope = line([middle - along * half, middle + along * half], 2 * count + 2).tension(fixed(-slack));
         rig.link(Target::World, rope, Target::World).rope
     };
     let ropes = Vec::from_iter(
@@ -68,7 +68,7 @@ fn net(rig: &mut Rig, count: u32) -> Vec<RopeId> {
 fn a_net_catches_a_crate_and_bears_its_weight() {
     sweep([(4, 2_000.0), (10, 100.0)], |(count, mass): (u32, f64), check| {
         let mut rig = Rig::earth(60);
-        let ropes = net(&mut rig, count);
+        let ropes = net(&mut rig, count, 0.04);
         let load =
             rig.add(weight(mass, [0.1, 1.2, 0.05]).shape(cuboid([0.6, 0.3, 0.6])).linear_damping(fixed(1.0)));
         let start = rig.energy();
@@ -90,6 +90,25 @@ fn a_net_catches_a_crate_and_bears_its_weight() {
         );
         check.at_least("height", rig.position(load).y, -0.1 * f64::from(count + 1));
     });
+}
+
+#[test]
+fn a_net_keeps_its_length_wherever_a_crate_lands() {
+    // At these places a corner of the crate snatches a mesh that is still slack.
+    sweep(
+        [
+            [0.1321087932, 0.349784967],
+            [-0.1960499807, 0.3547422694],
+            [-0.0493186832, 0.2720672555],
+            [-0.0293754798, 0.2714607655],
+        ],
+        |[x, z], check| {
+            let mut rig = Rig::earth(60);
+            net(&mut rig, 6, 0.05);
+            rig.add(weight(100.0, [x, 1.5, z]).shape(cuboid([0.6, 0.4, 0.6])));
+            check.at_most("stretch", greatest(rig.watch(1.0, |rig| rig.worst_stretch())), 0.005);
+        },
+    );
 }
 
 #[test]

@@ -36,9 +36,7 @@ impl Wires {
         for point in knots.filter(|point| point.end != 0 || point.is_driven) {
             for (side, sign) in [-Fx::ONE, Fx::ONE].into_iter().enumerate() {
                 let Some(edge) = self.edges.get(point.edges[side] as usize) else { continue };
-                let leg = &self.legs[edge.leg];
-                let force = edge.force(edge.points.map(|end| self.point(end)), leg, clock);
-                push(point, (force + leg.strut.direction * clock.force(leg.impulse)) * sign);
+                push(point, edge.force(edge.points.map(|end| self.point(end)), clock) * sign);
             }
         }
         for touch in &mut self.touches {
@@ -107,7 +105,7 @@ impl Wires {
                 self.carry(index);
             }
             let point = &mut self.points[index];
-            point.pull_sum += point.pull + point.leg_pull;
+            point.pull_sum += point.pull;
             point.was_own = !point.is_carried;
             if let Kind::Particle(index) = point.kind {
                 let rope = &mut ropes[self.list[point.wire as usize].id];
@@ -185,9 +183,9 @@ impl Wires {
         let share = self.points[index].share_between(from, to);
         let (position, velocity) =
             (from.position.lerp(to.position, share), Point::velocity_between(from, to, share));
-        let pulls = (from.pull, from.leg_pull, from.stance);
+        let pulls = (from.pull, from.stance);
         let point = &mut self.points[index];
         (point.position, point.velocity) = (position, velocity.shortened_into(MAX_SPEED));
-        (point.pull, point.leg_pull, point.stance) = pulls;
+        (point.pull, point.stance) = pulls;
     }
 }

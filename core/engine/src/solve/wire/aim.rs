@@ -14,8 +14,8 @@ use crate::solve::ropes::Ropes;
 use crate::solve::softness::{CARRIED, PER_BETA};
 use crate::state::State;
 use crate::tolerances::{
-    BACKSTOP_PLAY, CALM_SUBSTEP_RATE, CHAIN_RECOVERY_RATE, CLIMBING_STRAIN, FOLLOWED_TURN, PATH_SOFTNESS,
-    RECOVERY_SPEED, SPREAD_SHARE, SPREADING_SPEED, SUBSTEP_RATE, TOUCHING_MISFIT, WAVE_LOSS,
+    CALM_SUBSTEP_RATE, CHAIN_RECOVERY_RATE, CLIMBING_STRAIN, FOLLOWED_TURN, PATH_SOFTNESS, RECOVERY_SPEED,
+    SPREAD_SHARE, SPREADING_SPEED, SUBSTEP_RATE, TOUCHING_MISFIT, WAVE_LOSS,
 };
 use crate::{Fx, Vec3, Wide};
 
@@ -104,31 +104,19 @@ impl Wires {
     /// One that is held has two [stops](Self::stop_at).
     fn aim_leg(&mut self, (at, is_again): (usize, bool), stops: Option<[(Vec3, Wide); 2]>, clock: &Clock) {
         let (leg, mut drift) = (&self.legs[at], Vec3::ZERO);
-        let slowness = slowness_of(leg.rest, clock);
         if let Some(stops) = stops {
-            let first = self.point(leg.points[0]);
+            let stiffening = self.point(leg.points[0]).pull * slowness_of(leg.rest, clock);
             drift = stops[1].0 - stops[0].0;
             // A light stop would buzz for ever if its own velocity went unresisted.
             if let Some(mass) = stops.iter().map(|stop| stop.1).filter(|&mass| mass != Wide::ZERO).min() {
-                drift = drift * mass.share_of(mass + (first.pull + first.leg_pull) * slowness);
+                drift = drift * mass.share_of(mass + stiffening);
             }
-        }
-        let leg = &mut self.legs[at];
-        if leg.has_backstop {
-            leg.target = arc_for(drift, leg.strut.direction, slowness)
-                - (leg.slack + BACKSTOP_PLAY).max(Fx::ZERO).times(clock.rate);
-            let [from, to] = leg.points.map(|point| &self.points[point as usize]);
-            // The edges of a leg that is straight and taut hold it by themselves.
-            let is_held_straight = from.pull > Wide::ZERO && leg.slack < BACKSTOP_PLAY;
-            leg.acts = from.leg_pull > Wide::ZERO
-                || !is_held_straight
-                    && leg.target > slackening([&from.start, &to.start], leg.strut.direction);
         }
         let per_rest = leg.rest.positive_recip();
         for edge in &mut self.edges[leg.edges.clone()] {
             let [from, to] = edge.points.map(|point| &self.points[point as usize]);
             let (own, mass) = (to.start.linear - from.start.linear, from.mass.min(to.mass));
-            let stiffening = (from.pull + from.leg_pull) * edge.slowness;
+            let stiffening = from.pull * edge.slowness;
             edge.drift =
                 if drift == Vec3::ZERO { drift } else { drift * (edge.rest * per_rest).min(Fx::ONE) };
             let parting = edge.drift.lerp(own, mass.share_of(mass + stiffening.times(2)));
@@ -146,7 +134,6 @@ impl Wires {
                 parting,
                 feed,
                 stiffening,
-                leg_pull: from.leg_pull,
             };
         }
     }

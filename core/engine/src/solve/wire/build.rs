@@ -12,7 +12,7 @@ use crate::solve::ropes::Ropes;
 use crate::solve::weather::Weather;
 use crate::state::State;
 use crate::tolerances::LEAST_STOP_TURN;
-use crate::{Fx, Vec3, Wide};
+use crate::{Fx, Vec3};
 
 impl Wires {
     pub(super) fn build(
@@ -147,15 +147,7 @@ impl Wires {
                 let points = [self.edges[first].points[0], self.edges[at].points[1]];
                 if self.points[points[1] as usize].is_stop || at + 1 == wire.edges.end {
                     let ends = points.map(|point| &self.points[point as usize]);
-                    let leg = Leg::new(points, ends, first..at + 1, wire);
-                    // A backstop that does not act would never renew what those of earlier legs have left.
-                    if !leg.has_backstop || ends[0].leg_pull == Wide::ZERO {
-                        for edge in &self.edges[first..=at] {
-                            let point = &mut self.points[edge.points[0] as usize];
-                            point.pull += core::mem::replace(&mut point.leg_pull, Wide::ZERO);
-                        }
-                    }
-                    self.legs.push(leg);
+                    self.legs.push(Leg::new(points, ends, first..at + 1));
                     first = at + 1;
                 }
             }

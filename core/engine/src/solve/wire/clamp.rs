@@ -173,10 +173,7 @@ impl Wires {
             let coil = &self.coils[at];
             let (mut pull, mut onward) =
                 (self.departing_pull(coil), coil.turns[coil.turns.len() - 1].heading);
-            let mut pulls = |point: u32, pull: Wide| {
-                let point = &mut self.points[point as usize];
-                (point.pull, point.leg_pull) = (pull, Wide::ZERO);
-            };
+            let mut pulls = |point: u32, pull: Wide| self.points[point as usize].pull = pull;
             pulls(coil.turns[coil.turns.len() - 1].point, pull);
             if coil.end == 1 {
                 pulls(coil.departure, pull);

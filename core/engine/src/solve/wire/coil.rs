@@ -383,19 +383,17 @@ impl Wires {
             .filter(|_| (place - last.place).max_norm() > wire.slop.over(256));
         coil.turns.push(Turn { point: index, place, heading: heading.unwrap_or(last.heading) });
         self.depart_from(at, index);
-        let Point { pull, leg_pull, .. } = *self.point(index);
-        let departure = &mut self.points[self.coils[at].departure as usize];
-        (departure.pull, departure.leg_pull) = (pull, leg_pull);
+        self.points[self.coils[at].departure as usize].pull = self.point(index).pull;
     }
 
     /// Frees the last vertex of a coil, and its clamped one too if that is all that is left.
     fn wind_off(&mut self, at: usize) {
-        let Point { pull, leg_pull, .. } = *self.point(self.coils[at].departure);
+        let pull = self.point(self.coils[at].departure).pull;
         let (coil, wire) = (&mut self.coils[at], &mut self.list[at / 2]);
         let kept = if coil.turns.len() > 2 { coil.turns.len() - 1 } else { 0 };
         for turn in coil.turns.drain(kept..) {
             let point = &mut self.points[turn.point as usize];
-            (point.is_wound, point.is_carried, point.pull, point.leg_pull) = (false, false, pull, leg_pull);
+            (point.is_wound, point.is_carried, point.pull) = (false, false, pull);
             self.order.extend((!self.order[wire.order.clone()].contains(&turn.point)).then_some(turn.point));
         }
         if let Some(last) = coil.turns.last() {

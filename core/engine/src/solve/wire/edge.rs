@@ -8,8 +8,8 @@
 //! ```
 //!
 //! The second steps the pull's direction implicitly, so that light points lie still under any load.
-//! It resists only what differs from the leg's own drift, so a swing is not damped. The first is
-//! linear, and would let a snatch pull a slack leg past straight. The leg's backstop prevents that.
+//! It resists only what differs from the leg's own drift, so a swing is not damped. A leg has no length limit of its own: that
+//! would be redundant with its edges', and the two would push against each other wherever their arcs disagree.
 //!
 //! The arc grows with the square of the edge's turn. Where that turn is large, the strut **leans**: it is the tangent to the
 //! length at the last solution, so that each solve is a step of Newton's method (Nocedal and Wright, chapter 18).
@@ -24,7 +24,7 @@ use crate::solve::direct::Status;
 use crate::solve::direct::primal::Stance;
 use crate::solve::direct::primal::{Assembly, Latch, Shortfall, Solution, Strut, Unit, Verdict};
 use crate::solve::path::{arc_share, snatch_rate};
-use crate::tolerances::{ARC_MISFIT, PATH_SOFTNESS, STRING_SURPRISE, WHIP_TURN, WIRE_PIVOT_SLOP};
+use crate::tolerances::{ARC_MISFIT, STRING_SURPRISE, WHIP_TURN, WIRE_PIVOT_SLOP};
 use crate::{Fx, Vec3, Wide, fx};
 
 /// The sines between which an edge's strut leans with it. Below the first, an arc is all but constant.
@@ -40,8 +40,6 @@ pub(super) struct Sizing {
     pub feed: Fx,
     /// Its sideways stiffness, as a mass.
     pub stiffening: Wide,
-    /// The backstop's share of its pull.
-    pub leg_pull: Wide,
 }
 
 pub(super) struct Edge {
@@ -91,18 +89,11 @@ pub(super) struct Edge {
 pub(super) struct Leg {
     pub points: [u32; 2],
     pub edges: Range<usize>,
-    pub strut: Strut,
+    direction: Vec3,
     pub rest: Fx,
     pub slack: Fx,
     /// Whether both its ends are stops.
     pub is_held: bool,
-    pub has_backstop: bool,
-    /// Whether that is in the matrix, which it closes a ring in, and whether it is taken to act.
-    pub is_braced: bool,
-    pub acts: bool,
-    pub target: Fx,
-    miss: Fx,
-    pub impulse: Wide,
     /// The share of its stretch that it can shed only by drawing its ends together.
     pub drawn: Fx,
 }
@@ -256,9 +247,9 @@ impl Edge {
     /// Sizes its sideways stiffness for the next solve, and tells whether the last one's was far too little.
     #[inline(always)]
     fn stiffen(&mut self, [from, to]: [&Point; 2]) -> bool {
-        let stiffening = (from.pull + from.leg_pull) * self.slowness;
+        let stiffening = from.pull * self.slowness;
         // It never drops, or two solves could undo each other for ever.
-        (self.due.stiffening, self.due.leg_pull) = (self.due.stiffening.max(stiffening), from.leg_pull);
+        self.due.stiffening = self.due.stiffening.max(stiffening);
         let excess = stiffening - self.used.stiffening - self.used.stiffening;
         excess > Wide::ZERO && excess > from.mass.min(to.mass) * STRING_SURPRISE
     }
@@ -310,34 +301,14 @@ impl Edge {
 }
 
 impl Leg {
-    pub fn new(points: [u32; 2], [from, to]: [&Point; 2], edges: Range<usize>, wire: &Wire) -> Self {
+    pub fn new(points: [u32; 2], [from, to]: [&Point; 2], edges: Range<usize>) -> Self {
         let (offset, rest) = (to.position - from.position, (to.along - from.along).max(Fx::EPSILON));
         let (direction, is_held) = (offset.normalized().unwrap_or(Vec3::Y), from.is_stop && to.is_stop);
-        let slips = (0..2).any(|end| {
-            points[end] == wire.ends[end] && wire.reels[end].is_some_and(|reel| reel.grip().is_some())
-        });
-        let can_part = !from.is_driven || !to.is_driven;
-        let has_backstop = is_held && can_part && edges.len() > 1 && wire.give.is_none() && !slips;
-        Self {
-            points,
-            has_backstop,
-            // Eliminating the one point between its ends couples them anyway.
-            is_braced: has_backstop && edges.len() == 2,
-            edges,
-            strut: Strut { direction, ..Strut::default() },
-            rest,
-            slack: rest - offset.dot(direction),
-            is_held,
-            acts: false,
-            target: Fx::ZERO,
-            miss: Fx::ZERO,
-            impulse: Wide::ZERO,
-            drawn: Fx::ZERO,
-        }
+        Self { points, edges, direction, rest, slack: rest - offset.dot(direction), is_held, drawn: Fx::ZERO }
     }
 
     pub fn snatch_rate(&self, [from, to]: [&Point; 2], clock: &Clock) -> Fx {
-        let parting = -slackening([&from.start, &to.start], self.strut.direction);
+        let parting = -slackening([&from.start, &to.start], self.direction);
         if self.is_held { snatch_rate(parting, self.slack, self.rest, clock) } else { Fx::ZERO }
     }
 
@@ -361,11 +332,10 @@ fn pass_on_jerks<'a>(edges: impl Iterator<Item = &'a mut Edge>) {
 }
 
 impl Wires {
-    /// The whole impulse along an edge.
+    /// The impulse along an edge.
     #[inline(always)]
     pub(super) fn tension(&self, edge: &Edge) -> Wide {
-        let point = self.point(edge.points[0]);
-        point.pull + point.leg_pull
+        self.point(edge.points[0]).pull
     }
 
     /// Whether an edge bears more than its rope.
@@ -375,15 +345,11 @@ impl Wires {
 
     pub(super) fn seat_lengths(&mut self, wire: usize, unit: Unit) {
         let (wire, points) = (&self.list[wire], &self.points);
-        let seat = |strut: &mut Strut, [from, to]: [&Point; 2], hardness: Wide| {
-            (strut.ends, strut.slides) = ([from.unknown, to.unknown], from.slides || to.slides);
-            strut.stiffness = unit.hardness(hardness, 0);
-            slackening([&from.free, &to.free], strut.direction)
-        };
         for edge in &mut self.edges[wire.edges.clone()] {
-            let ends @ [from, to] = edge.points.map(|point| &points[point as usize]);
-            edge.strut.direction = edge.direction;
-            edge.slackening = seat(&mut edge.strut, ends, edge.hardness);
+            let [from, to] = edge.points.map(|point| &points[point as usize]);
+            (edge.strut.ends, edge.strut.slides) = ([from.unknown, to.unknown], from.slides || to.slides);
+            (edge.strut.direction, edge.strut.stiffness) = (edge.direction, unit.hardness(edge.hardness, 0));
+            edge.slackening = slackening([&from.free, &to.free], edge.direction);
             let is_foreseen = || {
                 edge.closing + edge.due.arc - slackening([&from.start, &to.start], edge.direction())
                     > -WIRE_PIVOT_SLOP
@@ -392,11 +358,6 @@ impl Wires {
                 Some(grip) if from.pull >= grip => Latch::new(Status::AtMost),
                 _ => from.stance.guess(from.pull > Wide::ZERO || edge.is_rigid, is_foreseen),
             };
-        }
-        for leg in self.legs[wire.legs.clone()].iter_mut().filter(|leg| leg.has_backstop) {
-            let ends = leg.points.map(|point| &points[point as usize]);
-            leg.miss = leg.target - seat(&mut leg.strut, ends, wire.rig_mass.scaled(-PATH_SOFTNESS));
-            leg.strut.latch = Latch::acting(leg.acts);
         }
     }
 
@@ -410,13 +371,8 @@ impl Wires {
             edge.lean(free, from.pull);
             if edge.used.stiffening > from.mass.min(to.mass).scaled(-6) {
                 across = (assembly.unit.hardness(edge.used.stiffening, 0), free - edge.unresisted);
-                if edge.used.leg_pull > Wide::ZERO {
-                    // The backstop's share of the pull straightens the leg too.
-                    let askew = edge.across(-self.legs[edge.leg].strut.direction);
-                    assembly.push_strut(&edge.strut, (askew, Fx::ZERO), edge.used.leg_pull);
-                }
             } else {
-                (edge.used.stiffening, edge.used.leg_pull) = (Wide::ZERO, Wide::ZERO);
+                edge.used.stiffening = Wide::ZERO;
             }
             assembly.add_strut(&edge.strut, edge.miss(), across);
             if let Some((mass, speed)) = edge.spreader([from, to]) {
@@ -432,34 +388,10 @@ impl Wires {
                 assembly.push_strut(&edge.strut, (edge.strut.direction, -Fx::ONE), grip);
             }
         }
-        for leg in self.legs[wire.legs.clone()].iter_mut().filter(|leg| leg.is_braced) {
-            leg.strut.latch.turn();
-            assembly.add_strut(&leg.strut, leg.strut.latch.miss(leg.miss, leg.target), (0, Vec3::ZERO));
-        }
     }
 
     pub(super) fn review_lengths(&mut self, wire: usize, solution: &Solution, releases: u8) -> Verdict {
         let (wire, mut verdict, mut stretching) = (&self.list[wire], Verdict::default(), Fx::ZERO);
-        for leg in self.legs[wire.legs.clone()].iter_mut().filter(|leg| leg.has_backstop) {
-            let latch = leg.strut.latch;
-            let shortfall = solution.of_strut(&leg.strut, latch.miss(leg.miss, leg.target));
-            leg.impulse = if latch.is_free() {
-                shortfall.impulse(leg.strut.stiffness, solution.unit)
-            } else {
-                Wide::ZERO
-            };
-            let due = latch.due_one_way(shortfall.speed());
-            verdict.is_wrong |= due != latch.status();
-            leg.acts = due == Status::Free;
-            if !leg.is_braced {
-                verdict.is_stale |= leg.acts;
-                continue;
-            }
-            verdict.can_move |= leg.strut.latch.choose(due, leg.target < Fx::ZERO, releases);
-            for edge in &self.edges[leg.edges.clone()] {
-                self.points[edge.points[0] as usize].leg_pull = leg.impulse.max(Wide::ZERO);
-            }
-        }
         let most_push = wire.mass * wire.leeway.over(4);
         for edge in &mut self.edges[wire.edges.clone()] {
             let (latch, shortfall) = (edge.strut.latch, solution.of_strut(&edge.strut, edge.miss()));
@@ -475,9 +407,7 @@ impl Wires {
                 false => edge.strut.latch.choose(due, has_gap, releases),
             };
             let from = &mut self.points[edge.points[0] as usize];
-            // A backstop that wrongly pushed has made its edges pull as much harder.
-            let pushed = self.legs[edge.leg].impulse.min(Wide::ZERO);
-            from.pull = (edge.impulse + pushed).max(Wide::ZERO).min(edge.grip.unwrap_or(Wide::MAX));
+            from.pull = edge.impulse.max(Wide::ZERO).min(edge.grip.unwrap_or(Wide::MAX));
             from.stance = Stance::after(latch, due);
             verdict.is_rough |= edge.stiffen(edge.points.map(|point| &self.points[point as usize]));
         }
@@ -523,11 +453,10 @@ impl Edge {
     }
 
     /// Its force on its first point in the last solve, as a part of the tick's mean.
-    pub fn force(&self, [from, to]: [&Point; 2], leg: &Leg, clock: &Clock) -> Vec3 {
+    pub fn force(&self, [from, to]: [&Point; 2], clock: &Clock) -> Vec3 {
         let (along, turning) =
             (self.strut.direction, to.solved.linear - from.solved.linear - self.unresisted);
-        let turning = (turning - along * along.dot(turning)) * clock.force(self.used.stiffening)
-            - self.across(leg.strut.direction * clock.force(self.used.leg_pull));
+        let turning = (turning - along * along.dot(turning)) * clock.force(self.used.stiffening);
         let slackening = slackening([&from.solved, &to.solved], self.direction());
         let spreading =
             self.spreader([from, to]).map_or(Wide::ZERO, |(mass, speed)| mass * (speed - slackening));

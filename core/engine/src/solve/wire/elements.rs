@@ -120,8 +120,7 @@ impl RigWires<'_> {
 impl Elements for RigWires<'_> {
     fn list(&mut self, graph: &mut Graph, nodes: &[Node]) {
         for &wire in self.own {
-            let Wires { list, edges, legs, points, locks, .. } = &mut *self.wires;
-            legs[list[wire as usize].legs.clone()].iter_mut().for_each(|leg| leg.is_braced |= leg.acts);
+            let Wires { list, edges, points, locks, .. } = &mut *self.wires;
             for index in list[wire as usize].shaping(edges) {
                 let point = &mut points[index];
                 point.vertex = match nodes.get(point.node.at()) {
@@ -149,8 +148,6 @@ impl Elements for RigWires<'_> {
             {
                 graph.couple([behind.points[0], ahead.points[1]].map(vertex), 2);
             }
-            let backstops = wires.legs[wire.legs.clone()].iter().filter(|leg| leg.is_braced);
-            backstops.for_each(|leg| graph.couple(leg.points.map(vertex), 1));
             for touch in wires.placed[wire.touches.clone()].iter().map(|&at| &wires.touches[at as usize]) {
                 let other = match touch.other {
                     Other::Rope(other) => vertex(other),
@@ -206,10 +203,9 @@ impl Elements for RigWires<'_> {
     }
 
     fn halt(&mut self) {
-        let Wires { list, edges, legs, placed, touches, brushes, .. } = &mut *self.wires;
+        let Wires { list, edges, placed, touches, brushes, .. } = &mut *self.wires;
         for wire in self.own.iter().map(|&wire| &list[wire as usize]) {
             edges[wire.edges.clone()].iter_mut().for_each(|edge| edge.strut.latch.halt());
-            legs[wire.legs.clone()].iter_mut().for_each(|leg| leg.strut.latch.halt());
             placed[wire.touches.clone()].iter().for_each(|&at| touches[at as usize].latch.halt());
             placed[wire.brushes.clone()].iter().for_each(|&at| brushes[at as usize].latch.halt());
         }

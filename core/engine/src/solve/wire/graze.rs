@@ -125,8 +125,7 @@ impl Wires {
         let own = self.point(point);
         touch.stance = Stance::Acts;
         self.lay_on(&mut touch, on, graze.piece, state);
-        touch.grasp.is_tense =
-            own.kind == Kind::Bend && own.pull + own.leg_pull > self.wire_of(point).own_pull;
+        touch.grasp.is_tense = own.kind == Kind::Bend && own.pull > self.wire_of(point).own_pull;
         self.touches.push(touch);
     }
 
@@ -193,10 +192,7 @@ impl Wires {
         let (along, position) =
             (from.along + (to.along - from.along) * share, from.position.lerp(to.position, share));
         let velocity = Point::velocity_between(from, to, share);
-        Point {
-            leg_pull: from.leg_pull,
-            ..Point::new(from.wire, Kind::Bend, along, position, velocity, from.pull)
-        }
+        Point::new(from.wire, Kind::Bend, along, position, velocity, from.pull)
     }
 
     /// The same through a substep that is solved. Where the rope runs through the edge's ends, it runs through this too.

@@ -158,9 +158,8 @@ struct Point {
     partner: u32,
     /// The velocity that it takes over from carried particles that were struck.
     blow: Vec3,
-    /// The last known impulses of the edge and of the leg beyond it, and both summed over the tick.
+    /// The last known impulse of the edge beyond it, and the sum of those over the tick.
     pull: Wide,
-    leg_pull: Wide,
     pull_sum: Wide,
 }
 
@@ -207,7 +206,6 @@ impl Point {
             partner: NONE,
             blow: Vec3::ZERO,
             pull,
-            leg_pull: Wide::ZERO,
             pull_sum: Wide::ZERO,
         }
     }

@@ -111,7 +111,7 @@ impl Wires {
         for wire in &mut self.list {
             let edges =
                 [wire.order.start, wire.order.end - 2].map(|at| &self.points[self.order[at] as usize]);
-            let pulls = edges.map(|point| point.pull + point.leg_pull);
+            let pulls = edges.map(|point| point.pull);
             for (end, outwards) in [-Fx::ONE, Fx::ONE].into_iter().enumerate() {
                 let flow = wire.reels[end].as_mut().map_or(Fx::ZERO, |reel| reel.start(pulls[end], clock));
                 self.points[wire.ends[end] as usize].slide = flow * outwards;
@@ -151,8 +151,7 @@ impl Wires {
             }
             let is_taut = wire.most_bends > 0
                 && !wire.meets_actors
-                && point.pull + point.leg_pull
-                    >= taut.scaled(2 * index.trailing_zeros() as i32).max(Wide::from_bits(1));
+                && point.pull >= taut.scaled(2 * index.trailing_zeros() as i32).max(Wide::from_bits(1));
             let mut own = point.touches_in(touches);
             let squeeze = own.next().and_then(|first| Some([first, own.find(|other| first.opposes(other))?]));
             // Between two faces, a squeeze that rested on one or two points would be lost with them.
@@ -197,7 +196,7 @@ impl Wires {
                 let (along, point) = (place_of_corner(places, between), self.point(self.order[at]));
                 let bend =
                     Point::new(point.wire, Kind::Bend, along, point.position, point.velocity, point.pull);
-                from = self.add_bend(Point { leg_pull: point.leg_pull, ..bend });
+                from = self.add_bend(bend);
             }
         }
     }

@@ -46,7 +46,7 @@ impl Wires {
             free: point.free.linear,
             vertex: point.vertex,
             knot: point.knot,
-            pull: point.pull + point.leg_pull,
+            pull: point.pull,
         }
     }
 }

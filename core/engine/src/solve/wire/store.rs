@@ -47,7 +47,7 @@ impl Wires {
             let [first, last] = coils.each_ref().map(|coil| coil.turns.iter().map(|turn| turn.point));
             for index in first.chain(self.order[wire.order.clone()].iter().copied()).chain(last.rev()) {
                 let (point, along) = (self.point(index), self.place(index));
-                let pull = (point.pull + point.leg_pull).times(clock.rate).to_fx();
+                let pull = point.pull.times(clock.rate).to_fx();
                 match point.kind {
                     Kind::Particle(index) if index < rope.segments() => {
                         rope.tensions[index as usize] = clock.force(point.pull_sum);
