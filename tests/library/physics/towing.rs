@@ -104,6 +104,25 @@ fn a_pallet_on_slings_stays_level_and_keeps_its_cargo() {
 }
 
 #[test]
+fn slings_keep_their_length_when_the_hook_of_a_swinging_pallet_is_raised() {
+    // A rise of about one segment is the most that a rope is drawn after, and the least that it could be carried by.
+    sweep([0.1, 0.14, 0.15, 0.16, 0.2], |rise, check| {
+        let (mut rig, top) = (Rig::earth(60), DVec3::Y * 3.0);
+        let hook = rig.add(BodyDef::fixed().position(vector(top)));
+        let pallet = rig.add(weight(20.0, DVec3::Y).shape(cuboid([0.6, 0.1, 0.6])));
+        for (x, z, segments) in [(0.5, 0.5, 6), (-0.5, -0.5, 13), (0.5, -0.5, 14)] {
+            rig.link(hook, line([top, DVec3::new(x, 1.1, z)], segments), pallet);
+        }
+        let swing = [(6, [-0.23, 9.77, 0.18]), (2, [-0.21, 12.6, -0.24]), (12, [-0.357, 15.67, -0.145])];
+        for (wait, place) in swing.into_iter().chain([(3, [-0.362, 15.67 + rise, -0.15])]) {
+            (0..wait).for_each(|_| rig.step());
+            put(&mut rig, hook, place.into());
+        }
+        check.at_most("stretch", greatest(rig.watch(0.1, |rig| rig.worst_stretch())), 0.002);
+    });
+}
+
+#[test]
 fn a_rope_that_runs_over_its_own_load_stays_on_it() {
     sweep([0.05, 0.5, 6.0], |rise, check| {
         let (mut rig, start) = (Rig::earth(60), DVec3::NEG_Y * 2.0);

@@ -109,14 +109,15 @@ impl Teleports {
         let can_be_drawn = state.ropes[id].can_be_drawn();
         // A knot or a coil that an earlier round has undone is no reason to leave the rope stretched.
         let has_jumped = self.has_jumped(ends, state, site) || !can_be_drawn && lead.laid.contains(&id);
-        if !has_jumped && can_be_drawn {
+        let is_drawn = !has_jumped && can_be_drawn;
+        if is_drawn {
             self.draw_after(ends, state, site);
         }
         if !has_jumped && (!tows || can_be_drawn && self.draw.left <= TOUCH_DISTANCE) {
             return false;
         }
         self.route.is_exact = tows;
-        self.find_route(if tows { Lead::loosened(ends, state) } else { ends }, state, site);
+        self.find_route(if tows { Lead::loosened(ends, state) } else { ends }, is_drawn, state, site);
         let excess = drawn_length(&self.best) - (to - from);
         let pulls = tows && excess > TOUCH_DISTANCE;
         if pulls {
@@ -151,7 +152,7 @@ impl Teleports {
     }
 
     /// Finds the `best` line for it.
-    fn find_route(&mut self, mut ends: [Stop; 2], state: &State, site: Site) {
+    fn find_route(&mut self, mut ends: [Stop; 2], is_drawn: bool, state: &State, site: Site) {
         let rope = &state.ropes[ends[0].rope];
         rope.list_line(ends.map(|end| end.particle), &mut self.old);
         // The end that has moved further leads.
@@ -163,7 +164,7 @@ impl Teleports {
         let last = self.old.len() - 1;
         (self.old[0].position, self.old[last].position) = (ends[0].origin, ends[1].origin);
         let near = Surroundings::new(state, site, rope, ends);
-        self.choose_route(ends, &near.with_margin(ends));
+        self.choose_route(ends, is_drawn, &near.with_margin(ends));
         if is_reversed {
             self.best.reverse();
         }
@@ -176,8 +177,9 @@ impl Teleports {
 
     /// A stretch with an end that has stayed keeps its wraps, even if it is then too short. One that has moved as a whole
     /// has none to keep, and takes the first way that it is long enough for, or else the shortest.
-    fn choose_route(&mut self, ends: [Stop; 2], near: &Surroundings) {
-        let (is_held, has_left) = (ends[1].is_held, ends[1].travel() > TELEPORT_STRETCH.half());
+    fn choose_route(&mut self, ends: [Stop; 2], is_drawn: bool, near: &Surroundings) {
+        // One that has been drawn after its ends has made their move already, and must not be carried as far again.
+        let (is_held, has_left) = (ends[1].is_held, !is_drawn && ends[1].travel() > TELEPORT_STRETCH.half());
         let rope = (self.old[self.old.len() - 1].along - self.old[0].along).abs();
         let starts: &[Start] = match (is_held, has_left) {
             // None of it could stay, and its way back from there could lead through a holder.
