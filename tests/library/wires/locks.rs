@@ -282,8 +282,8 @@ fn a_knot_in_a_bungee_goes_on_stretching() {
 #[test]
 fn a_knot_has_the_same_future_from_any_tick_s_bytes_as_it_locks_and_thaws() {
     for knot in [Knot::Overhand, Knot::Reef, Knot::Hitch] {
-        // Under a lighter load the first turn of the hitch may come to hold alone, and then there is no knot to lock.
-        let mut hung = Hung::new(knot, 500.0);
+        // Under a lighter load the hitch is on the edge of slipping, and when it locks again is a matter of chance.
+        let mut hung = Hung::new(knot, 2_000.0);
         hung.rig.run_restoring(0.1);
         hung.rig.set_velocity(hung.load, vector([0.2, -1.0, 0.0])).unwrap();
         hung.rig.step();
