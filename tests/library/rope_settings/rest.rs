@@ -1,8 +1,10 @@
 //! A rope's sleep, being disabled, and its quality settings.
 
+use std::f64::consts::PI;
+
 use glam::DVec3;
 use tautline::{
-    AttachmentDef, AttachmentKind, BodyDef, BodyId, Fx, Place, RopeProps, Target, Vec3, fx, vec3,
+    AttachmentDef, AttachmentKind, BodyDef, BodyId, Fx, Place, RopeProps, Shape, Target, Vec3, fx, vec3,
 };
 
 use super::drowsy;
@@ -123,19 +125,42 @@ fn whipped(segments: u32, speed: f64, change: impl FnOnce(&mut RopeProps)) -> f6
 }
 
 #[test]
-fn quality_settings_lessen_the_stretch_of_whipped_ropes() {
+fn a_short_time_step_lessens_the_stretch_of_whipped_ropes() {
     // Any one whip is chaotic, so this takes the mean of several.
     let whips = [(40, 140.0), (200, 40.0), (200, 140.0)];
     let stretch =
         |change: fn(&mut RopeProps)| mean(whips.map(|(segments, speed)| whipped(segments, speed, change)));
     sweep([stretch(|_| ())], |usual, check| {
-        check.at_most(
-            "with short steps",
-            stretch(|props| props.max_time_step = Some(fx!(0.001))),
-            usual / 2.0,
-        );
-        check.at_most("with more iterations", stretch(|props| props.solver_iterations = 100), usual * 0.9);
+        check.at_most("stretch", stretch(|props| props.max_time_step = Some(fx!(0.001))), usual / 2.0);
     });
+}
+
+/// The greatest stretch of a rope that is wound round a post, as two loads snatch it.
+fn hauled_round_a_post(speed: f64, iterations: u32) -> f64 {
+    let mut rig = Rig::earth(60);
+    rig.retune(|settings| settings.substeps = Some(4)).unwrap();
+    rig.add(
+        BodyDef::fixed().shape(Shape::Cylinder { radius: fx!(0.3), half_height: fx!(4) }).friction(fx!(2)),
+    );
+    let turns = (0..=40).map(|at| {
+        let (sin, cos) = (f64::from(at) * PI / 8.0).sin_cos();
+        DVec3::new(0.35 * cos, f64::from(at) / 100.0, 0.35 * sin)
+    });
+    let ends = [DVec3::new(0.35, 0.0, -1.2), DVec3::new(-0.35, 0.4, -1.2)];
+    let loads = [(ends[0], speed), (ends[1], 1.0)].map(|(at, speed)| {
+        rig.add(weight(80.0, at).gravity_scale(Fx::ZERO).velocity(Vec3::Z * fixed(-speed)))
+    });
+    let rope = line([ends[0]].into_iter().chain(turns).chain([ends[1]]), 30).solver_iterations(iterations);
+    let link = rig.link(loads[0], rope, loads[1]);
+    greatest(rig.watch(1.0, |rig| rig.stretch(link.rope)))
+}
+
+#[test]
+fn more_iterations_lessen_the_stretch_of_a_rope_that_is_snatched_round_a_post() {
+    // Only some snatches use up the usual number, so this takes the worst of many.
+    let stretch =
+        |iterations| greatest((0..32).map(|at| hauled_round_a_post(2.0 + 0.25 * f64::from(at), iterations)));
+    sweep([stretch(8)], |usual, check| check.at_most("stretch", stretch(100), usual * 0.9));
 }
 
 #[test]
