@@ -92,8 +92,9 @@ pub const RIGID_SOFTNESS: i32 = -14;
 /// The same for a rigid attachment that a later one overrules, and to which it must give way.
 pub const OVERRULED_SOFTNESS: i32 = -6;
 /// A chain's whole compliance, as a share of its inverse mass. It is soft next to the load path,
-/// which leaves a heavy load to the path, and gives 0.2 mm under the chain's own weight.
-pub const CHAIN_SOFTNESS: Fx = fx!(0.25);
+/// which leaves a heavy load to the path, and gives 0.1 mm under the chain's own weight. Twice as much lets a snatched rope
+/// ring by over 1% of its length, and half as much lets a whip's tip overshoot.
+pub const CHAIN_SOFTNESS: Fx = fx!(0.125);
 /// The least share of a segment's own turning that its tension resists. It stills the waves that are too short for a
 /// substep to follow. More damps a plucked line, and slows a folded chain.
 pub const WAVE_LOSS: Fx = fx!(0.03125);

@@ -176,3 +176,18 @@ fn a_thrown_load_keeps_its_rope_at_its_length() {
         check.at_most("stretch", greatest(rig.watch(0.75, |rig| rig.stretch(link.rope))), 0.01);
     });
 }
+
+#[test]
+fn a_snatch_that_is_over_within_a_tick_leaves_a_rope_at_its_length() {
+    let dashes = [3.0, 5.0, 8.0].into_iter().flat_map(|speed| [0.02, 0.04, 0.06].map(|slack| (speed, slack)));
+    sweep(dashes, |(speed, slack): (f64, f64), check| {
+        let mut rig = Rig::earth(60);
+        let [holder, runner] =
+            [0.0, 3.3].map(|x| rig.add(weight(80.0, [x, 0.0, 0.0]).lock_translation([false, true, false])));
+        let sag = ((1.65 + slack / 2.0).powi(2) - 1.65 * 1.65).sqrt();
+        let link = rig.link(holder, line([[0.0; 3], [1.65, -sag, 0.0], [3.3, 0.0, 0.0]], 10), runner);
+        rig.run(10.0 / 60.0);
+        rig.set_velocity(runner, vector([speed, 0.0, 1.0])).unwrap();
+        check.at_most("stretch", greatest(rig.watch(0.5, |rig| rig.stretch(link.rope))), 0.005);
+    });
+}

@@ -45,6 +45,8 @@ pub(super) struct Path {
     pub impulse: Wide,
     /// The sum of its impulses during this tick.
     pub impulse_sum: Wide,
+    /// The greatest [`snatch_rate`] of this tick. A snatch may begin and end between its first substep and its last.
+    pub snatch_rate: Fx,
 }
 
 impl Path {
@@ -62,6 +64,7 @@ impl Path {
             foreseen,
             impulse,
             impulse_sum: Wide::ZERO,
+            snatch_rate: Fx::ZERO,
         }
     }
 
@@ -76,6 +79,7 @@ impl Path {
         }
         self.arc = arc_for(parting, self.direction, self.slowness);
         (self.slack, self.parting) = (-excess, outward - self.arc);
+        self.snatch_rate = self.snatch_rate.max(snatch_rate(self.parting, self.slack, self.length, clock));
         let slip = (self.impulse * inverse_mass).scaled(PATH_SOFTNESS).to_fx();
         self.closing = match excess.times(clock.rate) {
             gap if gap <= Fx::ZERO => gap,
@@ -123,11 +127,6 @@ impl Path {
         gravity <= self.length * CALM_SWING_RATE * CALM_SWING_RATE
             && self.slack <= self.length * CALM_SLACK
             && self.parting.abs() <= CALM_PARTING_SPEED
-    }
-
-    #[inline]
-    pub fn snatch_rate(&self, clock: &Clock) -> Fx {
-        snatch_rate(self.parting, self.slack, self.length, clock)
     }
 
     /// How fast its ends must close.

@@ -168,7 +168,8 @@ impl Span {
             (None, [Some(_), Some(_)]) => a.position.distance(b.position),
             (None, _) => Fx::ZERO,
         };
-        let is_snatched = rope.cache.snatch_rate * rope.rest_length > CALM_PARTING_SPEED;
+        let is_snatched = rope.cache.snatch_rate * rope.rest_length > CALM_PARTING_SPEED
+            || self.path.as_ref().is_some_and(|path| path.snatch_rate > Fx::ZERO);
         let (particles, tension) = (self.particles(), Tension { path_pull: self.path_pull, is_snatched });
         let length = self.gauge.make.drawn_to.unwrap_or(self.gauge.rest_length);
         let Some(chain) = &mut self.gauge.chain else { return };

@@ -238,7 +238,7 @@ impl Ropes {
                 rope.cache.pulls.extend(segments.iter().map(Segment::pull));
                 rope.cache.paths.push(last);
                 if let Some(path) = span.path.as_ref().filter(|_| span.has_chain()) {
-                    rope.cache.snatch_rate = rope.cache.snatch_rate.max(path.snatch_rate(clock));
+                    rope.cache.snatch_rate = rope.cache.snatch_rate.max(path.snatch_rate);
                 }
             }
             if bounds(&rope.positions, self.simd).max_norm() > MAX_COORDINATE {
