@@ -300,7 +300,7 @@ impl Wires {
         }
     }
 
-    /// Takes the flattest bends from each segment that has too many to last, but none that holds a body out.
+    /// Thins each segment that has too many bends to last, where the rope then sinks least. None goes that holds a body out.
     fn thin_bends(&mut self, around: Surroundings) {
         let mut first = 0;
         for last in 1..self.order.len() {
@@ -313,11 +313,13 @@ impl Wires {
             while self.order[inner.clone()].iter().filter(|&&at| is_bend(self.point(at))).count() > most {
                 let bends = self.order[inner.clone()].iter().filter(|&&at| is_bend(self.point(at)));
                 let corners = bends.map(|&at| [self.next_kept(at, 0), at, self.next_kept(at, 1)]);
-                let flattest = corners.min_by_key(|corner| {
+                // A new bend lies on the chord that has sunk deepest. By flatness alone it would go before it is pushed out.
+                let sinking = |corner: &[u32; 3]| {
                     let [from, bend, to] = corner.map(|at| self.point(at).position);
                     off_line(bend, from, to)
-                });
-                match flattest.filter(|&corner| !self.needs_corner(corner, around)) {
+                        - self.touches_of(corner[1]).map(|touch| touch.gap).fold(Fx::ZERO, Fx::min)
+                };
+                match corners.min_by_key(sinking).filter(|&corner| !self.needs_corner(corner, around)) {
                     Some([_, bend, _]) => self.points[bend as usize].is_gone = true,
                     None => break,
                 }
