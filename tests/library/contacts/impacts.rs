@@ -197,6 +197,21 @@ fn a_fast_ball_that_passes_close_by_an_edge_is_not_deflected() {
 }
 
 #[test]
+fn a_plate_that_bounces_on_one_corner_after_another_gains_no_energy() {
+    let tilts = (1..=12).flat_map(|x| (1..=6).map(move |z| (0.01 * f64::from(x), 0.02 * f64::from(z))));
+    sweep(tilts, |(x, z), check| {
+        let mut rig = Rig::earth(60);
+        rig.add(floor().friction(fixed(0.6)));
+        let plate =
+            weight(1.0, [0.0, 0.5, 0.0]).shape(cuboid([0.4, 0.05, 0.3])).velocity(vector([0.0, -8.0, 0.0]));
+        let tilt = DQuat::from_rotation_x(x) * DQuat::from_rotation_z(z);
+        rig.add(plate.rotation(turn(tilt)).restitution(fixed(1.0)).friction(fixed(0.6)));
+        let start = rig.energy();
+        check.at_most("energy", greatest(rig.watch(0.2, |rig| rig.energy())), 1.01 * start);
+    });
+}
+
+#[test]
 fn a_rough_corner_that_bounces_leaves_with_no_more_energy_than_it_brought() {
     let cases =
         [0.5, 0.8, 1.1].into_iter().flat_map(|tilt| [-4.0, -2.0, 2.0, 4.0].map(|slide| (tilt, slide)));

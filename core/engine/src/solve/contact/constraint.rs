@@ -8,7 +8,8 @@
 //! ```
 //!
 //! An impact first brings the bodies to touch. They then part by Newton's law of restitution, from the speed that
-//! they had at that moment.
+//! they had at that moment. The law holds for a point that was parting too, which may then close again (Glocker, 2001).
+//! If that point were only stopped, it would be a pivot that adds energy.
 
 use super::anchors::{Anchors, Tracks};
 
@@ -80,7 +81,7 @@ pub(in crate::solve) struct ContactConstraint {
     pub is_direct: bool,
     /// Whether it is an impact in this substep, whose impulses are no guide to the next one's.
     pub is_impact: bool,
-    /// For each point, the speed at which it parts if this substep closes its gap.
+    /// For each point, the least speed at which it parts if this substep closes its gap.
     pub rebounds: [Fx; 4],
     /// The sum of its pushes that is not yet in its force.
     pub push_sum: Fx,
@@ -374,8 +375,13 @@ impl ContactConstraint {
         self.rebounds = [Fx::ZERO; 4];
         if self.is_impact && self.restitution > Fx::ZERO {
             let after = self.present_approaches(nodes);
-            for at in (0..self.patch.count).filter(|&at| approaches[at] > IMPACT_SPEED) {
-                self.rebounds[at] = self.rebound([approaches[at], after[at]], self.patch.gaps[at], clock);
+            for (at, &approach) in approaches.iter().enumerate().take(self.patch.count) {
+                if approach > IMPACT_SPEED {
+                    self.rebounds[at] = self.rebound([approach, after[at]], self.patch.gaps[at], clock);
+                } else if approach < Fx::ZERO && !self.is_direct {
+                    // A rig's velocities move its bodies, so there this would sink the point.
+                    self.rebounds[at] = approach * self.restitution;
+                }
             }
         }
     }
