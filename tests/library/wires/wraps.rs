@@ -1,7 +1,9 @@
 use std::f64::consts::TAU;
 
 use glam::DVec3;
-use tautline::{BodyDef, BodyId, BodyKind, Fx, JointDef, Place, Pose, Shape, Target, Vec3, World};
+use tautline::{
+    AttachmentDef, BodyDef, BodyId, BodyKind, Fx, JointDef, Place, Pose, Shape, Target, Vec3, World,
+};
 
 use super::{RADIUS, arc, cylinder, level, peg};
 use crate::check::{greatest, least, mean, sweep};
@@ -42,6 +44,22 @@ fn tonnes_slide_over_a_smooth_peg_of_any_shape_as_in_atwoods_machine() {
         check.at_most("stretch", rig.stretch(pair.link.rope).abs(), 0.001);
         let nearest = least(rig.samples(pair.link.rope).iter().map(|point| point.truncate().length()));
         check.at_least("distance from the axis", nearest, 0.25);
+    });
+}
+
+#[test]
+fn a_tail_that_is_whipped_off_a_peg_keeps_its_length() {
+    let whips =
+        [(3, 0.05, 16.0), (4, 0.05, 8.0), (4, 0.1, 11.0), (5, 0.05, 10.0), (8, 0.1, 10.0), (20, 0.25, 12.0)];
+    sweep(whips, |(segments, radius, speed), check| {
+        let (mut rig, side) = (Rig::earth(60), radius + RADIUS);
+        rig.add(peg(cylinder(radius), DVec3::ZERO, 0.2));
+        let ends = [side, -side].map(|x| DVec3::new(x, -1.0, 0.0));
+        let load = rig.add(weight(50.0, ends[0]).velocity(vector(DVec3::NEG_Y * speed)));
+        let path = [vec![ends[0]], arc([0.0; 2], side, [0.0, 180.0], 0.0), vec![ends[1]]].concat();
+        let rope = rig.lay(line(path, segments));
+        rig.attach(AttachmentDef::new(rope, Place::Start).target(load));
+        check.at_most("stretch", greatest(rig.watch(0.6, |rig| rig.stretch(rope))), 0.01);
     });
 }
 

@@ -92,6 +92,7 @@ impl Wires {
         self.move_coils(around);
         self.move_locks(around, clock);
         self.drop_overtakers(around);
+        self.draw_in_tails();
         self.link_points();
     }
 

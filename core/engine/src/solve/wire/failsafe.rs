@@ -12,7 +12,7 @@ use super::{Flow, Kind, NONE, Point, Wires};
 use crate::solve::clock::Clock;
 use crate::solve::node::WORLD;
 use crate::tolerances::{CORE_SHARE, FAILSAFE_SWEEPS, WIRE_PIVOT_SLOP};
-use crate::{Fx, Vec3, Wide};
+use crate::{Fx, Vec3};
 
 /// Where the core of an edge first meets a body.
 struct Halt {
@@ -169,39 +169,6 @@ impl Wires {
                         && is_cut(&Piece::capsule(ends, Fx::ZERO, NONE), places)
                 })
             })
-    }
-
-    /// Slows each free point that its solves have left whipping beyond the reach of its two edges.
-    pub(super) fn rein_in(&mut self, clock: &Clock) {
-        for wire in self.list.iter().filter(|wire| !wire.is_swept && wire.give.is_none()) {
-            for [behind, ahead] in self.edges[wire.edges.clone()].array_windows() {
-                let [from, point, to] =
-                    [behind.points[0], behind.points[1], ahead.points[1]].map(|at| &self.points[at as usize]);
-                let is_free = point.knot.is_none()
-                    && point.member == NONE
-                    && point.first_touch == NONE
-                    && point.partner == NONE
-                    && !point.is_brushed;
-                if !is_free
-                    || (point.solved.linear - from.solved.linear).max_norm() * behind.slowness
-                        < Fx::ONE.over(4)
-                {
-                    continue;
-                }
-                let rest = behind.rest + ahead.rest + (to.solved.slide - from.solved.slide) * clock.h;
-                let now = (behind.length + ahead.length).max(rest);
-                if from.goal.distance(point.goal) + point.goal.distance(to.goal) > now + wire.slop.times(2) {
-                    let middle = from.goal.lerp(to.goal, behind.rest / (behind.rest + ahead.rest));
-                    let room = (Wide::product(now, now) - (to.goal - from.goal).length_squared())
-                        .max(Wide::ZERO)
-                        .sqrt()
-                        .to_fx();
-                    let goal = middle + (point.goal - middle).at_most(room.half());
-                    let point = &mut self.points[behind.points[1] as usize];
-                    (point.goal, point.solved.linear) = (goal, clock.covering(goal - point.position));
-                }
-            }
-        }
     }
 
     /// Stops the ropes whose contacts have failed before their cores meet.

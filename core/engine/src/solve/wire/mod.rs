@@ -30,6 +30,7 @@ mod lock;
 mod nudge;
 mod obstacle;
 mod pinch;
+mod reach;
 mod reel;
 mod refine;
 mod rounds;

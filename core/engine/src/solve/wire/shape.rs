@@ -328,7 +328,7 @@ impl Wires {
     }
 
     /// The nearest point to one side of an inner one that is neither carried nor gone.
-    fn next_kept(&self, mut point: u32, side: usize) -> u32 {
+    pub(super) fn next_kept(&self, mut point: u32, side: usize) -> u32 {
         loop {
             point = self.point(point).beside[side];
             if !self.point(point).is_gone {
