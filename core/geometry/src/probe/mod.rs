@@ -319,7 +319,18 @@ impl Piece<'_> {
                 return None;
             }
             if surface.distance < core - core.over(4) {
-                return Some(Meeting { time, share, point, surface });
+                // A place that keeps clear is only the pivot of the rest, and to stop it would stop nothing.
+                let is_pivot =
+                    surface.distance + surface.normal.dot(to[0].lerp(to[1], share) - point) >= least;
+                let deepest =
+                    is_pivot.then(|| self.nearest_on(to, to.map(|end| self.surface(end)), slop, least));
+                return Some(match deepest.flatten().filter(|(_, surface)| surface.distance < least) {
+                    Some((share, _)) => {
+                        let point = ends[0].lerp(ends[1], share);
+                        Meeting { time, share, point, surface: self.surface(point) }
+                    }
+                    None => Meeting { time, share, point, surface },
+                });
             }
             time = clear;
         }

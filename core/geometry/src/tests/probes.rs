@@ -67,3 +67,13 @@ fn a_triangle_is_nearest_inside_where_a_search_says() {
     });
     assert!(inside.get() > 100);
 }
+
+#[test]
+fn a_stretch_that_swings_into_a_ball_about_an_end_that_is_near_it_meets_it_where_it_would_be_deepest() {
+    let ball = Shape::Sphere { radius: fx!(0.25) };
+    let (pivot, core) = (vector(0.0, 0.254, 0.0), fx!(0.0075));
+    let [from, to] = [0.1, -0.3].map(|rise| [pivot, pivot + vector(0.4, rise, 0.0)]);
+    let meeting = ball.only_piece().unwrap().meet_core(from, to, core).unwrap();
+    // The foot of the perpendicular from the centre, on a stretch of half a metre.
+    assert_near(meeting.share.to_f64(), 0.254 * 0.6 / 0.5, 0.02);
+}

@@ -137,8 +137,13 @@ impl Wires {
         let (wire, places) = (self.point(points[0]).wire, points.map(|point| self.point(point).position));
         let core = self.list[wire as usize].radius * CORE_SHARE;
         let bounds = Aabb::of_points(places).grown(core);
-        let is_cut = |piece: &Piece, [from, corner, to]: [Vec3; 3]| {
-            piece.meet_core([from, corner], [from, to], core).is_some_and(|meeting| meeting.share < Fx::ONE)
+        // The corner goes to the chord. On a way along its own edge, what that edge is near would hide what the chord cuts.
+        let is_cut = |piece: &Piece, places @ [from, corner, to]: [Vec3; 3]| {
+            let foot = from.lerp(to, place_of_corner(places, [Fx::ZERO, Fx::ONE]));
+            [from, to].into_iter().any(|end| piece.meet_core([end, corner], [end, foot], core).is_some())
+                // No corner can keep a chord out of what one of its ends is in.
+                && !piece.holds_core(from, core)
+                && !piece.holds_core(to, core)
         };
         self.list_near(wire, &bounds, around);
         let mut meets = false;
