@@ -29,7 +29,7 @@ fn a_rope_lands_on_any_ground_at_any_speed_and_sleeps_there() {
 
 #[test]
 fn a_rope_that_is_drawn_in_the_ground_comes_up_gently() {
-    sweep([(0, 0.0), (0, -0.3), (2, -0.3)], |(ground, height), check| {
+    sweep([(0, 0.0), (0, -0.3), (2, -0.05), (2, -0.1), (2, -0.3), (2, -0.5)], |(ground, height), check| {
         let mut rig = Rig::earth(60);
         rig.add(grounds()[ground].clone());
         let rope = rig.lay(line([[-1.0, height, 0.1], [1.0, height, 0.3]], 10));

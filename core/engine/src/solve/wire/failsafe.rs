@@ -116,6 +116,8 @@ impl Wires {
                 let place = along[0] + (along[1] - along[0]) * share;
                 if first.as_ref().is_none_or(|first| time < first.time)
                     && !self.is_buried(wire, [place; 2], on.id)
+                    // What is under a height field is in it, and on its way out.
+                    && on.shape.ground_above(point).is_none()
                 {
                     let goal = to[0].lerp(to[1], share);
                     let places = match remedy {
