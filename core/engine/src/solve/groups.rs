@@ -17,7 +17,7 @@ const CALM: usize = 0;
 const USUAL: usize = 1;
 /// A whip doubles the usual count up to four times, and each of those has a place that is sized in advance.
 const LAST_SPARE: usize = USUAL + 4;
-/// That is for a world of up to so many spans. A larger one would triple its memory for whips that take few of its ropes.
+/// That is for a world of up to so many spans. A larger one would nearly double its memory for whips that take few of its ropes.
 const MOST_SPARE_SPANS: usize = 256;
 
 #[derive(Default)]
