@@ -74,6 +74,9 @@ impl Collisions {
         let may_wake = state.contacts.len() < state.bodies.slot_count() as usize
             || state.bodies.iter().any(|(_, body)| body.is_dynamic() && !body.rest.is_awake());
         self.feet.clear();
+        // A holder that is moved wakes through its attachments what has just dozed off, and that must not allocate.
+        self.sleepers.clear();
+        self.sleepers.reserve(state.attachments.slot_count() as usize);
         let mut is_first = true;
         loop {
             self.sleepers.clear();
