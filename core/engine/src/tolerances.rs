@@ -160,7 +160,7 @@ pub const LOCK_TIME: Fx = fx!(0.0625);
 /// The most contacts of one wire with ropes that are brushes and bear no load. Its others are nudges, solved in this many rounds.
 pub const MOST_BRUSHES: u32 = 32;
 pub const NUDGE_ROUNDS: u32 = 4;
-/// It may have so many more for each of its edges that do bear a load. Only ropes that overlap could need more.
+/// It may have so many more for each of its edges that bear a load or a blow. Only ropes that overlap could need more.
 pub const BRUSHES_PER_EDGE: u32 = 6;
 /// The acceleration, in m/s², that turns a contact's force or a rope's tension into a mass that it bears.
 pub const NOMINAL_GRAVITY: u32 = 10;

@@ -74,9 +74,9 @@ impl Collisions {
         let may_wake = state.contacts.len() < state.bodies.slot_count() as usize
             || state.bodies.iter().any(|(_, body)| body.is_dynamic() && !body.rest.is_awake());
         self.feet.clear();
-        // A holder that is moved wakes through its attachments what has just dozed off, and that must not allocate.
-        self.sleepers.clear();
-        self.sleepers.reserve(state.attachments.slot_count() as usize);
+        // A first waking must not allocate in a world that has long been warm.
+        let held = state.attachments.slot_count() + state.joints.slot_count();
+        self.sleepers.reserve(held as usize + state.contacts.len() + state.resting_contacts.len());
         let mut is_first = true;
         loop {
             self.sleepers.clear();

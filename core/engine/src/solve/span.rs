@@ -17,7 +17,7 @@ use super::gauge::{Gauge, Make};
 use super::node::{Node, NodeIndex, WORLD};
 use super::path::Path;
 use crate::model::twist::Twist;
-use crate::tolerances::CALM_PARTING_SPEED;
+use crate::tolerances::{CALM_PARTING_SPEED, ROPE_STIFFNESS, STRAIN_RATE};
 use crate::{Fx, Rope, RopeId, Vec3, Wide};
 
 /// A held end of a span.
@@ -275,6 +275,22 @@ impl Span {
         let Some(chain) = &self.gauge.chain else { return path_fits };
         self.fit = chain.expand(&mut segments[self.segments.clone()], pulls);
         path_fits && self.fit == Fit::Good
+    }
+
+    /// For one segment that has been moved: puts those of its ends that are free back within its reach. Its path pulls
+    /// along its direction at the start, so a stub that is shorter than a substep's travel can fly past what holds it.
+    pub fn draw_in_tips(&self, tips: [bool; 2], rope: &mut Rope, nodes: &mut [Node]) {
+        let (ends, count) = (&mut rope.positions[self.particles()], u32::from(tips[0]) + u32::from(tips[1]));
+        let (chord, reach) =
+            (ends[1] - ends[0], self.gauge.rest_length * (Fx::ONE + STRAIN_RATE / ROPE_STIFFNESS));
+        if count == 0 || chord.length_squared() <= Wide::product(reach, reach) {
+            return;
+        }
+        let excess = (chord - chord.at_most(reach)).map(|part| part.over(count));
+        for side in (0..2).filter(|&side| tips[side]) {
+            ends[side] += [excess, -excess][side];
+            nodes[self.nodes()[side]].position = ends[side];
+        }
     }
 
     /// Ends a substep, and moves its inner particles. Gives what the span adds to the tick's mean force on each end.

@@ -34,6 +34,8 @@ pub(in crate::solve) struct Layout {
     holds: Vec<Hold>,
     /// The particles that are nodes, in the order of those nodes.
     knotted: Vec<(ParticleSet, u32)>,
+    /// Those of them that are free ends. A span of one segment has only a path, so it needs both its ends.
+    tips: Vec<(ParticleSet, u32)>,
     /// For each tie that leads or drives, its update order and its index.
     pub leads: Vec<((i32, u64), usize)>,
 }
@@ -82,9 +84,10 @@ impl Layout {
                 }));
             }
         }
+        self.tips.clear();
         for (id, rope) in state.ropes.iter() {
-            if rope.segments() == 1 && takes_part(id.into()) {
-                self.knotted.extend([(id.into(), 0), (id.into(), 1)]);
+            if rope.segments() == 1 && takes_part(id.into()) && !is_wired(id) {
+                self.tips.extend([(id.into(), 0), (id.into(), 1)]);
             } else if rope.is_uneven() && takes_part(id.into()) && !is_wired(id) {
                 // A span's segments are equal.
                 rope.seams().for_each(|seam| _ = self.knot(id.into(), rope.along_particle(seam), state));
@@ -96,16 +99,30 @@ impl Layout {
         self.holds.sort_unstable();
         self.knotted.sort_unstable();
         self.knotted.dedup();
+        self.add_tips(state, is_wired);
     }
 
-    /// Makes a particle a node. A span of one segment has only a path, so it needs both its ends.
+    fn add_tips(&mut self, state: &State, is_wired: impl Fn(RopeId) -> bool) {
+        for &(set, index) in &self.knotted {
+            if let Some(rope) = set.rope() {
+                let ends = [0, state.ropes[rope].segments()].into_iter();
+                let beside = ends.filter(|end| end.abs_diff(index) == 1 && !is_wired(rope));
+                self.tips.extend(beside.map(|end| (set, end)));
+            }
+        }
+        self.tips.retain(|tip| self.knotted.binary_search(tip).is_err());
+        if !self.tips.is_empty() {
+            self.tips.sort_unstable();
+            self.tips.dedup();
+            self.knotted.extend(&self.tips);
+            self.knotted.sort_unstable();
+        }
+    }
+
+    /// Makes a particle a node.
     fn knot(&mut self, set: ParticleSet, along: Fx, state: &State) -> (ParticleSet, u32) {
         let index = state.particles(set).particle_at(along);
         self.knotted.push((set, index));
-        if let Some(rope) = set.rope() {
-            let ends = [0, state.ropes[rope].segments()].into_iter();
-            self.knotted.extend(ends.filter(|end| end.abs_diff(index) == 1).map(|end| (set, end)));
-        }
         (set, index)
     }
 
@@ -151,6 +168,9 @@ impl Ropes {
                 ParticleSet::Actor(id) => node.velocity.linear = state.actors[id].velocities[knot.particle],
             }
             self.knots.push(knot);
+        }
+        for &tip in &self.layout.tips {
+            self.knots[self.layout.knot_index(tip)].is_tip = true;
         }
         self.list_ties(state, bodies, clock);
         for knot in self.knots.iter().filter(|knot| knot.driver.is_none()) {

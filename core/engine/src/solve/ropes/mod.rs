@@ -59,6 +59,8 @@ pub(super) struct Knot {
     pub end: End,
     /// The tie that drives it, if one does.
     pub driver: Option<usize>,
+    /// Whether it is a rope's free end, with nothing on it.
+    is_tip: bool,
     pub mass: Wide,
     /// The mass that hangs on it, but is in no node of its rig.
     pub borne: Wide,
@@ -77,6 +79,7 @@ impl Knot {
             particle,
             end,
             driver: None,
+            is_tip: false,
             mass,
             borne: Wide::ZERO,
             falling: Vec3::ZERO,
@@ -211,6 +214,10 @@ impl Ropes {
             }
             for (position, &velocity) in rope.positions[from..].iter_mut().zip(&rope.velocities[from..]) {
                 *position = moved(*position, velocity, h);
+            }
+            for span in self.spans[strand.spans.clone()].iter().filter(|span| !span.has_chain()) {
+                let tips = span.nodes().map(|node| self.knot_at(node).is_some_and(|knot| knot.is_tip));
+                span.draw_in_tips(tips, rope, nodes);
             }
         }
     }

@@ -401,12 +401,14 @@ impl Wires {
             return;
         }
         let is_tense = |side: usize| self.is_tense(&self.edges[self.point(edges[side][0]).edges[1] as usize]);
-        let per_edge =
-            if is_tense(0) && is_tense(1) || self.is_in_knot(&brush) { BRUSHES_PER_EDGE } else { 0 };
+        let is_loaded = is_tense(0) && is_tense(1) || self.is_in_knot(&brush);
         self.place_brush(&mut brush, state, clock);
         let sinking = brush.leaving - normal.dot(self.passing(&brush, |point| &point.solved));
-        let is_urgent = sinking
-            > brush.wires.iter().map(|&wire| self.list[wire as usize].most_sinking).sum::<Fx>().times(2);
+        let [a, b] = brush.wires.map(|wire| &self.list[wire as usize]);
+        let is_urgent = sinking > (a.most_sinking + b.most_sinking).times(2);
+        // A nudge moves only the ends of two edges, so a blow would stretch their ropes.
+        let is_blow = sinking > a.most_stretching.min(b.most_stretching).times(4);
+        let per_edge = if is_loaded || is_blow { BRUSHES_PER_EDGE } else { 0 };
         if self.has_room_for(&brush, per_edge) && (may_add || !is_urgent) {
             brush.stance = if sinking > Fx::ZERO { Stance::Acts } else { Stance::Open };
             self.add_new_brush(brush, is_urgent);

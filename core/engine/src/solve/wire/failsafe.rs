@@ -8,7 +8,7 @@ use tautline_base::sort::sort_by_unique_key;
 use tautline_geometry::{Aabb, Meeting, Piece};
 
 use super::obstacle::{Space, Surroundings};
-use super::{Flow, Kind, NONE, Point, Wires};
+use super::{Kind, NONE, Point, Wires};
 use crate::solve::clock::Clock;
 use crate::solve::node::WORLD;
 use crate::tolerances::{CORE_SHARE, FAILSAFE_SWEEPS, WIRE_PIVOT_SLOP};
@@ -62,7 +62,7 @@ impl Wires {
 
     fn clear_edge(&mut self, first: u32, remedy: Remedy, around: Surroundings, clock: &Clock) {
         let ends = [first, self.point(first).beside[1]];
-        if ends[1] == NONE || self.lock_beyond(first).is_some() {
+        if ends[1] == NONE || !self.point(first).is_kept() || self.lock_beyond(first).is_some() {
             return;
         }
         ends.into_iter().for_each(|end| self.points[end as usize].find_goal(clock));
@@ -75,19 +75,37 @@ impl Wires {
         let is_towed =
             self.wire_of(first).most_bends > 0 && ends.iter().any(|&end| self.point(end).is_shielded);
         if is_inside && (is_towed || self.has_room_at(first, bend.along)) {
-            let solved = Flow { linear: clock.covering(goals[2] - bend.position), ..bend.solved };
-            let bend = self.add_bend(Point { solved, beside: ends, ..bend });
+            let bend = self.add_bend(Point { beside: ends, ..bend });
             self.points[ends[0] as usize].beside[1] = bend;
             self.points[ends[1] as usize].beside[0] = bend;
+            self.hold_back(bend, goals[2], clock);
             return self.doubt(bend);
         }
         for end in 0..2 {
             let point = &mut self.points[ends[end] as usize];
             if !point.is_shielded && (is_inside || point.along == bend.along) {
-                (point.solved.linear, point.is_halted) = (clock.covering(goals[end] - point.position), true);
-                self.doubt(ends[end]);
+                point.is_halted = true;
+                // One that is already stopped there would else use up the sweeps of all the other edges.
+                if self.hold_back(ends[end], goals[end], clock) > WIRE_PIVOT_SLOP {
+                    self.doubt(ends[end]);
+                }
             }
         }
+    }
+
+    /// Gives a point another goal, and tells by what speed that changes its way. The rope runs on through a bend.
+    fn hold_back(&mut self, index: u32, goal: Vec3, clock: &Clock) -> Fx {
+        let [behind, ahead] = self.heading(index).1;
+        let point = &mut self.points[index as usize];
+        let change = clock.covering(goal - point.position) - point.solved.linear;
+        point.solved.linear += change;
+        if point.kind == Kind::Bend && point.is_plain() {
+            if !core::mem::replace(&mut point.slides, true) {
+                point.tangent = (behind + ahead).map(Fx::half);
+            }
+            point.solved.slide += point.tangent.dot(change);
+        }
+        change.max_norm()
     }
 
     fn first_halt(
@@ -140,8 +158,9 @@ impl Wires {
         let core = self.list[wire as usize].radius * CORE_SHARE;
         let bounds = Aabb::of_points(places).grown(core);
         // The corner goes to the chord. On a way along its own edge, what that edge is near would hide what the chord cuts.
-        let is_cut = |piece: &Piece, places @ [from, corner, to]: [Vec3; 3]| {
-            let foot = from.lerp(to, place_of_corner(places, [Fx::ZERO, Fx::ONE]));
+        let share = place_of_corner(places, [Fx::ZERO, Fx::ONE]);
+        let is_cut = |piece: &Piece, [from, corner, to]: [Vec3; 3]| {
+            let foot = from.lerp(to, share);
             [from, to].into_iter().any(|end| piece.meet_core([end, corner], [end, foot], core).is_some())
                 // No corner can keep a chord out of what one of its ends is in.
                 && !piece.holds_core(from, core)
@@ -151,6 +170,9 @@ impl Wires {
         let mut meets = false;
         for on in self.near.iter().filter_map(|&id| self.obstacle(id, around.state, around.bodies)) {
             let places = places.map(|place| on.space.take_in(place));
+            if on.shape.ground_above(places[1]).is_some() {
+                continue;
+            }
             self.pieces_near(wire, &on, &Aabb::of_points(places).grown(core), |piece| {
                 meets = meets || is_cut(&piece, places)
             });
@@ -168,7 +190,7 @@ impl Wires {
                 let shaping = self.order[other.order.clone()]
                     .iter()
                     .map(|&at| self.point(at))
-                    .filter(|point| !point.is_carried && !point.is_gone);
+                    .filter(|point| point.is_kept());
                 shaping.clone().zip(shaping.skip(1)).any(|(from, to)| {
                     let ends = [from.position, to.position];
                     (from.wire != wire || to.along < own[0] || from.along > own[1])
@@ -229,10 +251,7 @@ impl Wires {
             {
                 return;
             }
-            let point = &mut self.points[passed as usize];
-            *(if point.kind == Kind::Bend { &mut point.is_gone } else { &mut point.is_carried }) = true;
-            self.points[bend as usize].beside[side] = beyond;
-            self.points[beyond as usize].beside[1 - side] = bend;
+            self.take_out(passed);
         }
     }
 

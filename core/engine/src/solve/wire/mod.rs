@@ -221,6 +221,11 @@ impl Point {
         self.knot.is_none() && self.end == 0 && self.kind != Kind::Slide && self.member == NONE
     }
 
+    /// Whether it is part of its wire's shape.
+    fn is_kept(&self) -> bool {
+        !self.is_carried && !self.is_gone
+    }
+
     /// Whether no bend may pass it.
     fn is_barrier(&self) -> bool {
         !self.is_plain()

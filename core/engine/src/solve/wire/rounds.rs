@@ -42,6 +42,9 @@ impl Wires {
         grazes.retain(|graze| list[points[graze.point() as usize].wire as usize].is_swept);
         let known = grazes.len();
         let around = Surroundings { state, pairs: &collisions.pairs, bodies };
+        if !is_last {
+            self.merge_outrun_edges(around, clock);
+        }
         self.guard_locks(around, clock);
         self.sweep_ropes(state, clock, !is_last);
         self.solve_nudges(&bodies.nodes, clock);

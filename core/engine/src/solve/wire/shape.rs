@@ -170,8 +170,7 @@ impl Wires {
         let (order, slop) = (self.list[wire].order.clone(), self.list[wire].slop);
         let (mut from, mut ahead) = (self.order[order.start], 0);
         for at in order.start + 1..order.end - 1 {
-            let is_node =
-                |at: usize| !self.point(self.order[at]).is_carried && !self.point(self.order[at]).is_gone;
+            let is_node = |at: usize| self.point(self.order[at]).is_kept();
             let point = self.point(self.order[at]);
             if is_node(at) {
                 from = self.order[at];
@@ -203,12 +202,11 @@ impl Wires {
 
     /// Gives the ends of each edge the momentum that the points on it lose by being carried or taken away. That passes on
     /// what a command has done to them too.
-    fn hand_over_momentum(&mut self, wire: usize, is_first: bool) {
+    pub(super) fn hand_over_momentum(&mut self, wire: usize, is_first: bool) {
         let (order, points) = (&self.order[self.list[wire].order.clone()], &mut self.points);
-        let is_node = |point: &Point| !point.is_carried && !point.is_gone;
         let mut first = 0;
         while first + 1 < order.len() {
-            let inner = order[first + 1..].iter().take_while(|&&at| !is_node(&points[at as usize])).count();
+            let inner = order[first + 1..].iter().take_while(|&&at| !points[at as usize].is_kept()).count();
             let (run, last) = (&order[first..=first + inner + 1], first + inner + 1);
             let ends = [order[first], order[last]].map(|at| at as usize);
             if run[1..=inner].iter().any(|&at| points[at as usize].was_own) {
@@ -229,13 +227,14 @@ impl Wires {
                 let along =
                     |at: Option<&u32>, end: usize| points[at.map_or(ends[end], |&at| at as usize)].along;
                 let lengths = [
-                    to.along - along(order[..first].iter().rfind(|&&at| is_node(&points[at as usize])), 0),
-                    along(order[last + 1..].iter().find(|&&at| is_node(&points[at as usize])), 1)
+                    to.along - along(order[..first].iter().rfind(|&&at| points[at as usize].is_kept()), 0),
+                    along(order[last + 1..].iter().find(|&&at| points[at as usize].is_kept()), 1)
                         - from.along,
                 ];
                 for end in 0..2 {
                     points[ends[end]].blow += momenta[end] / lengths[end].half().max(Fx::EPSILON);
                 }
+                run[1..=inner].iter().for_each(|&at| points[at as usize].was_own = false);
             }
             first = last;
         }
@@ -350,7 +349,7 @@ impl Wires {
     }
 
     /// The impulse of the contacts that need a bend. One that only lies on a flat face does not.
-    fn push_on(&self, index: u32) -> Wide {
+    pub(super) fn push_on(&self, index: u32) -> Wide {
         let needed = self.touches_of(index).filter(|touch| touch.grasp.is_tense || !touch.is_flat);
         needed.map(|touch| touch.push).sum::<Wide>() + self.point(index).pressed
     }

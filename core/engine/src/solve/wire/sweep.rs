@@ -291,9 +291,9 @@ impl Wires {
         let mut meeting = on_curve.or_else(|| piece.meet_stretch(lines[0], lines[1], reach, wire.slop))?;
         // The bend is put where it will stay, which the rope that meets the body has yet to reach.
         let [share, _] = nearest_along([lines[0], [meeting.point; 2]], meeting.surface.normal);
-        meeting.share = if share > Fx::ZERO && share < Fx::ONE { share } else { meeting.share };
-        let along = from + (to - from) * meeting.share;
-        if is_buried([along; 2]) || (along - from).min(to - along) < wire.radius.over(4) {
+        let has_room = |share: Fx| (to - from) * share.min(Fx::ONE - share) >= wire.radius.over(4);
+        meeting.share = if has_room(share) { share } else { meeting.share };
+        if is_buried([from + (to - from) * meeting.share; 2]) || !has_room(meeting.share) {
             return None;
         }
         let heading = (lines[0][1] - lines[0][0]).normalized().unwrap_or(Vec3::X);
