@@ -1,9 +1,9 @@
 use glam::DVec3;
 use tautline::{AttachmentDef, BodyDef, EventKind, Fx, Place, Shot, Target, Vec3};
 
-use super::{cylinder, peg};
+use super::{RADIUS, cylinder, peg};
 use crate::check::{greatest, mean, sweep};
-use crate::rig::{G, Rig, cuboid, fixed, line, vector, weight};
+use crate::rig::{G, Rig, cuboid, fixed, line, slab, vector, weight};
 
 #[test]
 fn a_cut_at_any_length_drops_the_load_and_leaves_each_piece_its_share() {
@@ -110,5 +110,22 @@ fn a_blow_on_a_taut_wire_reaches_its_load() {
         rig.apply_particle_impulse(link.rope, Place::At(fixed(3.0)), vector([impulse, 0.0, 0.0])).unwrap();
         let momentum = mean(rig.watch(0.15, |rig| rig.velocity(load).x * 1_000.0).split_off(1));
         check.near("the load's momentum", momentum, impulse * 0.75, 0.05);
+    });
+}
+
+#[test]
+fn a_stub_that_is_stopped_short_does_not_fly_past_its_length() {
+    let stubs = [0.002, 0.01, 0.04].into_iter().flat_map(|length| [(length, false), (length, true)]);
+    sweep(stubs, |(length, is_near_floor): (f64, bool), check| {
+        let mut rig = Rig::earth(60);
+        rig.add(slab([0.0, if is_near_floor { -0.2 } else { -9.0 }, 0.0], [9.0, 0.1, 1.0]));
+        let hand = rig.add(BodyDef::kinematic().velocity(vector([10.0, 0.0, 0.0])));
+        let stub = rig.lay(line([DVec3::ZERO, DVec3::new(-0.8, -0.6, 0.0) * length], 1));
+        rig.tie(stub, Place::Start, hand);
+        rig.run(0.3);
+        rig.set_velocity(hand, Vec3::ZERO).unwrap();
+        let excess = greatest(rig.watch(0.3, |rig| rig.stretch(stub) * length));
+        // A rope that touches is placed to within a sixth of its radius.
+        check.at_most("the excess", excess, if is_near_floor { RADIUS / 6.0 } else { 0.01 * length });
     });
 }

@@ -257,12 +257,13 @@ impl Edge {
     /// The same for its arc. Too great an arc is a pull from nowhere, so that grows only where the solution `is_sound`.
     /// Gives by how much the last one was too small, and too great.
     ///
-    /// One that would turn too far for any arc, and so stretch by over `most`, is stiffened instead.
+    /// One that would turn too far for any arc, and so stretch its wire, is stiffened instead. That stops a whip. If all of the
+    /// wire's mass is not enough, a load turns it, and more would only lock the rope against that load.
     #[inline(always)]
     fn measure_arc(
         &mut self,
         [from, to]: [&Point; 2],
-        most: Fx,
+        wire: &Wire,
         is_sound: bool,
         verdict: &mut Verdict,
     ) -> [Fx; 2] {
@@ -283,7 +284,8 @@ impl Edge {
         let turn = || self.across(parting - self.drift()).max_norm() * slowness;
         // Beyond the greatest arc, a strut that leans would let any stretch through.
         let is_beyond = || self.strut.direction != self.direction && turn() > MOST_LEAN;
-        if stretching > most.times(4) && turn() > WHIP_TURN.half() || is_beyond() {
+        let is_whipping = || stretching > wire.most_stretching.times(4) && turn() > WHIP_TURN.half();
+        if self.used.stiffening < wire.mass && (is_whipping() || is_beyond()) {
             self.due.stiffening =
                 self.due.stiffening.max(self.used.stiffening.times(3) + from.mass.min(to.mass));
             (verdict.is_wrong, verdict.can_move) = (true, true);
@@ -427,7 +429,7 @@ impl Wires {
         let (mut stretching, mut drawing) = (Fx::ZERO, Fx::ZERO);
         for edge in &mut self.edges[wire.edges.clone()] {
             let ends = edge.points.map(|point| &self.points[point as usize]);
-            let [lack, excess] = edge.measure_arc(ends, wire.most_stretching, is_sound, verdict);
+            let [lack, excess] = edge.measure_arc(ends, wire, is_sound, verdict);
             // Under a load, either error does work.
             let error = if is_sound { excess.max(lack) } else { excess };
             verdict.is_rough |= error > ARC_MISFIT.over(4) && ends[0].pull > wire.own_pull;

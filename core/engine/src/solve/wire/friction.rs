@@ -118,10 +118,9 @@ impl Wires {
             return (plain, false);
         }
         let pressing = (behind * from_behind + ahead * from_ahead).clamp(Wide::ZERO, touch.push);
-        let of_tension = match touch.slides[side] {
-            true => ((behind + ahead) * share).min(pressing.times(2) * coefficient),
-            false => pressing * coefficient,
-        };
+        // By Coulomb's law alone, a point that is pulled round a corner would lock on the face that it is leaving.
+        let most = pressing.times(1 + u32::from(touch.slides[side])) * coefficient;
+        let of_tension = ((behind + ahead) * share).min(most);
         (of_tension + (touch.push - pressing) * friction.plain, pressing.times(2) > touch.push)
     }
 
