@@ -2,13 +2,13 @@ use std::f64::consts::TAU;
 
 use glam::DVec3;
 use tautline::{
-    AttachmentDef, BodyDef, BodyId, BodyKind, Fx, JointDef, Place, Pose, Shape, Target, Vec3, World,
+    AttachmentDef, BodyDef, BodyId, BodyKind, Fx, JointDef, Place, Pose, RopeId, Shape, Target, Vec3, World,
 };
 
 use super::{RADIUS, arc, cylinder, level, peg};
 use crate::check::{greatest, least, mean, sweep};
 use crate::joints::velocity_motor;
-use crate::rig::{G, RATES, Rig, cuboid, fixed, leaning, line, turn, vector, weight};
+use crate::rig::{G, RATES, Rig, cuboid, fixed, ground, leaning, line, slab, turn, vector, weight};
 
 /// A prism of many flat faces about y.
 fn facets(radius: f64, sides: u32) -> Vec<Vec3> {
@@ -60,6 +60,61 @@ fn a_tail_that_is_whipped_off_a_peg_keeps_its_length() {
         let rope = rig.lay(line(path, segments));
         rig.attach(AttachmentDef::new(rope, Place::Start).target(load));
         check.at_most("stretch", greatest(rig.watch(0.6, |rig| rig.stretch(rope))), 0.01);
+    });
+}
+
+/// The greatest stretch of a rope, and its greatest tension over the force that would give it a speed within a tick.
+fn worst_of_haul(rig: &mut Rig, rope: RopeId, speed: f64) -> [f64; 2] {
+    let unit = rig[rope].props().mass.to_f64() * speed * rig.rate();
+    let seen = rig.watch(1.0, |rig| {
+        [rig.stretch(rope), greatest(rig[rope].tension().iter().map(|pull| pull.to_f64())) / unit]
+    });
+    [0, 1].map(|at| greatest(seen.iter().map(|both| both[at])))
+}
+
+#[test]
+fn a_free_rope_that_is_hauled_round_a_square_post_keeps_its_length_and_does_not_lock() {
+    let hauls = [4.0, 6.0, 8.0].into_iter().flat_map(|speed| [0.05, 0.2].map(|half| (speed, half)));
+    let hauls =
+        hauls.flat_map(|(speed, half): (f64, f64)| [8, 13, 25].map(|segments| (speed, half, segments)));
+    let (mut stretches, mut tensions): (Vec<f64>, Vec<f64>) = hauls
+        .map(|(speed, half, segments)| {
+            let (mut rig, side) = (Rig::earth(60), half + 0.03);
+            rig.add(slab([0.0; 3], [half, half, 2.0]));
+            let path = [[side, -half - 0.3, 0.0], [side, side, 0.0], [-side, side, 0.0], [-side, -3.0, 0.0]];
+            let way = vector([0.6 * speed, -0.8 * speed, 0.0]);
+            let hand = rig.add(BodyDef::kinematic().position(vector(path[0])).velocity(way));
+            let rope = rig.lay(line(path, segments));
+            rig.tie(rope, Place::Start, hand);
+            worst_of_haul(&mut rig, rope, speed).into()
+        })
+        .unzip();
+    // The tail whips, so a single haul's worst tick is a matter of chance.
+    stretches.sort_by(f64::total_cmp);
+    tensions.sort_by(f64::total_cmp);
+    assert!(stretches[15] < 0.0075, "{stretches:?}");
+    // The capstan law for a turn of 217°, on a tail that is whipped to twice the speed.
+    assert!(tensions[12] < 2.0 * (0.5 * 217_f64.to_radians()).exp(), "{tensions:?}");
+}
+
+#[test]
+fn a_rope_that_lies_on_stairs_is_snatched_up_them_with_no_false_tension() {
+    sweep([(5.0, 10), (6.0, 16), (6.8, 10), (6.8, 30)], |(speed, segments), check| {
+        let mut rig = Rig::earth(60);
+        rig.add(ground());
+        for step in [0.0, 1.0, 2.0, 3.0, 4.0, 5.0] {
+            rig.add(slab([5.0 + 0.4 * step, 0.125 + 0.25 * step, 0.0], [5.0, 0.125, 2.0]));
+        }
+        let path = [[2.5, 1.7, 0.0], [1.9, 1.6, 0.0], [-0.3, 0.3, 0.0], [-3.0, 0.03, 0.3]];
+        let hand = rig.add(BodyDef::kinematic().position(vector(path[0])));
+        let rope = rig.lay(line(path, segments));
+        rig.tie(rope, Place::Start, hand);
+        rig.run(0.5);
+        rig.set_velocity(hand, vector([speed, 0.0, 0.5])).unwrap();
+        rig.step();
+        let tension = greatest(rig[rope].tension().iter().map(|pull| pull.to_f64()));
+        // All of its kilogram in one tick, by the capstan law for half a turn on the steps' edges, and as much again for its slack.
+        check.at_most("tension", tension, 2.0 * speed * 60.0 * (0.5 * TAU / 2.0).exp());
     });
 }
 

@@ -69,6 +69,8 @@ pub(super) struct Edge {
     /// In the last solve, and in the next.
     pub used: Sizing,
     pub due: Sizing,
+    /// Whether its stiffening has been lowered since it was built.
+    is_eased: bool,
     /// How fast it slackens with no impulse, and by how much less it does along its strut.
     slackening: Fx,
     lag: Fx,
@@ -152,6 +154,7 @@ impl Edge {
             spreading: None,
             used: Sizing::default(),
             due: Sizing::default(),
+            is_eased: false,
             slackening: Fx::ZERO,
             lag: Fx::ZERO,
             tangent_at: Vec3::ZERO,
@@ -248,13 +251,31 @@ impl Edge {
     #[inline(always)]
     fn stiffen(&mut self, [from, to]: [&Point; 2]) -> bool {
         let stiffening = from.pull * self.slowness;
-        // It never drops, or two solves could undo each other for ever.
         self.due.stiffening = self.due.stiffening.max(stiffening);
         let excess = stiffening - self.used.stiffening - self.used.stiffening;
         excess > Wide::ZERO && excess > from.mass.min(to.mass) * STRING_SURPRISE
     }
 
-    /// The same for its arc. Too great an arc is a pull from nowhere, so that grows only where the solution `is_sound`.
+    /// Lowers a stiffening that a false tension in an earlier solve has left, if that now pushes sideways. Tells whether
+    /// it did. It does so only once, or two solves could undo each other for ever.
+    #[inline(always)]
+    fn ease(&mut self, [from, to]: [&Point; 2], wire: &Wire) -> bool {
+        let due = || from.pull * self.slowness;
+        let push = || {
+            self.used.stiffening
+                * self.across(to.solved.linear - from.solved.linear - self.unresisted).max_norm()
+        };
+        let is_false = !self.is_eased
+            && self.used.stiffening > wire.mass.times(4)
+            && self.used.stiffening > due().times(4)
+            && push() > from.pull.over(4) + wire.mass * wire.leeway;
+        if is_false {
+            (self.due.stiffening, self.is_eased) = (due().times(2).max(wire.mass), true);
+        }
+        is_false
+    }
+
+    /// Sizes its arc for the next solve. Too great an arc is a pull from nowhere, so that grows only where the solution `is_sound`.
     /// Gives by how much the last one was too small, and too great.
     ///
     /// One that would turn too far for any arc, and so stretch its wire, is stiffened instead. That stops a whip. If all of the
@@ -429,6 +450,7 @@ impl Wires {
         let (mut stretching, mut drawing) = (Fx::ZERO, Fx::ZERO);
         for edge in &mut self.edges[wire.edges.clone()] {
             let ends = edge.points.map(|point| &self.points[point as usize]);
+            verdict.is_rough |= edge.ease(ends, wire);
             let [lack, excess] = edge.measure_arc(ends, wire, is_sound, verdict);
             // Under a load, either error does work.
             let error = if is_sound { excess.max(lack) } else { excess };

@@ -182,6 +182,11 @@ impl Wires {
             touch.push += point.mass * speed;
             touch.force += touch.normal * clock.force(point.mass * speed);
             touch.grasp.push = touch.push.times(clock.rate).to_fx();
+            // One that no solve has seen would else start the next substep stuck, however fast its rope runs.
+            let own =
+                point.solved.linear - point.tangent * point.solved.slide - touch.surface_velocity(nodes);
+            let slip = (own - touch.normal * touch.normal.dot(own)).length().min(MAX_SPEED);
+            touch.grasp.slip = touch.grasp.slip.max(slip);
             self.doubt(self.touches[at].point);
         }
     }
