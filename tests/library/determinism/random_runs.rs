@@ -107,7 +107,15 @@ fn the_generator_has_every_command_accepted_and_refused_and_raises_every_event()
     };
     assert_eq!(commands(true), commands(false));
     assert_eq!(commands(true).len(), 64);
-    let events: BTreeSet<_> = ticks.iter().flat_map(|tick| &tick.1).map(|event| event.kind.label()).collect();
+    let labels = |tick: Tick| tick.1.into_iter().map(|event| event.kind.label());
+    let mut events: BTreeSet<_> = ticks.into_iter().flat_map(labels).collect();
+    // A rope seldom comes to rest in so short a run, and which one does changes with the solver.
+    for seed in 100..2_000 {
+        if events.contains("rope_stopped") {
+            break;
+        }
+        events.extend(straight_run(seed).into_iter().flat_map(labels));
+    }
     assert_eq!(
         events,
         [

@@ -256,8 +256,8 @@ impl Edge {
         excess > Wide::ZERO && excess > from.mass.min(to.mass) * STRING_SURPRISE
     }
 
-    /// Lowers a stiffening that a false tension in an earlier solve has left, if that now pushes sideways. Tells whether
-    /// it did. It does so only once, or two solves could undo each other for ever.
+    /// Lowers a stiffening that misjudged friction has left from an earlier solve, if that now pushes sideways. Tells
+    /// whether it did. It does so only once, or two solves could undo each other for ever.
     #[inline(always)]
     fn ease(&mut self, [from, to]: [&Point; 2], wire: &Wire) -> bool {
         let due = || from.pull * self.slowness;
@@ -267,6 +267,7 @@ impl Edge {
         };
         let is_false = !self.is_eased
             && self.used.stiffening > wire.mass.times(4)
+            && from.pull > Wide::ZERO
             && self.used.stiffening > due().times(4)
             && push() > from.pull.over(4) + wire.mass * wire.leeway;
         if is_false {
@@ -448,9 +449,10 @@ impl Wires {
     pub(super) fn review_arcs(&mut self, wire: usize, is_sound: bool, verdict: &mut Verdict) {
         let wire = &self.list[wire];
         let (mut stretching, mut drawing) = (Fx::ZERO, Fx::ZERO);
+        let was_misjudged = wire.misjudged > 0 && !verdict.is_wrong;
         for edge in &mut self.edges[wire.edges.clone()] {
             let ends = edge.points.map(|point| &self.points[point as usize]);
-            verdict.is_rough |= edge.ease(ends, wire);
+            verdict.is_rough |= was_misjudged && edge.ease(ends, wire);
             let [lack, excess] = edge.measure_arc(ends, wire, is_sound, verdict);
             // Under a load, either error does work.
             let error = if is_sound { excess.max(lack) } else { excess };
