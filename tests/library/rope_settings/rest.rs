@@ -142,24 +142,24 @@ fn hauled_round_a_post(speed: f64, iterations: u32) -> f64 {
     rig.add(
         BodyDef::fixed().shape(Shape::Cylinder { radius: fx!(0.3), half_height: fx!(4) }).friction(fx!(2)),
     );
-    let turns = (0..=40).map(|at| {
+    let turns = (0..=72).map(|at| {
         let (sin, cos) = (f64::from(at) * PI / 8.0).sin_cos();
         DVec3::new(0.35 * cos, f64::from(at) / 100.0, 0.35 * sin)
     });
-    let ends = [DVec3::new(0.35, 0.0, -1.2), DVec3::new(-0.35, 0.4, -1.2)];
+    let ends = [DVec3::new(0.35, 0.0, -1.2), DVec3::new(-0.35, 0.72, -1.2)];
     let loads = [(ends[0], speed), (ends[1], 1.0)].map(|(at, speed)| {
         rig.add(weight(80.0, at).gravity_scale(Fx::ZERO).velocity(Vec3::Z * fixed(-speed)))
     });
-    let rope = line([ends[0]].into_iter().chain(turns).chain([ends[1]]), 30).solver_iterations(iterations);
+    let rope = line([ends[0]].into_iter().chain(turns).chain([ends[1]]), 60).solver_iterations(iterations);
     let link = rig.link(loads[0], rope, loads[1]);
     greatest(rig.watch(1.0, |rig| rig.stretch(link.rope)))
 }
 
 #[test]
 fn more_iterations_lessen_the_stretch_of_a_rope_that_is_snatched_round_a_post() {
-    // Only some snatches use up the usual number, so this takes the worst of many.
+    // Only some snatches use up the usual number, so this takes the mean of many.
     let stretch =
-        |iterations| greatest((0..32).map(|at| hauled_round_a_post(2.0 + 0.25 * f64::from(at), iterations)));
+        |iterations| mean((0..32).map(|at| hauled_round_a_post(6.0 + 0.25 * f64::from(at), iterations)));
     sweep([stretch(8)], |usual, check| check.at_most("stretch", stretch(100), usual * 0.9));
 }
 
