@@ -266,7 +266,7 @@ impl Edge {
                 * self.across(to.solved.linear - from.solved.linear - self.unresisted).max_norm()
         };
         let is_false = !self.is_eased
-            && self.used.stiffening > wire.mass.times(4)
+            && self.used.stiffening > wire.most_whip()
             && from.pull > Wide::ZERO
             && self.used.stiffening > due().times(4)
             && push() > from.pull.over(4) + wire.mass * wire.leeway;
@@ -279,8 +279,8 @@ impl Edge {
     /// Sizes its arc for the next solve. Too great an arc is a pull from nowhere, so that grows only where the solution `is_sound`.
     /// Gives by how much the last one was too small, and too great.
     ///
-    /// One that would turn too far for any arc, and so stretch its wire, is stiffened instead. That stops a whip. If all of the
-    /// wire's mass is not enough, a load turns it, and more would only lock the rope against that load.
+    /// One that would turn too far for any arc, and so stretch its wire, is stiffened instead. That stops a whip. If it turns
+    /// all the same, a load turns it, and more would only lock the rope against that load.
     #[inline(always)]
     fn measure_arc(
         &mut self,
@@ -307,7 +307,7 @@ impl Edge {
         // Beyond the greatest arc, a strut that leans would let any stretch through.
         let is_beyond = || self.strut.direction != self.direction && turn() > MOST_LEAN;
         let is_whipping = || stretching > wire.most_stretching.times(4) && turn() > WHIP_TURN.half();
-        if self.used.stiffening < wire.mass && (is_whipping() || is_beyond()) {
+        if self.used.stiffening < wire.most_whip() && (is_whipping() || is_beyond()) {
             self.due.stiffening =
                 self.due.stiffening.max(self.used.stiffening.times(3) + from.mass.min(to.mass));
             (verdict.is_wrong, verdict.can_move) = (true, true);

@@ -9,10 +9,10 @@
 //! so a wrap follows the capstan law however few bends it has. Whatever else presses the rope there,
 //! and all slipping across it, goes by Coulomb's law. The forces behind both are the last known ones.
 
-use super::Wires;
 use super::coil::{OWN_TURN, WOUND};
 use super::obstacle::Obstacle;
 use super::touch::{Other, Touch};
+use super::{Kind, Wires};
 use crate::solve::clock::Clock;
 use crate::solve::drag::{Drag, loosened};
 use crate::tolerances::{PATH_SOFTNESS, SQUEEZED_LENGTH, SQUEEZED_TRAVEL};
@@ -118,9 +118,10 @@ impl Wires {
             return (plain, false);
         }
         let pressing = (behind * from_behind + ahead * from_ahead).clamp(Wide::ZERO, touch.push);
-        // By Coulomb's law alone, a point that is pulled round a corner would lock on the face that it is leaving.
-        let most = pressing.times(1 + u32::from(touch.slides[side])) * coefficient;
-        let of_tension = ((behind + ahead) * share).min(most);
+        let of_tension = match touch.slides[side] {
+            true => ((behind + ahead) * share).min(pressing.times(2) * coefficient),
+            false => pressing * coefficient,
+        };
         (of_tension + (touch.push - pressing) * friction.plain, pressing.times(2) > touch.push)
     }
 
@@ -152,6 +153,13 @@ impl Wires {
         if touch.push > Wide::ZERO {
             let plain = touch.push * touch.friction.plain;
             limits = [Self::limit_along(touch, 0, tensions, plain), (plain, false)];
+            let point = self.point(touch.point);
+            // A free end that is pulled round a corner would else lock on the face that it is leaving.
+            if point.end != 0 && point.knot.is_none() && point.kind != Kind::Departure {
+                let [behind, ahead] = touch.friction.leans[0];
+                let pressing = (tensions[0] * behind + tensions[1] * ahead).clamp(Wide::ZERO, touch.push);
+                limits.iter_mut().for_each(|limit| limit.0 = (touch.push - pressing) * touch.friction.plain);
+            }
             if touch.is_squeezed {
                 // With no friction, a wedge would shoot the point along its planes to far beyond where they hold.
                 let share =

@@ -14,7 +14,6 @@ use crate::solve::clock::Clock;
 use crate::solve::direct::primal::Stance;
 use crate::solve::node::Node;
 use crate::state::State;
-use crate::tolerances::CONTACT_RECOVERY_SPEED;
 use crate::{BodyId, Fx, Vec3};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -183,14 +182,6 @@ impl Wires {
             touch.push += point.mass * speed;
             touch.force += touch.normal * clock.force(point.mass * speed);
             touch.grasp.push = touch.push.times(clock.rate).to_fx();
-            // One that no solve has seen would else start the next substep stuck, however fast its rope runs. A slow one
-            // is left so, or a hitch would creep.
-            let own =
-                point.solved.linear - point.tangent * point.solved.slide - touch.surface_velocity(nodes);
-            let slip = (own - touch.normal * touch.normal.dot(own)).length().min(MAX_SPEED);
-            if slip > CONTACT_RECOVERY_SPEED {
-                touch.grasp.slip = touch.grasp.slip.max(slip);
-            }
             self.doubt(self.touches[at].point);
         }
     }

@@ -302,6 +302,11 @@ impl Wire {
         (self.most_bends as usize * 7).div_ceil(8)
     }
 
+    /// A sideways stiffness, as a mass, that nothing within the wire itself can overcome.
+    fn most_whip(&self) -> Wide {
+        self.mass.times(4)
+    }
+
     /// Two places that are nearer along it than this are as good as joined: no contact could part them.
     fn joined_length(&self) -> Fx {
         self.radius.times(4)
