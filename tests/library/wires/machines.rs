@@ -27,7 +27,7 @@ fn vice(squeeze: f64, share: f64, tail: f64) -> (Rig, BodyId) {
 
 #[test]
 fn a_vice_holds_a_rope_up_to_the_friction_of_its_two_jaws() {
-    sweep([(200.0, 2.4), (2_000.0, 2.2), (200_000.0, 1.7)], |(squeeze, tail), check| {
+    sweep([(200.0, 2.4), (2_000.0, 2.2), (200_000.0, 1.8)], |(squeeze, tail), check| {
         let (mut rig, load) = vice(squeeze, 0.62, tail);
         rig.run(3.0);
         check.at_most("the slip", -2.0 - rig.position(load).y, 0.01);
