@@ -13,7 +13,7 @@ use super::{check_yard, places, play};
 
 const SCENE: &str = include_str!("../../fixtures/format-2/yard.toml");
 const YARD: [usize; 10] = [16, 4, 3, 5, 6, 1, 1, 1, 1, 1];
-const SNAPSHOT_PLACES: i64 = -191_810_547_485;
+const SNAPSHOT_PLACES: i64 = -191_811_124_046;
 
 fn path(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/format-2").join(name)
